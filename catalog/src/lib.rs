@@ -1,0 +1,28 @@
+//! What the OpenCL C specification says, and the names that the rest of clforge shares.
+//!
+//! ```
+//! use clforge_catalog::{Catalog, Mangling};
+//!
+//! let sin = Catalog::get().by_spir_name("_Z3sinDv4_f").unwrap();
+//! assert_eq!(sin.to_string(), "sin(float4)");
+//! assert_eq!(sin.symbol(Mangling::Target), "_Z7_cl_sinDv4_f");
+//! ```
+
+pub mod abi;
+mod bound;
+mod declare;
+pub mod image;
+mod kernel;
+mod mangle;
+mod overload;
+mod primitive;
+mod target;
+mod types;
+
+pub use bound::Bound;
+pub use kernel::{Artifact, Kernel, Parameter, ParameterKind};
+pub use mangle::Mangling;
+pub use overload::{Catalog, Family, MemoryAccess, Overload};
+pub use primitive::{Conversion, Primitive};
+pub use target::{Arch, Evidence, Extension, Target, UnknownTarget};
+pub use types::{Numeric, Pointee, Pointer, Qualifier, Rounding, Scalar, Space, Type, Width};

@@ -1,0 +1,139 @@
+//! Itanium name mangling, as clang applies it to OpenCL C.
+
+use std::fmt::Write;
+
+use crate::image::Access;
+use crate::{Numeric, Pointee, Pointer, Qualifier, Scalar, Space, Type, Width};
+
+/// Whose names to produce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mangling {
+    /// What a spir64 module calls: the builtin's own name, and numbered address spaces.
+    Spir,
+    /// What `builtins.bc` defines on a CPU: a `_cl_` prefix, and named address spaces.
+    Target,
+}
+
+impl Mangling {
+    /// What stands before the name of each builtin.
+    pub const fn prefix(self) -> &'static str {
+        match self {
+            Self::Spir => "",
+            Self::Target => "_cl_",
+        }
+    }
+
+    fn space(self, space: Space) -> String {
+        match (self, space) {
+            (Self::Spir, Space::Private) => String::new(),
+            (Self::Spir, _) => format!("U3AS{}", space as u8),
+            (Self::Target, _) => format!("U{}CL{}", space.name().len() + 2, space.name()),
+        }
+    }
+}
+
+pub(crate) fn mangle(mangling: Mangling, name: &str, parameters: &[Type]) -> String {
+    let prefix = mangling.prefix();
+    let mut mangler = Mangler { mangling, seen: Vec::new(), out: String::with_capacity(48) };
+    let _ = write!(mangler.out, "_Z{}{prefix}{name}", prefix.len() + name.len());
+    for &parameter in if parameters.is_empty() { &[Type::Void] } else { parameters } {
+        mangler.ty(parameter);
+    }
+    mangler.out
+}
+
+/// A part of a signature that is spelled once, and by its number after that.
+#[derive(PartialEq)]
+enum Candidate {
+    Type(Type),
+    Qualified(Pointer),
+    Atomic(Scalar),
+}
+
+struct Mangler {
+    mangling: Mangling,
+    seen: Vec<Candidate>,
+    out: String,
+}
+
+impl Mangler {
+    fn ty(&mut self, ty: Type) {
+        let candidate = Candidate::Type(ty);
+        match ty {
+            Type::Void => self.out.push('v'),
+            Type::Bool => self.out.push('b'),
+            Type::Numeric(Numeric { scalar, width: Width::One }) => self.out.push_str(code(scalar)),
+            Type::Numeric(Numeric { scalar, width }) => self.once(candidate, |m| {
+                let _ = write!(m.out, "Dv{width}_{}", code(scalar));
+            }),
+            Type::Pointer(pointer) => self.once(candidate, |m| {
+                m.out.push('P');
+                m.once(Candidate::Qualified(pointer), |m| m.qualified(pointer));
+            }),
+            Type::Image(shape, access) => {
+                let access = match access {
+                    Access::ReadOnly => "ro",
+                    Access::WriteOnly => "wo",
+                    Access::ReadWrite => "rw",
+                };
+                self.named(candidate, &format!("ocl_{}_{access}", shape.name()));
+            }
+            Type::Sampler => self.named(candidate, "ocl_sampler"),
+            Type::Event => self.named(candidate, "ocl_event"),
+            Type::MemoryOrder => self.named(candidate, "memory_order"),
+            Type::MemoryScope => self.named(candidate, "memory_scope"),
+        }
+    }
+
+    fn qualified(&mut self, pointer: Pointer) {
+        self.out += &self.mangling.space(pointer.space);
+        self.out += match pointer.qualifier {
+            Qualifier::Plain => "",
+            Qualifier::Const => "K",
+            Qualifier::Volatile => "V",
+        };
+        match pointer.pointee {
+            Pointee::Void => self.ty(Type::Void),
+            Pointee::Numeric(ty) => self.ty(ty.into()),
+            Pointee::Event => self.ty(Type::Event),
+            Pointee::Atomic(scalar) => self.once(Candidate::Atomic(scalar), |m| {
+                m.out += "U7_Atomic";
+                m.out += code(scalar);
+            }),
+        }
+    }
+
+    fn named(&mut self, candidate: Candidate, name: &str) {
+        self.once(candidate, |m| {
+            let _ = write!(m.out, "{}{name}", name.len());
+        });
+    }
+
+    fn once(&mut self, candidate: Candidate, spell: impl FnOnce(&mut Self)) {
+        match self.seen.iter().position(|seen| *seen == candidate) {
+            Some(0) => self.out += "S_",
+            // The number is in base 36, which no builtin has enough candidates to show.
+            Some(index) => drop(write!(self.out, "S{}_", index - 1)),
+            None => {
+                spell(self);
+                self.seen.push(candidate);
+            }
+        }
+    }
+}
+
+const fn code(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Char => "c",
+        Scalar::UChar => "h",
+        Scalar::Short => "s",
+        Scalar::UShort => "t",
+        Scalar::Int => "i",
+        Scalar::UInt => "j",
+        Scalar::Long => "l",
+        Scalar::ULong => "m",
+        Scalar::Half => "Dh",
+        Scalar::Float => "f",
+        Scalar::Double => "d",
+    }
+}

@@ -1,0 +1,210 @@
+//! Overloads, and the catalog that lists and finds them.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Conversion, Mangling, Numeric, Pointee, Rounding, Space, Type, Width, declare, mangle,
+};
+
+/// A group of builtins, much as the specification's sections divide them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Family {
+    Math,
+    FastMath,
+    Common,
+    Geometric,
+    Integer,
+    Relational,
+    Shuffle,
+    Convert,
+    LoadStore,
+    Image,
+    WorkItem,
+    Synchronization,
+    AsyncCopy,
+    Atomic,
+    WorkGroup,
+    SubGroup,
+}
+
+impl Family {
+    /// The name in patterns, tables and JSON.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Math => "math",
+            Self::FastMath => "fast-math",
+            Self::Common => "common",
+            Self::Geometric => "geometric",
+            Self::Integer => "integer",
+            Self::Relational => "relational",
+            Self::Shuffle => "shuffle",
+            Self::Convert => "convert",
+            Self::LoadStore => "load-store",
+            Self::Image => "image",
+            Self::WorkItem => "work-item",
+            Self::Synchronization => "synchronization",
+            Self::AsyncCopy => "async-copy",
+            Self::Atomic => "atomic",
+            Self::WorkGroup => "work-group",
+            Self::SubGroup => "sub-group",
+        }
+    }
+}
+
+/// One signature of one builtin. It displays as `pow(float4, float4)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct Overload {
+    pub name: String,
+    pub family: Family,
+    pub result: Type,
+    pub parameters: Vec<Type>,
+}
+
+/// What a vload or vstore builtin does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryAccess {
+    /// Whether it stores.
+    pub store: bool,
+    /// The type of the value that it returns or takes.
+    pub value: Numeric,
+    /// From the type in memory to the value's for a load, and the reverse for a store.
+    pub conversion: Conversion,
+    /// The address space of its pointer.
+    pub space: Space,
+    /// Whether it is a `vloada_half` or `vstorea_half` form.
+    pub aligned: bool,
+}
+
+impl MemoryAccess {
+    /// The elements that one unit of the offset stands for.
+    pub const fn stride(self) -> usize {
+        if self.aligned { self.value.width.slots() } else { self.value.width.lanes() }
+    }
+}
+
+impl Overload {
+    /// The linker's name for this overload.
+    pub fn symbol(&self, mangling: Mangling) -> String {
+        mangle::mangle(mangling, &self.name, &self.parameters)
+    }
+
+    /// The first scalar or vector among the parameters.
+    pub fn operand(&self) -> Option<Numeric> {
+        self.parameters.iter().find_map(|ty| ty.numeric())
+    }
+
+    /// What the overload converts, if it is a `convert_` builtin.
+    pub fn conversion(&self) -> Option<Conversion> {
+        if self.family != Family::Convert {
+            return None;
+        }
+        let to = self.result.numeric()?.scalar;
+        let default = if to.is_float() { Rounding::Rte } else { Rounding::Rtz };
+        Some(Conversion {
+            from: self.operand()?.scalar,
+            to,
+            saturate: self.name.contains("_sat"),
+            rounding: Rounding::of_name(&self.name).unwrap_or(default),
+        })
+    }
+
+    /// What the overload loads or stores, if it is a vload or vstore builtin.
+    pub fn memory_access(&self) -> Option<MemoryAccess> {
+        let (Family::LoadStore, Type::Pointer(pointer)) = (self.family, self.parameters.last()?)
+        else {
+            return None;
+        };
+        let Pointee::Numeric(Numeric { scalar: element, .. }) = pointer.pointee else {
+            return None;
+        };
+        let store = self.result == Type::Void;
+        let value = if store { self.operand()? } else { self.result.numeric()? };
+        let (from, to) = if store { (value.scalar, element) } else { (element, value.scalar) };
+        Some(MemoryAccess {
+            store,
+            value,
+            conversion: Conversion::new(
+                from,
+                to,
+                Rounding::of_name(&self.name).unwrap_or(Rounding::Rte),
+            ),
+            space: pointer.space,
+            aligned: self.name.contains("a_half"),
+        })
+    }
+
+    /// The overload that does to each of `width` lanes what this scalar one does to its arguments.
+    pub fn widened(&self, width: Width) -> Option<&'static Self> {
+        let widen = |ty: &Type| {
+            ty.numeric().filter(|ty| ty.width == Width::One).map(|ty| ty.scalar.by(width).into())
+        };
+        let parameters = self.parameters.iter().map(widen).collect::<Option<Vec<Type>>>()?;
+        let name = match self.family {
+            Family::Math | Family::FastMath | Family::Common | Family::Integer => self.name.clone(),
+            Family::Convert => {
+                self.name.replacen(&self.result.to_string(), &widen(&self.result)?.to_string(), 1)
+            }
+            _ => return None,
+        };
+        Catalog::get().by_spir_name(&mangle::mangle(Mangling::Spir, &name, &parameters))
+    }
+}
+
+impl fmt::Display for Overload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<_> = self.parameters.iter().map(Type::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))
+    }
+}
+
+/// Every overload in scope: all that clang declares but vendors' extensions, pipes, device-side
+/// enqueue and clocks.
+pub struct Catalog {
+    overloads: Vec<Overload>,
+    by_spir_name: HashMap<String, usize>,
+}
+
+impl Catalog {
+    /// The builtins in scope that are not overloaded, under the symbols that clang calls.
+    pub const UNMANGLED: [&str; 4] = ["printf", "__to_global", "__to_local", "__to_private"];
+
+    /// The catalog, built on first use.
+    pub fn get() -> &'static Self {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+            let overloads = declare::all();
+            let by_spir_name =
+                overloads.iter().map(|overload| overload.symbol(Mangling::Spir)).zip(0..).collect();
+            Catalog { overloads, by_spir_name }
+        });
+        &CATALOG
+    }
+
+    /// The overloads, family by family.
+    pub fn overloads(&self) -> &[Overload] {
+        &self.overloads
+    }
+
+    /// The overload that a spir64 module calls by this symbol.
+    pub fn by_spir_name(&self, symbol: &str) -> Option<&Overload> {
+        self.by_spir_name.get(symbol).map(|&index| &self.overloads[index])
+    }
+
+    /// The overload that `builtins.bc` defines under this symbol.
+    pub fn by_target_name(&self, symbol: &str) -> Option<&'static Overload> {
+        static INDEX: LazyLock<HashMap<String, &Overload>> = LazyLock::new(|| {
+            Catalog::get()
+                .overloads
+                .iter()
+                .map(|overload| (overload.symbol(Mangling::Target), overload))
+                .collect()
+        });
+        INDEX.get(symbol).copied()
+    }
+}

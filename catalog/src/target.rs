@@ -1,0 +1,169 @@
+//! The target table.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// An instruction set family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Arch {
+    X86,
+    AArch64,
+}
+
+impl Arch {
+    /// The name that triples, Rust and qemu share.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::X86 => "x86_64",
+            Self::AArch64 => "aarch64",
+        }
+    }
+}
+
+/// A group of instructions that lowering rules can depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extension {
+    /// x86-64-v3: SSE4.1, AVX2, FMA and F16C.
+    Avx2,
+    /// x86-64-v4: AVX-512 F, BW, CD, DQ and VL.
+    Avx512,
+}
+
+/// Something that the library is built for.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The name on the command line and in `dist/`.
+    pub name: &'static str,
+    /// A few words for `clforge targets`.
+    pub description: &'static str,
+    /// The instruction set family.
+    pub arch: Arch,
+    /// LLVM's triple.
+    pub triple: &'static str,
+    /// LLVM's name for the processor.
+    pub cpu: &'static str,
+    /// LLVM's features beyond those of `cpu`.
+    pub features: &'static str,
+    /// The options that make clang use the target's calling convention.
+    pub clang_options: &'static [&'static str],
+    /// The instructions beyond the family's baseline.
+    pub extensions: &'static [Extension],
+    /// The width of a vector register.
+    pub register_bits: u32,
+    /// The `-cpu` option under which qemu-user runs the target, if clforge can emulate it.
+    pub qemu_cpu: Option<&'static str>,
+}
+
+const X86_128: Target = Target {
+    name: "x86-128",
+    description: "x86-64 baseline (SSE2)",
+    arch: Arch::X86,
+    triple: "x86_64-unknown-linux-gnu",
+    cpu: "x86-64",
+    features: "",
+    clang_options: &["-march=x86-64"],
+    extensions: &[],
+    register_bits: 128,
+    qemu_cpu: None,
+};
+
+static TARGETS: [Target; 4] = [
+    X86_128,
+    Target {
+        name: "x86-256",
+        description: "x86-64-v3 (AVX2, FMA, F16C)",
+        cpu: "x86-64-v3",
+        clang_options: &["-march=x86-64-v3"],
+        extensions: &[Extension::Avx2],
+        register_bits: 256,
+        ..X86_128
+    },
+    Target {
+        name: "x86-512",
+        description: "x86-64-v4 (AVX-512)",
+        cpu: "x86-64-v4",
+        clang_options: &["-march=x86-64-v4"],
+        extensions: &[Extension::Avx2, Extension::Avx512],
+        register_bits: 512,
+        ..X86_128
+    },
+    Target {
+        name: "aarch64",
+        description: "Armv8-A (NEON)",
+        arch: Arch::AArch64,
+        triple: "aarch64-unknown-linux-gnu",
+        cpu: "generic",
+        features: "+neon",
+        clang_options: &["-march=armv8-a", "-mno-outline-atomics"],
+        extensions: &[],
+        register_bits: 128,
+        qemu_cpu: Some("cortex-a72"),
+    },
+];
+
+/// A name that is not in the target table.
+#[derive(Debug, thiserror::Error)]
+#[error("there is no target `{0}`; the targets are {names}", names = Target::all().iter().map(|t| t.name).collect::<Vec<_>>().join(", "))]
+pub struct UnknownTarget(String);
+
+impl Target {
+    /// Every target. Within a family, narrower ones come first.
+    pub fn all() -> &'static [Self] {
+        &TARGETS
+    }
+
+    /// The target with this name.
+    pub fn named(name: &str) -> Result<&'static Self, UnknownTarget> {
+        TARGETS.iter().find(|target| target.name == name).ok_or_else(|| UnknownTarget(name.into()))
+    }
+
+    /// Whether the target has these instructions.
+    pub fn has(&self, extension: Extension) -> bool {
+        self.extensions.contains(&extension)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl Serialize for Target {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Target {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Target::named(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+/// How a result was got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    /// The target's own instructions ran on this processor.
+    Hardware,
+    /// The target's own instructions ran under qemu.
+    Emulated,
+    /// The target's signatures and wrappers ran, compiled to a narrower target's instructions.
+    AbiOnly,
+    /// Nothing ran.
+    Skipped,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hardware => "hardware",
+            Self::Emulated => "emulated",
+            Self::AbiOnly => "abi-only",
+            Self::Skipped => "skipped",
+        })
+    }
+}

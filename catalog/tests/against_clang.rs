@@ -1,0 +1,150 @@
+//! Holds the catalog to what clang's own `opencl-c.h` declares.
+
+use std::collections::BTreeMap;
+
+use clforge_catalog::{Catalog, Family, Mangling, Primitive, Width};
+use clforge_toolchain::Clang;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Unit {
+    inner: Vec<Declaration>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Declaration {
+    kind: String,
+    name: Option<String>,
+    mangled_name: Option<String>,
+    r#type: Option<Spelling>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spelling {
+    qual_type: String,
+}
+
+fn in_scope(name: &str) -> bool {
+    const VENDORS_ENQUEUE_PIPES_AND_CLOCKS: &str = "amd_ arm_ intel_ ndrange_ enqueue_ get_default_queue \
+        retain_event release_event create_user_event is_valid_ set_user_event capture_event clock_read_";
+    !Catalog::UNMANGLED.contains(&name)
+        && !VENDORS_ENQUEUE_PIPES_AND_CLOCKS.split(' ').any(|prefix| name.starts_with(prefix))
+}
+
+/// The result type of each symbol that clang declares for `triple`, with `prefix` on every builtin.
+fn declared(triple: &str, prefix: &str) -> BTreeMap<String, String> {
+    let mut declared = BTreeMap::new();
+    // The header gives either the generic or the named address spaces, unless it is asked for both.
+    let options = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -include opencl-c.h -fsyntax-only \
+        -D__opencl_c_named_address_space_builtins=1 -Xclang -ast-dump=json -";
+    let mut arguments = vec![format!("--target={triple}")];
+    arguments.extend(options.split(' ').map(String::from));
+    // Only for SPIR does the header turn these on by itself.
+    if !triple.starts_with("spir") {
+        let spir = Clang::find().unwrap().run(
+            "--target=spir64 -x cl -cl-std=CL3.0 -Xclang -cl-ext=+all -E -dM -".split(' '),
+            b"",
+        );
+        let macros = String::from_utf8(spir.unwrap().stdout).unwrap();
+        let features = macros.lines().filter_map(|line| line.split(' ').nth(1));
+        let features = features.filter(|name| {
+            ["cl_khr_", "cl_ext_", "__opencl_c_"].iter().any(|p| name.starts_with(p))
+        });
+        arguments.extend(features.map(|name| format!("-D{name}=1")));
+    }
+    let json = Clang::find().unwrap().run(&arguments, b"").unwrap().stdout;
+    for declaration in serde_json::from_slice::<Unit>(&json).unwrap().inner {
+        let Declaration { kind, name: Some(name), mangled_name: Some(symbol), r#type: Some(ty) } =
+            declaration
+        else {
+            continue;
+        };
+        if kind == "FunctionDecl" && in_scope(&name) {
+            let signature = &symbol[format!("_Z{}{name}", name.len()).len()..];
+            let result = match ty.qual_type.split(" (").next().unwrap() {
+                "size_t" | "uintptr_t" => "ulong",
+                "intptr_t" => "long",
+                "cl_mem_fence_flags" | "unsigned int" => "uint",
+                "unsigned long" => "ulong",
+                result => result,
+            };
+            declared.insert(
+                format!("_Z{}{prefix}{name}{signature}", prefix.len() + name.len()),
+                result.into(),
+            );
+        }
+    }
+    declared
+}
+
+fn assert_matches_clang(triple: &str, mangling: Mangling) {
+    let overloads = Catalog::get().overloads();
+    let ours: BTreeMap<_, _> =
+        overloads.iter().map(|o| (o.symbol(mangling), o.result.to_string())).collect();
+    assert_eq!(ours.len(), overloads.len(), "two overloads share a symbol");
+    let clangs = declared(triple, mangling.prefix());
+    let lacking: Vec<_> =
+        clangs.iter().filter(|(symbol, result)| ours.get(*symbol) != Some(result)).collect();
+    let invented: Vec<_> =
+        ours.iter().filter(|(symbol, result)| clangs.get(*symbol) != Some(result)).collect();
+    assert!(
+        lacking.is_empty() && invented.is_empty(),
+        "only clang has {lacking:?}\nonly we have {invented:?}"
+    );
+}
+
+#[test]
+fn spir_names_and_results_are_clangs() {
+    assert_matches_clang("spir64", Mangling::Spir);
+}
+
+#[test]
+fn x86_names_and_results_are_clangs() {
+    assert_matches_clang("x86_64-unknown-linux-gnu", Mangling::Target);
+}
+
+#[test]
+fn aarch64_names_and_results_are_clangs() {
+    assert_matches_clang("aarch64-unknown-linux-gnu", Mangling::Target);
+}
+
+#[test]
+fn every_symbol_leads_back_to_its_overload() {
+    let catalog = Catalog::get();
+    for overload in catalog.overloads() {
+        assert_eq!(catalog.by_spir_name(&overload.symbol(Mangling::Spir)), Some(overload));
+        assert_eq!(catalog.by_target_name(&overload.symbol(Mangling::Target)), Some(overload));
+    }
+    for primitive in Primitive::all() {
+        assert_eq!(
+            Primitive::of_symbol(&primitive.symbol(Width::Three)),
+            Some((primitive, Width::Three))
+        );
+    }
+}
+
+#[test]
+fn the_scope_has_the_documented_size() {
+    let overloads = Catalog::get().overloads();
+    assert_eq!(overloads.len(), 13_909);
+    assert_eq!(overloads.iter().filter(|overload| overload.conversion().is_some()).count(), 6_270);
+    assert_eq!(overloads.iter().filter(|overload| overload.memory_access().is_some()).count(), 990);
+    assert_eq!(overloads.iter().filter(|overload| overload.family == Family::Math).count(), 1_575);
+}
+
+#[test]
+fn only_lane_by_lane_scalars_widen() {
+    let widened = |symbol| {
+        Catalog::get().by_spir_name(symbol).unwrap().widened(Width::Eight).map(|o| o.to_string())
+    };
+    assert_eq!(widened("_Z4powndi").as_deref(), Some("pown(double8, int8)"));
+    assert_eq!(
+        widened("_Z19convert_int_sat_rtef").as_deref(),
+        Some("convert_int8_sat_rte(float8)")
+    );
+    for symbol in ["_Z3sinDv2_f", "_Z6lengthf", "_Z5isnanf", "_Z5fractfPf", "_Z13get_global_idj"] {
+        assert_eq!(widened(symbol), None, "{symbol}");
+    }
+}

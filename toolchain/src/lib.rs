@@ -1,0 +1,33 @@
+//! Finds and calls clang and lld, and caches what they make.
+
+mod cache;
+mod tool;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use cache::{Cache, Key, write_atomically};
+pub use tool::{Clang, LLVM_VERSION, Output, Tool};
+
+/// Why a tool or the cache failed.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error("cannot find {tool} (looked for {tried}): run ci/setup, or set {variable} to its path")]
+    Missing { tool: &'static str, tried: String, variable: &'static str },
+    #[error("{} is not clang {LLVM_VERSION}: it says \"{found}\"", path.display())]
+    WrongVersion { path: PathBuf, found: String },
+    #[error("{tool} failed:\n{}", log.trim_end())]
+    Failed { tool: &'static str, log: String },
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("there is no home directory to keep the cache in: set CLFORGE_CACHE to a folder")]
+    NoCache,
+}
+
+impl Error {
+    /// For `map_err`: names the action and the path that an I/O error came from.
+    pub fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.into(), cause }
+    }
+}
