@@ -26,3 +26,6 @@ pub use overload::{Catalog, Family, MemoryAccess, Overload};
 pub use primitive::{Conversion, Primitive};
 pub use target::{Arch, Evidence, Extension, Target, UnknownTarget};
 pub use types::{Numeric, Pointee, Pointer, Qualifier, Rounding, Scalar, Space, Type, Width};
+
+/// This crate's source, which is part of the cache key of whatever it helps to build.
+pub static SOURCE: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");

@@ -20,6 +20,14 @@ impl Arch {
             Self::AArch64 => "aarch64",
         }
     }
+
+    /// What the names of the family's own LLVM intrinsics start with.
+    pub const fn intrinsic_prefix(self) -> &'static str {
+        match self {
+            Self::X86 => "llvm.x86.",
+            Self::AArch64 => "llvm.aarch64.",
+        }
+    }
 }
 
 /// A group of instructions that lowering rules can depend on.

@@ -21,6 +21,11 @@ impl Key {
         self
     }
 
+    /// The hash so far, as an input for another key.
+    pub fn digest(&self) -> [u8; 32] {
+        self.0.finalize().into()
+    }
+
     /// Adds several inputs.
     #[must_use]
     pub fn with_all(self, inputs: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {

@@ -1,0 +1,24 @@
+//! Builds the builtin library, and compiles kernels against it.
+//!
+//! ```
+//! use clforge_catalog::Target;
+//! use clforge_compiler::{Library, Options, Source, compile};
+//!
+//! let source = Source::new("scale.cl", "kernel void k(global float *x) { x[0] = exp(x[0]); }");
+//! let spir = source.to_spir(&[])?;
+//! let options = Options::new(Target::named("aarch64").unwrap());
+//! let artifact = compile(&spir.module, &Library::Own, &options)?;
+//! assert_eq!(artifact.kernels[0].name, "k");
+//! # Ok::<(), clforge_compiler::Error>(())
+//! ```
+
+mod error;
+mod library;
+mod passes;
+mod program;
+mod source;
+
+pub use error::Error;
+pub use library::{Build, Distribution, Library, LibraryFile, Manifest, Summary};
+pub use program::{Emit, Inlining, Options, compile};
+pub use source::{EXTENSIONS, Source, Spir, SpirModule, read_bytes, read_text};

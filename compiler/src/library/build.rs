@@ -1,0 +1,72 @@
+//! Builds one shard of the library: compiled, lowered, optimised, wrapped and cached.
+
+use std::sync::LazyLock;
+
+use clforge_catalog::Target;
+use clforge_ir::{Machine, Vectorize};
+use clforge_kernel_lib::Unit;
+use clforge_toolchain::{Cache, Key};
+use include_dir::{Dir, DirEntry};
+
+use crate::Error;
+
+/// The code that shapes a shard after clang. A change to it must not meet an old cache entry.
+static CODE: LazyLock<Key> = LazyLock::new(|| {
+    fn with_folder(key: Key, folder: &Dir) -> Key {
+        folder.entries().iter().fold(key, |key, entry| match entry {
+            DirEntry::Dir(folder) => with_folder(key, folder),
+            DirEntry::File(file) => key.with(file.contents()),
+        })
+    }
+    let key = Key::default()
+        .with(include_str!("build.rs"))
+        .with(format!("{:?}", inkwell::support::get_llvm_version()));
+    let crates = [
+        &clforge_catalog::SOURCE,
+        &clforge_ir::SOURCE,
+        &clforge_lowering::SOURCE,
+        &clforge_wrapper_gen::SOURCE,
+    ];
+    crates.into_iter().fold(key, with_folder)
+});
+
+/// One way to build the library.
+pub struct Build {
+    /// Whose ABI the functions have.
+    pub(crate) target: &'static Target,
+    /// Whose instructions they use.
+    pub(crate) isa: &'static Target,
+    pub(crate) lower: bool,
+    cache: Cache,
+}
+
+impl Build {
+    /// The library for `target`, as it is shipped.
+    pub fn new(target: &'static Target) -> Result<Self, Error> {
+        Ok(Self { target, isa: target, lower: true, cache: Cache::open()? })
+    }
+
+    /// The bitcode of one unit. Wrappers are not inlined into it, so they make real calls.
+    pub(crate) fn shard(&self, unit: Unit) -> Result<Vec<u8>, Error> {
+        let key = unit
+            .key(self.target)?
+            .with(CODE.digest())
+            .with(self.isa.name)
+            .with([self.lower.into()]);
+        self.cache.get_or_make(&key, || {
+            let context = clforge_ir::context();
+            let module = clforge_ir::parse_bitcode(&context, &unit.compile(self.target)?)?;
+            if self.lower {
+                clforge_lowering::lower(&module, self.isa)?;
+            }
+            let machine = Machine::new(self.isa)?;
+            machine.claim_functions(&module);
+            clforge_ir::verify(&module)?;
+            // Scalar functions stay scalar, or the loop over work-items could not be vectorised.
+            machine.run(&module, "always-inline,globaldce,default<O2>", Vectorize::No)?;
+            clforge_wrapper_gen::wrap(&module)?;
+            clforge_ir::verify(&module)?;
+            Ok(clforge_ir::bitcode(&module))
+        })
+    }
+}

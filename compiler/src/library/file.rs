@@ -1,0 +1,159 @@
+//! A library in a bitcode file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use clforge_catalog::{Arch, Catalog, Family, Target};
+use clforge_ir::{is_defined, name};
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
+use serde::{Deserialize, Serialize};
+
+use super::Build;
+use super::distribution::MARK;
+use crate::{Error, read_bytes};
+
+/// What a library file holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = ""))]
+pub struct Summary {
+    /// The target whose calling convention it has.
+    pub target: &'static Target,
+    /// Whether clforge built it, which binds it to clforge's promises.
+    pub own: bool,
+    /// The SPIR names of the overloads that it defines.
+    pub symbols: BTreeSet<String>,
+}
+
+/// A library with SPIR names, or with `_cl_` names that have been wrapped.
+pub struct LibraryFile {
+    name: String,
+    bitcode: Vec<u8>,
+    /// What it holds.
+    pub summary: Summary,
+}
+
+impl LibraryFile {
+    /// Reads and checks a library. Damaged bitcode can crash LLVM, so do this in a worker process.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let file = path.display().to_string();
+        let context = clforge_ir::context();
+        let library = clforge_ir::parse_bitcode(&context, &read_bytes(path)?)
+            .and_then(|library| clforge_ir::verify(&library).map(|()| library))
+            .map_err(|cause| Error::Unreadable { name: file.clone(), form: "bitcode", cause })?;
+        clforge_wrapper_gen::wrap(&library)
+            .map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
+
+        let marked = marked_target(&library);
+        if marked.is_none() {
+            hide_runtime_interface(&library);
+        }
+
+        let defined = library.get_functions().filter(|&function| is_defined(function)).map(name);
+        let symbols: BTreeSet<_> =
+            defined.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
+        if symbols.is_empty() {
+            return Err(Error::Mismatch(format!(
+                "{file} defines no OpenCL C builtin, under a SPIR name or a _cl_ one"
+            )));
+        }
+        let target = abi_of(&library, marked)
+            .map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
+        let summary = Summary { target, own: marked.is_some(), symbols };
+        Ok(Self { name: file, bitcode: clforge_ir::bitcode(&library), summary })
+    }
+
+    pub(super) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
+        if self.summary.target != build.target {
+            return Err(Error::Mismatch(format!(
+                "{} is for {}, not {}",
+                self.name, self.summary.target, build.target
+            )));
+        }
+        clforge_ir::link_needed(module, &self.bitcode)?;
+        if build.isa == build.target {
+            return Ok(());
+        }
+        // A narrower processor cannot select the target's own intrinsics, and LLVM would abort.
+        let beyond = |symbol: &String| {
+            symbol.starts_with("llvm.x86.avx512")
+                || (symbol.starts_with("llvm.x86.")
+                    && build.isa.extensions.is_empty()
+                    && !symbol.starts_with("llvm.x86.sse2."))
+        };
+        module
+            .get_functions()
+            .map(name)
+            .find(beyond)
+            .map_or(Ok(()), |symbol| Err(Error::NeedsHardware(symbol)))
+    }
+}
+
+/// Another library's work-item and image functions expect its own runtime's data.
+fn hide_runtime_interface(library: &Module) {
+    for function in library.get_functions().filter(|&function| is_defined(function)) {
+        let family = Catalog::get().by_spir_name(&name(function)).map(|overload| overload.family);
+        if matches!(family, Some(Family::WorkItem | Family::Image)) {
+            function.set_linkage(Linkage::Internal);
+            function.as_global_value().set_name("");
+        }
+    }
+}
+
+fn marked_target(library: &Module) -> Option<&'static Target> {
+    let BasicMetadataValueEnum::MetadataValue(mark) =
+        *library.get_global_metadata(MARK).first()?.get_node_values()?.first()?
+    else {
+        return None;
+    };
+    Target::named(str::from_utf8(mark.get_string_value()?).ok()?).ok()
+}
+
+/// The target whose vector registers every function of the library uses. A caller and a callee that
+/// differ in those would pass garbage, with no word from LLVM.
+fn abi_of(library: &Module, marked: Option<&'static Target>) -> Result<&'static Target, String> {
+    let triple = library.get_triple().as_str().to_string_lossy().into_owned();
+    let family: Vec<_> =
+        Target::all().iter().filter(|target| triple.starts_with(target.arch.name())).collect();
+    let baseline = *family.first().ok_or_else(|| format!("no target has the triple `{triple}`"))?;
+    let mut found = marked.map(|target| (target, "the library".to_owned()));
+    for function in library.get_functions().filter(|&function| is_defined(function)) {
+        let Some(bits) = register_bits(function, baseline.arch) else { continue };
+        let target = family.iter().find(|target| target.register_bits == bits).unwrap_or(&baseline);
+        let (first, user) = found.get_or_insert_with(|| (target, name(function)));
+        if first != target {
+            return Err(format!(
+                "{} passes vectors as {target} does, but {user} as {first} does",
+                name(function)
+            ));
+        }
+    }
+    Ok(found.map_or(baseline, |(target, _)| target))
+}
+
+/// The width of the registers that a function passes vectors in, if it names its processor.
+fn register_bits(function: FunctionValue, arch: Arch) -> Option<u32> {
+    let text = |key| {
+        Some(
+            function
+                .get_string_attribute(AttributeLoc::Function, key)?
+                .get_string_value()
+                .to_string_lossy()
+                .into_owned(),
+        )
+    };
+    let (cpu, features) = (text("target-cpu")?, text("target-features").unwrap_or_default());
+    let has = |feature| arch == Arch::X86 && features.split(',').any(|enabled| enabled == feature);
+    let of_cpu = Target::all()
+        .iter()
+        .find(|target| target.cpu == cpu)
+        .map_or(128, |target| target.register_bits);
+    Some(of_cpu.max(if has("+avx512f") {
+        512
+    } else if has("+avx") {
+        256
+    } else {
+        128
+    }))
+}

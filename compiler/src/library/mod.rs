@@ -1,0 +1,45 @@
+//! The library that a kernel links against: clforge's own, shard by shard, or one in a file.
+
+mod build;
+mod distribution;
+mod file;
+
+use std::collections::BTreeSet;
+
+use clforge_catalog::Catalog;
+use clforge_ir::{is_defined, link_needed, name};
+use clforge_kernel_lib::Unit;
+use inkwell::module::Module;
+
+pub use build::Build;
+pub use distribution::{Distribution, Manifest};
+pub use file::{LibraryFile, Summary};
+
+use crate::Error;
+
+/// Where a kernel's builtins come from.
+pub enum Library {
+    /// The library that this program was built with.
+    Own,
+    /// The same with no lowering rule applied, so that every primitive has its portable body.
+    Portable,
+    /// A bitcode file. clforge's own library supplies what it lacks.
+    File(LibraryFile),
+}
+
+impl Library {
+    /// Links a definition of each builtin that `module` declares and the library has.
+    pub(crate) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
+        if let Self::File(file) = self {
+            file.link(module, build)?;
+        }
+        let declared = module.get_functions().filter(|&function| !is_defined(function));
+        let units: BTreeSet<_> = declared
+            .filter_map(|function| Unit::of(Catalog::get().by_spir_name(&name(function))?))
+            .collect();
+        for unit in units {
+            link_needed(module, &build.shard(unit)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Decides what is inlined into the kernels.
+
+use std::collections::{HashMap, HashSet};
+
+use clforge_catalog::Catalog;
+use clforge_ir::{attribute, has_attribute, is_defined, name, remove_attribute};
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::FunctionValue;
+
+use super::{callees, reachable};
+use crate::Inlining;
+
+/// A function that calls a builtin more often than this leaves the choice to LLVM, so that code
+/// grows with the program and not with the builtins' sizes.
+const MAX_FORCED_CALLS: usize = 32;
+
+pub(super) fn force(function: FunctionValue) {
+    remove_attribute(function, "optnone");
+    remove_attribute(function, "noinline");
+    function.add_attribute(
+        AttributeLoc::Function,
+        attribute(function.get_type().get_context(), "alwaysinline"),
+    );
+}
+
+pub(super) fn forbid(function: FunctionValue) {
+    remove_attribute(function, "alwaysinline");
+    function.add_attribute(
+        AttributeLoc::Function,
+        attribute(function.get_type().get_context(), "noinline"),
+    );
+}
+
+/// Clang emits a kernel as a stub that calls its body.
+pub(super) fn force_kernel(module: &Module, kernel: FunctionValue) {
+    force(kernel);
+    if let Some(body) = module.get_function(&format!("__clang_ocl_kern_imp_{}", name(kernel))) {
+        force(body);
+    }
+}
+
+/// Forces a wrapper and the function that it wraps, and leaves slow paths where they are.
+pub(super) fn force_builtin(wrapper: FunctionValue) {
+    force(wrapper);
+    callees(wrapper)
+        .filter(|&f| is_defined(f) && !has_attribute(f, AttributeLoc::Function, "noinline"))
+        .for_each(force);
+}
+
+/// The functions that some one function calls too often for them to be forced.
+pub(super) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>> {
+    let mut found = HashSet::new();
+    for caller in module.get_functions() {
+        let mut counts = HashMap::<_, usize>::new();
+        callees(caller).for_each(|callee| *counts.entry(callee).or_default() += 1);
+        found.extend(
+            counts
+                .into_iter()
+                .filter(|&(_, count)| count > MAX_FORCED_CALLS)
+                .map(|(callee, _)| callee),
+        );
+    }
+    found
+}
+
+/// Sets the attributes of the `builtins`, and returns the symbols that must stay out of line.
+pub(crate) fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<String> {
+    let wrappers = builtins.iter().filter_map(|symbol| module.get_function(symbol));
+    if inlining == Inlining::On {
+        let much_called = much_called(module);
+        wrappers.filter(|wrapper| !much_called.contains(wrapper)).for_each(force_builtin);
+        return HashSet::new();
+    }
+    let catalog = Catalog::get();
+    let is_builtin =
+        |symbol: &str| catalog.by_spir_name(symbol).or(catalog.by_target_name(symbol)).is_some();
+    let mut out_of_line = HashSet::new();
+    for function in reachable(wrappers).into_iter().filter(|&function| is_builtin(&name(function)))
+    {
+        forbid(function);
+        // LLVM neither looks into a weak function nor changes its signature.
+        function.set_linkage(Linkage::WeakAny);
+        out_of_line.insert(name(function));
+    }
+    out_of_line
+}

@@ -1,0 +1,176 @@
+//! From a spir64 module to an artifact.
+
+use clforge_catalog::{Artifact, Catalog, Target, abi};
+use clforge_ir::{Machine, Vectorize, is_defined, name};
+use clforge_kernel_lib::Unit;
+use inkwell::module::Module;
+use inkwell::targets::FileType;
+use object::{Object, ObjectSymbol};
+use serde::{Deserialize, Serialize};
+
+use crate::passes::{entry, inline, linkage, locals, retarget, signature, widen, work_item};
+use crate::{Build, Error, Library, SpirModule};
+
+/// Whether builtins become part of the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Inlining {
+    /// They do, and scalar kernels are vectorised across work-items.
+    On,
+    /// Each is a real call of a wrapper, which makes a real call of the target-ABI function.
+    Off,
+}
+
+/// The form of the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Emit {
+    Object,
+    Assembly,
+    Ir,
+    Bitcode,
+}
+
+/// How to compile.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(deserialize = ""))]
+pub struct Options {
+    /// Whose ABI the library has.
+    pub target: &'static Target,
+    /// Whose instructions to generate: the target's, or those of a narrower one of its family.
+    pub isa: &'static Target,
+    /// Whether builtins become part of the kernel.
+    pub inlining: Inlining,
+    /// The form of the output.
+    pub emit: Emit,
+}
+
+impl Options {
+    /// An optimised object for `target`.
+    pub fn new(target: &'static Target) -> Self {
+        Self { target, isa: target, inlining: Inlining::On, emit: Emit::Object }
+    }
+}
+
+/// Links a module against the library, gives each kernel a `clforge_launch` function, and generates
+/// code. LLVM can crash on damaged input, so compile other people's modules in a worker process.
+pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Result<Artifact, Error> {
+    let context = clforge_ir::context();
+    let machine = Machine::new(options.isa)?;
+    let mut build = Build::new(options.target)?;
+    build.isa = options.isa;
+    build.lower = !matches!(library, Library::Portable);
+
+    let module = spir.parse(&context)?;
+    module.strip_debug_info();
+    machine.adopt(&module);
+    let kernel_names = signature::kernel_names(&module);
+    linkage::keep_only(&module, &machine, |symbol| {
+        kernel_names.iter().any(|kernel| kernel == symbol)
+    })?;
+    let local_variables = locals::names(&module);
+
+    let builtins = builtins_called(&module);
+    library.link(&module, &build)?;
+    let widened = match options.inlining {
+        Inlining::On => widen::Plan::new(&module, &builtins, options.isa),
+        Inlining::Off => widen::Plan::default(),
+    };
+    if widened.declare(&module) {
+        library.link(&module, &build)?;
+    }
+    clforge_ir::link(
+        &module,
+        clforge_ir::parse_bitcode(&context, &build.shard(Unit::GROUP_LOOPS)?)?,
+    )?;
+    let helpers = build.shard(Unit::HELPERS)?;
+    clforge_ir::link_needed(&module, &helpers)?;
+    check_defined(&module, options.target)?;
+
+    let module = retarget::to_cpu(&context, module)?;
+    let mut kernels = kernel_names
+        .iter()
+        .map(|name| signature::of(&module, &machine, name))
+        .collect::<Result<Vec<_>, _>>()?;
+    locals::place(&module, &machine, &local_variables, &mut kernels)?;
+    work_item::pass_as_parameter(&module, &kernel_names)?;
+    let loops = entry::Loops::new(&context, widened.width())?;
+    for kernel in &kernels {
+        entry::add(&module, &machine, kernel, &loops)?;
+    }
+    machine.claim_functions(&module);
+    let out_of_line = inline::plan(&module, &builtins, options.inlining);
+    widened.offer(&module);
+    clforge_ir::verify(&module)?;
+
+    let exported =
+        |symbol: &str| entry::is_exported(symbol) || linkage::is_code_generator_helper(symbol);
+    linkage::keep_only(&module, &machine, |symbol| {
+        exported(symbol) || out_of_line.contains(symbol) || widened.holds(symbol)
+    })?;
+    machine.run(
+        &module,
+        "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
+        Vectorize::No,
+    )?;
+    loops.mark_independent(&module)?;
+    machine.run(&module, "default<O3>", Vectorize::Yes)?;
+    if widened.withdraw(&module) {
+        linkage::keep_only(&module, &machine, exported)?;
+        let tidy = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
+        machine.run(&module, tidy, Vectorize::No)?;
+    }
+    linkage::hide_helpers(&module);
+    Ok(Artifact { code: emit(&module, &machine, options)?, kernels })
+}
+
+/// The builtins that the program leaves to the library.
+fn builtins_called(module: &Module) -> Vec<String> {
+    let declared = module.get_functions().filter(|&function| !is_defined(function)).map(name);
+    declared.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect()
+}
+
+fn check_defined(module: &Module, target: &'static Target) -> Result<(), Error> {
+    let functions =
+        module.get_functions().filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0).map(name);
+    let variables = module.get_globals().filter(|variable| variable.is_declaration());
+    let undefined = functions
+        .chain(variables.map(|variable| variable.get_name().to_string_lossy().into_owned()));
+    refuse_undefined(undefined.filter(|symbol| symbol != abi::WORK_ITEM_HOOK), target)
+}
+
+fn refuse_undefined(
+    symbols: impl Iterator<Item = String>,
+    target: &'static Target,
+) -> Result<(), Error> {
+    let readable =
+        |symbol: String| Catalog::get().by_spir_name(&symbol).map_or(symbol, ToString::to_string);
+    let symbols: Vec<_> = symbols
+        .filter(|symbol| !abi::C_FUNCTIONS.contains(&symbol.as_str()))
+        .map(readable)
+        .collect();
+    if symbols.is_empty() { Ok(()) } else { Err(Error::Undefined { target: target.name, symbols }) }
+}
+
+fn emit(module: &Module, machine: &Machine, options: &Options) -> Result<Vec<u8>, Error> {
+    Ok(match options.emit {
+        Emit::Ir => module.print_to_string().to_bytes().to_vec(),
+        Emit::Bitcode => clforge_ir::bitcode(module),
+        Emit::Assembly => machine.emit(module, FileType::Assembly)?,
+        Emit::Object => {
+            let code = machine.emit(module, FileType::Object)?;
+            // The code generator makes calls of its own, for operations that the processor lacks.
+            let object = object::File::parse(&*code)
+                .map_err(|error| clforge_ir::Error(error.to_string()))?;
+            let undefined = object
+                .symbols()
+                .filter(ObjectSymbol::is_undefined)
+                .filter_map(|symbol| symbol.name().ok());
+            refuse_undefined(
+                undefined.filter(|symbol| !symbol.is_empty()).map(Into::into),
+                options.target,
+            )?;
+            code
+        }
+    })
+}

@@ -1,0 +1,183 @@
+//! From a kernel's source to a spir64 module, which is the same for every target.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clforge_toolchain::{self as toolchain, Clang};
+use inkwell::context::Context;
+use inkwell::module::Module;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The extensions that kernels may use.
+pub const EXTENSIONS: [&str; 3] = ["cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_fp64"];
+
+const FEATURES: [&str; 6] = [
+    "__opencl_c_fp64",
+    "__opencl_c_int64",
+    "__opencl_c_images",
+    "__opencl_c_read_write_images",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_program_scope_global_variables",
+];
+
+/// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
+/// were before clang 22, as real kernels have them.
+const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
+    -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types";
+
+const MAX_FILE_MIB: u64 = 256;
+
+/// Reads a file of at most 256 MiB.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = File::open(path)
+        .and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
+    if read.map_err(toolchain::Error::io("read", path))? as u64 > MAX_FILE_MIB << 20 {
+        return Err(Error::TooLarge { path: path.into(), limit_mib: MAX_FILE_MIB });
+    }
+    Ok(bytes)
+}
+
+/// Reads a text file: UTF-8, or what its byte-order mark says.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+}
+
+/// A program, as a user has it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    path: PathBuf,
+    content: Content,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    OpenClC(String),
+    Ir(Ir),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Ir {
+    Text(String),
+    Bitcode(Vec<u8>),
+}
+
+/// A spir64 module that LLVM has yet to read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpirModule {
+    name: String,
+    ir: Ir,
+}
+
+/// What the front end gives.
+pub struct Spir {
+    /// The module.
+    pub module: SpirModule,
+    /// Clang's warnings.
+    pub log: String,
+}
+
+impl Source {
+    /// OpenCL C text. Messages call it `path`, and its includes are looked for beside that.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), content: Content::OpenClC(text.into()) }
+    }
+
+    /// The text form of a spir64 module.
+    pub fn from_ir(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), content: Content::Ir(Ir::Text(text.into())) }
+    }
+
+    /// Reads bitcode from a `.bc` file, IR from a `.ll` file, and OpenCL C from any other.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let content = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("bc") => Content::Ir(Ir::Bitcode(read_bytes(path)?)),
+            Some("ll") => Content::Ir(Ir::Text(read_text(path)?)),
+            Some("spv") => {
+                return Err(Error::Unsupported(format!(
+                    "{} is SPIR-V, which clforge does not read",
+                    path.display()
+                )));
+            }
+            _ => Content::OpenClC(read_text(path)?),
+        };
+        Ok(Self { path: path.into(), content })
+    }
+
+    /// Runs clang, with OpenCL's build options. They have no effect on a module that is already IR.
+    pub fn to_spir(&self, build_options: &[String]) -> Result<Spir, Error> {
+        check_build_options(build_options)?;
+        let name = self.path.display().to_string();
+        let text = match &self.content {
+            Content::Ir(ir) => {
+                return Ok(Spir { module: SpirModule { name, ir: ir.clone() }, log: String::new() });
+            }
+            Content::OpenClC(text) => text,
+        };
+        let enabled = [&EXTENSIONS[..], &FEATURES].concat().join(",+");
+        let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
+        options.extend([
+            "-Xclang".into(),
+            format!("-cl-ext=-all,+{enabled}").into(),
+            "-iquote".into(),
+        ]);
+        options.push(Path::new(".").join(self.path.parent().unwrap_or(Path::new(""))).into());
+        options.extend(build_options.iter().map(Into::into).chain(["-".into()]));
+
+        let quoted: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+        let input = format!("#line 1 \"{quoted}\"\n{text}");
+        match Clang::find()?.run(options, input.as_bytes()) {
+            Ok(output) => Ok(Spir {
+                module: SpirModule { name, ir: Ir::Bitcode(output.stdout) },
+                log: output.log,
+            }),
+            Err(toolchain::Error::Failed { log, .. }) => Err(Error::Source { name, log }),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+/// Options can come from a case file, so none may make clang write a file or load a plug-in.
+fn check_build_options(options: &[String]) -> Result<(), Error> {
+    let mut options = options.iter();
+    while let Some(option) = options.next() {
+        let valid = match option.as_str() {
+            "-D" | "-U" | "-I" => {
+                options.next().is_some_and(|value| !value.starts_with(['-', '@']))
+            }
+            "-w" | "-g" | "-O0" | "-O1" | "-O2" | "-O3" => true,
+            _ if option.starts_with("-W") => !option.contains(','),
+            _ => ["-D", "-U", "-I", "-cl-"].iter().any(|prefix| option.starts_with(prefix)),
+        };
+        if !valid {
+            return Err(Error::BuildOption(option.clone()));
+        }
+    }
+    Ok(())
+}
+
+impl SpirModule {
+    /// What messages call the module.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
+        let (form, module) = match &self.ir {
+            Ir::Text(text) => ("IR", clforge_ir::parse_text(context, text.as_bytes())),
+            Ir::Bitcode(bytes) => ("bitcode", clforge_ir::parse_bitcode(context, bytes)),
+        };
+        let module = module.and_then(|module| clforge_ir::verify(&module).map(|()| module));
+        let module =
+            module.map_err(|cause| Error::Unreadable { name: self.name.clone(), form, cause })?;
+        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+        if !triple.starts_with("spir64") {
+            return Err(Error::NotSpir { name: self.name.clone(), triple });
+        }
+        Ok(module)
+    }
+}

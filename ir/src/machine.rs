@@ -1,0 +1,102 @@
+//! Optimising and generating code for a target.
+
+use std::sync::Once;
+
+use clforge_catalog::Target;
+use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{
+    self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
+};
+
+use crate::{Error, ffi, is_defined};
+
+/// Whether a pipeline may make vector code of scalar code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Vectorize {
+    No,
+    Yes,
+}
+
+/// LLVM's code generator for one target.
+pub struct Machine {
+    target: &'static Target,
+    machine: TargetMachine,
+}
+
+impl Machine {
+    /// Code is position-independent, so that one object serves the JIT and any linker.
+    pub fn new(target: &'static Target) -> Result<Self, Error> {
+        static INITIALIZE: Once = Once::new();
+        INITIALIZE.call_once(|| {
+            targets::Target::initialize_x86(&InitializationConfig::default());
+            targets::Target::initialize_aarch64(&InitializationConfig::default());
+        });
+        let triple = TargetTriple::create(target.triple);
+        let (level, model) = (OptimizationLevel::Default, CodeModel::Default);
+        let machine = targets::Target::from_triple(&triple)?
+            .create_target_machine(
+                &triple,
+                target.cpu,
+                target.features,
+                level,
+                RelocMode::PIC,
+                model,
+            )
+            .ok_or_else(|| Error(format!("LLVM cannot generate code for {target}")))?;
+        Ok(Self { target, machine })
+    }
+
+    /// Gives a module this target's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        module.set_triple(&self.machine.get_triple());
+        module.set_data_layout(&self.machine.get_target_data().get_data_layout());
+    }
+
+    /// The bytes that a value of this type takes in memory.
+    pub fn size_of(&self, ty: &dyn inkwell::types::AnyType) -> usize {
+        self.machine.get_target_data().get_abi_size(ty) as usize
+    }
+
+    /// Gives every function this target's processor. Where a caller and a callee differ in that,
+    /// nothing inlines, and they can disagree on which registers hold a vector.
+    pub fn claim_functions(&self, module: &Module) {
+        let context = module.get_context();
+        let width = self.target.register_bits.to_string();
+        for function in module.get_functions().filter(|&function| is_defined(function)) {
+            for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"] {
+                function.remove_string_attribute(AttributeLoc::Function, key);
+            }
+            for (key, value) in [
+                ("target-cpu", self.target.cpu),
+                ("target-features", self.target.features),
+                ("prefer-vector-width", &width),
+            ] {
+                function.add_attribute(
+                    AttributeLoc::Function,
+                    context.create_string_attribute(key, value),
+                );
+            }
+        }
+    }
+
+    /// Runs a pipeline, written as for `opt -passes`.
+    pub fn run(&self, module: &Module, pipeline: &str, vectorize: Vectorize) -> Result<(), Error> {
+        let options = PassBuilderOptions::create();
+        options.set_loop_vectorization(vectorize == Vectorize::Yes);
+        options.set_loop_interleaving(vectorize == Vectorize::Yes);
+        options.set_loop_slp_vectorization(vectorize == Vectorize::Yes);
+        module.run_passes(pipeline, &self.machine, options)?;
+        ffi::outcome(false)
+    }
+
+    /// Generates an object or assembly.
+    pub fn emit(&self, module: &Module, kind: FileType) -> Result<Vec<u8>, Error> {
+        let code = self.machine.write_to_memory_buffer(module, kind)?;
+        ffi::outcome(false)?;
+        Ok(ffi::contents(&code))
+    }
+}

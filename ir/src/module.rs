@@ -1,0 +1,53 @@
+//! Reading, linking and writing modules.
+
+use inkwell::context::{AsContextRef, Context};
+use inkwell::module::{Linkage, Module};
+
+use crate::{Error, ffi, is_defined};
+
+/// A context whose errors come back as [`Error`]s. The rest of this crate needs one.
+pub fn context() -> Context {
+    let context = Context::create();
+    ffi::record_errors(&context);
+    context
+}
+
+/// Reads bitcode. Damaged bitcode can crash LLVM, so read other people's in a worker process.
+pub fn parse_bitcode<'c>(
+    context: impl AsContextRef<'c>,
+    bytes: &[u8],
+) -> Result<Module<'c>, Error> {
+    ffi::read_bitcode(context, bytes, false)
+}
+
+/// Reads IR in its text form.
+pub fn parse_text<'c>(context: impl AsContextRef<'c>, text: &[u8]) -> Result<Module<'c>, Error> {
+    ffi::read_text(context, text)
+}
+
+/// Writes bitcode.
+pub fn bitcode(module: &Module) -> Vec<u8> {
+    ffi::contents(&module.write_bitcode_to_memory())
+}
+
+/// Checks that a module is well formed.
+pub fn verify(module: &Module) -> Result<(), Error> {
+    Ok(module.verify()?)
+}
+
+/// Links all of `from` into `into`.
+pub fn link<'c>(into: &Module<'c>, from: Module<'c>) -> Result<(), Error> {
+    ffi::link(into, from)
+}
+
+/// Links the functions of `library` that `into` declares, all that those need, and the weak ones.
+/// The bodies of the others are never read.
+pub fn link_needed(into: &Module, library: &[u8]) -> Result<(), Error> {
+    let library = ffi::read_bitcode(into.get_context(), library, true)?;
+    for function in
+        library.get_functions().filter(|&f| is_defined(f) && f.get_linkage() == Linkage::External)
+    {
+        function.set_linkage(Linkage::LinkOnceODR);
+    }
+    ffi::link(into, library)
+}

@@ -1,0 +1,5 @@
+//! Rebuilds the crate when an embedded source changes.
+
+fn main() {
+    println!("cargo::rerun-if-changed=cl");
+}

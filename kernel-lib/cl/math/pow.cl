@@ -1,0 +1,69 @@
+// x^y = e^(y ln x). The exponent can reach 2^7 in float and 2^10 in double, and its absolute error
+// becomes the result's relative one, so ln x is carried to about twelve bits more than a real has.
+#include "math/exponential.h"
+#include "math/logarithm.h"
+#include "primitive/round.h"
+
+// ln x = k ln 2 + 2 s + s^3 (2/3 + s^2 P(s^2)) + (what rounding s lost) / (1 - s^2).
+INTERNAL double_word log_wide(log_reduced x) {
+  double_word square = two_product(x.s, x.s);
+  double_word cube = two_product(x.s, square.hi);
+  cube.lo = fma(x.s, square.lo, cube.lo);
+
+  vreal small = fma(square.lo, POW_TAIL[0], TWO_THIRDS_LO);
+  double_word factor = fast_two_sum(TWO_THIRDS_HI, fma(square.hi, polynomial(square.hi, POW_TAIL), small));
+  double_word tail = two_product(cube.hi, factor.hi);
+  tail.lo = fma(cube.hi, factor.lo, fma(cube.lo, factor.hi, tail.lo));
+
+  vreal lost = fma(-x.s, x.residual, x.residual);
+  lost = fma(lost, fma(square.hi, square.hi, square.hi), lost);
+
+  double_word head = fast_two_sum(x.k * LN2_HI, x.s + x.s);
+  double_word sum = fast_two_sum(head.hi, tail.hi);
+  return (double_word){sum.hi, (sum.lo + tail.lo) + fma(x.k, LN2_LO, head.lo + lost)};
+}
+
+INTERNAL double_word times(double_word a, vreal b) {
+  double_word product = two_product(a.hi, b);
+  return (double_word){product.hi, fma(a.lo, b, product.lo)};
+}
+
+// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term.
+INTERNAL scaled exp_wide(double_word t) {
+  vreal shifted_n = fma(t.hi, LOG2E_HI, ROUNDER);
+  vreal n = shifted_n - ROUNDER;
+  vreal r_hi = fma(n, -LN2_HI, t.hi);
+  vreal r_lo = fma(n, -LN2_LO, t.lo);
+  vreal r = r_hi + r_lo;
+  double_word head = fast_two_sum(1, r_hi);
+  return (scaled){head.hi + fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo), shifted_n};
+}
+
+INTERNAL vmask is_whole(vreal x) { return round_to_whole(_rte, x) == x; }
+
+// Any x and y, with the special values of C99 F.9.4.4.
+SLOW_PATH vreal pow_special(vreal x, vreal y) {
+  // Unless |x| is 1, the result is 0 or infinite long before |y| reaches 2^64.
+  vreal a = magnitude(x);
+  double_word t = times(log_wide(reduce_positive(a)), clamp_real(y, -0x1p64f, 0x1p64f));
+  const real limit = SATURATION_LIMIT * LN2_HI;
+  t.lo = magnitude(t.hi) < limit ? t.lo : (vreal)0;
+  t.hi = clamp_real(t.hi, -limit, limit);
+  vreal z = scale_any(exp_wide(t));
+
+  vmask zero_or_infinite = (a == 0) | (a == INFINITY);
+  z = zero_or_infinite ? ((a == 0) == (y < 0) ? (vreal)INFINITY : (vreal)0) : z;
+  z = is_whole(y) & !is_whole(0.5f * y) ? with_sign_of(z, x) : z;
+  z = (x < 0) & !zero_or_infinite & !is_whole(y) ? (vreal)NAN : z;
+  z = is_nan(x) | is_nan(y) ? x + y : z;
+  return (x == 1) | (y == 0) ? (vreal)1 : z;
+}
+
+EXPORT vreal _cl_pow(vreal x, vreal y) {
+  double_word t = times(log_wide(reduce_normal(x, 0)), y);
+  vreal z = scale_normal(exp_wide(t));
+  vmask rare = is_not_positive_normal(x) | !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  if (any_lane(rare))
+    z = rare ? pow_special(x, y) : z;
+  return z;
+}

@@ -1,0 +1,72 @@
+// Conversions among half, float and double. ELEMENT is float.
+#pragma once
+
+#include "base/real.h"
+
+#define HALF_SIGN 0x8000U
+#define HALF_INFINITY 0x7c00U
+#define HALF_QUIET 0x0200U
+// From the fields of a half to those of a float: 13 more mantissa bits, and a larger bias.
+#define HALF_SHIFT 13
+#define HALF_REBIAS ((127U - 15) << MANTISSA_BITS)
+
+INTERNAL vfloat PRIMITIVE(half_to_float_rte)(vhalf x) {
+  vuint h = CAST(vuint, AS(vushort, x));
+  vuint a = h & (HALF_SIGN - 1);
+  vuint normal = (a << HALF_SHIFT) + (a >= HALF_INFINITY ? (vuint)(2 * HALF_REBIAS) : (vuint)HALF_REBIAS);
+  vuint subnormal = bits(CAST(vfloat, AS(vint, a)) * 0x1p-24f);
+  return from_bits((a < 0x400U ? subnormal : normal) | (h & HALF_SIGN) << 16);
+}
+
+INTERNAL vfloat half_to_float(vhalf x) { return PRIMITIVE(half_to_float_rte)(x); }
+
+INTERNAL vhalf PRIMITIVE(float_to_half_rte)(vfloat x) {
+  vfloat a = magnitude(x);
+  // Just under half a step, and one more for an odd result, carries exactly when rounding goes up.
+  vuint normal = (bits(a) - HALF_REBIAS + 0xfff + (bits(a) >> HALF_SHIFT & 1)) >> HALF_SHIFT;
+  // The last place of a float in [1/2, 1) is the step of the subnormal halves.
+  vuint subnormal = bits(a + 0.5f) - bits(0.5f);
+  vuint h = a < 0x1p-14f ? subnormal : a < 0x1p16f ? normal : (vuint)HALF_INFINITY;
+  h = is_nan(x) ? HALF_INFINITY | HALF_QUIET | (bits(a) >> HALF_SHIFT & 0x3ff) : h;
+  return AS(vhalf, CAST(vushort, h | (bits(x) >> 16 & HALF_SIGN)));
+}
+
+INTERNAL vhalf float_to_half_directed(vfloat x, enum rounding mode) {
+  vhalf nearest = PRIMITIVE(float_to_half_rte)(x);
+  vfloat y = half_to_float(nearest);
+  vint step = rounding_step(mode, has_sign_bit(x), y > x, y < x);
+  return AS(vhalf, (vushort)(AS(vushort, nearest) + CAST(vushort, step)));
+}
+
+INTERNAL vfloat double_to_float(vdouble x, enum rounding mode) {
+  vfloat nearest = CAST(vfloat, x);
+  vdouble y = CAST(vdouble, nearest);
+  vint step = rounding_step(mode, has_sign_bit(nearest), CAST(vint, y > x), CAST(vint, y < x));
+  return from_bits(bits(nearest) + AS(vuint, step));
+}
+
+#define STAMP(mode) \
+  INTERNAL vhalf PRIMITIVE(float_to_half, mode)(vfloat x) { \
+    return float_to_half_directed(x, ROUND##mode); \
+  }
+STAMP(_rtz)
+STAMP(_rtp)
+STAMP(_rtn)
+#undef STAMP
+
+#define STAMP(mode) \
+  INTERNAL vfloat PRIMITIVE(double_to_float, mode)(vdouble x) { return double_to_float(x, ROUND##mode); }
+FOR_EACH_ROUNDING(STAMP)
+#undef STAMP
+
+INTERNAL vfloat PRIMITIVE(narrow_to_odd)(vdouble x) {
+  vfloat y = PRIMITIVE(double_to_float_rtz)(x);
+  return CAST(vint, CAST(vdouble, y) != x) ? from_bits(bits(y) | 1) : y;
+}
+
+#define STAMP(mode) \
+  INTERNAL vhalf PRIMITIVE(double_to_half, mode)(vdouble x) { \
+    return PRIMITIVE(float_to_half, mode)(PRIMITIVE(narrow_to_odd)(x)); \
+  }
+FOR_EACH_ROUNDING(STAMP)
+#undef STAMP

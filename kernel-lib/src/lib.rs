@@ -1,0 +1,9 @@
+//! The OpenCL C sources of the builtin library, and the plan that compiles them.
+//!
+//! A source file holds one body for all the element types and widths that it serves. A [`Unit`] is
+//! one such file with `ELEMENT` and `WIDTH` defined.
+
+mod plan;
+mod sources;
+
+pub use plan::Unit;

@@ -1,0 +1,143 @@
+//! Which file defines each overload, and how clang compiles it.
+
+use std::collections::BTreeSet;
+use std::{fmt, fs};
+
+use clforge_catalog::image::Shape;
+use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Type, Width};
+use clforge_toolchain::{Clang, Error, Key};
+
+use crate::sources;
+
+/// The math builtins of each file, in float and double.
+const MATH: &[(&str, &[&str])] = &[
+    ("math/exact.cl", &["fma", "sqrt"]),
+    ("math/exp.cl", &["exp", "exp2"]),
+    ("math/log.cl", &["log", "log2"]),
+    ("math/pow.cl", &["pow"]),
+    ("math/trig.cl", &["cos", "sin"]),
+];
+
+/// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
+const OPTIONS: &str = "-O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - -fPIC -ffp-contract=off \
+    -fno-strict-aliasing -fno-ident -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function";
+const OPENCL_OPTIONS: &str = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -fno-convergent-functions \
+    -cl-fp32-correctly-rounded-divide-sqrt";
+const C_OPTIONS: &str = "-x c -ffreestanding -fno-asynchronous-unwind-tables";
+
+/// One run of clang.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unit {
+    pub(crate) file: &'static str,
+    element: Scalar,
+    width: Width,
+}
+
+impl Unit {
+    /// The functions that clang and LLVM call on a kernel's behalf.
+    pub const HELPERS: Self = Self::new("support/helpers.cl", Scalar::Float.by(Width::One));
+    /// The loops over work-groups. They go into compiled programs, and are no part of the library.
+    pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
+
+    const fn new(file: &'static str, ty: Numeric) -> Self {
+        Self { file, element: ty.scalar, width: ty.width }
+    }
+
+    /// The unit that defines `overload`, if the library has it.
+    pub fn of(overload: &Overload) -> Option<Self> {
+        let (file, ty) = match overload.family {
+            Family::Math => {
+                let (file, _) =
+                    MATH.iter().find(|(_, names)| names.contains(&overload.name.as_str()))?;
+                (*file, overload.operand().filter(|ty| ty.scalar != Scalar::Half)?)
+            }
+            Family::Convert => conversion(overload.operand()?, overload.result.numeric()?),
+            Family::LoadStore => match overload.memory_access()? {
+                access if access.conversion.from == access.conversion.to => {
+                    ("memory/plain.cl", access.value)
+                }
+                access => ("memory/half.cl", access.value.with(Scalar::Float)),
+            },
+            Family::Image if is_plain_2d(overload) => {
+                ("image/image2d.cl", Scalar::Float.by(Width::Four))
+            }
+            Family::WorkItem => ("work_item.cl", Scalar::ULong.into()),
+            _ => return None,
+        };
+        Some(Self::new(file, ty))
+    }
+
+    /// The units of the whole library.
+    pub fn all() -> BTreeSet<Self> {
+        Catalog::get().overloads().iter().filter_map(Self::of).chain([Self::HELPERS]).collect()
+    }
+
+    fn options(self, target: &Target) -> Vec<String> {
+        let language = if self.file.ends_with(".c") { C_OPTIONS } else { OPENCL_OPTIONS };
+        let common = OPTIONS
+            .split(' ')
+            .chain(language.split(' '))
+            .chain(target.clang_options.iter().copied());
+        let own = [
+            format!("--target={}", target.triple),
+            format!("-DELEMENT={}", self.element),
+            format!("-DWIDTH={}", self.width.lanes()),
+        ];
+        common.map(String::from).chain(own).collect()
+    }
+
+    /// A hash of all that [`Self::compile`] depends on.
+    pub fn key(self, target: &Target) -> Result<Key, Error> {
+        let sources = sources::closure(self.file).into_iter().flat_map(<[_; 2]>::from);
+        Ok(Key::default()
+            .with(&Clang::find()?.version)
+            .with(self.file)
+            .with_all(self.options(target))
+            .with_all(sources))
+    }
+
+    /// Unoptimised bitcode with the target's ABI and portable primitives.
+    pub fn compile(self, target: &Target) -> Result<Vec<u8>, Error> {
+        let folder =
+            tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
+        for (name, text) in sources::closure(self.file) {
+            let path = folder.path().join(name);
+            let parent = path.parent().unwrap_or(folder.path());
+            fs::create_dir_all(parent)
+                .and_then(|()| fs::write(&path, text))
+                .map_err(Error::io("write", &path))?;
+        }
+        let mut options = self.options(target);
+        options.extend([format!("-I{}", folder.path().display()), "-".into()]);
+        // The main file is standard input, which keeps the folder's name out of the bitcode.
+        Ok(Clang::find()?.run(options, format!("#include \"{}\"\n", self.file).as_bytes())?.stdout)
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} for {}", self.file, self.element.by(self.width))
+    }
+}
+
+fn conversion(from: Numeric, to: Numeric) -> (&'static str, Numeric) {
+    let floating = match (from.scalar.is_float(), to.scalar.is_float()) {
+        (false, false) => return ("convert/integer.cl", from),
+        (true, true) => return ("convert/floating.cl", from.with(Scalar::Float)),
+        (true, false) => from,
+        (false, true) => to,
+    };
+    if floating.scalar == Scalar::Half {
+        ("convert/half.cl", from.with(Scalar::Float))
+    } else {
+        ("convert/real.cl", floating)
+    }
+}
+
+/// Whether an image builtin takes an `image2d_t`, and involves neither mip levels nor halves.
+fn is_plain_2d(overload: &Overload) -> bool {
+    matches!(overload.parameters[..], [Type::Image(Shape::D2, _), ..])
+        && overload.parameters.len() <= 3
+        && !["read_imageh", "write_imageh", "get_image_num_mip_levels"]
+            .contains(&overload.name.as_str())
+}

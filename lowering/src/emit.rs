@@ -1,0 +1,228 @@
+//! Turns steps into instructions.
+
+use clforge_catalog::{Numeric, Rounding, Scalar, Width};
+use clforge_ir::Error;
+use clforge_ir::abi::{numeric_type, resize, scalar_type, vector_type};
+use inkwell::FloatPredicate;
+use inkwell::builder::Builder;
+use inkwell::context::ContextRef;
+use inkwell::intrinsics::Intrinsic;
+use inkwell::module::Module;
+use inkwell::types::{BasicTypeEnum, VectorType};
+use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode};
+
+use crate::{Native, Operand, Step};
+
+type Value<'c> = BasicValueEnum<'c>;
+
+/// Applies `steps` to `arguments`, whose type is `ty`. Gives the result and its type.
+pub(crate) fn steps<'c>(
+    module: &Module<'c>,
+    builder: &Builder<'c>,
+    steps: &[Step],
+    mut arguments: Vec<Value<'c>>,
+    ty: Numeric,
+) -> Result<(Value<'c>, Numeric), Error> {
+    let mut emitter = Emitter { context: module.get_context(), module, builder, ty };
+    for step in steps {
+        arguments = vec![emitter.step(step, &arguments)?];
+        if let Step::Cast(to) | Step::Saturate(to) | Step::Native(Native { result: to, .. }) = *step
+        {
+            emitter.ty.scalar = to;
+        }
+    }
+    Ok((arguments[0], emitter.ty))
+}
+
+struct Emitter<'a, 'c> {
+    context: ContextRef<'c>,
+    module: &'a Module<'c>,
+    builder: &'a Builder<'c>,
+    /// The type of the next step's arguments.
+    ty: Numeric,
+}
+
+impl<'c> Emitter<'_, 'c> {
+    fn step(&self, step: &Step, arguments: &[Value<'c>]) -> Result<Value<'c>, Error> {
+        let x = arguments[0];
+        match *step {
+            Step::Fma => self.generic("llvm.fma", arguments),
+            Step::Round(Rounding::Rte) => self.generic("llvm.roundeven", &[x]),
+            Step::Round(Rounding::Rtz) => self.generic("llvm.trunc", &[x]),
+            Step::Round(Rounding::Rtp) => self.generic("llvm.ceil", &[x]),
+            Step::Round(Rounding::Rtn) => self.generic("llvm.floor", &[x]),
+            Step::Cast(to) => self.cast(x, to),
+            Step::Saturate(to) => self.saturate(x, to),
+            Step::Times(factor) => self.times(x, factor),
+            Step::Over(divisor) => {
+                let high = f64::from((1.0 / divisor) as f32);
+                self.generic(
+                    "llvm.fma",
+                    &[x, self.real(high), self.times(x, 1.0 / divisor - high)?],
+                )
+            }
+            Step::AtMost(limit) => self.at_most(x, self.real(limit)),
+            Step::Native(ref native) => self.native(x, native),
+        }
+    }
+
+    fn type_of(&self, scalar: Scalar) -> BasicTypeEnum<'c> {
+        numeric_type(self.context, self.ty.with(scalar))
+    }
+
+    fn splat(&self, lane: Value<'c>) -> Value<'c> {
+        if self.ty.width == Width::One {
+            lane
+        } else {
+            VectorType::const_vector(&vec![lane; self.ty.width.lanes()]).into()
+        }
+    }
+
+    fn real(&self, value: f64) -> Value<'c> {
+        self.splat(
+            scalar_type(self.context, self.ty.scalar).into_float_type().const_float(value).into(),
+        )
+    }
+
+    fn integer(&self, scalar: Scalar, bits: u64) -> Value<'c> {
+        scalar_type(self.context, scalar)
+            .into_int_type()
+            .const_int(bits & scalar.mask(), false)
+            .into()
+    }
+
+    fn call(
+        &self,
+        function: FunctionValue<'c>,
+        arguments: &[Value<'c>],
+    ) -> Result<Value<'c>, Error> {
+        let arguments: Vec<_> = arguments.iter().map(|&argument| argument.into()).collect();
+        let result =
+            self.builder.build_call(function, &arguments, "")?.try_as_basic_value().basic();
+        result.ok_or_else(|| Error(format!("{} returns nothing", clforge_ir::name(function))))
+    }
+
+    fn overloaded(
+        &self,
+        name: &str,
+        types: &[BasicTypeEnum<'c>],
+        arguments: &[Value<'c>],
+    ) -> Result<Value<'c>, Error> {
+        let function = Intrinsic::find(name)
+            .and_then(|intrinsic| intrinsic.get_declaration(self.module, types));
+        self.call(
+            function.ok_or_else(|| Error(format!("LLVM has no intrinsic {name}")))?,
+            arguments,
+        )
+    }
+
+    /// An intrinsic whose arguments and result share one type.
+    fn generic(&self, name: &str, arguments: &[Value<'c>]) -> Result<Value<'c>, Error> {
+        self.overloaded(name, &[arguments[0].get_type()], arguments)
+    }
+
+    fn times(&self, x: Value<'c>, factor: f64) -> Result<Value<'c>, Error> {
+        Ok(self.builder.build_binop(InstructionOpcode::FMul, x, self.real(factor), "")?)
+    }
+
+    fn at_most(&self, x: Value<'c>, limit: Value<'c>) -> Result<Value<'c>, Error> {
+        let (b, above) = (self.builder, FloatPredicate::OGT);
+        Ok(match x {
+            Value::VectorValue(lanes) => b.build_select(
+                b.build_float_compare(above, lanes, limit.into_vector_value(), "")?,
+                limit,
+                x,
+                "",
+            )?,
+            _ => b.build_select(
+                b.build_float_compare(above, x.into_float_value(), limit.into_float_value(), "")?,
+                limit,
+                x,
+                "",
+            )?,
+        })
+    }
+
+    fn cast(&self, x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {
+        use InstructionOpcode::*;
+        let from = self.ty.scalar;
+        let opcode = match (from.is_float(), to.is_float()) {
+            (true, false) if to.is_signed() => FPToSI,
+            (true, false) => FPToUI,
+            (false, true) if from.is_signed() => SIToFP,
+            (false, true) => UIToFP,
+            _ if to.size() == from.size() => return Ok(x),
+            (true, true) if to.size() > from.size() => FPExt,
+            (true, true) => FPTrunc,
+            (false, false) if to.size() < from.size() => Trunc,
+            (false, false) if from.is_signed() => SExt,
+            (false, false) => ZExt,
+        };
+        let result = self.builder.build_cast(opcode, x, self.type_of(to), "")?;
+        Ok(if matches!(opcode, FPToSI | FPToUI) {
+            clforge_ir::freeze(self.builder, result)
+        } else {
+            result
+        })
+    }
+
+    fn saturate(&self, mut x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {
+        let from = self.ty.scalar;
+        if from.is_float() {
+            let name = if to.is_signed() { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
+            return self.overloaded(name, &[self.type_of(to), x.get_type()], &[x]);
+        }
+        let max = u64::MAX >> (64 - to.precision());
+        if from.is_signed() && (!to.is_signed() || to.size() < from.size()) {
+            x = self.generic(
+                "llvm.smax",
+                &[x, self.splat(self.integer(from, if to.is_signed() { !max } else { 0 }))],
+            )?;
+        }
+        if to.precision() < from.precision() {
+            let name = if from.is_signed() { "llvm.smin" } else { "llvm.umin" };
+            x = self.generic(name, &[x, self.splat(self.integer(from, max))])?;
+        }
+        self.cast(x, to)
+    }
+
+    fn native(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
+        let returns = vector_type(scalar_type(self.context, native.returns.0), native.returns.1);
+        let constants = native.operands.iter().map(|operand| match *operand {
+            Operand::Immediate(scalar, bits) => self.integer(scalar, bits),
+            Operand::Zeros => returns.const_zero().into(),
+        });
+        let lanes = self.ty.width.lanes();
+        let mut pieces = Vec::new();
+        for first in (0..lanes).step_by(native.lanes) {
+            let arguments: Vec<_> = [resize(self.builder, x, first, native.lanes)?]
+                .into_iter()
+                .chain(constants.clone())
+                .collect();
+            let types: Vec<_> =
+                arguments.iter().map(|argument| argument.get_type().into()).collect();
+            let declare =
+                || self.module.add_function(&native.name, returns.fn_type(&types, false), None);
+            let function = self.module.get_function(&native.name).unwrap_or_else(declare);
+            pieces.push(
+                resize(self.builder, self.call(function, &arguments)?, 0, native.lanes)?
+                    .into_vector_value(),
+            );
+        }
+        // Widths and lanes are powers of two, but for 3, which splits into at most two pieces.
+        while pieces.len() > 1 {
+            let both = (0..2 * pieces[0].get_type().get_size())
+                .map(|lane| self.integer(Scalar::UInt, lane.into()));
+            let both = VectorType::const_vector(&both.collect::<Vec<_>>());
+            let joined = pieces
+                .chunks(2)
+                .map(|pair| self.builder.build_shuffle_vector(pair[0], pair[1], both, ""));
+            pieces = joined.collect::<Result<_, _>>()?;
+        }
+        Ok(self.builder.build_bit_cast(
+            resize(self.builder, pieces[0].into(), 0, lanes)?,
+            self.type_of(native.result),
+            "",
+        )?)
+    }
+}

@@ -1,0 +1,60 @@
+//! What rules are made of.
+
+use clforge_catalog::{Rounding, Scalar};
+
+/// One operation on all the lanes. The first step of a rule takes the primitive's arguments, and
+/// each later one takes the result before it.
+///
+/// Prefer any other step to [`Step::Native`]: LLVM folds and vectorises those, and picks the same
+/// instruction.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// `a * b + c`, rounded once.
+    Fma,
+    /// Rounds to a whole number.
+    Round(Rounding),
+    /// Converts as C does. Out of range, the result is some value and never poison.
+    Cast(Scalar),
+    /// Converts to the nearest value of an integer type, toward zero. NaN gives 0.
+    Saturate(Scalar),
+    /// Multiplies by a constant.
+    Times(f64),
+    /// Multiplies floats by the two words of a constant's reciprocal, with an fma. That is the
+    /// rounded quotient unless it lies within 2^-23 of a step from a tie.
+    Over(f64),
+    /// Lowers what is above a constant to it, and keeps NaN.
+    AtMost(f64),
+    /// A target's own intrinsic.
+    Native(Native),
+}
+
+/// An intrinsic of a fixed width. Wider values are split, and narrower ones padded with zeros.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Native {
+    /// The full name, with its type suffixes.
+    pub name: String,
+    /// The lanes that it takes.
+    pub lanes: usize,
+    /// The element type and the length of the vector that it returns, results first.
+    pub returns: (Scalar, usize),
+    /// The type that those bits stand for.
+    pub result: Scalar,
+    /// The operands after the value.
+    pub operands: Vec<Operand>,
+}
+
+impl Native {
+    /// An intrinsic that takes and returns `lanes` lanes, and nothing else.
+    pub fn new(name: impl Into<String>, lanes: usize, result: Scalar) -> Self {
+        Self { name: name.into(), lanes, returns: (result, lanes), result, operands: Vec::new() }
+    }
+}
+
+/// A constant operand of an intrinsic.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    /// An integer of this type.
+    Immediate(Scalar, u64),
+    /// Zeros, of the type that the intrinsic returns.
+    Zeros,
+}

@@ -1,0 +1,105 @@
+//! MPFR, a C library. Each call is unsafe only in that it takes raw pointers, which here always
+//! come from an initialised [`Real`].
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_int};
+use std::mem::MaybeUninit;
+
+#[allow(non_camel_case_types, non_upper_case_globals, missing_docs, unused)]
+pub(crate) mod mpfr {
+    include!(concat!(env!("OUT_DIR"), "/mpfr.rs"));
+}
+
+use mpfr::*;
+
+const PRECISION: mpfr_prec_t = 128;
+
+/// An MPFR function, by its number of operands.
+#[derive(Clone, Copy)]
+pub(crate) enum Operation {
+    Unary(unsafe extern "C" fn(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t) -> c_int),
+    Binary(unsafe extern "C" fn(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) -> c_int),
+    Ternary(
+        unsafe extern "C" fn(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) -> c_int,
+    ),
+}
+
+/// A number of 128 bits, with an exponent range far beyond double's.
+pub(crate) struct Real(__mpfr_struct);
+
+impl Real {
+    pub(crate) fn new(value: f64) -> Self {
+        let mut raw = MaybeUninit::uninit();
+        // SAFETY: mpfr_init2 initialises the struct, which holds no pointer to itself.
+        unsafe {
+            mpfr_init2(raw.as_mut_ptr(), PRECISION);
+            mpfr_set_d(raw.as_mut_ptr(), value, MPFR_RNDN);
+            Self(raw.assume_init())
+        }
+    }
+
+    /// Reads a C hexadecimal literal, whose exponent may be missing.
+    pub(crate) fn from_hexadecimal(text: &CStr) -> Option<Self> {
+        let mut result = Self::new(0.0);
+        // SAFETY: see the module's comment. The text is a C string.
+        (unsafe { mpfr_set_str(&mut result.0, text.as_ptr(), 16, MPFR_RNDN) } == 0)
+            .then_some(result)
+    }
+
+    /// The result rounded to odd, so that rounding it again is as good as rounding once, and whether
+    /// it is exact. `operands` has as many as the operation takes.
+    pub(crate) fn apply(operation: Operation, operands: &[Self]) -> (Self, bool) {
+        let mut result = Self::new(0.0);
+        let (out, x) = (&raw mut result.0, |index: usize| &raw const operands[index].0);
+        // SAFETY: see the module's comment.
+        unsafe {
+            let direction = match operation {
+                Operation::Unary(function) => function(out, x(0), MPFR_RNDZ),
+                Operation::Binary(function) => function(out, x(0), x(1), MPFR_RNDZ),
+                Operation::Ternary(function) => function(out, x(0), x(1), x(2), MPFR_RNDZ),
+            };
+            // Beyond even MPFR's range the result is its largest number, which is odd, or zero.
+            if direction != 0 && mpfr_regular_p(out) != 0 && mpfr_min_prec(out) < PRECISION {
+                if mpfr_signbit(out) == 0 { mpfr_nextabove(out) } else { mpfr_nextbelow(out) }
+            }
+            (result, direction == 0)
+        }
+    }
+
+    pub(crate) fn to_f64(&self) -> f64 {
+        // SAFETY: see the module's comment.
+        unsafe { mpfr_get_d(&self.0, MPFR_RNDN) }
+    }
+
+    pub(crate) fn to_f32(&self) -> f32 {
+        // SAFETY: see the module's comment.
+        unsafe { mpfr_get_flt(&self.0, MPFR_RNDN) }
+    }
+
+    /// The e with 2^(e-1) < |x| <= 2^e, unless x is zero, infinite or NaN.
+    pub(crate) fn binade(&self) -> Option<i64> {
+        // SAFETY: see the module's comment.
+        unsafe {
+            (mpfr_regular_p(&self.0) != 0)
+                .then(|| mpfr_get_exp(&self.0) - i64::from(mpfr_min_prec(&self.0) == 1))
+        }
+    }
+
+    /// (x - origin) / 2^unit.
+    pub(crate) fn distance(mut self, origin: f64, unit: i64) -> f64 {
+        let x = &raw mut self.0;
+        // SAFETY: see the module's comment. MPFR lets a result be its own operand.
+        unsafe {
+            mpfr_sub_d(x, x, origin, MPFR_RNDN);
+            mpfr_mul_2si(x, x, -unit, MPFR_RNDN);
+        }
+        self.to_f64()
+    }
+}
+
+impl Drop for Real {
+    fn drop(&mut self) {
+        // SAFETY: the number was initialised, and is cleared once.
+        unsafe { mpfr_clear(&mut self.0) }
+    }
+}

@@ -1,0 +1,13 @@
+//! The right answers for OpenCL C builtins, worked out from the specification.
+//!
+//! Nothing here shares code with the library or the lowering rules. Values travel as their bits, in
+//! the low end of a `u64`.
+
+mod convert;
+mod ffi;
+pub mod float;
+pub mod image;
+mod math;
+
+pub use convert::{convert, integer_value};
+pub use math::{Function, Reference};

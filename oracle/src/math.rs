@@ -1,0 +1,168 @@
+//! The math builtins, and the error of a result in ULPs.
+
+use clforge_catalog::Scalar;
+
+use crate::ffi::Operation::{self, Binary, Ternary, Unary};
+use crate::ffi::{Real, mpfr};
+use crate::float::Format;
+
+/// A math builtin in float or double.
+#[derive(Clone, Copy)]
+pub struct Function {
+    scalar: Scalar,
+    operation: Operation,
+    estimate: Option<fn(f64) -> f64>,
+}
+
+/// MPFR's special values are those of C99 Annex F, which OpenCL adopts. Beside each unary function
+/// stands the host's double version.
+type Entry = (&'static str, Operation, Option<fn(f64) -> f64>);
+const FUNCTIONS: &[Entry] = &[
+    ("cos", Unary(mpfr::mpfr_cos), Some(f64::cos)),
+    ("exp", Unary(mpfr::mpfr_exp), Some(f64::exp)),
+    ("exp2", Unary(mpfr::mpfr_exp2), Some(f64::exp2)),
+    ("fma", Ternary(mpfr::mpfr_fma), None),
+    ("log", Unary(mpfr::mpfr_log), Some(f64::ln)),
+    ("log2", Unary(mpfr::mpfr_log2), Some(f64::log2)),
+    ("pow", Binary(mpfr::mpfr_pow), None),
+    ("sin", Unary(mpfr::mpfr_sin), Some(f64::sin)),
+    ("sqrt", Unary(mpfr::mpfr_sqrt), Some(f64::sqrt)),
+];
+
+impl Function {
+    /// The builtin, if the oracle knows it.
+    pub fn named(name: &str, scalar: Scalar) -> Option<Self> {
+        let &(_, operation, estimate) = FUNCTIONS.iter().find(|entry| entry.0 == name)?;
+        matches!(scalar, Scalar::Float | Scalar::Double).then_some(Self {
+            scalar,
+            operation,
+            estimate,
+        })
+    }
+
+    /// The number of arguments.
+    pub const fn arity(&self) -> usize {
+        match self.operation {
+            Unary(_) => 1,
+            Binary(_) => 2,
+            Ternary(_) => 3,
+        }
+    }
+
+    /// The exact result for the bits of [`Self::arity`] arguments.
+    pub fn reference(&self, arguments: &[u64]) -> Reference {
+        let format = Format::of(self.scalar);
+        let values = || arguments.iter().map(|&bits| format.value(bits));
+        let (exact, is_exact) =
+            Real::apply(self.operation, &values().map(Real::new).collect::<Vec<_>>());
+        let nearest =
+            if self.scalar == Scalar::Float { exact.to_f32().into() } else { exact.to_f64() };
+
+        let special = |x: f64| x == 0.0 || !x.is_finite();
+        let at_a_special_point =
+            values().any(special) || values().next() == Some(1.0) || exact.binade().is_none();
+        let largest = format.value(format.infinity() - 1);
+        let origin = nearest.clamp(-largest, largest);
+        let unit = step_in_binade(format, exact.binade().unwrap_or(i64::MIN));
+        Reference {
+            format,
+            rounded: format.nearest(nearest),
+            prescribed: nearest.is_nan() || (is_exact && at_a_special_point),
+            origin,
+            unit: power_of_two(unit),
+            excess: exact.distance(origin, unit),
+        }
+    }
+
+    /// A quick reference for a unary float builtin, from the host's double function. It is good to
+    /// about 2^-25 ULP, and is never right to decide a result that is near a bound or a tie.
+    #[inline]
+    pub fn estimate(&self, argument: u64) -> Option<Reference> {
+        let format = Format::of(Scalar::Float);
+        let x = f64::from(f32::from_bits(argument as u32));
+        let exact =
+            self.estimate.filter(|_| {
+                self.scalar == Scalar::Float && x != 0.0 && x != 1.0 && !x.is_infinite()
+            })?(x);
+        let nearest = exact as f32;
+        let origin = f64::from(nearest.clamp(f32::MIN, f32::MAX));
+        let binade = (exact.abs().to_bits().saturating_sub(1) >> 52) as i64 - 1022;
+        let unit = power_of_two(step_in_binade(format, binade));
+        let rounded = format.canonical(nearest.to_bits().into());
+        Some(Reference {
+            format,
+            rounded,
+            prescribed: exact.is_nan(),
+            origin,
+            unit,
+            excess: (exact - origin) / unit,
+        })
+    }
+}
+
+/// The exponent of the gap between the numbers in (2^(binade-1), 2^binade]. So at a power of two the
+/// smaller gap counts, as the specification says.
+#[inline]
+fn step_in_binade(format: Format, binade: i64) -> i64 {
+    let top = binade.saturating_sub(1).min(format.max_exponent().into());
+    top.saturating_sub(format.mantissa_bits().into()).max(format.min_step().into())
+}
+
+#[inline]
+fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(if exponent < -1022 {
+        1 << (exponent + 1074)
+    } else {
+        ((exponent + 1023) as u64) << 52
+    })
+}
+
+/// An exact result: `origin + excess * unit`.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    format: Format,
+    /// The bits of the correctly rounded result.
+    pub rounded: u64,
+    /// Whether the specification names this very result, and so allows no error.
+    pub prescribed: bool,
+    /// The nearest finite number.
+    origin: f64,
+    /// One ULP.
+    unit: f64,
+    excess: f64,
+}
+
+impl Reference {
+    /// Whether `bits` is the correctly rounded result. NaNs count as one.
+    #[inline]
+    pub fn is_rounded(&self, bits: u64) -> bool {
+        self.format.canonical(bits) == self.rounded
+    }
+
+    /// Whether `bits` is a zero whose sign is not that of the exact result.
+    #[inline]
+    pub fn is_zero_of_wrong_sign(&self, bits: u64) -> bool {
+        bits & !self.format.sign() == 0 && (bits ^ self.rounded) & self.format.sign() != 0
+    }
+
+    /// How far `bits` is from the exact result, in ULPs. Infinity stands for the power of two after
+    /// the largest number, and is right for all that lies beyond.
+    #[inline]
+    pub fn error(&self, bits: u64) -> f64 {
+        let (got, rounded) = (self.format.value(bits), self.format.value(self.rounded));
+        if got.is_nan() || !rounded.is_finite() {
+            if self.is_rounded(bits) {
+                return 0.0;
+            } else if got.is_nan() || rounded.is_nan() || self.prescribed {
+                return f64::INFINITY;
+            }
+        }
+        let steps = if got.is_infinite() {
+            let largest = self.format.value(self.format.infinity() - 1).copysign(got);
+            (largest - self.origin) / self.unit + got.signum()
+        } else {
+            (got - self.origin) / self.unit
+        };
+        (steps - self.excess).abs()
+    }
+}

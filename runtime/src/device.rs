@@ -1,0 +1,68 @@
+//! How each target can run on this machine.
+
+use clforge_catalog::{Evidence, Extension, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, qemu};
+
+/// A target, with the best evidence at hand.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(deserialize = ""))]
+pub struct Device {
+    /// The target.
+    pub target: &'static Target,
+    /// Whose instructions run: the target's own, unless the evidence is `abi-only`.
+    pub isa: &'static Target,
+    /// How it runs.
+    pub evidence: Evidence,
+}
+
+impl Device {
+    /// Fails with what is missing if nothing here can run `target`.
+    pub fn open(target: &'static Target) -> Result<Self, Error> {
+        if is_native(target) {
+            return Ok(Self { target, isa: target, evidence: Evidence::Hardware });
+        }
+        match Self::host() {
+            Ok(host) if host.target.arch == target.arch => {
+                Ok(Self { target, isa: host.isa, evidence: Evidence::AbiOnly })
+            }
+            _ => qemu::tools(target).map(|_| Self {
+                target,
+                isa: target,
+                evidence: Evidence::Emulated,
+            }),
+        }
+    }
+
+    /// The widest target that this processor runs itself.
+    pub fn host() -> Result<Self, Error> {
+        let target = Target::all().iter().rfind(|target| is_native(target));
+        let target =
+            target.ok_or_else(|| Error::Unavailable("no target runs on this processor".into()))?;
+        Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+    }
+}
+
+fn is_native(target: &Target) -> bool {
+    target.arch.name() == std::env::consts::ARCH
+        && target.extensions.iter().all(|&extension| is_present(extension))
+}
+
+#[cfg(target_arch = "x86_64")]
+fn is_present(extension: Extension) -> bool {
+    macro_rules! all {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    match extension {
+        Extension::Avx2 => {
+            all!("sse4.2" "popcnt" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe")
+        }
+        Extension::Avx512 => all!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn is_present(_: Extension) -> bool {
+    false
+}

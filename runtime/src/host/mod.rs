@@ -1,0 +1,81 @@
+//! Runs kernels on this processor.
+
+mod ffi;
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use clforge_catalog::{Kernel, abi};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::memory::Plan;
+use crate::{Error, Launch, STACK_SIZE};
+
+/// Spans of work-groups for each thread, so that uneven work still spreads.
+const SPANS_PER_THREAD: u64 = 8;
+
+fn pool() -> Result<&'static ThreadPool, Error> {
+    static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
+    let pool = POOL.get_or_init(|| {
+        ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().map_err(|error| error.to_string())
+    });
+    pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
+}
+
+pub(crate) struct Program(ffi::Jit);
+
+impl Program {
+    pub(crate) fn load(object: &[u8]) -> Result<Self, Error> {
+        ffi::Jit::new(object).map(Self).map_err(Error::Load)
+    }
+
+    /// Sets up the memory, and hands `drive` a function that runs a span of work-groups on the pool's
+    /// current thread, and the number of groups.
+    fn with_launch<T: Send>(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        drive: impl FnOnce(&(dyn Fn(u64, u64) + Sync), u64) -> T + Send,
+    ) -> Result<(T, Vec<Vec<u8>>), Error> {
+        let pool = pool()?;
+        let plan = Plan::new(kernel, launch, pool.current_num_threads())?;
+        let entry = self.0.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        let mut span = ffi::Span::new(&plan)
+            .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
+        let base = span.base();
+        plan.fill(base, &mut span.pages());
+        let run = |first, end| {
+            let local_memory = plan.local_memory(base, pool.current_thread_index().unwrap_or(0));
+            entry.call(&plan.addresses(base), first, end, local_memory);
+        };
+        let value = pool.install(|| drive(&run, plan.groups));
+        Ok((value, plan.results(&span.pages())?))
+    }
+
+    pub(crate) fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
+        let ((), results) = self.with_launch(kernel, launch, |run, groups| {
+            let length = groups.div_ceil(SPANS_PER_THREAD * rayon::current_num_threads() as u64);
+            (0..groups.div_ceil(length))
+                .into_par_iter()
+                .for_each(|span| run(span * length, groups.min((span + 1) * length)));
+        })?;
+        Ok(results)
+    }
+
+    pub(crate) fn time(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        repeats: usize,
+    ) -> Result<(Duration, Vec<Vec<u8>>), Error> {
+        self.with_launch(kernel, launch, |run, groups| {
+            let once = |_| {
+                let start = Instant::now();
+                run(0, groups);
+                start.elapsed()
+            };
+            (0..repeats).map(once).min().unwrap_or_default()
+        })
+    }
+}

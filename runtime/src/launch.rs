@@ -1,0 +1,220 @@
+//! What to run, and whether it suits the kernel.
+
+use clforge_catalog::image::{Layout, Sampler};
+use clforge_catalog::{Kernel, ParameterKind, abi};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The index space of a launch. Sizes past `dimensions` are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct NdRange {
+    pub dimensions: usize,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    /// `None` leaves the size to the runtime. A size need not divide the global one.
+    pub local: Option<[u64; 3]>,
+}
+
+impl NdRange {
+    /// The most work-items in a work-group.
+    pub const MAX_GROUP_SIZE: u64 = 4096;
+    /// The most work-items in a launch.
+    pub const MAX_ITEMS: u64 = 1 << 40;
+
+    /// `items` work-items in one dimension.
+    pub const fn linear(items: u64) -> Self {
+        Self { dimensions: 1, offset: [0; 3], global: [items, 1, 1], local: None }
+    }
+
+    fn used(&self, values: [u64; 3], unused: u64) -> [u64; 3] {
+        std::array::from_fn(|d| if d < self.dimensions { values[d] } else { unused })
+    }
+
+    /// Whether the work-groups are larger than the runtime allows.
+    pub fn group_is_too_large(&self) -> bool {
+        self.local.is_some_and(|local| product(self.used(local, 1)) > Self::MAX_GROUP_SIZE)
+    }
+
+    /// The range as `kernel` will see it, and its number of work-groups.
+    pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
+        let invalid = |message: String| Err(Error::InvalidLaunch(message));
+        if !(1..=3).contains(&self.dimensions) {
+            return invalid(format!("a range has 1 to 3 dimensions, not {}", self.dimensions));
+        }
+        let (global_size, global_offset) = (self.used(self.global, 1), self.used(self.offset, 0));
+        if !(1..=Self::MAX_ITEMS).contains(&product(global_size)) {
+            return invalid(format!(
+                "the global size {global_size:?} is not between 1 and 2^40 work-items"
+            ));
+        }
+        if (0..3).any(|d| global_offset[d].checked_add(global_size[d]).is_none()) {
+            return invalid(format!("the global offset {global_offset:?} takes ids past 2^64"));
+        }
+        // Long rows vectorise best, and a size that divides keeps the groups uniform, as OpenCL 1.2 needs.
+        let chosen = || [(1..=1024).rfind(|size| global_size[0] % size == 0).unwrap_or(1), 1, 1];
+        let local_size =
+            self.used(self.local.or(kernel.required_group_size).unwrap_or_else(chosen), 1);
+        if !(1..=Self::MAX_GROUP_SIZE).contains(&product(local_size)) {
+            return invalid(format!(
+                "the local size {local_size:?} is not between 1 and {} work-items",
+                Self::MAX_GROUP_SIZE
+            ));
+        }
+        if let Some(required) =
+            kernel.required_group_size.filter(|&required| required != local_size)
+        {
+            return invalid(format!(
+                "{} requires the local size {required:?}, not {local_size:?}",
+                kernel.name
+            ));
+        }
+        let groups = (0..3).map(|d| global_size[d].div_ceil(local_size[d])).product();
+        Ok((
+            abi::Range {
+                dimensions: self.dimensions as u64,
+                global_offset,
+                global_size,
+                local_size,
+            },
+            groups,
+        ))
+    }
+}
+
+fn product(sizes: [u64; 3]) -> u64 {
+    sizes.into_iter().fold(1, u64::saturating_mul)
+}
+
+/// The value of one kernel parameter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Argument {
+    /// A scalar, vector or struct.
+    Value(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Memory that ends as near to an unreadable page as its alignment allows.
+    Buffer {
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+        /// A power of two, at most 128.
+        alignment: usize,
+        read_back: bool,
+    },
+    /// A null `global` or `constant` pointer.
+    Null,
+    /// This many bytes of local memory.
+    Local(usize),
+    Image {
+        layout: Layout,
+        #[serde(with = "serde_bytes")]
+        pixels: Vec<u8>,
+        read_back: bool,
+    },
+    Sampler(Sampler),
+}
+
+impl Argument {
+    /// The most bytes in a buffer or an image.
+    pub const MAX_BYTES: usize = 1 << 30;
+    /// The most bytes of local memory in a work-group.
+    pub const MAX_LOCAL_BYTES: usize = 1 << 24;
+    /// What fills memory that nothing has written.
+    pub const UNSET: u8 = 0xcd;
+
+    /// A buffer that the kernel only reads.
+    pub fn input(bytes: Vec<u8>) -> Self {
+        Self::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: false }
+    }
+
+    /// A buffer that the kernel fills.
+    pub fn output(size: usize) -> Self {
+        Self::Buffer {
+            bytes: vec![Self::UNSET; size],
+            alignment: abi::MAX_ALIGNMENT,
+            read_back: true,
+        }
+    }
+
+    fn problem(&self, kind: ParameterKind) -> Option<String> {
+        Some(match (self, kind) {
+            (Self::Value(bytes), ParameterKind::Value(size)) if bytes.len() != size => {
+                format!("it takes {size} bytes and was given {}", bytes.len())
+            }
+            (Self::Buffer { bytes, .. } | Self::Image { pixels: bytes, .. }, _)
+                if bytes.len() > Self::MAX_BYTES =>
+            {
+                "it is larger than the limit of 1 GiB".into()
+            }
+            (Self::Buffer { alignment, .. }, _)
+                if !alignment.is_power_of_two() || *alignment > abi::MAX_ALIGNMENT =>
+            {
+                format!("{alignment} is not a possible alignment")
+            }
+            (Self::Image { layout, .. }, _)
+                if [layout.width, layout.height]
+                    .iter()
+                    .any(|size| !(1..=Layout::MAX_EXTENT).contains(size)) =>
+            {
+                format!("an image is 1 to {} pixels wide and high", Layout::MAX_EXTENT)
+            }
+            (Self::Image { layout, pixels, .. }, _)
+                if pixels.len() != layout.pixels() * layout.pixel_size() =>
+            {
+                format!(
+                    "the image takes {} bytes and was given {}",
+                    layout.pixels() * layout.pixel_size(),
+                    pixels.len()
+                )
+            }
+            (Self::Value(_), ParameterKind::Value(_))
+            | (Self::Buffer { .. } | Self::Null, ParameterKind::Buffer)
+            | (Self::Local(_), ParameterKind::Local)
+            | (Self::Image { .. }, ParameterKind::Image)
+            | (Self::Sampler(_), ParameterKind::Sampler) => return None,
+            (Self::Value(_), _) => "it was given a value".into(),
+            (Self::Buffer { .. } | Self::Null, _) => "it was given a buffer".into(),
+            (Self::Local(_), _) => "it was given local memory".into(),
+            (Self::Image { .. }, _) => "it was given an image".into(),
+            (Self::Sampler(_), _) => "it was given a sampler".into(),
+        })
+    }
+}
+
+/// One run of one kernel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Launch {
+    pub kernel: String,
+    pub range: NdRange,
+    pub arguments: Vec<Argument>,
+}
+
+impl Launch {
+    /// The kernel to run, if the arguments suit it.
+    pub(crate) fn kernel_in<'k>(&self, kernels: &'k [Kernel]) -> Result<&'k Kernel, Error> {
+        let invalid = |message: String| Err(Error::InvalidLaunch(message));
+        let name = &self.kernel;
+        let Some(kernel) = kernels.iter().find(|kernel| kernel.name == *name) else {
+            return invalid(format!("the program has no kernel `{name}`"));
+        };
+        if kernel.parameters.len() != self.arguments.len() {
+            return invalid(format!(
+                "{name} takes {} arguments and was given {}",
+                kernel.parameters.len(),
+                self.arguments.len()
+            ));
+        }
+        for (index, (argument, parameter)) in
+            self.arguments.iter().zip(&kernel.parameters).enumerate()
+        {
+            if let Some(problem) = argument.problem(parameter.kind) {
+                return invalid(format!(
+                    "argument {index} of {name} has the type {}, but {problem}",
+                    parameter.type_name
+                ));
+            }
+        }
+        Ok(kernel)
+    }
+}

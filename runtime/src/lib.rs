@@ -1,0 +1,96 @@
+//! Loads and launches compiled kernels, on this processor or under qemu.
+//!
+//! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
+//! crash takes the calling process with it: run kernels that may be wrong in a worker process.
+
+mod device;
+#[cfg(feature = "jit")]
+mod host;
+mod launch;
+mod memory;
+mod qemu;
+
+use std::time::Duration;
+
+use clforge_catalog::{Artifact, Evidence, Kernel};
+
+pub use device::Device;
+pub use launch::{Argument, Launch, NdRange};
+
+/// Why a program could not be loaded or launched.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error(transparent)]
+    Toolchain(#[from] clforge_toolchain::Error),
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("cannot load the program: {0}")]
+    Load(String),
+    #[error("{0}")]
+    InvalidLaunch(String),
+    #[error("the kernel wrote outside the buffer of argument {0}")]
+    Overrun(usize),
+    /// The emulated process died of this signal.
+    #[error("the kernel was ended by signal {0}")]
+    Signal(i32),
+}
+
+/// Private arrays live on the stack. Only the pages that a kernel touches take memory.
+const STACK_SIZE: usize = 64 << 20;
+
+enum Loaded {
+    #[cfg(feature = "jit")]
+    Host(host::Program),
+    Emulated(qemu::Program),
+}
+
+/// An artifact, ready to run on a device.
+pub struct Program {
+    kernels: Vec<Kernel>,
+    loaded: Loaded,
+}
+
+impl Program {
+    /// Loads an object that was compiled for `device`.
+    pub fn load(device: &Device, artifact: &Artifact) -> Result<Self, Error> {
+        let loaded = match device.evidence {
+            Evidence::Emulated => {
+                Loaded::Emulated(qemu::Program::load(device.target, &artifact.code)?)
+            }
+            #[cfg(feature = "jit")]
+            Evidence::Hardware | Evidence::AbiOnly => {
+                Loaded::Host(host::Program::load(&artifact.code)?)
+            }
+            _ => {
+                return Err(Error::Unavailable(format!("this build cannot run {}", device.target)));
+            }
+        };
+        Ok(Self { kernels: artifact.kernels.clone(), loaded })
+    }
+
+    /// Runs a kernel, on all cores if the device is this processor. Gives the final bytes of each
+    /// argument that asks for them, and nothing for the others.
+    pub fn run(&mut self, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
+        let kernel = launch.kernel_in(&self.kernels)?;
+        match &mut self.loaded {
+            #[cfg(feature = "jit")]
+            Loaded::Host(program) => program.run(kernel, launch),
+            Loaded::Emulated(program) => program.run(kernel, launch),
+        }
+    }
+
+    /// The shortest of `repeats` runs on one core, and what [`Self::run`] would give.
+    #[cfg_attr(not(feature = "jit"), allow(unused_variables))]
+    pub fn time(&self, launch: &Launch, repeats: usize) -> Result<(Duration, Vec<Vec<u8>>), Error> {
+        match &self.loaded {
+            #[cfg(feature = "jit")]
+            Loaded::Host(program) => {
+                program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
+            }
+            Loaded::Emulated(_) => {
+                Err(Error::Unavailable("an emulated device has no meaningful speed".into()))
+            }
+        }
+    }
+}

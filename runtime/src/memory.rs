@@ -1,0 +1,182 @@
+//! Lays a launch out in one span of address space, the same way for every device.
+//!
+//! Each buffer and each thread's local memory is a segment of whole pages, with a wide inaccessible
+//! gap on both sides. The contents lie at the segment's end, and a known byte fills the rest.
+
+use std::ops::Range;
+
+use bytemuck::bytes_of;
+use clforge_catalog::{Kernel, abi};
+
+use crate::{Argument, Error, Launch};
+
+const GAP: usize = 1 << 20;
+
+/// Offsets from the start of the span.
+#[derive(Clone)]
+pub(crate) struct Segment {
+    pub(crate) pages: Range<usize>,
+    contents: Range<usize>,
+}
+
+/// The arguments of a `clforge_launch` that are addresses, but for local memory.
+pub(crate) struct Addresses {
+    pub(crate) arguments: u64,
+    pub(crate) range: u64,
+}
+
+pub(crate) struct Plan<'a> {
+    launch: &'a Launch,
+    range: abi::Range,
+    pub(crate) groups: u64,
+    /// The bytes that the span takes.
+    pub(crate) size: usize,
+    /// Every segment: the block of argument values, the local memories, and then the buffers.
+    pub(crate) segments: Vec<Segment>,
+    /// For each argument: the index of its segment, or its offset in local memory.
+    places: Vec<usize>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(kernel: &Kernel, launch: &'a Launch, threads: usize) -> Result<Self, Error> {
+        let (range, groups) = launch.range.resolve(kernel)?;
+        let mut local_size = kernel.local_size;
+        let mut buffers = Vec::new();
+        let place = |argument: &Argument| match *argument {
+            Argument::Buffer { ref bytes, alignment, .. } => {
+                buffers.push((bytes.len(), alignment));
+                threads + buffers.len()
+            }
+            Argument::Image { layout, ref pixels, .. } => {
+                buffers.push((pixels.len(), layout.pixel_size().next_power_of_two()));
+                threads + buffers.len()
+            }
+            Argument::Local(size) => {
+                let offset =
+                    local_size.min(Argument::MAX_LOCAL_BYTES).next_multiple_of(abi::MAX_ALIGNMENT);
+                local_size = offset.saturating_add(size).max(local_size);
+                offset
+            }
+            _ => 0,
+        };
+        let places = launch.arguments.iter().map(place).collect();
+        if local_size > Argument::MAX_LOCAL_BYTES {
+            return Err(Error::InvalidLaunch(format!(
+                "{} needs more than the limit of 16 MiB of local memory",
+                kernel.name
+            )));
+        }
+
+        let mut plan = Self { launch, range, groups, size: GAP, segments: Vec::new(), places };
+        let values = launch.arguments.iter().map(|argument| 8 + Self::value_size(argument));
+        plan.add_segment(size_of::<abi::Range>() + values.sum::<usize>(), 8);
+        (0..threads).for_each(|_| plan.add_segment(local_size, abi::MAX_ALIGNMENT));
+        buffers.into_iter().for_each(|(size, alignment)| plan.add_segment(size, alignment));
+        Ok(plan)
+    }
+
+    fn add_segment(&mut self, size: usize, alignment: usize) {
+        let end = self.size + size.max(1).next_multiple_of(rustix::param::page_size());
+        let start = end - size.next_multiple_of(alignment);
+        self.segments.push(Segment { pages: self.size..end, contents: start..start + size });
+        self.size = end + GAP;
+    }
+
+    /// The bytes that an argument takes in the block. An image's descriptor follows its address.
+    fn value_size(argument: &Argument) -> usize {
+        match argument {
+            Argument::Value(bytes) => bytes.len().next_multiple_of(8),
+            Argument::Image { .. } => 8 + size_of::<abi::Image>(),
+            _ => 8,
+        }
+    }
+
+    fn address(&self, base: u64, segment: usize) -> u64 {
+        base + self.segments[segment].contents.start as u64
+    }
+
+    pub(crate) fn addresses(&self, base: u64) -> Addresses {
+        let range = self.address(base, 0);
+        Addresses { arguments: range + size_of::<abi::Range>() as u64, range }
+    }
+
+    pub(crate) fn local_memory(&self, base: u64, thread: usize) -> u64 {
+        self.address(base, 1 + thread)
+    }
+
+    /// The range, the table of the arguments' addresses, and their values.
+    fn block(&self, base: u64) -> Vec<u8> {
+        let first_value = self.addresses(base).arguments + 8 * self.launch.arguments.len() as u64;
+        let (mut table, mut values) = (Vec::new(), Vec::new());
+        for (argument, &place) in self.launch.arguments.iter().zip(&self.places) {
+            let address = first_value + values.len() as u64;
+            table.extend(address.to_le_bytes());
+            match *argument {
+                Argument::Value(ref bytes) => values.extend(bytes),
+                Argument::Buffer { .. } => values.extend(self.address(base, place).to_le_bytes()),
+                Argument::Null => values.extend([0; 8]),
+                Argument::Local(_) => values.extend((place as u64).to_le_bytes()),
+                Argument::Sampler(sampler) => values.extend(sampler.bits().to_le_bytes()),
+                Argument::Image { layout, .. } => {
+                    values.extend((address + 8).to_le_bytes());
+                    values.extend(bytes_of(&abi::Image {
+                        pixels: self.address(base, place),
+                        row_pitch: u64::from(layout.width) * layout.pixel_size() as u64,
+                        width: layout.width,
+                        height: layout.height,
+                        channel_order: layout.order as u32,
+                        channel_type: layout.channel_type as u32,
+                    }));
+                }
+            }
+            values.resize(values.len().next_multiple_of(8), 0);
+        }
+        [bytes_of(&self.range), &table, &values].concat()
+    }
+
+    /// The buffers and images: the argument's index, its segment, its bytes, and whether to read it back.
+    fn buffers(&self) -> impl Iterator<Item = (usize, usize, &[u8], bool)> {
+        let arguments = self.launch.arguments.iter().zip(&self.places).enumerate();
+        arguments.filter_map(|(index, (argument, &segment))| match argument {
+            Argument::Buffer { bytes, read_back, .. }
+            | Argument::Image { pixels: bytes, read_back, .. } => {
+                Some((index, segment, &bytes[..], *read_back))
+            }
+            _ => None,
+        })
+    }
+
+    /// Where a segment's contents lie within its pages.
+    fn contents(&self, segment: usize) -> Range<usize> {
+        let Segment { pages, contents } = &self.segments[segment];
+        contents.start - pages.start..contents.end - pages.start
+    }
+
+    /// Fills the pages of each segment, for a span that starts at `base`.
+    pub(crate) fn fill(&self, base: u64, pages: &mut [impl AsMut<[u8]>]) {
+        pages.iter_mut().for_each(|pages| pages.as_mut().fill(Argument::UNSET));
+        pages[0].as_mut()[self.contents(0)].copy_from_slice(&self.block(base));
+        for (_, segment, bytes, _) in self.buffers() {
+            pages[segment].as_mut()[self.contents(segment)].copy_from_slice(bytes);
+        }
+    }
+
+    /// What the launch left in its arguments. Fails if it wrote beside one.
+    pub(crate) fn results(&self, pages: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<u8>>, Error> {
+        let mut results = vec![Vec::new(); self.launch.arguments.len()];
+        for (index, segment, _, read_back) in self.buffers() {
+            let (pages, contents) = (pages[segment].as_ref(), self.contents(segment));
+            if pages[..contents.start]
+                .iter()
+                .chain(&pages[contents.end..])
+                .any(|&byte| byte != Argument::UNSET)
+            {
+                return Err(Error::Overrun(index));
+            }
+            if read_back {
+                results[index] = pages[contents].to_vec();
+            }
+        }
+        Ok(results)
+    }
+}
