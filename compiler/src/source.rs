@@ -114,7 +114,10 @@ impl Source {
         let name = self.path.display().to_string();
         let text = match &self.content {
             Content::Ir(ir) => {
-                return Ok(Spir { module: SpirModule { name, ir: ir.clone() }, log: String::new() });
+                return Ok(Spir {
+                    module: SpirModule { name, ir: ir.clone() },
+                    log: String::new(),
+                });
             }
             Content::OpenClC(text) => text,
         };

@@ -21,8 +21,9 @@ const MATH: &[(&str, &[&str])] = &[
 /// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
 const OPTIONS: &str = "-O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - -fPIC -ffp-contract=off \
     -fno-strict-aliasing -fno-ident -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function";
+/// Masks are joined with `&` and `|` at every width, which clang would warn of for scalars.
 const OPENCL_OPTIONS: &str = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -fno-convergent-functions \
-    -cl-fp32-correctly-rounded-divide-sqrt";
+    -cl-fp32-correctly-rounded-divide-sqrt -Wno-bitwise-conditional-parentheses -Wno-bitwise-instead-of-logical";
 const C_OPTIONS: &str = "-x c -ffreestanding -fno-asynchronous-unwind-tables";
 
 /// One run of clang.

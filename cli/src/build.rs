@@ -1,0 +1,61 @@
+//! `clforge build`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use clforge_catalog::Target;
+use clforge_compiler::{Build, Distribution};
+use serde::Serialize;
+
+use crate::output::{Output, progress, table};
+use crate::{Ending, options};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A target to build [default: all]
+    #[arg(long = "target", value_name = "T", value_parser = options::target())]
+    targets: Vec<&'static Target>,
+    /// Write each target's files into DIR/T
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Built {
+    target: &'static str,
+    folder: String,
+    defined: usize,
+    in_scope: usize,
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
+    let targets = if arguments.targets.is_empty() {
+        Target::all().iter().collect()
+    } else {
+        options::distinct(&arguments.targets)
+    };
+    let mut built = Vec::new();
+    for target in targets {
+        let bar = progress(format!("building {target}"), Distribution::steps() as u64);
+        let library = Distribution::build(&Build::new(target)?, || bar.inc(1))?;
+        let folder = arguments.out.join(target.name);
+        library.write(&folder)?;
+        let (defined, in_scope) = (library.manifest.defined, library.manifest.in_scope);
+        built.push(Built {
+            target: target.name,
+            folder: folder.display().to_string(),
+            defined,
+            in_scope,
+        });
+    }
+    let row = |built: &Built| {
+        [
+            built.target.into(),
+            format!("{} of {}", built.defined, built.in_scope),
+            built.folder.clone(),
+        ]
+    };
+    output.print(&built, || table(["target", "overloads", "folder"], built.iter().map(row)))?;
+    Ok(Ending::Passed)
+}

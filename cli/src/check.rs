@@ -1,0 +1,173 @@
+//! `clforge check`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use clforge_catalog::Target;
+use clforge_compiler::Inlining;
+use clforge_harness::check::{Check, FamilyRow, Report, Shard, Verdict};
+use clforge_toolchain::{self as toolchain, write_atomically};
+
+use crate::output::{Output, progress, table};
+use crate::{Ending, options};
+
+/// The failures that the text shows. JSON has them all.
+const FAILURES_SHOWN: usize = 20;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A builtin (sin), a family (convert) or a signature ('sin(float4)'), with * and ? [default: all]
+    #[arg(value_name = "PATTERN")]
+    patterns: Vec<String>,
+    /// A device to run on [default: all that run here]
+    #[arg(long = "device", value_name = "D", value_parser = options::target())]
+    devices: Vec<&'static Target>,
+    #[command(flatten)]
+    library: options::Library,
+    /// Run with builtins inlined, or as calls of their wrappers [default: both]
+    #[arg(long, value_name = "MODE", value_parser = options::inlining())]
+    inlining: Vec<Inlining>,
+    /// The seed of the inputs
+    #[arg(long, default_value_t = Check::default().seed)]
+    seed: u64,
+    /// The inputs of each math builtin; a conversion gets an eighth as many
+    #[arg(long, value_name = "N", default_value_t = Check::default().samples)]
+    samples: NonZeroUsize,
+    /// Give every input to each unary builtin whose argument has at most 32 bits
+    #[arg(long)]
+    exhaustive: bool,
+    /// Take only one in sixteen of the conversions, loads and stores
+    #[arg(long)]
+    quick: bool,
+    /// Do only part I of N
+    #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
+    shard: Shard,
+    /// Also write DIR/check.json
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    time_limit: options::TimeLimit,
+}
+
+pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
+    let check = Check {
+        patterns: arguments.patterns,
+        targets: arguments.devices,
+        library: arguments.library.choice(),
+        inlining: if arguments.inlining.is_empty() {
+            Check::default().inlining
+        } else {
+            options::distinct(&arguments.inlining)
+        },
+        seed: arguments.seed,
+        samples: arguments.samples,
+        exhaustive: arguments.exhaustive,
+        quick: arguments.quick,
+        shard: arguments.shard,
+        time_limit: arguments.time_limit.get(),
+    };
+    // A folder that cannot be made should not cost a long run.
+    if let Some(folder) = &arguments.report {
+        fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
+    }
+    let bar = progress("checking".into(), 1);
+    let report = check.run(|done, total| {
+        bar.set_length(total);
+        bar.inc(done);
+    })?;
+    drop(bar);
+    output.print(&report, || text(&report))?;
+    if let Some(folder) = &arguments.report {
+        write_atomically(&folder.join("check.json"), &serde_json::to_vec(&report)?)?;
+    }
+    Ok(if report.failures.is_empty() { Ending::Passed } else { Ending::Failed })
+}
+
+fn row(row: &FamilyRow) -> [String; 8] {
+    let word = |verdict, pass: &str, fail: &str| match verdict {
+        Verdict::Pass => pass.to_owned(),
+        Verdict::NotJudged => "-".into(),
+        Verdict::Fail => fail.into(),
+    };
+    // Rounding up never makes an error look smaller than it is.
+    let worst = |ulps: f64| {
+        if ulps < 1e6 {
+            format!("{:.3}", (ulps * 1000.0).ceil() / 1000.0)
+        } else {
+            format!("{ulps:.1e}")
+        }
+    };
+    [
+        row.family.name().into(),
+        row.device.name.clone(),
+        row.device.evidence.to_string(),
+        row.overloads.to_string(),
+        row.worst_ulp.map_or("-".into(), worst),
+        word(row.specification, "pass", "FAIL"),
+        word(row.accuracy, "pass", "FAIL"),
+        word(row.same_bits, "same", "DIFFER"),
+    ]
+}
+
+fn text(report: &Report) -> String {
+    let mut text: String = report
+        .failures
+        .iter()
+        .take(FAILURES_SHOWN)
+        .map(|failure| format!("{failure}\n\n"))
+        .collect();
+    if report.failures.len() > FAILURES_SHOWN {
+        text += &format!(
+            "and {} more failures, which --json and --report list\n\n",
+            report.failures.len() - FAILURES_SHOWN
+        );
+    }
+    let header = [
+        "family",
+        "device",
+        "evidence",
+        "overloads",
+        "worst ULP",
+        "specification",
+        "accuracy",
+        "bits",
+    ];
+    text += &table(header, report.rows().iter().map(row));
+
+    let mut skips = BTreeMap::<_, Vec<_>>::new();
+    let not_run = report
+        .outcomes
+        .iter()
+        .filter_map(|outcome| Some((outcome.skipped.as_ref()?, &outcome.builtin)));
+    for (reason, builtin) in
+        report.skipped.iter().map(|skip| (&skip.reason, &skip.builtin)).chain(not_run)
+    {
+        skips.entry(reason).or_default().push(builtin);
+    }
+    for (reason, builtins) in &skips {
+        let others = if builtins.len() > 1 {
+            format!(" and {} more", builtins.len() - 1)
+        } else {
+            String::new()
+        };
+        text += &format!("skipped {}{others}: {reason}\n", builtins[0]);
+    }
+    for device in &report.devices {
+        text.extend(
+            device.reason.iter().map(|reason| format!("skipped {}: {reason}\n", device.name)),
+        );
+    }
+
+    let ran = || report.outcomes.iter().filter(|outcome| outcome.skipped.is_none());
+    let failed = ran()
+        .filter(|outcome| {
+            [outcome.specification, outcome.accuracy, outcome.same_bits].contains(&Verdict::Fail)
+        })
+        .count();
+    let skipped: usize = skips.values().map(Vec::len).sum();
+    text + &format!("\n{} passed, {failed} failed, {skipped} skipped", ran().count() - failed)
+}

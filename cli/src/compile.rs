@@ -1,0 +1,87 @@
+//! `clforge compile`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use clforge_catalog::Target;
+use clforge_compiler::{Emit, Inlining, Options, Source};
+use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
+use clforge_toolchain::write_atomically;
+
+use crate::output::Output;
+use crate::{Ending, options};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// An ELF object
+    #[value(alias = "object")]
+    Obj,
+    /// Assembly
+    Asm,
+    /// LLVM IR as text
+    #[value(alias = "ll", alias = "ir")]
+    LlvmIr,
+    /// LLVM bitcode
+    #[value(alias = "bc")]
+    LlvmBc,
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    /// OpenCL C, or a spir64 module in a .bc or .ll file
+    file: PathBuf,
+    /// The target
+    #[arg(long, value_name = "T", value_parser = options::target())]
+    target: &'static Target,
+    /// The file to write
+    #[arg(short, long = "output", value_name = "OUT")]
+    out: PathBuf,
+    /// What to write [default: as OUT's extension says (.s, .ll, .bc), else obj]
+    #[arg(long, value_name = "KIND")]
+    emit: Option<Kind>,
+    /// With off, each builtin stays a call of its wrapper
+    #[arg(long, value_name = "MODE", value_parser = options::inlining(), default_value = "on")]
+    inlining: Inlining,
+    #[command(flatten)]
+    library: options::Library,
+    /// OpenCL build options, such as -cl-std=CL3.0 or -DN=4
+    #[arg(last = true, value_name = "BUILD_OPTIONS")]
+    build_options: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
+    let emit = match (
+        arguments.emit,
+        arguments.out.extension().and_then(|extension| extension.to_str()),
+    ) {
+        (Some(Kind::Asm), _) | (None, Some("s")) => Emit::Assembly,
+        (Some(Kind::LlvmIr), _) | (None, Some("ll")) => Emit::Ir,
+        (Some(Kind::LlvmBc), _) | (None, Some("bc")) => Emit::Bitcode,
+        _ => Emit::Object,
+    };
+    let source = Source::read(&arguments.file)?;
+    if arguments
+        .out
+        .canonicalize()
+        .is_ok_and(|out| arguments.file.canonicalize().is_ok_and(|file| file == out))
+    {
+        bail!("{} is the input, and will not be overwritten", arguments.out.display());
+    }
+    let spir = source.to_spir(&arguments.build_options)?;
+    let _ = io::stderr().write_all(spir.log.as_bytes());
+
+    let options = Options { emit, inlining: arguments.inlining, ..Options::new(arguments.target) };
+    let artifact = Worker::new(DEFAULT_TIME_LIMIT).compile(
+        &spir.module,
+        &arguments.library.choice(),
+        options,
+    )?;
+    if artifact.kernels.is_empty() {
+        bail!("{} has no kernel", arguments.file.display());
+    }
+    write_atomically(&arguments.out, &artifact.code)?;
+    output.print(&artifact.kernels, String::new)?;
+    Ok(Ending::Passed)
+}

@@ -1,0 +1,76 @@
+//! The `clforge` command.
+
+mod bench;
+mod build;
+mod check;
+mod compile;
+mod list;
+mod options;
+mod output;
+mod run;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use output::Output;
+
+/// Builds the OpenCL C builtin library as LLVM bitcode, and proves it right by running it.
+///
+/// Exit status: 0 all passed, 1 a check failed, 2 the input or the set-up is at fault.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    /// Print JSON in place of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write builtins.bc, spir.bc and manifest.json for each target
+    Build(build::Arguments),
+    /// Compile a kernel file against the library, with no runtime needed afterwards
+    Compile(compile::Arguments),
+    /// Check builtins against the oracle and across devices
+    Check(check::Arguments),
+    /// Run case files, in the format of piglit's OpenCL program tests
+    Run(run::Arguments),
+    /// Time the math builtins beside SLEEF
+    Bench(bench::Arguments),
+    /// List the targets
+    Targets,
+    /// List how each target runs on this machine, or what it lacks
+    Devices,
+}
+
+/// How a command ended. The worse of two is the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ending {
+    Passed = 0,
+    Failed = 1,
+    AtFault = 2,
+}
+
+fn main() -> ExitCode {
+    clforge_harness::worker::serve_if_asked();
+    let cli = Cli::parse();
+    let output = Output { json: cli.json };
+    let ending = match cli.command {
+        Command::Build(arguments) => build::run(&arguments, output),
+        Command::Compile(arguments) => compile::run(&arguments, output),
+        Command::Check(arguments) => check::run(arguments, output),
+        Command::Run(arguments) => run::run(&arguments, output),
+        Command::Bench(arguments) => bench::run(&arguments, output),
+        Command::Targets => list::targets(output),
+        Command::Devices => list::devices(output),
+    };
+    let ending = ending.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "error: {error}");
+        Ending::AtFault
+    });
+    ExitCode::from(ending as u8)
+}

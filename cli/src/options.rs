@@ -1,0 +1,68 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clforge_catalog::Target;
+use clforge_compiler::Inlining;
+use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
+
+pub fn target() -> impl TypedValueParser<Value = &'static Target> {
+    PossibleValuesParser::new(Target::all().iter().map(|target| target.name))
+        .try_map(|name| Target::named(&name))
+}
+
+pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
+    PossibleValuesParser::new(["on", "off"])
+        .map(|mode| if mode == "on" { Inlining::On } else { Inlining::Off })
+}
+
+/// The items in order, each once.
+pub fn distinct<T: PartialEq + Copy>(items: &[T]) -> Vec<T> {
+    items
+        .iter()
+        .enumerate()
+        .filter(|&(index, item)| !items[..index].contains(item))
+        .map(|(_, &item)| item)
+        .collect()
+}
+
+#[derive(Args)]
+pub struct Library {
+    /// Use this bitcode library, which has SPIR names or _cl_ names, in place of the built-in one
+    #[arg(long, value_name = "LIB")]
+    library: Option<PathBuf>,
+    /// Apply no lowering rule, so that each primitive has its portable body
+    #[arg(long, conflicts_with = "library")]
+    no_lowering: bool,
+}
+
+impl Library {
+    pub fn choice(&self) -> LibraryChoice {
+        match &self.library {
+            Some(path) => LibraryChoice::File(path.clone()),
+            None if self.no_lowering => LibraryChoice::Portable,
+            None => LibraryChoice::Own,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct TimeLimit {
+    /// Stop a kernel after this long [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+impl TimeLimit {
+    pub fn get(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIME_LIMIT)
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 1000000")
+}

@@ -1,0 +1,50 @@
+//! Results, as text or JSON, and progress bars.
+
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Result, anyhow};
+use comfy_table::{Table, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints a command's result in the form that was asked for.
+    pub fn print(self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(value)? } else { text() };
+        if text.is_empty() {
+            return Ok(());
+        }
+        match writeln!(io::stdout(), "{}", text.trim_end()) {
+            // A reader such as `head` has seen enough. The exit status still says how things went.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(anyhow!("cannot write the output: {error}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt() + "\n"
+}
+
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+pub fn progress(what: String, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,121 @@
+//! `clforge run`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use clforge_catalog::Target;
+use clforge_compiler::Inlining;
+use clforge_harness::Device;
+use clforge_harness::case::{FileResult, Runner, Status, Strictness};
+use clforge_harness::worker::{LibraryChoice, Worker};
+use serde_json::json;
+
+use crate::output::{Output, progress};
+use crate::{Ending, options};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .cl file with a /*! ... !*/ block, or a .program_test file
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// A device to run on [default: this processor's widest target, or that of --library]
+    #[arg(long = "device", value_name = "D", value_parser = options::target())]
+    devices: Vec<&'static Target>,
+    #[command(flatten)]
+    library: options::Library,
+    /// With off, each builtin stays a call of its wrapper
+    #[arg(long, value_name = "MODE", value_parser = options::inlining(), default_value = "on")]
+    inlining: Inlining,
+    /// Compare as piglit's own tester does, which overlooks wrong infinities, NaNs and signs of zero
+    #[arg(long)]
+    lenient: bool,
+    #[command(flatten)]
+    time_limit: options::TimeLimit,
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
+    let (library, time_limit) = (arguments.library.choice(), arguments.time_limit.get());
+    let devices = match &library {
+        _ if !arguments.devices.is_empty() => options::distinct(&arguments.devices)
+            .into_iter()
+            .map(Device::open)
+            .collect::<Result<_, _>>()?,
+        LibraryChoice::File(path) => {
+            vec![Device::open(Worker::new(time_limit).summarize(path)?.target)?]
+        }
+        _ => vec![Device::host()?],
+    };
+    let strictness = if arguments.lenient { Strictness::Lenient } else { Strictness::Strict };
+    let runner = Runner { devices, library, inlining: arguments.inlining, strictness, time_limit };
+    let bar = progress("running".into(), arguments.files.len() as u64);
+    let files = runner.run(&arguments.files, || bar.inc(1))?;
+    drop(bar);
+
+    output.print(&json!({ "format": "clforge-run", "version": 1, "files": files }), || {
+        text(&files, &runner)
+    })?;
+    let mut ending = if count(&files, Status::Fail) > 0 { Ending::Failed } else { Ending::Passed };
+    for file in &files {
+        if let Some(error) = &file.error {
+            let place =
+                if error.contains(&file.file) { String::new() } else { format!("{}: ", file.file) };
+            let _ = writeln!(io::stderr(), "error: {place}{error}");
+            ending = Ending::AtFault;
+        }
+    }
+    Ok(ending)
+}
+
+fn count(files: &[FileResult], status: Status) -> usize {
+    files.iter().flat_map(|file| &file.subtests).filter(|subtest| subtest.status == status).count()
+}
+
+/// The command that runs one file on one device again.
+fn replay(file: &str, device: &str, runner: &Runner) -> String {
+    let mut words =
+        ["clforge", "run", file, "--device", device, "--inlining", runner.inlining.name()]
+            .map(String::from)
+            .to_vec();
+    words.extend(runner.library.flags());
+    words.extend((runner.strictness == Strictness::Lenient).then(|| "--lenient".into()));
+    clforge_harness::command_line(&words)
+}
+
+fn text(files: &[FileResult], runner: &Runner) -> String {
+    let mut text = String::new();
+    for FileResult { file, subtests, error } in files {
+        for on_device in subtests.chunk_by(|a, b| a.device == b.device) {
+            let of = |status| on_device.iter().filter(move |subtest| subtest.status == status);
+            let (device, passed, failed) =
+                (on_device[0].device, of(Status::Pass).count(), of(Status::Fail).count());
+            let (word, evidence) = match of(Status::Fail).chain(of(Status::Pass)).next() {
+                Some(ran) => {
+                    (if failed > 0 || error.is_some() { "FAIL" } else { "pass" }, ran.evidence)
+                }
+                None => ("skip", on_device[0].evidence),
+            };
+            text += &format!(
+                "{word} {file} on {device} ({evidence}): {passed} of {} passed\n",
+                on_device.len()
+            );
+            for subtest in on_device.iter().filter(|subtest| subtest.status != Status::Pass) {
+                let word = if subtest.status == Status::Fail { "failed" } else { "skipped" };
+                text += &format!("  {word} {}: {}\n", subtest.name, subtest.details.join("\n    "));
+            }
+            if failed > 0 {
+                text += &format!("  replay: {}\n", replay(file, device, runner));
+            }
+        }
+    }
+    let [passed, failed, skipped] =
+        [Status::Pass, Status::Fail, Status::Skip].map(|status| count(files, status));
+    let at_fault = files.iter().filter(|file| file.error.is_some()).count();
+    let errors = if at_fault > 0 {
+        format!(", and {at_fault} of the files could not be run")
+    } else {
+        String::new()
+    };
+    text + &format!("{passed} passed, {failed} failed, {skipped} skipped{errors}")
+}

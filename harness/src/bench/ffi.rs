@@ -1,0 +1,104 @@
+//! SLEEF, loaded at run time. Loading a library and calling through its symbols are unsafe: Rust cannot
+//! check that the file is SLEEF. Its functions take vectors in registers, so `sleef_loops.c` calls them.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_void};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bytemuck::{Pod, Zeroable};
+use clforge_catalog::{Arch, Scalar, Target};
+use libloading::Library;
+
+unsafe extern "C" {
+    /// See `sleef_loops.c`.
+    fn clforge_sleef_loop(
+        register_bits: c_int,
+        function: *const c_void,
+        arity: c_int,
+        arrays: *const *mut Page,
+        bytes: usize,
+    );
+}
+
+/// The kernels' buffers start on a page too.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(4096))]
+struct Page([u8; 4096]);
+
+pub(super) struct Sleef {
+    library: Library,
+    target: &'static Target,
+}
+
+impl Sleef {
+    /// This processor must be able to run `target`.
+    pub(super) fn open(path: &Path, target: &'static Target) -> Result<Self, String> {
+        // SAFETY: the user names the file, and trusts it as they would a program.
+        let library = unsafe { Library::new(path) };
+        let cause = |error: libloading::Error| {
+            std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+        };
+        Ok(Self {
+            library: library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?,
+            target,
+        })
+    }
+
+    /// The 1-ULP function for the target's registers, or the correctly rounded one where that is what we give.
+    fn symbol(&self, builtin: &str, scalar: Scalar) -> String {
+        let extension = match (self.target.arch, self.target.register_bits) {
+            (Arch::AArch64, _) => "advsimd",
+            (Arch::X86, 128) => "sse2",
+            (Arch::X86, 256) => "avx2",
+            (Arch::X86, _) => "avx512f",
+        };
+        let tier = if ["fma", "sqrt"].contains(&builtin) { "" } else { "u10" };
+        format!(
+            "Sleef_{builtin}{}{}_{tier}{extension}",
+            &scalar.name()[..1],
+            self.target.register_bits / scalar.bits()
+        )
+    }
+
+    /// The shortest of `repeats` runs over `columns`, one for each argument, and the results.
+    pub(super) fn time(
+        &self,
+        builtin: &str,
+        scalar: Scalar,
+        columns: &[Vec<u8>],
+        repeats: usize,
+    ) -> Result<(Duration, Vec<u8>), String> {
+        let symbol = self.symbol(builtin, scalar);
+        // SAFETY: only the symbol's address is taken.
+        let function = *unsafe { self.library.get::<*const c_void>(&symbol) }
+            .map_err(|_| format!("this SLEEF has no {symbol}"))?;
+        let bytes = columns[0].len();
+        assert!(
+            bytes.is_multiple_of(size_of::<Page>())
+                && columns.iter().all(|column| column.len() == bytes)
+        );
+        let mut arrays: Vec<Vec<Page>> = columns[..1]
+            .iter()
+            .chain(columns)
+            .map(|column| bytemuck::pod_collect_to_vec(column))
+            .collect();
+        let pointers: Vec<_> = arrays.iter_mut().map(|array| array.as_mut_ptr()).collect();
+        let once = |_| {
+            let start = Instant::now();
+            // SAFETY: the symbol's name fixes its signature, and each array has `bytes` aligned bytes.
+            unsafe {
+                clforge_sleef_loop(
+                    self.target.register_bits as c_int,
+                    function,
+                    columns.len() as c_int,
+                    pointers.as_ptr(),
+                    bytes,
+                )
+            };
+            start.elapsed()
+        };
+        let best = (0..repeats).map(once).min().unwrap_or_default();
+        Ok((best, bytemuck::cast_slice(&arrays[0]).to_vec()))
+    }
+}

@@ -1,0 +1,90 @@
+//! The `convert_` builtins, which must be exact.
+
+use clforge_catalog::{Conversion, Overload, Scalar};
+use clforge_oracle::convert;
+use clforge_runtime::{Argument, NdRange};
+
+use super::expected::{self, Expected};
+use super::lanewise::{self, Coverage, Lanes};
+use super::{Judgement, Round, Subject};
+use crate::check::Check;
+use crate::inputs::Inputs;
+
+pub(super) struct Convert {
+    name: String,
+    conversion: Conversion,
+    coverage: Coverage,
+    seed: u64,
+}
+
+impl Convert {
+    pub(super) fn new(overload: &Overload, check: &Check) -> Option<Self> {
+        let conversion = overload.conversion()?;
+        let name = format!(
+            "{} {}",
+            overload.name.replace(|c: char| c.is_ascii_digit(), ""),
+            conversion.from
+        );
+        let coverage = Coverage::new(check, conversion.from, 1, check.samples.get().div_ceil(8));
+        Some(Self { name, conversion, coverage, seed: check.seed })
+    }
+}
+
+impl Subject for Convert {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn kernel(&self, overload: &Overload, builtin: &str) -> String {
+        lanewise::kernel(overload, builtin)
+    }
+
+    fn rounds(&self) -> u64 {
+        self.coverage.rounds()
+    }
+
+    fn round(&self, index: u64) -> Box<dyn Round + '_> {
+        let (span, Conversion { from, to, .. }) = (self.coverage.span(index), self.conversion);
+        let values: Vec<_> = if self.coverage.exhaustive {
+            span.collect()
+        } else {
+            let mut inputs = Inputs::new(self.seed, &self.name, index, from);
+            [&inputs.for_conversion(span.count()), inputs.edges()].concat()
+        };
+        let expected = values
+            .iter()
+            .map(|&bits| convert(self.conversion, bits).map_or(Expected::Any, Expected::Bits))
+            .collect();
+        Box::new(ConvertRound {
+            lanes: Lanes { operand: from, result: to, columns: vec![values] },
+            expected,
+        })
+    }
+}
+
+struct ConvertRound {
+    lanes: Lanes,
+    expected: Vec<Expected>,
+}
+
+impl Round for ConvertRound {
+    fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>) {
+        self.lanes.launch(overload)
+    }
+
+    fn scalar(&self) -> Scalar {
+        self.lanes.result
+    }
+
+    fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
+        expected::blank_undefined(&self.expected, self.lanes.results(overload, outputs))
+    }
+
+    fn judge(&self, results: &[u64]) -> Judgement {
+        expected::judge(&self.expected, results)
+    }
+
+    fn arguments(&self, overload: &Overload, index: usize) -> String {
+        self.lanes.describe(overload, index)
+    }
+}

@@ -1,0 +1,98 @@
+//! Rounds whose right answers are known before the launch.
+
+use approx::abs_diff_eq;
+use clforge_catalog::{Numeric, Overload, Scalar};
+use clforge_oracle::float::Format;
+use clforge_runtime::{Argument, NdRange};
+
+use super::{Judgement, Round};
+use crate::check::Promise;
+use crate::values::{canonicalize, unpack};
+
+/// What one result must be.
+#[derive(Clone, Copy)]
+pub(super) enum Expected {
+    Bits(u64),
+    /// The specification leaves it open.
+    Any,
+    /// A float: the nearest to `value`, or else within an absolute tolerance of it.
+    Near {
+        value: f64,
+        promised: f64,
+        specified: f64,
+    },
+}
+
+/// Zeroes what the specification leaves open, so that it is no part of comparisons and digests.
+pub(super) fn blank_undefined(expected: &[Expected], mut results: Vec<u64>) -> Vec<u64> {
+    let open =
+        results.iter_mut().zip(expected).filter(|(_, expected)| matches!(expected, Expected::Any));
+    open.for_each(|(result, _)| *result = 0);
+    results
+}
+
+pub(super) fn judge(expected: &[Expected], results: &[u64]) -> Judgement {
+    assert_eq!(expected.len(), results.len());
+    let (mut judgement, float) = (Judgement::default(), Format::of(Scalar::Float));
+    for (index, (&expected, &bits)) in expected.iter().zip(results).enumerate() {
+        match expected {
+            Expected::Bits(right) if bits != right => {
+                judgement
+                    .add(Promise::Specification, index, right, || "the result must be exact".into())
+            }
+            Expected::Near { value, promised, specified } if bits != float.nearest(value) => {
+                let within = |tolerance: f64| {
+                    tolerance > 0.0 && abs_diff_eq!(float.value(bits), value, epsilon = tolerance)
+                };
+                let broken = [(Promise::Specification, specified), (Promise::Accuracy, promised)];
+                if let Some((promise, tolerance)) =
+                    broken.into_iter().find(|&(_, tolerance)| !within(tolerance))
+                {
+                    judgement.add(promise, index, float.nearest(value), || {
+                        format!("the result is not within {tolerance:.3e} of {value}")
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+    judgement
+}
+
+/// A round for a single overload, whose results are the contents of argument 0.
+pub(super) struct Fixed {
+    pub(super) range: NdRange,
+    pub(super) arguments: Vec<Argument>,
+    /// The type of the elements of argument 0.
+    pub(super) ty: Numeric,
+    /// Whether NaNs must keep their payloads, as they must when they are only copied.
+    pub(super) copies: bool,
+    pub(super) expected: Vec<Expected>,
+    pub(super) describe: Box<dyn Fn(usize) -> String>,
+}
+
+impl Round for Fixed {
+    fn launch(&self, _: &Overload) -> (NdRange, Vec<Argument>) {
+        (self.range, self.arguments.clone())
+    }
+
+    fn scalar(&self) -> Scalar {
+        self.ty.scalar
+    }
+
+    fn results(&self, _: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
+        let mut results = unpack(self.ty, &outputs[0]);
+        if !self.copies {
+            canonicalize(self.ty.scalar, &mut results);
+        }
+        blank_undefined(&self.expected, results)
+    }
+
+    fn judge(&self, results: &[u64]) -> Judgement {
+        judge(&self.expected, results)
+    }
+
+    fn arguments(&self, _: &Overload, index: usize) -> String {
+        (self.describe)(index)
+    }
+}

@@ -1,0 +1,111 @@
+//! The inside of a worker process.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use clforge_compiler::{self as compiler, Library, LibraryFile};
+use clforge_runtime::{self as runtime, Program};
+use rustix::process::{self, Resource, Rlimit, Signal};
+use serde_bytes::ByteBuf;
+
+use super::protocol::{Failure, LibraryChoice, Reply, Request, receive, send};
+
+pub(super) const FLAG: &str = "--clforge-worker";
+
+/// If this process was started as a worker, serves its parent and exits. Otherwise does nothing.
+pub fn serve_if_asked() {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
+        // The loop ends when the parent closes the socket.
+        let _ = serve();
+        std::process::exit(0);
+    }
+}
+
+fn serve() -> io::Result<()> {
+    // A kernel that never ends must not outlive the parent, and one that crashes must leave no core file.
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
+    let parent = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut server = Server::default();
+    loop {
+        send(&parent, &server.answer(receive(&parent)?))?;
+    }
+}
+
+#[derive(Default)]
+struct Server {
+    libraries: HashMap<LibraryChoice, Library>,
+    programs: HashMap<u64, Program>,
+}
+
+impl Server {
+    fn library(&mut self, choice: LibraryChoice) -> Result<&Library, Failure> {
+        Ok(match self.libraries.entry(choice) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let library = match entry.key() {
+                    LibraryChoice::Own => Library::Own,
+                    LibraryChoice::Portable => Library::Portable,
+                    LibraryChoice::File(path) => Library::File(LibraryFile::open(path)?),
+                };
+                entry.insert(library)
+            }
+        })
+    }
+
+    fn answer(&mut self, request: Request) -> Result<Reply, Failure> {
+        Ok(match request {
+            Request::Summarize(path) => match self.library(LibraryChoice::File(path))? {
+                Library::File(file) => Reply::Summary(file.summary.clone()),
+                _ => Reply::Done,
+            },
+            Request::Compile { spir, library, options } => {
+                Reply::Artifact(compiler::compile(&spir, self.library(library)?, &options)?)
+            }
+            Request::Load { id, device, artifact } => {
+                self.programs.insert(id, Program::load(&device, &artifact)?);
+                Reply::Done
+            }
+            Request::UnloadAll => {
+                self.programs.clear();
+                Reply::Done
+            }
+            Request::Launch { id, launch, repeats } => {
+                let program = self
+                    .programs
+                    .get_mut(&id)
+                    .ok_or_else(|| Failure::Setup("the program is not loaded".into()))?;
+                let (time, outputs) = match repeats {
+                    Some(repeats) => program.time(&launch, repeats)?,
+                    None => (Duration::ZERO, program.run(&launch)?),
+                };
+                Reply::Outputs(time, outputs.into_iter().map(ByteBuf::from).collect())
+            }
+        })
+    }
+}
+
+impl From<compiler::Error> for Failure {
+    fn from(error: compiler::Error) -> Self {
+        match error {
+            compiler::Error::Toolchain(_) => Self::Setup(error.to_string()),
+            compiler::Error::NeedsHardware(_) => Self::NeedsHardware(error.to_string()),
+            _ => Self::Rejected(error.to_string()),
+        }
+    }
+}
+
+impl From<runtime::Error> for Failure {
+    fn from(error: runtime::Error) -> Self {
+        match error {
+            runtime::Error::Signal(number) => Self::signal(number),
+            runtime::Error::Overrun(_) => Self::Fault(error.to_string()),
+            runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
+            _ => Self::Setup(error.to_string()),
+        }
+    }
+}
