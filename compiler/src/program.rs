@@ -11,6 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::passes::{entry, inline, linkage, locals, retarget, signature, widen, work_item};
 use crate::{Build, Error, Library, SpirModule};
 
+/// Brings each kernel into its loop, and turns what private memory it can into registers.
+const INLINE: &str = "always-inline,cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+/// Brings in the builtins that the vectoriser saw as calls, and hoists their constants.
+const INLINE_WIDENED: &str = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
+
 /// Whether builtins become part of the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -118,17 +123,12 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     linkage::keep_only(&module, &machine, |symbol| {
         exported(symbol) || out_of_line.contains(symbol) || widened.holds(symbol)
     })?;
-    machine.run(
-        &module,
-        "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
-        Vectorize::No,
-    )?;
+    machine.run(&module, INLINE, Vectorize::No)?;
     loops.mark_independent(&module)?;
     machine.run(&module, "default<O3>", Vectorize::Yes)?;
     if widened.withdraw(&module) {
         linkage::keep_only(&module, &machine, exported)?;
-        let tidy = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
-        machine.run(&module, tidy, Vectorize::No)?;
+        machine.run(&module, INLINE_WIDENED, Vectorize::No)?;
     }
     linkage::hide_helpers(&module);
     Ok(Artifact { code: emit(&module, &machine, options)?, kernels })

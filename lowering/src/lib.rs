@@ -24,7 +24,7 @@ pub static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 pub fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>> {
     match target.arch {
         Arch::X86 => x86::rule(target, primitive, width),
-        Arch::AArch64 => aarch64::rule(primitive),
+        Arch::AArch64 => aarch64::rule(primitive, width),
     }
 }
 

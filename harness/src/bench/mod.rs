@@ -21,7 +21,9 @@ use crate::worker::{self, LibraryChoice, Worker};
 use crate::{Device, Error};
 
 const ELEMENTS: usize = 1 << 19;
-const REPEATS: usize = 15;
+/// The three sides take turns, so that a slow spell of the machine falls on them all.
+const TURNS: usize = 5;
+const REPEATS_IN_A_TURN: usize = 3;
 /// How many of the timed results go to the oracle, which shows that the timed code does the work.
 const JUDGED: usize = 1 << 13;
 
@@ -32,6 +34,14 @@ pub struct Timing {
     pub ns: f64,
     /// The largest error among the judged results.
     pub worst_ulp: f64,
+}
+
+impl Timing {
+    const NONE: Self = Self { ns: f64::INFINITY, worst_ulp: 0.0 };
+
+    fn absorb(&mut self, other: Self) {
+        *self = Self { ns: self.ns.min(other.ns), worst_ulp: self.worst_ulp.max(other.worst_ulp) };
+    }
 }
 
 /// One builtin in one type.
@@ -104,7 +114,7 @@ pub fn run(
         version: 1,
         device: device.target.name,
         elements: ELEMENTS,
-        repeats: REPEATS,
+        repeats: TURNS * REPEATS_IN_A_TURN,
         sleef: peer.is_some().then(|| path.into()),
         sleef_skipped,
         speedups: ["float", "double"].into_iter().filter_map(|ty| speedup(ty, &rows)).collect(),
@@ -161,12 +171,11 @@ fn measure(
             .fold(0.0, f64::max),
     };
 
-    let mut time = |width: Width| {
+    let mut build = |width: Width| {
         let kernel = lanewise_kernel(overload.widened(width).unwrap_or(overload), name);
         let spir = Source::new("the benchmark's kernel", format!("kernel void timed{kernel}"))
             .to_spir(&[])?
             .module;
-        let program = worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?;
         let arguments = [Argument::output(ELEMENTS * scalar.size())]
             .into_iter()
             .chain(columns.iter().cloned().map(Argument::input));
@@ -175,21 +184,23 @@ fn measure(
             range: NdRange::linear((ELEMENTS / width.lanes()) as u64),
             arguments: arguments.collect(),
         };
-        let (time, outputs) = worker.time(&program, launch, REPEATS)?;
-        Ok::<_, Error>(timing(time, &outputs[0]))
+        Ok::<_, Error>((worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?, launch))
     };
-    let (one, eight) = (time(Width::One)?, time(Width::Eight)?);
-    let sleef = peer
-        .map(|peer| peer.time(name, scalar, &columns, REPEATS))
-        .transpose()
-        .map_err(Error::Input)?;
-    Ok(Row {
-        builtin: name,
-        r#type: scalar.name(),
-        scalar: one,
-        wide: eight,
-        sleef: sleef.map(|(time, results)| timing(time, &results)),
-    })
+    let kernels = [build(Width::One)?, build(Width::Eight)?];
+
+    let (mut ours, mut sleef) = ([Timing::NONE; 2], peer.map(|_| Timing::NONE));
+    for _ in 0..TURNS {
+        for ((program, launch), best) in kernels.iter().zip(&mut ours) {
+            let (time, outputs) = worker.time(program, launch.clone(), REPEATS_IN_A_TURN)?;
+            best.absorb(timing(time, &outputs[0]));
+        }
+        if let Some((peer, best)) = peer.zip(sleef.as_mut()) {
+            let (time, results) =
+                peer.time(name, scalar, &columns, REPEATS_IN_A_TURN).map_err(Error::Input)?;
+            best.absorb(timing(time, &results));
+        }
+    }
+    Ok(Row { builtin: name, r#type: scalar.name(), scalar: ours[0], wide: ours[1], sleef })
 }
 
 fn speedup(ty: &'static str, rows: &[Row]) -> Option<Speedup> {
