@@ -4,9 +4,9 @@ use std::{env, error::Error, path::PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-link-lib=dylib=mpfr");
-    println!("cargo::rerun-if-env-changed=CLFORGE_MPFR_PREFIX");
+    println!("cargo::rerun-if-env-changed=CLFORGE_PREFIX");
     let mut builder = bindgen::builder().header_contents("wrapper.h", "#include <mpfr.h>");
-    if let Ok(prefix) = env::var("CLFORGE_MPFR_PREFIX") {
+    if let Ok(prefix) = env::var("CLFORGE_PREFIX") {
         println!("cargo::rustc-link-search=native={prefix}/lib");
         builder = builder.clang_arg(format!("-I{prefix}/include"));
     }

@@ -23,7 +23,7 @@ struct clforge_work_item {
 
 // What an image argument points to. Rows lie `row_pitch` bytes apart.
 struct clforge_image {
-  clforge_u64 pixels;        // The address of the first pixel.
+  clforge_u64 pixels; // The address of the first pixel.
   clforge_u64 row_pitch;
   clforge_u32 width;
   clforge_u32 height;

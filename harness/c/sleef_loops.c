@@ -4,7 +4,8 @@
 
 #define LOOP(bits, attributes) \
   typedef float vector##bits __attribute__((vector_size((bits) / 8))); \
-  attributes static void loop##bits(void *function, int arity, void *const *arrays, size_t bytes) { \
+  attributes static void loop##bits(void *function, int arity, void *const *arrays, \
+                                    size_t bytes) { \
     typedef vector##bits vector; \
     vector *out = arrays[0]; \
     const vector *a = arrays[1], *b = arrays[arity > 1 ? 2 : 1], *c = arrays[arity]; \
@@ -24,7 +25,8 @@ LOOP(512, __attribute__((target("avx512f"))))
 #endif
 
 // arrays[0] takes the results, and the next `arity` hold the arguments.
-void clforge_sleef_loop(int register_bits, void *function, int arity, void *const *arrays, size_t bytes) {
+void clforge_sleef_loop(int register_bits, void *function, int arity, void *const *arrays,
+                        size_t bytes) {
   if (register_bits == 128)
     loop128(function, arity, arrays, bytes);
 #ifdef __x86_64__

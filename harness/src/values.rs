@@ -54,6 +54,16 @@ pub(crate) fn canonicalize(scalar: Scalar, lanes: &mut [u64]) {
     }
 }
 
+/// The bits, with a signalling NaN made quiet. OpenCL needs no signalling NaNs, and a copy can lose
+/// one: without AVX, LLVM returns the third lane of a double3 in an x87 register.
+pub(crate) fn quieted(scalar: Scalar, bits: u64) -> u64 {
+    if scalar.is_float() && Format::of(scalar).is_nan(bits) {
+        bits | Format::of(scalar).nan()
+    } else {
+        bits
+    }
+}
+
 /// The value and its bits, as in `0x1.8p+0 [0x3fc00000]`.
 pub(crate) fn show(scalar: Scalar, bits: u64) -> String {
     format!("{} [{bits:#0digits$x}]", literal(scalar, bits), digits = 2 + 2 * scalar.size())

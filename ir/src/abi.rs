@@ -204,6 +204,16 @@ impl<'c> Convention<'c> {
         })
     }
 
+    /// The bytes of the widest argument or result that does not travel in memory.
+    pub fn widest_in_registers(&self) -> usize {
+        let types = self
+            .function
+            .get_param_iter()
+            .map(|argument| argument.get_type())
+            .chain(self.function.get_type().get_return_type());
+        types.filter_map(bit_width).max().unwrap_or(0) as usize / 8
+    }
+
     /// Calls the function with values of the source types. The builder is in an entry block.
     pub fn call(
         &self,

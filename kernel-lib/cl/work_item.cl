@@ -34,7 +34,8 @@ EXPORT size_t _cl_get_local_size(uint d) {
 EXPORT size_t _cl_get_global_id(uint d) { return _cl_get_global_offset(d) + position(d); }
 
 EXPORT size_t _cl_get_global_linear_id(void) {
-  return (position(2) * _cl_get_global_size(1) + position(1)) * _cl_get_global_size(0) + position(0);
+  return (position(2) * _cl_get_global_size(1) + position(1)) * _cl_get_global_size(0) +
+         position(0);
 }
 
 EXPORT size_t _cl_get_local_linear_id(void) {

@@ -12,8 +12,22 @@
 typedef clforge_u64 word;
 
 // Linux's generic system call numbers and flags.
-enum { READ = 63, WRITE = 64, EXIT_GROUP = 94, PRCTL = 167, MUNMAP = 215, MMAP = 222, MPROTECT = 226 };
-enum { SET_DEATH_SIGNAL = 1, KILL = 9, READ_WRITE = 3, PRIVATE_ANONYMOUS = 0x22, LAST_ERROR = 4095 };
+enum {
+  READ = 63,
+  WRITE = 64,
+  EXIT_GROUP = 94,
+  PRCTL = 167,
+  MUNMAP = 215,
+  MMAP = 222,
+  MPROTECT = 226
+};
+enum {
+  SET_DEATH_SIGNAL = 1,
+  KILL = 9,
+  READ_WRITE = 3,
+  PRIVATE_ANONYMOUS = 0x22,
+  LAST_ERROR = 4095
+};
 
 // Ends the process on an error.
 static word system_call(word number, word a, word b, word c, word d, word e) {
@@ -24,7 +38,10 @@ static word system_call(word number, word a, word b, word c, word d, word e) {
   register word x3 __asm__("x3") = d;
   register word x4 __asm__("x4") = e;
   register word x5 __asm__("x5") = 0;
-  __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+  __asm__ volatile("svc 0"
+                   : "+r"(x0)
+                   : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                   : "memory");
   return x0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : x0;
 }
 

@@ -1,7 +1,7 @@
 //! External programs.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -12,6 +12,14 @@ use crate::Error;
 
 /// The major version of LLVM and clang that clforge works with.
 pub const LLVM_VERSION: u32 = 22;
+
+fn search_path() -> OsString {
+    let mut path = OsString::from(
+        option_env!("CLFORGE_PREFIX").map(|prefix| format!("{prefix}/bin:")).unwrap_or_default(),
+    );
+    path.push(env::var_os("PATH").unwrap_or_default());
+    path
+}
 
 /// What a successful run printed.
 pub struct Output {
@@ -30,7 +38,8 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Takes the program that the environment variable names, or else the first candidate on `PATH`.
+    /// Takes the program that the environment variable names, or else the first candidate in the
+    /// conda environment that this build was made in, if any, or on `PATH`.
     pub fn find(
         name: &'static str,
         variable: &'static str,
@@ -40,7 +49,7 @@ impl Tool {
             .map_or_else(|| candidates.iter().map(Into::into).collect(), |path| vec![path]);
         let path = candidates
             .iter()
-            .find_map(|candidate| which::which(candidate).ok())
+            .find_map(|candidate| which::which_in(candidate, Some(search_path()), ".").ok())
             .ok_or_else(|| {
                 let tried: Vec<_> =
                     candidates.iter().map(|candidate| candidate.to_string_lossy()).collect();

@@ -2,22 +2,32 @@
 //!
 //! Each wrapper has the name, types, extension attributes and calling convention that a spir64
 //! module uses, and calls the `_cl_` function as that function's real type demands.
+//!
+//! A spir64 kernel names no processor, so whoever generates its code may pick a different one from
+//! the library's. The two then disagree, with no word from LLVM, on which registers hold a wide
+//! vector. So a wrapper names no processor either, and hands such vectors through memory to a bridge
+//! that has the library's. Where the processors agree, both functions inline away.
 
 use clforge_catalog::{Catalog, Mangling, Overload, Type, Width};
 use clforge_ir::abi::{Convention, function_type, spir_type};
 use clforge_ir::{Error, attribute, is_defined, name};
 use include_dir::{Dir, include_dir};
+use inkwell::AddressSpace;
 use inkwell::attributes::AttributeLoc;
+use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMCallConv;
-use inkwell::module::Module;
-use inkwell::values::{BasicValue, FunctionValue};
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue};
 
 /// This crate's source, which is part of the cache key of whatever it helps to build.
 pub static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 
-/// What a wrapper must share with its callee, so that both put vectors in the same registers.
+/// What a bridge shares with its callee, so that both put vectors in the same registers.
 const PROCESSOR_ATTRIBUTES: [&str; 4] =
     ["target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"];
+
+/// Every processor of a family passes vectors up to this size in the same way.
+const BASELINE_VECTOR_BYTES: usize = 16;
 
 /// Adds a wrapper for each `_cl_` builtin that `library` defines and has no wrapper for.
 pub fn wrap(library: &Module) -> Result<(), Error> {
@@ -59,18 +69,87 @@ fn add_wrapper<'c>(
     for name in ["alwaysinline", "nounwind"] {
         wrapper.add_attribute(AttributeLoc::Function, attribute(context, name));
     }
+
+    let builder = begin(wrapper);
+    let result = if convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
+        call_bridge(
+            &builder,
+            overload,
+            add_bridge(library, overload, callee, &convention)?,
+            wrapper,
+        )?
+    } else {
+        convention.call(&builder, &wrapper.get_params())?
+    };
+    builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?;
+    Ok(())
+}
+
+fn begin(function: FunctionValue<'_>) -> Builder<'_> {
+    let context = function.get_type().get_context();
+    let builder = context.create_builder();
+    builder.position_at_end(context.append_basic_block(function, ""));
+    builder
+}
+
+/// A bridge takes the address of each argument, and then that of the result if there is one.
+fn add_bridge<'c>(
+    library: &Module<'c>,
+    overload: &Overload,
+    callee: FunctionValue<'c>,
+    convention: &Convention<'c>,
+) -> Result<FunctionValue<'c>, Error> {
+    let context = library.get_context();
+    let types: Vec<_> = overload
+        .parameters
+        .iter()
+        .chain([&overload.result])
+        .filter_map(|&ty| spir_type(context, ty))
+        .collect();
+    let pointers = vec![context.ptr_type(AddressSpace::default()).into(); types.len()];
+    let bridge = library.add_function(
+        &format!("{}.bridge", name(callee)),
+        function_type(context, None, &pointers),
+        Some(Linkage::Internal),
+    );
+    for name in ["inlinehint", "nounwind"] {
+        bridge.add_attribute(AttributeLoc::Function, attribute(context, name));
+    }
     for shared in PROCESSOR_ATTRIBUTES
         .iter()
         .filter_map(|key| callee.get_string_attribute(AttributeLoc::Function, key))
     {
-        wrapper.add_attribute(AttributeLoc::Function, shared);
+        bridge.add_attribute(AttributeLoc::Function, shared);
     }
 
-    let builder = context.create_builder();
-    builder.position_at_end(context.append_basic_block(wrapper, ""));
-    let result = convention.call(&builder, &wrapper.get_params())?;
-    builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?;
-    Ok(())
+    let builder = begin(bridge);
+    let slots: Vec<_> = bridge.get_param_iter().map(|slot| slot.into_pointer_value()).collect();
+    let loads = types
+        .iter()
+        .zip(&slots)
+        .take(overload.parameters.len())
+        .map(|(&ty, &slot)| builder.build_load(ty, slot, ""));
+    if let Some(result) = convention.call(&builder, &loads.collect::<Result<Vec<_>, _>>()?)? {
+        builder.build_store(slots[overload.parameters.len()], result)?;
+    }
+    builder.build_return(None)?;
+    Ok(bridge)
+}
+
+fn call_bridge<'c>(
+    builder: &Builder<'c>,
+    overload: &Overload,
+    bridge: FunctionValue<'c>,
+    wrapper: FunctionValue<'c>,
+) -> Result<Option<BasicValueEnum<'c>>, Error> {
+    let result = spir_type(wrapper.get_type().get_context(), overload.result);
+    let types = wrapper.get_param_iter().map(|argument| argument.get_type()).chain(result);
+    let slots = types.map(|ty| builder.build_alloca(ty, "")).collect::<Result<Vec<_>, _>>()?;
+    for (&slot, argument) in slots.iter().zip(wrapper.get_param_iter()) {
+        builder.build_store(slot, argument)?;
+    }
+    builder.build_call(bridge, &slots.iter().map(|&slot| slot.into()).collect::<Vec<_>>(), "")?;
+    Ok(result.map(|ty| builder.build_load(ty, slots[overload.parameters.len()], "")).transpose()?)
 }
 
 /// spir64 extends scalars that are narrower than an int.

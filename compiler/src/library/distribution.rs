@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use clforge_catalog::{Catalog, Family, Mangling, abi};
-use clforge_ir::{delete_function, is_defined, name};
+use clforge_ir::{Machine, Vectorize, delete_function, is_defined, name};
 use clforge_kernel_lib::Unit;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use inkwell::module::Module;
@@ -97,6 +97,7 @@ impl Distribution {
             .get_functions()
             .filter(|&function| Catalog::get().by_spir_name(&name(function)).is_some());
         wrappers.collect::<Vec<_>>().into_iter().for_each(delete_function);
+        Machine::new(build.isa)?.run(&library, "globaldce", Vectorize::No)?;
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })
     }
 

@@ -40,12 +40,17 @@ pub(super) fn force_kernel(module: &Module, kernel: FunctionValue) {
     }
 }
 
-/// Forces a wrapper and the function that it wraps, and leaves slow paths where they are.
+/// Forces a wrapper and what it leads to, and leaves slow paths where they are.
 pub(super) fn force_builtin(wrapper: FunctionValue) {
     force(wrapper);
+    let is_open = |function| {
+        ["noinline", "alwaysinline"]
+            .iter()
+            .all(|name| !has_attribute(function, AttributeLoc::Function, name))
+    };
     callees(wrapper)
-        .filter(|&f| is_defined(f) && !has_attribute(f, AttributeLoc::Function, "noinline"))
-        .for_each(force);
+        .filter(|&callee| is_defined(callee) && is_open(callee))
+        .for_each(force_builtin);
 }
 
 /// The functions that some one function calls too often for them to be forced.

@@ -64,7 +64,8 @@ INTERNAL vreal pow2(vmask n) { return from_bits(AS(vword, n + EXPONENT_BIAS) << 
 // x 2^n, which may overflow or be subnormal. It rounds once if x 2^(n/2) is normal.
 INTERNAL vreal scale(vreal x, vmask n) { return x * pow2(n >> 1) * pow2(n - (n >> 1)); }
 
-// n - bias, for whole numbers below 2^MANTISSA_BITS. Before AVX-512, x86 cannot convert 64-bit lanes.
+// n - bias, for whole numbers below 2^MANTISSA_BITS. Before AVX-512, x86 cannot convert 64-bit
+// lanes.
 INTERNAL vreal small_to_real(vword n, vreal bias) {
   return from_bits(n | bits(POW2(MANTISSA_BITS))) - (POW2(MANTISSA_BITS) + bias);
 }

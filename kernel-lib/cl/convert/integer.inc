@@ -1,7 +1,9 @@
 // Saturates ELEMENT, an integer type, to INTEGER: clamps to the values that both types have.
 INTERNAL vinteger JOIN(narrow_to_, INTEGER)(velement x) {
-  const element low = (long)MIN_OF(INTEGER) > (long)MIN_OF(element) ? (element)MIN_OF(INTEGER) : MIN_OF(element);
-  const element high = PRECISION_OF(INTEGER) < PRECISION_OF(element) ? (element)MAX_OF(INTEGER) : MAX_OF(element);
+  const element low =
+      (long)MIN_OF(INTEGER) > (long)MIN_OF(element) ? (element)MIN_OF(INTEGER) : MIN_OF(element);
+  const element high =
+      PRECISION_OF(INTEGER) < PRECISION_OF(element) ? (element)MAX_OF(INTEGER) : MAX_OF(element);
   velement raised = x > low ? x : (velement)low;
   return CAST(vinteger, raised < high ? raised : (velement)high);
 }

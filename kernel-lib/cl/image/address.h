@@ -20,7 +20,8 @@ INTERNAL footprint address(descriptor image, uint sampler, int4 index) {
   if ((sampler & ADDRESS_BITS) == CLK_ADDRESS_REPEAT)
     index = index < 0 ? index + size : index >= size ? index - size : index;
   int4 inside = __builtin_elementwise_min(__builtin_elementwise_max(index, (int4)0), size - 1);
-  return (footprint){inside, (sampler & ADDRESS_BITS) == CLK_ADDRESS_CLAMP ? inside != index : (int4)0};
+  return (footprint){inside,
+                     (sampler & ADDRESS_BITS) == CLK_ADDRESS_CLAMP ? inside != index : (int4)0};
 }
 
 // The coordinates in pixels.

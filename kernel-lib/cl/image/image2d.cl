@@ -5,8 +5,9 @@
 
 // The colour at one column and row of a footprint. The border of an RGBA image is all zeros.
 #define TEXEL(color, at, column, row) \
-  ((at).border[column] | (at).border[row] ? (color##4)0 \
-                                          : load_##color(image, (at).index[column], (at).index[row]))
+  ((at).border[column] | (at).border[row] \
+       ? (color##4)0 \
+       : load_##color(image, (at).index[column], (at).index[row]))
 
 enum { I0, I1, J0, J1 };
 
@@ -33,13 +34,17 @@ INTERNAL bool contains(descriptor image, int2 at) {
 
 #define EXPORT_UNSAMPLED_READ(suffix, color, access) \
   EXPORT color##4 _cl_read_image##suffix(access image2d_t image, int2 at) { \
-    return fetch_##color(DESCRIPTOR(image), address(DESCRIPTOR(image), CLK_ADDRESS_NONE, at.xxyy)); \
+    return fetch_##color(DESCRIPTOR(image), \
+                         address(DESCRIPTOR(image), CLK_ADDRESS_NONE, at.xxyy)); \
   }
 
 #define EXPORT_ACCESSES(suffix, color) \
-  INTERNAL color##4 fetch_##color(descriptor image, footprint at) { return TEXEL(color, at, I0, J0); } \
+  INTERNAL color##4 fetch_##color(descriptor image, footprint at) { \
+    return TEXEL(color, at, I0, J0); \
+  } \
   EXPORT color##4 _cl_read_image##suffix(read_only image2d_t image, sampler_t sampler, int2 at) { \
-    return fetch_##color(DESCRIPTOR(image), address(DESCRIPTOR(image), SAMPLER_BITS(sampler), at.xxyy)); \
+    return fetch_##color(DESCRIPTOR(image), \
+                         address(DESCRIPTOR(image), SAMPLER_BITS(sampler), at.xxyy)); \
   } \
   EXPORT_UNSAMPLED_READ(suffix, color, read_only) \
   EXPORT_UNSAMPLED_READ(suffix, color, read_write) \
@@ -69,8 +74,12 @@ EXPORT uint4 _cl_read_imageui(read_only image2d_t image, sampler_t sampler, floa
   EXPORT int _cl_get_image_width(access image2d_t image) { return DESCRIPTOR(image)->width; } \
   EXPORT int _cl_get_image_height(access image2d_t image) { return DESCRIPTOR(image)->height; } \
   EXPORT int2 _cl_get_image_dim(access image2d_t image) { return extent(DESCRIPTOR(image)).s02; } \
-  EXPORT int _cl_get_image_channel_order(access image2d_t image) { return DESCRIPTOR(image)->channel_order; } \
-  EXPORT int _cl_get_image_channel_data_type(access image2d_t image) { return DESCRIPTOR(image)->channel_type; }
+  EXPORT int _cl_get_image_channel_order(access image2d_t image) { \
+    return DESCRIPTOR(image)->channel_order; \
+  } \
+  EXPORT int _cl_get_image_channel_data_type(access image2d_t image) { \
+    return DESCRIPTOR(image)->channel_type; \
+  }
 
 EXPORT_QUERIES(read_only)
 EXPORT_QUERIES(write_only)

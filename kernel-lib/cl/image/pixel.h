@@ -13,7 +13,9 @@ typedef const global struct clforge_image *descriptor;
 
 // The pixel (x, y), as a `type`. Rows need no more than the alignment of a byte.
 #define PIXEL(type) \
-  (((global struct __attribute__((packed)) { type value; } *)(image->pixels + y * image->row_pitch))[x].value)
+  (((global struct __attribute__((packed)) { type value; } *)(image->pixels + \
+                                                              y * image->row_pitch))[x] \
+       .value)
 
 INTERNAL float4 load_float(descriptor image, uint x, uint y) {
   switch (image->channel_type) {

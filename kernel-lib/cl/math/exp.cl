@@ -30,7 +30,8 @@ INTERNAL scaled exp2_core(vreal x) {
 }
 
 SLOW_PATH vreal exp2_extreme(vreal x) {
-  return is_nan(x) ? x + x : scale_any(exp2_core(clamp_real(x, -SATURATION_LIMIT, SATURATION_LIMIT)));
+  return is_nan(x) ? x + x
+                   : scale_any(exp2_core(clamp_real(x, -SATURATION_LIMIT, SATURATION_LIMIT)));
 }
 
 EXPORT vreal _cl_exp2(vreal x) {

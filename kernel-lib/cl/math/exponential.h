@@ -16,8 +16,12 @@ typedef struct {
 } scaled;
 
 // For a normal result: adds n to the exponent field.
-INTERNAL vreal scale_normal(scaled y) { return from_bits(bits(y.p) + (bits(y.shifted_n) << MANTISSA_BITS)); }
+INTERNAL vreal scale_normal(scaled y) {
+  return from_bits(bits(y.p) + (bits(y.shifted_n) << MANTISSA_BITS));
+}
 
 // For any result. A subnormal one is rounded again, at twice the step or more, which halves the
 // error of p and adds half a step.
-INTERNAL vreal scale_any(scaled y) { return scale(y.p, AS(vmask, bits(y.shifted_n) - bits(ROUNDER))); }
+INTERNAL vreal scale_any(scaled y) {
+  return scale(y.p, AS(vmask, bits(y.shifted_n) - bits(ROUNDER)));
+}

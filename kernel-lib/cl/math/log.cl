@@ -28,7 +28,9 @@ INTERNAL vreal with_special_cases(vreal x, vreal y) {
 
 SLOW_PATH vreal log_special(vreal x) { return with_special_cases(x, log_core(reduce_positive(x))); }
 
-SLOW_PATH vreal log2_special(vreal x) { return with_special_cases(x, log2_core(reduce_positive(x))); }
+SLOW_PATH vreal log2_special(vreal x) {
+  return with_special_cases(x, log2_core(reduce_positive(x)));
+}
 
 EXPORT vreal _cl_log(vreal x) {
   vreal y = log_core(reduce_normal(x, 0));

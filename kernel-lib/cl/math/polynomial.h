@@ -22,4 +22,5 @@ INTERNAL vreal evaluate(vreal x, constant real *c, int count) {
   return fma(fma(horner(square, c, count, 2, 2), x, horner(square, c, count, 1, 2)), x, c[0]);
 }
 
-#define polynomial(x, coefficients) evaluate((x), (coefficients), sizeof(coefficients) / sizeof(real))
+#define polynomial(x, coefficients) \
+  evaluate((x), (coefficients), sizeof(coefficients) / sizeof(real))

@@ -11,7 +11,8 @@ INTERNAL double_word log_wide(log_reduced x) {
   cube.lo = fma(x.s, square.lo, cube.lo);
 
   vreal small = fma(square.lo, POW_TAIL[0], TWO_THIRDS_LO);
-  double_word factor = fast_two_sum(TWO_THIRDS_HI, fma(square.hi, polynomial(square.hi, POW_TAIL), small));
+  double_word factor =
+      fast_two_sum(TWO_THIRDS_HI, fma(square.hi, polynomial(square.hi, POW_TAIL), small));
   double_word tail = two_product(cube.hi, factor.hi);
   tail.lo = fma(cube.hi, factor.lo, fma(cube.lo, factor.hi, tail.lo));
 

@@ -71,7 +71,8 @@ INTERNAL quadrant reduce_large(vreal a) {
   // Half words convert exactly. Flipping the top bit makes the signed one a biased one.
   const real unit = POW2(-HALF_WORD);
   vreal top = small_to_real((upper ^ SIGN_BIT) >> HALF_WORD, POW2(HALF_WORD - 1));
-  double_word s1 = fast_two_sum(top * unit, small_to_real(low_half(upper), 0) * POW2(-2 * HALF_WORD));
+  double_word s1 =
+      fast_two_sum(top * unit, small_to_real(low_half(upper), 0) * POW2(-2 * HALF_WORD));
   double_word s2 = fast_two_sum(s1.hi, small_to_real(lower >> HALF_WORD, 0) * POW2(-3 * HALF_WORD));
   double_word s3 = fast_two_sum(s2.hi, small_to_real(low_half(lower), 0) * POW2(-4 * HALF_WORD));
 

@@ -34,6 +34,8 @@ INTERNAL vreal sin_of_magnitude(vreal x, word turn) {
   return y;
 }
 
-EXPORT vreal _cl_sin(vreal x) { return from_bits(bits(sin_of_magnitude(x, 0)) ^ (bits(x) & SIGN_BIT)); }
+EXPORT vreal _cl_sin(vreal x) {
+  return from_bits(bits(sin_of_magnitude(x, 0)) ^ (bits(x) & SIGN_BIT));
+}
 
 EXPORT vreal _cl_cos(vreal x) { return sin_of_magnitude(x, 1); }

@@ -13,7 +13,8 @@
 INTERNAL vfloat PRIMITIVE(half_to_float_rte)(vhalf x) {
   vuint h = CAST(vuint, AS(vushort, x));
   vuint a = h & (HALF_SIGN - 1);
-  vuint normal = (a << HALF_SHIFT) + (a >= HALF_INFINITY ? (vuint)(2 * HALF_REBIAS) : (vuint)HALF_REBIAS);
+  vuint normal =
+      (a << HALF_SHIFT) + (a >= HALF_INFINITY ? (vuint)(2 * HALF_REBIAS) : (vuint)HALF_REBIAS);
   vuint subnormal = bits(CAST(vfloat, AS(vint, a)) * 0x1p-24f);
   return from_bits((a < 0x400U ? subnormal : normal) | (h & HALF_SIGN) << 16);
 }
@@ -55,7 +56,9 @@ STAMP(_rtn)
 #undef STAMP
 
 #define STAMP(mode) \
-  INTERNAL vfloat PRIMITIVE(double_to_float, mode)(vdouble x) { return double_to_float(x, ROUND##mode); }
+  INTERNAL vfloat PRIMITIVE(double_to_float, mode)(vdouble x) { \
+    return double_to_float(x, ROUND##mode); \
+  }
 FOR_EACH_ROUNDING(STAMP)
 #undef STAMP
 

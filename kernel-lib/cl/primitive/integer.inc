@@ -3,7 +3,8 @@
 // A whole number to the nearest value of the type. NaN gives 0.
 INTERNAL vinteger JOIN(saturate_to_, INTEGER)(vreal whole) {
   const int precision = PRECISION_OF(INTEGER);
-  vreal fitted = clamp_real(is_nan(whole) ? (vreal)0 : whole, (real)MIN_OF(INTEGER), largest_within(precision));
+  vreal fitted = clamp_real(is_nan(whole) ? (vreal)0 : whole, (real)MIN_OF(INTEGER),
+                            largest_within(precision));
   vinteger n = CAST(vinteger, fitted);
   if (precision <= MANTISSA_BITS + 1)
     return n;

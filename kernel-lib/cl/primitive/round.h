@@ -23,6 +23,8 @@ INTERNAL vreal round_portably(vreal x, enum rounding mode) {
 #define round_to_whole(mode, x) PRIMITIVE(round_, ELEMENT, mode)(x)
 
 #define STAMP(mode) \
-  INTERNAL vreal PRIMITIVE(round_, ELEMENT, mode)(vreal x) { return round_portably(x, ROUND##mode); }
+  INTERNAL vreal PRIMITIVE(round_, ELEMENT, mode)(vreal x) { \
+    return round_portably(x, ROUND##mode); \
+  }
 FOR_EACH_ROUNDING(STAMP)
 #undef STAMP

@@ -7,9 +7,10 @@ typedef void row_function(const void *const *arguments, const struct clforge_wor
                           clforge_u64 count, void *local_memory);
 
 // A clforge_launch, with the kernel as a last argument.
-__attribute__((noinline)) void __clforge_run_groups(const void *const *arguments, const struct clforge_range *range,
-                          clforge_u64 first_group, clforge_u64 end_group, void *local_memory,
-                          row_function *row) {
+__attribute__((noinline)) void __clforge_run_groups(const void *const *arguments,
+                                                    const struct clforge_range *range,
+                                                    clforge_u64 first_group, clforge_u64 end_group,
+                                                    void *local_memory, row_function *row) {
   struct clforge_work_item item = {.range = *range};
   clforge_u64 groups[3];
   clforge_u64 rest = first_group;

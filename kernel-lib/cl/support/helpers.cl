@@ -5,7 +5,9 @@
 #define HELPER __attribute__((weak))
 
 // Makes the sampler_t of a constant sampler. A sampler is its CLK_ bits, held in a pointer.
-HELPER constant void *__translate_sampler_initializer(uint sampler) { return (constant void *)(ulong)sampler; }
+HELPER constant void *__translate_sampler_initializer(uint sampler) {
+  return (constant void *)(ulong)sampler;
+}
 
 // Half arithmetic where the processor cannot convert halves.
 HELPER float __extendhfsf2(half x) { return half_to_float(x); }

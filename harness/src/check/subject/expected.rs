@@ -7,7 +7,7 @@ use clforge_runtime::{Argument, NdRange};
 
 use super::{Judgement, Round};
 use crate::check::Promise;
-use crate::values::{canonicalize, unpack};
+use crate::values::{canonicalize, quieted, unpack};
 
 /// What one result must be.
 #[derive(Clone, Copy)]
@@ -82,7 +82,9 @@ impl Round for Fixed {
 
     fn results(&self, _: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
         let mut results = unpack(self.ty, &outputs[0]);
-        if !self.copies {
+        if self.copies {
+            results.iter_mut().for_each(|bits| *bits = quieted(self.ty.scalar, *bits));
+        } else {
             canonicalize(self.ty.scalar, &mut results);
         }
         blank_undefined(&self.expected, results)

@@ -11,7 +11,7 @@ use clforge_runtime::{Argument, NdRange};
 use super::expected::{Expected, Fixed};
 use super::{Round, Subject};
 use crate::inputs::Inputs;
-use crate::values::{pack, show};
+use crate::values::{pack, quieted, show};
 
 /// The offset that every call passes.
 const OFFSET: usize = 2;
@@ -113,7 +113,7 @@ impl Subject for Memory {
         moved.extend(inputs.for_conversion(LANES - moved.len()));
         let converted = |bits| {
             Expected::Bits(if copies {
-                bits
+                quieted(value.scalar, bits)
             } else {
                 convert(conversion, bits).unwrap_or_default()
             })

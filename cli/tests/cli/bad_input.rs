@@ -1,0 +1,158 @@
+//! A fault in the input or the set-up gives exit status 2 and names its cause.
+
+use std::fs;
+
+use crate::support::{CASE, DIST, Folder};
+
+const COMPILE: &str = "clforge compile --target x86-256 -o out.o";
+
+#[test]
+fn a_syntax_error() {
+    let folder = Folder::new();
+    folder.write("bad \"one\".cl", CASE.replace("*= 2;", "*= 2"));
+    for command in [COMPILE, "clforge run"] {
+        folder
+            .run(&format!("{command} 'bad \"one\".cl'"))
+            .refuses(&["bad \"one\".cl:12:", "expected ';'"]);
+    }
+    assert!(!folder.path("out.o").exists());
+}
+
+#[test]
+fn a_missing_builtin() {
+    let folder = Folder::new();
+    folder.write(
+        "lacking.cl",
+        CASE.replace("*= 2;", "= tgamma(*x) + mine(1);")
+            .replace("kernel void", "float mine(int); kernel void"),
+    );
+    for command in [COMPILE, "clforge run"] {
+        folder.run(&format!("{command} lacking.cl")).refuses(&[
+            "no definition of",
+            "tgamma(float)",
+            "mine",
+        ]);
+    }
+    folder
+        .write("typo.cl", CASE.replace("*= 2;", "= sine(*x);"))
+        .run(&format!("{COMPILE} typo.cl"))
+        .refuses(&["undeclared", "sine"]);
+    folder.run("clforge check tgamma").refuses(&["tgamma", "does not define"]);
+}
+
+#[test]
+fn truncated_or_damaged_bitcode() {
+    let folder = Folder::new();
+    folder
+        .write("k.cl", CASE)
+        .run("clang-22 --target=spir64 -O2 -c -emit-llvm k.cl -o k.bc")
+        .exits(0);
+    folder.run(&format!("{COMPILE} k.bc")).exits(0);
+    let (kernel, library) =
+        (fs::read(folder.path("k.bc")).unwrap(), fs::read(DIST.join("x86-256/spir.bc")).unwrap());
+    for length in [0, 3, 40, kernel.len() / 8 * 4, kernel.len() / 2 + 1] {
+        folder
+            .write("cut.bc", &kernel[..length])
+            .run(&format!("{COMPILE} cut.bc"))
+            .refuses(&["cut.bc is not valid LLVM bitcode"]);
+    }
+    folder.write("cut.bc", &library[..library.len() / 8 * 4]);
+    for command in ["clforge check", "clforge run k.cl", &format!("{COMPILE} k.cl")] {
+        folder
+            .run(&format!("{command} --library cut.bc"))
+            .refuses(&["cut.bc is not valid LLVM bitcode"]);
+    }
+    folder
+        .write("bad.ll", "define void @k( {")
+        .run(&format!("{COMPILE} bad.ll"))
+        .refuses(&["bad.ll is not valid LLVM IR"]);
+}
+
+#[test]
+fn a_missing_or_wrong_clang() {
+    let folder = Folder::new();
+    folder.write("k.cl", CASE);
+    for command in [
+        "compile k.cl --target aarch64 -o k.o",
+        "run k.cl",
+        "build --out dist",
+        "check sin",
+        "bench sin",
+    ] {
+        folder
+            .run(&format!("PATH=/nowhere CLFORGE_CLANG=clang-22 bin/clforge {command}"))
+            .refuses(&["cannot find clang", "ci/setup"]);
+    }
+    folder.run("CLFORGE_CLANG=bash clforge run k.cl").refuses(&["is not clang 22"]);
+    folder
+        .run("CLFORGE_CLANG=/nowhere clforge devices")
+        .exits(0)
+        .prints(&["skipped", "cannot find clang"]);
+}
+
+#[test]
+fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
+    let folder = Folder::new();
+    folder
+        .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim --device aarch64")
+        .refuses(&["cannot find qemu-user"]);
+    folder
+        .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim")
+        .exits(0)
+        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed"]);
+    folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
+}
+
+#[test]
+fn files_and_names_that_are_wrong() {
+    let folder = Folder::new();
+    folder.write("k.cl", CASE).write("none.cl", "int f(void) { return 1; }").link("dist", &DIST);
+    folder.run("clang-22 -c -emit-llvm k.cl -o native.bc").exits(0);
+    for (command, words) in [
+        ("run absent.cl", &["cannot read absent.cl"][..]),
+        ("run /dev/zero", &["larger than the limit of 256 MiB"]),
+        ("check sinus", &["matches `sinus`"]),
+        ("check --device z80", &["z80", "x86-128"]),
+        ("check --shard 3/2", &["I/N"]),
+        ("check --library native.bc", &["defines no OpenCL C builtin"]),
+        ("check --library dist/aarch64/spir.bc --device x86-256", &["is for aarch64"]),
+        ("bench sin --sleef ./absent.so", &["cannot load SLEEF", "absent.so"]),
+        ("compile native.bc --target x86-256 -o k.o", &["must be compiled for spir64"]),
+        ("compile none.cl --target x86-256 -o k.o", &["has no kernel"]),
+        ("compile k.cl --target x86-256 -o k.cl", &["will not be overwritten"]),
+        ("compile k.cl --target x86-256 -o absent/k.o", &["cannot write absent/k.o"]),
+        (
+            "compile k.cl --target x86-256 -o k.o -- -o other",
+            &["`-o` is not an OpenCL build option"],
+        ),
+        ("build --target x86-256 --out k.cl", &["cannot create k.cl"]),
+    ] {
+        folder.run(&format!("clforge {command}")).refuses(words);
+    }
+    folder.run("CLFORGE_CACHE=k.cl/cache clforge run k.cl").refuses(&["cache", "k.cl/cache"]);
+    assert_eq!(fs::read_to_string(folder.path("k.cl")).unwrap(), CASE);
+}
+
+#[test]
+fn a_case_that_does_not_suit_its_kernel_names_its_line_and_spares_the_other_files() {
+    let folder = Folder::new();
+    folder.write("good.cl", CASE);
+    for (from, to, words) in [
+        (
+            "kernel_name: twice",
+            "kernel_name: thrice",
+            "bad.cl:6: the program has no kernel `thrice`",
+        ),
+        ("global_size: 2 0 0", "global_size: 0 0 0", "bad.cl:6: the global size"),
+        ("float *x)", "float *x, int y)", "bad.cl:6: argument 1 of twice is not given"),
+        ("arg_out: 0", "arg_out: 1", "bad.cl:6: twice has no argument 1"),
+        ("global float *x", "local float *x", "has the type float*, but it was given a buffer"),
+        ("3 5", "3 five", "bad.cl:10: arg_out: `five` is not a floating-point number"),
+    ] {
+        folder
+            .write("bad.cl", CASE.replace(from, to))
+            .run("clforge run bad.cl good.cl")
+            .prints(&["pass good.cl"])
+            .refuses(&[words]);
+    }
+}

@@ -1,0 +1,159 @@
+//! What each command prints when all is well, or when a kernel is wrong.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{CASE, Folder};
+
+#[test]
+fn targets_and_devices_list_every_target() {
+    let folder = Folder::new();
+    for command in ["targets", "devices"] {
+        folder
+            .run(&format!("clforge {command}"))
+            .exits(0)
+            .prints(&["x86-128", "x86-256", "x86-512", "aarch64"]);
+        assert_eq!(folder.run(&format!("clforge {command} --json")).json()[3]["name"], "aarch64");
+    }
+    assert_eq!(folder.run("clforge devices --json").json()[3]["evidence"], "emulated");
+}
+
+#[test]
+fn check_prints_a_row_for_each_family_and_device() {
+    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'tan(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
+    let rows: Vec<_> = ran
+        .stdout
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            "family device evidence overloads worst ULP specification accuracy bits",
+            "math x86-128 hardware 4 0.500 pass pass same",
+            "math aarch64 emulated 4 0.500 pass pass same",
+            "skipped tan(float): the library does not define it",
+            "",
+            "16 passed, 0 failed, 1 skipped"
+        ]
+    );
+}
+
+#[test]
+fn shards_add_up_to_the_whole_and_the_seed_fixes_the_inputs() {
+    let folder = Folder::new();
+    let outcomes = |options: &str| {
+        let command = format!(
+            "clforge check 'convert_int_sat(*int)' 'log(float)' --samples 800 --device x86-128 --inlining on {options}"
+        );
+        let printed = folder.run(&format!("{command} --json --report out")).exits(0).json();
+        assert_eq!(
+            serde_json::from_slice::<Value>(&fs::read(folder.path("out/check.json")).unwrap())
+                .unwrap(),
+            printed
+        );
+        let mut outcomes = printed["outcomes"].as_array().unwrap().clone();
+        outcomes.sort_by_key(Value::to_string);
+        outcomes
+    };
+    let (whole, mut parts) =
+        (outcomes(""), [outcomes("--shard 1/2"), outcomes("--shard 2/2")].concat());
+    parts.sort_by_key(Value::to_string);
+    assert_eq!((whole.len(), &parts), (3, &whole));
+    // With one width, device and mode there is nothing to compare bits with.
+    assert_eq!(whole[0]["same_bits"], "not-judged");
+    assert!(outcomes("--seed 2").iter().zip(&whole).all(|(a, b)| a["digest"] != b["digest"]));
+}
+
+#[test]
+fn exhaustive_takes_every_input() {
+    let report = Folder::new()
+        .run("clforge check 'convert_float8(half8)' --exhaustive --device x86-128 --json")
+        .exits(0)
+        .json();
+    assert_eq!(report["outcomes"][0]["results"], 65_536);
+}
+
+#[test]
+fn run_reports_a_wrong_result_with_a_command_that_replays_it() {
+    let folder = Folder::new();
+    folder.write("it's $wrong.cl", CASE.replace("3 5", "3 6"));
+    let words = [
+        "FAIL it's $wrong.cl on aarch64 (emulated)",
+        "value 1: got 0x1.4p+2 [0x40a00000], expected 0x1.8p+2",
+    ];
+    let ran = folder.run("clforge run *.cl --device aarch64").exits(1).prints(&words);
+    folder.run(ran.replay()).exits(1).prints(&words);
+}
+
+#[test]
+fn run_survives_a_kernel_that_strays_or_never_ends() {
+    let folder = Folder::new();
+    folder.write("good.cl", CASE);
+    for (statement, words) in [
+        ("x[32] = 0", "SIGSEGV"),
+        ("x[2] = 0", "wrote outside the buffer of argument 0"),
+        ("x[-1] = 0", "wrote outside the buffer of argument 0"),
+        ("while (*(volatile global float *)x > 0) {}", "no result after 3 s"),
+    ] {
+        folder.write("bad.cl", CASE.replace("x[get_global_id(0)] *= 2", statement));
+        let ran = folder
+            .run("clforge run bad.cl good.cl --device x86-128 --device aarch64 --timeout 3")
+            .exits(1);
+        assert_eq!(
+            ran.prints(&["2 passed, 2 failed"]).stdout.matches(words).count(),
+            2,
+            "{statement}"
+        );
+    }
+}
+
+#[test]
+fn a_skip_says_why_and_is_no_pass() {
+    let folder = Folder::new();
+    for (key, reason) in [
+        ("require_device_extensions: cl_khr_fp64 cl_vendor_magic", "clforge lacks cl_vendor_magic"),
+        ("device_regex: ^Radeon", "does not match `^Radeon`"),
+        ("local_size: 8192 0 0", "at most 4096 work-items"),
+    ] {
+        folder.write("k.cl", CASE.replace("[config]", &format!("[config]\n{key}")));
+        folder.run("clforge run k.cl").exits(0).prints(&[reason, "0 passed, 0 failed, 1 skipped"]);
+    }
+}
+
+#[test]
+fn a_case_can_expect_a_failure() {
+    let folder = Folder::new();
+    let must_not_build = "/*!\n[config]\nexpect_build_fail: true\n!*/\n";
+    folder
+        .write("k.cl", format!("{must_not_build}kernel void k("))
+        .run("clforge run k.cl")
+        .exits(0);
+    folder
+        .write("k.cl", format!("{must_not_build}kernel void k() {{}}"))
+        .run("clforge run k.cl")
+        .exits(1);
+    let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");
+    folder.write("k.cl", must_fail.replace("3 5", "3 6")).run("clforge run k.cl").exits(0);
+    folder.write("k.cl", must_fail).run("clforge run k.cl").exits(1);
+}
+
+#[test]
+fn bench_times_code_that_gives_right_answers() {
+    let benchmark = Folder::new().run("clforge bench exp2 --json").exits(0).json();
+    let rows = benchmark["rows"].as_array().unwrap();
+    assert_eq!(
+        rows.iter().map(|row| row["type"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["float", "double"]
+    );
+    // SLEEF is timed, or the result says why not.
+    assert_ne!(rows[0]["sleef"].is_null(), benchmark["sleef_skipped"].is_null());
+    for side in rows
+        .iter()
+        .flat_map(|row| [&row["scalar"], &row["wide"], &row["sleef"]])
+        .filter(|side| !side.is_null())
+    {
+        assert!((0.4..=1.0).contains(&side["worst_ulp"].as_f64().unwrap()), "{side}");
+    }
+}

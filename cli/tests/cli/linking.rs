@@ -1,0 +1,136 @@
+//! What clforge writes works with stock tools and no clforge.
+
+use std::fs;
+
+use clforge_catalog::{Catalog, Mangling, Target};
+use clforge_compiler::Library;
+use clforge_harness::Device;
+
+use crate::support::{DIST, Folder, repository};
+
+/// The commands of the README's example.
+fn readme_example() -> String {
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    readme
+        .split("```")
+        .find(|block| block.contains("llvm-link-22"))
+        .unwrap()
+        .strip_prefix("sh")
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn the_readmes_c_program_computes_the_wave() {
+    let device = Device::open(Target::named("x86-256").unwrap()).unwrap();
+    assert_eq!(device.isa.name, "x86-256", "the example needs a processor with AVX2");
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    folder.link("examples", &repository().join("examples"));
+    let example = readme_example();
+    assert!(example.contains("-O2 -march=x86-64-v3"));
+    // The kernel need not be compiled for the library's processor, nor be optimised.
+    for options in ["-O2 -march=x86-64-v3", "-O2", "-O0"] {
+        let ran = folder.run(&example.replace("-O2 -march=x86-64-v3", options)).exits(0);
+        assert_eq!(ran.stdout.lines().count(), 32);
+        for (index, line) in ran.stdout.lines().enumerate() {
+            let (time, height) =
+                (index as f64 / 8.0, line.split(' ').nth(1).unwrap().parse::<f64>().unwrap());
+            let exact = (-time).exp() * (4.0 * time).sin();
+            assert!(
+                (height - exact).abs() <= 3e-7 * exact.abs(),
+                "with {options}: {line} is not {exact}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_compiled_kernel_needs_no_runtime() {
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    folder.write("k.cl", "kernel void k(global double *x, char n) { local double y[3]; y[n] = x[get_global_id(0)]; x[get_global_id(0)] = pow(y[2], N); }");
+    folder.write(
+        "main.c",
+        r#"#include <stdio.h>
+        #include "clforge.h"
+        clforge_launch __clforge_launch_k;
+        extern const clforge_u64 __clforge_local_size_k;
+        int main(void) {
+          double x[5] = {1, 2, 3, 4, 5}, *buffer = x;
+          char n = 2;
+          _Alignas(128) char local[24];
+          const void *arguments[] = {&buffer, &n};
+          struct clforge_range range = {1, {1, 0, 0}, {4, 1, 1}, {1, 1, 1}};
+          __clforge_launch_k(arguments, &range, 1, 3, local);
+          printf("%lu: %g %g %g %g %g\n", __clforge_local_size_k, x[0], x[1], x[2], x[3], x[4]);
+        }"#,
+    );
+    let compiled =
+        folder.run("clforge compile k.cl --target x86-128 -o k.o --json -- -DN=3").exits(0).json();
+    assert_eq!(compiled[0]["parameters"][1]["kind"]["value"], 1);
+    folder
+        .run("clang-22 -Idist/x86-256 main.c k.o -o main && ./main")
+        .exits(0)
+        .prints(&["24: 1 2 27 64 5"]);
+    let symbols = folder.run("llvm-nm-22 --extern-only --just-symbol-name k.o").stdout;
+    assert_eq!(symbols, "__clforge_launch_k\n__clforge_local_size_k\n");
+}
+
+#[test]
+fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hook() {
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    let overloads: Vec<_> = Catalog::get()
+        .overloads()
+        .iter()
+        .filter(|overload| Library::own_defines(overload))
+        .collect();
+    let symbols = |manglings: &[Mangling]| {
+        let mut symbols: Vec<_> = overloads
+            .iter()
+            .flat_map(|overload| manglings.iter().map(|&mangling| overload.symbol(mangling)))
+            .collect();
+        symbols.sort();
+        symbols
+    };
+    for target in ["x86-256", "aarch64"] {
+        for (file, manglings) in [
+            ("builtins.bc", &[Mangling::Target][..]),
+            ("spir.bc", &[Mangling::Target, Mangling::Spir]),
+        ] {
+            let list = |which| {
+                folder
+                    .run(&format!(
+                        "llvm-nm-22 {which} --extern-only --just-symbol-name dist/{target}/{file}"
+                    ))
+                    .exits(0)
+                    .stdout
+            };
+            assert_eq!(list("--undefined-only"), "__clforge_work_item\n");
+            assert!(
+                list("--defined-only")
+                    .lines()
+                    .filter(|symbol| symbol.starts_with("_Z"))
+                    .eq(&symbols(manglings)),
+                "{target}/{file}"
+            );
+        }
+        let manifest = folder.run(&format!("cat dist/{target}/manifest.json")).json();
+        assert_eq!(
+            (&manifest["version"], &manifest["defined"]),
+            (&1.into(), &overloads.len().into())
+        );
+        assert_eq!(
+            (
+                &manifest["families"]["convert"]["defined"],
+                &manifest["families"]["load-store"]["defined"]
+            ),
+            (&6270.into(), &990.into())
+        );
+        assert_eq!(
+            manifest["families"]["math"]["missing"]["not implemented"].as_array().unwrap().len(),
+            1575 - 108
+        );
+    }
+}

@@ -1,0 +1,8 @@
+//! Runs the `clforge` program as its users do.
+
+mod bad_input;
+mod commands;
+mod linking;
+mod planted;
+mod saved_files;
+mod support;

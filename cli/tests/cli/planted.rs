@@ -1,0 +1,228 @@
+//! Shows that the harness bites: each test plants one fault in a copy of the library.
+
+use clforge_catalog::Target;
+
+use crate::support::{DIST, Folder, Ran};
+
+/// A folder whose `planted lib.bc` is the library with the definitions of `source` in place of its own.
+fn plant(target: &str, file: &str, source: &str) -> Folder {
+    let target = Target::named(target).unwrap();
+    let folder = Folder::new();
+    folder.write(file, source).link("dist", &DIST);
+    let language =
+        if file.ends_with(".cl") { "-cl-std=CL3.0 -Xclang -cl-ext=+all -O1 -fPIC" } else { "" };
+    let script = format!(
+        "clang-22 --target={} {} {language} -w -emit-llvm -c {file} -o fault.bc
+         llvm-link-22 dist/{target}/spir.bc --override fault.bc -o 'planted lib.bc'",
+        target.triple,
+        target.clang_options.join(" "),
+    );
+    folder.run(&script).exits(0);
+    folder
+}
+
+fn failing(ran: &Ran) -> Vec<&str> {
+    let mut names: Vec<_> = ran
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("FAIL ")?.split(" on ").next())
+        .collect();
+    names.dedup();
+    names
+}
+
+/// The check blames `builtin` alone, and its replay command finds the same fault.
+fn assert_caught(folder: &Folder, arguments: &str, builtin: &str, words: &[&str]) {
+    let first = folder
+        .run(&format!("clforge check --library 'planted lib.bc' --seed 77 {arguments}"))
+        .exits(1)
+        .prints(words);
+    assert_eq!(failing(&first), [builtin]);
+    let again = folder.run(first.replay()).exits(1);
+    let report = |ran: &Ran| ran.stdout.split("\n\n").next().unwrap().to_owned();
+    assert_eq!(report(&again), report(&first));
+    assert!(
+        first.replay().contains("--seed 77") && first.replay().contains(builtin),
+        "{}",
+        first.replay()
+    );
+}
+
+const EXP: &str =
+    "#define OVERLOAD __attribute__((overloadable))\nOVERLOAD float2 _cl_exp(float2);";
+
+#[test]
+fn the_library_as_shipped_passes() {
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    for library in ["x86-256/spir.bc", "aarch64/builtins.bc"] {
+        let check = format!(
+            "clforge check --library dist/{library} --samples 2000 'exp(float*' 'vload3(*float *)'"
+        );
+        folder.run(&check).exits(0).prints(&["same", "22 passed, 0 failed"]);
+    }
+}
+
+#[test]
+fn an_error_of_two_ulp() {
+    let source = format!(
+        "{EXP} OVERLOAD float4 _cl_exp(float4 x) {{
+           float4 y = (float4)(_cl_exp(x.lo), _cl_exp(x.hi));
+           return x > 1 && x < 2 ? as_float4(as_int4(y) + 2) : y;
+         }}"
+    );
+    let folder = plant("x86-256", "fault.cl", &source);
+    assert_caught(
+        &folder,
+        "'exp(float*'",
+        "exp(float4)",
+        &["breaks the promised accuracy", "the bound is 1 ULP", "got:", "expected:"],
+    );
+
+    // The specification allows 3 ULP, and the verdicts stay apart.
+    let report = folder
+        .run("clforge check --json --library 'planted lib.bc' 'exp(float4)' 'exp(float)'")
+        .exits(1)
+        .json();
+    let outcome = report["outcomes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|outcome| outcome["builtin"] == "exp(float4)")
+        .unwrap();
+    assert_eq!(
+        ["specification", "accuracy", "same_bits"]
+            .map(|verdict| outcome[verdict].as_str().unwrap()),
+        ["pass", "fail", "fail"]
+    );
+    assert!((2.0..3.0).contains(&outcome["worst_ulp"].as_f64().unwrap()));
+
+    // A library that clforge did not build is held to the specification alone.
+    folder.run("clang-22 -S -emit-llvm -w 'planted lib.bc' -o - | grep -v '^!clforge.target' | clang-22 -w -x ir - -c -emit-llvm -o other.bc").exits(0);
+    folder.run("clforge check --library other.bc 'exp(float4)'").exits(0).prints(&["2 passed"]);
+}
+
+#[test]
+fn a_wrong_sign_of_zero() {
+    let source = "__attribute__((overloadable)) double _cl_sin(double);
+        __attribute__((overloadable)) double2 _cl_sin(double2 x) { return (double2)(_cl_sin(x.x), _cl_sin(x.y)) + 0.0; }";
+    let words =
+        ["breaks the specification", "the zero has the wrong sign", "-0x0p+0 [0x8000000000000000]"];
+    assert_caught(&plant("x86-256", "fault.cl", source), "'sin(double*'", "sin(double2)", &words);
+}
+
+#[test]
+fn a_leak_between_lanes() {
+    // The last bit of lane 0 depends on lane 3, and only for results where both values are within 1 ULP.
+    let source = format!(
+        "{EXP} OVERLOAD float4 _cl_exp(float4 x) {{
+           float4 y = (float4)(_cl_exp(x.lo), _cl_exp(x.hi));
+           if (x.w > 1e6f && x.x > 0x1p-100f && x.x < 0x1p-26f) y.x = 1 + 0x1p-23f;
+           return y;
+         }}"
+    );
+    let words = [
+        "breaks the promise of the same bits",
+        "differ from those of exp(float) on x86-256",
+        "in lane 0 of (",
+    ];
+    assert_caught(&plant("x86-256", "fault.cl", &source), "'exp(float*'", "exp(float4)", &words);
+}
+
+#[test]
+fn a_vload3_that_reads_a_fourth_element() {
+    for (target, space) in [("x86-256", "global"), ("x86-256", "local"), ("aarch64", "constant")] {
+        let source = format!(
+            "typedef float4 loose __attribute__((aligned(4)));
+             __attribute__((overloadable)) float3 _cl_vload3(size_t i, const {space} float *p) {{
+               float4 all = *(volatile const {space} loose *)(p + 3 * i);
+               return all.xyz;
+             }}"
+        );
+        let builtin = format!("vload3(ulong, const {space} float *)");
+        assert_caught(
+            &plant(target, "fault.cl", &source),
+            "'vload3(*float *)'",
+            &builtin,
+            &["SIGSEGV"],
+        );
+    }
+}
+
+#[test]
+fn a_vstore3_that_writes_a_fourth_element() {
+    let source =
+        "__attribute__((overloadable)) void _cl_vstore3(int3 v, size_t i, private int *p) {
+          for (int j = 0; j < 4; j++) p[3 * i + j] = j < 3 ? v[j] : 0;
+        }";
+    let builtin = "vstore3(int3, ulong, private int *)";
+    assert_caught(
+        &plant("x86-256", "fault.cl", source),
+        "'vstore3(int3*'",
+        builtin,
+        &["element 3 from where work-item 0 stores"],
+    );
+}
+
+#[test]
+fn a_wrong_byval() {
+    // The wrapper copies the argument to the stack, and its callee expects an address in a register.
+    let source = "declare <16 x float> @_Z7_cl_expDv16_f(ptr byval(<16 x float>) align 64)
+        define weak <16 x float> @by_address(ptr %x) noinline {
+          %y = call <16 x float> @_Z7_cl_expDv16_f(ptr byval(<16 x float>) align 64 %x)
+          ret <16 x float> %y
+        }
+        define spir_func <16 x float> @_Z3expDv16_f(<16 x float> %x) {
+          %slot = alloca <16 x float>, align 64
+          store <16 x float> %x, ptr %slot
+          %y = call <16 x float> @by_address(ptr byval(<16 x float>) align 64 %slot)
+          ret <16 x float> %y
+        }";
+    let folder = plant("x86-256", "fault.ll", source);
+    // What the callee finds in the register is anyone's guess, so only the verdict is sure to repeat.
+    let first = folder
+        .run("clforge check --library 'planted lib.bc' 'exp(float*'")
+        .exits(1)
+        .prints(&["breaks the specification"]);
+    assert_eq!(failing(&first), ["exp(float16)"]);
+    assert_eq!(failing(&folder.run(first.replay()).exits(1)), ["exp(float16)"]);
+}
+
+#[test]
+fn an_endless_loop() {
+    let source = "__attribute__((overloadable)) short3 _cl_convert_short3(int3 x) {
+          volatile int forever = 1;
+          while (forever) {}
+          return 0;
+        }";
+    for target in ["x86-256", "aarch64"] {
+        let arguments = "'convert_short?(int*' --timeout 5 --inlining on";
+        assert_caught(
+            &plant(target, "fault.cl", source),
+            arguments,
+            "convert_short3(int3)",
+            &["no result after 5 s"],
+        );
+    }
+}
+
+#[test]
+fn a_builtin_that_does_not_link() {
+    let source = "float absent(float); __attribute__((overloadable)) float _cl_convert_float(int x) { return absent(x); }";
+    let words = ["no definition of absent", "10 passed, 2 failed"];
+    assert_caught(
+        &plant("x86-256", "fault.cl", source),
+        "'convert_float(int)' 'convert_float?(int?)' 'convert_float16(int16)'",
+        "convert_float(int)",
+        &words,
+    );
+}
+
+#[test]
+fn a_function_built_for_other_registers_is_refused() {
+    let source = r#"define <8 x float> @_Z7_cl_expDv8_f(<8 x float> %x) "target-cpu"="x86-64" { ret <8 x float> %x }"#;
+    let folder = plant("x86-256", "fault.ll", source);
+    folder
+        .run("clforge check --library 'planted lib.bc' exp")
+        .refuses(&["_Z7_cl_expDv8_f passes vectors as x86-128"]);
+}

@@ -1,0 +1,134 @@
+//! A scratch folder to run commands in.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use clforge_toolchain::Tool;
+use tempfile::TempDir;
+
+const CLFORGE: &str = env!("CARGO_BIN_EXE_clforge");
+
+/// What `clforge build` writes for x86-256 and aarch64.
+pub static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
+    let dist = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dist");
+    Folder::new()
+        .run(&format!("clforge build --target x86-256 --target aarch64 --out '{}'", dist.display()))
+        .exits(0);
+    dist
+});
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub struct Folder(TempDir);
+
+pub struct Ran {
+    status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    /// `bin/` holds clforge, and LLVM's programs under Debian's names however they were installed.
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(folder.path("bin")).unwrap();
+        folder.link("bin/clforge", Path::new(CLFORGE));
+        for name in ["clang", "llvm-link", "llvm-nm"] {
+            folder.link(
+                &format!("bin/{name}-22"),
+                &Tool::llvm(name, "CLFORGE_NO_SUCH_VARIABLE").unwrap().path,
+            );
+        }
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn link(&self, name: &str, to: &Path) {
+        std::os::unix::fs::symlink(to, self.path(name)).unwrap();
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    /// Runs shell commands, up to the first that fails.
+    pub fn run(&self, script: &str) -> Ran {
+        let path = format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap());
+        let output = Command::new("bash")
+            .args(["-ec", script])
+            .current_dir(&self.0)
+            .env("PATH", path)
+            .output()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!stderr.contains("panicked"), "{script}\n{stderr}");
+        Ran { status: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, texts: &[&str]) -> Self {
+        assert!(
+            texts.iter().all(|text| self.stdout.contains(text)),
+            "expected {texts:?} in\n{}",
+            self.stdout
+        );
+        self
+    }
+
+    /// The input or the set-up is at fault, and the message has all these words.
+    #[track_caller]
+    pub fn refuses(self, texts: &[&str]) {
+        assert!(
+            texts.iter().all(|text| self.stderr.contains(text)),
+            "expected {texts:?} in\n{}",
+            self.stderr
+        );
+        self.exits(2);
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    /// The first replay command in the output.
+    pub fn replay(&self) -> &str {
+        self.stdout
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("replay:"))
+            .expect("no replay command")
+            .trim()
+    }
+}
+
+/// A case file that passes: it doubles 1.5 and 2.5.
+pub const CASE: &str = "/*!
+[config]
+kernel_name: twice
+global_size: 2 0 0
+
+[test]
+name: doubles
+arg_in: 0 buffer float[2] 1.5 \\
+  2.5
+arg_out: 0 buffer float[2] 3 5
+!*/
+kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }
+";

@@ -1,0 +1,158 @@
+//! Looks at the code that comes out. `device-tests` runs it.
+
+use std::collections::BTreeSet;
+
+use clforge_catalog::Target;
+use clforge_compiler::{Emit, Inlining, Library, Options, Source, compile};
+
+fn emit(target: &str, library: &Library, inlining: Inlining, emit: Emit, kernel: &str) -> String {
+    let source =
+        Source::new("test.cl", format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{kernel}"));
+    let options = Options { inlining, emit, ..Options::new(Target::named(target).unwrap()) };
+    String::from_utf8(
+        compile(&source.to_spir(&[]).unwrap().module, library, &options).unwrap().code,
+    )
+    .unwrap()
+}
+
+/// The instructions of the `_cl_` functions that a kernel calls, with blanks made single.
+fn builtin_code(target: &str, library: &Library, kernel: &str) -> Vec<String> {
+    let assembly = emit(target, library, Inlining::Off, Emit::Assembly, kernel);
+    let mut inside = false;
+    let lines = assembly.lines().filter(|line| {
+        inside = (inside || (line.starts_with("_Z") && line.contains("_cl_")))
+            && !line.starts_with(".Lfunc_end");
+        inside && line.starts_with('\t') && !line.starts_with("\t.")
+    });
+    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+}
+
+/// A kernel for a signature such as `int4 convert_int4 float4`.
+fn calling(signature: &str) -> String {
+    let [result, name, argument] = signature.split(' ').collect::<Vec<_>>()[..] else {
+        panic!("{signature}")
+    };
+    format!("kernel void k(global {result} *y, global {argument} *x) {{ *y = {name}(*x); }}")
+}
+
+fn has(code: &[String], instruction: &str) -> bool {
+    code.iter().any(|line| {
+        line.starts_with(&format!("{instruction} ")) || line.ends_with(&format!(" {instruction}"))
+    })
+}
+
+#[test]
+fn a_conversion_is_the_hardwares_instruction() {
+    for (target, signature, instructions) in [
+        ("x86-128", "int4 convert_int4_rte float4", &["cvtps2dq"][..]),
+        ("x86-128", "int4 convert_int4 float4", &["cvttps2dq"]),
+        ("x86-256", "float8 convert_float8 half8", &["vcvtph2ps"]),
+        ("x86-256", "half4 convert_half4_rtn float4", &["vcvtps2ph $1,"]),
+        ("x86-256", "half4 convert_half4_rtp float4", &["vcvtps2ph $2,"]),
+        ("x86-256", "half4 convert_half4_rtz float4", &["vcvtps2ph $3,"]),
+        ("x86-256", "int8 convert_int8_rtn float8", &["vroundps $9,", "vcvttps2dq"]),
+        ("x86-256", "long convert_long_rtp double", &["vroundsd $10,", "vcvttsd2si"]),
+        ("x86-512", "float16 convert_float16_rtp int16", &["vcvtdq2ps {ru-sae},"]),
+        ("x86-512", "double8 convert_double8_rtz ulong8", &["vcvtuqq2pd {rz-sae},"]),
+        ("x86-512", "float8 convert_float8_rtn double8", &["vcvtpd2ps {rd-sae},"]),
+        ("aarch64", "int4 convert_int4_sat_rte float4", &["fcvtns"]),
+        ("aarch64", "uint4 convert_uint4_rtp float4", &["fcvtpu"]),
+        ("aarch64", "long2 convert_long2_sat_rtn double2", &["fcvtms"]),
+        ("aarch64", "ulong2 convert_ulong2_sat double2", &["fcvtzu"]),
+        ("aarch64", "int convert_int_sat_rtp float", &["fcvtps"]),
+        ("aarch64", "float4 convert_float4 half4", &["fcvtl"]),
+        ("aarch64", "half4 convert_half4 float4", &["fcvtn"]),
+    ] {
+        let code = builtin_code(target, &Library::Own, &calling(signature));
+        // Nothing else but the return.
+        assert!(
+            code.len() == instructions.len() + 1 && instructions.iter().all(|i| has(&code, i)),
+            "{target} {signature}: {code:#?}"
+        );
+        let portable = builtin_code(target, &Library::Portable, &calling(signature));
+        assert!(portable.len() > code.len(), "{target} {signature} needs no rule");
+    }
+}
+
+#[test]
+fn loads_stores_images_and_fma_use_lowered_primitives() {
+    let write = "kernel void k(write_only image2d_t image, float4 color) { write_imagef(image, (int2)0, color); }";
+    let read = "kernel void k(read_only image2d_t image, global float4 *out) { *out = read_imagef(image, (int2)0); }";
+    let store = "kernel void k(global half *out, double4 x) { vstore_half4(x, 0, out); }";
+    let fma = "kernel void k(global double2 *x) { x[0] = fma(x[0], x[1], x[2]); }";
+    for (target, kernel, instructions) in [
+        ("x86-128", write, &["cvtps2dq", "packuswb"][..]),
+        ("x86-256", write, &["vcvtps2dq", "vpackuswb"]),
+        ("x86-256", read, &["vpmovzxbd", "vcvtdq2ps"]),
+        ("x86-256", store, &["vcvtps2ph"]),
+        ("x86-256", fma, &["vfmadd213pd"]),
+        ("aarch64", write, &["fcvtnu"]),
+        ("aarch64", read, &["ucvtf", "fmla"]),
+        ("aarch64", store, &["fcvtxn", "fcvtn"]),
+        ("aarch64", fma, &["fmla"]),
+    ] {
+        let code = builtin_code(target, &Library::Own, kernel);
+        assert!(
+            instructions.iter().all(|instruction| has(&code, instruction)),
+            "{target} {kernel}: {code:#?}"
+        );
+        assert!(!code.iter().any(|line| line.contains("div")), "{target} {kernel}: {code:#?}");
+    }
+}
+
+/// The types that the optimised kernel `k` stores.
+fn stored_types(target: &str, kernel: &str) -> BTreeSet<String> {
+    let ir = emit(target, &Library::Own, Inlining::On, Emit::Ir, kernel);
+    let row = ir
+        .split("define ")
+        .find(|function| function.lines().next().unwrap().contains("@k.row("))
+        .unwrap();
+    assert!(
+        !row.lines().any(|line| line.contains("call ") && line.contains("@_Z")),
+        "a builtin was not inlined:\n{row}"
+    );
+    assert!(!row.contains("memcheck"), "the vectoriser checks for overlap:\n{row}");
+    row.lines()
+        .filter_map(|line| Some(line.trim().strip_prefix("store ")?.split(" %").next()?.to_owned()))
+        .collect()
+}
+
+#[test]
+fn a_scalar_kernel_is_vectorised_across_work_items() {
+    for (target, ty, vector) in [
+        ("x86-128", "float", "<8 x float>"),
+        ("x86-256", "float", "<16 x float>"),
+        ("x86-256", "double", "<8 x double>"),
+        ("x86-512", "double", "<16 x double>"),
+        ("aarch64", "double", "<4 x double>"),
+    ] {
+        for value in ["sin(x[i])", "pow(x[i], y[i])", "x[i] > 0 ? log(x[i]) : exp(x[i])"] {
+            let kernel = format!(
+                "kernel void k(global {ty} *y, global {ty} *x) {{ int i = get_global_id(0); y[i] = {value}; }}"
+            );
+            let stored = stored_types(target, &kernel);
+            assert!(stored.contains(vector), "{target} {value}: {stored:?}");
+        }
+    }
+    let plain = "kernel void k(global int *y, global float *x) { size_t i = get_global_id(0); y[i] = convert_int_sat_rte(sqrt(x[i])); }";
+    assert!(stored_types("x86-256", plain).contains("<8 x i32>"));
+}
+
+#[test]
+fn a_kernel_with_private_memory_is_not_marked_independent() {
+    let kernel = "kernel void k(global int *y) { int a[8] = {0}; size_t i = get_global_id(0); a[y[i] & 7] = 1; y[i] = a[i & 7]; }";
+    assert!(
+        !emit("x86-256", &Library::Own, Inlining::On, Emit::Ir, kernel)
+            .contains("!llvm.access.group")
+    );
+}
+
+#[test]
+fn with_inlining_off_the_wrapper_and_its_callee_are_really_called() {
+    let ir = emit("x86-128", &Library::Own, Inlining::Off, Emit::Ir, &calling("float8 exp float8"));
+    let call = |symbol: &str| {
+        ir.lines().find(|line| line.contains("call ") && line.contains(symbol)).unwrap_or_default()
+    };
+    assert!(call("@_Z3expDv8_f(").contains("(<8 x float> "), "{ir}");
+    assert!(call("@_Z7_cl_expDv8_f(").contains("byval(<8 x float>)"), "{ir}");
+}

@@ -1,0 +1,106 @@
+//! Every overload that the library defines, on every target, with inlining on and off.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clforge_catalog::{Catalog, Overload, Target};
+use clforge_compiler::Library;
+use clforge_harness::check::{Check, Report, Verdict};
+use clforge_harness::worker::LibraryChoice;
+use libtest_mimic::{Failed, Trial};
+
+/// One test covers a builtin's widths, and its saturating and rounding forms.
+fn test_name(overload: &Overload) -> String {
+    let mut stem = overload.name.as_str();
+    if overload.conversion().is_some() || overload.memory_access().is_some() {
+        stem = stem
+            .split("_sat")
+            .next()
+            .unwrap()
+            .split("_rt")
+            .next()
+            .unwrap()
+            .trim_end_matches(|c: char| c.is_ascii_digit());
+    }
+    format!("{}::{stem}", overload.family.name())
+}
+
+pub fn trials() -> Vec<Trial> {
+    let mut tests = BTreeMap::<_, Vec<_>>::new();
+    for overload in
+        Catalog::get().overloads().iter().filter(|overload| Library::own_defines(overload))
+    {
+        tests.entry(test_name(overload)).or_default().push(overload);
+    }
+    let lowered =
+        tests.into_iter().map(|(name, overloads)| Trial::test(name, move || every_way(&overloads)));
+    lowered
+        .chain([Trial::test("portable_bodies_give_the_bits_of_the_lowered_ones", portable)])
+        .collect()
+}
+
+fn passing(check: &Check) -> Result<Report, Failed> {
+    let report = check.run(|_, _| ())?;
+    if !report.failures.is_empty() {
+        return Err(report
+            .failures
+            .iter()
+            .take(10)
+            .map(|failure| format!("{failure}\n"))
+            .collect::<String>()
+            .into());
+    }
+    Ok(report)
+}
+
+fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
+    let names: BTreeSet<_> = overloads.iter().map(|overload| overload.name.clone()).collect();
+    let report = passing(&Check {
+        patterns: names.into_iter().collect(),
+        targets: Target::all().iter().collect(),
+        ..Check::default()
+    })?;
+
+    let passed = report.outcomes.iter().filter(|o| {
+        o.results > 0 && [o.specification, o.accuracy, o.same_bits] == [Verdict::Pass; 3]
+    });
+    let passed: BTreeSet<_> = passed
+        .map(|outcome| (outcome.builtin.clone(), outcome.device.as_str(), outcome.inlining.name()))
+        .collect();
+    for overload in overloads {
+        for (target, inlining) in
+            Target::all().iter().flat_map(|target| [(target, "on"), (target, "off")])
+        {
+            if !passed.contains(&(overload.to_string(), target.name, inlining)) {
+                return Err(
+                    format!("{overload} did not run on {target} with inlining {inlining}").into()
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A new target starts with no rules, so the bodies that rules replace must be right too.
+fn portable() -> Result<(), Failed> {
+    let digests = |library| {
+        let patterns = ["convert", "load-store", "image", "exp", "fma"].map(String::from).to_vec();
+        let check = Check {
+            patterns,
+            targets: vec![Target::named("aarch64")?],
+            library,
+            quick: true,
+            ..Check::default()
+        };
+        Ok::<Vec<_>, Failed>(
+            passing(&check)?
+                .outcomes
+                .into_iter()
+                .map(|outcome| (outcome.builtin, outcome.digest))
+                .collect(),
+        )
+    };
+    let (portable, lowered) = (digests(LibraryChoice::Portable)?, digests(LibraryChoice::Own)?);
+    assert!(portable.len() > 500);
+    assert_eq!(portable.iter().zip(&lowered).find(|(a, b)| a != b), None);
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! The files in `cases/`: whole kernels that have gone wrong in some implementation, or easily could.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clforge_catalog::Target;
+use clforge_compiler::Inlining;
+use clforge_harness::Device;
+use clforge_harness::case::{FileResult, Runner, Status, Strictness};
+use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
+use libtest_mimic::{Failed, Trial};
+
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    files
+}
+
+pub fn run_everywhere(
+    files: &[PathBuf],
+    inlining: Inlining,
+    strictness: Strictness,
+) -> Result<Vec<FileResult>, Failed> {
+    let devices = Target::all().iter().map(Device::open).collect::<Result<_, _>>()?;
+    let runner = Runner {
+        devices,
+        library: LibraryChoice::Own,
+        inlining,
+        strictness,
+        time_limit: DEFAULT_TIME_LIMIT,
+    };
+    Ok(runner.run(files, || ())?)
+}
+
+/// A skip is no pass, and neither is a file that only builds.
+pub fn all_pass(results: &[FileResult]) -> Result<(), Failed> {
+    for FileResult { file, error, subtests } in results {
+        let wrong: Vec<_> = subtests
+            .iter()
+            .filter(|subtest| subtest.status != Status::Pass || subtest.name == "build")
+            .collect();
+        if error.is_some() || subtests.is_empty() || !wrong.is_empty() {
+            return Err(
+                format!("{file}: {} {wrong:#?}", error.as_deref().unwrap_or_default()).into()
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn trials() -> Vec<Trial> {
+    let trial = |file: PathBuf| {
+        Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
+            let files = [file];
+            [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
+                all_pass(&run_everywhere(&files, inlining, Strictness::Strict)?)
+            })
+        })
+    };
+    files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")).into_iter().map(trial).collect()
+}

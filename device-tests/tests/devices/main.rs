@@ -1,0 +1,16 @@
+//! Runs the library on every target. A target that cannot run here fails its tests.
+
+mod builtins;
+mod cases;
+mod piglit;
+
+use std::process::ExitCode;
+
+use libtest_mimic::Arguments;
+
+fn main() -> ExitCode {
+    clforge_harness::worker::serve_if_asked();
+    let trials =
+        [builtins::trials(), cases::trials(), piglit::trials()].into_iter().flatten().collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
