@@ -52,6 +52,7 @@ impl Scalar {
     }
 
     /// The size in bytes.
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Char | UChar => 1,
@@ -62,26 +63,31 @@ impl Scalar {
     }
 
     /// The size in bits.
+    #[inline]
     pub const fn bits(self) -> u32 {
         8 * self.size() as u32
     }
 
     /// All ones, in the type's size.
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
     /// Whether this is half, float or double.
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Half | Float | Double)
     }
 
     /// Whether the type has negative values.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         !matches!(self, UChar | UShort | UInt | ULong)
     }
 
     /// The significant bits of the type's values: for a floating-point type, the hidden bit counts.
+    #[inline]
     pub const fn precision(self) -> u32 {
         match self {
             Half => 11,
@@ -175,6 +181,7 @@ impl Numeric {
     }
 
     /// The size in bytes, padding included. It is also the alignment.
+    #[inline]
     pub const fn size(self) -> usize {
         self.scalar.size() * self.width.slots()
     }

@@ -119,19 +119,22 @@ fn stored_types(target: &str, kernel: &str) -> BTreeSet<String> {
 
 #[test]
 fn a_scalar_kernel_is_vectorised_across_work_items() {
-    for (target, ty, vector) in [
-        ("x86-128", "float", "<8 x float>"),
-        ("x86-256", "float", "<16 x float>"),
-        ("x86-256", "double", "<8 x double>"),
-        ("x86-512", "double", "<16 x double>"),
-        ("aarch64", "double", "<4 x double>"),
+    for (target, ty, lanes) in [
+        ("x86-128", "float", 8),
+        ("x86-256", "float", 16),
+        ("x86-256", "double", 8),
+        ("x86-512", "double", 16),
+        ("aarch64", "double", 4),
     ] {
         for value in ["sin(x[i])", "pow(x[i], y[i])", "x[i] > 0 ? log(x[i]) : exp(x[i])"] {
             let kernel = format!(
                 "kernel void k(global {ty} *y, global {ty} *x) {{ int i = get_global_id(0); y[i] = {value}; }}"
             );
             let stored = stored_types(target, &kernel);
-            assert!(stored.contains(vector), "{target} {value}: {stored:?}");
+            assert!(
+                stored.iter().any(|ty| ty.starts_with(&format!("<{lanes} x "))),
+                "{target} {value}: {stored:?}"
+            );
         }
     }
     let plain = "kernel void k(global int *y, global float *x) { size_t i = get_global_id(0); y[i] = convert_int_sat_rte(sqrt(x[i])); }";

@@ -51,47 +51,56 @@ pub struct Format(Scalar);
 
 impl Format {
     /// The format of half, float or double.
+    #[inline]
     pub const fn of(scalar: Scalar) -> Self {
         assert!(scalar.is_float());
         Self(scalar)
     }
 
     /// The bits of the mantissa field.
+    #[inline]
     pub const fn mantissa_bits(self) -> u32 {
         self.0.precision() - 1
     }
 
     /// The exponent of the largest binade.
+    #[inline]
     pub const fn max_exponent(self) -> i32 {
         (1 << (self.0.bits() - self.0.precision() - 1)) - 1
     }
 
     /// The exponent of the smallest subnormal number.
+    #[inline]
     pub const fn min_step(self) -> i32 {
         1 - self.max_exponent() - self.mantissa_bits() as i32
     }
 
     /// The sign bit.
+    #[inline]
     pub const fn sign(self) -> u64 {
         1 << (self.0.bits() - 1)
     }
 
     /// The bits of positive infinity.
+    #[inline]
     pub const fn infinity(self) -> u64 {
         self.sign() - (1 << self.mantissa_bits())
     }
 
     /// The bits of the quiet NaN with no payload.
+    #[inline]
     pub const fn nan(self) -> u64 {
         self.infinity() | 1 << (self.mantissa_bits() - 1)
     }
 
     /// Whether the bits are any NaN.
+    #[inline]
     pub const fn is_nan(self, bits: u64) -> bool {
         bits & !self.sign() > self.infinity()
     }
 
     /// The bits, with every NaN made the same.
+    #[inline]
     pub const fn canonical(self, bits: u64) -> u64 {
         if self.is_nan(bits) { self.nan() } else { bits }
     }
