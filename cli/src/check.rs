@@ -168,6 +168,7 @@ fn text(report: &Report) -> String {
             [outcome.specification, outcome.accuracy, outcome.same_bits].contains(&Verdict::Fail)
         })
         .count();
-    let skipped: usize = skips.values().map(Vec::len).sum();
+    let skipped = skips.values().map(Vec::len).sum::<usize>()
+        + report.devices.iter().filter(|device| device.reason.is_some()).count();
     text + &format!("\n{} passed, {failed} failed, {skipped} skipped", ran().count() - failed)
 }

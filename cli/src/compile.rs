@@ -1,7 +1,7 @@
 //! `clforge compile`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The target
     #[arg(long, value_name = "T", value_parser = options::target())]
     target: &'static Target,
-    /// The file to write
+    /// The file to write, or - for standard output
     #[arg(short, long = "output", value_name = "OUT")]
     out: PathBuf,
     /// What to write [default: as OUT's extension says (.s, .ll, .bc), else obj]
@@ -80,6 +80,10 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     )?;
     if artifact.kernels.is_empty() {
         bail!("{} has no kernel", arguments.file.display());
+    }
+    if arguments.out == Path::new("-") {
+        io::stdout().write_all(&artifact.code)?;
+        return Ok(Ending::Passed);
     }
     write_atomically(&arguments.out, &artifact.code)?;
     output.print(&artifact.kernels, String::new)?;

@@ -18,8 +18,8 @@ pub enum Error {
     Unreadable { name: String, form: &'static str, cause: clforge_ir::Error },
     #[error("{name} is for the triple `{triple}`, but a kernel must be compiled for spir64")]
     NotSpir { name: String, triple: String },
-    #[error("the library for {target} has no definition of {}", symbols.join(", "))]
-    Undefined { target: &'static str, symbols: Vec<String> },
+    #[error("{}", undefined(target, builtins, others))]
+    Undefined { target: &'static str, builtins: Vec<String>, others: Vec<String> },
     #[error("{0}")]
     Mismatch(String),
     #[error("{0}")]
@@ -28,6 +28,29 @@ pub enum Error {
     NeedsHardware(String),
     #[error("LLVM failed: {0}")]
     Llvm(#[from] clforge_ir::Error),
+}
+
+fn undefined(target: &str, builtins: &[String], others: &[String]) -> String {
+    let parts = [(format!("the library for {target} has"), builtins), ("there is".into(), others)];
+    let parts = parts.into_iter().filter(|(_, names)| !names.is_empty());
+    parts
+        .map(|(who, names)| format!("{who} no definition of {}", names.join(", ")))
+        .collect::<Vec<_>>()
+        .join(", and ")
+}
+
+impl Error {
+    /// Whether the program is itself invalid, and not merely beyond clforge or its set-up.
+    pub fn blames_the_program(&self) -> bool {
+        match self {
+            Self::Source { .. }
+            | Self::BuildOption(_)
+            | Self::Unreadable { .. }
+            | Self::NotSpir { .. } => true,
+            Self::Undefined { others, .. } => !others.is_empty(),
+            _ => false,
+        }
+    }
 }
 
 impl From<inkwell::builder::BuilderError> for Error {

@@ -1,5 +1,7 @@
 //! From a spir64 module to an artifact.
 
+use std::collections::HashSet;
+
 use clforge_catalog::{Artifact, Catalog, Target, abi};
 use clforge_ir::{Machine, Vectorize, is_defined, name};
 use clforge_kernel_lib::Unit;
@@ -8,7 +10,9 @@ use inkwell::targets::FileType;
 use object::{Object, ObjectSymbol};
 use serde::{Deserialize, Serialize};
 
-use crate::passes::{entry, inline, linkage, locals, retarget, signature, widen, work_item};
+use crate::passes::{
+    division, entry, inline, linkage, locals, retarget, signature, widen, work_item,
+};
 use crate::{Build, Error, Library, SpirModule};
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -83,6 +87,8 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     linkage::keep_only(&module, &machine, |symbol| {
         kernel_names.iter().any(|kernel| kernel == symbol)
     })?;
+    linkage::set_apart(&module);
+    division::guard(&module)?;
     let local_variables = locals::names(&module);
 
     let builtins = builtins_called(&module);
@@ -94,12 +100,7 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     if widened.declare(&module) {
         library.link(&module, &build)?;
     }
-    clforge_ir::link(
-        &module,
-        clforge_ir::parse_bitcode(&context, &build.shard(Unit::GROUP_LOOPS)?)?,
-    )?;
-    let helpers = build.shard(Unit::HELPERS)?;
-    clforge_ir::link_needed(&module, &helpers)?;
+    clforge_ir::link_needed(&module, &build.shard(Unit::HELPERS)?)?;
     check_defined(&module, options.target)?;
 
     let module = retarget::to_cpu(&context, module)?;
@@ -109,6 +110,8 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
         .collect::<Result<Vec<_>, _>>()?;
     locals::place(&module, &machine, &local_variables, &mut kernels)?;
     work_item::pass_as_parameter(&module, &kernel_names)?;
+    let group_loops = build.shard(Unit::GROUP_LOOPS)?;
+    clforge_ir::link(&module, clforge_ir::parse_bitcode(&context, &group_loops)?)?;
     let loops = entry::Loops::new(&context, widened.width())?;
     for kernel in &kernels {
         entry::add(&module, &machine, kernel, &loops)?;
@@ -118,20 +121,31 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     widened.offer(&module);
     clforge_ir::verify(&module)?;
 
+    optimize(&module, &machine, &loops, &widened, &out_of_line)?;
+    Ok(Artifact { code: emit(&module, &machine, options)?, kernels })
+}
+
+fn optimize<'c>(
+    module: &Module<'c>,
+    machine: &Machine,
+    loops: &entry::Loops<'c>,
+    widened: &widen::Plan,
+    out_of_line: &HashSet<String>,
+) -> Result<(), Error> {
     let exported =
         |symbol: &str| entry::is_exported(symbol) || linkage::is_code_generator_helper(symbol);
-    linkage::keep_only(&module, &machine, |symbol| {
+    linkage::keep_only(module, machine, |symbol| {
         exported(symbol) || out_of_line.contains(symbol) || widened.holds(symbol)
     })?;
-    machine.run(&module, INLINE, Vectorize::No)?;
-    loops.mark_independent(&module)?;
-    machine.run(&module, "default<O3>", Vectorize::Yes)?;
-    if widened.withdraw(&module) {
-        linkage::keep_only(&module, &machine, exported)?;
-        machine.run(&module, INLINE_WIDENED, Vectorize::No)?;
+    machine.run(module, INLINE, Vectorize::No)?;
+    loops.mark_independent(module)?;
+    machine.run(module, "default<O3>", Vectorize::Yes)?;
+    if widened.withdraw(module) {
+        linkage::keep_only(module, machine, exported)?;
+        machine.run(module, INLINE_WIDENED, Vectorize::No)?;
     }
-    linkage::hide_helpers(&module);
-    Ok(Artifact { code: emit(&module, &machine, options)?, kernels })
+    linkage::hide_helpers(module);
+    Ok(())
 }
 
 /// The builtins that the program leaves to the library.
@@ -153,13 +167,21 @@ fn refuse_undefined(
     symbols: impl Iterator<Item = String>,
     target: &'static Target,
 ) -> Result<(), Error> {
-    let readable =
-        |symbol: String| Catalog::get().by_spir_name(&symbol).map_or(symbol, ToString::to_string);
-    let symbols: Vec<_> = symbols
-        .filter(|symbol| !abi::C_FUNCTIONS.contains(&symbol.as_str()))
-        .map(readable)
-        .collect();
-    if symbols.is_empty() { Ok(()) } else { Err(Error::Undefined { target: target.name, symbols }) }
+    let (mut builtins, mut others) = (Vec::new(), Vec::new());
+    for symbol in symbols.filter(|symbol| !abi::C_FUNCTIONS.contains(&symbol.as_str())) {
+        match Catalog::get().by_spir_name(&symbol) {
+            Some(overload) => builtins.push(overload.to_string()),
+            None if Catalog::UNMANGLED.contains(&symbol.as_str()) => {
+                builtins.push(symbol.trim_start_matches('_').into())
+            }
+            None => others.push(symbol),
+        }
+    }
+    if builtins.is_empty() && others.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Undefined { target: target.name, builtins, others })
+    }
 }
 
 fn emit(module: &Module, machine: &Machine, options: &Options) -> Result<Vec<u8>, Error> {

@@ -27,7 +27,8 @@ const FEATURES: [&str; 6] = [
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
 /// were before clang 22, as real kernels have them.
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
-    -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types";
+    -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
+    -Wno-unused-command-line-argument";
 
 const MAX_FILE_MIB: u64 = 256;
 
@@ -129,7 +130,11 @@ impl Source {
             "-iquote".into(),
         ]);
         options.push(Path::new(".").join(self.path.parent().unwrap_or(Path::new(""))).into());
-        options.extend(build_options.iter().map(Into::into).chain(["-".into()]));
+        // At -O0 clang would leave out the body of a function that is only `inline`.
+        let build_options = build_options
+            .iter()
+            .map(|option| if option == "-O0" { "-cl-opt-disable" } else { option });
+        options.extend(build_options.chain(["-"]).map(Into::into));
 
         let quoted: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
         let input = format!("#line 1 \"{quoted}\"\n{text}");

@@ -74,6 +74,8 @@ impl Machine {
                 ("target-cpu", self.target.cpu),
                 ("target-features", self.target.features),
                 ("prefer-vector-width", &width),
+                // A frame larger than the stack must meet the guard page, and not reach past it.
+                ("probe-stack", "inline-asm"),
             ] {
                 function.add_attribute(
                     AttributeLoc::Function,

@@ -74,11 +74,15 @@ static void launch(void) {
     transfer(READ, address, length);
   }
 
-  clforge_launch *function = (clforge_launch *)receive();
-  const void *const *arguments = (const void *const *)receive();
-  const struct clforge_range *range = (const struct clforge_range *)receive();
-  word groups = receive();
-  function(arguments, range, 0, groups, (void *)receive());
+  static struct {
+    clforge_launch *function;
+    const void *const *arguments;
+    const struct clforge_range *range;
+    word groups;
+    void *local_memory;
+  } call;
+  transfer(READ, (word)&call, sizeof call);
+  call.function(call.arguments, call.range, 0, call.groups, call.local_memory);
 
   for (word length = receive(); length != 0; length = receive())
     transfer(WRITE, receive(), length);
@@ -105,7 +109,7 @@ void *memmove(void *to, const void *from, word length) {
   return to;
 }
 
-void *memcpy(void *to, const void *from, word length) { return memmove(to, from, length); }
+void *memcpy(void *to, const void *from, word length) __attribute__((alias("memmove")));
 
 void *memset(void *to, int value, word length) {
   for (word i = 0; i < length; i++)

@@ -21,8 +21,10 @@ pub(crate) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error
     let cpu = target.qemu_cpu.ok_or_else(|| {
         Error::Unavailable(format!("{target} needs a processor of its own family"))
     })?;
-    let name = format!("qemu-{}", target.arch.name());
-    let qemu = Tool::find("qemu-user", "CLFORGE_QEMU", &[format!("{name}-static"), name])?;
+    // Debian's two names, and conda-forge's.
+    let names = ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"]
+        .map(|name| name.replace("{}", target.arch.name()));
+    let qemu = Tool::find("qemu-user", "CLFORGE_QEMU", &names)?;
     Ok((qemu, cpu, Tool::lld()?))
 }
 

@@ -102,7 +102,7 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<(), Error> {
     let mut file = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)
-        .map_err(|error| cannot_write(error.kind().into()))?;
+        .map_err(&cannot_write)?;
     file.write_all(content).map_err(&cannot_write)?;
     file.persist(path).map_err(|error| cannot_write(error.error))?;
     Ok(())

@@ -99,7 +99,7 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
     folder
         .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim")
         .exits(0)
-        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed"]);
+        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed, 0 failed, 1 skipped"]);
     folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
 }
 
@@ -110,6 +110,7 @@ fn files_and_names_that_are_wrong() {
     folder.run("clang-22 -c -emit-llvm k.cl -o native.bc").exits(0);
     for (command, words) in [
         ("run absent.cl", &["cannot read absent.cl"][..]),
+        ("run native.bc", &["is no case file"]),
         ("run /dev/zero", &["larger than the limit of 256 MiB"]),
         ("check sinus", &["matches `sinus`"]),
         ("check --device z80", &["z80", "x86-128"]),

@@ -93,6 +93,7 @@ fn run_survives_a_kernel_that_strays_or_never_ends() {
     folder.write("good.cl", CASE);
     for (statement, words) in [
         ("x[32] = 0", "SIGSEGV"),
+        ("volatile float a[1 << 25]; a[(int)*x] = 1; *x = a[1]", "64 MiB of stack"),
         ("x[2] = 0", "wrote outside the buffer of argument 0"),
         ("x[-1] = 0", "wrote outside the buffer of argument 0"),
         ("while (*(volatile global float *)x > 0) {}", "no result after 3 s"),
@@ -134,6 +135,18 @@ fn a_case_can_expect_a_failure() {
         .write("k.cl", format!("{must_not_build}kernel void k() {{}}"))
         .run("clforge run k.cl")
         .exits(1);
+    folder
+        .write("k.cl", format!("{must_not_build}int f(); kernel void k() {{ f(); }}"))
+        .run("clforge run k.cl")
+        .exits(0);
+    // This program is valid, so it is no pass that the library lacks its builtin.
+    folder.write(
+        "k.cl",
+        format!("{must_not_build}kernel void k(global float *x) {{ *x = tgamma(*x); }}"),
+    );
+    folder.run("clforge run k.cl").refuses(&["tgamma(float)"]);
+    folder.write("k.cl", CASE.replace("arg_out: 0 buffer float[2] 3 5", "expect_test_fail: true"));
+    folder.run("clforge run k.cl").refuses(&["needs an arg_out"]);
     let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");
     folder.write("k.cl", must_fail.replace("3 5", "3 6")).run("clforge run k.cl").exits(0);
     folder.write("k.cl", must_fail).run("clforge run k.cl").exits(1);

@@ -85,10 +85,14 @@ impl Distribution {
             .get_functions()
             .filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0)
             .map(name);
-        let (hooks, symbols): (Vec<_>, Vec<_>) =
+        let (hooks, others): (Vec<_>, Vec<_>) =
             undefined.partition(|symbol| symbol == abi::WORK_ITEM_HOOK);
-        if !symbols.is_empty() {
-            return Err(Error::Undefined { target: build.target.name, symbols });
+        if !others.is_empty() {
+            return Err(Error::Undefined {
+                target: build.target.name,
+                builtins: Vec::new(),
+                others,
+            });
         }
 
         let manifest = manifest(&library, build, hooks);

@@ -17,7 +17,7 @@ use inkwell::values::{
 };
 use inkwell::{AddressSpace, IntPredicate};
 
-use super::{function, inline, work_item};
+use super::{function, inline, own_function, work_item};
 use crate::Error;
 
 const RUN_GROUPS: &str = "__clforge_run_groups";
@@ -118,7 +118,7 @@ fn add_row<'c>(
     let context = module.get_context();
     let (pointer, word) = (context.ptr_type(AddressSpace::default()), context.i64_type());
     let constant = |value: usize| word.const_int(value as u64, false);
-    let body = function(module, &kernel.name)?;
+    let body = own_function(module, &kernel.name)?;
     inline::force_kernel(module, body);
 
     let ty = context

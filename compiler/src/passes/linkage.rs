@@ -3,11 +3,35 @@
 use clforge_ir::{Machine, Vectorize, name};
 use inkwell::module::{Linkage, Module};
 
+use inkwell::values::GlobalValue;
+
 use crate::Error;
 
 /// Whether LLVM's code generators may call this function of the library, with no call in the IR.
 pub(crate) fn is_code_generator_helper(symbol: &str) -> bool {
     ["__extendhfsf2", "__truncsfhf2", "__truncdfhf2"].contains(&symbol)
+}
+
+/// What a symbol of the program is called after [`set_apart`].
+pub(super) fn own_symbol(name: &str) -> String {
+    format!("{name}.cl")
+}
+
+/// Renames what the program defines. C's names are free in OpenCL C, but LLVM would take a `sinf` for
+/// libm's and fold it, and the code generator would call a `memcpy`.
+pub(crate) fn set_apart(module: &Module) {
+    definitions(module).for_each(|(global, symbol)| global.set_name(&own_symbol(&symbol)));
+}
+
+fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (GlobalValue<'c>, String)> {
+    let globals = module
+        .get_functions()
+        .map(|function| function.as_global_value())
+        .chain(module.get_globals());
+    let defined = globals.filter(|global| !global.is_declaration());
+    defined
+        .map(|global| (global, global.get_name().to_string_lossy().into_owned()))
+        .filter(|(_, symbol)| !symbol.starts_with("llvm."))
 }
 
 /// Makes every other definition internal, and drops what is then unused.
@@ -16,15 +40,8 @@ pub(crate) fn keep_only(
     machine: &Machine,
     keep: impl Fn(&str) -> bool,
 ) -> Result<(), Error> {
-    let globals = module
-        .get_functions()
-        .map(|function| function.as_global_value())
-        .chain(module.get_globals());
-    for global in globals.filter(|global| !global.is_declaration()) {
-        let symbol = global.get_name().to_string_lossy();
-        if !keep(&symbol) && !symbol.starts_with("llvm.") {
-            global.set_linkage(Linkage::Internal);
-        }
+    for (global, _) in definitions(module).filter(|(_, symbol)| !keep(symbol)) {
+        global.set_linkage(Linkage::Internal);
     }
     Ok(machine.run(module, "globaldce", Vectorize::No)?)
 }

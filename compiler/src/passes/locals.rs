@@ -9,7 +9,7 @@ use clforge_ir::{Machine, byte_offset, replace_globals};
 use inkwell::AddressSpace;
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValue, GlobalValue};
+use inkwell::values::BasicValue;
 
 use super::{reachable, work_item};
 use crate::Error;
@@ -20,13 +20,7 @@ pub(crate) fn names(module: &Module) -> Vec<String> {
     let variables = module
         .get_globals()
         .filter(|global| global.as_pointer_value().get_type().get_address_space() == local);
-    let name = |variable: GlobalValue| {
-        if variable.get_name().is_empty() {
-            variable.set_name("local");
-        }
-        variable.get_name().to_string_lossy().into_owned()
-    };
-    variables.map(name).collect()
+    variables.map(|variable| variable.get_name().to_string_lossy().into_owned()).collect()
 }
 
 /// Gives each variable an offset that is free in every kernel that can reach it, and sets each
@@ -43,7 +37,7 @@ pub(crate) fn place(
     }
     let context = module.get_context();
     let reached =
-        kernels.iter().map(|kernel| Ok(reachable([super::function(module, &kernel.name)?])));
+        kernels.iter().map(|kernel| Ok(reachable([super::own_function(module, &kernel.name)?])));
     let reached: Vec<Vec<_>> = reached.collect::<Result<_, Error>>()?;
 
     // The offsets depend on who uses what, so each use starts with 0 and is patched below.

@@ -1,5 +1,6 @@
 //! The steps of `compile`, one in each module.
 
+pub(crate) mod division;
 pub(crate) mod entry;
 pub(crate) mod inline;
 pub(crate) mod linkage;
@@ -20,6 +21,11 @@ fn function<'c>(module: &Module<'c>, name: &str) -> Result<FunctionValue<'c>, Er
     module
         .get_function(name)
         .ok_or_else(|| clforge_ir::Error(format!("the function {name} has been lost")).into())
+}
+
+/// The function that the program calls `name`.
+fn own_function<'c>(module: &Module<'c>, name: &str) -> Result<FunctionValue<'c>, Error> {
+    function(module, &linkage::own_symbol(name))
 }
 
 fn callees(function: FunctionValue<'_>) -> impl Iterator<Item = FunctionValue<'_>> {

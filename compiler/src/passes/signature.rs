@@ -21,7 +21,7 @@ pub(crate) fn kernel_names(module: &Module) -> Vec<String> {
 }
 
 pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kernel, Error> {
-    let function = super::function(module, name)?;
+    let function = super::own_function(module, name)?;
     let operands = |kind| {
         function_metadata(function, kind)
             .and_then(|node| node.get_node_values())

@@ -51,8 +51,11 @@ pub(crate) fn pass_as_parameter(module: &Module, kernels: &[String]) -> Result<(
     for caller in module.get_functions() {
         super::callees(caller).for_each(|callee| callers.entry(callee).or_default().push(caller));
     }
-    let mut pending: Vec<_> =
-        kernels.iter().filter_map(|kernel| module.get_function(kernel)).chain([hook]).collect();
+    let mut pending: Vec<_> = kernels
+        .iter()
+        .filter_map(|kernel| super::own_function(module, kernel).ok())
+        .chain([hook])
+        .collect();
     let mut users = HashSet::new();
     while let Some(function) = pending.pop() {
         if users.insert(function) {
@@ -83,12 +86,22 @@ pub(crate) fn pass_as_parameter(module: &Module, kernels: &[String]) -> Result<(
             instruction.erase_from_basic_block();
         }
     }
+    // A block's literal holds the address of its function, though clang calls that directly.
+    let all_direct = module
+        .get_functions()
+        .flat_map(calls)
+        .all(|(_, call)| call.get_called_fn_value().is_some());
     for function in old.into_iter().chain([hook]) {
-        if function.as_global_value().as_pointer_value().get_first_use().is_some() {
-            let name = name(*new.get(&function).unwrap_or(&hook));
-            return Err(Error::Unsupported(format!(
-                "the address of {name} is taken, which OpenCL C does not allow"
-            )));
+        let address = function.as_global_value().as_pointer_value();
+        match new.get(&function) {
+            _ if address.get_first_use().is_none() => {}
+            Some(&replacement) if all_direct => replace_uses(address, replacement),
+            _ => {
+                return Err(Error::Unsupported(
+                    "the program calls through a function pointer, which OpenCL C does not allow"
+                        .into(),
+                ));
+            }
         }
         delete_function(function);
     }

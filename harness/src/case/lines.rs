@@ -29,7 +29,16 @@ pub(super) struct Section {
 
 /// The configuration in a kernel file, and the number of its first line.
 pub(super) fn embedded(text: &str) -> Result<Option<(&str, usize)>, Malformed> {
-    let Some((before, rest)) = text.split_once("/*!") else { return Ok(None) };
+    let Some((before, rest)) = text.split_once("/*!") else {
+        // Otherwise the file would pass just by building.
+        return match text.lines().position(|line| header(line) == Some("config")) {
+            Some(index) => Err(Malformed {
+                line: index + 1,
+                cause: "no `/*!` opens this configuration".into(),
+            }),
+            None => Ok(None),
+        };
+    };
     let line = 1 + before.matches('\n').count();
     match rest.rsplit_once("!*/") {
         Some((configuration, _)) => Ok(Some((configuration, line))),
@@ -121,6 +130,7 @@ mod tests {
     fn the_configuration_runs_to_the_last_closer() {
         assert_eq!(embedded("\n/*! a !*/ b !*/ c"), Ok(Some((" a !*/ b ", 2))));
         assert_eq!(embedded("/*! A comment. */"), Ok(None));
+        assert_eq!(embedded("/*\n[config]\n!*/").unwrap_err().line, 2);
         assert_eq!(embedded("\n\n/*!\n[config]\n*/").unwrap_err().line, 3);
     }
 }

@@ -48,6 +48,15 @@ pub(super) struct CaseFile {
 
 impl CaseFile {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
+        if path
+            .extension()
+            .is_some_and(|extension| ["bc", "ll", "spv"].iter().any(|other| extension == *other))
+        {
+            return Err(Error::Input(format!(
+                "{} is no case file: name it as the program_binary_file of one",
+                path.display()
+            )));
+        }
         Self::parse(path, &read_text(path)?).map_err(|Malformed { line, cause }| {
             Error::Input(format!("{}:{line}: {cause}", path.display()))
         })
@@ -173,6 +182,12 @@ fn read_test(section: &Section, settings: Settings, number: usize) -> Result<Tes
         return Err(Malformed {
             line: section.line,
             cause: "neither this test nor [config] has a kernel_name".into(),
+        });
+    }
+    if test.settings.expect_fail && test.outputs.is_empty() {
+        return Err(Malformed {
+            line: section.line,
+            cause: "a test that must fail needs an arg_out".into(),
         });
     }
     Ok(test)

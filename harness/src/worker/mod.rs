@@ -120,7 +120,7 @@ impl Worker {
     fn ask_llvm(&mut self, request: &Request, name: &str) -> Result<Reply, Failure> {
         self.ask(request, COMPILE_TIME_LIMIT).map_err(|failure| match failure {
             Failure::Fault(_) | Failure::TimedOut(_) => {
-                Failure::Rejected(format!("LLVM could not process {name}: {failure}"))
+                Failure::Unsupported(format!("LLVM could not process {name}: {failure}"))
             }
             _ => failure,
         })

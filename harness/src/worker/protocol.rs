@@ -44,6 +44,9 @@ pub enum Failure {
     /// The program or the launch is not valid.
     #[error("{0}")]
     Rejected(String),
+    /// The program may be valid, but clforge or LLVM cannot build it.
+    #[error("{0}")]
+    Unsupported(String),
     /// The code cannot run on a narrower processor.
     #[error("{0}")]
     NeedsHardware(String),
@@ -60,7 +63,7 @@ impl Failure {
         use rustix::process::Signal;
         Self::Fault(match Signal::from_named_raw(number) {
             Some(Signal::SEGV) => {
-                "crashed with SIGSEGV: an access outside its memory, or a misaligned one".into()
+                "crashed with SIGSEGV: an access outside its memory, a misaligned one, or more than 64 MiB of stack".into()
             }
             Some(Signal::BUS) => "crashed with SIGBUS: a misaligned or impossible access".into(),
             Some(Signal::FPE) => {

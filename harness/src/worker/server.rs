@@ -50,7 +50,10 @@ impl Server {
                 let library = match entry.key() {
                     LibraryChoice::Own => Library::Own,
                     LibraryChoice::Portable => Library::Portable,
-                    LibraryChoice::File(path) => Library::File(LibraryFile::open(path)?),
+                    LibraryChoice::File(path) => Library::File(
+                        LibraryFile::open(path)
+                            .map_err(|error| Failure::Setup(error.to_string()))?,
+                    ),
                 };
                 entry.insert(library)
             }
@@ -94,7 +97,8 @@ impl From<compiler::Error> for Failure {
         match error {
             compiler::Error::Toolchain(_) => Self::Setup(error.to_string()),
             compiler::Error::NeedsHardware(_) => Self::NeedsHardware(error.to_string()),
-            _ => Self::Rejected(error.to_string()),
+            _ if error.blames_the_program() => Self::Rejected(error.to_string()),
+            _ => Self::Unsupported(error.to_string()),
         }
     }
 }

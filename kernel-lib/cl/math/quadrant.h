@@ -57,7 +57,7 @@ INTERNAL quadrant reduce_large(vreal a) {
   vword position = (raw >> MANTISSA_BITS) - (EXPONENT_BIAS + MANTISSA_BITS + 2 - WORD_BITS);
   vword w0 = two_over_pi_at(position);
   vword w1 = two_over_pi_at(position + WORD_BITS);
-  vword w2 = two_over_pi_at(position + 2 * WORD_BITS);
+  vword w2 = two_over_pi_at(position + (word)2 * WORD_BITS);
 
   vword p2 = m * w2;
   vword p1 = m * w1 + product_high(m, w2);

@@ -195,7 +195,7 @@ fn channels(inputs: &mut Inputs, layout: Layout, filter: Filter) -> Vec<u64> {
 fn coordinates(inputs: &mut Inputs, scalar: Scalar, layout: Layout, sampler: Sampler) -> Vec<u64> {
     let coordinate = |index: usize| {
         let size = f64::from(if index.is_multiple_of(2) { layout.width } else { layout.height });
-        let (low, high) = if index / 2 % 2 == 0 { (0.0, size) } else { (-2.5 * size, 3.5 * size) };
+        let (low, high) = if index % 4 < 2 { (0.0, size) } else { (-2.5 * size, 3.5 * size) };
         let in_pixels = match inputs.below(16) {
             0 => return inputs.bits(),
             1 => {
