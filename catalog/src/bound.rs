@@ -19,7 +19,9 @@ use Bound::{CorrectlyRounded, Ulp};
 const SPECIFIED: &[(&[&str], [Bound; 3])] = &[
     (&["cos", "sin"], [Ulp(2.0), Ulp(4.0), Ulp(4.0)]),
     (&["exp", "exp2", "log", "log2"], [Ulp(2.0), Ulp(3.0), Ulp(3.0)]),
-    (&["fma"], [CorrectlyRounded; 3]),
+    (&["ceil", "floor", "rint", "round", "trunc"], [CorrectlyRounded; 3]),
+    (&["copysign", "fabs", "logb", "nextafter"], [CorrectlyRounded; 3]),
+    (&["fdim", "fma", "fmax", "fmin", "maxmag", "minmag"], [CorrectlyRounded; 3]),
     (&["pow"], [Ulp(4.0), Ulp(16.0), Ulp(16.0)]),
     (&["sqrt"], [Ulp(1.5), Ulp(3.0), CorrectlyRounded]),
 ];

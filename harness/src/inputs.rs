@@ -178,6 +178,16 @@ impl Inputs {
             }
             "pow" => self.hard_power(kind),
             "fma" => self.hard_sum(kind),
+            "ceil" | "floor" | "rint" | "round" | "trunc" => {
+                let halves = self.real(0.0, f64::from(self.scalar.precision() + 2)).exp2().floor();
+                let bits = self.near(halves / 2.0, 0);
+                [self.either_sign(bits), 0, 0]
+            }
+            "fdim" | "fmax" | "fmin" | "maxmag" | "minmag" | "nextafter" => {
+                let x = self.scaled(self.all_binades(), Self::runs);
+                let y = self.near(self.format().value(x), 8);
+                [x, self.either_sign(y), 0]
+            }
             _ => [self.hard_base(kind), 0, 0],
         }
     }
@@ -246,7 +256,8 @@ impl Inputs {
             _ => format.max_exponent() + self.whole(-2..=1),
         };
         let pattern = if self.below(4) == 0 { Self::bits } else { Self::runs };
-        let first = binade / 2 + self.whole(-40..=40);
+        let spread = (format.max_exponent() / 3).min(40);
+        let first = binade / 2 + self.whole(-spread..=spread);
         let (a, b) = (
             self.scaled(first..=first, pattern),
             self.scaled(binade - first..=binade - first, pattern),

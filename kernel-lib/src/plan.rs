@@ -9,13 +9,16 @@ use clforge_toolchain::{Clang, Error, Key};
 
 use crate::sources;
 
-/// The math builtins of each file, in float and double.
+/// The math builtins of each file. Its float unit has the half overloads too.
 const MATH: &[(&str, &[&str])] = &[
-    ("math/exact.cl", &["fma", "sqrt"]),
+    ("math/exact.cl", &["fdim", "fma", "sqrt"]),
     ("math/exp.cl", &["exp", "exp2"]),
+    ("math/extremum.cl", &["fmax", "fmin", "maxmag", "minmag"]),
+    ("math/fields.cl", &["copysign", "fabs", "logb", "nextafter"]),
     ("math/log.cl", &["log", "log2"]),
     ("math/pow.cl", &["pow"]),
     ("math/trig.cl", &["cos", "sin"]),
+    ("math/whole.cl", &["ceil", "floor", "rint", "round", "trunc"]),
 ];
 
 /// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
@@ -50,7 +53,8 @@ impl Unit {
             Family::Math => {
                 let (file, _) =
                     MATH.iter().find(|(_, names)| names.contains(&overload.name.as_str()))?;
-                (*file, overload.operand().filter(|ty| ty.scalar != Scalar::Half)?)
+                let ty = overload.operand()?;
+                (*file, if ty.scalar == Scalar::Half { ty.with(Scalar::Float) } else { ty })
             }
             Family::Convert => conversion(overload.operand()?, overload.result.numeric()?),
             Family::LoadStore => match overload.memory_access()? {

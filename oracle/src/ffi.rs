@@ -71,6 +71,14 @@ impl Real {
         unsafe { mpfr_get_d(&self.0, MPFR_RNDN) }
     }
 
+    /// Rounded to odd, so that rounding it to half rounds once.
+    pub(crate) fn to_f64_odd(&self) -> f64 {
+        // SAFETY: see the module's comment.
+        let [inward, outward] =
+            [MPFR_RNDZ, MPFR_RNDA].map(|mode| unsafe { mpfr_get_d(&self.0, mode) });
+        if inward.to_bits() % 2 == 1 { inward } else { outward }
+    }
+
     pub(crate) fn to_f32(&self) -> f32 {
         // SAFETY: see the module's comment.
         unsafe { mpfr_get_flt(&self.0, MPFR_RNDN) }

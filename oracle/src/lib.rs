@@ -4,6 +4,7 @@
 //! the low end of a `u64`.
 
 mod convert;
+mod exact;
 mod ffi;
 pub mod float;
 pub mod image;

@@ -2,16 +2,23 @@
 
 use clforge_catalog::Scalar;
 
+use crate::exact;
 use crate::ffi::Operation::{self, Binary, Ternary, Unary};
 use crate::ffi::{Real, mpfr};
 use crate::float::Format;
 
-/// A math builtin in float or double.
+/// A math builtin in one type.
 #[derive(Clone, Copy)]
 pub struct Function {
     scalar: Scalar,
-    operation: Operation,
+    method: Method,
     estimate: Option<fn(f64) -> f64>,
+}
+
+#[derive(Clone, Copy)]
+enum Method {
+    Mpfr(Operation),
+    Exact { arity: usize, rule: exact::Rule, either_zero: bool },
 }
 
 /// MPFR's special values are those of C99 Annex F, which OpenCL adopts. Beside each unary function
@@ -21,6 +28,7 @@ const FUNCTIONS: &[Entry] = &[
     ("cos", Unary(mpfr::mpfr_cos), Some(f64::cos)),
     ("exp", Unary(mpfr::mpfr_exp), Some(f64::exp)),
     ("exp2", Unary(mpfr::mpfr_exp2), Some(f64::exp2)),
+    ("fdim", Binary(mpfr::mpfr_dim), None),
     ("fma", Ternary(mpfr::mpfr_fma), None),
     ("log", Unary(mpfr::mpfr_log), Some(f64::ln)),
     ("log2", Unary(mpfr::mpfr_log2), Some(f64::log2)),
@@ -32,20 +40,27 @@ const FUNCTIONS: &[Entry] = &[
 impl Function {
     /// The builtin, if the oracle knows it.
     pub fn named(name: &str, scalar: Scalar) -> Option<Self> {
-        let &(_, operation, estimate) = FUNCTIONS.iter().find(|entry| entry.0 == name)?;
-        matches!(scalar, Scalar::Float | Scalar::Double).then_some(Self {
-            scalar,
-            operation,
-            estimate,
-        })
+        let by_mpfr = FUNCTIONS
+            .iter()
+            .find(|entry| entry.0 == name)
+            .map(|&(_, operation, estimate)| (Method::Mpfr(operation), estimate));
+        let (method, estimate) = by_mpfr.or_else(|| {
+            let &(_, arity, rule) = exact::RULES.iter().find(|entry| entry.0 == name)?;
+            Some((
+                Method::Exact { arity, rule, either_zero: exact::EITHER_ZERO.contains(&name) },
+                None,
+            ))
+        })?;
+        scalar.is_float().then_some(Self { scalar, method, estimate })
     }
 
     /// The number of arguments.
     pub const fn arity(&self) -> usize {
-        match self.operation {
-            Unary(_) => 1,
-            Binary(_) => 2,
-            Ternary(_) => 3,
+        match self.method {
+            Method::Mpfr(Unary(_)) => 1,
+            Method::Mpfr(Binary(_)) => 2,
+            Method::Mpfr(Ternary(_)) => 3,
+            Method::Exact { arity, .. } => arity,
         }
     }
 
@@ -53,10 +68,23 @@ impl Function {
     pub fn reference(&self, arguments: &[u64]) -> Reference {
         let format = Format::of(self.scalar);
         let values = || arguments.iter().map(|&bits| format.value(bits));
-        let (exact, is_exact) =
-            Real::apply(self.operation, &values().map(Real::new).collect::<Vec<_>>());
-        let nearest =
-            if self.scalar == Scalar::Float { exact.to_f32().into() } else { exact.to_f64() };
+        let (exact, is_exact) = match self.method {
+            Method::Mpfr(operation) => {
+                Real::apply(operation, &values().map(Real::new).collect::<Vec<_>>())
+            }
+            Method::Exact { arity, rule, .. } => {
+                (Real::new(format.value(rule(format, arguments[0], arguments[arity - 1]))), true)
+            }
+        };
+        let rounded = match self.scalar {
+            Scalar::Float => format.nearest(exact.to_f32().into()),
+            Scalar::Double => format.nearest(exact.to_f64()),
+            _ => format.nearest(exact.to_f64_odd()),
+        };
+        let nearest = format.value(rounded);
+        let either_zero = matches!(self.method, Method::Exact { either_zero: true, .. })
+            && values().all(|x| x == 0.0)
+            && arguments[0] != arguments[1];
 
         let special = |x: f64| x == 0.0 || !x.is_finite();
         let at_a_special_point =
@@ -66,7 +94,8 @@ impl Function {
         let unit = step_in_binade(format, exact.binade().unwrap_or(i64::MIN));
         Reference {
             format,
-            rounded: format.nearest(nearest),
+            rounded,
+            either_zero,
             prescribed: nearest.is_nan() || (is_exact && at_a_special_point),
             origin,
             unit: power_of_two(unit),
@@ -92,6 +121,7 @@ impl Function {
         Some(Reference {
             format,
             rounded,
+            either_zero: false,
             prescribed: exact.is_nan(),
             origin,
             unit,
@@ -123,6 +153,8 @@ pub struct Reference {
     format: Format,
     /// The bits of the correctly rounded result.
     pub rounded: u64,
+    /// Whether the other zero is as right.
+    either_zero: bool,
     /// Whether the specification names this very result, and so allows no error.
     pub prescribed: bool,
     /// The nearest finite number.
@@ -137,6 +169,7 @@ impl Reference {
     #[inline]
     pub fn is_rounded(&self, bits: u64) -> bool {
         self.format.canonical(bits) == self.rounded
+            || (self.either_zero && bits == self.rounded ^ self.format.sign())
     }
 
     /// Whether `bits` is a zero whose sign is not that of the exact result.

@@ -76,6 +76,48 @@ fn special_values_are_prescribed() {
 }
 
 #[test]
+fn the_exact_builtins_follow_the_specification() {
+    let (nan, infinity, tiny) = (f32::NAN, f32::INFINITY, f32::from_bits(1));
+    for (name, arguments, result) in [
+        ("ceil", &[-0.5][..], -0.0),
+        ("round", &[0.5_f32.next_down()], 0.0),
+        ("round", &[-2.5], -3.0),
+        ("rint", &[-2.5], -2.0),
+        ("copysign", &[2.0, -nan], -2.0),
+        ("fmax", &[nan, -1.0], -1.0),
+        ("fmin", &[3.0, nan], 3.0),
+        ("fmin", &[3.0, -4.0], -4.0),
+        ("maxmag", &[3.0, -4.0], -4.0),
+        ("maxmag", &[-3.0, 3.0], 3.0),
+        ("minmag", &[3.0, -3.0], -3.0),
+        ("fdim", &[infinity, infinity], 0.0),
+        ("logb", &[-3.0 * tiny], -148.0),
+        ("logb", &[-infinity], infinity),
+        ("nextafter", &[0.0, -1.0], -tiny),
+        ("nextafter", &[-tiny, 1.0], -0.0),
+        ("nextafter", &[0.0, -0.0], -0.0),
+        ("nextafter", &[-infinity, 0.0], f32::MIN),
+    ] {
+        let exact = reference(name, arguments);
+        assert!(
+            exact.is_rounded(bits(result)) && !exact.is_rounded(bits(-result)),
+            "{name}{arguments:?}"
+        );
+    }
+    assert!([0.0, -0.0].iter().all(|&zero| reference("fmin", &[0.0, -0.0]).is_rounded(bits(zero))));
+    assert!(!reference("fmin", &[0.0, 0.0]).is_rounded(bits(-0.0)));
+}
+
+#[test]
+fn halves_have_their_own_steps() {
+    let half = |name, arguments: &[u64]| Function::named(name, Half).unwrap().reference(arguments);
+    // e is 1391.76 steps of 2^-9.
+    let e = half("exp", &[0x3c00]);
+    assert!(e.rounded == 0x4170 && (e.error(0x4170) - 0.2397).abs() < 1e-4);
+    assert_eq!([0x4c00, 0xce40, 0x7bff].map(|x| half("exp2", &[x]).rounded), [0x7c00, 0, 0x7c00]);
+}
+
+#[test]
 fn a_result_is_rounded_once() {
     // A tie, but for an addend far below the oracle's own precision.
     let tiny = f32::from_bits(1);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clforge_catalog::{Catalog, Mangling, Target};
+use clforge_catalog::{Catalog, Family, Mangling, Target};
 use clforge_compiler::Library;
 use clforge_harness::Device;
 
@@ -130,7 +130,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hook() {
         );
         assert_eq!(
             manifest["families"]["math"]["missing"]["not implemented"].as_array().unwrap().len(),
-            1575 - 108
+            1575 - overloads.iter().filter(|overload| overload.family == Family::Math).count()
         );
     }
 }

@@ -15,14 +15,25 @@ const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
 
 /// A name, a folder, the patterns of its files, and how many there must be.
-const SUITES: [(&str, &str, &str, usize); 7] = [
+const SUITES: [(&str, &str, &str, usize); 9] = [
     ("vload", "generated_tests/cl/vload", "*.cl", 52),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
     ("math", MATH, "*-sin-* *-cos-* *-exp-* *-exp2-* *-log-* *-log2-* *-sqrt-* *-fma-*", 8),
+    ("whole", MATH, "*-floor-* *-rint-* *-round-* *-trunc-*", 4),
+    ("exact", MATH, "*-fabs-* *-fdim-* *-fmax-* *-fmin-* *-logb-* *-m??mag-* *-nextafter-*", 8),
     ("work_item", EXECUTE, "get-*.cl global-offset.cl calls-workitem-id.cl", 9),
     ("image", EXECUTE, "image-*.cl sampler.cl", 4),
     ("vectors", EXECUTE, "vector-conversion.cl vector-load-int4.cl vector-store-int4.cl", 3),
     ("convert", "tests/cl/program/execute/builtin/convert", "*.cl", 1),
+];
+
+/// A builtin whose file expects a wrong value, and each such work-item with its mismatch.
+/// docs/case-files.md has the evidence.
+type Fault = (&'static str, &'static [(usize, &'static str)]);
+const AT_FAULT: [Fault; 3] = [
+    ("ceil", &[(1, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
+    ("copysign", &[(5, "got 0x1p+2 [0x40800000], expected nan [0x7fc00000]")]),
+    ("pow", &[(5, "got 0x0p+0 [0x00000000], expected inf [0x7f800000]")]),
 ];
 
 fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'static) -> Trial {
@@ -52,22 +63,26 @@ pub fn trials() -> Vec<Trial> {
             all_pass(&run_everywhere(&files, Inlining::On, Strictness::Strict)?)
         })
     });
-    suites.into_iter().chain([trial("pow", pow)]).collect()
+    suites
+        .into_iter()
+        .chain(AT_FAULT.map(|fault| trial(fault.0, move |root| only_mismatch(root, fault))))
+        .collect()
 }
 
-/// This file is at fault: it expects infinity for pow(2147483647, -infinity), where C99 F.9.4.4 and
-/// so OpenCL prescribe +0. piglit's tester accepts any number for an expected infinity.
-fn pow(root: &Path) -> Result<(), Failed> {
-    let files = matching(&root.join(MATH), "*-pow-*");
+/// The file passes as piglit compares, and its faults are its only mismatches.
+fn only_mismatch(root: &Path, (builtin, faults): Fault) -> Result<(), Failed> {
+    let files = matching(&root.join(MATH), &format!("*-{builtin}-*"));
     all_pass(&run_everywhere(&files, Inlining::On, Strictness::Lenient)?)?;
     for subtest in &run_everywhere(&files, Inlining::On, Strictness::Strict)?[0].subtests {
-        // The sixth work-item has that input, in each of its lanes.
-        let lanes: usize = subtest.name.strip_prefix("pow float").unwrap().parse()?;
-        let mismatch = |index| {
-            format!("argument 0, value {index}: got 0x0p+0 [0x00000000], expected inf [0x7f800000]")
-        };
+        // A work-item has the same input in each of its lanes.
+        let lanes: usize =
+            subtest.name.strip_prefix(&format!("{builtin} float")).unwrap().parse()?;
+        let mismatches = faults.iter().flat_map(|(item, text)| {
+            (item * lanes..(item + 1) * lanes)
+                .map(move |index| format!("argument 0, value {index}: {text}"))
+        });
         assert_eq!(subtest.status, Status::Fail);
-        assert_eq!(subtest.details, (5 * lanes..6 * lanes).map(mismatch).collect::<Vec<_>>());
+        assert_eq!(subtest.details, mismatches.collect::<Vec<_>>());
     }
     Ok(())
 }

@@ -7,8 +7,8 @@ mod ffi;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clforge_catalog::{Catalog, Evidence, Family, Overload, Scalar, Width};
-use clforge_compiler::{Inlining, Library, Source};
+use clforge_catalog::{Catalog, Evidence, Overload, Scalar, Width};
+use clforge_compiler::{Inlining, Source};
 use clforge_oracle::Function;
 use clforge_runtime::{Argument, Launch, NdRange};
 use serde::Serialize;
@@ -20,6 +20,8 @@ use crate::values::{pack, unpack};
 use crate::worker::{self, LibraryChoice, Worker};
 use crate::{Device, Error};
 
+/// The builtins that do enough work to be worth timing.
+const TIMED: [&str; 9] = ["cos", "exp", "exp2", "fma", "log", "log2", "pow", "sin", "sqrt"];
 const ELEMENTS: usize = 1 << 19;
 /// The three sides take turns, so that a slow spell of the machine falls on them all.
 const TURNS: usize = 5;
@@ -126,9 +128,15 @@ fn select(patterns: &[String]) -> Result<Vec<(&'static Overload, Scalar)>, Error
     let math = Catalog::get()
         .overloads()
         .iter()
-        .filter(|overload| overload.family == Family::Math && Library::own_defines(overload));
+        .filter(|overload| TIMED.contains(&overload.name.as_str()));
     let scalars = math.filter_map(|overload| {
-        Some((overload, overload.operand().filter(|ty| ty.width == Width::One)?.scalar))
+        Some((
+            overload,
+            overload
+                .operand()
+                .filter(|ty| ty.width == Width::One && ty.scalar != Scalar::Half)?
+                .scalar,
+        ))
     });
     let mut all: Vec<_> = scalars.collect();
     let matches =
@@ -136,7 +144,7 @@ fn select(patterns: &[String]) -> Result<Vec<(&'static Overload, Scalar)>, Error
     if let Some(pattern) =
         patterns.iter().find(|pattern| !all.iter().any(|(overload, _)| matches(pattern, overload)))
     {
-        return Err(Error::Input(format!("no math builtin of the library matches `{pattern}`")));
+        return Err(Error::Input(format!("`{pattern}` matches none of {}", TIMED.join(", "))));
     }
     all.retain(|(overload, _)| {
         patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, overload))

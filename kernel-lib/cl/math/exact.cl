@@ -1,6 +1,21 @@
-// The math functions that IEEE 754 defines exactly.
+// The arithmetic that is rounded once.
+#include "math/half.h"
 #include "primitive/fma.h"
 
 EXPORT vreal _cl_fma(vreal a, vreal b, vreal c) { return fma(a, b, c); }
 
 EXPORT vreal _cl_sqrt(vreal x) { return __builtin_elementwise_sqrt(x); }
+
+EXPORT vreal _cl_fdim(vreal x, vreal y) { return x <= y ? (vreal)0 : x - y; }
+
+EXPORT_HALF_UNARY(_cl_sqrt)
+EXPORT_HALF_BINARY(_cl_fdim)
+
+#if WORD_BITS == 32
+// The product is exact in double. The sum is too, unless the product overflows a half or is too
+// small to bring c near a tie.
+EXPORT vhalf _cl_fma(vhalf a, vhalf b, vhalf c) {
+  vdouble product = CAST(vdouble, half_to_float(a) * half_to_float(b));
+  return PRIMITIVE(double_to_half_rte)(product + CAST(vdouble, half_to_float(c)));
+}
+#endif

@@ -1,4 +1,5 @@
 // exp and exp2.
+#include "math/half.h"
 #include "math/exponential.h"
 
 // e^x = 2^n e^r, where n = rint(x / ln 2), r = x - n ln 2 and |r| <= (ln 2) / 2.
@@ -41,3 +42,6 @@ EXPORT vreal _cl_exp2(vreal x) {
     y = rare ? exp2_extreme(x) : y;
   return y;
 }
+
+EXPORT_HALF_UNARY(_cl_exp)
+EXPORT_HALF_UNARY(_cl_exp2)

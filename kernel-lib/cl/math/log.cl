@@ -1,4 +1,5 @@
 // log and log2.
+#include "math/half.h"
 #include "math/logarithm.h"
 
 // ln(1 + f) - 2 s, which is at most a hundredth of the whole.
@@ -47,3 +48,6 @@ EXPORT vreal _cl_log2(vreal x) {
     y = rare ? log2_special(x) : y;
   return y;
 }
+
+EXPORT_HALF_UNARY(_cl_log)
+EXPORT_HALF_UNARY(_cl_log2)

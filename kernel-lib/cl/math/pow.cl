@@ -1,5 +1,6 @@
 // x^y = e^(y ln x). The exponent can reach 2^7 in float and 2^10 in double, and its absolute error
 // becomes the result's relative one, so ln x is carried to about twelve bits more than a real has.
+#include "math/half.h"
 #include "math/exponential.h"
 #include "math/logarithm.h"
 #include "primitive/round.h"
@@ -68,3 +69,5 @@ EXPORT vreal _cl_pow(vreal x, vreal y) {
     z = rare ? pow_special(x, y) : z;
   return z;
 }
+
+EXPORT_HALF_BINARY(_cl_pow)

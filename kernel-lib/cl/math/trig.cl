@@ -1,4 +1,5 @@
 // sin and cos.
+#include "math/half.h"
 #include "math/quadrant.h"
 
 // sin((n + turn) pi/2 + r): in turn sin r, cos r, -sin r and -cos r. To first order, r.lo moves the
@@ -39,3 +40,6 @@ EXPORT vreal _cl_sin(vreal x) {
 }
 
 EXPORT vreal _cl_cos(vreal x) { return sin_of_magnitude(x, 1); }
+
+EXPORT_HALF_UNARY(_cl_sin)
+EXPORT_HALF_UNARY(_cl_cos)

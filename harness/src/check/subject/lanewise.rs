@@ -69,7 +69,17 @@ impl Lanes {
     pub(super) fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>) {
         let (operand, result) = self.types(overload);
         let items = self.columns[0].len().div_ceil(operand.width.lanes());
-        let inputs = self.columns.iter().map(|column| Argument::input(pack(operand, column)));
+        let inputs = self.columns.iter().zip(&overload.parameters).map(|(column, &ty)| {
+            Argument::input(if ty == operand.into() {
+                pack(operand, column)
+            } else {
+                // A scalar beside a vector: its column repeats it for each lane.
+                pack(
+                    self.operand.into(),
+                    &column.iter().copied().step_by(operand.width.lanes()).collect::<Vec<_>>(),
+                )
+            })
+        });
         // The odd size leaves a remainder after the vectorised loop, so the scalar body runs too.
         let range = NdRange { local: Some([509, 1, 1]), ..NdRange::linear(items as u64) };
         (range, [Argument::output(items * result.size())].into_iter().chain(inputs).collect())

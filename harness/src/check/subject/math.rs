@@ -12,6 +12,8 @@ use crate::inputs::Inputs;
 pub(super) struct Math {
     builtin: &'static str,
     scalar: Scalar,
+    /// The lanes that share the second argument, which is a scalar in `fmax(float4, float)`.
+    sharing: usize,
     function: Function,
     specified: Bound,
     promised: Bound,
@@ -23,13 +25,22 @@ impl Math {
     pub(super) fn new(overload: &'static Overload, check: &Check) -> Option<Self> {
         let (builtin, scalar) = (overload.name.as_str(), overload.operand()?.scalar);
         let function = Function::named(builtin, scalar)?;
+        let (vector, uniform) =
+            (overload.operand()?, overload.parameters.iter().all(|&ty| ty == overload.result));
+        // Every half is cheap enough for each run.
+        let samples = check.samples.get().max(if scalar == Scalar::Half && function.arity() == 1 {
+            1 << 16
+        } else {
+            0
+        });
         Some(Self {
             builtin,
             scalar,
+            sharing: if uniform { 1 } else { vector.width.lanes() },
             function,
             specified: Bound::specified(builtin, scalar)?,
             promised: Bound::promised(builtin, scalar)?,
-            coverage: Coverage::new(check, scalar, function.arity(), check.samples.get()),
+            coverage: Coverage::new(check, scalar, function.arity(), samples),
             seed: check.seed,
         })
     }
@@ -61,7 +72,8 @@ enum Problem {
 
 impl Subject for Math {
     fn name(&self) -> String {
-        format!("{} {}", self.builtin, self.scalar)
+        let shared = if self.sharing > 1 { format!(" by {}", self.sharing) } else { String::new() };
+        format!("{} {}{shared}", self.builtin, self.scalar)
     }
 
     fn kernel(&self, overload: &Overload, builtin: &str) -> String {
@@ -74,7 +86,7 @@ impl Subject for Math {
 
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
         let (span, arity) = (self.coverage.span(index), self.function.arity());
-        let columns = if self.coverage.exhaustive {
+        let mut columns: Vec<Vec<_>> = if self.coverage.exhaustive {
             vec![span.collect()]
         } else {
             let mut inputs = Inputs::new(self.seed, &self.name(), index, self.scalar);
@@ -89,6 +101,10 @@ impl Subject for Math {
             };
             (0..arity).map(column).collect()
         };
+        for vector in columns.iter_mut().skip(1).flat_map(|column| column.chunks_mut(self.sharing))
+        {
+            vector.fill(vector[0]);
+        }
         Box::new(MathRound {
             math: self,
             lanes: Lanes { operand: self.scalar, result: self.scalar, columns },

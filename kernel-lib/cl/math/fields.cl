@@ -1,0 +1,45 @@
+// The builtins that work on the sign, the exponent or the bits of a number.
+#include "math/half.h"
+
+EXPORT vreal _cl_fabs(vreal x) { return magnitude(x); }
+
+EXPORT vreal _cl_copysign(vreal x, vreal y) { return with_sign_of(x, y); }
+
+// A subnormal number has the exponent that it would have if it were normalised.
+EXPORT vreal _cl_logb(vreal x) {
+  vreal a = magnitude(x);
+  vmask tiny = a < MIN_NORMAL;
+  vreal bias = tiny ? (vreal)(EXPONENT_BIAS + MANTISSA_BITS) : (vreal)EXPONENT_BIAS;
+  vreal exponent = small_to_real(bits(tiny ? a * POW2(MANTISSA_BITS) : a) >> MANTISSA_BITS, bias);
+  return a == 0 ? (vreal)-INFINITY : is_finite(a) ? exponent : a + a;
+}
+
+// What to add to the bits of x, which is not zero, to move it toward y.
+INTERNAL vmask step_toward(vreal x, vreal y) { return (x < y) == (x > 0) ? (vmask)1 : (vmask)-1; }
+
+EXPORT vreal _cl_nextafter(vreal x, vreal y) {
+  vword next = x == 0 ? (bits(y) & SIGN_BIT) | 1 : bits(x) + AS(vword, step_toward(x, y));
+  return is_nan(x) | is_nan(y) ? x + y : x == y ? y : from_bits(next);
+}
+
+EXPORT_HALF_UNARY(_cl_logb)
+
+#if WORD_BITS == 32
+INTERNAL vuint half_bits(vhalf x) { return CAST(vuint, AS(vushort, x)); }
+INTERNAL vhalf half_from_bits(vuint h) { return AS(vhalf, CAST(vushort, h)); }
+
+EXPORT vhalf _cl_fabs(vhalf x) { return half_from_bits(half_bits(x) & ~HALF_SIGN); }
+
+EXPORT vhalf _cl_copysign(vhalf x, vhalf y) {
+  return half_from_bits((half_bits(x) & ~HALF_SIGN) | (half_bits(y) & HALF_SIGN));
+}
+
+EXPORT vhalf _cl_nextafter(vhalf x, vhalf y) {
+  vfloat a = half_to_float(x);
+  vfloat b = half_to_float(y);
+  vuint next =
+      a == 0 ? (half_bits(y) & HALF_SIGN) | 1 : half_bits(x) + AS(vuint, step_toward(a, b));
+  next = a == b ? half_bits(y) : next;
+  return half_from_bits(is_nan(a) | is_nan(b) ? (vuint)(HALF_INFINITY | HALF_QUIET) : next);
+}
+#endif
