@@ -17,12 +17,20 @@ use Bound::{CorrectlyRounded, Ulp};
 
 /// The full profile's bounds in half, float and double.
 const SPECIFIED: &[(&[&str], [Bound; 3])] = &[
-    (&["cos", "sin"], [Ulp(2.0), Ulp(4.0), Ulp(4.0)]),
-    (&["exp", "exp2", "log", "log2"], [Ulp(2.0), Ulp(3.0), Ulp(3.0)]),
+    (
+        &["acosh", "asinh", "cos", "cosh", "cospi", "sin", "sinh", "sinpi"],
+        [Ulp(2.0), Ulp(4.0), Ulp(4.0)],
+    ),
+    (&["atanh", "tanh"], [Ulp(2.0), Ulp(5.0), Ulp(5.0)]),
+    (&["log1p"], [Ulp(2.0); 3]),
+    (&["rsqrt"], [Ulp(1.0), Ulp(2.0), Ulp(2.0)]),
+    (&["tan"], [Ulp(2.5), Ulp(5.0), Ulp(5.0)]),
+    (&["tanpi"], [Ulp(2.0), Ulp(6.0), Ulp(6.0)]),
+    (&["exp", "exp2", "exp10", "expm1", "log", "log2", "log10"], [Ulp(2.0), Ulp(3.0), Ulp(3.0)]),
     (&["ceil", "floor", "rint", "round", "trunc"], [CorrectlyRounded; 3]),
     (&["copysign", "fabs", "logb", "nextafter"], [CorrectlyRounded; 3]),
     (&["fdim", "fma", "fmax", "fmin", "maxmag", "minmag"], [CorrectlyRounded; 3]),
-    (&["pow"], [Ulp(4.0), Ulp(16.0), Ulp(16.0)]),
+    (&["pow", "powr"], [Ulp(4.0), Ulp(16.0), Ulp(16.0)]),
     (&["sqrt"], [Ulp(1.5), Ulp(3.0), CorrectlyRounded]),
 ];
 

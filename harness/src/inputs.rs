@@ -1,6 +1,6 @@
 //! Seeded inputs: special values, thresholds, random bits and ordinary values.
 
-use std::f64::consts::{FRAC_PI_2, LN_2, SQRT_2};
+use std::f64::consts::{FRAC_PI_2, LN_2, LOG10_2, SQRT_2};
 use std::ops::RangeInclusive;
 
 use clforge_catalog::Scalar;
@@ -160,7 +160,9 @@ impl Inputs {
 
     /// What everyday programs pass, and what the benchmark times.
     pub(crate) fn ordinary(&mut self, name: &str) -> Call {
-        let first = if ["log", "log2", "pow", "sqrt"].contains(&name) {
+        let first = if ["acosh", "log", "log2", "log10", "log1p", "pow", "powr", "rsqrt", "sqrt"]
+            .contains(&name)
+        {
             self.uniform(0.01, 100.0)
         } else {
             self.uniform(-10.0, 10.0)
@@ -171,12 +173,30 @@ impl Inputs {
     /// One of five kinds of argument near the thresholds and the hard cases of `name`.
     fn hard(&mut self, name: &str, kind: usize) -> Call {
         match name {
-            "sin" | "cos" => [self.hard_angle(kind), 0, 0],
-            "exp" | "exp2" => {
-                let exponent = self.hard_exponent(kind) * if name == "exp" { LN_2 } else { 1.0 };
+            "sin" | "cos" | "tan" => [self.hard_angle(kind), 0, 0],
+            "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "tanh" => {
+                let unit = match name {
+                    "exp2" => 1.0,
+                    "exp10" => LOG10_2,
+                    _ => LN_2,
+                };
+                let exponent = self.hard_exponent(kind) * unit;
                 [self.near(exponent, 8), 0, 0]
             }
-            "pow" => self.hard_power(kind),
+            "sinpi" | "cospi" | "tanpi" => {
+                let eighths = self.real(0.0, f64::from(self.scalar.precision() + 4)).exp2().floor();
+                let bits =
+                    if kind < 3 { self.near(eighths / 8.0, 20) } else { self.uniform(0.0, 1.0) };
+                [self.either_sign(bits), 0, 0]
+            }
+            "log1p" | "asinh" | "atanh" if kind < 4 => {
+                // Where 1 + x is hard for a logarithm, or near the ends of atanh.
+                let base = self.hard_base(kind % 3);
+                let value = self.format().value(base) - if kind == 3 { 0.0 } else { 1.0 };
+                let bits = self.near(value, 20);
+                [self.either_sign(bits), 0, 0]
+            }
+            "pow" | "powr" => self.hard_power(kind),
             "fma" => self.hard_sum(kind),
             "ceil" | "floor" | "rint" | "round" | "trunc" => {
                 let halves = self.real(0.0, f64::from(self.scalar.precision() + 2)).exp2().floor();

@@ -11,13 +11,17 @@ use crate::sources;
 
 /// The math builtins of each file. Its float unit has the half overloads too.
 const MATH: &[(&str, &[&str])] = &[
+    ("math/area.cl", &["acosh", "asinh", "atanh"]),
     ("math/exact.cl", &["fdim", "fma", "sqrt"]),
-    ("math/exp.cl", &["exp", "exp2"]),
+    ("math/exp.cl", &["exp", "exp2", "exp10", "expm1"]),
     ("math/extremum.cl", &["fmax", "fmin", "maxmag", "minmag"]),
     ("math/fields.cl", &["copysign", "fabs", "logb", "nextafter"]),
-    ("math/log.cl", &["log", "log2"]),
-    ("math/pow.cl", &["pow"]),
-    ("math/trig.cl", &["cos", "sin"]),
+    ("math/hyperbolic.cl", &["cosh", "sinh", "tanh"]),
+    ("math/log.cl", &["log", "log2", "log10", "log1p"]),
+    ("math/pow.cl", &["pow", "powr"]),
+    ("math/rsqrt.cl", &["rsqrt"]),
+    ("math/trig.cl", &["cos", "sin", "tan"]),
+    ("math/trig_pi.cl", &["cospi", "sinpi", "tanpi"]),
     ("math/whole.cl", &["ceil", "floor", "rint", "round", "trunc"]),
 ];
 

@@ -24,6 +24,37 @@ pub(crate) enum Operation {
     ),
 }
 
+/// MPFR gives +infinity for -0, where 1 / sqrt(x) is -infinity.
+pub(crate) unsafe extern "C" fn rsqrt(
+    out: mpfr_ptr,
+    x: mpfr_srcptr,
+    rounding: mpfr_rnd_t,
+) -> c_int {
+    // SAFETY: see the module's comment. MPFR lets a result be its own operand.
+    unsafe {
+        let direction = mpfr_rec_sqrt(out, x, rounding);
+        mpfr_copysign(out, out, x, rounding);
+        direction
+    }
+}
+
+/// OpenCL gives NaN for every NaN exponent, even of 1.
+pub(crate) unsafe extern "C" fn powr(
+    out: mpfr_ptr,
+    x: mpfr_srcptr,
+    y: mpfr_srcptr,
+    rounding: mpfr_rnd_t,
+) -> c_int {
+    // SAFETY: see the module's comment.
+    unsafe {
+        let direction = mpfr_powr(out, x, y, rounding);
+        if mpfr_nan_p(y) != 0 {
+            mpfr_set_nan(out);
+        }
+        direction
+    }
+}
+
 /// A number of 128 bits, with an exponent range far beyond double's.
 pub(crate) struct Real(__mpfr_struct);
 

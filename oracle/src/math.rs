@@ -1,10 +1,12 @@
 //! The math builtins, and the error of a result in ULPs.
 
+use std::f64::consts::PI;
+
 use clforge_catalog::Scalar;
 
 use crate::exact;
 use crate::ffi::Operation::{self, Binary, Ternary, Unary};
-use crate::ffi::{Real, mpfr};
+use crate::ffi::{self, Real, mpfr};
 use crate::float::Format;
 
 /// A math builtin in one type.
@@ -21,21 +23,48 @@ enum Method {
     Exact { arity: usize, rule: exact::Rule, either_zero: bool },
 }
 
-/// MPFR's special values are those of C99 Annex F, which OpenCL adopts. Beside each unary function
+/// MPFR's special values are those of C99 Annex F, which OpenCL adopts, and `ffi` mends the rest. Beside each unary function
 /// stands the host's double version.
 type Entry = (&'static str, Operation, Option<fn(f64) -> f64>);
 const FUNCTIONS: &[Entry] = &[
+    ("acosh", Unary(mpfr::mpfr_acosh), Some(f64::acosh)),
+    ("asinh", Unary(mpfr::mpfr_asinh), Some(f64::asinh)),
+    ("atanh", Unary(mpfr::mpfr_atanh), Some(|x| x.abs().atanh().copysign(x))),
     ("cos", Unary(mpfr::mpfr_cos), Some(f64::cos)),
+    ("cosh", Unary(mpfr::mpfr_cosh), Some(f64::cosh)),
+    ("cospi", Unary(mpfr::mpfr_cospi), Some(cospi)),
     ("exp", Unary(mpfr::mpfr_exp), Some(f64::exp)),
     ("exp2", Unary(mpfr::mpfr_exp2), Some(f64::exp2)),
+    ("exp10", Unary(mpfr::mpfr_exp10), Some(|x| 10_f64.powf(x))),
+    ("expm1", Unary(mpfr::mpfr_expm1), Some(f64::exp_m1)),
     ("fdim", Binary(mpfr::mpfr_dim), None),
     ("fma", Ternary(mpfr::mpfr_fma), None),
     ("log", Unary(mpfr::mpfr_log), Some(f64::ln)),
     ("log2", Unary(mpfr::mpfr_log2), Some(f64::log2)),
+    ("log10", Unary(mpfr::mpfr_log10), Some(f64::log10)),
+    ("log1p", Unary(mpfr::mpfr_log1p), Some(f64::ln_1p)),
     ("pow", Binary(mpfr::mpfr_pow), None),
+    ("powr", Binary(ffi::powr), None),
+    ("rsqrt", Unary(ffi::rsqrt), Some(|x| 1.0 / x.sqrt())),
     ("sin", Unary(mpfr::mpfr_sin), Some(f64::sin)),
+    ("sinh", Unary(mpfr::mpfr_sinh), Some(f64::sinh)),
+    ("sinpi", Unary(mpfr::mpfr_sinpi), Some(sinpi)),
     ("sqrt", Unary(mpfr::mpfr_sqrt), Some(f64::sqrt)),
+    ("tan", Unary(mpfr::mpfr_tan), Some(f64::tan)),
+    ("tanh", Unary(mpfr::mpfr_tanh), Some(f64::tanh)),
+    ("tanpi", Unary(mpfr::mpfr_tanpi), Some(|x| sinpi(x) / cospi(x))),
 ];
+
+/// For a float x, whose distance to the nearest whole number is exact in a double.
+fn sinpi(x: f64) -> f64 {
+    let nearest = x.round();
+    let parity = if (nearest / 2.0).fract() == 0.0 { 1.0 } else { -1.0 };
+    if x == nearest { 0_f64.copysign(x) } else { parity * (PI * (x - nearest)).sin() }
+}
+
+fn cospi(x: f64) -> f64 {
+    (PI * (0.5 - (x - 2.0 * (x / 2.0).round()).abs())).sin()
+}
 
 impl Function {
     /// The builtin, if the oracle knows it.

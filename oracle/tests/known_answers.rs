@@ -67,6 +67,15 @@ fn special_values_are_prescribed() {
         ("pow", &[-0.0, -3.0], f32::NEG_INFINITY),
         ("pow", &[2.0, f32::NEG_INFINITY], 0.0),
         ("fma", &[1.0, -1.0, 1.0], 0.0),
+        ("powr", &[0.0, 0.0], f32::NAN),
+        ("powr", &[1.0, f32::NAN], f32::NAN),
+        ("powr", &[-0.0, -3.0], f32::INFINITY),
+        ("rsqrt", &[-0.0], f32::NEG_INFINITY),
+        ("sinpi", &[-3.0], -0.0),
+        ("cospi", &[-1.5], 0.0),
+        ("tanpi", &[1.0], -0.0),
+        ("tanpi", &[-1.0], 0.0),
+        ("tanpi", &[1.5], f32::NEG_INFINITY),
     ] {
         let exact = reference(name, arguments);
         assert!(exact.prescribed && exact.is_rounded(bits(result)), "{name}{arguments:?}");
@@ -127,7 +136,8 @@ fn a_result_is_rounded_once() {
 
 #[test]
 fn estimates_agree_with_mpfr() {
-    for name in ["sin", "cos", "exp", "exp2", "log", "log2", "sqrt"] {
+    let names = "sin cos tan sinpi cospi tanpi sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p sqrt rsqrt";
+    for name in names.split(' ') {
         let function = Function::named(name, Float).unwrap();
         let pairs = patterns()
             .map(|x| x & Float.mask())

@@ -21,7 +21,7 @@ fn targets_and_devices_list_every_target() {
 
 #[test]
 fn check_prints_a_row_for_each_family_and_device() {
-    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'tan(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
+    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'tgamma(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
     let rows: Vec<_> = ran
         .stdout
         .lines()
@@ -33,7 +33,7 @@ fn check_prints_a_row_for_each_family_and_device() {
             "family device evidence overloads worst ULP specification accuracy bits",
             "math x86-128 hardware 4 0.500 pass pass same",
             "math aarch64 emulated 4 0.500 pass pass same",
-            "skipped tan(float): the library does not define it",
+            "skipped tgamma(float): the library does not define it",
             "",
             "16 passed, 0 failed, 1 skipped"
         ]
@@ -93,7 +93,7 @@ fn run_survives_a_kernel_that_strays_or_never_ends() {
     folder.write("good.cl", CASE);
     for (statement, words) in [
         ("x[32] = 0", "SIGSEGV"),
-        ("volatile float a[1 << 25]; a[(int)*x] = 1; *x = a[1]", "64 MiB of stack"),
+        ("volatile float a[1 << 25]; a[(int)*x] = 1; *x = a[1]", "stack"),
         ("x[2] = 0", "wrote outside the buffer of argument 0"),
         ("x[-1] = 0", "wrote outside the buffer of argument 0"),
         ("while (*(volatile global float *)x > 0) {}", "no result after 3 s"),
@@ -102,10 +102,11 @@ fn run_survives_a_kernel_that_strays_or_never_ends() {
         let ran = folder
             .run("clforge run bad.cl good.cl --device x86-128 --device aarch64 --timeout 3")
             .exits(1);
+        let stdout = ran.prints(&["2 passed, 2 failed"]).stdout;
         assert_eq!(
-            ran.prints(&["2 passed, 2 failed"]).stdout.matches(words).count(),
+            stdout.split("FAIL ").filter(|report| report.contains(words)).count(),
             2,
-            "{statement}"
+            "{stdout}"
         );
     }
 }

@@ -9,6 +9,7 @@ fn line_endings_marks_and_encodings_change_nothing() {
     let folder = Folder::new();
     folder
         .write("cases/crlf.cl", CASE.replace('\n', "\r\n"))
+        .write("cases/cr.cl", CASE.replace('\n', "\r"))
         .write("cases/mark.cl", format!("\u{feff}{CASE}"))
         .write("cases/utf16.cl", utf16)
         .write("cases/latin1.cl", [b"// caf\xe9\n", CASE.as_bytes()].concat())
@@ -21,7 +22,7 @@ fn line_endings_marks_and_encodings_change_nothing() {
             ),
         )
         .write("cases/beside it.h", "#define TWO 2\r\n");
-    folder.run("clforge run cases/*.cl").exits(0).prints(&["6 passed, 0 failed, 0 skipped"]);
+    folder.run("clforge run cases/*.cl").exits(0).prints(&["7 passed, 0 failed, 0 skipped"]);
 
     // The tests really ran, and did not merely build.
     let files = folder.run("clforge run --json cases/*.cl").json();

@@ -15,10 +15,12 @@ const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
 
 /// A name, a folder, the patterns of its files, and how many there must be.
-const SUITES: [(&str, &str, &str, usize); 9] = [
+const SUITES: [(&str, &str, &str, usize); 11] = [
     ("vload", "generated_tests/cl/vload", "*.cl", 52),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
     ("math", MATH, "*-sin-* *-cos-* *-exp-* *-exp2-* *-log-* *-log2-* *-sqrt-* *-fma-*", 8),
+    ("circular", MATH, "*-tan-* *-sinpi-* *-cospi-* *-???h-* *-a???h-*", 9),
+    ("exponential", MATH, "*-exp10-* *-expm1-* *-log10-* *-log1p-* *-powr-* *-rsqrt-*", 6),
     ("whole", MATH, "*-floor-* *-rint-* *-round-* *-trunc-*", 4),
     ("exact", MATH, "*-fabs-* *-fdim-* *-fmax-* *-fmin-* *-logb-* *-m??mag-* *-nextafter-*", 8),
     ("work_item", EXECUTE, "get-*.cl global-offset.cl calls-workitem-id.cl", 9),
@@ -30,10 +32,11 @@ const SUITES: [(&str, &str, &str, usize); 9] = [
 /// A builtin whose file expects a wrong value, and each such work-item with its mismatch.
 /// docs/case-files.md has the evidence.
 type Fault = (&'static str, &'static [(usize, &'static str)]);
-const AT_FAULT: [Fault; 3] = [
+const AT_FAULT: [Fault; 4] = [
     ("ceil", &[(1, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
     ("copysign", &[(5, "got 0x1p+2 [0x40800000], expected nan [0x7fc00000]")]),
     ("pow", &[(5, "got 0x0p+0 [0x00000000], expected inf [0x7f800000]")]),
+    ("tanpi", &[(2, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
 ];
 
 fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'static) -> Trial {

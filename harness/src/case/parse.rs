@@ -57,9 +57,10 @@ impl CaseFile {
                 path.display()
             )));
         }
-        Self::parse(path, &read_text(path)?).map_err(|Malformed { line, cause }| {
-            Error::Input(format!("{}:{line}: {cause}", path.display()))
-        })
+        // Clang ends a line at a lone carriage return too.
+        Self::parse(path, &read_text(path)?.replace("\r\n", "\n").replace('\r', "\n")).map_err(
+            |Malformed { line, cause }| Error::Input(format!("{}:{line}: {cause}", path.display())),
+        )
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self, Malformed> {

@@ -8,6 +8,12 @@
 #define LN2_LO (0x1.7f7d1cp-20f)
 #define LOG2E_HI (0x1.715476p0f)
 #define LOG2E_LO (0x1.4ae0cp-26f)
+#define LN10_HI (0x1.26bb1cp1f)
+#define LN10_LO (-0x1.12aabap-25f)
+#define LOG10E_HI (0x1.bcb7b2p-2f)
+#define LOG10E_LO (-0x1.5b235ep-27f)
+#define LOG10_2_HI (0x1.3442p-2f)
+#define LOG10_2_LO (-0x1.95ec1p-19f)
 #define SQRT_HALF (0x1.6a09e6p-1f)
 #endif
 
@@ -16,5 +22,11 @@
 #define LN2_LO (0x1.ef35793c7673p-45)
 #define LOG2E_HI (0x1.71547652b82fep0)
 #define LOG2E_LO (0x1.777d0ffda0d24p-56)
+#define LN10_HI (0x1.26bb1bbb55516p1)
+#define LN10_LO (-0x1.f48ad494ea3e9p-53)
+#define LOG10E_HI (0x1.bcb7b1526e50ep-2)
+#define LOG10E_LO (0x1.95355baaafad3p-57)
+#define LOG10_2_HI (0x1.34413509f78p-2)
+#define LOG10_2_LO (0x1.fef311f12b358p-46)
 #define SQRT_HALF (0x1.6a09e667f3bcdp-1)
 #endif

@@ -1,14 +1,6 @@
-// exp and exp2.
+// exp, exp2, exp10 and expm1.
 #include "math/half.h"
 #include "math/exponential.h"
-
-// e^x = 2^n e^r, where n = rint(x / ln 2), r = x - n ln 2 and |r| <= (ln 2) / 2.
-INTERNAL scaled exp_core(vreal x) {
-  vreal shifted_n = fma(x, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
-  vreal r = fma(n, -LN2_LO, fma(n, -LN2_HI, x));
-  return (scaled){fma(fma(polynomial(r, EXP_TAIL), r, 1), r, 1), shifted_n};
-}
 
 SLOW_PATH vreal exp_extreme(vreal x) {
   const real limit = SATURATION_LIMIT * LN2_HI;
@@ -43,5 +35,30 @@ EXPORT vreal _cl_exp2(vreal x) {
   return y;
 }
 
+// 10^x = e^(x ln 10), with the product in two words.
+INTERNAL double_word times_ln10(vreal x) { return times((double_word){LN10_HI, LN10_LO}, x); }
+
+SLOW_PATH vreal exp10_extreme(vreal x) { return is_nan(x) ? x + x : exp_wide_any(times_ln10(x)); }
+
+EXPORT vreal _cl_exp10(vreal x) {
+  double_word t = times_ln10(x);
+  vreal y = scale_normal(exp_wide(t));
+  vmask rare = !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  if (any_lane(rare))
+    y = rare ? exp10_extreme(x) : y;
+  return y;
+}
+
+EXPORT vreal _cl_expm1(vreal x) {
+  // The sign keeps -0.
+  vreal y = with_sign_of(expm1_wide(x).hi, x);
+  vmask rare = !(magnitude(x) < NORMAL_LIMIT * LN2_HI);
+  if (any_lane(rare))
+    y = rare ? exp_extreme(x) - 1 : y;
+  return y;
+}
+
 EXPORT_HALF_UNARY(_cl_exp)
 EXPORT_HALF_UNARY(_cl_exp2)
+EXPORT_HALF_UNARY(_cl_exp10)
+EXPORT_HALF_UNARY(_cl_expm1)

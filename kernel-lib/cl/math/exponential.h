@@ -4,6 +4,7 @@
 #include "fitted/constants.h"
 #include "fitted/exp.h"
 #include "math/polynomial.h"
+#include "math/wide.h"
 
 // While |log2(result)| stays below this, the result is a normal number.
 #define NORMAL_LIMIT (EXPONENT_BIAS - 2)
@@ -24,4 +25,48 @@ INTERNAL vreal scale_normal(scaled y) {
 // error of p and adds half a step.
 INTERNAL vreal scale_any(scaled y) {
   return scale(y.p, AS(vmask, bits(y.shifted_n) - bits(ROUNDER)));
+}
+
+// e^x = 2^n e^r, where n = rint(x / ln 2), r = x - n ln 2 and |r| <= (ln 2) / 2.
+INTERNAL scaled exp_core(vreal x) {
+  vreal shifted_n = fma(x, LOG2E_HI, ROUNDER);
+  vreal n = shifted_n - ROUNDER;
+  vreal r = fma(n, -LN2_LO, fma(n, -LN2_HI, x));
+  return (scaled){fma(fma(polynomial(r, EXP_TAIL), r, 1), r, 1), shifted_n};
+}
+
+// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term.
+INTERNAL scaled exp_wide(double_word t) {
+  vreal shifted_n = fma(t.hi, LOG2E_HI, ROUNDER);
+  vreal n = shifted_n - ROUNDER;
+  vreal r_hi = fma(n, -LN2_HI, t.hi);
+  vreal r_lo = fma(n, -LN2_LO, t.lo);
+  vreal r = r_hi + r_lo;
+  double_word head = fast_two_sum(1, r_hi);
+  return (scaled){head.hi + fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo), shifted_n};
+}
+
+// Any e^t, if t.hi is not NaN.
+INTERNAL vreal exp_wide_any(double_word t) {
+  const real limit = SATURATION_LIMIT * LN2_HI;
+  t.lo = magnitude(t.hi) < limit ? t.lo : (vreal)0;
+  t.hi = clamp_real(t.hi, -limit, limit);
+  return scale_any(exp_wide(t));
+}
+
+// e^x - 1 = (2^n - 1) + 2^n (r + r^2/2 + r^3 P(r)), normalised, for e^x in the normal range. The
+// sum cancels up to two bits, so all but the cubic term are kept exactly.
+INTERNAL double_word expm1_wide(vreal x) {
+  vreal shifted_n = fma(x, LOG2E_HI, ROUNDER);
+  vreal n = shifted_n - ROUNDER;
+  double_word r = two_sum(fma(n, -LN2_HI, x), n * -LN2_LO);
+  double_word half_square = two_product(r.hi, 0.5f * r.hi);
+  double_word p = fast_two_sum(r.hi, half_square.hi);
+  vreal small = (p.lo + half_square.lo) + fma(r.lo, p.hi, r.lo);
+  p.lo = fma(half_square.hi * (r.hi + r.hi), polynomial(r.hi, EXPM1_TAIL), small);
+
+  vreal power = scale_normal((scaled){1, shifted_n});
+  double_word whole = two_sum(power, -1);
+  double_word sum = fast_two_sum(whole.hi, power * p.hi);
+  return fast_two_sum(sum.hi, fma(power, p.lo, sum.lo + whole.lo));
 }

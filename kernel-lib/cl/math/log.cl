@@ -1,23 +1,20 @@
-// log and log2.
+// log, log2, log10 and log1p.
 #include "math/half.h"
 #include "math/logarithm.h"
-
-// ln(1 + f) - 2 s, which is at most a hundredth of the whole.
-INTERNAL vreal log_tail(log_reduced x) {
-  vreal square = x.s * x.s;
-  return fma(x.s, fma(square, polynomial(square, LOG_TAIL), -x.residual), x.residual);
-}
-
-// k ln 2 + ln(1 + f). Where the two cancel, the last addition is exact.
-INTERNAL vreal log_core(log_reduced x) {
-  return fma(x.k, LN2_HI, fma(2, x.s, fma(x.k, LN2_LO, log_tail(x))));
-}
 
 // k + ln(1 + f) / ln 2, with the rounding error of the leading terms carried into the tail.
 INTERNAL vreal log2_core(log_reduced x) {
   vreal head = fma(x.s, 2 * LOG2E_HI, x.k);
   vreal error = fma(x.s, 2 * LOG2E_HI, x.k - head);
   return head + fma(log_tail(x), LOG2E_HI, fma(x.s, 2 * LOG2E_LO, error));
+}
+
+// k log10(2) + ln(1 + f) / ln 10, in the same way. The product with LOG10_2_HI is exact.
+INTERNAL vreal log10_core(log_reduced x) {
+  vreal whole = x.k * LOG10_2_HI;
+  vreal head = fma(x.s, 2 * LOG10E_HI, whole);
+  vreal error = fma(x.k, LOG10_2_LO, fma(x.s, 2 * LOG10E_HI, whole - head));
+  return head + fma(log_tail(x), LOG10E_HI, fma(x.s, 2 * LOG10E_LO, error));
 }
 
 // Replaces y where x is not positive and finite.
@@ -49,5 +46,30 @@ EXPORT vreal _cl_log2(vreal x) {
   return y;
 }
 
+SLOW_PATH vreal log10_special(vreal x) {
+  return with_special_cases(x, log10_core(reduce_positive(x)));
+}
+
+EXPORT vreal _cl_log10(vreal x) {
+  vreal y = log10_core(reduce_normal(x, 0));
+  vmask rare = is_not_positive_normal(x);
+  if (any_lane(rare))
+    y = rare ? log10_special(x) : y;
+  return y;
+}
+
+// ln(1 + x), with the sum in two words. It is never subnormal.
+EXPORT vreal _cl_log1p(vreal x) {
+  double_word sum = two_sum(1, x);
+  // The sign keeps -0.
+  vreal y = with_sign_of(log_core(reduce_wide(sum)), x);
+  vmask rare = is_not_positive_normal(sum.hi);
+  if (any_lane(rare))
+    y = rare ? with_special_cases(sum.hi, y) : y;
+  return y;
+}
+
 EXPORT_HALF_UNARY(_cl_log)
 EXPORT_HALF_UNARY(_cl_log2)
+EXPORT_HALF_UNARY(_cl_log10)
+EXPORT_HALF_UNARY(_cl_log1p)

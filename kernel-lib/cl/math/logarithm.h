@@ -7,6 +7,7 @@
 #include "fitted/constants.h"
 #include "fitted/log.h"
 #include "math/polynomial.h"
+#include "math/wide.h"
 
 // s is the rounded quotient, |s| <= 0.172, and residual = f - s (2 + f). As 2 / (2 + f) = 1 - s,
 // twice the exact quotient is 2 s + residual (1 - s), to second order.
@@ -14,17 +15,49 @@ typedef struct {
   vreal k, s, residual;
 } log_reduced;
 
+// The bits of x, moved so that their exponent field holds k and their mantissa field 1 + f.
+INTERNAL vword offset_bits(vreal x) { return bits(x) + (bits(1.0f) - bits(SQRT_HALF)); }
+
+INTERNAL vreal fraction_of(vword offset) {
+  return from_bits((offset & MANTISSA_MASK) + bits(SQRT_HALF)) - 1;
+}
+
+INTERNAL log_reduced reduce_fraction(vword offset, vreal extra, vreal f) {
+  vreal s = f / (2 + f);
+  return (log_reduced){small_to_real(offset >> MANTISSA_BITS, EXPONENT_BIAS + extra), s,
+                       fma(-s, f, fma(-2, s, f))};
+}
+
 // For x 2^-extra, where x is positive and normal.
 INTERNAL log_reduced reduce_normal(vreal x, vreal extra) {
-  vword offset = bits(x) + (bits(1.0f) - bits(SQRT_HALF));
-  vreal k = small_to_real(offset >> MANTISSA_BITS, EXPONENT_BIAS + extra);
-  vreal f = from_bits((offset & MANTISSA_MASK) + bits(SQRT_HALF)) - 1;
-  vreal s = f / (2 + f);
-  return (log_reduced){k, s, fma(-s, f, fma(-2, s, f))};
+  return reduce_fraction(offset_bits(x), extra, fraction_of(offset_bits(x)));
+}
+
+// For a double word whose high word is positive and normal. The low word joins f, as it may be all
+// there is of it. In the top binades, where 2^-k is not normal, it must be negligible.
+INTERNAL log_reduced reduce_wide(double_word x) {
+  vword offset = offset_bits(x.hi);
+  vmask minus_k = EXPONENT_BIAS - AS(vmask, offset >> MANTISSA_BITS);
+  double_word f = fast_two_sum(fraction_of(offset),
+                               x.lo * pow2(clamp_int(minus_k, 1 - EXPONENT_BIAS, EXPONENT_BIAS)));
+  log_reduced y = reduce_fraction(offset, 0, f.hi);
+  y.residual += fma(-y.s, f.lo, f.lo);
+  return y;
 }
 
 // For any positive finite x.
 INTERNAL log_reduced reduce_positive(vreal x) {
   vmask tiny = x < MIN_NORMAL;
   return reduce_normal(tiny ? x * POW2(MANTISSA_BITS) : x, tiny ? (vreal)MANTISSA_BITS : (vreal)0);
+}
+
+// ln(1 + f) - 2 s, which is at most a hundredth of the whole.
+INTERNAL vreal log_tail(log_reduced x) {
+  vreal square = x.s * x.s;
+  return fma(x.s, fma(square, polynomial(square, LOG_TAIL), -x.residual), x.residual);
+}
+
+// k ln 2 + ln(1 + f). Where the two cancel, the last addition is exact.
+INTERNAL vreal log_core(log_reduced x) {
+  return fma(x.k, LN2_HI, fma(2, x.s, fma(x.k, LN2_LO, log_tail(x))));
 }

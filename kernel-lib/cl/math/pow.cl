@@ -25,22 +25,6 @@ INTERNAL double_word log_wide(log_reduced x) {
   return (double_word){sum.hi, (sum.lo + tail.lo) + fma(x.k, LN2_LO, head.lo + lost)};
 }
 
-INTERNAL double_word times(double_word a, vreal b) {
-  double_word product = two_product(a.hi, b);
-  return (double_word){product.hi, fma(a.lo, b, product.lo)};
-}
-
-// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term.
-INTERNAL scaled exp_wide(double_word t) {
-  vreal shifted_n = fma(t.hi, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
-  vreal r_hi = fma(n, -LN2_HI, t.hi);
-  vreal r_lo = fma(n, -LN2_LO, t.lo);
-  vreal r = r_hi + r_lo;
-  double_word head = fast_two_sum(1, r_hi);
-  return (scaled){head.hi + fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo), shifted_n};
-}
-
 INTERNAL vmask is_whole(vreal x) { return round_to_whole(_rte, x) == x; }
 
 // Any x and y, with the special values of C99 F.9.4.4.
@@ -48,10 +32,7 @@ SLOW_PATH vreal pow_special(vreal x, vreal y) {
   // Unless |x| is 1, the result is 0 or infinite long before |y| reaches 2^64.
   vreal a = magnitude(x);
   double_word t = times(log_wide(reduce_positive(a)), clamp_real(y, -0x1p64f, 0x1p64f));
-  const real limit = SATURATION_LIMIT * LN2_HI;
-  t.lo = magnitude(t.hi) < limit ? t.lo : (vreal)0;
-  t.hi = clamp_real(t.hi, -limit, limit);
-  vreal z = scale_any(exp_wide(t));
+  vreal z = exp_wide_any(t);
 
   vmask zero_or_infinite = (a == 0) | (a == INFINITY);
   z = zero_or_infinite ? ((a == 0) == (y < 0) ? (vreal)INFINITY : (vreal)0) : z;
@@ -61,13 +42,24 @@ SLOW_PATH vreal pow_special(vreal x, vreal y) {
   return (x == 1) | (y == 0) ? (vreal)1 : z;
 }
 
-EXPORT vreal _cl_pow(vreal x, vreal y) {
+// powr is e^(y ln x) to the letter: NaN for x < 0, and wherever that product is 0 times infinity.
+SLOW_PATH vreal powr_special(vreal x, vreal y) {
+  vmask undefined = (((x == 0) | (x == INFINITY)) & (y == 0)) | ((x == 1) & !is_finite(y));
+  return undefined | !(x >= 0) | is_nan(y) ? (vreal)NAN : pow_special(magnitude(x), y);
+}
+
+INTERNAL vreal power(vreal x, vreal y, bool is_powr) {
   double_word t = times(log_wide(reduce_normal(x, 0)), y);
   vreal z = scale_normal(exp_wide(t));
   vmask rare = is_not_positive_normal(x) | !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
-    z = rare ? pow_special(x, y) : z;
+    z = rare ? (is_powr ? powr_special(x, y) : pow_special(x, y)) : z;
   return z;
 }
 
+EXPORT vreal _cl_pow(vreal x, vreal y) { return power(x, y, false); }
+
+EXPORT vreal _cl_powr(vreal x, vreal y) { return power(x, y, true); }
+
 EXPORT_HALF_BINARY(_cl_pow)
+EXPORT_HALF_BINARY(_cl_powr)

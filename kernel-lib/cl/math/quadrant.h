@@ -3,6 +3,7 @@
 
 #include "fitted/trig.h"
 #include "math/polynomial.h"
+#include "math/wide.h"
 
 typedef struct {
   vword n; // Only the last two bits count.

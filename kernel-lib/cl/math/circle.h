@@ -1,0 +1,46 @@
+// The circular functions of a reduced angle n pi/2 + r.
+#pragma once
+
+#include "math/quadrant.h"
+
+typedef struct {
+  double_word sine, cosine;
+} circle_point;
+
+// To first order, r.lo moves the sine by r.lo cos r and the cosine by -r.lo r.
+INTERNAL circle_point on_circle(double_word angle) {
+  vreal r = angle.hi;
+  vreal square = r * r;
+
+  // 1 - r^2/2, and the error of rounding it.
+  vreal minus_half_r = -0.5f * r;
+  vreal head = fma(minus_half_r, r, 1);
+  vreal error = fma(minus_half_r, r, 1 - head);
+
+  return (circle_point){
+      {r, fma(r * square, polynomial(square, SIN_TAIL), angle.lo * head)},
+      {head, fma(square * square, polynomial(square, COS_TAIL), fma(-r, angle.lo, error))}};
+}
+
+INTERNAL vmask is_odd(vword n) { return AS(vmask, n << (WORD_BITS - 1)) < 0; }
+
+// Flips the sign of y where the top bit of `sign` is set.
+INTERNAL vreal flip(vreal y, vword sign) { return from_bits(bits(y) ^ (sign & SIGN_BIT)); }
+
+// Each sine is that of the angle plus so many quarter turns.
+enum circular { SINE, COSINE, TANGENT };
+
+// By quadrant, the sine is sin r, cos r, -sin r and -cos r, and the tangent is tan r and -1 / tan
+// r.
+INTERNAL vreal circular(enum circular function, quadrant x) {
+  circle_point p = on_circle(x.r);
+  if (function != TANGENT) {
+    vword n = x.n + (word)function;
+    return flip(is_odd(n) ? rounded(p.cosine) : rounded(p.sine), n << (WORD_BITS - 2));
+  }
+  double_word s = normalized(p.sine);
+  double_word c = normalized(p.cosine);
+  vmask odd = is_odd(x.n);
+  return rounded(over((double_word){odd ? -c.hi : s.hi, odd ? -c.lo : s.lo},
+                      (double_word){odd ? s.hi : c.hi, odd ? s.lo : c.lo}));
+}
