@@ -24,39 +24,29 @@ INTERNAL vreal with_special_cases(vreal x, vreal y) {
   return x < 0 ? (vreal)NAN : y;
 }
 
-SLOW_PATH vreal log_special(vreal x) { return with_special_cases(x, log_core(reduce_positive(x))); }
+enum base { BASE_E, BASE_2, BASE_10 };
 
-SLOW_PATH vreal log2_special(vreal x) {
-  return with_special_cases(x, log2_core(reduce_positive(x)));
+INTERNAL vreal in_base(enum base base, log_reduced x) {
+  return base == BASE_E ? log_core(x) : base == BASE_2 ? log2_core(x) : log10_core(x);
 }
 
-EXPORT vreal _cl_log(vreal x) {
-  vreal y = log_core(reduce_normal(x, 0));
+SLOW_PATH vreal log_special(enum base base, vreal x) {
+  return with_special_cases(x, in_base(base, reduce_positive(x)));
+}
+
+INTERNAL vreal logarithm(enum base base, vreal x) {
+  vreal y = in_base(base, reduce_normal(x, 0));
   vmask rare = is_not_positive_normal(x);
   if (any_lane(rare))
-    y = rare ? log_special(x) : y;
+    y = rare ? log_special(base, x) : y;
   return y;
 }
 
-EXPORT vreal _cl_log2(vreal x) {
-  vreal y = log2_core(reduce_normal(x, 0));
-  vmask rare = is_not_positive_normal(x);
-  if (any_lane(rare))
-    y = rare ? log2_special(x) : y;
-  return y;
-}
+EXPORT vreal _cl_log(vreal x) { return logarithm(BASE_E, x); }
 
-SLOW_PATH vreal log10_special(vreal x) {
-  return with_special_cases(x, log10_core(reduce_positive(x)));
-}
+EXPORT vreal _cl_log2(vreal x) { return logarithm(BASE_2, x); }
 
-EXPORT vreal _cl_log10(vreal x) {
-  vreal y = log10_core(reduce_normal(x, 0));
-  vmask rare = is_not_positive_normal(x);
-  if (any_lane(rare))
-    y = rare ? log10_special(x) : y;
-  return y;
-}
+EXPORT vreal _cl_log10(vreal x) { return logarithm(BASE_10, x); }
 
 // ln(1 + x), with the sum in two words. It is never subnormal.
 EXPORT vreal _cl_log1p(vreal x) {
