@@ -100,6 +100,19 @@ impl Overload {
         self.parameters.iter().find_map(|ty| ty.numeric())
     }
 
+    /// The widest floating-point type among the parameters and the result.
+    pub fn floating_type(&self) -> Option<Numeric> {
+        let types = self.parameters.iter().chain([&self.result]).filter_map(|ty| ty.numeric());
+        types.filter(|ty| ty.scalar.is_float()).max_by_key(|ty| ty.width)
+    }
+
+    /// Whether its scalar and vector parameters all have one width, as in `pow(float4, float4)` and
+    /// not in `fmax(float4, float)`.
+    pub fn is_uniform(&self) -> bool {
+        let mut types = self.parameters.iter().filter_map(|ty| ty.numeric());
+        types.next().is_none_or(|first| types.all(|ty| ty.width == first.width))
+    }
+
     /// What the overload converts, if it is a `convert_` builtin.
     pub fn conversion(&self) -> Option<Conversion> {
         if self.family != Family::Convert {
@@ -138,6 +151,17 @@ impl Overload {
             space: pointer.space,
             aligned: self.name.contains("a_half"),
         })
+    }
+
+    /// The overload of clforge's that may stand in for this one under `-cl-unsafe-math-optimizations`.
+    /// Its promised bound is within the relaxed one, or it is the derived form that the specification
+    /// names.
+    pub fn relaxed(&self) -> Option<&'static Self> {
+        const RELAXED: [&str; 10] =
+            ["cos", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "sin", "tan"];
+        let name =
+            RELAXED.contains(&self.name.as_str()).then(|| format!("native_{}", self.name))?;
+        Catalog::get().by_spir_name(&mangle::mangle(Mangling::Spir, &name, &self.parameters))
     }
 
     /// The overload that does to each of `width` lanes what this scalar one does to its arguments.

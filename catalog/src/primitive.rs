@@ -41,6 +41,10 @@ pub enum Primitive {
     UnpackUnorm8,
     /// From a float to a UNORM_INT8 image channel.
     PackUnorm8,
+    /// 1 / sqrt(x) of a float, to within 6 ULP. A subnormal x may count as zero.
+    NativeRsqrt,
+    /// The same, to within 8192 ULP.
+    HalfRsqrt,
 }
 
 impl Primitive {
@@ -49,7 +53,13 @@ impl Primitive {
 
     /// Every primitive.
     pub fn all() -> Vec<Self> {
-        let mut all = vec![Self::NarrowToOdd, Self::UnpackUnorm8, Self::PackUnorm8];
+        let mut all = vec![
+            Self::NarrowToOdd,
+            Self::UnpackUnorm8,
+            Self::PackUnorm8,
+            Self::NativeRsqrt,
+            Self::HalfRsqrt,
+        ];
         for scalar in [Scalar::Float, Scalar::Double] {
             all.push(Self::Fma(scalar));
             all.extend(Rounding::ALL.map(|rounding| Self::Round(scalar, rounding)));
@@ -91,6 +101,7 @@ impl Primitive {
             Self::NarrowToOdd => (Scalar::Float, Scalar::Double, 1),
             Self::UnpackUnorm8 => (Scalar::Float, Scalar::UChar, 1),
             Self::PackUnorm8 => (Scalar::UChar, Scalar::Float, 1),
+            Self::NativeRsqrt | Self::HalfRsqrt => (Scalar::Float, Scalar::Float, 1),
         };
         (result.by(width), vec![operand.by(width); arity])
     }
@@ -105,6 +116,8 @@ impl Primitive {
             Self::NarrowToOdd => "narrow_to_odd".into(),
             Self::UnpackUnorm8 => "unpack_unorm8".into(),
             Self::PackUnorm8 => "pack_unorm8".into(),
+            Self::NativeRsqrt => "native_rsqrt".into(),
+            Self::HalfRsqrt => "half_rsqrt".into(),
         }
     }
 }

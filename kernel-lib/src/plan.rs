@@ -11,18 +11,23 @@ use crate::sources;
 
 /// The math builtins of each file. Its float unit has the half overloads too.
 const MATH: &[(&str, &[&str])] = &[
+    ("math/arc.cl", &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"]),
     ("math/area.cl", &["acosh", "asinh", "atanh"]),
-    ("math/exact.cl", &["fdim", "fma", "sqrt"]),
+    ("math/erf.cl", &["erf", "erfc"]),
+    ("math/exact.cl", &["fdim", "fma", "mad", "sqrt"]),
     ("math/exp.cl", &["exp", "exp2", "exp10", "expm1"]),
+    ("math/exponent.cl", &["frexp", "ilogb", "ldexp", "logb"]),
     ("math/extremum.cl", &["fmax", "fmin", "maxmag", "minmag"]),
-    ("math/fields.cl", &["copysign", "fabs", "logb", "nextafter"]),
+    ("math/fields.cl", &["copysign", "fabs", "nan", "nextafter"]),
+    ("math/gamma.cl", &["lgamma", "lgamma_r", "tgamma"]),
     ("math/hyperbolic.cl", &["cosh", "sinh", "tanh"]),
     ("math/log.cl", &["log", "log2", "log10", "log1p"]),
-    ("math/pow.cl", &["pow", "powr"]),
-    ("math/rsqrt.cl", &["rsqrt"]),
-    ("math/trig.cl", &["cos", "sin", "tan"]),
+    ("math/pow.cl", &["pow", "pown", "powr", "rootn"]),
+    ("math/remainder.cl", &["fmod", "remainder", "remquo"]),
+    ("math/roots.cl", &["cbrt", "hypot", "rsqrt"]),
+    ("math/trig.cl", &["cos", "sin", "sincos", "tan"]),
     ("math/trig_pi.cl", &["cospi", "sinpi", "tanpi"]),
-    ("math/whole.cl", &["ceil", "floor", "rint", "round", "trunc"]),
+    ("math/whole.cl", &["ceil", "floor", "fract", "modf", "rint", "round", "trunc"]),
 ];
 
 /// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
@@ -57,9 +62,11 @@ impl Unit {
             Family::Math => {
                 let (file, _) =
                     MATH.iter().find(|(_, names)| names.contains(&overload.name.as_str()))?;
-                let ty = overload.operand()?;
-                (*file, if ty.scalar == Scalar::Half { ty.with(Scalar::Float) } else { ty })
+                (*file, computed_in(overload)?)
             }
+            Family::FastMath => ("fast.cl", computed_in(overload)?),
+            Family::Common => ("common.cl", computed_in(overload)?),
+            Family::Geometric => ("geometric.cl", computed_in(overload)?),
             Family::Convert => conversion(overload.operand()?, overload.result.numeric()?),
             Family::LoadStore => match overload.memory_access()? {
                 access if access.conversion.from == access.conversion.to => {
@@ -127,6 +134,12 @@ impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} for {}", self.file, self.element.by(self.width))
     }
+}
+
+/// The widest floating-point type of a signature, with float for half.
+fn computed_in(overload: &Overload) -> Option<Numeric> {
+    let ty = overload.floating_type()?;
+    Some(if ty.scalar == Scalar::Half { ty.with(Scalar::Float) } else { ty })
 }
 
 fn conversion(from: Numeric, to: Numeric) -> (&'static str, Numeric) {

@@ -20,6 +20,8 @@ pub(crate) fn rule(primitive: Primitive, width: Width) -> Option<Vec<Step>> {
         Primitive::NarrowToOdd => {
             vec![Step::Native(Native::new("llvm.aarch64.neon.fcvtxn.v2f32.v2f64", 2, Float))]
         }
+        // frsqrte has only 8 bits, which is too few for either.
+        Primitive::NativeRsqrt | Primitive::HalfRsqrt => return None,
         Primitive::UnpackUnorm8 => vec![Cast(Float), Over(255.0)],
         Primitive::PackUnorm8 => {
             [vec![Times(255.0)], to_integer(Float, UChar, Rte, width)].concat()

@@ -23,7 +23,8 @@ pub(crate) fn steps<'c>(
     mut arguments: Vec<Value<'c>>,
     ty: Numeric,
 ) -> Result<(Value<'c>, Numeric), Error> {
-    let mut emitter = Emitter { context: module.get_context(), module, builder, ty };
+    let mut emitter =
+        Emitter { context: module.get_context(), module, builder, argument: arguments[0], ty };
     for step in steps {
         arguments = vec![emitter.step(step, &arguments)?];
         if let Step::Cast(to) | Step::Saturate(to) | Step::Native(Native { result: to, .. }) = *step
@@ -38,6 +39,8 @@ struct Emitter<'a, 'c> {
     context: ContextRef<'c>,
     module: &'a Module<'c>,
     builder: &'a Builder<'c>,
+    /// The primitive's first argument.
+    argument: Value<'c>,
     /// The type of the next step's arguments.
     ty: Numeric,
 }
@@ -62,6 +65,7 @@ impl<'c> Emitter<'_, 'c> {
                 )
             }
             Step::AtMost(limit) => self.at_most(x, self.real(limit)),
+            Step::RefineRsqrt => self.refine_rsqrt(x),
             Step::Native(ref native) => self.native(x, native),
         }
     }
@@ -125,22 +129,40 @@ impl<'c> Emitter<'_, 'c> {
         Ok(self.builder.build_binop(InstructionOpcode::FMul, x, self.real(factor), "")?)
     }
 
-    fn at_most(&self, x: Value<'c>, limit: Value<'c>) -> Result<Value<'c>, Error> {
-        let (b, above) = (self.builder, FloatPredicate::OGT);
-        Ok(match x {
-            Value::VectorValue(lanes) => b.build_select(
-                b.build_float_compare(above, lanes, limit.into_vector_value(), "")?,
-                limit,
-                x,
+    /// `yes` in the lanes where `a` is greater than `b`, and `no` in the others.
+    fn if_above(
+        &self,
+        [a, b]: [Value<'c>; 2],
+        yes: Value<'c>,
+        no: Value<'c>,
+    ) -> Result<Value<'c>, Error> {
+        let (build, above) = (self.builder, FloatPredicate::OGT);
+        Ok(match a {
+            Value::VectorValue(lanes) => build.build_select(
+                build.build_float_compare(above, lanes, b.into_vector_value(), "")?,
+                yes,
+                no,
                 "",
             )?,
-            _ => b.build_select(
-                b.build_float_compare(above, x.into_float_value(), limit.into_float_value(), "")?,
-                limit,
-                x,
+            _ => build.build_select(
+                build.build_float_compare(above, a.into_float_value(), b.into_float_value(), "")?,
+                yes,
+                no,
                 "",
             )?,
         })
+    }
+
+    fn at_most(&self, x: Value<'c>, limit: Value<'c>) -> Result<Value<'c>, Error> {
+        self.if_above([x, limit], limit, x)
+    }
+
+    /// y - (y / 2) e, where e = x y^2 - 1 is small unless y is 0 or infinite.
+    fn refine_rsqrt(&self, y: Value<'c>) -> Result<Value<'c>, Error> {
+        let root = self.builder.build_binop(InstructionOpcode::FMul, self.argument, y, "")?;
+        let excess = self.generic("llvm.fmuladd", &[root, y, self.real(-1.0)])?;
+        let refined = self.generic("llvm.fmuladd", &[self.times(y, -0.5)?, excess, y])?;
+        self.if_above([self.real(1.0), self.generic("llvm.fabs", &[excess])?], refined, y)
     }
 
     fn cast(&self, x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {

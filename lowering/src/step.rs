@@ -24,6 +24,9 @@ pub enum Step {
     Over(f64),
     /// Lowers what is above a constant to it, and keeps NaN.
     AtMost(f64),
+    /// One step of Newton's method on an estimate of 1 / sqrt(x), where x is the primitive's argument.
+    /// An estimate of 0 or infinity stays.
+    RefineRsqrt,
     /// A target's own intrinsic.
     Native(Native),
 }

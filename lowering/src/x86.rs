@@ -7,7 +7,7 @@ use clforge_catalog::{Conversion, Primitive, Rounding, Target, Width};
 
 use crate::Native;
 use crate::Operand::{Immediate, Zeros};
-use crate::Step::{self, AtMost, Cast, Fma, Over, Round, Saturate, Times};
+use crate::Step::{self, AtMost, Cast, Fma, Over, RefineRsqrt, Round, Saturate, Times};
 
 pub(crate) fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>> {
     let v3 = target.has(Avx2);
@@ -18,7 +18,18 @@ pub(crate) fn rule(target: &Target, primitive: Primitive, width: Width) -> Optio
         Primitive::UnpackUnorm8 if v3 => vec![Cast(Float), Over(255.0)],
         // cvtps2dq turns NaN into INT_MIN, which the two saturating packs turn into 0.
         Primitive::PackUnorm8 => vec![Times(255.0), AtMost(255.0), cvtps2dq(), Saturate(UChar)],
+        Primitive::HalfRsqrt => vec![rsqrtps(v3, width)],
+        Primitive::NativeRsqrt => vec![rsqrtps(v3, width), RefineRsqrt],
         _ => return None,
+    })
+}
+
+/// Its relative error is at most 1.5 2^-12, and its bits differ between processors.
+fn rsqrtps(v3: bool, width: Width) -> Step {
+    Step::Native(if v3 && width > Width::Four {
+        Native::new("llvm.x86.avx.rsqrt.ps.256", 8, Float)
+    } else {
+        Native::new("llvm.x86.sse.rsqrt.ps", 4, Float)
     })
 }
 

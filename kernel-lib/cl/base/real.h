@@ -43,16 +43,22 @@ INTERNAL vmask is_nan(vreal x) { return x != x; }
 INTERNAL vmask is_finite(vreal x) { return magnitude(x) < INFINITY; }
 INTERNAL vmask has_sign_bit(vreal x) { return AS(vmask, x) < 0; }
 
+INTERNAL vmask is_odd(vword n) { return AS(vmask, n << (WORD_BITS - 1)) < 0; }
+
+// Flips the sign of y where the top bit of `sign` is set.
+INTERNAL vreal flip(vreal y, vword sign) { return from_bits(bits(y) ^ (sign & SIGN_BIT)); }
+
+// Each gives b if either is NaN.
+INTERNAL vreal smaller(vreal a, vreal b) { return a < b ? a : b; }
+INTERNAL vreal larger(vreal a, vreal b) { return a > b ? a : b; }
+
 // Zero, subnormal, negative, infinite or NaN: one unsigned comparison of the bits.
 INTERNAL vmask is_not_positive_normal(vreal x) {
   return bits(x) - HIDDEN_BIT >= (word)(2 * EXPONENT_BIAS) << MANTISSA_BITS;
 }
 
 // NaN gives `low`.
-INTERNAL vreal clamp_real(vreal x, vreal low, vreal high) {
-  vreal raised = x > low ? x : low;
-  return raised < high ? raised : high;
-}
+INTERNAL vreal clamp_real(vreal x, vreal low, vreal high) { return smaller(larger(x, low), high); }
 
 INTERNAL vmask clamp_int(vmask n, int low, int high) {
   return __builtin_elementwise_min(__builtin_elementwise_max(n, (vmask)low), (vmask)high);
@@ -68,6 +74,21 @@ INTERNAL vreal scale(vreal x, vmask n) { return x * pow2(n >> 1) * pow2(n - (n >
 // lanes.
 INTERNAL vreal small_to_real(vword n, vreal bias) {
   return from_bits(n | bits(POW2(MANTISSA_BITS))) - (POW2(MANTISSA_BITS) + bias);
+}
+
+// x = mantissa 2^exponent with 1 <= |mantissa| < 2, for finite x other than zero.
+typedef struct {
+  vreal mantissa;
+  vmask exponent;
+} unpacked;
+
+INTERNAL unpacked unpack(vreal x) {
+  vmask tiny = magnitude(x) < MIN_NORMAL;
+  vword normal = bits(x * (tiny ? (vreal)POW2(MANTISSA_BITS) : (vreal)1));
+  vmask biased = AS(vmask, normal << 1 >> (MANTISSA_BITS + 1));
+  return (unpacked){from_bits((normal & (SIGN_BIT | MANTISSA_MASK)) | bits(1.0f)),
+                    biased -
+                        (tiny ? (vmask)(EXPONENT_BIAS + MANTISSA_BITS) : (vmask)EXPONENT_BIAS)};
 }
 
 // The neighbour of y that `mode` picks, given that y is a neighbour of an exact value and lies

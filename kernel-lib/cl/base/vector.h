@@ -1,7 +1,7 @@
 // Types and lane operations for the width being compiled. The plan defines WIDTH and ELEMENT.
 //
 // A comparison gives 1 for a true scalar and -1 for a true lane. So that one body serves every
-// width, masks meet only `?:`, `&`, `|`, `!`, CAST and any_lane.
+// width, masks meet only `?:`, `&`, `|`, `!`, CAST, some_lane and any_lane.
 #pragma once
 
 #include <opencl-c-base.h>
@@ -10,6 +10,8 @@
 
 #define JOIN_EXPANDED(a, b, c, d, e, f, g, ...) a##b##c##d##e##f##g
 #define JOIN(...) JOIN_EXPANDED(__VA_ARGS__, , , , , , , )
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof(*(array))))
 
 // A builtin. Its name starts with _cl_.
 #define EXPORT __attribute__((overloadable))
@@ -26,13 +28,16 @@
 #define SUFFIX
 #define CAST(type, x) ((type)(x))
 #define LANE(x, i) (x)
-#define any_lane(mask) __builtin_expect((mask) != 0, 0)
+#define some_lane(mask) ((mask) != 0)
 #else
 #define SUFFIX WIDTH
 #define CAST(type, x) __builtin_convertvector((x), type)
 #define LANE(x, i) (x)[i]
-#define any_lane(mask) __builtin_expect(__builtin_reduce_or(mask) < 0, 0)
+#define some_lane(mask) (__builtin_reduce_or(mask) < 0)
 #endif
+
+// The same, for a condition that seldom holds.
+#define any_lane(mask) __builtin_expect(some_lane(mask), 0)
 
 #define VECTOR(scalar) JOIN(scalar, SUFFIX)
 

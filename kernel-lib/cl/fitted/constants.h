@@ -15,6 +15,8 @@
 #define LOG10_2_HI (0x1.3442p-2f)
 #define LOG10_2_LO (-0x1.95ec1p-19f)
 #define SQRT_HALF (0x1.6a09e6p-1f)
+#define DEGREES_IN_RADIAN (0x1.ca5dc2p5f)
+#define RADIANS_IN_DEGREE (0x1.1df46ap-6f)
 #endif
 
 #if WORD_BITS == 64
@@ -29,4 +31,6 @@
 #define LOG10_2_HI (0x1.34413509f78p-2)
 #define LOG10_2_LO (0x1.fef311f12b358p-46)
 #define SQRT_HALF (0x1.6a09e667f3bcdp-1)
+#define DEGREES_IN_RADIAN (0x1.ca5dc1a63c1f8p5)
+#define RADIANS_IN_DEGREE (0x1.1df46a2529d39p-6)
 #endif

@@ -22,11 +22,6 @@ INTERNAL circle_point on_circle(double_word angle) {
       {head, fma(square * square, polynomial(square, COS_TAIL), fma(-r, angle.lo, error))}};
 }
 
-INTERNAL vmask is_odd(vword n) { return AS(vmask, n << (WORD_BITS - 1)) < 0; }
-
-// Flips the sign of y where the top bit of `sign` is set.
-INTERNAL vreal flip(vreal y, vword sign) { return from_bits(bits(y) ^ (sign & SIGN_BIT)); }
-
 // Each sine is that of the angle plus so many quarter turns.
 enum circular { SINE, COSINE, TANGENT };
 
@@ -41,6 +36,5 @@ INTERNAL vreal circular(enum circular function, quadrant x) {
   double_word s = normalized(p.sine);
   double_word c = normalized(p.cosine);
   vmask odd = is_odd(x.n);
-  return rounded(over((double_word){odd ? -c.hi : s.hi, odd ? -c.lo : s.lo},
-                      (double_word){odd ? s.hi : c.hi, odd ? s.lo : c.lo}));
+  return rounded(over(choose(odd, negated(c), s), choose(odd, s, c)));
 }

@@ -1,8 +1,11 @@
-// The arithmetic that is rounded once.
+// Plain arithmetic.
 #include "math/half.h"
+#include "math/mad.h"
 #include "primitive/fma.h"
 
 EXPORT vreal _cl_fma(vreal a, vreal b, vreal c) { return fma(a, b, c); }
+
+EXPORT vreal _cl_mad(vreal a, vreal b, vreal c) { return mad(a, b, c); }
 
 EXPORT vreal _cl_sqrt(vreal x) { return __builtin_elementwise_sqrt(x); }
 
@@ -10,6 +13,7 @@ EXPORT vreal _cl_fdim(vreal x, vreal y) { return x <= y ? (vreal)0 : x - y; }
 
 EXPORT_HALF_UNARY(_cl_sqrt)
 EXPORT_HALF_BINARY(_cl_fdim)
+EXPORT_HALF_TERNARY(_cl_mad)
 
 #if WORD_BITS == 32
 // The product is exact in double. The sum is too, unless the product overflows a half or is too

@@ -35,15 +35,27 @@ INTERNAL scaled exp_core(vreal x) {
   return (scaled){fma(fma(polynomial(r, EXP_TAIL), r, 1), r, 1), shifted_n};
 }
 
-// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term.
-INTERNAL scaled exp_wide(double_word t) {
+// A `scaled` whose p is not yet rounded.
+typedef struct {
+  double_word p;
+  vreal shifted_n;
+} scaled_wide;
+
+// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term. The
+// low word of the result is up to a tenth of the whole.
+INTERNAL scaled_wide exp_unrounded(double_word t) {
   vreal shifted_n = fma(t.hi, LOG2E_HI, ROUNDER);
   vreal n = shifted_n - ROUNDER;
   vreal r_hi = fma(n, -LN2_HI, t.hi);
   vreal r_lo = fma(n, -LN2_LO, t.lo);
   vreal r = r_hi + r_lo;
   double_word head = fast_two_sum(1, r_hi);
-  return (scaled){head.hi + fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo), shifted_n};
+  return (scaled_wide){{head.hi, fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo)}, shifted_n};
+}
+
+INTERNAL scaled exp_wide(double_word t) {
+  scaled_wide y = exp_unrounded(t);
+  return (scaled){rounded(y.p), y.shifted_n};
 }
 
 // Any e^t, if t.hi is not NaN.

@@ -24,8 +24,5 @@ EXPORT_HALF_BINARY(_cl_minmag)
   EXPORT VECTOR(type) _cl_fmax(VECTOR(type) x, type y) { return _cl_fmax(x, (VECTOR(type))y); } \
   EXPORT VECTOR(type) _cl_fmin(VECTOR(type) x, type y) { return _cl_fmin(x, (VECTOR(type))y); }
 
-EXPORT_WITH_SCALAR(ELEMENT)
-#if WORD_BITS == 32
-EXPORT_WITH_SCALAR(half)
-#endif
+FOR_EACH_TYPE(EXPORT_WITH_SCALAR)
 #endif

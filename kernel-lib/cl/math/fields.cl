@@ -1,17 +1,13 @@
-// The builtins that work on the sign, the exponent or the bits of a number.
+// The builtins that work on the sign or the bits of a number.
 #include "math/half.h"
 
 EXPORT vreal _cl_fabs(vreal x) { return magnitude(x); }
 
 EXPORT vreal _cl_copysign(vreal x, vreal y) { return with_sign_of(x, y); }
 
-// A subnormal number has the exponent that it would have if it were normalised.
-EXPORT vreal _cl_logb(vreal x) {
-  vreal a = magnitude(x);
-  vmask tiny = a < MIN_NORMAL;
-  vreal bias = tiny ? (vreal)(EXPONENT_BIAS + MANTISSA_BITS) : (vreal)EXPONENT_BIAS;
-  vreal exponent = small_to_real(bits(tiny ? a * POW2(MANTISSA_BITS) : a) >> MANTISSA_BITS, bias);
-  return a == 0 ? (vreal)-INFINITY : is_finite(a) ? exponent : a + a;
+// A quiet NaN with the code as its payload.
+EXPORT vreal _cl_nan(vword code) {
+  return from_bits((code & MANTISSA_MASK) | bits(INFINITY) | HIDDEN_BIT / 2);
 }
 
 // What to add to the bits of x, which is not zero, to move it toward y.
@@ -22,11 +18,13 @@ EXPORT vreal _cl_nextafter(vreal x, vreal y) {
   return is_nan(x) | is_nan(y) ? x + y : x == y ? y : from_bits(next);
 }
 
-EXPORT_HALF_UNARY(_cl_logb)
-
 #if WORD_BITS == 32
 INTERNAL vuint half_bits(vhalf x) { return CAST(vuint, AS(vushort, x)); }
 INTERNAL vhalf half_from_bits(vuint h) { return AS(vhalf, CAST(vushort, h)); }
+
+EXPORT vhalf _cl_nan(vushort code) {
+  return half_from_bits((CAST(vuint, code) & ~HALF_SIGN) | HALF_INFINITY | HALF_QUIET);
+}
 
 EXPORT vhalf _cl_fabs(vhalf x) { return half_from_bits(half_bits(x) & ~HALF_SIGN); }
 

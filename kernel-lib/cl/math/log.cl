@@ -17,13 +17,6 @@ INTERNAL vreal log10_core(log_reduced x) {
   return head + fma(log_tail(x), LOG10E_HI, fma(x.s, 2 * LOG10E_LO, error));
 }
 
-// Replaces y where x is not positive and finite.
-INTERNAL vreal with_special_cases(vreal x, vreal y) {
-  y = x < INFINITY ? y : x + x;
-  y = x == 0 ? (vreal)-INFINITY : y;
-  return x < 0 ? (vreal)NAN : y;
-}
-
 enum base { BASE_E, BASE_2, BASE_10 };
 
 INTERNAL vreal in_base(enum base base, log_reduced x) {
@@ -31,7 +24,7 @@ INTERNAL vreal in_base(enum base base, log_reduced x) {
 }
 
 SLOW_PATH vreal log_special(enum base base, vreal x) {
-  return with_special_cases(x, in_base(base, reduce_positive(x)));
+  return with_log_special_cases(x, in_base(base, reduce_positive(x)));
 }
 
 INTERNAL vreal logarithm(enum base base, vreal x) {
@@ -55,7 +48,7 @@ EXPORT vreal _cl_log1p(vreal x) {
   vreal y = with_sign_of(log_core(reduce_wide(sum)), x);
   vmask rare = is_not_positive_normal(sum.hi);
   if (any_lane(rare))
-    y = rare ? with_special_cases(sum.hi, y) : y;
+    y = rare ? with_log_special_cases(sum.hi, y) : y;
   return y;
 }
 

@@ -61,3 +61,31 @@ INTERNAL vreal log_tail(log_reduced x) {
 INTERNAL vreal log_core(log_reduced x) {
   return fma(x.k, LN2_HI, fma(2, x.s, fma(x.k, LN2_LO, log_tail(x))));
 }
+
+// To about twelve bits more than a real has, and not normalised:
+// ln x = k ln 2 + 2 s + s^3 (2/3 + s^2 P(s^2)) + (what rounding s lost) / (1 - s^2).
+INTERNAL double_word log_wide(log_reduced x) {
+  double_word square = two_product(x.s, x.s);
+  double_word cube = two_product(x.s, square.hi);
+  cube.lo = fma(x.s, square.lo, cube.lo);
+
+  vreal small = fma(square.lo, POW_TAIL[0], TWO_THIRDS_LO);
+  double_word factor =
+      fast_two_sum(TWO_THIRDS_HI, fma(square.hi, polynomial(square.hi, POW_TAIL), small));
+  double_word tail = two_product(cube.hi, factor.hi);
+  tail.lo = fma(cube.hi, factor.lo, fma(cube.lo, factor.hi, tail.lo));
+
+  vreal lost = fma(-x.s, x.residual, x.residual);
+  lost = fma(lost, fma(square.hi, square.hi, square.hi), lost);
+
+  double_word head = fast_two_sum(x.k * LN2_HI, x.s + x.s);
+  double_word sum = fast_two_sum(head.hi, tail.hi);
+  return (double_word){sum.hi, (sum.lo + tail.lo) + fma(x.k, LN2_LO, head.lo + lost)};
+}
+
+// Replaces y where x is not positive and finite.
+INTERNAL vreal with_log_special_cases(vreal x, vreal y) {
+  y = x < INFINITY ? y : x + x;
+  y = x == 0 ? (vreal)-INFINITY : y;
+  return x < 0 ? (vreal)NAN : y;
+}

@@ -5,28 +5,6 @@
 #include "math/logarithm.h"
 #include "primitive/round.h"
 
-// ln x = k ln 2 + 2 s + s^3 (2/3 + s^2 P(s^2)) + (what rounding s lost) / (1 - s^2).
-INTERNAL double_word log_wide(log_reduced x) {
-  double_word square = two_product(x.s, x.s);
-  double_word cube = two_product(x.s, square.hi);
-  cube.lo = fma(x.s, square.lo, cube.lo);
-
-  vreal small = fma(square.lo, POW_TAIL[0], TWO_THIRDS_LO);
-  double_word factor =
-      fast_two_sum(TWO_THIRDS_HI, fma(square.hi, polynomial(square.hi, POW_TAIL), small));
-  double_word tail = two_product(cube.hi, factor.hi);
-  tail.lo = fma(cube.hi, factor.lo, fma(cube.lo, factor.hi, tail.lo));
-
-  vreal lost = fma(-x.s, x.residual, x.residual);
-  lost = fma(lost, fma(square.hi, square.hi, square.hi), lost);
-
-  double_word head = fast_two_sum(x.k * LN2_HI, x.s + x.s);
-  double_word sum = fast_two_sum(head.hi, tail.hi);
-  return (double_word){sum.hi, (sum.lo + tail.lo) + fma(x.k, LN2_LO, head.lo + lost)};
-}
-
-INTERNAL vmask is_whole(vreal x) { return round_to_whole(_rte, x) == x; }
-
 // Any x and y, with the special values of C99 F.9.4.4.
 SLOW_PATH vreal pow_special(vreal x, vreal y) {
   // Unless |x| is 1, the result is 0 or infinite long before |y| reaches 2^64.
@@ -61,5 +39,44 @@ EXPORT vreal _cl_pow(vreal x, vreal y) { return power(x, y, false); }
 
 EXPORT vreal _cl_powr(vreal x, vreal y) { return power(x, y, true); }
 
+// A float cannot hold every int, but two can.
+INTERNAL double_word int_to_wide(vint n) {
+  return WORD_BITS == 32 ? fast_two_sum(CAST(vreal, n & ~0xff), CAST(vreal, n & 0xff))
+                         : (double_word){CAST(vreal, n), 0};
+}
+
+// n ln x or ln x / n.
+INTERNAL double_word whole_exponent(log_reduced x, vint n, bool is_root) {
+  double_word y = int_to_wide(n);
+  return is_root ? over(log_wide(x), y) : product(normalized(log_wide(x)), y);
+}
+
+SLOW_PATH vreal whole_power_special(vreal a, vint n, bool is_root) {
+  vreal z = exp_wide_any(whole_exponent(reduce_positive(a), n, is_root));
+  vreal y = CAST(vreal, n);
+  z = (a == 0) | (a == INFINITY) ? ((a == 0) == (y < 0) ? (vreal)INFINITY : (vreal)0) : z;
+  z = is_nan(a) ? a + a : z;
+  return y == 0 ? (vreal)(is_root ? NAN : 1) : z;
+}
+
+// |x|^n or |x|^(1/n), with the sign of x if n is odd.
+INTERNAL vreal whole_power(vreal x, vint n, bool is_root) {
+  vreal a = magnitude(x);
+  double_word t = whole_exponent(reduce_normal(a, 0), n, is_root);
+  vreal z = scale_normal(exp_wide(t));
+  vmask rare = is_not_positive_normal(a) | !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  if (any_lane(rare))
+    z = rare ? whole_power_special(a, n, is_root) : z;
+  return flip(z, bits(x) & CAST(vword, n) << (WORD_BITS - 1));
+}
+
+EXPORT vreal _cl_pown(vreal x, vint n) { return whole_power(x, n, false); }
+
+EXPORT vreal _cl_rootn(vreal x, vint n) {
+  return (x < 0) & !is_odd(CAST(vword, n)) ? (vreal)NAN : whole_power(x, n, true);
+}
+
+EXPORT_HALF_WITH_INT(_cl_pown)
+EXPORT_HALF_WITH_INT(_cl_rootn)
 EXPORT_HALF_BINARY(_cl_pow)
 EXPORT_HALF_BINARY(_cl_powr)

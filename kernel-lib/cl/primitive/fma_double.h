@@ -18,20 +18,6 @@ INTERNAL double_word fma_in_range(vreal a, vreal b, vreal c) {
   return two_sum(sum.hi, sum_to_odd(sum.lo, product_lo));
 }
 
-// x = mantissa 2^exponent with 1 <= |mantissa| < 2, for finite x other than zero.
-typedef struct {
-  vreal mantissa;
-  vmask exponent;
-} unpacked;
-
-INTERNAL unpacked unpack(vreal x) {
-  vmask tiny = magnitude(x) < MIN_NORMAL;
-  vword normal = bits(tiny ? x * 0x1p54 : x);
-  vmask biased = AS(vmask, normal << 1 >> (MANTISSA_BITS + 1));
-  return (unpacked){from_bits((normal & (SIGN_BIT | MANTISSA_MASK)) | bits(1.0)),
-                    biased - (tiny ? (vmask)(EXPONENT_BIAS + 54) : (vmask)EXPONENT_BIAS)};
-}
-
 // Works on mantissas, in units of the product's exponent. a and b are not zero.
 SLOW_PATH vreal fma_at_any_scale(vreal a, vreal b, vreal c) {
   unpacked x = unpack(a);

@@ -28,3 +28,6 @@ INTERNAL vreal round_portably(vreal x, enum rounding mode) {
   }
 FOR_EACH_ROUNDING(STAMP)
 #undef STAMP
+
+// Infinities are whole too.
+INTERNAL vmask is_whole(vreal x) { return round_to_whole(_rte, x) == x; }

@@ -1,0 +1,58 @@
+// The common functions, each as the specification words it.
+#include "fitted/constants.h"
+#include "math/half.h"
+
+EXPORT vreal _cl_max(vreal x, vreal y) { return larger(y, x); }
+
+EXPORT vreal _cl_min(vreal x, vreal y) { return smaller(y, x); }
+
+// fmin(fmax(x, low), high), so a NaN gives way to a number.
+EXPORT vreal _cl_clamp(vreal x, vreal low, vreal high) {
+  vreal raised = (x < low) | is_nan(x) ? low : x;
+  return (high < raised) | is_nan(raised) ? high : raised;
+}
+
+// Both constants are so near to a float and to a double that one product stays within a last place.
+EXPORT vreal _cl_degrees(vreal x) { return x * DEGREES_IN_RADIAN; }
+
+EXPORT vreal _cl_radians(vreal x) { return x * RADIANS_IN_DEGREE; }
+
+EXPORT vreal _cl_mix(vreal x, vreal y, vreal a) { return x + (y - x) * a; }
+
+EXPORT vreal _cl_step(vreal edge, vreal x) { return x < edge ? (vreal)0 : (vreal)1; }
+
+EXPORT vreal _cl_smoothstep(vreal low, vreal high, vreal x) {
+  vreal t = clamp_real((x - low) / (high - low), 0, 1);
+  return t * t * (3 - 2 * t);
+}
+
+EXPORT vreal _cl_sign(vreal x) {
+  return magnitude(x) > 0 ? with_sign_of(1, x) : x == 0 ? x : (vreal)0;
+}
+
+EXPORT_HALF_UNARY(_cl_degrees)
+EXPORT_HALF_UNARY(_cl_radians)
+EXPORT_HALF_UNARY(_cl_sign)
+EXPORT_HALF_BINARY(_cl_max)
+EXPORT_HALF_BINARY(_cl_min)
+EXPORT_HALF_BINARY(_cl_step)
+EXPORT_HALF_TERNARY(_cl_clamp)
+EXPORT_HALF_TERNARY(_cl_mix)
+EXPORT_HALF_TERNARY(_cl_smoothstep)
+
+#if WIDTH > 1
+#define EXPORT_WITH_SCALARS(type, vector) \
+  EXPORT vector _cl_max(vector x, type y) { return _cl_max(x, (vector)y); } \
+  EXPORT vector _cl_min(vector x, type y) { return _cl_min(x, (vector)y); } \
+  EXPORT vector _cl_step(type edge, vector x) { return _cl_step((vector)edge, x); } \
+  EXPORT vector _cl_mix(vector x, vector y, type a) { return _cl_mix(x, y, (vector)a); } \
+  EXPORT vector _cl_clamp(vector x, type low, type high) { \
+    return _cl_clamp(x, (vector)low, (vector)high); \
+  } \
+  EXPORT vector _cl_smoothstep(type low, type high, vector x) { \
+    return _cl_smoothstep((vector)low, (vector)high, x); \
+  }
+
+#define EXPORT_WITH_SCALAR(type) EXPORT_WITH_SCALARS(type, VECTOR(type))
+FOR_EACH_TYPE(EXPORT_WITH_SCALAR)
+#endif

@@ -1,0 +1,44 @@
+// The builtins that read or change the exponent. A subnormal number has the exponent that it would
+// have if it were normalised.
+#include "math/pair.h"
+
+INTERNAL vmask has_exponent(vreal x) { return (x != 0) & is_finite(x); }
+
+EXPORT vreal _cl_logb(vreal x) {
+  const int bias = 2 * EXPONENT_BIAS;
+  vreal exponent = small_to_real(AS(vword, unpack(x).exponent + bias), bias);
+  return x == 0 ? (vreal)-INFINITY : is_finite(x) ? exponent : magnitude(x + x);
+}
+
+EXPORT vint _cl_ilogb(vreal x) {
+  vmask special = x == 0 ? (vmask)FP_ILOGB0 : is_nan(x) ? (vmask)FP_ILOGBNAN : (vmask)INT_MAX;
+  return CAST(vint, has_exponent(x) ? unpack(x).exponent : special);
+}
+
+INTERNAL int_pair fraction_and_exponent(vreal x) {
+  unpacked y = unpack(x);
+  return (int_pair){has_exponent(x) ? 0.5f * y.mantissa : x,
+                    CAST(vint, has_exponent(x) ? y.exponent + 1 : (vmask)0)};
+}
+
+// The mantissa takes the whole exponent at once, so a subnormal result is rounded once.
+EXPORT vreal _cl_ldexp(vreal x, vint n) {
+  const int limit = 2 * (EXPONENT_BIAS - 1);
+  unpacked y = unpack(x);
+  vmask exponent = y.exponent + clamp_int(CAST(vmask, n), -2 * limit, 2 * limit);
+  return has_exponent(x) ? scale(y.mantissa, clamp_int(exponent, -limit, limit)) : x;
+}
+
+FOR_EACH_WRITABLE_SPACE(EXPORT_STORING_INT, _cl_frexp, fraction_and_exponent)
+EXPORT_HALF_UNARY(_cl_logb)
+EXPORT_HALF_WITH_INT(_cl_ldexp)
+
+#if WORD_BITS == 32
+EXPORT vint _cl_ilogb(vhalf x) { return _cl_ilogb(half_to_float(x)); }
+#endif
+
+#if WIDTH > 1
+#define EXPORT_WITH_SCALAR(type) \
+  EXPORT VECTOR(type) _cl_ldexp(VECTOR(type) x, int n) { return _cl_ldexp(x, (vint)n); }
+FOR_EACH_TYPE(EXPORT_WITH_SCALAR)
+#endif

@@ -1,0 +1,46 @@
+// The builtins with two results, of which the second is stored through a pointer.
+#pragma once
+
+#include "math/half.h"
+
+typedef struct {
+  vreal value, stored;
+} real_pair;
+
+typedef struct {
+  vreal value;
+  vint stored;
+} int_pair;
+
+#define FOR_EACH_WRITABLE_SPACE(stamp, ...) \
+  stamp(private, __VA_ARGS__) stamp(global, __VA_ARGS__) stamp(local, __VA_ARGS__) \
+      stamp(generic, __VA_ARGS__)
+
+#if WORD_BITS == 32
+#define IF_FLOAT(...) __VA_ARGS__
+#else
+#define IF_FLOAT(...)
+#endif
+
+// `half_core` is the core for a half that has become a float.
+#define EXPORT_STORING_REAL(space, name, core, half_core) \
+  EXPORT vreal name(vreal x, space vreal *out) { \
+    real_pair y = core(x); \
+    *out = y.stored; \
+    return y.value; \
+  } \
+  IF_FLOAT(EXPORT vhalf name(vhalf x, space vhalf *out) { \
+    real_pair y = half_core(half_to_float(x)); \
+    *out = to_half(y.stored); \
+    return to_half(y.value); \
+  })
+
+#define EXPORT_STORING_INT(space, name, core) \
+  EXPORT vreal name(vreal x, space vint *out) { \
+    int_pair y = core(x); \
+    *out = y.stored; \
+    return y.value; \
+  } \
+  IF_FLOAT(EXPORT vhalf name(vhalf x, space vint *out) { \
+    return to_half(name(half_to_float(x), out)); \
+  })

@@ -1,0 +1,80 @@
+// fmod, remainder and remquo, which are exact.
+//
+// While the quotient is small enough, its rounded form truncates to the whole one or to one more,
+// and an fma gives what is left exactly. Larger quotients are taken that many bits at a time.
+#include "math/pair.h"
+#include "primitive/fma.h"
+#include "primitive/round.h"
+
+#define QUOTIENT_BITS (MANTISSA_BITS - 1)
+// remquo gives this many low bits of the quotient.
+#define KEPT_BITS 7
+
+// a = quotient d + rest, where 0 <= rest < d.
+typedef struct {
+  vreal quotient, rest;
+} division;
+
+INTERNAL division divide_once(vreal a, vreal d) {
+  vreal quotient = round_to_whole(_rtz, a / d);
+  vreal rest = fma(-quotient, d, a);
+  return (division){rest < 0 ? quotient - 1 : quotient, rest < 0 ? rest + d : rest};
+}
+
+// a modulo 2^KEPT_BITS d, for a larger quotient than that. The loop works on mantissas.
+SLOW_PATH vreal shrink(vreal a, vreal d, vmask wanted) {
+  unpacked x = unpack(a);
+  unpacked y = unpack(d);
+  vmask exponent = y.exponent + KEPT_BITS;
+  vreal rest = x.mantissa;
+  for (vmask gap = wanted ? x.exponent - exponent : (vmask)0; some_lane(gap > 0);
+       gap -= QUOTIENT_BITS - 1)
+    rest = divide_once(rest * pow2(clamp_int(gap, 0, QUOTIENT_BITS - 1)), y.mantissa).rest;
+  return scale(rest, exponent);
+}
+
+// |x| by |y|. Only the low bits of the quotient are right.
+INTERNAL division divide(vreal x, vreal y) {
+  vreal a = magnitude(x);
+  vreal d = magnitude(y);
+  division result = divide_once(a, d);
+  vmask rare = !((result.quotient < POW2(QUOTIENT_BITS)) & (d < INFINITY));
+  if (any_lane(rare)) {
+    vmask defined = (a < INFINITY) & (d > 0);
+    vmask large = rare & defined & (d < INFINITY);
+    division again = divide_once(large ? shrink(a, d, large) : a, d);
+    result = (division){defined ? again.quotient : (vreal)0, !defined       ? (vreal)NAN
+                                                             : d < INFINITY ? again.rest
+                                                                            : a};
+  }
+  return result;
+}
+
+EXPORT vreal _cl_fmod(vreal x, vreal y) { return with_sign_of(divide(x, y).rest, x); }
+
+// The quotient goes to the nearest whole number, and to the even one from a tie.
+INTERNAL int_pair nearest_division(vreal x, vreal y) {
+  division down = divide(x, y);
+  vword quotient = bits(down.quotient + ROUNDER);
+  vreal short_by = magnitude(y) - down.rest;
+  vmask up = (short_by < down.rest) | ((short_by == down.rest) & is_odd(quotient));
+  vmask kept = AS(vmask, (up ? quotient + 1 : quotient) & ((1 << KEPT_BITS) - 1));
+  return (int_pair){flip(up ? -short_by : down.rest, bits(x)),
+                    CAST(vint, has_sign_bit(x) != has_sign_bit(y) ? -kept : kept)};
+}
+
+EXPORT vreal _cl_remainder(vreal x, vreal y) { return nearest_division(x, y).value; }
+
+#define EXPORT_REMQUO(space, name) \
+  EXPORT vreal name(vreal x, vreal y, space vint *out) { \
+    int_pair result = nearest_division(x, y); \
+    *out = result.stored; \
+    return result.value; \
+  } \
+  IF_FLOAT(EXPORT vhalf name(vhalf x, vhalf y, space vint *out) { \
+    return to_half(name(half_to_float(x), half_to_float(y), out)); \
+  })
+
+FOR_EACH_WRITABLE_SPACE(EXPORT_REMQUO, _cl_remquo)
+EXPORT_HALF_BINARY(_cl_fmod)
+EXPORT_HALF_BINARY(_cl_remainder)
