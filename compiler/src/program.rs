@@ -11,7 +11,7 @@ use object::{Object, ObjectSymbol};
 use serde::{Deserialize, Serialize};
 
 use crate::passes::{
-    division, entry, inline, linkage, locals, retarget, signature, widen, work_item,
+    division, entry, inline, linkage, locals, relax, retarget, signature, widen, work_item,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -89,6 +89,10 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     })?;
     linkage::set_apart(&module);
     division::guard(&module)?;
+    // Another library's native_ builtins have no bound at all.
+    if !matches!(library, Library::File(file) if !file.summary.own) {
+        relax::to_fast_tier(&module);
+    }
     let local_variables = locals::names(&module);
 
     let builtins = builtins_called(&module);

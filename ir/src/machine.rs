@@ -13,6 +13,17 @@ use inkwell::targets::{
 
 use crate::{Error, ffi, is_defined};
 
+/// What build options allow a whole function. That would reach the builtins that are inlined into it,
+/// which need exact arithmetic. The program's own instructions keep their flags. Flushing subnormal
+/// numbers is only a hint, and no target does.
+const FLOATING_POINT_LICENCES: &[&str] = &[
+    "denormal-fp-math",
+    "denormal-fp-math-f32",
+    "no-infs-fp-math",
+    "no-nans-fp-math",
+    "no-signed-zeros-fp-math",
+];
+
 /// Whether a pipeline may make vector code of scalar code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -67,7 +78,10 @@ impl Machine {
         let context = module.get_context();
         let width = self.target.register_bits.to_string();
         for function in module.get_functions().filter(|&function| is_defined(function)) {
-            for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"] {
+            for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"]
+                .iter()
+                .chain(FLOATING_POINT_LICENCES)
+            {
                 function.remove_string_attribute(AttributeLoc::Function, key);
             }
             for (key, value) in [

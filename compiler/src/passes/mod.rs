@@ -5,6 +5,7 @@ pub(crate) mod entry;
 pub(crate) mod inline;
 pub(crate) mod linkage;
 pub(crate) mod locals;
+pub(crate) mod relax;
 pub(crate) mod retarget;
 pub(crate) mod signature;
 pub(crate) mod widen;

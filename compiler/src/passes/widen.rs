@@ -34,12 +34,14 @@ struct Twin {
 }
 
 /// Whether LLVM can vectorise the function's body by itself: it has no branch, no call that stays,
-/// and none of a target's own intrinsics.
+/// none of a target's own intrinsics, and no vector, as which x86 passes a struct of two floats.
 fn is_straight_line(wrapper: FunctionValue, target: &Target) -> bool {
     reachable([wrapper]).into_iter().all(|function| {
         let stays = clforge_ir::has_attribute(function, AttributeLoc::Function, "noinline");
         function.count_basic_blocks() <= 1
             && !stays
+            && !function.get_params().iter().any(|parameter| parameter.is_vector_value())
+            && !function.get_type().get_return_type().is_some_and(|ty| ty.is_vector_type())
             && !name(function).starts_with(target.arch.intrinsic_prefix())
     })
 }
