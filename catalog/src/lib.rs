@@ -9,7 +9,7 @@
 //! ```
 
 pub mod abi;
-mod bound;
+mod accuracy;
 mod declare;
 pub mod image;
 mod kernel;
@@ -19,7 +19,7 @@ mod primitive;
 mod target;
 mod types;
 
-pub use bound::Bound;
+pub use accuracy::{Accuracy, Bound, Call, Limit};
 pub use kernel::{Artifact, Kernel, Parameter, ParameterKind};
 pub use mangle::Mangling;
 pub use overload::{Catalog, Family, MemoryAccess, Overload};

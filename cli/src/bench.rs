@@ -6,14 +6,14 @@ use anyhow::Result;
 use clap::Args;
 use clforge_catalog::Target;
 use clforge_harness::Device;
-use clforge_harness::bench::{self, Benchmark, Row};
+use clforge_harness::bench::{self, Benchmark, Peers, Row, Speedup, Sweep, Timing};
 
 use crate::output::{Output, progress, table};
 use crate::{Ending, options};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The name of a math builtin, with * and ? [default: all]
+    /// The name of a math builtin, with * and ? [default: a standard thirty]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
     /// A target that this processor runs itself [default: the widest]
@@ -22,32 +22,60 @@ pub struct Arguments {
     /// SLEEF's shared library [default: the system's libsleef.so.3]
     #[arg(long, value_name = "FILE", env = "CLFORGE_SLEEF")]
     sleef: Option<PathBuf>,
+    /// The conda environment that has Intel's OpenCL runtime (intel-opencl-rt)
+    #[arg(long, value_name = "DIR", env = "CLFORGE_INTEL")]
+    intel: Option<PathBuf>,
+    /// Time `check --exhaustive` of exp(float8) instead
+    #[arg(long, conflicts_with = "patterns")]
+    sweep: bool,
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let device = arguments.device.map_or_else(Device::host, Device::open)?;
     let bar = progress("timing".into(), 1);
-    let benchmark = bench::run(device, &arguments.patterns, arguments.sleef.as_deref(), |rows| {
-        bar.set_length(rows);
-        bar.inc(1);
-    })?;
-    drop(bar);
+    let advance = |done, total| {
+        bar.set_length(total);
+        bar.inc(done);
+    };
+    if arguments.sweep {
+        let sweep = bench::sweep(device, advance)?;
+        bar.finish_and_clear();
+        output.print(&sweep, || sweep_text(&sweep))?;
+        return Ok(if sweep.passed { Ending::Passed } else { Ending::Failed });
+    }
+    let peers = Peers { sleef: arguments.sleef.clone(), intel: arguments.intel.clone() };
+    let benchmark = bench::run(device, &arguments.patterns, &peers, |rows| advance(1, rows))?;
+    bar.finish_and_clear();
     output.print(&benchmark, || text(&benchmark))?;
     Ok(Ending::Passed)
 }
 
-fn row(row: &Row) -> [String; 9] {
-    let beside = |text: &dyn Fn(bench::Timing) -> String| row.sleef.map_or("-".into(), text);
+fn sweep_text(sweep: &Sweep) -> String {
+    let Sweep { builtin, device, inputs, seconds, cores, peak_megabytes, passed, .. } = sweep;
+    let verdict = if *passed { "passed" } else { "FAILED" };
+    format!(
+        "{builtin} on {device}: {inputs} inputs {verdict} in {seconds:.1} s on {cores} cores, in at most {peak_megabytes} MB"
+    )
+}
+
+fn row(row: &Row) -> [String; 10] {
+    let ns =
+        |timing: Option<Timing>| timing.map_or("-".into(), |timing| format!("{:.3}", timing.ns));
+    let ulp = |timings: &[Option<Timing>]| {
+        let worst = timings.iter().flatten().map(|timing| timing.worst_ulp).reduce(f64::max);
+        worst.map_or("-".into(), |worst| format!("{worst:.2}"))
+    };
     [
         row.builtin.into(),
         row.r#type.into(),
-        format!("{:.3}", row.scalar.ns),
-        format!("{:.3}", row.wide.ns),
-        beside(&|sleef| format!("{:.3}", sleef.ns)),
-        beside(&|sleef| format!("{:.2}x", sleef.ns / row.scalar.ns)),
-        beside(&|sleef| format!("{:.2}x", sleef.ns / row.wide.ns)),
-        format!("{:.2}", row.scalar.worst_ulp.max(row.wide.worst_ulp)),
-        beside(&|sleef| format!("{:.2}", sleef.worst_ulp)),
+        ns(Some(row.scalar)),
+        ns(Some(row.wide)),
+        ns(row.sleef),
+        ns(row.intel_scalar),
+        ns(row.intel_wide),
+        ulp(&[Some(row.scalar), Some(row.wide)]),
+        ulp(&[row.sleef]),
+        ulp(&[row.intel_scalar, row.intel_wide]),
     ]
 }
 
@@ -61,17 +89,17 @@ fn text(benchmark: &Benchmark) -> String {
         "scalar",
         "8-wide",
         "SLEEF",
-        "scalar speed",
-        "8-wide speed",
+        "Intel scalar",
+        "Intel 8-wide",
         "ULP",
         "SLEEF ULP",
+        "Intel ULP",
     ];
     text += &table(header, benchmark.rows.iter().map(row));
     text += "\n";
-    for speedup in &benchmark.speedups {
+    for Speedup { peer, builtins, r#type, scalar, wide } in &benchmark.speedups {
         text += &format!(
-            "{}: scalar {:.2}x, 8-wide {:.2}x the speed of SLEEF (geometric mean)\n",
-            speedup.r#type, speedup.scalar, speedup.wide
+            "{type}: scalar {scalar:.2}x, 8-wide {wide:.2}x the speed of {peer} (geometric mean of {builtins})\n"
         );
     }
     text.extend(
@@ -80,5 +108,11 @@ fn text(benchmark: &Benchmark) -> String {
             .iter()
             .map(|reason| format!("skipped SLEEF: {reason}. `make bench` installs it.\n")),
     );
-    text
+    text + &match &benchmark.intel {
+        Some(version) => format!("Intel's runtime is version {version}\n"),
+        None => {
+            "skipped Intel's runtime: --intel does not say where it is. `make bench` installs it.\n"
+                .into()
+        }
+    }
 }

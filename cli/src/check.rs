@@ -9,7 +9,8 @@ use anyhow::Result;
 use clap::Args;
 use clforge_catalog::Target;
 use clforge_compiler::Inlining;
-use clforge_harness::check::{Check, FamilyRow, Report, Shard, Verdict};
+use clforge_harness::check::{Against, Check, FamilyRow, Report, Shard, Verdict};
+use clforge_harness::records::Records;
 use clforge_toolchain::{self as toolchain, write_atomically};
 
 use crate::output::{Output, progress, table};
@@ -37,9 +38,21 @@ pub struct Arguments {
     /// The inputs of each math builtin; a conversion gets an eighth as many
     #[arg(long, value_name = "N", default_value_t = Check::default().samples)]
     samples: NonZeroUsize,
-    /// Give every input to each unary builtin whose argument has at most 32 bits
+    /// Give every input to each builtin whose arguments have at most 32 bits together
     #[arg(long)]
     exhaustive: bool,
+    /// After the samples, search from the worst of them for larger errors
+    #[arg(long)]
+    search: bool,
+    /// Write the worst errors and the digests to the accuracy records in DIR, if all passes
+    #[arg(long, value_name = "DIR", conflicts_with = "digest_only")]
+    record: Option<PathBuf>,
+    /// Fail on a larger error or another digest than the accuracy records in DIR have
+    #[arg(long, value_name = "DIR")]
+    against: Option<PathBuf>,
+    /// Compare only the digests, with no oracle
+    #[arg(long, requires = "against", conflicts_with = "search")]
+    digest_only: bool,
     /// Take only one in sixteen of the conversions, loads and stores
     #[arg(long)]
     quick: bool,
@@ -66,20 +79,32 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         seed: arguments.seed,
         samples: arguments.samples,
         exhaustive: arguments.exhaustive,
+        search: arguments.search,
+        against: arguments
+            .against
+            .map(|folder| Against::read(folder, arguments.digest_only))
+            .transpose()?,
         quick: arguments.quick,
         shard: arguments.shard,
         time_limit: arguments.time_limit.get(),
     };
     // A folder that cannot be made should not cost a long run.
-    if let Some(folder) = &arguments.report {
+    for folder in arguments.report.iter().chain(&arguments.record) {
         fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
     }
-    let bar = progress("checking".into(), 1);
-    let report = check.run(|done, total| {
-        bar.set_length(total);
-        bar.inc(done);
-    })?;
-    drop(bar);
+    arguments.record.iter().try_for_each(|folder| Records::read(folder).map(drop))?;
+
+    let mut report = with_progress(&check)?;
+    if let Some(folder) = arguments.record.as_ref().filter(|_| report.failures.is_empty()) {
+        let Check { seed, samples, exhaustive, search, .. } = Check::default();
+        let by_default =
+            with_progress(&Check { seed, samples, exhaustive, search, ..check.clone() })?;
+        if by_default.failures.is_empty() {
+            Records::of(&check, &report, &by_default).write(folder)?;
+        } else {
+            report = by_default;
+        }
+    }
     output.print(&report, || text(&report))?;
     if let Some(folder) = &arguments.report {
         write_atomically(&folder.join("check.json"), &serde_json::to_vec(&report)?)?;
@@ -87,9 +112,18 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     Ok(if report.failures.is_empty() { Ending::Passed } else { Ending::Failed })
 }
 
+fn with_progress(check: &Check) -> Result<Report> {
+    let bar = progress("checking".into(), 1);
+    Ok(check.run(|done, total| {
+        bar.set_length(total);
+        bar.inc(done);
+    })?)
+}
+
 fn row(row: &FamilyRow) -> [String; 8] {
     let word = |verdict, pass: &str, fail: &str| match verdict {
         Verdict::Pass => pass.to_owned(),
+        Verdict::Exempt => "exempt".into(),
         Verdict::NotJudged => "-".into(),
         Verdict::Fail => fail.into(),
     };
@@ -159,6 +193,13 @@ fn text(report: &Report) -> String {
     for device in &report.devices {
         text.extend(
             device.reason.iter().map(|reason| format!("skipped {}: {reason}\n", device.name)),
+        );
+    }
+
+    if report.resumed > 0.0 {
+        text += &format!(
+            "resumed: an interrupted run had done {:.0} % of the work\n",
+            100.0 * report.resumed
         );
     }
 

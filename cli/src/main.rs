@@ -1,5 +1,6 @@
 //! The `clforge` command.
 
+mod accuracy;
 mod bench;
 mod build;
 mod check;
@@ -15,6 +16,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use output::Output;
+
+/// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Builds the OpenCL C builtin library as LLVM bitcode, and proves it right by running it.
 ///
@@ -37,9 +42,11 @@ enum Command {
     Compile(compile::Arguments),
     /// Check builtins against the oracle and across devices
     Check(check::Arguments),
+    /// Print accuracy records as Markdown tables
+    Accuracy(accuracy::Arguments),
     /// Run case files, in the format of piglit's OpenCL program tests
     Run(run::Arguments),
-    /// Time the math builtins beside SLEEF
+    /// Time the math builtins beside SLEEF and Intel's runtime
     Bench(bench::Arguments),
     /// List the targets
     Targets,
@@ -63,6 +70,7 @@ fn main() -> ExitCode {
         Command::Build(arguments) => build::run(&arguments, output),
         Command::Compile(arguments) => compile::run(&arguments, output),
         Command::Check(arguments) => check::run(arguments, output),
+        Command::Accuracy(arguments) => accuracy::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Bench(arguments) => bench::run(&arguments, output),
         Command::Targets => list::targets(output),

@@ -7,6 +7,7 @@ pub mod bench;
 pub mod case;
 pub mod check;
 mod inputs;
+pub mod records;
 mod values;
 pub mod worker;
 
@@ -20,6 +21,8 @@ pub enum Error {
     Compiler(#[from] clforge_compiler::Error),
     #[error(transparent)]
     Runtime(#[from] clforge_runtime::Error),
+    #[error(transparent)]
+    Toolchain(#[from] clforge_toolchain::Error),
     #[error(transparent)]
     Worker(#[from] worker::Failure),
     #[error("{0}")]

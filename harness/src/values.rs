@@ -3,6 +3,7 @@
 use clforge_catalog::{Numeric, Scalar};
 use clforge_oracle::float::Format;
 use clforge_oracle::integer_value;
+use multiversion::multiversion;
 
 /// The bytes of an array of `ty` with these lanes. Padding and a last partial element are zeros.
 pub(crate) fn pack(ty: Numeric, lanes: &[u64]) -> Vec<u8> {
@@ -24,17 +25,46 @@ pub(crate) fn pack(ty: Numeric, lanes: &[u64]) -> Vec<u8> {
 
 /// The lanes of an array of `ty`, without its padding.
 pub(crate) fn unpack(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
-    fn unpack_as<const SIZE: usize>(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
-        let widen = |slot: &[u8; SIZE]| {
-            u64::from_le_bytes(std::array::from_fn(|i| *slot.get(i).unwrap_or(&0)))
-        };
+    unpack_with(ty, bytes, |bits| bits)
+}
+
+/// The same, with every NaN made the same, as payloads are no part of any promise.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn unpack_canonical(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
+    match ty.scalar {
+        Scalar::Half => unpack_with(ty, bytes, |bits| Format::of(Scalar::Half).canonical(bits)),
+        Scalar::Float => unpack_with(ty, bytes, |bits| Format::of(Scalar::Float).canonical(bits)),
+        Scalar::Double => unpack_with(ty, bytes, |bits| Format::of(Scalar::Double).canonical(bits)),
+        _ => unpack(ty, bytes),
+    }
+}
+
+/// A sweep spends much of its time here, so each size has a loop that vectorises.
+#[inline(always)]
+fn unpack_with(ty: Numeric, bytes: &[u8], change: impl Fn(u64) -> u64) -> Vec<u64> {
+    #[inline(always)]
+    fn unpack_as<const SIZE: usize>(
+        ty: Numeric,
+        bytes: &[u8],
+        widen: impl Fn([u8; SIZE]) -> u64,
+    ) -> Vec<u64> {
         let (slots, (given, stride)) = (bytes.as_chunks::<SIZE>().0, runs(ty));
         let mut lanes = Vec::with_capacity(slots.len());
-        slots.chunks(stride).for_each(|run| lanes.extend(run.iter().take(given).map(widen)));
+        for run in slots.chunks(stride) {
+            let start = lanes.len();
+            lanes.resize(start + given.min(run.len()), 0);
+            for (lane, &slot) in lanes[start..].iter_mut().zip(run) {
+                *lane = widen(slot);
+            }
+        }
         lanes
     }
-    [unpack_as::<1>, unpack_as::<2>, unpack_as::<4>, unpack_as::<8>]
-        [ty.scalar.size().ilog2() as usize](ty, bytes)
+    match ty.scalar.size() {
+        1 => unpack_as(ty, bytes, |slot| change(u8::from_le_bytes(slot).into())),
+        2 => unpack_as(ty, bytes, |slot| change(u16::from_le_bytes(slot).into())),
+        4 => unpack_as(ty, bytes, |slot| change(u32::from_le_bytes(slot).into())),
+        _ => unpack_as(ty, bytes, |slot| change(u64::from_le_bytes(slot))),
+    }
 }
 
 /// The lanes in a run without padding, and the slots from one run to the next.
@@ -43,14 +73,6 @@ fn runs(ty: Numeric) -> (usize, usize) {
         (usize::MAX, usize::MAX)
     } else {
         (ty.width.lanes(), ty.width.slots())
-    }
-}
-
-/// Makes every NaN the same, as payloads are no part of any promise.
-pub(crate) fn canonicalize(scalar: Scalar, lanes: &mut [u64]) {
-    if scalar.is_float() {
-        let format = Format::of(scalar);
-        lanes.iter_mut().for_each(|lane| *lane = format.canonical(*lane));
     }
 }
 

@@ -2,6 +2,7 @@
 //! come from an initialised [`Real`].
 #![allow(unsafe_code)]
 
+use std::borrow::Borrow;
 use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 
@@ -24,34 +25,50 @@ pub(crate) enum Operation {
     ),
 }
 
-/// MPFR gives +infinity for -0, where 1 / sqrt(x) is -infinity.
-pub(crate) unsafe extern "C" fn rsqrt(
-    out: mpfr_ptr,
-    x: mpfr_srcptr,
-    rounding: mpfr_rnd_t,
-) -> c_int {
-    // SAFETY: see the module's comment. MPFR lets a result be its own operand.
-    unsafe {
+/// Defines functions that have the signature of MPFR's own. MPFR lets a result be its own operand.
+macro_rules! operations {
+    ($($(#[$doc:meta])* fn $name:ident($out:ident, $($x:ident),+; $rounding:ident) $body:block)*) => {$(
+        $(#[$doc])*
+        pub(crate) unsafe extern "C" fn $name($out: mpfr_ptr, $($x: mpfr_srcptr,)+ $rounding: mpfr_rnd_t) -> c_int {
+            // SAFETY: see the module's comment.
+            unsafe { $body }
+        }
+    )*};
+}
+
+operations! {
+    /// MPFR gives +infinity for -0, where 1 / sqrt(x) is -infinity.
+    fn rsqrt(out, x; rounding) {
         let direction = mpfr_rec_sqrt(out, x, rounding);
         mpfr_copysign(out, out, x, rounding);
         direction
     }
-}
 
-/// OpenCL gives NaN for every NaN exponent, even of 1.
-pub(crate) unsafe extern "C" fn powr(
-    out: mpfr_ptr,
-    x: mpfr_srcptr,
-    y: mpfr_srcptr,
-    rounding: mpfr_rnd_t,
-) -> c_int {
-    // SAFETY: see the module's comment.
-    unsafe {
+    /// OpenCL gives NaN for every NaN exponent, even of 1.
+    fn powr(out, x, y; rounding) {
         let direction = mpfr_powr(out, x, y, rounding);
         if mpfr_nan_p(y) != 0 {
             mpfr_set_nan(out);
         }
         direction
+    }
+
+    fn recip(out, x; rounding) { mpfr_ui_div(out, 1, x, rounding) }
+
+    fn ldexp(out, x, n; rounding) { mpfr_mul_2si(out, x, mpfr_get_si(n, rounding), rounding) }
+
+    fn rootn(out, x, n; rounding) { mpfr_rootn_si(out, x, mpfr_get_si(n, rounding), rounding) }
+
+    fn lgamma(out, x; rounding) { mpfr_lgamma(out, &mut 0, x, rounding) }
+
+    fn degrees(out, x; rounding) {
+        mpfr_const_pi(out, rounding);
+        mpfr_div(out, x, out, rounding) | mpfr_mul_ui(out, out, 180, rounding)
+    }
+
+    fn radians(out, x; rounding) {
+        mpfr_const_pi(out, rounding);
+        mpfr_mul(out, x, out, rounding) | mpfr_div_ui(out, out, 180, rounding)
     }
 }
 
@@ -79,9 +96,9 @@ impl Real {
 
     /// The result rounded to odd, so that rounding it again is as good as rounding once, and whether
     /// it is exact. `operands` has as many as the operation takes.
-    pub(crate) fn apply(operation: Operation, operands: &[Self]) -> (Self, bool) {
+    pub(crate) fn apply(operation: Operation, operands: &[impl Borrow<Self>]) -> (Self, bool) {
         let mut result = Self::new(0.0);
-        let (out, x) = (&raw mut result.0, |index: usize| &raw const operands[index].0);
+        let (out, x) = (&raw mut result.0, |index: usize| &raw const operands[index].borrow().0);
         // SAFETY: see the module's comment.
         unsafe {
             let direction = match operation {
@@ -102,17 +119,12 @@ impl Real {
         unsafe { mpfr_get_d(&self.0, MPFR_RNDN) }
     }
 
-    /// Rounded to odd, so that rounding it to half rounds once.
+    /// Rounded to odd, so that rounding it to half or float rounds once.
     pub(crate) fn to_f64_odd(&self) -> f64 {
         // SAFETY: see the module's comment.
         let [inward, outward] =
             [MPFR_RNDZ, MPFR_RNDA].map(|mode| unsafe { mpfr_get_d(&self.0, mode) });
         if inward.to_bits() % 2 == 1 { inward } else { outward }
-    }
-
-    pub(crate) fn to_f32(&self) -> f32 {
-        // SAFETY: see the module's comment.
-        unsafe { mpfr_get_flt(&self.0, MPFR_RNDN) }
     }
 
     /// The e with 2^(e-1) < |x| <= 2^e, unless x is zero, infinite or NaN.
@@ -135,6 +147,20 @@ impl Real {
         self.to_f64()
     }
 }
+
+macro_rules! arithmetic {
+    ($($trait:ident $method:ident $function:ident),*) => {$(
+        impl std::ops::$trait for &Real {
+            type Output = Real;
+
+            fn $method(self, other: Self) -> Real {
+                Real::apply(Operation::Binary($function), &[self, other]).0
+            }
+        }
+    )*};
+}
+
+arithmetic!(Add add mpfr_add, Sub sub mpfr_sub, Mul mul mpfr_mul, Div div mpfr_div);
 
 impl Drop for Real {
     fn drop(&mut self) {

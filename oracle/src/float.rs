@@ -144,7 +144,7 @@ impl Format {
         match self.0 {
             Scalar::Double => f64::from_bits(bits),
             Scalar::Float => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(self.convert(bits, Self(Scalar::Double), Rounding::Rte)),
+            _ => half::f16::from_bits(bits as u16).to_f64_const(),
         }
     }
 

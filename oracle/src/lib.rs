@@ -4,11 +4,10 @@
 //! the low end of a `u64`.
 
 mod convert;
-mod exact;
 mod ffi;
 pub mod float;
 pub mod image;
 mod math;
 
 pub use convert::{convert, integer_value};
-pub use math::{Function, Reference};
+pub use math::{Function, Reference, Screen};

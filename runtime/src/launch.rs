@@ -101,6 +101,15 @@ pub enum Argument {
         alignment: usize,
         read_back: bool,
     },
+    /// A buffer of this many bytes, which starts unset and is read back.
+    Output(usize),
+    /// A buffer of `count` integers that rise from `first` and wrap around. They have 4 bytes each if
+    /// `wide`, and otherwise 2.
+    Counting {
+        first: u32,
+        count: usize,
+        wide: bool,
+    },
     /// A null `global` or `constant` pointer.
     Null,
     /// This many bytes of local memory.
@@ -127,12 +136,51 @@ impl Argument {
         Self::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: false }
     }
 
-    /// A buffer that the kernel fills.
-    pub fn output(size: usize) -> Self {
-        Self::Buffer {
-            bytes: vec![Self::UNSET; size],
-            alignment: abi::MAX_ALIGNMENT,
-            read_back: true,
+    /// For memory that the kernel gets the address of: its size and its alignment.
+    pub(crate) fn extent(&self) -> Option<(usize, usize)> {
+        Some(match *self {
+            Self::Buffer { ref bytes, alignment, .. } => (bytes.len(), alignment),
+            Self::Output(size) => (size, abi::MAX_ALIGNMENT),
+            Self::Counting { count, wide, .. } => {
+                (count.saturating_mul(if wide { 4 } else { 2 }), abi::MAX_ALIGNMENT)
+            }
+            Self::Image { layout, ref pixels, .. } => {
+                (pixels.len(), layout.pixel_size().next_power_of_two())
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn is_read_back(&self) -> bool {
+        matches!(
+            self,
+            Self::Output(_)
+                | Self::Buffer { read_back: true, .. }
+                | Self::Image { read_back: true, .. }
+        )
+    }
+
+    /// Gives such memory its first contents.
+    pub(crate) fn write_to(&self, memory: &mut [u8]) {
+        fn count<const SIZE: usize>(memory: &mut [u8], number: impl Fn(u32) -> [u8; SIZE]) {
+            memory
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, bytes)| *bytes = number(index as u32));
+        }
+        match *self {
+            Self::Buffer { ref bytes, .. } | Self::Image { pixels: ref bytes, .. } => {
+                memory.copy_from_slice(bytes)
+            }
+            Self::Counting { first, wide: true, .. } => {
+                count(memory, |index| first.wrapping_add(index).to_le_bytes())
+            }
+            Self::Counting { first, .. } => {
+                count(memory, |index| (first.wrapping_add(index) as u16).to_le_bytes())
+            }
+            _ => memory.fill(Self::UNSET),
         }
     }
 
@@ -141,9 +189,7 @@ impl Argument {
             (Self::Value(bytes), ParameterKind::Value(size)) if bytes.len() != size => {
                 format!("it takes {size} bytes and was given {}", bytes.len())
             }
-            (Self::Buffer { bytes, .. } | Self::Image { pixels: bytes, .. }, _)
-                if bytes.len() > Self::MAX_BYTES =>
-            {
+            _ if self.extent().is_some_and(|(size, _)| size > Self::MAX_BYTES) => {
                 "it is larger than the limit of 1 GiB".into()
             }
             (Self::Buffer { alignment, .. }, _)
@@ -168,12 +214,17 @@ impl Argument {
                 )
             }
             (Self::Value(_), ParameterKind::Value(_))
-            | (Self::Buffer { .. } | Self::Null, ParameterKind::Buffer)
+            | (
+                Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null,
+                ParameterKind::Buffer,
+            )
             | (Self::Local(_), ParameterKind::Local)
             | (Self::Image { .. }, ParameterKind::Image)
             | (Self::Sampler(_), ParameterKind::Sampler) => return None,
             (Self::Value(_), _) => "it was given a value".into(),
-            (Self::Buffer { .. } | Self::Null, _) => "it was given a buffer".into(),
+            (Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null, _) => {
+                "it was given a buffer".into()
+            }
             (Self::Local(_), _) => "it was given local memory".into(),
             (Self::Image { .. }, _) => "it was given an image".into(),
             (Self::Sampler(_), _) => "it was given a sampler".into(),

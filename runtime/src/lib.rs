@@ -8,6 +8,7 @@ mod device;
 mod host;
 mod launch;
 mod memory;
+pub mod opencl;
 mod qemu;
 
 use std::time::Duration;

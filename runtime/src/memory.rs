@@ -43,21 +43,16 @@ impl<'a> Plan<'a> {
         let mut local_size = kernel.local_size;
         let mut buffers = Vec::new();
         let place = |argument: &Argument| match *argument {
-            Argument::Buffer { ref bytes, alignment, .. } => {
-                buffers.push((bytes.len(), alignment));
-                threads + buffers.len()
-            }
-            Argument::Image { layout, ref pixels, .. } => {
-                buffers.push((pixels.len(), layout.pixel_size().next_power_of_two()));
-                threads + buffers.len()
-            }
             Argument::Local(size) => {
                 let offset =
                     local_size.min(Argument::MAX_LOCAL_BYTES).next_multiple_of(abi::MAX_ALIGNMENT);
                 local_size = offset.saturating_add(size).max(local_size);
                 offset
             }
-            _ => 0,
+            _ => argument.extent().map_or(0, |extent| {
+                buffers.push(extent);
+                threads + buffers.len()
+            }),
         };
         let places = launch.arguments.iter().map(place).collect();
         if local_size > Argument::MAX_LOCAL_BYTES {
@@ -113,7 +108,9 @@ impl<'a> Plan<'a> {
             table.extend(address.to_le_bytes());
             match *argument {
                 Argument::Value(ref bytes) => values.extend(bytes),
-                Argument::Buffer { .. } => values.extend(self.address(base, place).to_le_bytes()),
+                Argument::Buffer { .. } | Argument::Output(_) | Argument::Counting { .. } => {
+                    values.extend(self.address(base, place).to_le_bytes())
+                }
                 Argument::Null => values.extend([0; 8]),
                 Argument::Local(_) => values.extend((place as u64).to_le_bytes()),
                 Argument::Sampler(sampler) => values.extend(sampler.bits().to_le_bytes()),
@@ -134,15 +131,11 @@ impl<'a> Plan<'a> {
         [bytes_of(&self.range), &table, &values].concat()
     }
 
-    /// The buffers and images: the argument's index, its segment, its bytes, and whether to read it back.
-    fn buffers(&self) -> impl Iterator<Item = (usize, usize, &[u8], bool)> {
+    /// The buffers and images: the argument's index, its segment, and the argument.
+    fn buffers(&self) -> impl Iterator<Item = (usize, usize, &Argument)> {
         let arguments = self.launch.arguments.iter().zip(&self.places).enumerate();
-        arguments.filter_map(|(index, (argument, &segment))| match argument {
-            Argument::Buffer { bytes, read_back, .. }
-            | Argument::Image { pixels: bytes, read_back, .. } => {
-                Some((index, segment, &bytes[..], *read_back))
-            }
-            _ => None,
+        arguments.filter_map(|(index, (argument, &segment))| {
+            argument.extent().map(|_| (index, segment, argument))
         })
     }
 
@@ -154,17 +147,21 @@ impl<'a> Plan<'a> {
 
     /// Fills the pages of each segment, for a span that starts at `base`.
     pub(crate) fn fill(&self, base: u64, pages: &mut [impl AsMut<[u8]>]) {
-        pages.iter_mut().for_each(|pages| pages.as_mut().fill(Argument::UNSET));
+        let first_buffer = pages.len() - self.buffers().count();
+        pages[..first_buffer].iter_mut().for_each(|pages| pages.as_mut().fill(Argument::UNSET));
         pages[0].as_mut()[self.contents(0)].copy_from_slice(&self.block(base));
-        for (_, segment, bytes, _) in self.buffers() {
-            pages[segment].as_mut()[self.contents(segment)].copy_from_slice(bytes);
+        for (_, segment, argument) in self.buffers() {
+            let (pages, contents) = (pages[segment].as_mut(), self.contents(segment));
+            pages[..contents.start].fill(Argument::UNSET);
+            pages[contents.end..].fill(Argument::UNSET);
+            argument.write_to(&mut pages[contents]);
         }
     }
 
     /// What the launch left in its arguments. Fails if it wrote beside one.
     pub(crate) fn results(&self, pages: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<u8>>, Error> {
         let mut results = vec![Vec::new(); self.launch.arguments.len()];
-        for (index, segment, _, read_back) in self.buffers() {
+        for (index, segment, argument) in self.buffers() {
             let (pages, contents) = (pages[segment].as_ref(), self.contents(segment));
             if pages[..contents.start]
                 .iter()
@@ -173,7 +170,7 @@ impl<'a> Plan<'a> {
             {
                 return Err(Error::Overrun(index));
             }
-            if read_back {
+            if argument.is_read_back() {
                 results[index] = pages[contents].to_vec();
             }
         }

@@ -58,13 +58,32 @@ impl Cache {
         Ok(Self { root })
     }
 
+    fn path(&self, key: &Key) -> PathBuf {
+        self.root.join(key.0.finalize().to_hex().as_str())
+    }
+
+    /// The entry for `key`, if there is a sound one.
+    pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
+        read_entry(&self.path(key))
+    }
+
+    /// Makes or replaces an entry.
+    pub fn put(&self, key: &Key, content: &[u8]) -> Result<(), Error> {
+        write_atomically(&self.path(key), &[blake3::hash(content).as_bytes(), content].concat())
+    }
+
+    /// Removes an entry, if there is one and it can be.
+    pub fn remove(&self, key: &Key) {
+        let _ = fs::remove_file(self.path(key));
+    }
+
     /// The entry for `key`. If it is absent, one caller runs `make` while the others wait.
     pub fn get_or_make<E: From<Error>>(
         &self,
         key: &Key,
         make: impl FnOnce() -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
-        let path = self.root.join(key.0.finalize().to_hex().as_str());
+        let path = self.path(key);
         if let Some(content) = read_entry(&path) {
             return Ok(content);
         }
@@ -76,7 +95,7 @@ impl Cache {
             return Ok(content);
         }
         let content = make()?;
-        write_atomically(&path, &[blake3::hash(&content).as_bytes(), &content[..]].concat())?;
+        self.put(key, &content)?;
         // Whoever still waits on the lock finds the entry next. A leftover lock file does no harm.
         let _ = fs::remove_file(&lock_path);
         Ok(content)

@@ -39,13 +39,19 @@ impl Sleef {
         let cause = |error: libloading::Error| {
             std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
         };
-        Ok(Self {
-            library: library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?,
-            target,
-        })
+        let library = library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?;
+        let sleef = Self { library, target };
+        let symbol = sleef.symbol("exp", Scalar::Float);
+        sleef.address(&symbol).ok_or_else(|| format!("this SLEEF has no {symbol}"))?;
+        Ok(sleef)
     }
 
-    /// The 1-ULP function for the target's registers, or the correctly rounded one where that is what we give.
+    fn address(&self, symbol: &str) -> Option<*const c_void> {
+        // SAFETY: only the symbol's address is taken.
+        Some(*unsafe { self.library.get::<*const c_void>(symbol) }.ok()?)
+    }
+
+    /// The function for the target's registers: the 1-ULP one, or the nearest to that which SLEEF has.
     fn symbol(&self, builtin: &str, scalar: Scalar) -> String {
         let extension = match (self.target.arch, self.target.register_bits) {
             (Arch::AArch64, _) => "advsimd",
@@ -53,7 +59,12 @@ impl Sleef {
             (Arch::X86, 256) => "avx2",
             (Arch::X86, _) => "avx512f",
         };
-        let tier = if ["fma", "sqrt"].contains(&builtin) { "" } else { "u10" };
+        let tier = match builtin {
+            "cospi" | "hypot" | "sinpi" => "u05",
+            "erfc" => "u15",
+            "fma" | "fmod" | "remainder" | "sqrt" => "",
+            _ => "u10",
+        };
         format!(
             "Sleef_{builtin}{}{}_{tier}{extension}",
             &scalar.name()[..1],
@@ -61,18 +72,16 @@ impl Sleef {
         )
     }
 
-    /// The shortest of `repeats` runs over `columns`, one for each argument, and the results.
+    /// The shortest of `repeats` runs over `columns`, one for each argument, and the results. It is
+    /// `None` for a builtin that SLEEF lacks.
     pub(super) fn time(
         &self,
         builtin: &str,
         scalar: Scalar,
         columns: &[Vec<u8>],
         repeats: usize,
-    ) -> Result<(Duration, Vec<u8>), String> {
-        let symbol = self.symbol(builtin, scalar);
-        // SAFETY: only the symbol's address is taken.
-        let function = *unsafe { self.library.get::<*const c_void>(&symbol) }
-            .map_err(|_| format!("this SLEEF has no {symbol}"))?;
+    ) -> Option<(Duration, Vec<u8>)> {
+        let function = self.address(&self.symbol(builtin, scalar))?;
         let bytes = columns[0].len();
         assert!(
             bytes.is_multiple_of(size_of::<Page>())
@@ -99,6 +108,6 @@ impl Sleef {
             start.elapsed()
         };
         let best = (0..repeats).map(once).min().unwrap_or_default();
-        Ok((best, bytemuck::cast_slice(&arrays[0]).to_vec()))
+        Some((best, bytemuck::cast_slice(&arrays[0]).to_vec()))
     }
 }

@@ -71,15 +71,19 @@ impl Runner {
         progress: impl Fn() + Sync,
     ) -> Result<Vec<FileResult>, Error> {
         clforge_toolchain::Clang::find().map_err(compiler::Error::from)?;
-        worker::for_each(files, self.time_limit, |worker, path| {
-            let mut subtests = Vec::new();
-            let error = match self.file(worker, path, &mut subtests) {
-                Err(error @ Error::Worker(Failure::Setup(_))) => return Err(error),
-                outcome => outcome.err().map(|error| error.to_string()),
-            };
-            progress();
-            Ok(FileResult { file: path.display().to_string(), error, subtests })
-        })
+        worker::for_each(
+            files,
+            || Worker::new(self.time_limit),
+            |worker, path| {
+                let mut subtests = Vec::new();
+                let error = match self.file(worker, path, &mut subtests) {
+                    Err(error @ Error::Worker(Failure::Setup(_))) => return Err(error),
+                    outcome => outcome.err().map(|error| error.to_string()),
+                };
+                progress();
+                Ok(FileResult { file: path.display().to_string(), error, subtests })
+            },
+        )
     }
 
     fn file(

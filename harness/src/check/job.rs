@@ -2,58 +2,88 @@
 
 use std::fmt::Write;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clforge_catalog::{Family, Mangling, Overload, Type};
 use clforge_compiler::{Source, SpirModule};
 use clforge_runtime::Launch;
 
+use super::search::{self, Leader};
 use super::select::Group;
 use super::subject::Round;
-use super::tally::{self, Tally};
+use super::tally::{self, Purpose, Tally};
 use super::{Check, Setting};
 use crate::Error;
 use crate::worker::{Failure, Program, Worker};
 
 /// Enough to spread the cost of starting clang and qemu, and few enough to spread over the cores.
 const OVERLOADS_IN_A_PROGRAM: usize = 96;
-/// A group with more rounds than this becomes several jobs.
-const ROUNDS_IN_A_JOB: u64 = 128;
+/// A group with more rounds than these becomes several jobs. A sample costs far more to judge.
+const SAMPLED_ROUNDS_IN_A_JOB: u64 = 8;
+const EXHAUSTIVE_ROUNDS_IN_A_JOB: u64 = 256;
 
-pub(super) struct Job<'a>(Vec<(&'a Group, Range<u64>)>);
+type Built = Result<Arc<Program>, Failure>;
 
-impl Job<'_> {
+#[derive(Default)]
+pub(super) struct Job<'a> {
+    parts: Vec<(&'a Group, Range<u64>)>,
+    /// By setting and then by overload. The jobs of one group share them.
+    programs: Arc<Mutex<Vec<Vec<Built>>>>,
+}
+
+impl<'a> Job<'a> {
     /// The work, in the unit of the progress reports.
     pub(super) fn size(&self) -> u64 {
-        self.0
+        self.parts
             .iter()
             .map(|(group, rounds)| group.overloads.len() as u64 * (rounds.end - rounds.start))
             .sum()
     }
 
-    fn overloads(&self) -> usize {
-        self.0.iter().map(|(group, _)| group.overloads.len()).sum()
+    /// Whether it is one of several jobs of a group.
+    pub(super) fn is_a_part(&self) -> bool {
+        self.parts.iter().any(|(group, rounds)| *rounds != (0..group.subject.rounds()))
+    }
+
+    /// Says what it runs.
+    pub(super) fn name(&self) -> String {
+        let overloads = self.probes().map(|(_, overload)| overload.to_string());
+        overloads.chain(self.parts.iter().map(|(_, rounds)| format!("{rounds:?}"))).collect()
+    }
+
+    fn probes(&self) -> impl Iterator<Item = (&'a Group, &'static Overload)> {
+        self.parts
+            .iter()
+            .flat_map(|&(group, _)| group.overloads.iter().map(move |&overload| (group, overload)))
     }
 }
 
 pub(super) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
-    let (mut jobs, mut open) = (Vec::new(), Job(Vec::new()));
+    let (mut jobs, mut open) = (Vec::new(), Job::default());
     for group in groups {
         let rounds = group.subject.rounds();
+        let most = if group.subject.is_exhaustive() {
+            EXHAUSTIVE_ROUNDS_IN_A_JOB
+        } else {
+            SAMPLED_ROUNDS_IN_A_JOB
+        };
         // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
-        if rounds > ROUNDS_IN_A_JOB || group.overloads[0].family == Family::Math {
-            let starts = (0..rounds).step_by(ROUNDS_IN_A_JOB as usize);
-            jobs.extend(
-                starts.map(|start| Job(vec![(group, start..rounds.min(start + ROUNDS_IN_A_JOB))])),
-            );
+        if rounds > 1
+            || (group.overloads[0].family == Family::Math && group.overloads[0].is_uniform())
+        {
+            let programs = Arc::default();
+            jobs.extend((0..rounds).step_by(most as usize).map(|start| Job {
+                parts: vec![(group, start..rounds.min(start + most))],
+                programs: Arc::clone(&programs),
+            }));
             continue;
         }
-        open.0.push((group, 0..rounds));
-        if open.overloads() >= OVERLOADS_IN_A_PROGRAM {
-            jobs.push(std::mem::replace(&mut open, Job(Vec::new())));
+        open.parts.push((group, 0..rounds));
+        if open.probes().count() >= OVERLOADS_IN_A_PROGRAM {
+            jobs.push(std::mem::take(&mut open));
         }
     }
-    jobs.extend((!open.0.is_empty()).then_some(open));
+    jobs.extend((!open.parts.is_empty()).then_some(open));
     jobs
 }
 
@@ -91,42 +121,70 @@ pub(super) struct Run<'a> {
     pub(super) own: bool,
 }
 
-type Built = Result<Rc<Program>, Failure>;
-
 impl Run<'_> {
+    /// One for each of the job's overloads in each setting.
+    pub(super) fn tallies<'a>(&self, job: &Job<'a>) -> Vec<Tally<'a>> {
+        let settings = 0..self.settings.len();
+        job.probes()
+            .flat_map(|(group, overload)| {
+                settings.clone().map(move |setting| Tally::new(group, overload, setting))
+            })
+            .collect()
+    }
+
     pub(super) fn job(
         &self,
         worker: &mut Worker,
         job: &Job,
+        mut tallies: &mut [Tally],
         progress: &dyn Fn(u64),
-    ) -> Result<Vec<Tally>, Error> {
-        let probes = job
-            .0
-            .iter()
-            .flat_map(|&(group, _)| group.overloads.iter().map(move |&overload| (group, overload)));
-        let probes: Vec<_> = probes.collect();
-        let spir = to_spir(&probes)?;
-        let by_setting =
-            self.settings.iter().map(|&setting| self.build(worker, &probes, &spir, setting));
-        let by_setting = by_setting.collect::<Result<Vec<_>, _>>()?;
+    ) -> Result<(), Error> {
+        let by_setting = self.programs(worker, job)?;
+        let mut programs =
+            (0..).flat_map(|probe| by_setting.iter().map(move |built| &built[probe]));
+        for (group, rounds) in &job.parts {
+            let count = group.overloads.len() * self.settings.len();
+            let tallies = tallies.split_off_mut(..count).unwrap_or_default();
+            let programs: Vec<_> = programs.by_ref().take(count).collect();
+            let mut run =
+                |purpose, round: &dyn Round| self.round(worker, purpose, round, tallies, &programs);
 
-        let (mut all, mut probe) = (Vec::new(), 0);
-        for (group, rounds) in &job.0 {
-            let (mut tallies, mut programs) = (Vec::new(), Vec::new());
-            for &overload in &group.overloads {
-                for (setting, built) in by_setting.iter().enumerate() {
-                    tallies.push(Tally::new(overload, setting));
-                    programs.push(&built[probe]);
-                }
-                probe += 1;
-            }
+            let (subject, mut leaders) = (&group.subject, Vec::new());
             for index in rounds.clone() {
-                self.round(worker, index, &*group.subject.round(index), &mut tallies, &programs)?;
+                search::join(&mut leaders, run(Purpose::Inputs(index), &*subject.round(index))?);
                 progress(group.overloads.len() as u64);
             }
-            all.extend(tallies);
+            for generation in 0..if leaders.is_empty() { 0 } else { search::GENERATIONS } {
+                if let Some(round) =
+                    subject.around(&leaders, rounds.start * search::GENERATIONS + generation)
+                {
+                    search::join(&mut leaders, run(Purpose::Search, &*round)?);
+                }
+            }
+            let against = self.check.against.as_ref().filter(|_| rounds.start == 0);
+            if let Some(record) = against.and_then(|against| against.records.get(&subject.name())) {
+                let calls = [&record.worst_ulp, &record.worst_share]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|worst| worst.call());
+                for round in calls.filter_map(|call| subject.given(&[call])) {
+                    run(Purpose::Record, &*round)?;
+                }
+            }
         }
-        Ok(all)
+        Ok(())
+    }
+
+    fn programs(&self, worker: &mut Worker, job: &Job) -> Result<Vec<Vec<Built>>, Error> {
+        let mut programs = job.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        if programs.is_empty() {
+            let probes: Vec<_> = job.probes().collect();
+            let spir = to_spir(&probes)?;
+            let built =
+                self.settings.iter().map(|&setting| self.build(worker, &probes, &spir, setting));
+            *programs = built.collect::<Result<_, _>>()?;
+        }
+        Ok(if job.is_a_part() { programs.clone() } else { std::mem::take(&mut programs) })
     }
 
     /// The program of each probe. If they do not build together, each is built alone to find the culprits.
@@ -145,25 +203,25 @@ impl Run<'_> {
                     .map(|probe| self.build(worker, probe, &to_spir(probe)?, setting));
                 Ok(alone.collect::<Result<Vec<_>, _>>()?.concat())
             }
-            built => Ok(vec![built.map(Rc::new); probes.len()]),
+            built => Ok(vec![built.map(Arc::new); probes.len()]),
         }
     }
 
     fn round(
         &self,
         worker: &mut Worker,
-        index: u64,
+        purpose: Purpose,
         round: &dyn Round,
         tallies: &mut [Tally],
         programs: &[&Built],
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Leader>, Error> {
         // Nearly always all the results are the same, and are kept and judged once.
         let mut variants = Vec::<tally::Variant>::new();
         for (member, (tally, &built)) in tallies
             .iter_mut()
             .zip(programs)
             .enumerate()
-            .filter(|(_, (tally, _))| !tally.has_stopped())
+            .filter(|(_, (tally, _))| !tally.score.stopped)
         {
             let (range, arguments) = round.launch(tally.overload);
             let launch = Launch { kernel: kernel_name(tally.overload), range, arguments };
@@ -179,7 +237,6 @@ impl Run<'_> {
                 Err(failure) => tally.stop(&failure, self),
             }
         }
-        tally::record(self, index, round, &variants, tallies);
-        Ok(())
+        Ok(tally::record(self, purpose, round, &variants, tallies))
     }
 }

@@ -1,12 +1,16 @@
 //! Checks builtins against the oracle, and against each other across devices and widths.
 
 mod job;
+mod journal;
 mod report;
+mod search;
 mod select;
 mod subject;
 mod tally;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use clforge_catalog::{Evidence, Overload, Target};
@@ -16,6 +20,7 @@ pub use report::{DeviceEntry, Failure, FamilyRow, Outcome, Promise, Report, Skip
 pub use select::Shard;
 pub(crate) use subject::lanewise_kernel;
 
+use crate::records::{Method, Records};
 use crate::worker::{self, LibraryChoice, Worker};
 use crate::{Device, Error};
 
@@ -34,14 +39,37 @@ pub struct Check {
     pub seed: u64,
     /// The inputs of each math builtin beyond its special values. A conversion gets an eighth.
     pub samples: NonZeroUsize,
-    /// Whether a unary builtin of at most 32 bits gets every input.
+    /// Whether a builtin whose arguments have at most 32 bits together gets every input.
     pub exhaustive: bool,
+    /// Whether a search for the worst error follows the samples.
+    pub search: bool,
+    /// The accuracy records that the results are held to.
+    pub against: Option<Against>,
     /// Whether to take only one in sixteen of the conversions, loads and stores.
     pub quick: bool,
     /// The part of the work to do.
     pub shard: Shard,
     /// The time that each launch gets.
     pub time_limit: Duration,
+}
+
+/// Records that a check holds its results to: no larger error, and the same digest.
+#[derive(Clone, Debug)]
+pub struct Against {
+    folder: PathBuf,
+    records: Records,
+    digest_only: bool,
+}
+
+impl Against {
+    /// Reads the records in `folder`. With `digest_only`, the oracle is not asked at all.
+    pub fn read(folder: PathBuf, digest_only: bool) -> Result<Self, Error> {
+        let records = Records::read(&folder)?;
+        if records.is_empty() {
+            return Err(Error::Input(format!("{} has no accuracy records", folder.display())));
+        }
+        Ok(Self { folder, records, digest_only })
+    }
 }
 
 impl Default for Check {
@@ -54,6 +82,8 @@ impl Default for Check {
             seed: 1,
             samples: NonZeroUsize::new(24_000).unwrap_or(NonZeroUsize::MIN),
             exhaustive: false,
+            search: false,
+            against: None,
             quick: false,
             shard: Shard::WHOLE,
             time_limit: worker::DEFAULT_TIME_LIMIT,
@@ -62,7 +92,7 @@ impl Default for Check {
 }
 
 /// One way to run an overload.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Setting {
     device: Device,
     inlining: Inlining,
@@ -70,6 +100,7 @@ struct Setting {
 
 impl Check {
     /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
+    /// A long check that was interrupted goes on from where it was.
     pub fn run(&self, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
         let file = match &self.library {
             LibraryChoice::File(path) => Some(Worker::new(self.time_limit).summarize(path)?),
@@ -82,14 +113,63 @@ impl Check {
         let own = file.as_ref().is_none_or(|file| file.own);
         let (groups, skipped) = select::groups(self, file.as_ref(), own)?;
 
+        groups.iter().try_for_each(|group| self.has_what_it_needs(group))?;
+
         let run = job::Run { check: self, settings: settings.collect(), own };
         let jobs = job::plan(&groups);
-        let total = jobs.iter().map(job::Job::size).sum();
-        let tallies = worker::for_each(&jobs, self.time_limit, |worker, job| {
-            run.job(worker, job, &|done| progress(done, total))
+        let (total, resumed) = (jobs.iter().map(job::Job::size).sum(), AtomicU64::new(0));
+        let journal = jobs
+            .iter()
+            .any(job::Job::is_a_part)
+            .then(|| journal::Journal::open(self, &format!("{:?}", run.settings)));
+        let journal = journal.transpose()?;
+        // The jobs keep the cores busy.
+        let new_worker = || Worker::new(self.time_limit).on_one_thread();
+        let tallies = worker::for_each(&jobs, new_worker, |worker, job| {
+            let journal = journal.as_ref().filter(|_| job.is_a_part());
+            let mut tallies = run.tallies(job);
+            if let Some(scores) = journal.and_then(|journal| journal.recall(job)) {
+                tallies.iter_mut().zip(scores).for_each(|(tally, score)| tally.score = score);
+                resumed.fetch_add(job.size(), Ordering::Relaxed);
+                progress(job.size(), total);
+                return Ok(tallies);
+            }
+            run.job(worker, job, &mut tallies, &|done| progress(done, total))?;
+            let scores: Vec<_> = tallies.iter().map(|tally| &tally.score).collect();
+            journal.iter().try_for_each(|journal| journal.keep(job, &scores))?;
+            Ok::<_, Error>(tallies)
         })?;
+        journal.iter().for_each(|journal| jobs.iter().for_each(|job| journal.forget(job)));
         let (outcomes, failures) = tally::merge(tallies.into_iter().flatten(), &run);
-        Ok(Report::new(self, entries, outcomes, failures, skipped))
+        let resumed = resumed.into_inner() as f64 / total as f64;
+        Ok(Report { resumed, ..Report::new(self, entries, outcomes, failures, skipped) })
+    }
+
+    fn is_digest_only(&self) -> bool {
+        self.against.as_ref().is_some_and(|against| against.digest_only)
+    }
+
+    /// Without the oracle, a subject that has no digest to meet would pass unseen.
+    fn has_what_it_needs(&self, group: &select::Group) -> Result<(), Error> {
+        let Some(Against { folder, records, digest_only: true }) = &self.against else {
+            return Ok(());
+        };
+        let (name, method) =
+            (group.subject.name(), Method::of(self, group.subject.is_exhaustive()));
+        let lack = match records.get(&name) {
+            Some(record) if record.digest_for(method).is_some() => return Ok(()),
+            None => "no record".into(),
+            Some(record) if record.digest.is_none() => {
+                "no digest, as its bits may differ by target".into()
+            }
+            Some(record) => match record.method {
+                Method::Exhaustive => "a digest for --exhaustive, and none for these inputs".into(),
+                Method::Sampled { samples, seed } => format!(
+                    "a digest for --samples {samples} --seed {seed}, and none for these inputs"
+                ),
+            },
+        };
+        Err(Error::Input(format!("for {name}, {} has {lack}", folder.display())))
     }
 
     fn devices(&self, file: Option<&Summary>) -> Result<(Vec<Device>, Vec<DeviceEntry>), Error> {
@@ -137,6 +217,15 @@ impl Check {
         }
         if self.exhaustive {
             add(&["--exhaustive"]);
+        }
+        if self.search {
+            add(&["--search"]);
+        }
+        if let Some(against) = &self.against {
+            add(&["--against", &against.folder.display().to_string()]);
+        }
+        if self.is_digest_only() {
+            add(&["--digest-only"]);
         }
         if self.time_limit != worker::DEFAULT_TIME_LIMIT {
             add(&["--timeout", &self.time_limit.as_secs_f64().to_string()]);

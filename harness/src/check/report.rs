@@ -8,6 +8,7 @@ use clforge_compiler::Inlining;
 use serde::{Deserialize, Serialize};
 
 use super::Check;
+use crate::records::Worst;
 use crate::worker::LibraryChoice;
 
 /// One of the three things that a result is held to.
@@ -16,9 +17,9 @@ use crate::worker::LibraryChoice;
 pub enum Promise {
     /// What OpenCL requires of everyone. A crash or a hang fails this.
     Specification,
-    /// clforge's tighter bounds.
+    /// clforge's tighter bounds, and the recorded worst error.
     Accuracy,
-    /// The same bits on every device, at every width, with inlining on and off.
+    /// The same bits on every device, at every width, with inlining on and off, and as recorded.
     SameBits,
 }
 
@@ -26,6 +27,8 @@ pub enum Promise {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
+    /// The builtin is one of the few that it does not cover.
+    Exempt,
     /// It held for every result.
     Pass,
     /// It does not apply, or there was nothing to judge or to compare with.
@@ -39,18 +42,25 @@ pub enum Verdict {
 #[allow(missing_docs)]
 pub struct Outcome {
     pub builtin: String,
+    /// The builtin and its type, as in `exp float`. Overloads that share this get the same inputs.
+    pub subject: String,
     pub family: Family,
     pub device: String,
     pub inlining: Inlining,
     pub evidence: Evidence,
     /// Why, if the evidence is `skipped`.
     pub skipped: Option<String>,
-    /// The number of lanes that were judged.
+    /// Whether it got every input.
+    pub exhaustive: bool,
+    /// The number of lanes that it gave for the check's inputs.
     pub results: u64,
-    /// For math builtins: the largest error.
-    pub worst_ulp: Option<f64>,
-    pub worst_input: Option<String>,
-    /// A hash of all the results. It is comparable between runs with the same seed and samples.
+    /// The number that a search added.
+    pub searched: u64,
+    /// The largest error in ULPs, where the bound is in ULPs.
+    pub worst_ulp: Option<Worst>,
+    /// The largest share of the bound, where that is an absolute one.
+    pub worst_share: Option<Worst>,
+    /// A hash of the `results`. It is comparable between runs with the same inputs.
     pub digest: String,
     pub specification: Verdict,
     pub accuracy: Verdict,
@@ -126,7 +136,10 @@ pub struct Report {
     pub seed: u64,
     pub samples: usize,
     pub exhaustive: bool,
+    pub search: bool,
     pub quick: bool,
+    /// The share of the work that an interrupted run of the same check had done.
+    pub resumed: f64,
     pub shard: String,
     pub devices: Vec<DeviceEntry>,
     pub outcomes: Vec<Outcome>,
@@ -167,7 +180,9 @@ impl Report {
             seed: check.seed,
             samples: check.samples.get(),
             exhaustive: check.exhaustive,
+            search: check.search,
             quick: check.quick,
+            resumed: 0.0,
             shard: check.shard.to_string(),
             devices,
             outcomes,
@@ -198,7 +213,10 @@ impl Report {
                     .map(|outcome| &outcome.builtin)
                     .collect::<HashSet<_>>()
                     .len(),
-                worst_ulp: outcomes.iter().filter_map(|outcome| outcome.worst_ulp).reduce(f64::max),
+                worst_ulp: outcomes
+                    .iter()
+                    .filter_map(|outcome| Some(outcome.worst_ulp.as_ref()?.error))
+                    .reduce(f64::max),
                 specification: worst(|outcome| outcome.specification),
                 accuracy: worst(|outcome| outcome.accuracy),
                 same_bits: worst(|outcome| outcome.same_bits),

@@ -5,6 +5,7 @@ mod protocol;
 mod server;
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::os::fd::OwnedFd;
@@ -44,13 +45,14 @@ struct Process {
 }
 
 impl Process {
-    fn start() -> io::Result<Self> {
+    fn start(environment: &[(&str, OsString)]) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         let log = tempfile::tempfile()?;
         // This path still leads to the running program after its file has been replaced.
         let mut command = Command::new("/proc/self/exe");
         command
             .arg(server::FLAG)
+            .envs(environment.iter().cloned())
             .stdin(OwnedFd::from(theirs))
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?);
@@ -84,17 +86,29 @@ impl Drop for Process {
 /// the thread that started it, so keep a worker on one thread.
 pub struct Worker {
     time_limit: Duration,
+    environment: Vec<(&'static str, OsString)>,
     process: Option<Process>,
 }
 
 impl Worker {
     /// `time_limit` applies to each launch.
     pub fn new(time_limit: Duration) -> Self {
-        Self { time_limit, process: None }
+        Self { time_limit, environment: Vec::new(), process: None }
+    }
+
+    /// Sets a variable in the environment of its process.
+    pub(crate) fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
+        self.environment.push((variable, value.into()));
+        self
+    }
+
+    /// Makes it run kernels on one thread.
+    pub(crate) fn on_one_thread(self) -> Self {
+        self.with("RAYON_NUM_THREADS", "1")
     }
 
     fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Failure> {
-        let process = self.process.take().map_or_else(Process::start, Ok);
+        let process = self.process.take().map_or_else(|| Process::start(&self.environment), Ok);
         let process = process
             .map_err(|error| Failure::Setup(format!("cannot start a worker process: {error}")))?;
         let socket = &process.socket;
@@ -182,6 +196,25 @@ impl Worker {
         self.launch(program, launch, Some(repeats))
     }
 
+    /// The same as [`Self::time`] for OpenCL C source on another runtime, after that runtime's version.
+    /// The process keeps to one core from then on.
+    pub(crate) fn time_peer(
+        &mut self,
+        platform: &str,
+        source: &str,
+        launch: Launch,
+        repeats: usize,
+    ) -> Result<(String, Duration, Vec<Vec<u8>>), Failure> {
+        let request =
+            Request::TimePeer { platform: platform.into(), source: source.into(), launch, repeats };
+        match self.ask(&request, COMPILE_TIME_LIMIT)? {
+            Reply::PeerOutputs(version, time, outputs) => {
+                Ok((version, time, outputs.into_iter().map(|bytes| bytes.into_vec()).collect()))
+            }
+            _ => Err(out_of_turn()),
+        }
+    }
+
     fn launch(
         &mut self,
         program: &Program,
@@ -225,12 +258,12 @@ fn out_of_turn() -> Failure {
 /// items' order. After an error no new item starts.
 pub(crate) fn for_each<T: Sync, R: Send, E: Send>(
     items: &[T],
-    time_limit: Duration,
+    new_worker: impl Fn() -> Worker + Sync,
     work: impl Fn(&mut Worker, &T) -> Result<R, E> + Sync,
 ) -> Result<Vec<R>, E> {
     let next = AtomicU64::new(0);
     let each_thread = rayon::broadcast(|_| {
-        let (mut worker, mut results) = (Worker::new(time_limit), Vec::new());
+        let (mut worker, mut results) = (new_worker(), Vec::new());
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed) as usize;
             let Some(item) = items.get(index) else { return results };

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clforge_catalog::Artifact;
 use clforge_compiler::{Options, SpirModule, Summary};
 use clforge_runtime::{Device, Launch};
+use postcard::ser_flavors::Size;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -98,6 +99,13 @@ pub(super) enum Request {
         launch: Launch,
         repeats: Option<usize>,
     },
+    /// Times a kernel on one core with the OpenCL platform whose name contains `platform`.
+    TimePeer {
+        platform: String,
+        source: String,
+        launch: Launch,
+        repeats: usize,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,10 +115,14 @@ pub(super) enum Reply {
     Summary(Summary),
     Artifact(Artifact),
     Outputs(Duration, Vec<ByteBuf>),
+    /// The same, after the version of the driver.
+    PeerOutputs(String, Duration, Vec<ByteBuf>),
 }
 
 pub(super) fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {
-    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    let size =
+        postcard::serialize_with_flavor(message, Size::default()).map_err(io::Error::other)?;
+    let bytes = postcard::to_io(message, Vec::with_capacity(size)).map_err(io::Error::other)?;
     stream.write_all(&(bytes.len() as u64).to_le_bytes())?;
     stream.write_all(&bytes)
 }

@@ -8,8 +8,10 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use clforge_compiler::{self as compiler, Library, LibraryFile};
+use clforge_runtime::opencl::Driver;
 use clforge_runtime::{self as runtime, Program};
 use rustix::process::{self, Resource, Rlimit, Signal};
+use rustix::thread::{self, CpuSet};
 use serde_bytes::ByteBuf;
 
 use super::protocol::{Failure, LibraryChoice, Reply, Request, receive, send};
@@ -40,6 +42,7 @@ fn serve() -> io::Result<()> {
 struct Server {
     libraries: HashMap<LibraryChoice, Library>,
     programs: HashMap<u64, Program>,
+    peer: Option<Driver>,
 }
 
 impl Server {
@@ -73,6 +76,18 @@ impl Server {
                 self.programs.insert(id, Program::load(&device, &artifact)?);
                 Reply::Done
             }
+            Request::TimePeer { platform, source, launch, repeats } => {
+                let driver = match &mut self.peer {
+                    Some(driver) => driver,
+                    none => none.insert(on_one_core(&platform)?),
+                };
+                let (time, outputs) = driver.time(&source, &launch, repeats)?;
+                Reply::PeerOutputs(
+                    driver.version.clone(),
+                    time,
+                    outputs.into_iter().map(ByteBuf::from).collect(),
+                )
+            }
             Request::UnloadAll => {
                 self.programs.clear();
                 Reply::Done
@@ -90,6 +105,15 @@ impl Server {
             }
         })
     }
+}
+
+/// A driver's threads inherit the one core that this process is left with.
+fn on_one_core(platform: &str) -> Result<Driver, Failure> {
+    let mut core = CpuSet::new();
+    core.set(thread::sched_getcpu());
+    thread::sched_setaffinity(None, &core)
+        .map_err(|error| Failure::Setup(format!("cannot keep to one core: {error}")))?;
+    Ok(Driver::open(platform)?)
 }
 
 impl From<compiler::Error> for Failure {

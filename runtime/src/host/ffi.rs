@@ -130,6 +130,10 @@ impl Span {
         }
     }
 
+    pub(super) fn suits(&self, plan: &Plan) -> bool {
+        self.segments.iter().eq(plan.segments.iter().map(|segment| &segment.pages))
+    }
+
     pub(super) fn base(&self) -> u64 {
         self.start.expose_provenance() as u64
     }

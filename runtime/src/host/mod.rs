@@ -2,6 +2,7 @@
 
 mod ffi;
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,14 @@ use crate::{Error, Launch, STACK_SIZE};
 
 /// Spans of work-groups for each thread, so that uneven work still spreads.
 const SPANS_PER_THREAD: u64 = 8;
+
+/// The most address space that is kept between launches.
+const SPARE_LIMIT: usize = 256 << 20;
+
+thread_local! {
+    /// The last launch's memory. Faulting in new pages takes far longer than most kernels do.
+    static SPARE: Cell<Option<ffi::Span>> = const { Cell::new(None) };
+}
 
 fn pool() -> Result<&'static ThreadPool, Error> {
     static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
@@ -41,7 +50,10 @@ impl Program {
         let pool = pool()?;
         let plan = Plan::new(kernel, launch, pool.current_num_threads())?;
         let entry = self.0.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
-        let mut span = ffi::Span::new(&plan)
+        let mut span = SPARE
+            .take()
+            .filter(|span| span.suits(&plan))
+            .map_or_else(|| ffi::Span::new(&plan), Ok)
             .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
         let base = span.base();
         plan.fill(base, &mut span.pages());
@@ -50,7 +62,9 @@ impl Program {
             entry.call(&plan.addresses(base), first, end, local_memory);
         };
         let value = pool.install(|| drive(&run, plan.groups));
-        Ok((value, plan.results(&span.pages())?))
+        let results = plan.results(&span.pages())?;
+        SPARE.set((plan.size <= SPARE_LIMIT).then_some(span));
+        Ok((value, results))
     }
 
     pub(crate) fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {

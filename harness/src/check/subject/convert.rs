@@ -25,7 +25,8 @@ impl Convert {
             overload.name.replace(|c: char| c.is_ascii_digit(), ""),
             conversion.from
         );
-        let coverage = Coverage::new(check, conversion.from, 1, check.samples.get().div_ceil(8));
+        let coverage =
+            Coverage::new(check, conversion.from.bits(), check.samples.get().div_ceil(8));
         Some(Self { name, conversion, coverage, seed: check.seed })
     }
 }
@@ -43,6 +44,10 @@ impl Subject for Convert {
         self.coverage.rounds()
     }
 
+    fn is_exhaustive(&self) -> bool {
+        self.coverage.exhaustive
+    }
+
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
         let (span, Conversion { from, to, .. }) = (self.coverage.span(index), self.conversion);
         let values: Vec<_> = if self.coverage.exhaustive {
@@ -56,7 +61,13 @@ impl Subject for Convert {
             .map(|&bits| convert(self.conversion, bits).map_or(Expected::Any, Expected::Bits))
             .collect();
         Box::new(ConvertRound {
-            lanes: Lanes { operand: from, result: to, columns: vec![values] },
+            lanes: Lanes {
+                arguments: vec![from],
+                results: vec![to.into()],
+                lanes: 1,
+                columns: vec![values],
+                in_order: self.coverage.exhaustive,
+            },
             expected,
         })
     }
@@ -72,8 +83,8 @@ impl Round for ConvertRound {
         self.lanes.launch(overload)
     }
 
-    fn scalar(&self) -> Scalar {
-        self.lanes.result
+    fn scalar(&self, index: usize) -> Scalar {
+        self.lanes.scalar(index)
     }
 
     fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {

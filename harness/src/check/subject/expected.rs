@@ -7,7 +7,7 @@ use clforge_runtime::{Argument, NdRange};
 
 use super::{Judgement, Round};
 use crate::check::Promise;
-use crate::values::{canonicalize, quieted, unpack};
+use crate::values::{quieted, unpack, unpack_canonical};
 
 /// What one result must be.
 #[derive(Clone, Copy)]
@@ -76,17 +76,19 @@ impl Round for Fixed {
         (self.range, self.arguments.clone())
     }
 
-    fn scalar(&self) -> Scalar {
+    fn scalar(&self, _: usize) -> Scalar {
         self.ty.scalar
     }
 
     fn results(&self, _: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
-        let mut results = unpack(self.ty, &outputs[0]);
-        if self.copies {
-            results.iter_mut().for_each(|bits| *bits = quieted(self.ty.scalar, *bits));
+        let results = if self.copies {
+            unpack(self.ty, &outputs[0])
+                .into_iter()
+                .map(|bits| quieted(self.ty.scalar, bits))
+                .collect()
         } else {
-            canonicalize(self.ty.scalar, &mut results);
-        }
+            unpack_canonical(self.ty, &outputs[0])
+        };
         blank_undefined(&self.expected, results)
     }
 

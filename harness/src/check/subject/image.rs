@@ -149,7 +149,7 @@ impl Subject for Image {
             Kind::Query { result } => Fixed {
                 range: NdRange::linear(1),
                 arguments: vec![
-                    Argument::output(result.size()),
+                    Argument::Output(result.size()),
                     image(layout, &vec![0; 4 * layout.pixels()], false),
                 ],
                 ty: result,
@@ -256,7 +256,7 @@ fn read(
     Fixed {
         range: NdRange::linear(READS as u64),
         arguments: vec![
-            Argument::output(READS * color.size()),
+            Argument::Output(READS * color.size()),
             image(layout, channels, false),
             Argument::Sampler(sampler),
             Argument::input(pack(coordinate, &at)),

@@ -146,7 +146,7 @@ impl Subject for Memory {
         } else {
             moved.iter().enumerate().for_each(|(lane, &bits)| memory[place(lane)] = bits);
             (
-                vec![Argument::output(items * value.size()), buffer(&memory)],
+                vec![Argument::Output(items * value.size()), buffer(&memory)],
                 value,
                 moved.iter().map(|&bits| converted(bits)).collect(),
             )

@@ -8,11 +8,12 @@ mod math;
 mod memory;
 mod work_item;
 
-use clforge_catalog::{Family, Overload, Scalar};
+use clforge_catalog::{Accuracy, Family, Overload, Scalar};
 use clforge_runtime::{Argument, NdRange};
 
 pub(crate) use lanewise::kernel as lanewise_kernel;
 
+use super::search::Leader;
 use super::{Check, Promise};
 
 /// One builtin on one element type. Its overloads get the same inputs, and must give the same bits.
@@ -27,14 +28,34 @@ pub(super) trait Subject: Sync {
     fn rounds(&self) -> u64;
 
     fn round(&self, index: u64) -> Box<dyn Round + '_>;
+
+    /// Whether the rounds hold every input there is.
+    fn is_exhaustive(&self) -> bool {
+        false
+    }
+
+    /// What is asked of it, if it is not simply exact.
+    fn accuracy(&self) -> Option<Accuracy> {
+        None
+    }
+
+    /// A round of these very calls, if they suit it. Each has the bits of its arguments' lanes.
+    fn given(&self, _calls: &[Vec<u64>]) -> Option<Box<dyn Round + '_>> {
+        None
+    }
+
+    /// A round of calls near the `leaders`, if a search suits it. `stream` names the random numbers.
+    fn around(&self, _leaders: &[Leader], _stream: u64) -> Option<Box<dyn Round + '_>> {
+        None
+    }
 }
 
 /// The inputs of one launch, and their right answers.
 pub(super) trait Round {
     fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>);
 
-    /// The type of a result.
-    fn scalar(&self) -> Scalar;
+    /// The type of one result.
+    fn scalar(&self, index: usize) -> Scalar;
 
     /// The results, in an order and a form that do not depend on the width or the device.
     fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64>;
@@ -43,6 +64,11 @@ pub(super) trait Round {
 
     /// The inputs behind one result.
     fn arguments(&self, overload: &Overload, index: usize) -> String;
+
+    /// The same, as [`Subject::given`] takes them.
+    fn call(&self, _index: usize) -> Vec<u64> {
+        Vec::new()
+    }
 
     /// The same, with whatever else helps to explain a failure.
     fn describe(&self, overload: &Overload, index: usize) -> String {
@@ -54,6 +80,10 @@ pub(super) trait Round {
 pub(super) struct Judgement {
     /// The largest error in ULPs, and the index of its result.
     pub(super) worst: Option<(f64, usize)>,
+    /// Where the bound is an absolute one: the largest share of it that an error takes, and the index.
+    pub(super) worst_share: Option<(f64, usize)>,
+    /// For a search: the calls with the largest errors.
+    pub(super) leaders: Vec<Leader>,
     /// The first result that breaks the specification, or else the first that breaks a promise.
     pub(super) miss: Option<Miss>,
 }
@@ -90,7 +120,9 @@ pub(super) fn of(
     own: bool,
 ) -> Option<Box<dyn Subject>> {
     Some(match overload.family {
-        Family::Math => Box::new(math::Math::new(overload, check)?),
+        Family::Math | Family::FastMath | Family::Common | Family::Geometric => {
+            Box::new(math::Math::new(overload, check)?)
+        }
         Family::Convert => Box::new(convert::Convert::new(overload, check)?),
         Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, own)?),
         Family::Image => Box::new(image::Image::new(overload, check.seed)?),

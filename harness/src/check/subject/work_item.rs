@@ -105,7 +105,7 @@ impl Subject for WorkItem {
         Box::new(Fixed {
             range,
             arguments: vec![
-                Argument::output(8 * count),
+                Argument::Output(8 * count),
                 vector(offset),
                 vector(global),
                 Argument::Value(pack(Scalar::UInt.into(), &[variable])),

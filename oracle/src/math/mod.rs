@@ -1,0 +1,160 @@
+//! The math, common and geometric builtins.
+
+mod estimate;
+mod exact;
+mod formula;
+mod reference;
+mod table;
+
+use clforge_catalog::{Catalog, Family, Numeric, Overload, Pointee, Scalar, Type, Width};
+
+pub use estimate::Screen;
+pub use reference::Reference;
+
+use crate::ffi::{Operation, Real};
+use crate::float::Format;
+use crate::integer_value;
+
+/// How one result follows from the arguments.
+#[derive(Clone, Copy)]
+enum Rule {
+    /// An MPFR function, and a quick stand-in for it.
+    Mpfr(Operation, estimate::Method),
+    /// A value that a double holds, or holds near enough to be rounded again.
+    Exact(exact::Rule),
+    /// Several MPFR operations.
+    Formula(formula::Rule),
+    /// An int.
+    Integer(exact::IntegerRule),
+}
+
+/// A builtin in one type. It works on one lane, or on one vector if it is geometric.
+#[derive(Clone)]
+pub struct Function {
+    name: &'static str,
+    ty: Numeric,
+    arguments: Vec<Scalar>,
+    /// The value, and then what is stored through a pointer.
+    results: Vec<(Numeric, Rule)>,
+}
+
+impl Function {
+    /// What `overload` computes, if the oracle knows it.
+    pub fn of(overload: &'static Overload) -> Option<Self> {
+        let keep_width = overload.family == Family::Geometric;
+        let lanes = |ty: Numeric| if keep_width { ty } else { ty.scalar.by(Width::One) };
+        let name = ["native_", "half_", "fast_"]
+            .iter()
+            .find_map(|tier| overload.name.strip_prefix(tier))
+            .unwrap_or(&overload.name);
+        let stored = overload.parameters.iter().filter_map(|ty| match ty {
+            Type::Pointer(pointer) => match pointer.pointee {
+                Pointee::Numeric(ty) => Some(ty),
+                _ => None,
+            },
+            _ => None,
+        });
+        let types = overload.result.numeric().into_iter().chain(stored).map(lanes);
+        Some(Self {
+            name,
+            ty: lanes(overload.floating_type()?),
+            arguments: overload
+                .parameters
+                .iter()
+                .filter_map(|ty| Some(ty.numeric()?.scalar))
+                .collect(),
+            results: types.zip(table::rules(name)?).collect(),
+        })
+    }
+
+    /// The same for the scalar overload of a builtin.
+    pub fn named(name: &str, scalar: Scalar) -> Option<Self> {
+        let mut overloads = Catalog::get().overloads().iter();
+        Self::of(overloads.find(|o| o.name == name && o.floating_type() == Some(scalar.into()))?)
+    }
+
+    /// The name of the builtin, or of the plain one if it is a `native_`, `half_` or `fast_` form.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The type of one operand.
+    pub fn operand(&self) -> Numeric {
+        self.ty
+    }
+
+    /// The element type of each argument but a pointer.
+    pub fn arguments(&self) -> &[Scalar] {
+        &self.arguments
+    }
+
+    /// The number of those arguments.
+    pub fn arity(&self) -> usize {
+        self.arguments.len()
+    }
+
+    /// The types of the value, and of what is stored through a pointer.
+    pub fn results(&self) -> Vec<Numeric> {
+        self.results.iter().map(|&(ty, _)| ty).collect()
+    }
+
+    /// The value of one lane of argument `index`, which a double holds unless it is a `nan` code.
+    #[inline]
+    pub fn value(&self, index: usize, bits: u64) -> f64 {
+        match self.arguments[index] {
+            scalar if scalar.is_float() => Format::of(scalar).value(bits),
+            scalar => integer_value(scalar, bits) as i64 as f64,
+        }
+    }
+
+    /// The values of the lanes of each argument in turn.
+    pub fn values(&self, arguments: &[u64]) -> Vec<f64> {
+        let lanes = self.ty.width.lanes();
+        arguments.iter().enumerate().map(|(index, &bits)| self.value(index / lanes, bits)).collect()
+    }
+
+    /// The exact value for the bits of the arguments.
+    pub fn reference(&self, arguments: &[u64]) -> Reference {
+        self.reference_of(0, 0, &self.values(arguments))
+    }
+
+    /// One lane of one result, for the [`Self::values`] of the arguments. An int result counts as a
+    /// floating-point number here: [`Self::right_integer`] judges those.
+    pub fn reference_of(&self, result: usize, lane: usize, arguments: &[f64]) -> Reference {
+        let format = Format::of(self.ty.scalar);
+        let reals = || arguments.iter().map(|&x| Real::new(x)).collect::<Vec<_>>();
+        let reference = match self.results[result].1 {
+            Rule::Mpfr(operation, _) => {
+                let (exact, is_exact) = Real::apply(operation, &reals());
+                let prescribed =
+                    is_exact && (self.is_special(arguments) || exact.binade().is_none());
+                Reference::new(format, exact, prescribed)
+            }
+            Rule::Exact(rule) => Reference::new(format, Real::new(rule(format, arguments)), false),
+            Rule::Formula(rule) => {
+                let (exact, prescribed) = rule(&reals(), lane);
+                Reference::new(format, exact, prescribed)
+            }
+            Rule::Integer(rule) => {
+                Reference::new(format, Real::new(rule(arguments, 0).into()), false)
+            }
+        };
+        reference.or(exact::also_right(self.name, format, arguments))
+    }
+
+    /// For a result that is an int: `got` if that is right, and otherwise a right one.
+    #[inline]
+    pub fn right_integer(&self, result: usize, arguments: &[f64], got: u64) -> u64 {
+        match self.results[result].1 {
+            Rule::Integer(rule) => u64::from(rule(arguments, got as i32) as u32),
+            _ => got,
+        }
+    }
+
+    /// Whether the specification names the result here, provided that it is exact.
+    #[inline]
+    fn is_special(&self, arguments: &[f64]) -> bool {
+        (arguments.iter().any(|x| *x == 0.0 || x.is_infinite()) && self.name != "acospi")
+            || (arguments[0] == 1.0 && matches!(self.name, "pow" | "powr"))
+    }
+}
