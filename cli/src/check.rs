@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use clforge_catalog::Target;
+use clforge_catalog::{Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::check::{Against, Check, FamilyRow, Report, Shard, Verdict};
 use clforge_harness::records::Records;
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Run with builtins inlined, or as calls of their wrappers [default: both]
     #[arg(long, value_name = "MODE", value_parser = options::inlining())]
     inlining: Vec<Inlining>,
+    /// Run only one overload of each builtin and type, with this many lanes
+    #[arg(long, value_name = "N", value_parser = width)]
+    width: Option<Width>,
     /// The seed of the inputs
     #[arg(long, default_value_t = Check::default().seed)]
     seed: u64,
@@ -45,7 +48,7 @@ pub struct Arguments {
     #[arg(long)]
     search: bool,
     /// Write the worst errors and the digests to the accuracy records in DIR, if all passes
-    #[arg(long, value_name = "DIR", conflicts_with = "digest_only")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["digest_only", "quick"])]
     record: Option<PathBuf>,
     /// Fail on a larger error or another digest than the accuracy records in DIR have
     #[arg(long, value_name = "DIR")]
@@ -66,6 +69,10 @@ pub struct Arguments {
     time_limit: options::TimeLimit,
 }
 
+fn width(text: &str) -> Result<Width, &'static str> {
+    text.parse().ok().and_then(Width::of).ok_or("a width is 1, 2, 3, 4, 8 or 16")
+}
+
 pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     let check = Check {
         patterns: arguments.patterns,
@@ -76,6 +83,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         } else {
             options::distinct(&arguments.inlining)
         },
+        width: arguments.width,
         seed: arguments.seed,
         samples: arguments.samples,
         exhaustive: arguments.exhaustive,
@@ -89,27 +97,43 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         time_limit: arguments.time_limit.get(),
     };
     // A folder that cannot be made should not cost a long run.
-    for folder in arguments.report.iter().chain(&arguments.record) {
+    if let Some(folder) = &arguments.report {
         fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
     }
-    arguments.record.iter().try_for_each(|folder| Records::read(folder).map(drop))?;
-
-    let mut report = with_progress(&check)?;
-    if let Some(folder) = arguments.record.as_ref().filter(|_| report.failures.is_empty()) {
-        let Check { seed, samples, exhaustive, search, .. } = Check::default();
-        let by_default =
-            with_progress(&Check { seed, samples, exhaustive, search, ..check.clone() })?;
-        if by_default.failures.is_empty() {
-            Records::of(&check, &report, &by_default).write(folder)?;
-        } else {
-            report = by_default;
+    let report = match &arguments.record {
+        Some(folder) => {
+            Records::prepare(folder)?;
+            let shared = arguments
+                .report
+                .as_ref()
+                .is_some_and(|report| report.canonicalize().ok() == folder.canonicalize().ok());
+            ensure!(
+                !shared,
+                "--record and --report need a folder each, as every JSON file beside records is read as one"
+            );
+            record(&check, folder)?
         }
-    }
+        None => with_progress(&check)?,
+    };
     output.print(&report, || text(&report))?;
     if let Some(folder) = &arguments.report {
         write_atomically(&folder.join("check.json"), &serde_json::to_vec(&report)?)?;
     }
     Ok(if report.failures.is_empty() { Ending::Passed } else { Ending::Failed })
+}
+
+/// A record also has the digest of the default inputs. That check is the short one, and goes first.
+fn record(check: &Check, folder: &Path) -> Result<Report> {
+    let Check { seed, samples, exhaustive, search, .. } = Check::default();
+    let by_default = with_progress(&Check { seed, samples, exhaustive, search, ..check.clone() })?;
+    if !by_default.failures.is_empty() {
+        return Ok(by_default);
+    }
+    let report = with_progress(check)?;
+    if report.failures.is_empty() {
+        Records::of(check, &report, &by_default).write(folder)?;
+    }
+    Ok(report)
 }
 
 fn with_progress(check: &Check) -> Result<Report> {
@@ -145,6 +169,10 @@ fn row(row: &FamilyRow) -> [String; 8] {
         word(row.accuracy, "pass", "FAIL"),
         word(row.same_bits, "same", "DIFFER"),
     ]
+}
+
+fn and_more(count: usize) -> String {
+    if count > 0 { format!(" and {count} more") } else { String::new() }
 }
 
 fn text(report: &Report) -> String {
@@ -183,12 +211,7 @@ fn text(report: &Report) -> String {
         skips.entry(reason).or_default().push(builtin);
     }
     for (reason, builtins) in &skips {
-        let others = if builtins.len() > 1 {
-            format!(" and {} more", builtins.len() - 1)
-        } else {
-            String::new()
-        };
-        text += &format!("skipped {}{others}: {reason}\n", builtins[0]);
+        text += &format!("skipped {}{}: {reason}\n", builtins[0], and_more(builtins.len() - 1));
     }
     for device in &report.devices {
         text.extend(
@@ -196,6 +219,9 @@ fn text(report: &Report) -> String {
         );
     }
 
+    if let [first, others @ ..] = &report.unrecorded[..] {
+        text += &format!("no record to hold to: {first}{}\n", and_more(others.len()));
+    }
     if report.resumed > 0.0 {
         text += &format!(
             "resumed: an interrupted run had done {:.0} % of the work\n",

@@ -89,8 +89,10 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     })?;
     linkage::set_apart(&module);
     division::guard(&module)?;
-    // Another library's native_ builtins have no bound at all.
-    if !matches!(library, Library::File(file) if !file.summary.own) {
+    // One builtin may stand in for another only by clforge's promises. In another library a native_ one
+    // has no bound, and a vector one may differ from the scalar one, or be missing.
+    let has_promises = !matches!(library, Library::File(file) if !file.summary.own);
+    if has_promises {
         relax::to_fast_tier(&module);
     }
     let local_variables = locals::names(&module);
@@ -98,8 +100,8 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     let builtins = builtins_called(&module);
     library.link(&module, &build)?;
     let widened = match options.inlining {
-        Inlining::On => widen::Plan::new(&module, &builtins, options.isa),
-        Inlining::Off => widen::Plan::default(),
+        Inlining::On if has_promises => widen::Plan::new(&module, &builtins, options.isa),
+        _ => widen::Plan::default(),
     };
     if widened.declare(&module) {
         library.link(&module, &build)?;

@@ -133,6 +133,8 @@ impl Source {
         // At -O0 clang would leave out the body of a function that is only `inline`.
         let build_options = build_options
             .iter()
+            // This promises that sub-groups need not progress apart. Clang does not know it.
+            .filter(|&option| option != "-cl-no-subgroup-ifp")
             .map(|option| if option == "-O0" { "-cl-opt-disable" } else { option });
         options.extend(build_options.chain(["-"]).map(Into::into));
 

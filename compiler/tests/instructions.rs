@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clforge_catalog::Target;
+use clforge_catalog::{Catalog, Family, Scalar, Target, Type, Width};
 use clforge_compiler::{Emit, Inlining, Library, Options, Source, compile};
 
 fn emit(target: &str, library: &Library, inlining: Inlining, emit: Emit, kernel: &str) -> String {
@@ -75,7 +75,7 @@ fn a_conversion_is_the_hardwares_instruction() {
 }
 
 #[test]
-fn loads_stores_images_and_fma_use_lowered_primitives() {
+fn loads_stores_images_and_math_use_lowered_primitives() {
     let write = "kernel void k(write_only image2d_t image, float4 color) { write_imagef(image, (int2)0, color); }";
     let read = "kernel void k(read_only image2d_t image, global float4 *out) { *out = read_imagef(image, (int2)0); }";
     let store = "kernel void k(global half *out, double4 x) { vstore_half4(x, 0, out); }";
@@ -85,6 +85,8 @@ fn loads_stores_images_and_fma_use_lowered_primitives() {
         ("x86-256", write, &["vcvtps2dq", "vpackuswb"]),
         ("x86-256", read, &["vpmovzxbd", "vcvtdq2ps"]),
         ("x86-256", store, &["vcvtps2ph"]),
+        ("x86-256", &calling("float8 half_rsqrt float8"), &["vrsqrtps"]),
+        ("x86-128", &calling("float4 native_rsqrt float4"), &["rsqrtps"]),
         ("x86-256", fma, &["vfmadd213pd"]),
         ("aarch64", write, &["fcvtnu"]),
         ("aarch64", read, &["ucvtf", "fmla"]),
@@ -139,6 +141,65 @@ fn a_scalar_kernel_is_vectorised_across_work_items() {
     }
     let plain = "kernel void k(global int *y, global float *x) { size_t i = get_global_id(0); y[i] = convert_int_sat_rte(sqrt(x[i])); }";
     assert!(stored_types("x86-256", plain).contains("<8 x i32>"));
+}
+
+#[test]
+fn every_scalar_float_builtin_without_a_pointer_is_vectorised() {
+    let mut count = 0;
+    for overload in Catalog::get().overloads() {
+        let is_math = matches!(overload.family, Family::Math | Family::FastMath | Family::Common);
+        if !is_math
+            || overload.floating_type() != Some(Scalar::Float.into())
+            || overload.widened(Width::Two).is_none()
+        {
+            continue;
+        }
+        let types = || overload.parameters.iter().map(Type::to_string).enumerate();
+        let kernel = format!(
+            "kernel void k(global {} *y{}) {{ size_t i = get_global_id(0); y[i] = {}({}); }}",
+            overload.result,
+            types().map(|(index, ty)| format!(", global {ty} *x{index}")).collect::<String>(),
+            overload.name,
+            types().map(|(index, _)| format!("x{index}[i]")).collect::<Vec<_>>().join(", ")
+        );
+        let stored = stored_types("x86-256", &kernel);
+        assert!(
+            stored.iter().any(|ty| ty.starts_with("<8 x ") || ty.starts_with("<16 x ")),
+            "{overload}: {stored:?}"
+        );
+        count += 1;
+    }
+    assert!(count > 90);
+}
+
+/// The builtins that a kernel ends up calling, under some build options.
+fn called_under(options: &str) -> BTreeSet<String> {
+    let kernel = "kernel void k(global float4 *x, global double *y) { x[0] = sin(x[0]) + powr(x[1], x[2]) + pow(x[1], x[2]); *y = exp(*y); }";
+    let options: Vec<_> = options.split_whitespace().map(String::from).collect();
+    let spir = Source::new("test.cl", kernel).to_spir(&options).unwrap();
+    let how = Options {
+        inlining: Inlining::Off,
+        emit: Emit::Ir,
+        ..Options::new(Target::named("x86-256").unwrap())
+    };
+    let ir = String::from_utf8(compile(&spir.module, &Library::Own, &how).unwrap().code).unwrap();
+    assert!(!ir.contains("-fp-math"), "a licence reaches the library under {options:?}");
+    let symbols = ir.split('@').filter_map(|rest| rest.split('(').next());
+    symbols.filter_map(|symbol| Some(Catalog::get().by_spir_name(symbol)?.name.clone())).collect()
+}
+
+#[test]
+fn only_the_relaxing_options_select_the_fast_tier() {
+    for options in ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"] {
+        assert_eq!(
+            Vec::from_iter(called_under(options)),
+            ["exp", "native_powr", "native_sin", "pow"]
+        );
+    }
+    let others = "-cl-denorms-are-zero -cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only \
+        -cl-fp32-correctly-rounded-divide-sqrt -cl-single-precision-constant -cl-strict-aliasing \
+        -cl-uniform-work-group-size -cl-no-subgroup-ifp -cl-kernel-arg-info -cl-opt-disable";
+    assert_eq!(Vec::from_iter(called_under(others)), ["exp", "pow", "powr", "sin"]);
 }
 
 #[test]

@@ -88,6 +88,8 @@ impl Machine {
                 ("target-cpu", self.target.cpu),
                 ("target-features", self.target.features),
                 ("prefer-vector-width", &width),
+                // With a Newton step, x86's estimate is still beyond the relaxed bound of a division.
+                ("reciprocal-estimates", "none"),
                 // A frame larger than the stack must meet the guard page, and not reach past it.
                 ("probe-stack", "inline-asm"),
             ] {

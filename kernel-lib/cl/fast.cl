@@ -4,6 +4,7 @@
 // A native_ builtin keeps nearly all the digits, so that it can stand in for the plain one under
 // -cl-fast-relaxed-math. A half_ builtin keeps the eleven bits that the specification asks for.
 #include "fitted/fast.h"
+#include "math/circle.h"
 #include "math/logarithm.h"
 #include "math/mad.h"
 #include "primitive/round.h"
@@ -77,15 +78,22 @@ INTERNAL vreal quick_sin(enum tier tier, vreal x, int quarters) {
   return flip(within(y, -1, 1), bits(shifted_n) << (WORD_BITS - 1));
 }
 
+// Unlike that of the sine, the relaxed bound of the tangent holds for any x.
+SLOW_PATH vreal full_tan(vreal x) { return flip(of_magnitude(TANGENT, x), bits(x)); }
+
 // tan r in the even quadrants and -1 / tan r in the odd ones, with one division. Near a pole any
 // error of the reduction is enlarged, so both tiers have the longer one.
 INTERNAL vreal quick_tan(vreal x) {
   vreal shifted_n = mad(x, 2 * INVERSE_PI, ROUNDER);
-  vreal r = within(less_quarters(TIER_half, x, shifted_n - ROUNDER), -1, 1);
+  vreal r = less_quarters(TIER_half, x, shifted_n - ROUNDER);
   vreal square = r * r;
   vreal ratio = mad(square, quick_polynomial(square, COT), 1);
   vmask odd = is_odd(bits(shifted_n));
-  return (odd ? -ratio : r) / (odd ? r : ratio);
+  vreal y = (odd ? -ratio : r) / (odd ? r : ratio);
+  vmask rare = magnitude(x) > 0x1p16f;
+  if (any_lane(rare))
+    y = rare ? full_tan(x) : y;
+  return y;
 }
 
 // Nothing is quicker than the instructions for division and the square root.

@@ -5,7 +5,7 @@ use clforge_catalog::Rounding::{self, Rte, Rtn, Rtp, Rtz};
 use clforge_catalog::Scalar::{self, Char, Double, Float, Half, Int, Long, UChar, UInt, ULong};
 use clforge_catalog::image::{Addressing, ChannelOrder, ChannelType, Filter, Layout, Sampler};
 use clforge_oracle::image::{Image, written};
-use clforge_oracle::{Function, Reference, convert};
+use clforge_oracle::{Function, Reference, Screen, convert};
 
 fn bits(x: f32) -> u64 {
     x.to_bits().into()
@@ -76,11 +76,23 @@ fn special_values_are_prescribed() {
         ("tanpi", &[1.0], -0.0),
         ("tanpi", &[-1.0], 0.0),
         ("tanpi", &[1.5], f32::NEG_INFINITY),
+        ("acospi", &[1.0], 0.0),
+        ("atan2pi", &[-0.0, -0.0], -1.0),
+        ("atan2pi", &[f32::INFINITY, f32::NEG_INFINITY], 0.75),
+        ("hypot", &[f32::NAN, f32::NEG_INFINITY], f32::INFINITY),
+        ("lgamma", &[2.0], 0.0),
+        ("lgamma", &[-2.0], f32::INFINITY),
+        ("tgamma", &[-0.0], f32::NEG_INFINITY),
+        ("tgamma", &[-2.0], f32::NAN),
     ] {
         let exact = reference(name, arguments);
         assert!(exact.prescribed && exact.is_rounded(bits(result)), "{name}{arguments:?}");
     }
     assert!(!reference("sin", &[1.0]).prescribed && !reference("exp", &[-1e30]).prescribed);
+    // These are exact, but neither C99 nor OpenCL names them.
+    for (name, x) in [("erfc", 0.0), ("exp10", 0.0), ("acospi", 0.0), ("cbrt", 1.0)] {
+        assert!(!reference(name, &[x]).prescribed, "{name}");
+    }
     assert!(reference("pow", &[-1e-30, 3.0]).is_zero_of_wrong_sign(0));
 }
 
@@ -102,6 +114,15 @@ fn the_exact_builtins_follow_the_specification() {
         ("fdim", &[infinity, infinity], 0.0),
         ("logb", &[-3.0 * tiny], -148.0),
         ("logb", &[-infinity], infinity),
+        ("fract", &[-tiny], 1_f32.next_down()),
+        ("fract", &[-infinity], -0.0),
+        ("modf", &[-3.0], -0.0),
+        ("frexp", &[-3.0 * tiny], -0.75),
+        ("fmod", &[-6.0, 3.0], -0.0),
+        ("remainder", &[7.0, 2.0], -1.0),
+        ("sign", &[nan], 0.0),
+        ("step", &[1.0, nan], 1.0),
+        ("clamp", &[nan, 2.0, 3.0], 2.0),
         ("nextafter", &[0.0, -1.0], -tiny),
         ("nextafter", &[-tiny, 1.0], -0.0),
         ("nextafter", &[0.0, -0.0], -0.0),
@@ -134,22 +155,71 @@ fn a_result_is_rounded_once() {
     assert_eq!(reference("fma", &[4097.0, 4097.0, -tiny]).rounded, bits(16_785_408.0));
 }
 
-#[test]
-fn estimates_agree_with_mpfr() {
-    let names = "sin cos tan sinpi cospi tanpi sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p sqrt rsqrt";
-    for name in names.split(' ') {
-        let function = Function::named(name, Float).unwrap();
-        let pairs = patterns()
-            .map(|x| x & Float.mask())
-            .filter_map(|x| Some((x, function.estimate(x)?, function.reference(&[x]))));
-        let agreeing = pairs.inspect(|(x, estimate, exact)| {
-            assert!(
-                (estimate.error(exact.rounded) - exact.error(exact.rounded)).abs() < 1e-7,
-                "{name} of {x:#x}"
-            );
+/// Screens blocks all over the inputs, with results up to two steps from the right ones.
+fn screen_agrees_with_mpfr(name: &str, scalar: Scalar) {
+    let (function, mut screen, mut cleared) =
+        (Function::named(name, scalar).unwrap(), Screen::default(), 0);
+    let blocks: Vec<_> = patterns().step_by(4).take(200).collect();
+    for pattern in &blocks {
+        let (first, second) =
+            ((pattern >> 32) & scalar.mask() & !0xff, (pattern >> 8) & scalar.mask());
+        let probes = [0, 1, 42, 128, 254].map(|index| {
+            (index, function.reference(&[first + index as u64, second][..function.arity()]))
         });
-        assert!(agreeing.count() > 19_000);
+        for step in [0, 1, -2] {
+            let mut got = [0; Screen::LENGTH];
+            probes.iter().for_each(|(index, exact)| {
+                got[*index] = exact.rounded.wrapping_add_signed(step) & scalar.mask()
+            });
+            function.screen(0, [first, second], &got, &mut screen);
+            for (index, exact) in &probes {
+                let (estimated, error) = (screen.errors[*index], exact.error(got[*index]));
+                let near_a_zero = name == "lgamma" && exact.value().abs() < 1e-3;
+                assert!(
+                    near_a_zero || estimated > error - Screen::MARGIN || estimated > 1e6,
+                    "{name} at {first:#x} + {index}, {second:#x}"
+                );
+                assert!(screen.worst >= estimated);
+                cleared += usize::from(step == 0 && estimated < 0.5 + Screen::MARGIN);
+            }
+        }
     }
+    assert!(cleared > blocks.len() * 5 * 9 / 10, "{name}: {cleared}");
+}
+
+#[test]
+fn an_estimate_never_understates_an_error_and_clears_most_right_results() {
+    let unary = "sin cos tan sinpi cospi tanpi sinh cosh tanh asin acos atan asinpi acospi atanpi asinh acosh atanh \
+        exp exp2 exp10 expm1 log log2 log10 log1p sqrt rsqrt cbrt erf erfc tgamma lgamma degrees radians fract logb";
+    for name in unary.split(' ') {
+        screen_agrees_with_mpfr(name, Float);
+        screen_agrees_with_mpfr(name, Half);
+    }
+    for name in ["atan2", "atan2pi", "hypot", "pow", "powr", "fmod", "nextafter"] {
+        screen_agrees_with_mpfr(name, Half);
+    }
+}
+
+#[test]
+fn second_results_follow_the_specification() {
+    let right = |name, arguments: &[f64], got: i32| {
+        Function::named(name, Float).unwrap().right_integer(1, arguments, u64::from(got as u32))
+            as i32
+    };
+    assert_eq!([0.0, -3.0, -0.5, -1.5].map(|x| right("lgamma_r", &[x], 7)), [0, 0, -1, 1]);
+    assert_eq!([8.0, 0.0, f64::INFINITY, f64::NAN].map(|x| right("frexp", &[x], 7)), [4, 0, 0, 0]);
+    // Seven bits of -301 and its sign are prescribed.
+    assert_eq!(
+        [-301, -45, 45, -46].map(|got| right("remquo", &[903.0, -3.0], got)),
+        [-301, -45, -45, -45]
+    );
+    assert_eq!([right("remquo", &[5.0, 2.0], 0), right("remquo", &[1.0, 0.0], 128)], [2, 0]);
+}
+
+#[test]
+fn mad_may_round_once_or_twice() {
+    let exact = reference("mad", &[4097.0, 4097.0, -16_785_408.0]);
+    assert_eq!([0.0, 1.0, 2.0].map(|got| exact.is_rounded(bits(got))), [true, true, false]);
 }
 
 fn converted(

@@ -1,6 +1,6 @@
 //! The bounds that clforge holds its own library to.
 
-use super::Bound::{self, Absolute, AtMost, CorrectlyRounded, Ulp, Unbounded, Undefined};
+use super::Bound::{self, Absolute, AtMost, CorrectlyRounded, Ulp, Undefined};
 use super::Limit::{self, Fixed, Varies};
 use super::specified::{half_angle, products, smooth, squares};
 use super::{Call, extremes, power_of_two};
@@ -73,9 +73,6 @@ fn fast_tier(name: &str) -> Limit {
         "native_rsqrt" => Fixed(Ulp(6.0)),
         "half_cos" | "half_sin" => {
             Varies("8192 ULP up to 2^16", |call| half_angle(call, 8192.0, AtMost(1.0)))
-        }
-        "half_tan" | "native_tan" => {
-            Varies("8192 ULP up to 2^16", |call| half_angle(call, 8192.0, Unbounded))
         }
         _ if ["_divide", "_recip", "_sqrt"].iter().any(|end| name.ends_with(end)) => {
             Fixed(CorrectlyRounded)

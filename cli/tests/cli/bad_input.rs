@@ -23,13 +23,13 @@ fn a_missing_builtin() {
     let folder = Folder::new();
     folder.write(
         "lacking.cl",
-        CASE.replace("*= 2;", "= tgamma(*x) + mine(1);")
+        CASE.replace("*= 2;", "= sub_group_reduce_add(*x) + mine(1);")
             .replace("kernel void", "float mine(int); kernel void"),
     );
     for command in [COMPILE, "clforge run"] {
         folder.run(&format!("{command} lacking.cl")).refuses(&[
             "no definition of",
-            "tgamma(float)",
+            "sub_group_reduce_add(float)",
             "mine",
         ]);
     }
@@ -37,7 +37,9 @@ fn a_missing_builtin() {
         .write("typo.cl", CASE.replace("*= 2;", "= sine(*x);"))
         .run(&format!("{COMPILE} typo.cl"))
         .refuses(&["undeclared", "sine"]);
-    folder.run("clforge check tgamma").refuses(&["tgamma", "does not define"]);
+    folder
+        .run("clforge check sub_group_reduce_add")
+        .refuses(&["sub_group_reduce_add", "does not define"]);
 }
 
 #[test]
@@ -114,10 +116,17 @@ fn files_and_names_that_are_wrong() {
         ("run /dev/zero", &["larger than the limit of 256 MiB"]),
         ("check sinus", &["matches `sinus`"]),
         ("check --device z80", &["z80", "x86-128"]),
+        ("check sin --samples 18446744073709551615", &["limit of 10^10"]),
+        ("check sin --record r --report ./r", &["a folder each"]),
+        ("check sin --record r --quick", &["--quick"]),
+        ("check --width 5", &["a width is"]),
+        ("check sin --digest-only", &["--against"]),
         ("check --shard 3/2", &["I/N"]),
         ("check --library native.bc", &["defines no OpenCL C builtin"]),
         ("check --library dist/aarch64/spir.bc --device x86-256", &["is for aarch64"]),
         ("bench sin --sleef ./absent.so", &["cannot load SLEEF", "absent.so"]),
+        ("bench sin --intel nowhere", &["cannot find Intel's runtime", "nowhere"]),
+        ("bench frexp", &["`frexp` matches no math builtin"]),
         ("compile native.bc --target x86-256 -o k.o", &["must be compiled for spir64"]),
         ("compile none.cl --target x86-256 -o k.o", &["has no kernel"]),
         ("compile k.cl --target x86-256 -o k.cl", &["will not be overwritten"]),

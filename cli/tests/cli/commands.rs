@@ -21,7 +21,7 @@ fn targets_and_devices_list_every_target() {
 
 #[test]
 fn check_prints_a_row_for_each_family_and_device() {
-    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'tgamma(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
+    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'sub_group_reduce_add(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
     let rows: Vec<_> = ran
         .stdout
         .lines()
@@ -33,7 +33,7 @@ fn check_prints_a_row_for_each_family_and_device() {
             "family device evidence overloads worst ULP specification accuracy bits",
             "math x86-128 hardware 4 0.500 pass pass same",
             "math aarch64 emulated 4 0.500 pass pass same",
-            "skipped tgamma(float): the library does not define it",
+            "skipped sub_group_reduce_add(float): the library does not define it",
             "",
             "16 passed, 0 failed, 1 skipped"
         ]
@@ -143,9 +143,11 @@ fn a_case_can_expect_a_failure() {
     // This program is valid, so it is no pass that the library lacks its builtin.
     folder.write(
         "k.cl",
-        format!("{must_not_build}kernel void k(global float *x) {{ *x = tgamma(*x); }}"),
+        format!(
+            "{must_not_build}kernel void k(global float *x) {{ *x = sub_group_reduce_add(*x); }}"
+        ),
     );
-    folder.run("clforge run k.cl").refuses(&["tgamma(float)"]);
+    folder.run("clforge run k.cl").refuses(&["sub_group_reduce_add(float)"]);
     folder.write("k.cl", CASE.replace("arg_out: 0 buffer float[2] 3 5", "expect_test_fail: true"));
     folder.run("clforge run k.cl").refuses(&["needs an arg_out"]);
     let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");
@@ -165,7 +167,7 @@ fn bench_times_code_that_gives_right_answers() {
     assert_ne!(rows[0]["sleef"].is_null(), benchmark["sleef_skipped"].is_null());
     for side in rows
         .iter()
-        .flat_map(|row| [&row["scalar"], &row["wide"], &row["sleef"]])
+        .flat_map(|row| [&row["scalar"], &row["wide"], &row["sleef"], &row["intel_wide"]])
         .filter(|side| !side.is_null())
     {
         assert!((0.4..=1.0).contains(&side["worst_ulp"].as_f64().unwrap()), "{side}");

@@ -4,5 +4,6 @@ mod bad_input;
 mod commands;
 mod linking;
 mod planted;
+mod records;
 mod saved_files;
 mod support;

@@ -5,7 +5,7 @@ use clforge_catalog::Target;
 use crate::support::{DIST, Folder, Ran};
 
 /// A folder whose `planted lib.bc` is the library with the definitions of `source` in place of its own.
-fn plant(target: &str, file: &str, source: &str) -> Folder {
+pub fn plant(target: &str, file: &str, source: &str) -> Folder {
     let target = Target::named(target).unwrap();
     let folder = Folder::new();
     folder.write(file, source).link("dist", &DIST);
@@ -48,7 +48,7 @@ fn assert_caught(folder: &Folder, arguments: &str, builtin: &str, words: &[&str]
     );
 }
 
-const EXP: &str =
+pub const EXP: &str =
     "#define OVERLOAD __attribute__((overloadable))\nOVERLOAD float2 _cl_exp(float2);";
 
 #[test]
@@ -95,7 +95,7 @@ fn an_error_of_two_ulp() {
             .map(|verdict| outcome[verdict].as_str().unwrap()),
         ["pass", "fail", "fail"]
     );
-    assert!((2.0..3.0).contains(&outcome["worst_ulp"].as_f64().unwrap()));
+    assert!((2.0..3.0).contains(&outcome["worst_ulp"]["error"].as_f64().unwrap()));
 
     // A library that clforge did not build is held to the specification alone.
     folder.run("clang-22 -S -emit-llvm -w 'planted lib.bc' -o - | grep -v '^!clforge.target' | clang-22 -w -x ir - -c -emit-llvm -o other.bc").exits(0);
@@ -225,4 +225,107 @@ fn a_function_built_for_other_registers_is_refused() {
     folder
         .run("clforge check --library 'planted lib.bc' exp")
         .refuses(&["_Z7_cl_expDv8_f passes vectors as x86-128"]);
+}
+
+/// The samples never have this input, so only the sweep can find it, and its estimates must not hide it.
+#[test]
+fn one_bad_input_among_all_the_floats() {
+    let source = format!(
+        "{EXP} OVERLOAD float8 _cl_exp(float8); OVERLOAD float16 _cl_exp(float16 x) {{
+           float16 y = (float16)(_cl_exp(x.lo), _cl_exp(x.hi));
+           return as_float16(as_int16(y) + (x == 0x1.234566p-3f ? 2 : 0));
+         }}"
+    );
+    let folder = plant("x86-256", "fault.cl", &source);
+    let check = "clforge check --library 'planted lib.bc' --inlining on 'exp(float16)'";
+    folder.run(check).exits(0);
+    folder
+        .run(&format!("{check} --exhaustive"))
+        .exits(1)
+        .prints(&["0x1.234566p-3", "the bound is 1 ULP"]);
+}
+
+#[test]
+fn a_wrong_second_result() {
+    let source = "#define OVERLOAD __attribute__((overloadable))
+        OVERLOAD float _cl_lgamma_r(float, private int *);
+        OVERLOAD float _cl_lgamma_r(float x, local int *sign) {
+          int own;
+          float y = _cl_lgamma_r(x, &own);
+          *sign = own == 0 ? 1 : own;
+          return y;
+        }";
+    let words = ["breaks the specification", "the integer must be exact", "in what it stores"];
+    assert_caught(
+        &plant("x86-256", "fault.cl", source),
+        "--samples 2000 'lgamma_r(float,*'",
+        "lgamma_r(float, local int *)",
+        &words,
+    );
+}
+
+#[test]
+fn a_length_that_overflows_midway() {
+    let source = "__attribute__((overloadable)) float _cl_length(float2 p) { return __builtin_sqrtf(p.x * p.x + p.y * p.y); }";
+    assert_caught(
+        &plant("x86-256", "fault.cl", source),
+        "'length(float*'",
+        "length(float2)",
+        &["breaks the specification"],
+    );
+}
+
+/// Flushing is allowed to the fast tier, and excuses nothing else.
+#[test]
+fn a_fast_builtin_beyond_its_bound() {
+    let planted = |body: &str| {
+        plant(
+            "x86-256",
+            "fault.cl",
+            &format!("__attribute__((overloadable)) float _cl_half_recip(float x) {{ {body} }}"),
+        )
+    };
+    let flushes = planted(
+        "float y = 1 / (__builtin_fabsf(x) < FLT_MIN ? -0.0f : x); return __builtin_fabsf(x) > 0x1p126f && x * 0 == 0 ? 0 : x == 0 ? 1 / x : y;",
+    );
+    flushes
+        .run("clforge check --library 'planted lib.bc' 'half_recip(float)'")
+        .exits(0)
+        .prints(&["exempt"]);
+    let early = planted("return __builtin_fabsf(x) > 0x1p125f ? 0 / x : 1 / x;");
+    assert_caught(
+        &early,
+        "'half_recip(float)'",
+        "half_recip(float)",
+        &["breaks the specification", "8192 ULP"],
+    );
+}
+
+/// Checks a library that has nothing but `source`, and that clforge did not build.
+fn check_another_library(source: &str, builtin: &str) -> Ran {
+    let source = format!("#define BUILTIN __attribute__((overloadable))\n{source}");
+    Folder::new().write("other.cl", source).run(&format!(
+        "clang-22 --target=x86_64-unknown-linux-gnu -march=x86-64-v3 -O1 -w -emit-llvm -c other.cl
+         clforge check --library other.bc --inlining on '{builtin}'"
+    ))
+}
+
+#[test]
+fn no_vector_builtin_of_ours_stands_in_for_another_librarys_scalar_one() {
+    let source = "__attribute__((noinline)) float size(float x) { return x == 1.5f ? 42 : __builtin_fabsf(x); }
+        BUILTIN float _cl_fabs(float x) { return size(x); }";
+    check_another_library(source, "fabs(float)").exits(1).prints(&["0x1.8p+0"]);
+}
+
+#[test]
+fn another_library_may_pass_a_signalling_nan_on() {
+    let fmax = |nan: &str| {
+        let source = format!(
+            "#define IS_NAN(x) (x != x && {nan})
+             BUILTIN float _cl_fmax(float x, float y) {{ return IS_NAN(x) || IS_NAN(y) ? NAN : x < y || x != x ? y : x; }}"
+        );
+        check_another_library(&source, "fmax(float, float)")
+    };
+    fmax("(as_uint(x) & 0x400000) == 0").exits(0);
+    fmax("true").exits(1);
 }

@@ -14,15 +14,13 @@ use crate::cases::{all_pass, files_in, run_everywhere};
 const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
 
-/// A name, a folder, the patterns of its files, and how many there must be.
-const SUITES: [(&str, &str, &str, usize); 11] = [
+/// A name, a folder, the patterns of its files, and how many there must be that are not at fault.
+const SUITES: [(&str, &str, &str, usize); 9] = [
     ("vload", "generated_tests/cl/vload", "*.cl", 52),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
-    ("math", MATH, "*-sin-* *-cos-* *-exp-* *-exp2-* *-log-* *-log2-* *-sqrt-* *-fma-*", 8),
-    ("circular", MATH, "*-tan-* *-sinpi-* *-cospi-* *-???h-* *-a???h-*", 9),
-    ("exponential", MATH, "*-exp10-* *-expm1-* *-log10-* *-log1p-* *-powr-* *-rsqrt-*", 6),
-    ("whole", MATH, "*-floor-* *-rint-* *-round-* *-trunc-*", 4),
-    ("exact", MATH, "*-fabs-* *-fdim-* *-fmax-* *-fmin-* *-logb-* *-m??mag-* *-nextafter-*", 8),
+    ("math", MATH, "*.cl", 60),
+    ("ilogb", "tests/cl/program/execute/builtin/math", "*.cl", 1),
+    ("common", "generated_tests/cl/builtin/common", "*.cl", 9),
     ("work_item", EXECUTE, "get-*.cl global-offset.cl calls-workitem-id.cl", 9),
     ("image", EXECUTE, "image-*.cl sampler.cl", 4),
     ("vectors", EXECUTE, "vector-conversion.cl vector-load-int4.cl vector-store-int4.cl", 3),
@@ -32,11 +30,13 @@ const SUITES: [(&str, &str, &str, usize); 11] = [
 /// A builtin whose file expects a wrong value, and each such work-item with its mismatch.
 /// docs/case-files.md has the evidence.
 type Fault = (&'static str, &'static [(usize, &'static str)]);
-const AT_FAULT: [Fault; 4] = [
+const AT_FAULT: [Fault; 6] = [
     ("ceil", &[(1, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
     ("copysign", &[(5, "got 0x1p+2 [0x40800000], expected nan [0x7fc00000]")]),
+    ("fmod", &[(5, "got 0x1.8p+1 [0x40400000], expected nan [0x7fc00000]")]),
     ("pow", &[(5, "got 0x0p+0 [0x00000000], expected inf [0x7f800000]")]),
     ("tanpi", &[(2, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
+    ("tgamma", &[(3, "got inf [0x7f800000], expected nan [0x7fc00000]")]),
 ];
 
 fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'static) -> Trial {
@@ -58,10 +58,17 @@ fn matching(folder: &Path, patterns: &str) -> Vec<PathBuf> {
     files
 }
 
+fn file_of(root: &Path, builtin: &str) -> Vec<PathBuf> {
+    matching(&root.join(MATH), &format!("*-{builtin}-*"))
+}
+
 pub fn trials() -> Vec<Trial> {
     let suites = SUITES.map(|(name, folder, patterns, count)| {
         trial(name, move |root| {
-            let files = matching(&root.join(folder), patterns);
+            let mut files = matching(&root.join(folder), patterns);
+            let at_fault: Vec<_> =
+                AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin)).collect();
+            files.retain(|file| !at_fault.contains(file));
             assert_eq!(files.len(), count);
             all_pass(&run_everywhere(&files, Inlining::On, Strictness::Strict)?)
         })
@@ -74,7 +81,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// The file passes as piglit compares, and its faults are its only mismatches.
 fn only_mismatch(root: &Path, (builtin, faults): Fault) -> Result<(), Failed> {
-    let files = matching(&root.join(MATH), &format!("*-{builtin}-*"));
+    let files = file_of(root, builtin);
     all_pass(&run_everywhere(&files, Inlining::On, Strictness::Lenient)?)?;
     for subtest in &run_everywhere(&files, Inlining::On, Strictness::Strict)?[0].subtests {
         // A work-item has the same input in each of its lanes.

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use clforge_catalog::{Evidence, Overload, Target};
+use clforge_catalog::{Evidence, Overload, Target, Width};
 use clforge_compiler::{Inlining, Summary};
 
 pub use report::{DeviceEntry, Failure, FamilyRow, Outcome, Promise, Report, Skip, Verdict};
@@ -33,6 +33,9 @@ pub struct Check {
     pub targets: Vec<&'static Target>,
     /// The library under test.
     pub library: LibraryChoice,
+    /// Keeps one overload of each builtin and type: the first with this width. The geometric builtins
+    /// are other functions at each width, and keep them all.
+    pub width: Option<Width>,
     /// Each overload runs once in each of these modes.
     pub inlining: Vec<Inlining>,
     /// Fixes the inputs.
@@ -79,6 +82,7 @@ impl Default for Check {
             targets: Vec::new(),
             library: LibraryChoice::Own,
             inlining: vec![Inlining::On, Inlining::Off],
+            width: None,
             seed: 1,
             samples: NonZeroUsize::new(24_000).unwrap_or(NonZeroUsize::MIN),
             exhaustive: false,
@@ -99,9 +103,17 @@ struct Setting {
 }
 
 impl Check {
+    const MAX_SAMPLES: usize = 10_000_000_000;
+
     /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
     /// A long check that was interrupted goes on from where it was.
     pub fn run(&self, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
+        if self.samples.get() > Self::MAX_SAMPLES {
+            return Err(Error::Input(format!(
+                "{} samples are more than the limit of 10^10",
+                self.samples
+            )));
+        }
         let file = match &self.library {
             LibraryChoice::File(path) => Some(Worker::new(self.time_limit).summarize(path)?),
             _ => None,
@@ -142,7 +154,15 @@ impl Check {
         journal.iter().for_each(|journal| jobs.iter().for_each(|job| journal.forget(job)));
         let (outcomes, failures) = tally::merge(tallies.into_iter().flatten(), &run);
         let resumed = resumed.into_inner() as f64 / total as f64;
-        Ok(Report { resumed, ..Report::new(self, entries, outcomes, failures, skipped) })
+        let lacks = |name: &String| {
+            self.against.as_ref().is_some_and(|against| against.records.get(name).is_none())
+        };
+        let unrecorded = groups.iter().map(|group| group.subject.name()).filter(lacks).collect();
+        Ok(Report {
+            resumed,
+            unrecorded,
+            ..Report::new(self, entries, outcomes, failures, skipped)
+        })
     }
 
     fn is_digest_only(&self) -> bool {

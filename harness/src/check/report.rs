@@ -145,6 +145,8 @@ pub struct Report {
     pub outcomes: Vec<Outcome>,
     pub failures: Vec<Failure>,
     pub skipped: Vec<Skip>,
+    /// The subjects that the records lack, if there are records to hold to.
+    pub unrecorded: Vec<String>,
 }
 
 /// How one family did on one device. Each verdict is the worst among its overloads.
@@ -188,6 +190,7 @@ impl Report {
             outcomes,
             failures,
             skipped,
+            unrecorded: Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
-use clforge_catalog::{Catalog, Family, Mangling, Overload};
+use clforge_catalog::{Catalog, Family, Mangling, Overload, Width};
 use clforge_compiler::{Library, Summary};
 use wildmatch::WildMatch;
 
@@ -84,6 +84,15 @@ fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
     }
 }
 
+fn widest(overload: &Overload) -> Option<Width> {
+    overload
+        .parameters
+        .iter()
+        .chain([&overload.result])
+        .filter_map(|ty| Some(ty.numeric()?.width))
+        .max()
+}
+
 /// The groups to run, and the overloads that were asked for and cannot be.
 pub(super) fn groups(
     check: &Check,
@@ -126,6 +135,16 @@ pub(super) fn groups(
         )));
     }
 
+    if let Some(width) = check.width {
+        groups.retain_mut(|group| {
+            let suits = |overload: &&Overload| {
+                overload.family == Family::Geometric
+                    || (overload.is_uniform() && widest(overload) == Some(width))
+            };
+            group.overloads = Vec::from_iter(group.overloads.iter().copied().find(suits));
+            !group.overloads.is_empty()
+        });
+    }
     if check.quick {
         groups.retain(|group| {
             let one_in_sixteen =
@@ -140,7 +159,8 @@ pub(super) fn groups(
         groups.into_iter().skip(check.shard.index - 1).step_by(check.shard.count).collect();
     if groups.is_empty() {
         return Err(Error::Input(
-            "there is nothing to check: --quick or --shard leaves none of the builtins".into(),
+            "there is nothing to check: --width, --quick or --shard leaves none of the builtins"
+                .into(),
         ));
     }
     Ok((groups, skipped))

@@ -90,6 +90,23 @@ pub struct Record {
 }
 
 impl Record {
+    fn depth(&self) -> (usize, bool) {
+        match self.method {
+            Method::Exhaustive => (usize::MAX, true),
+            Method::Sampled { samples, .. } => (samples, self.searched > 0),
+        }
+    }
+
+    /// A newer record replaces this one, unless it is a shallower one of the same bits.
+    fn update(&mut self, newer: Self) {
+        if newer.depth() < self.depth() && newer.default_digest == self.default_digest {
+            Worst::raise(&mut self.worst_ulp, newer.worst_ulp);
+            Worst::raise(&mut self.worst_share, newer.worst_share);
+        } else {
+            *self = newer;
+        }
+    }
+
     /// The digest that a check by `method` must give, if the record has it.
     pub(crate) fn digest_for(&self, method: Method) -> Option<&String> {
         if method == self.method {
@@ -131,6 +148,13 @@ impl Records {
             }
         }
         Ok(records)
+    }
+
+    /// Makes sure that `folder` can take records, before a long check is spent on them.
+    pub fn prepare(folder: &Path) -> Result<(), Error> {
+        fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
+        tempfile::tempfile_in(folder).map_err(toolchain::Error::io("write to", folder))?;
+        Self::read(folder).map(drop)
     }
 
     /// Whether there are none.
@@ -182,10 +206,14 @@ impl Records {
 
     /// Writes these records into `folder`. Those of other builtins and types stay.
     pub fn write(self, folder: &Path) -> Result<(), Error> {
-        for (builtin, mut types) in self.0 {
+        // Shards that run at once may each have some types of one builtin.
+        let lock = fs::File::open(folder).map_err(toolchain::Error::io("open", folder))?;
+        lock.lock().map_err(toolchain::Error::io("lock", folder))?;
+        for (builtin, newer) in self.0 {
             let path = folder.join(format!("{builtin}.json"));
-            if path.exists() {
-                types = read_file(&path)?.types.into_iter().chain(types).collect();
+            let mut types = if path.exists() { read_file(&path)?.types } else { BTreeMap::new() };
+            for (ty, record) in newer {
+                types.entry(ty).and_modify(|older| older.update(record.clone())).or_insert(record);
             }
             let file = File { format: FORMAT.into(), version: VERSION, builtin, types };
             let text = serde_json::to_string_pretty(&file)

@@ -41,6 +41,7 @@ impl Cell<'_> {
 
     fn is_exact(&self) -> bool {
         matches!(self.accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded))
+            && self.worst(|record| &record.worst_ulp).is_none_or(|worst| worst.error <= 0.5)
     }
 
     fn figure(&self) -> String {

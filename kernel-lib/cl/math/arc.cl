@@ -21,7 +21,8 @@ INTERNAL vreal in_half_turns(angle a) {
   double_word rest =
       product(a.rest, (double_word){enlarge * INVERSE_PI_HI, enlarge * INVERSE_PI_LO});
   double_word head = fast_two_sum(a.eighths * (enlarge / 4), rest.hi);
-  return (head.hi + (head.lo + rest.lo)) * (1 / enlarge);
+  // The magnitude keeps a kernel with relaxed math from folding its own factor into this tiny one.
+  return magnitude((head.hi + (head.lo + rest.lo)) * (1 / enlarge));
 }
 
 // asin a for a <= 1/2. Beyond that, acos a = 2 asin sqrt((1 - a) / 2), which is NaN beyond 1.

@@ -38,3 +38,17 @@ INTERNAL vreal circular(enum circular function, quadrant x) {
   vmask odd = is_odd(x.n);
   return rounded(over(choose(odd, negated(c), s), choose(odd, s, c)));
 }
+
+SLOW_PATH vreal of_large(enum circular function, vreal a) {
+  return is_finite(a) ? circular(function, reduce_large(a)) : a - a;
+}
+
+// The function of |x|, for any x.
+INTERNAL vreal of_magnitude(enum circular function, vreal x) {
+  vreal a = magnitude(x);
+  vreal y = circular(function, reduce_moderate(a));
+  vmask rare = !(a < MODERATE_LIMIT);
+  if (any_lane(rare))
+    y = rare ? of_large(function, a) : y;
+  return y;
+}

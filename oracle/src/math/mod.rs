@@ -154,7 +154,8 @@ impl Function {
     /// Whether the specification names the result here, provided that it is exact.
     #[inline]
     fn is_special(&self, arguments: &[f64]) -> bool {
-        (arguments.iter().any(|x| *x == 0.0 || x.is_infinite()) && self.name != "acospi")
+        let zero_counts = !matches!(self.name, "acospi" | "erfc" | "exp10");
+        arguments.iter().any(|x| (*x == 0.0 && zero_counts) || x.is_infinite())
             || (arguments[0] == 1.0 && matches!(self.name, "pow" | "powr"))
     }
 }

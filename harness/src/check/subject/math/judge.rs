@@ -8,6 +8,7 @@ use super::MathRound;
 use crate::check::subject::Judgement;
 use crate::check::subject::lanewise::{Lanes, Place};
 use crate::check::{Promise, search};
+use crate::values::quieted;
 
 pub(super) fn judge(round: &MathRound, results: &[u64]) -> Judgement {
     let (function, lanes) = (&round.math.function, &round.lanes);
@@ -129,12 +130,16 @@ impl Judge<'_> {
 
     fn exactly(&mut self, index: usize) {
         let (place, bits) = (self.lanes.place(index), self.results[index]);
-        let arguments = self.function.values(&self.lanes.call(index));
+        let call = self.lanes.call(index);
+        let arguments = self.function.values(&call);
+        // OpenCL needs no signalling NaNs, so one may give NaN where a quiet one would give way.
+        let signalled = self.format.is_nan(bits) && self.has_signalling_nan(&call);
         let reference = self.function.reference_of(place.result, place.lane, &arguments);
         let call =
             Call { ty: self.function.operand(), arguments: &arguments, exact: reference.value() };
-        let (specified, promised) =
-            (self.accuracy.specified.at(&call), self.accuracy.promised.at(&call));
+        let specified =
+            if signalled { Bound::Undefined } else { self.accuracy.specified.at(&call) };
+        let promised = self.accuracy.promised.at(&call);
 
         let mut flushed = self.accuracy.may_flush && self.is_flushed(promised, &reference, bits);
         for (promise, bound) in [(Promise::Specification, specified), (Promise::Accuracy, promised)]
@@ -192,6 +197,11 @@ impl Judge<'_> {
             }
             _ => format!("the error is {:.3} ULP, and the bound is {bound}", reference.error(bits)),
         })
+    }
+
+    fn has_signalling_nan(&self, call: &[u64]) -> bool {
+        let mut arguments = call.chunks(self.lanes.lanes).zip(&self.lanes.arguments);
+        arguments.any(|(lanes, &scalar)| lanes.iter().any(|&bits| quieted(scalar, bits) != bits))
     }
 
     fn smallest_normal(&self) -> f64 {
