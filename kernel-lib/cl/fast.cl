@@ -42,7 +42,7 @@ INTERNAL vreal log_normal(enum tier tier, vreal x, int extra, real unit) {
   vword offset = offset_bits(x);
   vreal f = fraction_of(offset);
   vreal k = CAST(vreal, AS(vint, offset >> MANTISSA_BITS) - (EXPONENT_BIAS + extra));
-  return mad(f, tier_polynomial(tier, f, LOG2), k) * unit;
+  return mad(f * unit, tier_polynomial(tier, f, LOG2), k * unit);
 }
 
 SLOW_PATH vreal log_special(enum tier tier, vreal x, real unit) {

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clforge_catalog::{Catalog, Overload, Target};
+use clforge_catalog::{Catalog, Family, Overload, Target};
 use clforge_compiler::Library;
-use clforge_harness::check::{Check, Report, Verdict};
+use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
+
+use crate::records;
 
 /// One test covers a builtin's widths, and its saturating and rounding forms.
 fn test_name(overload: &Overload) -> String {
@@ -57,11 +59,16 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
     let report = passing(&Check {
         patterns: names.into_iter().collect(),
         targets: Target::all().iter().collect(),
+        against: Some(Against::read(records::folder(), false)?),
         ..Check::default()
     })?;
+    records::are_reproduced(&report)?;
 
     let passed = report.outcomes.iter().filter(|o| {
-        o.results > 0 && [o.specification, o.accuracy, o.same_bits] == [Verdict::Pass; 3]
+        let is_exempt = o.family == Family::FastMath || o.builtin.starts_with("mad(");
+        let bits = if is_exempt { Verdict::Exempt } else { Verdict::Pass };
+        o.results > 0
+            && [o.specification, o.accuracy, o.same_bits] == [Verdict::Pass, Verdict::Pass, bits]
     });
     let passed: BTreeSet<_> = passed
         .map(|outcome| (outcome.builtin.clone(), outcome.device.as_str(), outcome.inlining.name()))

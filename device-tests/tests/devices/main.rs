@@ -3,6 +3,7 @@
 mod builtins;
 mod cases;
 mod piglit;
+mod records;
 
 use std::process::ExitCode;
 
@@ -10,7 +11,9 @@ use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
-    let trials =
-        [builtins::trials(), cases::trials(), piglit::trials()].into_iter().flatten().collect();
+    let trials = [builtins::trials(), cases::trials(), piglit::trials(), records::trials()]
+        .into_iter()
+        .flatten()
+        .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

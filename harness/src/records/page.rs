@@ -27,6 +27,7 @@ fn input(worst: &Worst) -> String {
 
 /// The records of one builtin and type. A geometric one has one for each width.
 struct Cell<'a> {
+    name: &'a str,
     accuracy: Accuracy,
     records: Vec<&'a Record>,
 }
@@ -53,7 +54,7 @@ impl Cell<'_> {
             .worst(|record| &record.worst_share)
             .map(|worst| format!("{} %", (worst.error * 100.0).ceil()));
         let text = if self.is_exact() {
-            "exact".into()
+            if self.name == "mad" { "fused or not" } else { "exact" }.into()
         } else {
             ulps.into_iter().chain(share).collect::<Vec<_>>().join(", ")
         };
@@ -82,11 +83,11 @@ fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 impl Records {
-    fn cell(&self, overload: &Overload) -> Option<Cell<'_>> {
+    fn cell(&self, overload: &'static Overload) -> Option<Cell<'_>> {
         let scalar = overload.floating_type()?.scalar.name();
         let types = self.0.get(&overload.name)?.iter().filter(|(ty, _)| ty.starts_with(scalar));
         let records: Vec<_> = types.map(|(_, record)| record).collect();
-        Some(Cell { accuracy: Accuracy::of(overload)?, records })
+        Some(Cell { name: &overload.name, accuracy: Accuracy::of(overload)?, records })
             .filter(|cell| !cell.records.is_empty())
     }
 

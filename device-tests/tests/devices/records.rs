@@ -1,0 +1,81 @@
+//! The committed accuracy records: that they are deep enough, true, and what the manual shows.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clforge_catalog::{Accuracy, Bound, Catalog, Family, Limit};
+use clforge_harness::check::Report;
+use clforge_harness::records::{Method, Records, Worst};
+use libtest_mimic::{Failed, Trial};
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub fn folder() -> PathBuf {
+    repository().join("kernel-lib/accuracy")
+}
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        Trial::test("records::are_deep_enough", are_deep_enough),
+        Trial::test("records::are_what_the_manual_shows", are_what_the_manual_shows),
+    ]
+}
+
+/// A check against the records runs their worst inputs too, so it must find those very errors.
+pub fn are_reproduced(report: &Report) -> Result<(), Failed> {
+    let records = Records::read(&folder())?;
+    let error = |worst: &Option<Worst>| worst.as_ref().map(|worst| worst.error);
+    for outcome in &report.outcomes {
+        let Some(record) = records.get(&outcome.subject).filter(|record| record.digest.is_some())
+        else {
+            continue;
+        };
+        assert_eq!(
+            [&outcome.worst_ulp, &outcome.worst_share].map(error),
+            [&record.worst_ulp, &record.worst_share].map(error),
+            "{}",
+            outcome.builtin
+        );
+    }
+    Ok(())
+}
+
+/// So a change of bits cannot be settled with a shallow record. `ci/record` makes them this deep.
+fn are_deep_enough() -> Result<(), Failed> {
+    let records = Records::read(&folder())?;
+    for overload in Catalog::get().overloads().iter().filter(|overload| overload.is_uniform()) {
+        let (Some(accuracy), Some(ty)) = (Accuracy::of(overload), overload.floating_type()) else {
+            continue;
+        };
+        let is_geometric = overload.family == Family::Geometric;
+        let subject =
+            format!("{} {}", overload.name, if is_geometric { ty } else { ty.scalar.into() });
+        let record = records.get(&subject).ok_or(format!("{subject} has no record"))?;
+        let bits: u32 =
+            overload.parameters.iter().filter_map(|ty| Some(ty.numeric()?.scalar.bits())).sum();
+        let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
+        let is_deep = match record.method {
+            Method::Exhaustive => true,
+            Method::Sampled { samples, .. } => {
+                (bits > 32 || is_geometric)
+                    && samples >= if is_geometric { 1_000_000 } else { 10_000_000 }
+                    && (is_exact || record.searched > 0)
+            }
+        };
+        assert!(is_deep, "the record of {subject} is too shallow");
+        assert_eq!(
+            [record.digest.is_some(), record.default_digest.is_some()],
+            [accuracy.same_bits; 2],
+            "{subject}"
+        );
+    }
+    Ok(())
+}
+
+fn are_what_the_manual_shows() -> Result<(), Failed> {
+    let page = fs::read_to_string(repository().join("docs/accuracy.md"))?;
+    assert!(page.ends_with(&Records::read(&folder())?.to_markdown()), "run `ci/record page`");
+    Ok(())
+}
