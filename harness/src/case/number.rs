@@ -80,8 +80,7 @@ mod tests {
 
         #[test]
         fn what_a_message_prints_reads_back(scalar in prop::sample::select(&Scalar::ALL[..]), random: u64) {
-            let mut value = [random & scalar.mask()];
-            crate::values::canonicalize(scalar, &mut value);
+            let value = crate::values::unpack_canonical(scalar.into(), &random.to_le_bytes());
             prop_assert_eq!(bits(scalar, &literal(scalar, value[0])), Ok(value[0]));
         }
     }
