@@ -203,6 +203,13 @@ fn only_the_relaxing_options_select_the_fast_tier() {
 }
 
 #[test]
+fn a_kernel_with_two_results_is_vectorised_behind_a_check_for_overlap() {
+    let kernel = "kernel void k(global float *y, global float *z, global float *x) { size_t i = get_global_id(0); y[i] = exp(x[i]); z[i] = x[i]; }";
+    let ir = emit("x86-256", &Library::Own, Inlining::On, Emit::Ir, kernel);
+    assert!(ir.contains("memcheck") && ir.contains("store <16 x float>"), "{ir}");
+}
+
+#[test]
 fn a_kernel_with_private_memory_is_not_marked_independent() {
     let kernel = "kernel void k(global int *y) { int a[8] = {0}; size_t i = get_global_id(0); a[y[i] & 7] = 1; y[i] = a[i & 7]; }";
     assert!(

@@ -2,6 +2,7 @@
 //!
 //! `support/groups.c` in the library has the outer loops, and the type of a row function.
 
+use std::collections::HashSet;
 use std::mem::offset_of;
 
 use clforge_catalog::{Kernel, ParameterKind, Width, abi};
@@ -15,12 +16,14 @@ use inkwell::values::{
     BasicMetadataValueEnum, FunctionValue, InstructionOpcode, InstructionValue, MetadataValue,
     PointerValue,
 };
-use inkwell::{AddressSpace, IntPredicate};
+use inkwell::{AddressSpace, AtomicOrdering, IntPredicate};
 
 use super::{function, inline, own_function, work_item};
 use crate::Error;
 
 const RUN_GROUPS: &str = "__clforge_run_groups";
+/// The first block of the loop over work-items.
+const EACH: &str = "work_item";
 const ROW_SUFFIX: &str = ".row";
 
 pub(crate) fn is_exported(symbol: &str) -> bool {
@@ -51,19 +54,14 @@ impl<'c> Loops<'c> {
         Ok(Self { context, id: nodes[0], access_group: nodes[1] })
     }
 
-    /// Marks the loads and stores of each row that has no private memory left. All the work-items
-    /// of a row share that memory, so accesses to it are not independent. Calls stay unmarked too,
-    /// as a callee could bring such memory when it is inlined.
+    /// Marks the loads and stores of each row that the mark is safe for. The others are left to LLVM's own
+    /// analysis. Calls stay unmarked, as a callee could bring private memory when it is inlined.
     pub(crate) fn mark_independent(&self, module: &Module<'c>) -> Result<(), Error> {
-        use InstructionOpcode::{Alloca, Load, Store};
-        for row in module.get_functions().filter(|&function| name(function).ends_with(ROW_SUFFIX)) {
-            if instructions(row).all(|instruction| instruction.get_opcode() != Alloca) {
-                for access in instructions(row)
-                    .filter(|instruction| matches!(instruction.get_opcode(), Load | Store))
-                {
-                    self.attach(access, "llvm.access.group", self.access_group)?;
-                }
-            }
+        let rows = module.get_functions().filter(|&function| name(function).ends_with(ROW_SUFFIX));
+        for access in
+            rows.filter(|&row| may_be_marked(row)).flat_map(instructions).filter(is_access)
+        {
+            self.attach(access, "llvm.access.group", self.access_group)?;
         }
         Ok(())
     }
@@ -78,6 +76,46 @@ impl<'c> Loops<'c> {
             .set_metadata(node, self.context.get_kind_id(kind))
             .map_err(|error| clforge_ir::Error(error.to_string()))?)
     }
+}
+
+fn is_access(instruction: &InstructionValue) -> bool {
+    matches!(instruction.get_opcode(), InstructionOpcode::Load | InstructionOpcode::Store)
+}
+
+/// All the work-items of a row share its private memory, so accesses to that are not independent. And
+/// with the mark, the vectoriser forgets the dependences within a work-item too: it moves strided
+/// accesses past each other, and widens volatile and atomic ones. So no access may follow a store.
+fn may_be_marked(row: FunctionValue) -> bool {
+    let is_plain = |access: InstructionValue| {
+        access.get_volatile() == Ok(false)
+            && access.get_atomic_ordering() == Ok(AtomicOrdering::NotAtomic)
+    };
+    instructions(row).all(|instruction| match instruction.get_opcode() {
+        InstructionOpcode::Alloca => false,
+        InstructionOpcode::Load => is_plain(instruction),
+        InstructionOpcode::Store => is_plain(instruction) && is_last_access(instruction),
+        _ => true,
+    })
+}
+
+/// Whether the work-item makes no access after this one. The search ends where the next work-item begins.
+fn is_last_access(store: InstructionValue) -> bool {
+    let (mut pending, mut seen) = (vec![store.get_next_instruction()], HashSet::new());
+    while let Some(next) = pending.pop() {
+        let Some(instruction) = next else { continue };
+        if is_access(&instruction) {
+            return false;
+        }
+        pending.push(instruction.get_next_instruction());
+        let targets = instruction.get_operands().flatten().filter_map(|operand| operand.block());
+        let onward = targets.filter(|block| {
+            instruction.is_terminator() && block.get_name().to_bytes() != EACH.as_bytes()
+        });
+        pending.extend(
+            onward.filter(|&block| seen.insert(block)).map(|block| block.get_first_instruction()),
+        );
+    }
+    true
 }
 
 pub(crate) fn add<'c>(
@@ -133,7 +171,7 @@ fn add_row<'c>(
     let [values, first, local_memory] =
         [0, 1, 3].map(|index| parameters[index].into_pointer_value());
     let [start, each, end] =
-        ["start", "work_item", "end"].map(|name| context.append_basic_block(row, name));
+        ["start", EACH, "end"].map(|name| context.append_basic_block(row, name));
     let builder = context.create_builder();
 
     builder.position_at_end(start);

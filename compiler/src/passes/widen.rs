@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use clforge_catalog::{Catalog, Mangling, Overload, Target, Width};
 use clforge_ir::abi::{function_type, spir_type};
-use clforge_ir::{attribute, is_defined, name, remove_attribute};
+use clforge_ir::{attribute, instructions, is_defined, name, remove_attribute};
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
@@ -40,8 +40,7 @@ fn is_straight_line(wrapper: FunctionValue, target: &Target) -> bool {
         let stays = clforge_ir::has_attribute(function, AttributeLoc::Function, "noinline");
         function.count_basic_blocks() <= 1
             && !stays
-            && !function.get_params().iter().any(|parameter| parameter.is_vector_value())
-            && !function.get_type().get_return_type().is_some_and(|ty| ty.is_vector_type())
+            && !instructions(function).any(|instruction| instruction.get_type().is_vector_type())
             && !name(function).starts_with(target.arch.intrinsic_prefix())
     })
 }
