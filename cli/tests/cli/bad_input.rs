@@ -23,13 +23,12 @@ fn a_missing_builtin() {
     let folder = Folder::new();
     folder.write(
         "lacking.cl",
-        CASE.replace("*= 2;", "= sub_group_reduce_add(*x) + mine(1);")
-            .replace("kernel void", "float mine(int); kernel void"),
+        format!("{CASE}int mine(int); kernel void deep(image3d_t image, global int *x) {{ *x = get_image_depth(image) + mine(1); }}"),
     );
     for command in [COMPILE, "clforge run"] {
         folder.run(&format!("{command} lacking.cl")).refuses(&[
             "no definition of",
-            "sub_group_reduce_add(float)",
+            "get_image_depth(read_only image3d_t)",
             "mine",
         ]);
     }
@@ -37,9 +36,7 @@ fn a_missing_builtin() {
         .write("typo.cl", CASE.replace("*= 2;", "= sine(*x);"))
         .run(&format!("{COMPILE} typo.cl"))
         .refuses(&["undeclared", "sine"]);
-    folder
-        .run("clforge check sub_group_reduce_add")
-        .refuses(&["sub_group_reduce_add", "does not define"]);
+    folder.run("clforge check get_image_depth").refuses(&["get_image_depth", "does not define"]);
 }
 
 #[test]

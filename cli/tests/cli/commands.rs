@@ -21,7 +21,7 @@ fn targets_and_devices_list_every_target() {
 
 #[test]
 fn check_prints_a_row_for_each_family_and_device() {
-    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'sub_group_reduce_add(float)' --device x86-128 --device aarch64 --samples 500").exits(0);
+    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'get_image_depth(read_only*' --device x86-128 --device aarch64 --samples 500").exits(0);
     let rows: Vec<_> = ran
         .stdout
         .lines()
@@ -33,7 +33,7 @@ fn check_prints_a_row_for_each_family_and_device() {
             "family device evidence overloads worst ULP specification accuracy bits",
             "math x86-128 hardware 4 0.500 pass pass same",
             "math aarch64 emulated 4 0.500 pass pass same",
-            "skipped sub_group_reduce_add(float): the library does not define it",
+            "skipped get_image_depth(read_only image3d_t): the library does not define it",
             "",
             "16 passed, 0 failed, 1 skipped"
         ]
@@ -144,10 +144,10 @@ fn a_case_can_expect_a_failure() {
     folder.write(
         "k.cl",
         format!(
-            "{must_not_build}kernel void k(global float *x) {{ *x = sub_group_reduce_add(*x); }}"
+            "{must_not_build}kernel void k(image3d_t image, global int *x) {{ *x = get_image_depth(image); }}"
         ),
     );
-    folder.run("clforge run k.cl").refuses(&["sub_group_reduce_add(float)"]);
+    folder.run("clforge run k.cl").refuses(&["get_image_depth(read_only image3d_t)"]);
     folder.write("k.cl", CASE.replace("arg_out: 0 buffer float[2] 3 5", "expect_test_fail: true"));
     folder.run("clforge run k.cl").refuses(&["needs an arg_out"]);
     let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");

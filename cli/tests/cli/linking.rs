@@ -128,9 +128,16 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hook() {
             ),
             (&6270.into(), &990.into())
         );
+        assert_eq!(manifest["families"]["math"]["defined"], 1575);
         assert_eq!(
-            manifest["families"]["math"]["missing"]["not implemented"].as_array().unwrap().len(),
-            1575 - overloads.iter().filter(|overload| overload.family == Family::Math).count()
+            manifest["families"]["image"]["missing"]["not implemented"].as_array().unwrap().len(),
+            Catalog::get()
+                .overloads()
+                .iter()
+                .filter(
+                    |overload| overload.family == Family::Image && !Library::own_defines(overload)
+                )
+                .count()
         );
     }
 }

@@ -5,9 +5,9 @@
 //! also works on a module that arrives as IR, and on one that mixes both kinds of code.
 
 use clforge_catalog::{Catalog, Mangling};
-use clforge_ir::{calls, is_defined, name};
+use clforge_ir::{calls, delete_function, is_defined, name};
 use inkwell::module::Module;
-use inkwell::values::{FastMathFlags, FunctionValue};
+use inkwell::values::{BasicValue, FastMathFlags, FunctionValue};
 
 pub(crate) fn to_fast_tier(module: &Module) {
     let all: Vec<_> = module.get_functions().flat_map(calls).collect();
@@ -17,12 +17,18 @@ pub(crate) fn to_fast_tier(module: &Module) {
             .is_ok_and(|flags| flags.contains(FastMathFlags::ApproxFunc));
         let callee =
             call.get_called_fn_value().filter(|&callee| may_approximate && !is_defined(callee));
-        if let Some(stand_in) = callee.and_then(|callee| stand_in(module, callee)) {
+        if let Some(builtin) = callee
+            && let Some(stand_in) = stand_in(module, builtin)
+        {
             // The callee is a call's last operand.
             instruction.set_operand(
                 instruction.get_num_operands() - 1,
                 stand_in.as_global_value().as_pointer_value(),
             );
+            // The library would be linked for a mere declaration too.
+            if builtin.as_global_value().as_pointer_value().get_first_use().is_none() {
+                delete_function(builtin);
+            }
         }
     }
 }
