@@ -10,7 +10,7 @@ void wave(const float *time, float *height);
 static struct clforge_work_item item = {
     .range = {.dimensions = 1, .global_size = {ITEMS, 1, 1}, .local_size = {ITEMS, 1, 1}}};
 
-// The library's one hook.
+// The one hook that this kernel leads to.
 const struct clforge_work_item *__clforge_work_item(void) { return &item; }
 
 int main(void) {

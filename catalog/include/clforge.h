@@ -6,12 +6,23 @@
 typedef unsigned int clforge_u32;
 typedef unsigned long clforge_u64;
 
-// An index space. An unused dimension has size 1 and offset 0.
+// An index space, and what else a whole launch shares. An unused dimension has size 1 and offset 0.
 struct clforge_range {
   clforge_u64 dimensions;
   clforge_u64 global_offset[3];
   clforge_u64 global_size[3];
-  clforge_u64 local_size[3]; // As enqueued. The last group of a dimension may be smaller.
+  clforge_u64 local_size[3];     // As enqueued. The last group of a dimension may be smaller.
+  clforge_u64 local_memory_size; // In bytes, for to_local.
+  clforge_u64 print_buffer;      // The address of one, or 0 if printf is to fail.
+};
+
+// Where printf leaves its calls. `capacity` bytes follow, and the other two start at 0. A call is
+// pieces, each a clforge_u32 size and that many bytes: the number of arguments, the format, and
+// each argument. That of a %s is its text.
+struct clforge_print_buffer {
+  clforge_u64 capacity;
+  clforge_u64 used;
+  clforge_u64 lost_calls;
 };
 
 // The work-item that is running. An unused dimension has size 1 and id 0.
@@ -19,6 +30,9 @@ struct clforge_work_item {
   struct clforge_range range;
   clforge_u64 group_id[3];
   clforge_u64 local_id[3];
+  // Only what `clforge compile` makes uses these two addresses.
+  clforge_u64 local_memory;
+  clforge_u64 private_end;
 };
 
 // What an image argument points to. Rows lie `row_pitch` bytes apart.
@@ -31,10 +45,29 @@ struct clforge_image {
   clforge_u32 channel_type;  // A cl_channel_type.
 };
 
+// A sub-group is this many work-items in the order of their local linear ids. The last may be
+// smaller.
+enum { CLFORGE_SUB_GROUP_SIZE = 16 };
+// Whom a work-item waits for.
+enum { CLFORGE_WORK_GROUP = 0, CLFORGE_SUB_GROUP = 1 };
+// The size and the alignment of a mailbox.
+enum { CLFORGE_MAILBOX_SIZE = 128 };
+// How a launch ended. It has diverged if the work-items of a group did not all come to one barrier.
+enum { CLFORGE_DONE = 0, CLFORGE_DIVERGED = 1 };
+
 #ifndef __OPENCL_C_VERSION__
 
-// The one runtime hook of builtins.bc and spir.bc. The work-item functions call it.
+// The runtime hooks of builtins.bc and spir.bc. The work-item functions call this one.
 const struct clforge_work_item *__clforge_work_item(void);
+
+// Barriers and group functions call this one. It returns when the whole work-group has come to the
+// same call, or else all those of the sub-group that will. For a sub-group it gives a bit for each
+// of them.
+clforge_u32 __clforge_wait(clforge_u32 scope);
+
+// Group functions exchange values here. The work-group has a mailbox for each of its work-items,
+// rounded up to whole sub-groups.
+char *__clforge_mailboxes(void);
 
 // The type of __clforge_launch_NAME, which `clforge compile` defines for each kernel NAME.
 //
@@ -45,8 +78,11 @@ const struct clforge_work_item *__clforge_work_item(void);
 // is a clforge_u64 offset into `local_memory`, and that of a sampler is its CLK_ bits as a
 // clforge_u64. `local_memory` is aligned to 128 bytes, and starts with the kernel's own `local`
 // variables, which take __clforge_local_size_NAME bytes (a clforge_u64).
-typedef void clforge_launch(const void *const *arguments, const struct clforge_range *range,
-                            clforge_u64 first_group, clforge_u64 end_group, void *local_memory);
+//
+// It returns CLFORGE_DONE or CLFORGE_DIVERGED. If the kernel waits, the private memory of a whole
+// work-group is on the calling thread's stack.
+typedef int clforge_launch(const void *const *arguments, const struct clforge_range *range,
+                           clforge_u64 first_group, clforge_u64 end_group, void *local_memory);
 
 #endif
 #endif

@@ -1,12 +1,15 @@
 //! The binary interface between compiled kernels and a runtime. `include/clforge.h` defines it.
 
-#[allow(non_camel_case_types, missing_docs)]
+#[allow(non_camel_case_types, missing_docs, unused)]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/clforge.rs"));
 }
 
 pub use generated::{
-    clforge_image as Image, clforge_range as Range, clforge_work_item as WorkItem,
+    CLFORGE_DIVERGED as DIVERGED, CLFORGE_SUB_GROUP as SUB_GROUP,
+    CLFORGE_SUB_GROUP_SIZE as SUB_GROUP_SIZE, CLFORGE_WORK_GROUP as WORK_GROUP,
+    clforge_image as Image, clforge_print_buffer as PrintBuffer, clforge_range as Range,
+    clforge_work_item as WorkItem,
 };
 
 /// The text of `clforge.h`.
@@ -14,6 +17,13 @@ pub const HEADER: &str = include_str!("../include/clforge.h");
 
 /// The hook through which the work-item functions find the running work-item.
 pub const WORK_ITEM_HOOK: &str = "__clforge_work_item";
+
+/// The hook through which work-items wait for each other.
+pub const WAIT_HOOK: &str = "__clforge_wait";
+/// The hook through which they exchange values.
+pub const MAILBOXES_HOOK: &str = "__clforge_mailboxes";
+/// All that the library leaves to a runtime.
+pub const HOOKS: [&str; 3] = [MAILBOXES_HOOK, WAIT_HOOK, WORK_ITEM_HOOK];
 
 /// The C functions that LLVM's code generators may call. A compiled kernel needs nothing else.
 pub const C_FUNCTIONS: [&str; 3] = ["memcpy", "memmove", "memset"];

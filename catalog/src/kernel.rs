@@ -20,6 +20,8 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// The bytes that the kernel's own `local` variables take.
     pub local_size: usize,
+    /// Whether its program calls printf.
+    pub prints: bool,
     /// The value of `reqd_work_group_size`.
     pub required_group_size: Option<[u64; 3]>,
 }

@@ -34,6 +34,12 @@ pub enum Family {
 }
 
 impl Family {
+    /// Whether its builtins rest on what a runtime gives them, which no two libraries agree on.
+    pub const fn needs_a_runtime(self) -> bool {
+        use Family::*;
+        matches!(self, Image | WorkItem | Synchronization | AsyncCopy | WorkGroup | SubGroup)
+    }
+
     /// The name in patterns, tables and JSON.
     pub const fn name(self) -> &'static str {
         match self {
@@ -98,6 +104,12 @@ impl Overload {
     /// The first scalar or vector among the parameters.
     pub fn operand(&self) -> Option<Numeric> {
         self.parameters.iter().find_map(|ty| ty.numeric())
+    }
+
+    /// The most lanes among the parameters, what they point to, and the result.
+    pub fn width(&self) -> Width {
+        let types = self.parameters.iter().chain([&self.result]).filter_map(|ty| ty.element());
+        types.map(|ty| ty.width).max().unwrap_or(Width::One)
     }
 
     /// The widest floating-point type among the parameters and the result.

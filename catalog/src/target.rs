@@ -37,6 +37,8 @@ pub enum Extension {
     Avx2,
     /// x86-64-v4: AVX-512 F, BW, CD, DQ and VL.
     Avx512,
+    /// Arm's scalable vectors, at exactly the target's `register_bits`.
+    Sve,
 }
 
 /// Something that the library is built for.
@@ -62,6 +64,8 @@ pub struct Target {
     pub register_bits: u32,
     /// The `-cpu` option under which qemu-user runs the target, if clforge can emulate it.
     pub qemu_cpu: Option<&'static str>,
+    /// Whether the tests run nearly all on it. The others get a sample.
+    pub is_main: bool,
 }
 
 const X86_128: Target = Target {
@@ -75,9 +79,36 @@ const X86_128: Target = Target {
     extensions: &[],
     register_bits: 128,
     qemu_cpu: None,
+    is_main: true,
 };
 
-static TARGETS: [Target; 4] = [
+const AARCH64: Target = Target {
+    name: "aarch64",
+    description: "Armv8-A (NEON)",
+    arch: Arch::AArch64,
+    triple: "aarch64-unknown-linux-gnu",
+    cpu: "generic",
+    features: "+neon",
+    clang_options: &["-march=armv8-a", "-mno-outline-atomics"],
+    extensions: &[],
+    register_bits: 128,
+    qemu_cpu: Some("cortex-a72"),
+    is_main: true,
+};
+
+const SVE_256: Target = Target {
+    name: "aarch64-sve256",
+    description: "Armv8.2-A with SVE registers of 256 bits",
+    features: "+v8.2a,+neon,+sve",
+    clang_options: &["-march=armv8.2-a+sve", "-msve-vector-bits=256", "-mno-outline-atomics"],
+    extensions: &[Extension::Sve],
+    register_bits: 256,
+    qemu_cpu: Some("max,sve-default-vector-length=32"),
+    is_main: false,
+    ..AARCH64
+};
+
+static TARGETS: [Target; 6] = [
     X86_128,
     Target {
         name: "x86-256",
@@ -97,17 +128,15 @@ static TARGETS: [Target; 4] = [
         register_bits: 512,
         ..X86_128
     },
+    AARCH64,
+    SVE_256,
     Target {
-        name: "aarch64",
-        description: "Armv8-A (NEON)",
-        arch: Arch::AArch64,
-        triple: "aarch64-unknown-linux-gnu",
-        cpu: "generic",
-        features: "+neon",
-        clang_options: &["-march=armv8-a", "-mno-outline-atomics"],
-        extensions: &[],
-        register_bits: 128,
-        qemu_cpu: Some("cortex-a72"),
+        name: "aarch64-sve512",
+        description: "Armv8.2-A with SVE registers of 512 bits",
+        clang_options: &["-march=armv8.2-a+sve", "-msve-vector-bits=512", "-mno-outline-atomics"],
+        register_bits: 512,
+        qemu_cpu: Some("max,sve-default-vector-length=64"),
+        ..SVE_256
     },
 ];
 
@@ -120,6 +149,11 @@ impl Target {
     /// Every target. Within a family, narrower ones come first.
     pub fn all() -> &'static [Self] {
         &TARGETS
+    }
+
+    /// Those that are [main ones](Self::is_main).
+    pub fn main() -> Vec<&'static Self> {
+        TARGETS.iter().filter(|target| target.is_main).collect()
     }
 
     /// The target with this name.

@@ -326,6 +326,17 @@ impl Type {
     pub const fn numeric(self) -> Option<Numeric> {
         if let Self::Numeric(ty) = self { Some(ty) } else { None }
     }
+
+    /// The same, or the scalar or vector that it points to, atomic or not.
+    pub const fn element(self) -> Option<Numeric> {
+        match self {
+            Self::Pointer(Pointer { pointee: Pointee::Numeric(ty), .. }) => Some(ty),
+            Self::Pointer(Pointer { pointee: Pointee::Atomic(scalar), .. }) => {
+                Some(scalar.by(Width::One))
+            }
+            _ => self.numeric(),
+        }
+    }
 }
 
 impl<T: Into<Numeric>> From<T> for Type {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use clforge_catalog::{Artifact, Catalog, Target, abi};
+use clforge_catalog::{Artifact, Catalog, Kernel, Target, abi};
 use clforge_ir::{Machine, Vectorize, is_defined, name};
 use clforge_kernel_lib::Unit;
 use inkwell::module::Module;
@@ -11,7 +11,8 @@ use object::{Object, ObjectSymbol};
 use serde::{Deserialize, Serialize};
 
 use crate::passes::{
-    division, entry, inline, linkage, locals, relax, retarget, signature, widen, work_item,
+    division, entry, independence, inline, linkage, locals, meeting, print, relax, retarget,
+    signature, widen, work_item,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -95,6 +96,7 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     if has_promises {
         relax::to_fast_tier(&module);
     }
+    let prints = print::pack_arguments(&module, &machine)?;
     let local_variables = locals::names(&module);
 
     let builtins = builtins_called(&module);
@@ -106,43 +108,61 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     if widened.declare(&module) {
         library.link(&module, &build)?;
     }
-    clforge_ir::link_needed(&module, &build.shard(Unit::HELPERS)?)?;
+    let casts = Catalog::UNMANGLED.iter().any(|symbol| module.get_function(symbol).is_some());
+    for (unit, _) in [(Unit::HELPERS, true), (Unit::PRINT, prints), (Unit::ADDRESSES, casts)]
+        .into_iter()
+        .filter(|&(_, used)| used)
+    {
+        clforge_ir::link_needed(&module, &build.shard(unit)?)?;
+    }
     check_defined(&module, options.target)?;
 
     let module = retarget::to_cpu(&context, module)?;
     let mut kernels = kernel_names
         .iter()
-        .map(|name| signature::of(&module, &machine, name))
-        .collect::<Result<Vec<_>, _>>()?;
+        .map(|name| Ok(Kernel { prints, ..signature::of(&module, &machine, name)? }))
+        .collect::<Result<Vec<_>, Error>>()?;
     locals::place(&module, &machine, &local_variables, &mut kernels)?;
     work_item::pass_as_parameter(&module, &kernel_names)?;
     let group_loops = build.shard(Unit::GROUP_LOOPS)?;
     clforge_ir::link(&module, clforge_ir::parse_bitcode(&context, &group_loops)?)?;
-    let loops = entry::Loops::new(&context, widened.width())?;
+    let waiters = meeting::Waiters::of(&module);
+    if !waiters.is_empty() {
+        meeting::link_support(&module, &machine, &build.shard(Unit::MEETING_LOOPS)?)?;
+    }
+    let loops = independence::Loops::new(&context, widened.width())?;
+    let mut out_of_line = inline::plan(&module, &builtins, options.inlining);
+    waiters.force(&module, &mut out_of_line);
     for kernel in &kernels {
-        entry::add(&module, &machine, kernel, &loops)?;
+        entry::add(&module, &machine, kernel, &loops, &waiters)?;
     }
     machine.claim_functions(&module);
-    let out_of_line = inline::plan(&module, &builtins, options.inlining);
     widened.offer(&module);
     clforge_ir::verify(&module)?;
 
-    optimize(&module, &machine, &loops, &widened, &out_of_line)?;
+    optimize(&module, &machine, &loops, &widened, &waiters, &out_of_line)?;
     Ok(Artifact { code: emit(&module, &machine, options)?, kernels })
 }
 
 fn optimize<'c>(
     module: &Module<'c>,
     machine: &Machine,
-    loops: &entry::Loops<'c>,
+    loops: &independence::Loops<'c>,
     widened: &widen::Plan,
+    waiters: &meeting::Waiters,
     out_of_line: &HashSet<String>,
 ) -> Result<(), Error> {
     let exported =
         |symbol: &str| entry::is_exported(symbol) || linkage::is_code_generator_helper(symbol);
     linkage::keep_only(module, machine, |symbol| {
-        exported(symbol) || out_of_line.contains(symbol) || widened.holds(symbol)
+        exported(symbol)
+            || out_of_line.contains(symbol)
+            || widened.holds(symbol)
+            || meeting::is_needed(symbol)
     })?;
+    if !waiters.is_empty() {
+        meeting::split(module, machine)?;
+    }
     machine.run(module, INLINE, Vectorize::No)?;
     loops.mark_independent(module)?;
     machine.run(module, "default<O3>", Vectorize::Yes)?;
@@ -166,7 +186,7 @@ fn check_defined(module: &Module, target: &'static Target) -> Result<(), Error> 
     let variables = module.get_globals().filter(|variable| variable.is_declaration());
     let undefined = functions
         .chain(variables.map(|variable| variable.get_name().to_string_lossy().into_owned()));
-    refuse_undefined(undefined.filter(|symbol| symbol != abi::WORK_ITEM_HOOK), target)
+    refuse_undefined(undefined.filter(|symbol| !abi::HOOKS.contains(&symbol.as_str())), target)
 }
 
 fn refuse_undefined(

@@ -13,9 +13,53 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 /// The extensions that kernels may use.
-pub const EXTENSIONS: [&str; 3] = ["cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_fp64"];
+pub const EXTENSIONS: &[&str] = &[
+    "cl_ext_float_atomics",
+    "cl_khr_byte_addressable_store",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_integer_dot_product",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+    "cl_khr_subgroups",
+];
 
-const FEATURES: [&str; 6] = [
+const FEATURES: &[&str] = &[
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_ext_fp16_global_atomic_add",
+    "__opencl_c_ext_fp16_global_atomic_load_store",
+    "__opencl_c_ext_fp16_global_atomic_min_max",
+    "__opencl_c_ext_fp16_local_atomic_add",
+    "__opencl_c_ext_fp16_local_atomic_load_store",
+    "__opencl_c_ext_fp16_local_atomic_min_max",
+    "__opencl_c_ext_fp32_global_atomic_add",
+    "__opencl_c_ext_fp32_global_atomic_min_max",
+    "__opencl_c_ext_fp32_local_atomic_add",
+    "__opencl_c_ext_fp32_local_atomic_min_max",
+    "__opencl_c_ext_fp64_global_atomic_add",
+    "__opencl_c_ext_fp64_global_atomic_min_max",
+    "__opencl_c_ext_fp64_local_atomic_add",
+    "__opencl_c_ext_fp64_local_atomic_min_max",
+    "__opencl_c_integer_dot_product_input_4x8bit",
+    "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
     "__opencl_c_fp64",
     "__opencl_c_int64",
     "__opencl_c_images",
@@ -122,7 +166,7 @@ impl Source {
             }
             Content::OpenClC(text) => text,
         };
-        let enabled = [&EXTENSIONS[..], &FEATURES].concat().join(",+");
+        let enabled = [EXTENSIONS, FEATURES].concat().join(",+");
         let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
         options.extend([
             "-Xclang".into(),

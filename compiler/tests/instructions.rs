@@ -79,6 +79,7 @@ fn loads_stores_images_and_math_use_lowered_primitives() {
     let write = "kernel void k(write_only image2d_t image, float4 color) { write_imagef(image, (int2)0, color); }";
     let read = "kernel void k(read_only image2d_t image, global float4 *out) { *out = read_imagef(image, (int2)0); }";
     let store = "kernel void k(global half *out, double4 x) { vstore_half4(x, 0, out); }";
+    let fence = "kernel void k(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }";
     let fma = "kernel void k(global double2 *x) { x[0] = fma(x[0], x[1], x[2]); }";
     for (target, kernel, instructions) in [
         ("x86-128", write, &["cvtps2dq", "packuswb"][..]),
@@ -88,6 +89,9 @@ fn loads_stores_images_and_math_use_lowered_primitives() {
         ("x86-256", &calling("float8 half_rsqrt float8"), &["vrsqrtps"]),
         ("x86-128", &calling("float4 native_rsqrt float4"), &["rsqrtps"]),
         ("x86-256", fma, &["vfmadd213pd"]),
+        ("aarch64", fence, &["dmb"]),
+        ("x86-256", &calling("uint popcount uint"), &["popcntl"]),
+        ("aarch64", &calling("uint4 clz uint4"), &["clz"]),
         ("aarch64", write, &["fcvtnu"]),
         ("aarch64", read, &["ucvtf", "fmla"]),
         ("aarch64", store, &["fcvtxn", "fcvtn"]),

@@ -2,9 +2,9 @@
 
 use std::sync::Once;
 
-use clforge_catalog::Target;
+use clforge_catalog::{Extension, Target};
 use inkwell::OptimizationLevel;
-use inkwell::attributes::AttributeLoc;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
@@ -84,12 +84,23 @@ impl Machine {
             {
                 function.remove_string_attribute(AttributeLoc::Function, key);
             }
+            if self.target.has(Extension::Sve) {
+                // The least and the greatest multiple of 128 bits. With both, wide vectors take SVE's registers.
+                let multiple = u64::from(self.target.register_bits / 128);
+                let range = context.create_enum_attribute(
+                    Attribute::get_named_enum_kind_id("vscale_range"),
+                    multiple << 32 | multiple,
+                );
+                function.add_attribute(AttributeLoc::Function, range);
+            }
             for (key, value) in [
                 ("target-cpu", self.target.cpu),
                 ("target-features", self.target.features),
                 ("prefer-vector-width", &width),
                 // With a Newton step, x86's estimate is still beyond the relaxed bound of a division.
                 ("reciprocal-estimates", "none"),
+                // There is no C library, so LLVM may not turn a loop into a call of strlen.
+                ("no-builtins", ""),
                 // A frame larger than the stack must meet the guard page, and not reach past it.
                 ("probe-stack", "inline-asm"),
             ] {

@@ -1,10 +1,5 @@
 // The work-item functions. A dimension past the third has size 1 and id 0, like an unused one.
-#include "base/vector.h"
-#include "clforge.h"
-
-const private struct clforge_work_item *__clforge_work_item(void);
-
-#define ITEM (*__clforge_work_item())
+#include "group/item.h"
 
 EXPORT uint _cl_get_work_dim(void) { return (uint)ITEM.range.dimensions; }
 
@@ -22,14 +17,9 @@ EXPORT size_t _cl_get_num_groups(uint d) {
   return (_cl_get_global_size(d) - 1) / _cl_get_enqueued_local_size(d) + 1;
 }
 
-INTERNAL size_t group_start(uint d) { return _cl_get_group_id(d) * _cl_get_enqueued_local_size(d); }
+INTERNAL size_t position(uint d) { return d < 3 ? group_start(d) + ITEM.local_id[d] : 0; }
 
-INTERNAL size_t position(uint d) { return group_start(d) + _cl_get_local_id(d); }
-
-EXPORT size_t _cl_get_local_size(uint d) {
-  size_t rest = _cl_get_global_size(d) - group_start(d);
-  return __builtin_elementwise_min(_cl_get_enqueued_local_size(d), rest);
-}
+EXPORT size_t _cl_get_local_size(uint d) { return d < 3 ? local_size(d) : 1; }
 
 EXPORT size_t _cl_get_global_id(uint d) { return _cl_get_global_offset(d) + position(d); }
 

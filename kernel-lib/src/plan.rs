@@ -49,8 +49,15 @@ pub struct Unit {
 impl Unit {
     /// The functions that clang and LLVM call on a kernel's behalf.
     pub const HELPERS: Self = Self::new("support/helpers.cl", Scalar::Float.by(Width::One));
+    /// The builtins that are not overloaded. They rest on what only a compiled launch has, so they go
+    /// into compiled programs alone.
+    pub const ADDRESSES: Self = Self::new("support/address.cl", Scalar::ULong.by(Width::One));
+    /// See [`Self::ADDRESSES`].
+    pub const PRINT: Self = Self::new("support/print.cl", Scalar::ULong.by(Width::One));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
+    /// The same for kernels whose work-items wait for each other.
+    pub const MEETING_LOOPS: Self = Self::new("support/meetings.c", Scalar::ULong.by(Width::One));
 
     const fn new(file: &'static str, ty: Numeric) -> Self {
         Self { file, element: ty.scalar, width: ty.width }
@@ -78,7 +85,8 @@ impl Unit {
                 ("image/image2d.cl", Scalar::Float.by(Width::Four))
             }
             Family::WorkItem => ("work_item.cl", Scalar::ULong.into()),
-            _ => return None,
+            Family::Image => return None,
+            _ => for_every_type(overload),
         };
         Some(Self::new(file, ty))
     }
@@ -140,6 +148,42 @@ impl fmt::Display for Unit {
 fn computed_in(overload: &Overload) -> Option<Numeric> {
     let ty = overload.floating_type()?;
     Some(if ty.scalar == Scalar::Half { ty.with(Scalar::Float) } else { ty })
+}
+
+/// The files that have all the types of a width. They see float as their element.
+fn for_every_type(overload: &Overload) -> (&'static str, Numeric) {
+    const BITS: [&str; 5] = ["bit_reverse", "clz", "ctz", "popcount", "rotate"];
+    const MOVES: [&str; 3] = ["broadcast", "shuffle", "rotate"];
+    let (name, mut width) = (overload.name.as_str(), overload.width());
+    let file = match overload.family {
+        Family::Integer if name.starts_with("dot") => {
+            return ("integer/dot.cl", Scalar::Float.by(Width::Four));
+        }
+        Family::Integer if BITS.contains(&name) || name.starts_with("bitfield") => {
+            "integer/bits.cl"
+        }
+        Family::Integer => "integer/arithmetic.cl",
+        Family::Relational => match computed_in(overload).filter(|_| !name.ends_with("select")) {
+            Some(ty) => return ("relational/compare.cl", ty),
+            None => "relational/select.cl",
+        },
+        Family::Shuffle => {
+            width = overload.result.numeric().map_or(width, |ty| ty.width);
+            "relational/shuffle.cl"
+        }
+        Family::Atomic => "atomic/atomic.cl",
+        Family::WorkGroup => "group/work_group.cl",
+        _ if overload.family == Family::Synchronization
+            || name.ends_with("barrier")
+            || name == "wait_group_events" =>
+        {
+            "group/barrier.cl"
+        }
+        Family::AsyncCopy => "group/async.cl",
+        _ if MOVES.iter().any(|word| name.contains(word)) => "group/broadcast.cl",
+        _ => return ("group/sub_group.cl", Scalar::Float.into()),
+    };
+    (file, Scalar::Float.by(width))
 }
 
 fn conversion(from: Numeric, to: Numeric) -> (&'static str, Numeric) {

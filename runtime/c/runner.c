@@ -5,7 +5,7 @@
 //
 //   <- size                         -> the address of that much inaccessible memory
 //   <- length, address, bytes ...   for each segment to open and fill, until a length of 0
-//   <- function, arguments, range, groups, local memory
+//   <- function, arguments, range, groups, local memory   -> the status
 //   <- length, address ...          -> the bytes of each segment, until a length of 0
 #include "clforge.h"
 
@@ -82,7 +82,7 @@ static void launch(void) {
     void *local_memory;
   } call;
   transfer(READ, (word)&call, sizeof call);
-  call.function(call.arguments, call.range, 0, call.groups, call.local_memory);
+  send(call.function(call.arguments, call.range, 0, call.groups, call.local_memory));
 
   for (word length = receive(); length != 0; length = receive())
     transfer(WRITE, receive(), length);

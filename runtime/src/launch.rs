@@ -77,6 +77,8 @@ impl NdRange {
                 global_offset,
                 global_size,
                 local_size,
+                local_memory_size: 0,
+                print_buffer: 0,
             },
             groups,
         ))
@@ -110,6 +112,9 @@ pub enum Argument {
         count: usize,
         wide: bool,
     },
+    /// The print buffer, with room for this many bytes. It follows the kernel's own arguments, and is read
+    /// back for [`printed_text`](crate::printed_text). Without one, printf fails.
+    Printed(usize),
     /// A null `global` or `constant` pointer.
     Null,
     /// This many bytes of local memory.
@@ -140,6 +145,7 @@ impl Argument {
     pub(crate) fn extent(&self) -> Option<(usize, usize)> {
         Some(match *self {
             Self::Buffer { ref bytes, alignment, .. } => (bytes.len(), alignment),
+            Self::Printed(size) => (size.saturating_add(size_of::<abi::PrintBuffer>()), 8),
             Self::Output(size) => (size, abi::MAX_ALIGNMENT),
             Self::Counting { count, wide, .. } => {
                 (count.saturating_mul(if wide { 4 } else { 2 }), abi::MAX_ALIGNMENT)
@@ -155,6 +161,7 @@ impl Argument {
         matches!(
             self,
             Self::Output(_)
+                | Self::Printed(_)
                 | Self::Buffer { read_back: true, .. }
                 | Self::Image { read_back: true, .. }
         )
@@ -179,6 +186,11 @@ impl Argument {
             }
             Self::Counting { first, .. } => {
                 count(memory, |index| (first.wrapping_add(index) as u16).to_le_bytes())
+            }
+            Self::Printed(size) => {
+                let header = abi::PrintBuffer { capacity: size as u64, used: 0, lost_calls: 0 };
+                memory.fill(0);
+                memory[..size_of_val(&header)].copy_from_slice(bytemuck::bytes_of(&header));
             }
             _ => memory.fill(Self::UNSET),
         }
@@ -225,6 +237,7 @@ impl Argument {
             (Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null, _) => {
                 "it was given a buffer".into()
             }
+            (Self::Printed(_), _) => "it was given the print buffer".into(),
             (Self::Local(_), _) => "it was given local memory".into(),
             (Self::Image { .. }, _) => "it was given an image".into(),
             (Self::Sampler(_), _) => "it was given a sampler".into(),
@@ -249,7 +262,8 @@ impl Launch {
         let Some(kernel) = kernels.iter().find(|kernel| kernel.name == *name) else {
             return invalid(format!("the program has no kernel `{name}`"));
         };
-        if kernel.parameters.len() != self.arguments.len() {
+        let prints = matches!(self.arguments.last(), Some(&Argument::Printed(size)) if size <= Argument::MAX_BYTES);
+        if kernel.parameters.len() + usize::from(prints) != self.arguments.len() {
             return invalid(format!(
                 "{name} takes {} arguments and was given {}",
                 kernel.parameters.len(),

@@ -9,6 +9,7 @@ mod host;
 mod launch;
 mod memory;
 pub mod opencl;
+mod print;
 mod qemu;
 
 use std::time::Duration;
@@ -17,6 +18,7 @@ use clforge_catalog::{Artifact, Evidence, Kernel};
 
 pub use device::Device;
 pub use launch::{Argument, Launch, NdRange};
+pub use print::printed_text;
 
 /// Why a program could not be loaded or launched.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +34,8 @@ pub enum Error {
     InvalidLaunch(String),
     #[error("the kernel wrote outside the buffer of argument {0}")]
     Overrun(usize),
+    #[error("the work-items of a group did not all come to the same barrier")]
+    Diverged,
     /// The emulated process died of this signal.
     #[error("the kernel was ended by signal {0}")]
     Signal(i32),

@@ -62,6 +62,7 @@ impl<'a> Plan<'a> {
             )));
         }
 
+        let range = abi::Range { local_memory_size: local_size as u64, ..range };
         let mut plan = Self { launch, range, groups, size: GAP, segments: Vec::new(), places };
         let values = launch.arguments.iter().map(|argument| 8 + Self::value_size(argument));
         plan.add_segment(size_of::<abi::Range>() + values.sum::<usize>(), 8);
@@ -81,6 +82,7 @@ impl<'a> Plan<'a> {
     fn value_size(argument: &Argument) -> usize {
         match argument {
             Argument::Value(bytes) => bytes.len().next_multiple_of(8),
+            Argument::Printed(_) => 0,
             Argument::Image { .. } => 8 + size_of::<abi::Image>(),
             _ => 8,
         }
@@ -102,7 +104,7 @@ impl<'a> Plan<'a> {
     /// The range, the table of the arguments' addresses, and their values.
     fn block(&self, base: u64) -> Vec<u8> {
         let first_value = self.addresses(base).arguments + 8 * self.launch.arguments.len() as u64;
-        let (mut table, mut values) = (Vec::new(), Vec::new());
+        let (mut range, mut table, mut values) = (self.range, Vec::new(), Vec::new());
         for (argument, &place) in self.launch.arguments.iter().zip(&self.places) {
             let address = first_value + values.len() as u64;
             table.extend(address.to_le_bytes());
@@ -111,6 +113,7 @@ impl<'a> Plan<'a> {
                 Argument::Buffer { .. } | Argument::Output(_) | Argument::Counting { .. } => {
                     values.extend(self.address(base, place).to_le_bytes())
                 }
+                Argument::Printed(_) => range.print_buffer = self.address(base, place),
                 Argument::Null => values.extend([0; 8]),
                 Argument::Local(_) => values.extend((place as u64).to_le_bytes()),
                 Argument::Sampler(sampler) => values.extend(sampler.bits().to_le_bytes()),
@@ -128,7 +131,7 @@ impl<'a> Plan<'a> {
             }
             values.resize(values.len().next_multiple_of(8), 0);
         }
-        [bytes_of(&self.range), &table, &values].concat()
+        [bytes_of(&range), &table, &values].concat()
     }
 
     /// The buffers and images: the argument's index, its segment, and the argument.

@@ -103,7 +103,8 @@ impl Program {
             .ok_or_else(|| Error::Load(format!("it has no symbol {symbol}")))?
             .address();
         match self.exchange(&plan, entry) {
-            Ok(pages) => plan.results(&pages),
+            Ok((status, _)) if status == abi::DIVERGED.into() => Err(Error::Diverged),
+            Ok((_, pages)) => plan.results(&pages),
             Err(cause) => {
                 // The pipes break only when the runner ends.
                 let signal = self.child.wait().ok().and_then(|status| status.signal());
@@ -115,8 +116,8 @@ impl Program {
         }
     }
 
-    /// One launch, as `c/runner.c` describes it.
-    fn exchange(&mut self, plan: &Plan, entry: u64) -> io::Result<Vec<Vec<u8>>> {
+    /// One launch, as `c/runner.c` describes it. Gives its status and its pages.
+    fn exchange(&mut self, plan: &Plan, entry: u64) -> io::Result<(u64, Vec<Vec<u8>>)> {
         self.send_words(&[plan.size as u64])?;
         self.requests.flush()?;
         let base = self.receive_word()?;
@@ -138,13 +139,16 @@ impl Program {
             plan.local_memory(base, 0),
         ])?;
 
+        self.requests.flush()?;
+        let status = self.receive_word()?;
+
         for (segment, pages) in plan.segments.iter().zip(&mut pages) {
             self.send_words(&[pages.len() as u64, base + segment.pages.start as u64])?;
             self.requests.flush()?;
             self.replies.read_exact(pages)?;
         }
         self.send_words(&[0])?;
-        Ok(pages)
+        Ok((status, pages))
     }
 
     fn send_words(&mut self, words: &[u64]) -> io::Result<()> {

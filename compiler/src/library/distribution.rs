@@ -86,7 +86,7 @@ impl Distribution {
             .filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0)
             .map(name);
         let (hooks, others): (Vec<_>, Vec<_>) =
-            undefined.partition(|symbol| symbol == abi::WORK_ITEM_HOOK);
+            undefined.partition(|symbol| abi::HOOKS.contains(&symbol.as_str()));
         if !others.is_empty() {
             return Err(Error::Undefined {
                 target: build.target.name,

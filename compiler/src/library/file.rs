@@ -94,7 +94,7 @@ impl LibraryFile {
 fn hide_runtime_interface(library: &Module) {
     for function in library.get_functions().filter(|&function| is_defined(function)) {
         let family = Catalog::get().by_spir_name(&name(function)).map(|overload| overload.family);
-        if matches!(family, Some(Family::WorkItem | Family::Image)) {
+        if family.is_some_and(Family::needs_a_runtime) {
             function.set_linkage(Linkage::Internal);
             function.as_global_value().set_name("");
         }
@@ -117,9 +117,13 @@ fn abi_of(library: &Module, marked: Option<&'static Target>) -> Result<&'static 
     let family: Vec<_> =
         Target::all().iter().filter(|target| triple.starts_with(target.arch.name())).collect();
     let baseline = *family.first().ok_or_else(|| format!("no target has the triple `{triple}`"))?;
+    // Only on x86 does the calling convention depend on the registers.
+    if baseline.arch != Arch::X86 {
+        return Ok(marked.unwrap_or(baseline));
+    }
     let mut found = marked.map(|target| (target, "the library".to_owned()));
     for function in library.get_functions().filter(|&function| is_defined(function)) {
-        let Some(bits) = register_bits(function, baseline.arch) else { continue };
+        let Some(bits) = register_bits(function) else { continue };
         let target = family.iter().find(|target| target.register_bits == bits).unwrap_or(&baseline);
         let (first, user) = found.get_or_insert_with(|| (target, name(function)));
         if first != target {
@@ -133,7 +137,7 @@ fn abi_of(library: &Module, marked: Option<&'static Target>) -> Result<&'static 
 }
 
 /// The width of the registers that a function passes vectors in, if it names its processor.
-fn register_bits(function: FunctionValue, arch: Arch) -> Option<u32> {
+fn register_bits(function: FunctionValue) -> Option<u32> {
     let text = |key| {
         Some(
             function
@@ -144,7 +148,7 @@ fn register_bits(function: FunctionValue, arch: Arch) -> Option<u32> {
         )
     };
     let (cpu, features) = (text("target-cpu")?, text("target-features").unwrap_or_default());
-    let has = |feature| arch == Arch::X86 && features.split(',').any(|enabled| enabled == feature);
+    let has = |feature| features.split(',').any(|enabled| enabled == feature);
     let of_cpu = Target::all()
         .iter()
         .find(|target| target.cpu == cpu)

@@ -2,16 +2,19 @@
 
 pub(crate) mod division;
 pub(crate) mod entry;
+pub(crate) mod independence;
 pub(crate) mod inline;
 pub(crate) mod linkage;
 pub(crate) mod locals;
+pub(crate) mod meeting;
+pub(crate) mod print;
 pub(crate) mod relax;
 pub(crate) mod retarget;
 pub(crate) mod signature;
 pub(crate) mod widen;
 pub(crate) mod work_item;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
@@ -41,6 +44,24 @@ fn reachable<'c>(roots: impl IntoIterator<Item = FunctionValue<'c>>) -> Vec<Func
     while let Some(&caller) = found.get(next) {
         found.extend(callees(caller).filter(|&callee| seen.insert(callee)));
         next += 1;
+    }
+    found
+}
+
+/// The targets and every function that leads to one.
+fn leading_to<'c>(
+    module: &Module<'c>,
+    targets: impl IntoIterator<Item = FunctionValue<'c>>,
+) -> HashSet<FunctionValue<'c>> {
+    let mut callers = HashMap::<_, Vec<_>>::new();
+    for caller in module.get_functions() {
+        callees(caller).for_each(|callee| callers.entry(callee).or_default().push(caller));
+    }
+    let (mut pending, mut found) = (Vec::from_iter(targets), HashSet::new());
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(callers.remove(&function).unwrap_or_default());
+        }
     }
     found
 }

@@ -57,6 +57,7 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
         name: name.into(),
         parameters,
         local_size: 0,
+        prints: false,
         required_group_size: required.try_into().ok(),
     })
 }

@@ -1,9 +1,9 @@
 //! Replaces the work-item hook with a parameter.
 //!
-//! The parameter points to a frame: a `clforge_work_item`, then the address of local memory. Once
+//! The parameter points to a frame: a `clforge_work_item`. Once
 //! the functions that take it are inlined, LLVM splits the frame into registers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use clforge_catalog::abi;
 use clforge_ir::{
@@ -20,7 +20,7 @@ use inkwell::values::{
 use crate::Error;
 
 /// Where the address of local memory lies in the frame.
-pub(super) const LOCAL_MEMORY_OFFSET: usize = size_of::<abi::WorkItem>();
+pub(super) const LOCAL_MEMORY_OFFSET: usize = std::mem::offset_of!(abi::WorkItem, local_memory);
 
 fn hook<'c>(module: &Module<'c>) -> FunctionValue<'c> {
     let ty = module.get_context().ptr_type(AddressSpace::default()).fn_type(&[], false);
@@ -47,21 +47,8 @@ pub(super) fn local_memory<'c>(
 /// Gives a last parameter for the frame to the kernels, and to each function that leads to the hook.
 pub(crate) fn pass_as_parameter(module: &Module, kernels: &[String]) -> Result<(), Error> {
     let hook = hook(module);
-    let mut callers = HashMap::<_, Vec<_>>::new();
-    for caller in module.get_functions() {
-        super::callees(caller).for_each(|callee| callers.entry(callee).or_default().push(caller));
-    }
-    let mut pending: Vec<_> = kernels
-        .iter()
-        .filter_map(|kernel| super::own_function(module, kernel).ok())
-        .chain([hook])
-        .collect();
-    let mut users = HashSet::new();
-    while let Some(function) = pending.pop() {
-        if users.insert(function) {
-            pending.extend(callers.remove(&function).unwrap_or_default());
-        }
-    }
+    let kernels = kernels.iter().filter_map(|kernel| super::own_function(module, kernel).ok());
+    let users = super::leading_to(module, kernels.chain([hook]));
 
     let pointer = module.get_context().ptr_type(AddressSpace::default());
     let old: Vec<_> = module

@@ -76,19 +76,19 @@ impl Drop for Jit {
 }
 
 /// `clforge_launch`, with each pointer as an address.
-type LaunchFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64);
+type LaunchFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64) -> u32;
 
 pub(super) struct Entry<'jit>(LaunchFunction, PhantomData<&'jit ()>);
 
 impl Entry<'_> {
-    /// The addresses must lie in a live [`Span`] that was filled for this kernel.
+    /// The addresses must lie in a live [`Span`] that was filled for this kernel. Gives the status.
     pub(super) fn call(
         &self,
         addresses: &Addresses,
         first_group: u64,
         end_group: u64,
         local_memory: u64,
-    ) {
+    ) -> u32 {
         // SAFETY: the arguments were checked against the kernel's parameters, and no Rust reference
         // into the span exists during the launch. Beyond that, the kernel is trusted.
         unsafe {

@@ -4,6 +4,7 @@ mod ffi;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clforge_catalog::{Kernel, abi};
@@ -57,11 +58,17 @@ impl Program {
             .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
         let base = span.base();
         plan.fill(base, &mut span.pages());
+        let diverged = AtomicBool::new(false);
         let run = |first, end| {
             let local_memory = plan.local_memory(base, pool.current_thread_index().unwrap_or(0));
-            entry.call(&plan.addresses(base), first, end, local_memory);
+            if entry.call(&plan.addresses(base), first, end, local_memory) == abi::DIVERGED {
+                diverged.store(true, Ordering::Relaxed);
+            }
         };
         let value = pool.install(|| drive(&run, plan.groups));
+        if diverged.into_inner() {
+            return Err(Error::Diverged);
+        }
         let results = plan.results(&span.pages())?;
         SPARE.set((plan.size <= SPARE_LIMIT).then_some(span));
         Ok((value, results))

@@ -1,0 +1,259 @@
+//! Makes a coroutine of each kernel whose work-items wait for each other, as at a barrier.
+//!
+//! All that leads to a wait is inlined, so that each wait has one place in one function. The places are
+//! numbered in the order of the program's text, and `support/meetings.c` in the library schedules by them.
+
+use std::collections::{HashMap, HashSet};
+
+use clforge_catalog::abi;
+use clforge_ir::{Machine, Vectorize, calls, name, replace_uses};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::basic_block::BasicBlock;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{BasicValueEnum, FunctionValue, InstructionValue};
+
+use super::{function, inline};
+use crate::Error;
+
+const START_SUFFIX: &str = ".start";
+const LEAVE: &str = "__clforge_leave";
+const LEFT: &str = "left";
+
+/// What C cannot say. A suspended coroutine goes on to `__clforge_leave`, which becomes a branch.
+const SUPPORT: &str = r#"
+declare void @__clforge_leave()
+
+define void @__clforge_suspend() alwaysinline nounwind {
+  %way = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %way, label %leave [i8 0, label %resumed]
+leave:
+  call void @__clforge_leave()
+  unreachable
+resumed:
+  ret void
+}
+
+define void @__clforge_resume(ptr %frame) alwaysinline nounwind {
+  call void @llvm.coro.resume(ptr %frame)
+  ret void
+}
+"#;
+
+/// A `start_function`, around the function that runs one work-item. LLVM's C interface has no tokens.
+/// It returns the handle: LLVM takes the frame for fresh memory, and would drop the stores to one that
+/// does not escape.
+const START: &str = r#"
+declare void @item(ptr, ptr, i64, ptr)
+
+define i64 @start(ptr %arguments, ptr %item, ptr %member, ptr %local_memory, ptr %frame) presplitcoroutine noinline nounwind {
+  %id = call token @llvm.coro.id(i32 128, ptr null, ptr null, ptr null)
+  %only_size = icmp eq ptr %frame, null
+  br i1 %only_size, label %size, label %run
+size:
+  %bytes = call i64 @llvm.coro.size.i64()
+  ret i64 %bytes
+run:
+  %handle = call ptr @llvm.coro.begin(token %id, ptr %frame)
+  call void @item(ptr %arguments, ptr %item, i64 1, ptr %local_memory)
+  br label %left
+left:
+  call void @llvm.coro.end(ptr %handle, i1 false, token none)
+  %address = ptrtoint ptr %handle to i64
+  ret i64 %address
+}
+"#;
+const MEMBER_PARAMETER: u32 = 2;
+
+/// The functions that lead to a wait, or to the mailboxes.
+pub(crate) struct Waiters(HashSet<String>);
+
+impl Waiters {
+    pub(crate) fn of(module: &Module) -> Self {
+        let hooks = [abi::WAIT_HOOK, abi::MAILBOXES_HOOK]
+            .into_iter()
+            .filter_map(|hook| module.get_function(hook));
+        let mut found: HashSet<_> =
+            super::leading_to(module, hooks).into_iter().map(name).collect();
+        found.retain(|symbol| !abi::HOOKS.contains(&symbol.as_str()));
+        Self(found)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn has(&self, function: FunctionValue) -> bool {
+        self.0.contains(&name(function))
+    }
+
+    /// Makes them all inline, even those that were to stay `out_of_line`.
+    pub(crate) fn force(&self, module: &Module, out_of_line: &mut HashSet<String>) {
+        out_of_line.retain(|symbol| !self.0.contains(symbol));
+        for function in module.get_functions().filter(|&function| self.has(function)) {
+            inline::force(function);
+            function.set_linkage(Linkage::Internal);
+            // Another work-item may write what a `restrict` pointer points to, while this one waits.
+            for place in (0..function.count_params()).map(AttributeLoc::Param) {
+                function.remove_enum_attribute(place, Attribute::get_named_enum_kind_id("noalias"));
+            }
+        }
+    }
+}
+
+fn link_text(module: &Module, machine: &Machine, text: &str) -> Result<(), Error> {
+    let part = clforge_ir::parse_text(module.get_context(), text.as_bytes())?;
+    machine.adopt(&part);
+    Ok(clforge_ir::link(module, part)?)
+}
+
+/// `loops` is the bitcode of `support/meetings.c`.
+pub(crate) fn link_support(module: &Module, machine: &Machine, loops: &[u8]) -> Result<(), Error> {
+    clforge_ir::link(module, clforge_ir::parse_bitcode(module.get_context(), loops)?)?;
+    link_text(module, machine, SUPPORT)
+}
+
+/// Adds the coroutine that runs `item`, whose type is that of a row function.
+pub(super) fn add_start<'c>(
+    module: &Module<'c>,
+    machine: &Machine,
+    kernel: &str,
+    item: FunctionValue<'c>,
+) -> Result<FunctionValue<'c>, Error> {
+    // Dots keep these two names apart from any that a program can have.
+    link_text(module, machine, &START.replace("@item", "@.item").replace("@start", "@.start"))?;
+    let (start, declared) = (function(module, ".start")?, function(module, ".item")?);
+    declared.replace_all_uses_with(item);
+    clforge_ir::delete_function(declared);
+    start.as_global_value().set_name(&format!("{kernel}{START_SUFFIX}"));
+    Ok(start)
+}
+
+/// Whether the symbol must last until [`split`] has used it.
+pub(crate) fn is_needed(symbol: &str) -> bool {
+    ["__clforge_wait_at", "__clforge_mailboxes_of"].contains(&symbol)
+}
+
+/// Turns each wait into a suspension. LLVM's usual passes then split the coroutines.
+pub(crate) fn split(module: &Module, machine: &Machine) -> Result<(), Error> {
+    let starts = || {
+        module
+            .get_functions()
+            .filter(|&function| name(function).ends_with(START_SUFFIX))
+            .collect::<Vec<_>>()
+    };
+    machine.run(module, "always-inline,globaldce", Vectorize::No)?;
+    starts().into_iter().try_for_each(|start| number_places(module, start))?;
+    if !Waiters::of(module).is_empty() {
+        return Err(Error::Unsupported("a barrier or a group function is reached through recursion, which OpenCL C does not allow".into()));
+    }
+    module
+        .get_functions()
+        .filter(|&function| is_needed(&name(function)))
+        .for_each(|function| function.set_linkage(Linkage::Internal));
+    machine.run(module, "always-inline,globaldce", Vectorize::No)?;
+
+    let builder = module.get_context().create_builder();
+    for start in starts() {
+        let left = start
+            .get_basic_block_iter()
+            .find(|block| block.get_name().to_bytes() == LEFT.as_bytes());
+        let left = left.ok_or_else(|| clforge_ir::Error("a coroutine has lost its end".into()))?;
+        for (leave, block) in
+            calls_of(start, LEAVE).into_iter().filter_map(|call| Some((call, call.get_parent()?)))
+        {
+            block
+                .get_terminator()
+                .into_iter()
+                .chain([leave])
+                .for_each(InstructionValue::erase_from_basic_block);
+            builder.position_at_end(block);
+            builder.build_unconditional_branch(left)?;
+        }
+    }
+    Ok(machine.run(module, "coro-early", Vectorize::No)?)
+}
+
+fn calls_of<'c>(caller: FunctionValue<'c>, callee: &str) -> Vec<InstructionValue<'c>> {
+    let is_callee = |function| name(function) == callee;
+    calls(caller)
+        .filter(|(_, call)| call.get_called_fn_value().is_some_and(is_callee))
+        .map(|(instruction, _)| instruction)
+        .collect()
+}
+
+/// A wait's block, its call or the branch that it goes before, and its scope.
+type Wait<'c> = (usize, InstructionValue<'c>, BasicValueEnum<'c>);
+
+/// The loops that hold a sub-group's wait: for each, the last block that branches back, and all such branches.
+/// Blocks lie in the order of the text, so a branch back goes to an earlier block.
+fn loops_with_sub_group_waits<'c>(
+    blocks: &HashMap<BasicBlock<'c>, usize>,
+    waits: &[Wait<'c>],
+) -> Vec<(usize, Vec<InstructionValue<'c>>)> {
+    let mut loops = HashMap::<usize, (usize, Vec<_>)>::new();
+    for (&from, branch) in
+        blocks.iter().filter_map(|(block, from)| Some((from, block.get_terminator()?)))
+    {
+        let targets = branch.get_operands().flatten().filter_map(|operand| operand.block());
+        for head in targets.map(|target| blocks[&target]).filter(|&head| head <= from) {
+            let (last, branches) = loops.entry(head).or_default();
+            *last = from.max(*last);
+            branches.push(branch);
+        }
+    }
+    let is_sub_group = |scope: &BasicValueEnum| {
+        scope.into_int_value().get_zero_extended_constant() != Some(abi::WORK_GROUP.into())
+    };
+    let mut loops: Vec<_> = loops.into_iter().collect();
+    loops.retain(|(head, (last, _))| {
+        waits.iter().any(|(block, _, scope)| (head..=last).contains(&block) && is_sub_group(scope))
+    });
+    // Of two loops that end together, the inner one comes first.
+    loops.sort_by_key(|&(head, (last, _))| (last, std::cmp::Reverse(head)));
+    loops.into_iter().map(|(_, found)| found).collect()
+}
+
+fn number_places<'c>(module: &Module<'c>, start: FunctionValue<'c>) -> Result<(), Error> {
+    let (context, Some(member)) = (module.get_context(), start.get_nth_param(MEMBER_PARAMETER))
+    else {
+        return Ok(());
+    };
+    let (builder, word) = (context.create_builder(), context.i32_type());
+    let (wait_at, mailboxes_of) =
+        (function(module, "__clforge_wait_at")?, function(module, "__clforge_mailboxes_of")?);
+    for call in calls_of(start, abi::MAILBOXES_HOOK) {
+        builder.position_before(&call);
+        replace_uses(call, builder.build_call(mailboxes_of, &[member.into()], "")?);
+        call.erase_from_basic_block();
+    }
+
+    let blocks: HashMap<_, _> = start.get_basic_block_iter().zip(0..).collect();
+    let wait = |call: InstructionValue<'c>| {
+        Some((blocks[&call.get_parent()?], call, call.get_operand(0)?.value()?))
+    };
+    let waits: Vec<Wait> = calls_of(start, abi::WAIT_HOOK).into_iter().filter_map(wait).collect();
+    // Lanes also meet at the end of each turn of a loop. Otherwise one that skipped a wait could come to
+    // it in its next turn, and meet those that are still there from the last.
+    let turns = loops_with_sub_group_waits(&blocks, &waits);
+    let sub_group = word.const_int(abi::SUB_GROUP.into(), false).into();
+    let mut places: Vec<_> =
+        waits.iter().map(|&(block, call, scope)| (block, vec![call], scope)).collect();
+    places.extend(turns.into_iter().map(|(last, branches)| (last, branches, sub_group)));
+    places.sort_by_key(|&(block, ..)| block);
+
+    for (place, (_, instructions, scope)) in (0..).zip(places) {
+        for instruction in instructions {
+            builder.position_before(&instruction);
+            let active = builder.build_call(
+                wait_at,
+                &[member.into(), scope.into(), word.const_int(place, false).into()],
+                "",
+            )?;
+            if !instruction.is_terminator() {
+                replace_uses(instruction, active);
+                instruction.erase_from_basic_block();
+            }
+        }
+    }
+    Ok(())
+}

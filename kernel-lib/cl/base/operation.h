@@ -1,0 +1,25 @@
+// The operations that atomics and collectives combine scalars with. ELEMENT is float, and WIDTH
+// is 1.
+#pragma once
+
+#include "base/integer.h"
+#include "base/kin.h"
+#include "primitive/floating.h"
+
+enum operation { ADD, SUBTRACT, MULTIPLY, MIN, MAX, AND, OR, XOR };
+
+#define BODY "base/operation.inc"
+#include "base/each_scalar.inc"
+
+OVERLOADED bool is_equal(half a, half b) { return half_to_float(a) == half_to_float(b); }
+
+// A float has over twice the digits, so these round as if once.
+OVERLOADED half apply(enum operation operation, half a, half b) {
+  return PRIMITIVE(float_to_half_rte)(apply(operation, half_to_float(a), half_to_float(b)));
+}
+
+OVERLOADED void set_identity(enum operation operation, private half *x) {
+  float wide;
+  set_identity(operation, &wide);
+  *x = PRIMITIVE(float_to_half_rte)(wide);
+}

@@ -1,0 +1,14 @@
+// Asynchronous copies and prefetch, for every type. The first work-item makes a whole copy at once,
+// and `wait_group_events` is a barrier.
+#include "base/kin.h"
+#include "group/item.h"
+
+// A 3-vector is copied as a 4-vector.
+#if WIDTH == 3
+#define vbits JOIN(UNSIGNED_OF(SCALAR), 4)
+#else
+#define vbits VECTOR(UNSIGNED_OF(SCALAR))
+#endif
+
+#define BODY "group/async.inc"
+#include "base/each_scalar.inc"

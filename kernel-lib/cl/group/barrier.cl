@@ -1,0 +1,63 @@
+// Barriers and fences. A work-group runs on one thread, so only a wider scope needs an instruction.
+#include "group/item.h"
+
+#define UNUSED __attribute__((unused))
+
+INTERNAL void fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
+  bool is_shared = scope == memory_scope_device || scope == memory_scope_all_svm_devices;
+  if (is_shared && (flags & ~CLK_LOCAL_MEM_FENCE) != 0)
+    __atomic_thread_fence(order);
+  else
+    __atomic_signal_fence(memory_order_seq_cst);
+}
+
+EXPORT void _cl_atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
+                                       memory_scope scope) {
+  fence(flags, order, scope);
+}
+
+// The specification gives these the work-group's scope. Programs from before there were scopes
+// count on the device's.
+EXPORT void _cl_mem_fence(cl_mem_fence_flags flags) {
+  fence(flags, memory_order_seq_cst, memory_scope_device);
+}
+
+EXPORT void _cl_read_mem_fence(cl_mem_fence_flags flags) {
+  fence(flags, memory_order_acquire, memory_scope_device);
+}
+
+EXPORT void _cl_write_mem_fence(cl_mem_fence_flags flags) {
+  fence(flags, memory_order_release, memory_scope_device);
+}
+
+// Both flags are right for any pointer.
+EXPORT cl_mem_fence_flags _cl_get_fence(const generic void *p UNUSED) {
+  return CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE;
+}
+
+EXPORT cl_mem_fence_flags _cl_get_fence(generic void *p) {
+  return _cl_get_fence((const generic void *)p);
+}
+
+EXPORT void _cl_barrier(cl_mem_fence_flags flags UNUSED) { wait_for_work_group(); }
+
+EXPORT void _cl_work_group_barrier(cl_mem_fence_flags flags UNUSED) { wait_for_work_group(); }
+
+EXPORT void _cl_work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  fence(flags, memory_order_release, scope);
+  wait_for_work_group();
+  fence(flags, memory_order_acquire, scope);
+}
+
+EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags UNUSED) { wait_for_sub_group(); }
+
+EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  fence(flags, memory_order_release, scope);
+  wait_for_sub_group();
+  fence(flags, memory_order_acquire, scope);
+}
+
+// The first work-item has made the copies already.
+EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
+  wait_for_work_group();
+}

@@ -1,0 +1,6 @@
+// The sub-group broadcasts and shuffles, for every type.
+#include "base/kin.h"
+#include "group/item.h"
+
+#define BODY "group/broadcast.inc"
+#include "base/each_scalar.inc"

@@ -1,0 +1,23 @@
+// to_global, to_local and to_private, under the names that clang calls. A processor has one address
+// space, so an address's place in it tells them apart.
+#include "group/item.h"
+
+INTERNAL bool is_local(generic void *p) {
+  return (ulong)p - ITEM.local_memory < ITEM.range.local_memory_size;
+}
+
+// All private memory lies on the stack, between the launch's frame and that of any function it
+// calls.
+static __attribute__((noinline)) bool is_private(generic void *p) {
+  return (ulong)__builtin_frame_address(0) <= (ulong)p && (ulong)p < ITEM.private_end;
+}
+
+generic void *if_global(generic void *p) __asm__("__to_global");
+generic void *if_local(generic void *p) __asm__("__to_local");
+generic void *if_private(generic void *p) __asm__("__to_private");
+
+generic void *if_global(generic void *p) { return is_local(p) || is_private(p) ? 0 : p; }
+
+generic void *if_local(generic void *p) { return is_local(p) ? p : 0; }
+
+generic void *if_private(generic void *p) { return is_private(p) ? p : 0; }

@@ -1,0 +1,34 @@
+// Steps through the work-groups of a launch, with dimension 0 fastest.
+#pragma once
+
+#include "clforge.h"
+
+struct cursor {
+  struct clforge_work_item item;
+  clforge_u64 groups[3];
+};
+
+// Inlined, so that the frame is that of the launch.
+static inline __attribute__((always_inline)) struct cursor
+cursor_at(const struct clforge_range *range, clforge_u64 group) {
+  struct cursor at = {
+      .item = {.range = *range, .private_end = (clforge_u64)__builtin_frame_address(0)}};
+  for (int d = 0; d < 3; d++) {
+    at.groups[d] = (range->global_size[d] - 1) / range->local_size[d] + 1;
+    at.item.group_id[d] = group % at.groups[d];
+    group /= at.groups[d];
+  }
+  return at;
+}
+
+static inline void advance(struct cursor *at) {
+  for (int d = 0; d < 3 && ++at->item.group_id[d] == at->groups[d]; d++)
+    at->item.group_id[d] = 0;
+}
+
+// The last group of a dimension may be smaller.
+static inline clforge_u64 size_of(const struct cursor *at, int d) {
+  const struct clforge_range *range = &at->item.range;
+  clforge_u64 left = range->global_size[d] - at->item.group_id[d] * range->local_size[d];
+  return left < range->local_size[d] ? left : range->local_size[d];
+}

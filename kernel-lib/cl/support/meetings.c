@@ -1,0 +1,120 @@
+// The outer loops of a kernel whose work-items wait for each other. Each work-item is a coroutine,
+// and all those of a group take turns on one thread.
+#include "support/cursor.h"
+
+enum { FINISHED = 2, ALIGNMENT = 128 };
+
+// What a work-item and the loops tell each other.
+struct member {
+  clforge_u32 scope; // What it waits for, or FINISHED.
+  clforge_u32 place; // Where. The compiler numbers the places in the order of the program's text.
+  clforge_u32 active;
+  char *mailboxes;
+};
+
+// Runs a work-item up to its first wait, with its state in `frame`. With no frame, it only gives
+// the size of one. The compiler makes one of these for each such kernel.
+typedef clforge_u64 start_function(const void *const *arguments,
+                                   const struct clforge_work_item *item, struct member *member,
+                                   void *local_memory, void *frame);
+
+void __clforge_suspend(void);
+void __clforge_resume(void *frame);
+
+// What the compiler turns the two hooks into.
+__attribute__((always_inline)) clforge_u32 __clforge_wait_at(struct member *member,
+                                                             clforge_u32 scope, clforge_u32 place) {
+  member->scope = scope;
+  member->place = place;
+  __clforge_suspend();
+  return member->active;
+}
+
+__attribute__((always_inline)) char *__clforge_mailboxes_of(struct member *member) {
+  return member->mailboxes;
+}
+
+struct group {
+  struct member *members;
+  char *frames;
+  clforge_u64 frame_size;
+  clforge_u64 count;
+};
+
+static void resume(const struct group *group, clforge_u64 index, clforge_u32 active) {
+  group->members[index].scope = FINISHED;
+  group->members[index].active = active;
+  __clforge_resume(group->frames + index * group->frame_size);
+}
+
+// Runs a sub-group until none of its lanes waits for the others. Those at the earliest place go
+// first, so that lanes which have parted meet again.
+static void settle(const struct group *group, clforge_u64 first) {
+  for (;;) {
+    clforge_u32 earliest = -1;
+    clforge_u32 active = 0;
+    for (int lane = 0; lane < CLFORGE_SUB_GROUP_SIZE && first + lane < group->count; lane++) {
+      const struct member *member = &group->members[first + lane];
+      if (member->scope == CLFORGE_SUB_GROUP && member->place <= earliest) {
+        active = (member->place < earliest ? 0 : active) | 1U << lane;
+        earliest = member->place;
+      }
+    }
+    if (active == 0)
+      return;
+    for (clforge_u32 rest = active; rest != 0; rest &= rest - 1)
+      resume(group, first + __builtin_ctz(rest), active);
+  }
+}
+
+// Runs a group that has started to its end.
+static int finish(const struct group *group) {
+  const struct member *members = group->members;
+  for (;;) {
+    for (clforge_u64 first = 0; first < group->count; first += CLFORGE_SUB_GROUP_SIZE)
+      settle(group, first);
+    int finished = members[0].scope == FINISHED;
+    for (clforge_u64 i = 1; i < group->count; i++)
+      if (members[i].scope != members[0].scope ||
+          (!finished && members[i].place != members[0].place))
+        return CLFORGE_DIVERGED;
+    if (finished)
+      return CLFORGE_DONE;
+    for (clforge_u64 i = 0; i < group->count; i++)
+      resume(group, i, 0);
+  }
+}
+
+static clforge_u64 round_up(clforge_u64 size, clforge_u64 step) {
+  return (size + step - 1) / step * step;
+}
+
+// A clforge_launch, with the kernel as a last argument.
+__attribute__((noinline)) int
+__clforge_run_meeting_groups(const void *const *arguments, const struct clforge_range *range,
+                             clforge_u64 first_group, clforge_u64 end_group, void *local_memory,
+                             start_function *start) {
+  const clforge_u64 *size = range->local_size;
+  clforge_u64 most = round_up(size[0] * size[1] * size[2], CLFORGE_SUB_GROUP_SIZE);
+  struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
+  group.members = __builtin_alloca(most * sizeof(struct member));
+  group.frames = __builtin_alloca_with_align(most * group.frame_size, 8 * ALIGNMENT);
+  char *mailboxes = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8 * ALIGNMENT);
+
+  struct cursor at = cursor_at(range, first_group);
+  for (clforge_u64 index = first_group; index < end_group; index++, advance(&at)) {
+    clforge_u64 *id = at.item.local_id;
+    group.count = 0;
+    for (id[2] = 0; id[2] < size_of(&at, 2); id[2]++)
+      for (id[1] = 0; id[1] < size_of(&at, 1); id[1]++)
+        for (id[0] = 0; id[0] < size_of(&at, 0); id[0]++, group.count++) {
+          struct member *member = &group.members[group.count];
+          *member = (struct member){.scope = FINISHED, .mailboxes = mailboxes};
+          start(arguments, &at.item, member, local_memory,
+                group.frames + group.count * group.frame_size);
+        }
+    if (finish(&group) == CLFORGE_DIVERGED)
+      return CLFORGE_DIVERGED;
+  }
+  return CLFORGE_DONE;
+}

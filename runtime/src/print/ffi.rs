@@ -1,0 +1,52 @@
+//! C's snprintf, whose conversions OpenCL adopts. It is unsafe as nothing holds its arguments to its format,
+//! so the format is put together here from the argument's own type.
+#![allow(unsafe_code)]
+
+use std::ffi::CString;
+
+/// One value, and the letter of its conversion.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer(u64, u8),
+    Real(f64, u8),
+}
+
+/// The flags, the width and the precision of a conversion.
+#[derive(Clone, Copy)]
+pub(super) struct Layout<'a> {
+    pub(super) flags: &'a [u8],
+    pub(super) width: u16,
+    pub(super) precision: Option<u16>,
+}
+
+/// `None` unless the flags are C's, and the letter suits the value.
+pub(super) fn format(layout: Layout, number: Number) -> Option<Vec<u8>> {
+    let (length, letter) = match number {
+        Number::Integer(_, letter @ (b'd' | b'i' | b'o' | b'u' | b'x' | b'X')) => {
+            (&b"ll"[..], letter)
+        }
+        Number::Real(_, letter) if b"fFeEgGaA".contains(&letter) => (&b""[..], letter),
+        _ => return None,
+    };
+    let flags =
+        Some(layout.flags).filter(|flags| flags.iter().all(|flag| b"-+ #0".contains(flag)))?;
+    let format = CString::new([b"%", flags, b"*.*", length, &[letter]].concat()).ok()?;
+    let (width, precision) = (i32::from(layout.width), layout.precision.map_or(-1, i32::from));
+    // A double has at most 309 digits before its point.
+    let mut text =
+        vec![0; usize::from(layout.width) + usize::from(layout.precision.unwrap_or(0)) + 400];
+    let (start, size) = (text.as_mut_ptr().cast(), text.len());
+    // SAFETY: the format takes two ints and then this value's type, and at most `size` bytes are written.
+    let written = unsafe {
+        match number {
+            Number::Integer(value, _) => {
+                libc::snprintf(start, size, format.as_ptr(), width, precision, value)
+            }
+            Number::Real(value, _) => {
+                libc::snprintf(start, size, format.as_ptr(), width, precision, value)
+            }
+        }
+    };
+    text.truncate(usize::try_from(written).ok()?);
+    Some(text)
+}

@@ -1,0 +1,134 @@
+//! Formats what a launch's printf calls left in its print buffer. `clforge.h` describes the records.
+
+mod ffi;
+
+use std::sync::LazyLock;
+
+use clforge_catalog::abi::PrintBuffer;
+use regex::bytes::{Captures, Regex};
+
+use ffi::{Layout, Number};
+
+/// The text in the bytes of an [`Argument::Printed`](crate::Argument::Printed). A conversion that is not
+/// valid, or does not suit its argument, stays as it is written.
+pub fn printed_text(buffer: &[u8]) -> String {
+    let Some((header, records)) = buffer.split_at_checked(size_of::<PrintBuffer>()) else {
+        return String::new();
+    };
+    let header: PrintBuffer = bytemuck::pod_read_unaligned(header);
+    let (mut rest, mut text) = (&records[..records.len().min(header.used as usize)], Vec::new());
+    let mut pieces = std::iter::from_fn(|| {
+        let size = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
+        rest.split_off(..size as usize)
+    });
+    while let (Some(count), Some(format)) = (pieces.next(), pieces.next()) {
+        let arguments: Vec<_> = pieces.by_ref().take(unsigned(count) as usize).collect();
+        text.extend(call(format, &arguments));
+    }
+    if header.lost_calls > 0 {
+        text.extend(
+            format!("[the print buffer was full, and {} calls were lost]\n", header.lost_calls)
+                .bytes(),
+        );
+    }
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+fn call(format: &[u8], arguments: &[&[u8]]) -> Vec<u8> {
+    // The second choice is anything else that the kernel took for a conversion.
+    static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
+        let valid = r"([-+ #0]*)(\d*)(\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|l)?([diouxXfFeEgGaAcsp])";
+        Regex::new(&format!("(?s-u)%(?:{valid}|.*?[diouxXfFeEgGaAcsp%])"))
+            .expect("the pattern is valid")
+    });
+    let mut arguments = arguments.iter();
+    let replace = |found: &Captures| match &found[0] {
+        b"%%" => b"%".to_vec(),
+        [.., b'%'] => found[0].to_vec(),
+        _ => arguments
+            .next()
+            .and_then(|argument| conversion(found, argument))
+            .unwrap_or_else(|| found[0].to_vec()),
+    };
+    CONVERSION.replace_all(format, replace).into_owned()
+}
+
+fn unsigned(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+fn conversion(found: &Captures, argument: &[u8]) -> Option<Vec<u8>> {
+    let part = |index| found.get(index).map(|part| part.as_bytes());
+    let decimal = |digits: &[u8]| {
+        if digits.is_empty() { Some(0) } else { str::from_utf8(digits).ok()?.parse::<u16>().ok() }
+    };
+    let precision = match part(3) {
+        Some(digits) => Some(decimal(&digits[1..])?),
+        None => None,
+    };
+    let (layout, letter) =
+        (Layout { flags: part(1)?, width: decimal(part(2)?)?, precision }, part(6)?[0]);
+    match letter {
+        b's' => {
+            return Some(padded(
+                layout,
+                &argument[..argument.len().min(precision.map_or(usize::MAX, usize::from))],
+            ));
+        }
+        b'c' => return Some(padded(layout, argument.get(..1)?)),
+        b'p' => return Some(padded(layout, format!("{:#x}", unsigned(argument)).as_bytes())),
+        _ => {}
+    }
+    let lanes = part(4).map_or(Some(1), decimal)? as usize;
+    let size = argument.len() / lanes.next_power_of_two();
+    // A scalar has been promoted, and `hh` and `h` take it back.
+    let kept = match part(5) {
+        Some(b"hh") => 1,
+        Some(b"h") => 2,
+        _ => size,
+    };
+    let lane = |bytes: &[u8]| {
+        let (bits, unused) = (unsigned(bytes), 64 - 8 * kept.min(size));
+        ffi::format(
+            layout,
+            match (letter, size) {
+                (b'd' | b'i', _) => {
+                    Number::Integer((((bits << unused) as i64) >> unused) as u64, letter)
+                }
+                (b'o' | b'u' | b'x' | b'X', _) => Number::Integer(bits << unused >> unused, letter),
+                (_, 2) => Number::Real(half::f16::from_bits(bits as u16).into(), letter),
+                (_, 4) => Number::Real(f32::from_bits(bits as u32).into(), letter),
+                (_, 8) => Number::Real(f64::from_bits(bits), letter),
+                _ => return None,
+            },
+        )
+    };
+    let lanes = [1, 2, 4, 8].contains(&size).then(|| argument.chunks(size).take(lanes))?;
+    Some(lanes.map(lane).collect::<Option<Vec<_>>>()?.join(&b','))
+}
+
+fn padded(layout: Layout, text: &[u8]) -> Vec<u8> {
+    let blanks = vec![b' '; usize::from(layout.width).saturating_sub(text.len())];
+    if layout.flags.contains(&b'-') { [text, &blanks].concat() } else { [&blanks, text].concat() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conversion_that_makes_no_sense_stays_text() {
+        let int = &(-3_i32).to_le_bytes()[..];
+        for format in ["%n%%", "%v8hd", "%99999999d", "%*d", "%v5d", "%v4f"] {
+            assert_eq!(call(format.as_bytes(), &[int]), format.as_bytes());
+        }
+        assert_eq!(call(b"%d %d 100%", &[int]), b"-3 %d 100%");
+    }
+
+    #[test]
+    fn a_damaged_buffer_gives_what_is_whole() {
+        let header = PrintBuffer { capacity: 0, used: u64::MAX, lost_calls: 0 };
+        let records = b"\x04\0\0\0\0\0\0\0\x02\0\0\0hi\x04\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff";
+        assert_eq!(printed_text(&[bytemuck::bytes_of(&header), records].concat()), "hi");
+    }
+}
