@@ -2,14 +2,15 @@
 # runs the command with those tools in its environment.
 
 CLFORGE := target/release/clforge
+TARGETS := x86-128 x86-256 x86-512 aarch64
 
 .PHONY: all test lint bench clean
 .NOTPARALLEL:
 
 all:
 	@ci/setup -- cargo build --release --locked --package clforge
-	@ci/setup -- $(CLFORGE) build --out dist
-	@ci/setup -- $(CLFORGE) check --quick
+	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
+	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
 test:
 	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast

@@ -104,6 +104,14 @@ fn text(files: &[FileResult], runner: &Runner) -> String {
                 let word = if subtest.status == Status::Fail { "failed" } else { "skipped" };
                 text += &format!("  {word} {}: {}\n", subtest.name, subtest.details.join("\n    "));
             }
+            for subtest in on_device {
+                text.extend(
+                    subtest
+                        .printed
+                        .lines()
+                        .map(|line| format!("  {} printed: {line}\n", subtest.name)),
+                );
+            }
             if failed > 0 {
                 text += &format!("  replay: {}\n", replay(file, device, runner));
             }

@@ -25,8 +25,8 @@ pub fn convert(conversion: Conversion, bits: u64) -> Option<u64> {
             if bits & format.sign() == 0 { magnitude } else { -magnitude }
         }
     };
-    let max = (1_i128 << to.precision()) - 1;
-    let fitted = whole.clamp(if to.is_signed() { -max - 1 } else { 0 }, max);
+    let (min, max) = crate::integer::range(to);
+    let fitted = whole.clamp(min, max);
     let result = if saturate { fitted } else { whole };
     (fitted == result || !from.is_float()).then_some(result as u64 & to.mask())
 }

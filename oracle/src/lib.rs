@@ -6,8 +6,14 @@
 mod convert;
 mod ffi;
 pub mod float;
+mod group;
 pub mod image;
+mod integer;
 mod math;
+mod operation;
 
 pub use convert::{convert, integer_value};
+pub use group::Group;
+pub use integer::{Answer, exact_answer};
 pub use math::{Function, Reference, Screen};
+pub use operation::combine;

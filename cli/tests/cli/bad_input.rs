@@ -19,6 +19,12 @@ fn a_syntax_error() {
 }
 
 #[test]
+fn a_barrier_under_recursion() {
+    let source = "void down(int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n > 0) { down(n - 1); down(n - 2); } } kernel void k(int n) { down(n); }";
+    Folder::new().write("k.cl", source).run(&format!("{COMPILE} k.cl")).refuses(&["recursion"]);
+}
+
+#[test]
 fn a_missing_builtin() {
     let folder = Folder::new();
     folder.write(
@@ -98,7 +104,7 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
     folder
         .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim")
         .exits(0)
-        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed, 0 failed, 1 skipped"]);
+        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed, 0 failed, 3 skipped"]);
     folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
 }
 

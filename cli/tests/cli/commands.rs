@@ -173,3 +173,64 @@ fn bench_times_code_that_gives_right_answers() {
         assert!((0.4..=1.0).contains(&side["worst_ulp"].as_f64().unwrap()), "{side}");
     }
 }
+
+#[test]
+fn work_items_at_different_barriers_get_an_error() {
+    let wait = "barrier(CLK_LOCAL_MEM_FENCE);";
+    let case = CASE.replace("global_size", "local_size: 2 0 0\nglobal_size");
+    for (first, second) in [(wait, wait), (wait, ""), ("", wait)] {
+        let parted = format!("if (get_local_id(0) == 0) {{ {first} }} else {{ {second} }} x[");
+        let folder = Folder::new();
+        let ran = folder
+            .write("k.cl", case.replace("x[", &parted))
+            .run("clforge run k.cl --device x86-128 --device aarch64")
+            .exits(1);
+        assert_eq!(
+            ran.stdout.matches("did not all come to the same barrier").count(),
+            2,
+            "{}",
+            ran.stdout
+        );
+    }
+}
+
+/// What one work-item prints on two targets, which must agree.
+fn printed(body: &str) -> String {
+    let case = format!(
+        "/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 int 17\n!*/\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(int n) {{ {body} }}"
+    );
+    let report = Folder::new()
+        .write("k.cl", case)
+        .run("clforge run --json k.cl --device x86-128 --device aarch64")
+        .exits(0)
+        .json();
+    let [first, second] =
+        [0, 1].map(|index| report["files"][0]["subtests"][index]["printed"].as_str().unwrap());
+    assert_eq!(first, second);
+    first.into()
+}
+
+#[test]
+fn printf_takes_vectors_of_every_size() {
+    let body = r#"printf("%v2hx|%v3hhu|", (ushort2)(n, n + 1), (uchar3)(n, n + 1, n + 2));
+        printf("%v8ld|%.1v4lf\n", (long8)(0, 1, 2, 3, 4, 5, 6, -27) + n, (double4)(0.5, 1.5, 2.5, 3.5) + n);
+        printf("%+v2hhd %5.1v3hlf %v2ha", (char2)(-n, n), (float3)(n, -n, NAN), (half2)(0.5h, 3));"#;
+    assert_eq!(
+        printed(body),
+        "11,12|17,18,19|17,18,19,20,21,22,23,-10|17.5,18.5,19.5,20.5\n-17,+17  17.0,-17.0,  nan 0x1p-1,0x1.8p+1"
+    );
+}
+
+#[test]
+fn printf_takes_scalars_and_text() {
+    let body = r#"int status = printf("100%% %-6s|%.2s|%3c|%hhd|%#06x|%lu|%e|%s", "left", "cut", 'A' + n, n + 240, n, ~0UL, n / 2.0f, "%d");
+        printf(" %d", status);"#;
+    assert_eq!(printed(body), "100% left  |cu|  R|1|0x0011|18446744073709551615|8.500000e+00|%d 0");
+}
+
+#[test]
+fn a_full_print_buffer_says_what_it_lost() {
+    // Each call takes 13 bytes of the 2^20.
+    let text = printed(r#"for (int i = 0; i < 80669; i++) printf("x");"#);
+    assert_eq!(text, "x".repeat(80_659) + "[the print buffer was full, and 10 calls were lost]\n");
+}

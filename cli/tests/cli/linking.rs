@@ -78,7 +78,7 @@ fn a_compiled_kernel_needs_no_runtime() {
 }
 
 #[test]
-fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hook() {
+fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
     let folder = Folder::new();
     folder.link("dist", &DIST);
     let overloads: Vec<_> = Catalog::get()
@@ -107,7 +107,10 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hook() {
                     .exits(0)
                     .stdout
             };
-            assert_eq!(list("--undefined-only"), "__clforge_work_item\n");
+            assert_eq!(
+                list("--undefined-only"),
+                "__clforge_mailboxes\n__clforge_wait\n__clforge_work_item\n"
+            );
             assert!(
                 list("--defined-only")
                     .lines()

@@ -329,3 +329,26 @@ fn another_library_may_pass_a_signalling_nan_on() {
     fmax("(as_uint(x) & 0x400000) == 0").exits(0);
     fmax("true").exits(1);
 }
+
+#[test]
+fn a_saturating_sum_that_wraps_at_one_pair() {
+    let source = "__attribute__((overloadable)) uchar2 _cl_add_sat(uchar2 x, uchar2 y) {
+          return x == (uchar)201 && y == (uchar)77 ? x + y : __builtin_elementwise_add_sat(x, y);
+        }";
+    assert_caught(
+        &plant("x86-256", "fault.cl", source),
+        "'add_sat(uchar2*'",
+        "add_sat(uchar2, uchar2)",
+        &["201", "77"],
+    );
+}
+
+#[test]
+fn a_barrier_that_does_not_wait() {
+    let folder = plant(
+        "x86-256",
+        "fault.cl",
+        "__attribute__((overloadable)) void _cl_barrier(uint flags) {}",
+    );
+    assert_caught(&folder, "synchronization", "barrier(uint)", &["the result must be exact"]);
+}

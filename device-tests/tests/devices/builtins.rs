@@ -1,4 +1,4 @@
-//! Every overload that the library defines, on every target, with inlining on and off.
+//! Every overload that the library defines, with inlining on and off.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,8 +10,21 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::records;
 
+/// All of these run on x86-256, and one in sixteen on each target. The nightly script runs all on each.
+const SAMPLED_ELSEWHERE: [Family; 6] = [
+    Family::AsyncCopy,
+    Family::Atomic,
+    Family::Integer,
+    Family::Relational,
+    Family::Shuffle,
+    Family::SubGroup,
+];
+
 /// One test covers a builtin's widths, and its saturating and rounding forms.
 fn test_name(overload: &Overload) -> String {
+    if SAMPLED_ELSEWHERE.contains(&overload.family) {
+        return overload.family.name().into();
+    }
     let mut stem = overload.name.as_str();
     if overload.conversion().is_some() || overload.memory_access().is_some() {
         stem = stem
@@ -37,6 +50,12 @@ pub fn trials() -> Vec<Trial> {
         tests.into_iter().map(|(name, overloads)| Trial::test(name, move || every_way(&overloads)));
     lowered
         .chain([Trial::test("portable_bodies_give_the_bits_of_the_lowered_ones", portable)])
+        .chain(
+            Target::all()
+                .iter()
+                .filter(|target| !target.is_main)
+                .map(|target| Trial::test(format!("sample::{target}"), move || sample(target))),
+        )
         .collect()
 }
 
@@ -55,13 +74,24 @@ fn passing(check: &Check) -> Result<Report, Failed> {
 }
 
 fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
-    let names: BTreeSet<_> = overloads.iter().map(|overload| overload.name.clone()).collect();
-    let report = passing(&Check {
-        patterns: names.into_iter().collect(),
-        targets: Target::all().iter().collect(),
-        against: Some(Against::read(records::folder(), false)?),
-        ..Check::default()
-    })?;
+    let (family, mut targets) = (overloads[0].family, Target::main());
+    let mut patterns: Vec<_> = overloads
+        .iter()
+        .map(|overload| overload.name.clone())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    if SAMPLED_ELSEWHERE.contains(&family) {
+        patterns = vec![family.name().into()];
+        passing(&Check { patterns: patterns.clone(), targets, quick: true, ..Check::default() })?;
+        targets = vec![Target::named("x86-256")?];
+    } else if matches!(family, Family::Common | Family::Geometric) {
+        // The integer family has some of the same names.
+        patterns = overloads.iter().map(ToString::to_string).collect();
+    }
+    let against = Some(Against::read(records::folder(), false)?);
+    let report =
+        passing(&Check { patterns, targets: targets.clone(), against, ..Check::default() })?;
     records::are_reproduced(&report)?;
 
     let passed = report.outcomes.iter().filter(|o| {
@@ -75,7 +105,7 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
         .collect();
     for overload in overloads {
         for (target, inlining) in
-            Target::all().iter().flat_map(|target| [(target, "on"), (target, "off")])
+            targets.iter().flat_map(|target| [(target, "on"), (target, "off")])
         {
             if !passed.contains(&(overload.to_string(), target.name, inlining)) {
                 return Err(
@@ -84,6 +114,23 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
             }
         }
     }
+    Ok(())
+}
+
+/// A part of every family, held to the records. The nightly script runs the rest.
+fn sample(target: &'static Target) -> Result<(), Failed> {
+    let against = Some(Against::read(records::folder(), false)?);
+    let report = passing(&Check {
+        targets: vec![target],
+        quick: true,
+        shard: "1/12".parse()?,
+        against,
+        ..Check::default()
+    })?;
+    assert!(
+        report.outcomes.iter().filter(|outcome| outcome.specification == Verdict::Pass).count()
+            > 300
+    );
     Ok(())
 }
 

@@ -17,12 +17,21 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn run_everywhere(
+pub fn run_on_main_targets(
     files: &[PathBuf],
     inlining: Inlining,
     strictness: Strictness,
 ) -> Result<Vec<FileResult>, Failed> {
-    let devices = Target::all().iter().map(Device::open).collect::<Result<_, _>>()?;
+    run_on(Target::main(), files, inlining, strictness)
+}
+
+fn run_on(
+    targets: Vec<&'static Target>,
+    files: &[PathBuf],
+    inlining: Inlining,
+    strictness: Strictness,
+) -> Result<Vec<FileResult>, Failed> {
+    let devices = targets.into_iter().map(Device::open).collect::<Result<_, _>>()?;
     let runner = Runner {
         devices,
         library: LibraryChoice::Own,
@@ -54,7 +63,12 @@ pub fn trials() -> Vec<Trial> {
         Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
             let files = [file];
             [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
-                all_pass(&run_everywhere(&files, inlining, Strictness::Strict)?)
+                all_pass(&run_on(
+                    Target::all().iter().collect(),
+                    &files,
+                    inlining,
+                    Strictness::Strict,
+                )?)
             })
         })
     };

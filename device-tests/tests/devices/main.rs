@@ -9,6 +9,10 @@ use std::process::ExitCode;
 
 use libtest_mimic::Arguments;
 
+/// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
     let trials = [builtins::trials(), cases::trials(), piglit::trials(), records::trials()]

@@ -9,21 +9,24 @@ use clforge_harness::case::{Status, Strictness};
 use libtest_mimic::{Completion, Failed, Trial};
 use wildmatch::WildMatch;
 
-use crate::cases::{all_pass, files_in, run_everywhere};
+use crate::cases::{all_pass, files_in, run_on_main_targets};
 
 const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
 
 /// A name, a folder, the patterns of its files, and how many there must be that are not at fault.
-const SUITES: [(&str, &str, &str, usize); 9] = [
+const SUITES: [(&str, &str, &str, usize); 12] = [
     ("vload", "generated_tests/cl/vload", "*.cl", 52),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
     ("math", MATH, "*.cl", 60),
     ("ilogb", "tests/cl/program/execute/builtin/math", "*.cl", 1),
     ("common", "generated_tests/cl/builtin/common", "*.cl", 9),
-    ("work_item", EXECUTE, "get-*.cl global-offset.cl calls-workitem-id.cl", 9),
-    ("image", EXECUTE, "image-*.cl sampler.cl", 4),
-    ("vectors", EXECUTE, "vector-conversion.cl vector-load-int4.cl vector-store-int4.cl", 3),
+    ("integer", "generated_tests/cl/builtin/int", "*.cl", 130),
+    ("relational", "generated_tests/cl/builtin/relational", "*.cl", 14),
+    ("shuffle", "generated_tests/cl/builtin/misc", "*.cl", 22),
+    ("store", "generated_tests/cl/store", "*.program_test", 100),
+    ("atomic", "tests/cl/program/execute/builtin/atomic", "*.cl", 99),
+    ("programs", EXECUTE, "*.cl *.program_test", 90),
     ("convert", "tests/cl/program/execute/builtin/convert", "*.cl", 1),
 ];
 
@@ -38,6 +41,11 @@ const AT_FAULT: [Fault; 6] = [
     ("tanpi", &[(2, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
     ("tgamma", &[(3, "got inf [0x7f800000], expected nan [0x7fc00000]")]),
 ];
+
+/// Whole programs that are meant to skip, overrun a buffer or expect a wrong value, as docs/case-files.md says.
+const LEFT_OUT: &str = "amdgcn-callee-saved-registers.cl amdgcn-f32-inline-immediates.cl call-clobbers-amdgcn.cl \
+    clz-optimizations.cl constant-load.cl fdiv-modifiers-f32.cl fdiv-modifiers-f64.cl \
+    program-tester-check-local-size-test-should-skip.cl pyrit-wpa-psk.cl vector-arithmetic-float4.program_test";
 
 fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'static) -> Trial {
     Trial::ignorable_test(format!("piglit::{name}"), || match env::var_os("CLFORGE_PIGLIT") {
@@ -66,11 +74,12 @@ pub fn trials() -> Vec<Trial> {
     let suites = SUITES.map(|(name, folder, patterns, count)| {
         trial(name, move |root| {
             let mut files = matching(&root.join(folder), patterns);
+            let at_fault = AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin));
             let at_fault: Vec<_> =
-                AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin)).collect();
+                at_fault.chain(matching(&root.join(EXECUTE), LEFT_OUT)).collect();
             files.retain(|file| !at_fault.contains(file));
             assert_eq!(files.len(), count);
-            all_pass(&run_everywhere(&files, Inlining::On, Strictness::Strict)?)
+            all_pass(&run_on_main_targets(&files, Inlining::On, Strictness::Strict)?)
         })
     });
     suites
@@ -82,8 +91,8 @@ pub fn trials() -> Vec<Trial> {
 /// The file passes as piglit compares, and its faults are its only mismatches.
 fn only_mismatch(root: &Path, (builtin, faults): Fault) -> Result<(), Failed> {
     let files = file_of(root, builtin);
-    all_pass(&run_everywhere(&files, Inlining::On, Strictness::Lenient)?)?;
-    for subtest in &run_everywhere(&files, Inlining::On, Strictness::Strict)?[0].subtests {
+    all_pass(&run_on_main_targets(&files, Inlining::On, Strictness::Lenient)?)?;
+    for subtest in &run_on_main_targets(&files, Inlining::On, Strictness::Strict)?[0].subtests {
         // A work-item has the same input in each of its lanes.
         let lanes: usize =
             subtest.name.strip_prefix(&format!("{builtin} float")).unwrap().parse()?;

@@ -24,11 +24,10 @@ pub(super) fn real(text: &str) -> Result<f64, String> {
 pub(super) fn bits(scalar: Scalar, text: &str) -> Result<u64, String> {
     if scalar.is_float() {
         let rounding = if scalar == Scalar::Half { Rounding::Rtz } else { Rounding::Rte };
-        return Ok(Format::of(Scalar::Double).convert(
-            real(text)?.to_bits(),
-            Format::of(scalar),
-            rounding,
-        ));
+        let (value, format) = (real(text)?, Format::of(scalar));
+        // A conversion drops the sign of a NaN.
+        let sign = if text.starts_with('-') { format.sign() } else { 0 };
+        return Ok(Format::of(Scalar::Double).convert(value.to_bits(), format, rounding) | sign);
     }
     let value = match text.strip_prefix('-') {
         Some(magnitude) if scalar.is_signed() => unsigned(magnitude).map(u64::wrapping_neg),
@@ -58,6 +57,7 @@ mod tests {
             (Scalar::Float, "-0", 0x8000_0000),
             (Scalar::Float, "0.1", 0x3dcc_cccd),
             (Scalar::Float, "-Infinity", 0xff80_0000),
+            (Scalar::Float, "-nan", 0xffc0_0000),
             (Scalar::Double, "0x1p-1074", 1),
             (Scalar::Half, "1.0009765", 0x3c00),
             (Scalar::Half, "0xdeadp1", 0x7bff),

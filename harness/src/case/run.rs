@@ -1,11 +1,12 @@
 //! Runs case files on devices.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clforge_catalog::{Evidence, Kernel, ParameterKind, abi};
 use clforge_compiler::{self as compiler, EXTENSIONS, Inlining, SpirModule};
-use clforge_runtime::{Argument, Launch, NdRange};
+use clforge_runtime::{Argument, Launch, NdRange, printed_text};
 use serde::Serialize;
 
 use super::argument::{Array, Data, Spec, Value};
@@ -38,6 +39,8 @@ pub struct Subtest {
     pub status: Status,
     /// The reason for a skip, or each mismatch of a failure.
     pub details: Vec<String>,
+    /// What the kernel printed.
+    pub printed: String,
 }
 
 /// What became of one file.
@@ -62,6 +65,9 @@ pub struct Runner {
 }
 
 type Ending = (Status, Vec<String>);
+
+/// The least that OpenCL's full profile allows.
+const PRINT_BUFFER_BYTES: usize = 1 << 20;
 
 impl Runner {
     /// Runs the files on all cores, and calls `progress` after each. Only a broken set-up is an error.
@@ -95,6 +101,7 @@ impl Runner {
         let case = CaseFile::read(path)?;
         let mut spir = None;
         for &device in &self.devices {
+            let printed = Cell::default();
             let mut record = |name: &str, (status, details): Ending| {
                 let evidence =
                     if status == Status::Skip { Evidence::Skipped } else { device.evidence };
@@ -104,6 +111,7 @@ impl Runner {
                     evidence,
                     status,
                     details,
+                    printed: printed.take(),
                 });
             };
             if let Some(reason) = reason_to_skip(&case.config, device) {
@@ -136,13 +144,15 @@ impl Runner {
                 (Ok(program), false) => {
                     for test in &case.tests {
                         let ending =
-                            self.test(worker, &program, test).map_err(|failure| match failure {
-                                Failure::Rejected(cause) => Error::Input(format!(
-                                    "{}:{}: {cause}",
-                                    path.display(),
-                                    test.line
-                                )),
-                                failure => failure.into(),
+                            self.test(worker, &program, test, &printed).map_err(|failure| {
+                                match failure {
+                                    Failure::Rejected(cause) => Error::Input(format!(
+                                        "{}:{}: {cause}",
+                                        path.display(),
+                                        test.line
+                                    )),
+                                    failure => failure.into(),
+                                }
                             });
                         record(&test.name, ending?);
                     }
@@ -176,7 +186,13 @@ impl Runner {
         Ok(worker.build(spir, &self.library, device, self.inlining)?)
     }
 
-    fn test(&self, worker: &mut Worker, program: &Program, test: &Test) -> Result<Ending, Failure> {
+    fn test(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        test: &Test,
+        printed: &Cell<String>,
+    ) -> Result<Ending, Failure> {
         let skip = |reason| Ok((Status::Skip, vec![reason]));
         if test.settings.range.group_is_too_large() {
             return skip(format!(
@@ -193,17 +209,22 @@ impl Runner {
         let kernel = program.artifact.kernels.iter().find(|kernel| kernel.name == name);
         let kernel = kernel
             .ok_or_else(|| Failure::Rejected(format!("the program has no kernel `{name}`")))?;
-        let launch = Launch {
-            kernel: name,
-            range: test.settings.range,
-            arguments: arguments(test, kernel).map_err(Failure::Rejected)?,
-        };
+        let mut arguments = arguments(test, kernel).map_err(Failure::Rejected)?;
+        arguments.extend(kernel.prints.then_some(Argument::Printed(PRINT_BUFFER_BYTES)));
+        let launch = Launch { kernel: name, range: test.settings.range, arguments };
         let outputs = match worker.run(program, launch) {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
                 return Ok((Status::Fail, vec![failure.to_string()]));
             }
             outputs => outputs?,
         };
+
+        printed.set(
+            outputs
+                .get(kernel.parameters.len())
+                .map(|bytes| printed_text(bytes))
+                .unwrap_or_default(),
+        );
 
         let mut details = Vec::new();
         for spec in &test.outputs {

@@ -68,7 +68,7 @@ pub(super) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
             SAMPLED_ROUNDS_IN_A_JOB
         };
         // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
-        if rounds > 1
+        if rounds > most
             || (group.overloads[0].family == Family::Math && group.overloads[0].is_uniform())
         {
             let programs = Arc::default();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
-use clforge_catalog::{Catalog, Family, Mangling, Overload, Width};
+use clforge_catalog::{Catalog, Family, Mangling, Overload};
 use clforge_compiler::{Library, Summary};
 use wildmatch::WildMatch;
 
@@ -51,6 +51,18 @@ pub(super) struct Group {
     pub(super) overloads: Vec<&'static Overload>,
 }
 
+/// Those that a quick check takes a sample of.
+const LARGE_FAMILIES: [Family; 8] = [
+    Family::AsyncCopy,
+    Family::Atomic,
+    Family::Convert,
+    Family::Integer,
+    Family::LoadStore,
+    Family::Relational,
+    Family::Shuffle,
+    Family::SubGroup,
+];
+
 fn without_blanks(text: &str) -> String {
     text.split_whitespace().collect()
 }
@@ -82,15 +94,6 @@ fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
         ))),
         None => Ok(overloads),
     }
-}
-
-fn widest(overload: &Overload) -> Option<Width> {
-    overload
-        .parameters
-        .iter()
-        .chain([&overload.result])
-        .filter_map(|ty| Some(ty.numeric()?.width))
-        .max()
 }
 
 /// The groups to run, and the overloads that were asked for and cannot be.
@@ -139,7 +142,7 @@ pub(super) fn groups(
         groups.retain_mut(|group| {
             let suits = |overload: &&Overload| {
                 overload.family == Family::Geometric
-                    || (overload.is_uniform() && widest(overload) == Some(width))
+                    || (overload.is_uniform() && overload.width() == width)
             };
             group.overloads = Vec::from_iter(group.overloads.iter().copied().find(suits));
             !group.overloads.is_empty()
@@ -151,8 +154,7 @@ pub(super) fn groups(
                 blake3::hash(format!("{} {}", check.seed, group.subject.name()).as_bytes())
                     .as_bytes()[0]
                     < 16;
-            one_in_sixteen
-                || !matches!(group.overloads[0].family, Family::Convert | Family::LoadStore)
+            one_in_sixteen || !LARGE_FAMILIES.contains(&group.overloads[0].family)
         });
     }
     let groups: Vec<_> =

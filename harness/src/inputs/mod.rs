@@ -122,6 +122,12 @@ impl Inputs {
         bits.wrapping_add_signed(self.random.random_range(-reach..=reach)) & scalar.mask()
     }
 
+    /// Values of every kind, a third of them the type's special ones.
+    pub(crate) fn with_edges(&mut self, count: usize) -> Vec<u64> {
+        let values = self.for_conversion(count);
+        values.into_iter().map(|bits| if self.below(3) == 0 { self.edge() } else { bits }).collect()
+    }
+
     /// Values that are hard to convert to any other type.
     pub(crate) fn for_conversion(&mut self, count: usize) -> Vec<u64> {
         const LIMITS: [i32; 15] =

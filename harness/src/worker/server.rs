@@ -131,7 +131,7 @@ impl From<runtime::Error> for Failure {
     fn from(error: runtime::Error) -> Self {
         match error {
             runtime::Error::Signal(number) => Self::signal(number),
-            runtime::Error::Overrun(_) => Self::Fault(error.to_string()),
+            runtime::Error::Overrun(_) | runtime::Error::Diverged => Self::Fault(error.to_string()),
             runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
             _ => Self::Setup(error.to_string()),
         }

@@ -6,7 +6,7 @@ mod formula;
 mod reference;
 mod table;
 
-use clforge_catalog::{Catalog, Family, Numeric, Overload, Pointee, Scalar, Type, Width};
+use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Width};
 
 pub use estimate::Screen;
 pub use reference::Reference;
@@ -47,13 +47,11 @@ impl Function {
             .iter()
             .find_map(|tier| overload.name.strip_prefix(tier))
             .unwrap_or(&overload.name);
-        let stored = overload.parameters.iter().filter_map(|ty| match ty {
-            Type::Pointer(pointer) => match pointer.pointee {
-                Pointee::Numeric(ty) => Some(ty),
-                _ => None,
-            },
-            _ => None,
-        });
+        let stored = overload
+            .parameters
+            .iter()
+            .filter(|ty| ty.numeric().is_none())
+            .filter_map(|ty| ty.element());
         let types = overload.result.numeric().into_iter().chain(stored).map(lanes);
         Some(Self {
             name,

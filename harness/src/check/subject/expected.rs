@@ -2,12 +2,14 @@
 
 use approx::abs_diff_eq;
 use clforge_catalog::{Numeric, Overload, Scalar};
+use clforge_oracle::Answer;
 use clforge_oracle::float::Format;
 use clforge_runtime::{Argument, NdRange};
 
+use super::lanewise::vector;
 use super::{Judgement, Round};
 use crate::check::Promise;
-use crate::values::{quieted, unpack, unpack_canonical};
+use crate::values::{quieted, show, unpack, unpack_canonical};
 
 /// What one result must be.
 #[derive(Clone, Copy)]
@@ -21,6 +23,34 @@ pub(super) enum Expected {
         promised: f64,
         specified: f64,
     },
+}
+
+impl Expected {
+    /// For a result that is copied, and keeps a NaN's payload.
+    pub(super) fn copy(scalar: Scalar, answer: Answer) -> Self {
+        if let Answer::Bits(bits) = answer { Self::Bits(quieted(scalar, bits)) } else { Self::Any }
+    }
+
+    /// For a result in which all NaNs count as one.
+    pub(super) fn computed(scalar: Scalar, answer: Answer) -> Self {
+        match answer {
+            Answer::Bits(bits) if scalar.is_float() => {
+                Self::Bits(Format::of(scalar).canonical(bits))
+            }
+            _ => Self::copy(scalar, answer),
+        }
+    }
+}
+
+/// The arguments of one work-item, from the lanes of all.
+pub(super) fn describe_arguments(types: &[Numeric], columns: &[Vec<u64>], item: usize) -> String {
+    let argument = |(ty, column): (&Numeric, &Vec<u64>)| match &column[item * ty.width.lanes()..]
+        [..ty.width.lanes()]
+    {
+        [bits] => show(ty.scalar, *bits),
+        lanes => vector(ty.scalar, lanes),
+    };
+    types.iter().zip(columns).map(argument).collect::<Vec<_>>().join(", ")
 }
 
 /// Zeroes what the specification leaves open, so that it is no part of comparisons and digests.

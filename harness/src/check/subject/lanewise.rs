@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clforge_catalog::{Numeric, Overload, Pointee, Scalar, Space, Type, Width};
+use clforge_catalog::{Numeric, Overload, Scalar, Space, Type, Width};
 use clforge_runtime::{Argument, NdRange};
 
 use crate::check::Check;
@@ -36,18 +36,7 @@ impl Coverage {
 }
 
 /// The odd size leaves a remainder after the vectorised loop, so the scalar body runs too.
-const GROUP_SIZE: u64 = 509;
-
-/// The type in the buffer that stands for a parameter.
-fn element(parameter: Type) -> Option<Numeric> {
-    match parameter {
-        Type::Pointer(pointer) => match pointer.pointee {
-            Pointee::Numeric(ty) => Some(ty),
-            _ => None,
-        },
-        _ => parameter.numeric(),
-    }
-}
+pub(super) const GROUP_SIZE: u64 = 509;
 
 /// The parameter list and the body of the kernel. What a builtin stores through a pointer ends up in
 /// that parameter's buffer.
@@ -55,7 +44,7 @@ pub(crate) fn kernel(overload: &Overload, builtin: &str) -> String {
     let (mut parameters, mut arguments) = (String::new(), Vec::new());
     let (mut before, mut after) = (String::new(), String::new());
     for (index, &parameter) in overload.parameters.iter().enumerate() {
-        let (Type::Pointer(pointer), Some(ty)) = (parameter, element(parameter)) else {
+        let (Type::Pointer(pointer), Some(ty)) = (parameter, parameter.element()) else {
             parameters += &format!(", global const {parameter} *x{index}");
             arguments.push(format!("x{index}[i]"));
             continue;
@@ -96,17 +85,6 @@ pub(super) struct Place {
     pub(super) lane: usize,
 }
 
-/// The lanes that one work-item takes.
-fn width(overload: &Overload) -> usize {
-    overload
-        .parameters
-        .iter()
-        .filter_map(|ty| ty.numeric())
-        .map(|ty| ty.width.lanes())
-        .max()
-        .unwrap_or(1)
-}
-
 impl Lanes {
     pub(super) fn calls(&self) -> usize {
         self.columns[0].len() / self.lanes
@@ -134,9 +112,9 @@ impl Lanes {
     }
 
     pub(super) fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>) {
-        let items = self.columns[0].len().div_ceil(width(overload));
+        let items = self.columns[0].len().div_ceil(overload.width().lanes());
         let buffer = |(index, parameter): (usize, Type)| {
-            let ty = element(parameter)?;
+            let ty = parameter.element()?;
             Some(match index.checked_sub(1).and_then(|index| self.columns.get(index)) {
                 None => Argument::Output(items * ty.size()),
                 // The worker can make these itself, which is much quicker than sending them.
@@ -152,13 +130,13 @@ impl Lanes {
                         wide: ty.scalar.size() == 4,
                     }
                 }
-                Some(column) if ty.width.lanes() == width(overload) => {
+                Some(column) if ty.width.lanes() == overload.width().lanes() => {
                     Argument::input(pack(ty, column))
                 }
                 // A scalar beside a vector: its column repeats it for each lane.
                 Some(column) => Argument::input(pack(
                     ty,
-                    &column.iter().copied().step_by(width(overload)).collect::<Vec<_>>(),
+                    &column.iter().copied().step_by(overload.width().lanes()).collect::<Vec<_>>(),
                 )),
             })
         };
@@ -173,8 +151,8 @@ impl Lanes {
             lanes.truncate(self.span(0).end);
             lanes
         };
-        let mut results = element(overload.result).map_or(Vec::new(), |ty| read(ty, &outputs[0]));
-        if let Some(ty) = overload.parameters.get(self.columns.len()).and_then(|&ty| element(ty)) {
+        let mut results = overload.result.element().map_or(Vec::new(), |ty| read(ty, &outputs[0]));
+        if let Some(ty) = overload.parameters.get(self.columns.len()).and_then(|&ty| ty.element()) {
             results.extend(read(ty, &outputs[1 + self.columns.len()]));
         }
         results
@@ -191,7 +169,7 @@ impl Lanes {
 
     /// A lane's arguments and its neighbours', as the fault may be theirs.
     pub(super) fn describe(&self, overload: &Overload, index: usize) -> String {
-        let (Place { result, call, lane }, width) = (self.place(index), width(overload));
+        let (Place { result, call, lane }, width) = (self.place(index), overload.width().lanes());
         let mut text = self.arguments(index);
         if self.lanes == 1 && width > 1 {
             let neighbours = call - call % width..self.calls().min(call - call % width + width);
@@ -207,6 +185,6 @@ impl Lanes {
     }
 }
 
-fn vector(scalar: Scalar, lanes: &[u64]) -> String {
+pub(super) fn vector(scalar: Scalar, lanes: &[u64]) -> String {
     format!("({})", lanes.iter().map(|&bits| literal(scalar, bits)).collect::<Vec<_>>().join(", "))
 }

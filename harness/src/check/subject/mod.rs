@@ -1,6 +1,10 @@
 //! How each family is tested: its kernel, its inputs and its judge.
 
+mod atomic;
+mod collective;
 mod convert;
+mod exact;
+mod exchange;
 mod expected;
 mod image;
 mod lanewise;
@@ -8,7 +12,7 @@ mod math;
 mod memory;
 mod work_item;
 
-use clforge_catalog::{Accuracy, Family, Overload, Scalar};
+use clforge_catalog::{Accuracy, Family, Overload, Scalar, Type};
 use clforge_runtime::{Argument, NdRange};
 
 pub(crate) use lanewise::kernel as lanewise_kernel;
@@ -127,6 +131,15 @@ pub(super) fn of(
         Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, own)?),
         Family::Image => Box::new(image::Image::new(overload, check.seed)?),
         Family::WorkItem => Box::new(work_item::WorkItem(overload)),
-        _ => return None,
+        Family::Integer | Family::Relational | Family::Shuffle => {
+            Box::new(exact::Exact::new(overload, check)?)
+        }
+        Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed)?),
+        Family::WorkGroup | Family::SubGroup if overload.result != Type::Void => {
+            Box::new(collective::Collective::new(overload, check.seed)?)
+        }
+        Family::WorkGroup | Family::SubGroup | Family::Synchronization | Family::AsyncCopy => {
+            Box::new(exchange::Exchange::new(overload, check.seed))
+        }
     })
 }

@@ -1,0 +1,16 @@
+// Each work-item finds its own bit, and a ballot of all has as many bits as its sub-group has lanes.
+/*!
+[config]
+kernel_name: k
+require_device_extensions: cl_khr_subgroup_ballot
+global_size: 40 0 0
+local_size: 40 0 0
+
+[test]
+arg_out: 0 buffer int2[40] repeat 1 1
+!*/
+kernel void k(global int2 *out) {
+  uint4 bits = popcount(sub_group_ballot(1));
+  out[get_global_id(0)] = (int2)(sub_group_ballot_find_lsb(get_sub_group_eq_mask()) == get_sub_group_local_id(),
+                                 bits.x + bits.y + bits.z + bits.w == get_sub_group_size());
+}
