@@ -18,19 +18,19 @@ OVERLOADED SCALAR apply(enum operation operation, SCALAR a, SCALAR b) {
   case MAX:
     return __builtin_elementwise_max(a, b);
   case AND:
-    return a & b;
+    return (SCALAR)(a & b);
   case OR:
-    return a | b;
+    return (SCALAR)(a | b);
   case XOR:
-    return a ^ b;
+    return (SCALAR)(a ^ b);
   }
 }
 
 OVERLOADED void set_identity(enum operation operation, private SCALAR *x) {
-  *x = operation == MIN   ? MAX_OF(SCALAR)
-       : operation == MAX ? MIN_OF(SCALAR)
-       : operation == AND ? (SCALAR)-1
-                          : (SCALAR)(operation == MULTIPLY);
+  *x = (SCALAR)(operation == MIN   ? MAX_OF(SCALAR)
+                : operation == MAX ? MIN_OF(SCALAR)
+                : operation == AND ? (SCALAR)-1
+                                   : (SCALAR)(operation == MULTIPLY));
 }
 
 #elif BITS_OF(SCALAR) > 16

@@ -11,7 +11,8 @@ EXPORT vreal _cl_logb(vreal x) {
 }
 
 EXPORT vint _cl_ilogb(vreal x) {
-  vmask special = x == 0 ? (vmask)FP_ILOGB0 : is_nan(x) ? (vmask)FP_ILOGBNAN : (vmask)INT_MAX;
+  _Static_assert(FP_ILOGBNAN == INT_MAX, "NaN and infinity give the same");
+  vmask special = x == 0 ? (vmask)FP_ILOGB0 : (vmask)INT_MAX;
   return CAST(vint, has_exponent(x) ? unpack(x).exponent : special);
 }
 

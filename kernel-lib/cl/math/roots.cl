@@ -31,9 +31,9 @@ EXPORT vreal _cl_rsqrt(vreal x) {
 // taken from four thirds of those of 1. The offset centres the error.
 INTERNAL vreal rough_inverse_cbrt(vreal a) {
   const int kept = 12;
-  const real start = ROUNDER + ((4 * EXPONENT_BIAS << kept) / 3 - (1 << kept) / 15);
+  const int start = (4 * EXPONENT_BIAS << kept) / 3 - (1 << kept) / 15;
   vreal top = small_to_real(bits(a) >> (MANTISSA_BITS - kept), 0);
-  return from_bits(bits(fma(top, -1 / (real)3, start)) << (MANTISSA_BITS - kept));
+  return from_bits(bits(fma(top, -1 / (real)3, ROUNDER + start)) << (MANTISSA_BITS - kept));
 }
 
 // A polynomial gives y = a^(-1/3) to over half the digits. Then c = a y^2, and one step of Newton's

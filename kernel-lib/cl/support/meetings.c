@@ -73,12 +73,14 @@ static int finish(const struct group *group) {
   for (;;) {
     for (clforge_u64 first = 0; first < group->count; first += CLFORGE_SUB_GROUP_SIZE)
       settle(group, first);
-    int finished = members[0].scope == FINISHED;
-    for (clforge_u64 i = 1; i < group->count; i++)
+    clforge_u64 finished = 0;
+    for (clforge_u64 i = 0; i < group->count; i++) {
+      finished += members[i].scope == FINISHED;
       if (members[i].scope != members[0].scope ||
-          (!finished && members[i].place != members[0].place))
+          (finished == 0 && members[i].place != members[0].place))
         return CLFORGE_DIVERGED;
-    if (finished)
+    }
+    if (finished == group->count)
       return CLFORGE_DONE;
     for (clforge_u64 i = 0; i < group->count; i++)
       resume(group, i, 0);
@@ -98,8 +100,8 @@ __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_
   clforge_u64 most = round_up(size[0] * size[1] * size[2], CLFORGE_SUB_GROUP_SIZE);
   struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
   group.members = __builtin_alloca(most * sizeof(struct member));
-  group.frames = __builtin_alloca_with_align(most * group.frame_size, 8 * ALIGNMENT);
-  char *mailboxes = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8 * ALIGNMENT);
+  group.frames = __builtin_alloca_with_align(most * group.frame_size, 8UL * ALIGNMENT);
+  char *mailboxes = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
 
   struct cursor at = cursor_at(range, first_group);
   for (clforge_u64 index = first_group; index < end_group; index++, advance(&at)) {

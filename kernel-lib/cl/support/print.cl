@@ -9,10 +9,21 @@ struct argument {
 };
 
 INTERNAL bool is_conversion(char c) {
-  for (constant char *known = "diouxXfFeEgGaAcsp%"; *known != 0; known++)
+  for (constant char *known = "diouxXfFeEgGaAcsp"; *known != 0; known++)
     if (c == *known)
       return true;
   return false;
+}
+
+// The letter of the next conversion that takes an argument, or the end of the format.
+INTERNAL const generic char *next_conversion(const generic char *format) {
+  for (bool inside = false; *format != 0; format++) {
+    if (*format == '%')
+      inside = !inside;
+    else if (inside && is_conversion(*format))
+      break;
+  }
+  return format;
 }
 
 // The two that follow write at `at` unless `out` is null, and give the end of what they wrote.
@@ -34,18 +45,12 @@ static ulong put_call(global char *out, const generic char *format,
   ulong at = put(out, 0, (const generic char *)&count, sizeof count);
   at = put_string(out, at, format);
   for (uint n = 0; n < count; n++) {
-    char conversion = '%';
-    while (conversion == '%') {
-      while (*format != 0 && *format++ != '%')
-        ;
-      while (*format != 0 && !is_conversion(*format))
-        format++;
-      conversion = *format != 0 ? *format++ : 0;
-    }
+    format = next_conversion(format);
     const generic struct argument *argument = arguments + n;
-    at = conversion == 's' && argument->size == sizeof(void *)
+    at = *format == 's' && argument->size == sizeof(void *)
              ? put_string(out, at, *(const generic char *const generic *)argument->bytes)
              : put(out, at, argument->bytes, argument->size);
+    format += *format != 0;
   }
   return at;
 }

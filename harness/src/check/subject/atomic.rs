@@ -132,13 +132,13 @@ impl Subject for Atomic {
                 inputs.with_edges(ITEMS).into_iter().map(|bits| quieted(scalar, bits)).collect()
             })
             .collect();
-        for item in 0..ITEMS {
-            if self.operation.starts_with("flag") {
-                columns[0][item] = inputs.below(2) as u64;
-            } else if inputs.below(2) == 0 {
-                columns[2][item] = columns[0][item];
-            }
+        if self.operation.starts_with("flag") {
+            columns[0].fill_with(|| inputs.below(2) as u64);
         }
+        // Half of the comparisons succeed.
+        let either =
+            |(&object, &other): (&u64, &u64)| if inputs.below(2) == 0 { object } else { other };
+        columns[2] = columns[0].iter().zip(&columns[2]).map(either).collect();
         let outputs =
             (0..ITEMS).filter_map(|item| self.outputs([0, 1, 2].map(|index| columns[index][item])));
         let buffers = columns.iter().map(|column| Argument::input(pack(scalar.into(), column)));
