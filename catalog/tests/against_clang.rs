@@ -34,17 +34,18 @@ fn in_scope(name: &str) -> bool {
 }
 
 /// The result type of each symbol that clang declares for `triple`, with `prefix` on every builtin.
-fn declared(triple: &str, prefix: &str) -> BTreeMap<String, String> {
+fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, String> {
     let mut declared = BTreeMap::new();
     // The header gives either the generic or the named address spaces, unless it is asked for both.
-    let options = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -include opencl-c.h -fsyntax-only \
+    let options = "-x cl -cl-no-stdinc -Xclang -cl-ext=+all -include opencl-c.h -fsyntax-only \
         -D__opencl_c_named_address_space_builtins=1 -Xclang -ast-dump=json -";
-    let mut arguments = vec![format!("--target={triple}")];
+    let mut arguments = vec![format!("--target={triple}"), format!("-cl-std=CL{version}")];
     arguments.extend(options.split(' ').map(String::from));
     // Only for SPIR does the header turn these on by itself.
     if !triple.starts_with("spir") {
         let spir = Clang::find().unwrap().run(
-            "--target=spir64 -x cl -cl-std=CL3.0 -Xclang -cl-ext=+all -E -dM -".split(' '),
+            format!("--target=spir64 -x cl -cl-std=CL{version} -Xclang -cl-ext=+all -E -dM -")
+                .split(' '),
             b"",
         );
         let macros = String::from_utf8(spir.unwrap().stdout).unwrap();
@@ -84,7 +85,10 @@ fn assert_matches_clang(triple: &str, mangling: Mangling) {
     let ours: BTreeMap<_, _> =
         overloads.iter().map(|o| (o.symbol(mangling), o.result.to_string())).collect();
     assert_eq!(ours.len(), overloads.len(), "two overloads share a symbol");
-    let clangs = declared(triple, mangling.prefix());
+    let clangs = ["1.2", "3.0"]
+        .into_iter()
+        .flat_map(|version| declared(triple, mangling.prefix(), version))
+        .collect::<BTreeMap<_, _>>();
     let lacking: Vec<_> =
         clangs.iter().filter(|(symbol, result)| ours.get(*symbol) != Some(result)).collect();
     let invented: Vec<_> =
@@ -128,7 +132,7 @@ fn every_symbol_leads_back_to_its_overload() {
 #[test]
 fn the_scope_has_the_documented_size() {
     let overloads = Catalog::get().overloads();
-    assert_eq!(overloads.len(), 13_909);
+    assert_eq!(overloads.len(), 13_910);
     assert_eq!(overloads.iter().filter(|overload| overload.conversion().is_some()).count(), 6_270);
     assert_eq!(overloads.iter().filter(|overload| overload.memory_access().is_some()).count(), 990);
     assert_eq!(overloads.iter().filter(|overload| overload.family == Family::Math).count(), 1_575);

@@ -1,7 +1,8 @@
-// A copy of 3-vectors steps by four elements.
+// A copy of 3-vectors steps by four elements. In OpenCL C 1.2 the wait takes a private pointer.
 /*!
 [config]
 kernel_name: k
+clc_version_max: 12
 
 [test]
 arg_in: 0 buffer int[8] 1 2 3 4 5 6 7 8

@@ -69,5 +69,8 @@ pub(super) fn async_copy(d: &mut Declarations) {
         }
         declare!(d, "prefetch": Global.pointer(Const, t), SIZE_T => Type::Void);
     }
-    declare!(d, "wait_group_events": Int, Generic.pointer(Plain, Pointee::Event) => Type::Void);
+    // Only OpenCL C 1 declares the private form.
+    for space in [Generic, Space::Private] {
+        declare!(d, "wait_group_events": Int, space.pointer(Plain, Pointee::Event) => Type::Void);
+    }
 }

@@ -19,6 +19,15 @@ fn a_syntax_error() {
 }
 
 #[test]
+fn a_private_variable_too_aligned_to_cross_a_barrier() {
+    let source = "kernel void k(global ulong *out) { int a[4] __attribute__((aligned(512))); barrier(CLK_LOCAL_MEM_FENCE); *out = (ulong)a; }";
+    Folder::new()
+        .write("k.cl", source)
+        .run(&format!("{COMPILE} k.cl"))
+        .refuses(&["128-byte alignment"]);
+}
+
+#[test]
 fn a_barrier_under_recursion() {
     let source = "void down(int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n > 0) { down(n - 1); down(n - 2); } } kernel void k(int n) { down(n); }";
     Folder::new().write("k.cl", source).run(&format!("{COMPILE} k.cl")).refuses(&["recursion"]);

@@ -1,17 +1,17 @@
 //! Makes a coroutine of each kernel whose work-items wait for each other, as at a barrier.
 //!
 //! All that leads to a wait is inlined, so that each wait has one place in one function. The places are
-//! numbered in the order of the program's text, and `support/meetings.c` in the library schedules by them.
+//! numbered in the order of the flow of control, and `support/meetings.c` in the library schedules by them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use clforge_catalog::abi;
-use clforge_ir::{Machine, Vectorize, calls, name, replace_uses};
+use clforge_ir::{Machine, Vectorize, calls, instructions, name, replace_uses};
 use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::basic_block::BasicBlock;
 use inkwell::module::{Linkage, Module};
-use inkwell::values::{BasicValueEnum, FunctionValue, InstructionValue};
+use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue};
 
+use super::places::{self, Place};
 use super::{function, inline};
 use crate::Error;
 
@@ -143,7 +143,11 @@ pub(crate) fn split(module: &Module, machine: &Machine) -> Result<(), Error> {
     };
     machine.run(module, "always-inline,globaldce", Vectorize::No)?;
     starts().into_iter().try_for_each(|start| number_places(module, start))?;
-    if !Waiters::of(module).is_empty() {
+    starts().into_iter().try_for_each(check_alignment)?;
+    // A block's literal keeps a copy of its function for now, which nothing calls.
+    let is_hook =
+        |function| [abi::WAIT_HOOK, abi::MAILBOXES_HOOK].contains(&name(function).as_str());
+    if super::reachable(starts()).into_iter().any(is_hook) {
         return Err(Error::Unsupported("a barrier or a group function is reached through recursion, which OpenCL C does not allow".into()));
     }
     module
@@ -181,38 +185,6 @@ fn calls_of<'c>(caller: FunctionValue<'c>, callee: &str) -> Vec<InstructionValue
         .collect()
 }
 
-/// A wait's block, its call or the branch that it goes before, and its scope.
-type Wait<'c> = (usize, InstructionValue<'c>, BasicValueEnum<'c>);
-
-/// The loops that hold a sub-group's wait: for each, the last block that branches back, and all such branches.
-/// Blocks lie in the order of the text, so a branch back goes to an earlier block.
-fn loops_with_sub_group_waits<'c>(
-    blocks: &HashMap<BasicBlock<'c>, usize>,
-    waits: &[Wait<'c>],
-) -> Vec<(usize, Vec<InstructionValue<'c>>)> {
-    let mut loops = HashMap::<usize, (usize, Vec<_>)>::new();
-    for (&from, branch) in
-        blocks.iter().filter_map(|(block, from)| Some((from, block.get_terminator()?)))
-    {
-        let targets = branch.get_operands().flatten().filter_map(|operand| operand.block());
-        for head in targets.map(|target| blocks[&target]).filter(|&head| head <= from) {
-            let (last, branches) = loops.entry(head).or_default();
-            *last = from.max(*last);
-            branches.push(branch);
-        }
-    }
-    let is_sub_group = |scope: &BasicValueEnum| {
-        scope.into_int_value().get_zero_extended_constant() != Some(abi::WORK_GROUP.into())
-    };
-    let mut loops: Vec<_> = loops.into_iter().collect();
-    loops.retain(|(head, (last, _))| {
-        waits.iter().any(|(block, _, scope)| (head..=last).contains(&block) && is_sub_group(scope))
-    });
-    // Of two loops that end together, the inner one comes first.
-    loops.sort_by_key(|&(head, (last, _))| (last, std::cmp::Reverse(head)));
-    loops.into_iter().map(|(_, found)| found).collect()
-}
-
 fn number_places<'c>(module: &Module<'c>, start: FunctionValue<'c>) -> Result<(), Error> {
     let (context, Some(member)) = (module.get_context(), start.get_nth_param(MEMBER_PARAMETER))
     else {
@@ -227,33 +199,46 @@ fn number_places<'c>(module: &Module<'c>, start: FunctionValue<'c>) -> Result<()
         call.erase_from_basic_block();
     }
 
-    let blocks: HashMap<_, _> = start.get_basic_block_iter().zip(0..).collect();
-    let wait = |call: InstructionValue<'c>| {
-        Some((blocks[&call.get_parent()?], call, call.get_operand(0)?.value()?))
-    };
-    let waits: Vec<Wait> = calls_of(start, abi::WAIT_HOOK).into_iter().filter_map(wait).collect();
-    // Lanes also meet at the end of each turn of a loop. Otherwise one that skipped a wait could come to
-    // it in its next turn, and meet those that are still there from the last.
-    let turns = loops_with_sub_group_waits(&blocks, &waits);
-    let sub_group = word.const_int(abi::SUB_GROUP.into(), false).into();
-    let mut places: Vec<_> =
-        waits.iter().map(|&(block, call, scope)| (block, vec![call], scope)).collect();
-    places.extend(turns.into_iter().map(|(last, branches)| (last, branches, sub_group)));
-    places.sort_by_key(|&(block, ..)| block);
-
-    for (place, (_, instructions, scope)) in (0..).zip(places) {
-        for instruction in instructions {
+    let scope_of = |wait: InstructionValue<'c>| wait.get_operand(0).and_then(|scope| scope.value());
+    let [work_group, sub_group] = [abi::WORK_GROUP, abi::SUB_GROUP]
+        .map(|scope| BasicValueEnum::from(word.const_int(scope.into(), false)));
+    let places = places::in_order(start, &calls_of(start, abi::WAIT_HOOK), &|wait| {
+        scope_of(wait) != Some(work_group)
+    });
+    for (number, place) in (0..).zip(places) {
+        let wait_before = |instruction, scope: BasicValueEnum<'c>| {
             builder.position_before(&instruction);
-            let active = builder.build_call(
+            builder.build_call(
                 wait_at,
-                &[member.into(), scope.into(), word.const_int(place, false).into()],
+                &[member.into(), scope.into(), word.const_int(number, false).into()],
                 "",
-            )?;
-            if !instruction.is_terminator() {
-                replace_uses(instruction, active);
-                instruction.erase_from_basic_block();
+            )
+        };
+        match place {
+            Place::Wait(call) => {
+                replace_uses(call, wait_before(call, scope_of(call).unwrap_or(work_group))?);
+                call.erase_from_basic_block();
             }
+            Place::Turn(branches) => branches
+                .into_iter()
+                .try_for_each(|branch| wait_before(branch, sub_group).map(drop))?,
         }
     }
     Ok(())
+}
+
+/// The frames of the coroutines lie at multiples of the largest type's alignment.
+fn check_alignment(start: FunctionValue) -> Result<(), Error> {
+    let variables = instructions(start)
+        .filter(|instruction| instruction.get_opcode() == InstructionOpcode::Alloca);
+    if variables
+        .filter_map(|variable| variable.get_alignment().ok())
+        .all(|bytes| bytes as usize <= abi::MAX_ALIGNMENT)
+    {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!(
+        "in a kernel that waits, as at a barrier, a private variable needs more than {}-byte alignment",
+        abi::MAX_ALIGNMENT
+    )))
 }

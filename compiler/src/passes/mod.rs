@@ -7,6 +7,7 @@ pub(crate) mod inline;
 pub(crate) mod linkage;
 pub(crate) mod locals;
 pub(crate) mod meeting;
+mod places;
 pub(crate) mod print;
 pub(crate) mod relax;
 pub(crate) mod retarget;

@@ -61,3 +61,7 @@ EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
 EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
   wait_for_work_group();
 }
+
+EXPORT void _cl_wait_group_events(int count, private event_t *events) {
+  _cl_wait_group_events(count, (generic event_t *)events);
+}

@@ -7,7 +7,7 @@ enum { FINISHED = 2, ALIGNMENT = 128 };
 // What a work-item and the loops tell each other.
 struct member {
   clforge_u32 scope; // What it waits for, or FINISHED.
-  clforge_u32 place; // Where. The compiler numbers the places in the order of the program's text.
+  clforge_u32 place; // Where. The compiler numbers the places in the order of the flow of control.
   clforge_u32 active;
   char *mailboxes;
 };
