@@ -11,6 +11,7 @@
 pub mod abi;
 mod accuracy;
 mod declare;
+mod extension;
 pub mod image;
 mod kernel;
 mod mangle;
@@ -21,7 +22,7 @@ mod types;
 
 pub use accuracy::{Accuracy, Bound, Call, Limit};
 pub use kernel::{Artifact, Kernel, Parameter, ParameterKind};
-pub use mangle::Mangling;
+pub use mangle::{Mangling, Spaces, Spelling};
 pub use overload::{Catalog, Family, MemoryAccess, Overload};
 pub use primitive::{Conversion, Primitive};
 pub use target::{Arch, Evidence, Extension, Target, UnknownTarget};

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde::{Deserialize, Serialize};
+
 use crate::image::Access;
 use crate::{Numeric, Pointee, Pointer, Qualifier, Scalar, Space, Type, Width};
 
@@ -23,18 +25,64 @@ impl Mangling {
         }
     }
 
-    fn space(self, space: Space) -> String {
-        match (self, space) {
-            (Self::Spir, Space::Private) => String::new(),
-            (Self::Spir, _) => format!("U3AS{}", space as u8),
-            (Self::Target, _) => format!("U{}CL{}", space.name().len() + 2, space.name()),
+    const fn spaces(self) -> Spaces {
+        match self {
+            Self::Spir => Spaces::Spir,
+            Self::Target => Spaces::Named,
         }
     }
 }
 
+/// How names spell address spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spaces {
+    /// By SPIR's numbers.
+    Spir,
+    /// By name, as clang has them for a processor.
+    Named,
+    /// By NVPTX's numbers. Private and generic pointers are spelled alike.
+    Nvptx,
+    /// By AMDGPU's numbers.
+    Amdgcn,
+}
+
+impl Spaces {
+    /// Those that a library for `triple` may use. On a GPU, SPIR's generic number means the constant space.
+    pub fn of_triple(triple: &str) -> &'static [Self] {
+        match triple.split('-').next() {
+            Some("nvptx" | "nvptx64") => &[Self::Nvptx],
+            Some("amdgcn") => &[Self::Amdgcn],
+            _ => &[Self::Spir, Self::Named],
+        }
+    }
+
+    fn spell(self, space: Space) -> String {
+        let number = match (self, space) {
+            (Self::Named, _) => return format!("U{}CL{}", space.name().len() + 2, space.name()),
+            (Self::Spir, _) => space as u8,
+            (_, Space::Generic) => 0,
+            (_, Space::Constant) => 4,
+            (Self::Amdgcn, Space::Private) => 5,
+            _ => space as u8,
+        };
+        if number == 0 { String::new() } else { format!("U3AS{number}") }
+    }
+}
+
+/// How some library names its builtins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Spelling {
+    pub prefix: String,
+    pub spaces: Spaces,
+}
+
 pub(crate) fn mangle(mangling: Mangling, name: &str, parameters: &[Type]) -> String {
-    let prefix = mangling.prefix();
-    let mut mangler = Mangler { mangling, seen: Vec::new(), out: String::with_capacity(48) };
+    spell(mangling.prefix(), mangling.spaces(), name, parameters)
+}
+
+pub(crate) fn spell(prefix: &str, spaces: Spaces, name: &str, parameters: &[Type]) -> String {
+    let mut mangler = Mangler { spaces, seen: Vec::new(), out: String::with_capacity(48) };
     let _ = write!(mangler.out, "_Z{}{prefix}{name}", prefix.len() + name.len());
     for &parameter in if parameters.is_empty() { &[Type::Void] } else { parameters } {
         mangler.ty(parameter);
@@ -51,7 +99,7 @@ enum Candidate {
 }
 
 struct Mangler {
-    mangling: Mangling,
+    spaces: Spaces,
     seen: Vec<Candidate>,
     out: String,
 }
@@ -86,7 +134,7 @@ impl Mangler {
     }
 
     fn qualified(&mut self, pointer: Pointer) {
-        self.out += &self.mangling.space(pointer.space);
+        self.out += &self.spaces.spell(pointer.space);
         self.out += match pointer.qualifier {
             Qualifier::Plain => "",
             Qualifier::Const => "K",

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Conversion, Mangling, Numeric, Pointee, Rounding, Space, Type, Width, declare, mangle,
+    Conversion, Mangling, Numeric, Pointee, Rounding, Space, Spelling, Type, Width, declare, mangle,
 };
 
 /// A group of builtins, much as the specification's sections divide them.
@@ -99,6 +99,11 @@ impl Overload {
     /// The linker's name for this overload.
     pub fn symbol(&self, mangling: Mangling) -> String {
         mangle::mangle(mangling, &self.name, &self.parameters)
+    }
+
+    /// The same in some other library.
+    pub fn spelled(&self, spelling: &Spelling) -> String {
+        mangle::spell(&spelling.prefix, spelling.spaces, &self.name, &self.parameters)
     }
 
     /// The first scalar or vector among the parameters.

@@ -5,10 +5,12 @@ mod bench;
 mod build;
 mod check;
 mod compile;
+mod coverage;
 mod list;
 mod options;
 mod output;
 mod run;
+mod wrap;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -38,6 +40,10 @@ struct Cli {
 enum Command {
     /// Write builtins.bc, spir.bc and manifest.json for each target
     Build(build::Arguments),
+    /// Add SPIR wrappers to a library that has a processor's own ABI
+    Wrap(wrap::Arguments),
+    /// List what a bitcode library lacks, by family and by extension
+    Coverage(coverage::Arguments),
     /// Compile a kernel file against the library, with no runtime needed afterwards
     Compile(compile::Arguments),
     /// Check builtins against the oracle and across devices
@@ -68,6 +74,8 @@ fn main() -> ExitCode {
     let output = Output { json: cli.json };
     let ending = match cli.command {
         Command::Build(arguments) => build::run(&arguments, output),
+        Command::Wrap(arguments) => wrap::run(arguments, output),
+        Command::Coverage(arguments) => coverage::run(&arguments, output),
         Command::Compile(arguments) => compile::run(&arguments, output),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Accuracy(arguments) => accuracy::run(&arguments, output),

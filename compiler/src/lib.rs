@@ -19,6 +19,8 @@ mod program;
 mod source;
 
 pub use error::Error;
-pub use library::{Build, Distribution, Library, LibraryFile, Manifest, Summary};
+pub use library::{
+    Build, Distribution, Exports, Library, LibraryFile, Manifest, Summary, wrap_file,
+};
 pub use program::{Emit, Inlining, Options, compile};
 pub use source::{EXTENSIONS, Source, Spir, SpirModule, read_bytes, read_text};

@@ -36,7 +36,12 @@ mod tests {
 
     #[test]
     fn every_source_belongs_to_a_unit() {
-        let units = Unit::all().into_iter().chain([Unit::GROUP_LOOPS]);
+        let units = Unit::all().into_iter().chain([
+            Unit::GROUP_LOOPS,
+            Unit::MEETING_LOOPS,
+            Unit::ADDRESSES,
+            Unit::PRINT,
+        ]);
         let used: Vec<_> = units.flat_map(|unit| closure(unit.file).into_keys()).collect();
         let mut folders = vec![&SOURCES];
         while let Some(folder) = folders.pop() {

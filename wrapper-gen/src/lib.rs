@@ -8,7 +8,7 @@
 //! vector. So a wrapper names no processor either, and hands such vectors through memory to a bridge
 //! that has the library's. Where the processors agree, both functions inline away.
 
-use clforge_catalog::{Catalog, Mangling, Overload, Type, Width};
+use clforge_catalog::{Catalog, Mangling, Overload, Spelling, Type, Width};
 use clforge_ir::abi::{Convention, function_type, spir_type};
 use clforge_ir::{Error, attribute, is_defined, name};
 use include_dir::{Dir, include_dir};
@@ -41,6 +41,35 @@ pub fn wrap(library: &Module) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Gives each builtin that `library` defines under `spelling` a new wrapper, and counts them. Whatever had
+/// the wrapper's name is hidden, and still serves the library's own calls.
+pub fn wrap_anew(library: &Module, spelling: &Spelling) -> Result<usize, Error> {
+    let mut count = 0;
+    for overload in Catalog::get().overloads() {
+        let Some(callee) =
+            library.get_function(&overload.spelled(spelling)).filter(|&callee| is_defined(callee))
+        else {
+            continue;
+        };
+        match library.get_function(&overload.symbol(Mangling::Spir)) {
+            Some(old) if is_defined(old) => {
+                old.set_linkage(Linkage::Internal);
+                old.as_global_value().set_name("");
+            }
+            Some(declared) => {
+                return Err(Error(format!(
+                    "the library calls {}, which is to be a wrapper, and does not define it",
+                    name(declared)
+                )));
+            }
+            None => {}
+        }
+        add_wrapper(library, overload, callee)?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 fn add_wrapper<'c>(

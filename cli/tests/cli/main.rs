@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod linking;
+mod others;
 mod planted;
 mod records;
 mod saved_files;

@@ -6,6 +6,7 @@ use std::path::Path;
 use clforge_catalog::{Arch, Catalog, Family, Target};
 use clforge_ir::{is_defined, name};
 use inkwell::attributes::AttributeLoc;
+use inkwell::context::Context;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
@@ -39,9 +40,7 @@ impl LibraryFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = path.display().to_string();
         let context = clforge_ir::context();
-        let library = clforge_ir::parse_bitcode(&context, &read_bytes(path)?)
-            .and_then(|library| clforge_ir::verify(&library).map(|()| library))
-            .map_err(|cause| Error::Unreadable { name: file.clone(), form: "bitcode", cause })?;
+        let library = read_library(&context, path)?;
         clforge_wrapper_gen::wrap(&library)
             .map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
 
@@ -58,8 +57,8 @@ impl LibraryFile {
                 "{file} defines no OpenCL C builtin, under a SPIR name or a _cl_ one"
             )));
         }
-        let target = abi_of(&library, marked)
-            .map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
+        let target =
+            abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
         let summary = Summary { target, own: marked.is_some(), symbols };
         Ok(Self { name: file, bitcode: clforge_ir::bitcode(&library), summary })
     }
@@ -90,6 +89,16 @@ impl LibraryFile {
     }
 }
 
+pub(super) fn read_library<'c>(context: &'c Context, path: &Path) -> Result<Module<'c>, Error> {
+    clforge_ir::parse_bitcode(context, &read_bytes(path)?)
+        .and_then(|library| clforge_ir::verify(&library).map(|()| library))
+        .map_err(|cause| Error::Unreadable {
+            name: path.display().to_string(),
+            form: "bitcode",
+            cause,
+        })
+}
+
 /// Another library's work-item and image functions expect its own runtime's data.
 fn hide_runtime_interface(library: &Module) {
     for function in library.get_functions().filter(|&function| is_defined(function)) {
@@ -112,7 +121,8 @@ fn marked_target(library: &Module) -> Option<&'static Target> {
 
 /// The target whose vector registers every function of the library uses. A caller and a callee that
 /// differ in those would pass garbage, with no word from LLVM.
-fn abi_of(library: &Module, marked: Option<&'static Target>) -> Result<&'static Target, String> {
+pub(super) fn abi_of(library: &Module) -> Result<&'static Target, String> {
+    let marked = marked_target(library);
     let triple = library.get_triple().as_str().to_string_lossy().into_owned();
     let family: Vec<_> =
         Target::all().iter().filter(|target| triple.starts_with(target.arch.name())).collect();

@@ -3,6 +3,7 @@
 mod build;
 mod distribution;
 mod file;
+mod foreign;
 
 use std::collections::BTreeSet;
 
@@ -14,6 +15,7 @@ use inkwell::module::Module;
 pub use build::Build;
 pub use distribution::{Distribution, Manifest};
 pub use file::{LibraryFile, Summary};
+pub use foreign::{Exports, wrap_file};
 
 use crate::Error;
 

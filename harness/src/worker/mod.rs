@@ -16,8 +16,8 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use clforge_catalog::Artifact;
-use clforge_compiler::{Inlining, Options, SpirModule, Summary};
+use clforge_catalog::{Artifact, Spelling};
+use clforge_compiler::{Exports, Inlining, Options, SpirModule, Summary};
 use clforge_runtime::{Device, Launch};
 
 pub use protocol::{Failure, LibraryChoice};
@@ -144,6 +144,32 @@ impl Worker {
     pub fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
         match self.ask_llvm(&Request::Summarize(library.into()), &library.display().to_string())? {
             Reply::Summary(summary) => Ok(summary),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    /// Lists any bitcode file.
+    pub fn exports(&mut self, library: &Path) -> Result<Exports, Failure> {
+        match self
+            .ask_llvm(&Request::ListExports(library.into()), &library.display().to_string())?
+        {
+            Reply::Exports(exports) => Ok(exports),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    /// See [`clforge_compiler::wrap_file`].
+    pub fn wrap(
+        &mut self,
+        library: &Path,
+        spelling: Spelling,
+        as_text: bool,
+    ) -> Result<(Vec<u8>, usize), Failure> {
+        match self.ask_llvm(
+            &Request::Wrap { library: library.into(), spelling, as_text },
+            &library.display().to_string(),
+        )? {
+            Reply::Wrapped(bytes, wrappers) => Ok((bytes.into_vec(), wrappers)),
             _ => Err(out_of_turn()),
         }
     }

@@ -5,8 +5,8 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clforge_catalog::Artifact;
-use clforge_compiler::{Options, SpirModule, Summary};
+use clforge_catalog::{Artifact, Spelling};
+use clforge_compiler::{Exports, Options, SpirModule, Summary};
 use clforge_runtime::{Device, Launch};
 use postcard::ser_flavors::Size;
 use serde::de::DeserializeOwned;
@@ -82,6 +82,12 @@ impl Failure {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     Summarize(PathBuf),
+    ListExports(PathBuf),
+    Wrap {
+        library: PathBuf,
+        spelling: Spelling,
+        as_text: bool,
+    },
     Compile {
         spir: SpirModule,
         library: LibraryChoice,
@@ -113,6 +119,8 @@ pub(super) enum Request {
 pub(super) enum Reply {
     Done,
     Summary(Summary),
+    Exports(Exports),
+    Wrapped(ByteBuf, usize),
     Artifact(Artifact),
     Outputs(Duration, Vec<ByteBuf>),
     /// The same, after the version of the driver.

@@ -69,6 +69,11 @@ impl Server {
                 Library::File(file) => Reply::Summary(file.summary.clone()),
                 _ => Reply::Done,
             },
+            Request::ListExports(path) => Reply::Exports(compiler::Exports::of(&path)?),
+            Request::Wrap { library, spelling, as_text } => {
+                let (bytes, wrappers) = compiler::wrap_file(&library, &spelling, as_text)?;
+                Reply::Wrapped(bytes.into(), wrappers)
+            }
             Request::Compile { spir, library, options } => {
                 Reply::Artifact(compiler::compile(&spir, self.library(library)?, &options)?)
             }

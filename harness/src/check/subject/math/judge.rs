@@ -181,7 +181,9 @@ impl Judge<'_> {
         let wrong_zero = reference.is_zero_of_wrong_sign(bits);
         Some(match bound {
             _ if bound == Bound::Undefined || reference.is_rounded(bits) => return None,
-            _ if reference.prescribed && wrong_zero => "the zero has the wrong sign".into(),
+            _ if wrong_zero && (reference.prescribed || bound == Bound::CorrectlyRounded) => {
+                "the zero has the wrong sign".into()
+            }
             _ if reference.prescribed => "this special value must be exact".into(),
             _ if self.format.is_nan(bits) => "the result must be a number".into(),
             Bound::Unbounded => return None,

@@ -1,0 +1,97 @@
+//! `wrap` and `coverage`, on libraries that clforge did not build.
+
+use crate::support::{DIST, Folder};
+
+const X86: &str = "--target=x86_64-unknown-linux-gnu";
+
+/// A folder whose `lib.bc` is `source`, compiled with `options`.
+fn library(options: &str, source: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("lib.cl", format!("#define BUILTIN __attribute__((overloadable))\n{source}"));
+    folder.run(&format!("clang-22 {options} -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -include opencl-c-base.h -O1 -w -emit-llvm -c lib.cl -o lib.bc")).exits(0);
+    folder
+}
+
+#[test]
+fn wrap_takes_any_prefix_and_replaces_old_wrappers() {
+    let source = "BUILTIN float16 my_fabs(float16 x) { return __builtin_elementwise_abs(x); }
+        BUILTIN int my_atomic_add(volatile global int *p, int x) { return __atomic_fetch_add(p, x, 0); }
+        BUILTIN float16 fabs(float16 x) { return x; }";
+    let numbered = "-Xclang -ffake-address-space-map -Xclang -faddress-space-map-mangling=yes";
+    for (options, spaces) in [("", "named"), (numbered, "numbered")] {
+        let folder = library(&format!("{X86} {options}"), source);
+        let wrap = format!("clforge wrap lib.bc --prefix my_ --spaces {spaces}");
+        folder.run(&format!("{wrap} -o out.bc")).exits(0).prints(&["2 wrappers"]);
+        folder.run("clforge check --library out.bc --samples 500").exits(0).prints(&["4 passed"]);
+        folder
+            .run(&format!("{wrap} -o out.ll; cat out.ll"))
+            .exits(0)
+            .prints(&["spir_func <16 x float> @_Z4fabsDv16_f("]);
+    }
+}
+
+#[test]
+fn wrap_refuses_what_it_cannot_wrap_rightly() {
+    let folder = library(
+        X86,
+        "float wrong(float a, float b) __asm__(\"_Z7_cl_sinf\"); float wrong(float a, float b) { return b; }",
+    );
+    folder.run("clforge wrap lib.bc -o out.bc").refuses(&["_Z7_cl_sinf"]);
+    folder
+        .run("clforge wrap lib.bc --prefix my_ -o out.bc")
+        .refuses(&["no builtin with the prefix `my_`"]);
+    folder.run("clforge wrap lib.bc -o lib.bc").refuses(&["will not be overwritten"]);
+    folder.run("clforge wrap lib.cl -o out.bc").refuses(&["lib.cl"]);
+    assert!(!folder.path("out.bc").exists());
+
+    let mixed = "BUILTIN float8 _cl_sin(float8 x) { return x; } __attribute__((target(\"avx2\"))) BUILTIN float8 _cl_cos(float8 x) { return x; }";
+    library(X86, mixed)
+        .run("clforge wrap lib.bc -o out.bc")
+        .refuses(&["_Z7_cl_cosDv8_f", "passes vectors as"]);
+}
+
+#[test]
+fn coverage_reads_each_targets_address_spaces() {
+    // On a GPU the constant space has the number of SPIR's generic one.
+    let source = "BUILTIN float2 vload2(size_t i, const constant float *p) { return p[i]; }
+        BUILTIN double sin(double x) { return x; } static BUILTIN __attribute__((used)) float sin(float x) { return x; }";
+    for options in
+        [X86, "--target=spir64", "--target=nvptx64", "--target=amdgcn-amd-amdhsa -nogpulib"]
+    {
+        let report = library(options, source).run("clforge coverage lib.bc --json").exits(0).json();
+        assert_eq!(
+            (&report["defined"], &report["extensions"]["cl_khr_fp64"]["defined"]),
+            (&2.into(), &1.into()),
+            "{options}"
+        );
+        let lacks = |space: &str| {
+            report["families"]["load-store"]["missing"]
+                .as_array()
+                .unwrap()
+                .contains(&format!("vload2(ulong, const {space} float *)").into())
+        };
+        assert!(lacks("generic") && !lacks("constant"), "{options}");
+    }
+}
+
+#[test]
+fn our_own_library_lacks_only_images() {
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    let report = folder.run("clforge coverage dist/aarch64/builtins.bc --json").exits(0).json();
+    let families = report["families"].as_object().unwrap().iter();
+    assert_eq!(
+        families
+            .filter(|(_, part)| part["missing"][0].is_string())
+            .map(|(name, _)| name)
+            .collect::<Vec<_>>(),
+        ["image"]
+    );
+    // The builtins, times the types, times the widths.
+    assert_eq!(report["extensions"]["cl_khr_extended_bit_ops"]["defined"], 4 * 8 * 6);
+    assert_eq!(report["extensions"]["cl_khr_subgroup_shuffle_relative"]["defined"], 2 * 11);
+    folder
+        .run("clforge coverage dist/aarch64/spir.bc --missing")
+        .exits(0)
+        .prints(&["missing get_image_depth(read_only image3d_t)"]);
+}
