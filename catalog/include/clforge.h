@@ -30,7 +30,8 @@ struct clforge_work_item {
   struct clforge_range range;
   clforge_u64 group_id[3];
   clforge_u64 local_id[3];
-  // Only what `clforge compile` makes uses these two addresses.
+  // For to_global, to_local and to_private: the address of all the group's local memory, and one on
+  // the work-item's stack that is above all its private memory.
   clforge_u64 local_memory;
   clforge_u64 private_end;
 };

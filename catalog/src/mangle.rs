@@ -47,13 +47,18 @@ pub enum Spaces {
 }
 
 impl Spaces {
-    /// Those that a library for `triple` may use. On a GPU, SPIR's generic number means the constant space.
-    pub fn of_triple(triple: &str) -> &'static [Self] {
-        match triple.split('-').next() {
-            Some("nvptx" | "nvptx64") => &[Self::Nvptx],
-            Some("amdgcn") => &[Self::Amdgcn],
-            _ => &[Self::Spir, Self::Named],
+    /// Those of `triple`, if that is a GPU's. There, SPIR's generic number means the constant space.
+    pub fn of_gpu(triple: &str) -> Option<Self> {
+        match triple.split('-').next()? {
+            "nvptx" | "nvptx64" => Some(Self::Nvptx),
+            "amdgcn" => Some(Self::Amdgcn),
+            _ => None,
         }
+    }
+
+    /// Those that a library for `triple` may use.
+    pub fn of_triple(triple: &str) -> Vec<Self> {
+        Self::of_gpu(triple).map_or(vec![Self::Spir, Self::Named], |spaces| vec![spaces])
     }
 
     fn spell(self, space: Space) -> String {

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Conversion, Mangling, Numeric, Pointee, Rounding, Space, Spelling, Type, Width, declare, mangle,
+    Conversion, Mangling, Numeric, Pointee, Qualifier, Rounding, Space, Spelling, Type, Width,
+    declare, mangle,
 };
 
 /// A group of builtins, much as the specification's sections divide them.
@@ -215,6 +216,22 @@ pub struct Catalog {
 impl Catalog {
     /// The builtins in scope that are not overloaded, under the symbols that clang calls.
     pub const UNMANGLED: [&str; 4] = ["printf", "__to_global", "__to_local", "__to_private"];
+
+    /// The last three of those, each with its symbol. `builtins.bc` names them as if they were overloaded.
+    pub fn casts() -> [(&'static str, Overload); 3] {
+        let pointer = |space: Space| space.pointer(Qualifier::Plain, Pointee::Void);
+        let [_, symbols @ ..] = Self::UNMANGLED;
+        let spaces = [Space::Global, Space::Local, Space::Private];
+        std::array::from_fn(|index| {
+            let overload = Overload {
+                name: format!("to_{}", spaces[index].name()),
+                family: Family::Synchronization,
+                result: pointer(spaces[index]),
+                parameters: vec![pointer(Space::Generic)],
+            };
+            (symbols[index], overload)
+        })
+    }
 
     /// The catalog, built on first use.
     pub fn get() -> &'static Self {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub enum Arch {
     X86,
     AArch64,
+    RiscV,
 }
 
 impl Arch {
@@ -18,6 +19,7 @@ impl Arch {
         match self {
             Self::X86 => "x86_64",
             Self::AArch64 => "aarch64",
+            Self::RiscV => "riscv64",
         }
     }
 
@@ -26,6 +28,7 @@ impl Arch {
         match self {
             Self::X86 => "llvm.x86.",
             Self::AArch64 => "llvm.aarch64.",
+            Self::RiscV => "llvm.riscv.",
         }
     }
 }
@@ -39,6 +42,8 @@ pub enum Extension {
     Avx512,
     /// Arm's scalable vectors, at exactly the target's `register_bits`.
     Sve,
+    /// RISC-V's V.
+    RiscVector,
 }
 
 /// Something that the library is built for.
@@ -108,7 +113,7 @@ const SVE_256: Target = Target {
     ..AARCH64
 };
 
-static TARGETS: [Target; 6] = [
+static TARGETS: [Target; 7] = [
     X86_128,
     Target {
         name: "x86-256",
@@ -137,6 +142,19 @@ static TARGETS: [Target; 6] = [
         register_bits: 512,
         qemu_cpu: Some("max,sve-default-vector-length=64"),
         ..SVE_256
+    },
+    Target {
+        name: "riscv64",
+        description: "RV64GC with vector registers of 128 bits or more",
+        arch: Arch::RiscV,
+        triple: "riscv64-unknown-linux-gnu",
+        cpu: "generic-rv64",
+        features: "+m,+a,+f,+d,+c,+v",
+        clang_options: &["-march=rv64gcv", "-mabi=lp64d", "-mno-relax"],
+        extensions: &[Extension::RiscVector],
+        register_bits: 128,
+        qemu_cpu: Some("rv64,v=true,vlen=128,vext_spec=v1.0"),
+        is_main: false,
     },
 ];
 

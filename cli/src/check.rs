@@ -29,7 +29,8 @@ pub struct Arguments {
     devices: Vec<&'static Target>,
     #[command(flatten)]
     library: options::Library,
-    /// Run with builtins inlined, or as calls of their wrappers [default: both]
+    /// How kernels come to the builtins: inlined, as calls of their wrappers, through LLVM's stock -O2, or by
+    /// clang's own calls with no wrapper [default: on and off]
     #[arg(long, value_name = "MODE", value_parser = options::inlining())]
     inlining: Vec<Inlining>,
     /// Run only one overload of each builtin and type, with this many lanes

@@ -30,7 +30,7 @@ enum Kind {
 
 #[derive(Args)]
 pub struct Arguments {
-    /// OpenCL C, or a spir64 module in a .bc or .ll file
+    /// OpenCL C, or a spir64 module in a .bc or .ll file, or SPIR-V in a .spv file
     file: PathBuf,
     /// The target
     #[arg(long, value_name = "T", value_parser = options::target())]

@@ -46,8 +46,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let exports = Worker::new(DEFAULT_TIME_LIMIT).exports(&arguments.library)?;
     let prefixes = ["", &arguments.prefix];
     let spellings: Vec<_> = Spaces::of_triple(&exports.triple)
-        .iter()
-        .flat_map(|&spaces| prefixes.map(|prefix| Spelling { prefix: prefix.into(), spaces }))
+        .into_iter()
+        .flat_map(|spaces| prefixes.map(|prefix| Spelling { prefix: prefix.into(), spaces }))
         .collect();
     let is_defined = |overload: &Overload| {
         spellings.iter().any(|spelling| exports.functions.contains(&overload.spelled(spelling)))

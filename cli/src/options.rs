@@ -15,8 +15,9 @@ pub fn target() -> impl TypedValueParser<Value = &'static Target> {
 }
 
 pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
-    PossibleValuesParser::new(["on", "off"])
-        .map(|mode| if mode == "on" { Inlining::On } else { Inlining::Off })
+    PossibleValuesParser::new(Inlining::ALL.map(Inlining::name)).try_map(|name| {
+        Inlining::ALL.into_iter().find(|mode| mode.name() == name).ok_or("no such mode")
+    })
 }
 
 /// The items in order, each once.

@@ -1,10 +1,12 @@
 //! `clforge wrap`.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use clforge_catalog::{Spaces, Spelling};
+use clforge_catalog::{Arch, Catalog, Overload, Space, Spaces, Spelling, Target, Type};
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 use serde_json::json;
@@ -20,40 +22,135 @@ enum Style {
     Numbered,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Machine {
+    CpuX86,
+    CpuArm,
+    Cuda,
+}
+
 #[derive(Args)]
+#[command(
+    override_usage = "clforge wrap LIB -o OUT [OPTIONS]\n       clforge wrap [-t MACHINE] [-r BITS] [-g] [--fp16] [-q] OUT"
+)]
 pub struct Arguments {
-    /// A bitcode library with a processor's own ABI
-    #[arg(value_name = "LIB")]
-    library: PathBuf,
-    /// The file to write: text if it ends in .ll, and otherwise bitcode
-    #[arg(short, long = "output", value_name = "OUT")]
-    out: PathBuf,
-    /// What stands before the name of each of its builtins
-    #[arg(long, default_value = "_cl_", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// With -o, a bitcode library with a target's own ABI. Without, the file to write wrappers alone to.
+    #[arg(value_name = "LIB|OUT")]
+    file: PathBuf,
+    /// The file to write the library and its wrappers to: text if it ends in .ll, and otherwise bitcode
+    #[arg(short, long = "output", value_name = "OUT", conflicts_with = "Alone")]
+    out: Option<PathBuf>,
+    /// What stands before the name of each builtin
+    #[arg(long, default_value = "_cl_", value_parser = NonEmptyStringValueParser::new().try_map(identifier))]
     prefix: String,
-    /// How its names spell address spaces
+    /// How a processor's names spell address spaces. A GPU's have its own numbers.
     #[arg(long, value_name = "STYLE", default_value = "named")]
     spaces: Style,
+    #[command(flatten, next_help_heading = "Wrappers alone")]
+    alone: Alone,
+}
+
+/// The options of PoCL's `generate_spir_wrapper.py`.
+#[derive(Args)]
+struct Alone {
+    /// Whose ABI the library has
+    #[arg(short = 't', long = "target", value_name = "MACHINE", default_value = "cpu_x86")]
+    machine: Machine,
+    /// The width of a processor's vector registers
+    #[arg(short, long, value_name = "BITS", default_value = "128",
+        value_parser = PossibleValuesParser::new(["128", "256", "512"]).try_map(|bits| bits.parse::<u32>()))]
+    register_size: u32,
+    /// Also wrap the overloads that take a generic pointer
+    #[arg(short, long)]
+    generic_as: bool,
+    /// Also wrap the overloads of cl_khr_fp16
+    #[arg(long)]
+    fp16: bool,
+    /// No effect: pointers are always opaque
+    #[arg(short = 'q', long)]
+    opaque_pointers: bool,
+}
+
+fn identifier(prefix: String) -> Result<String, &'static str> {
+    let valid = prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    valid.then_some(prefix).ok_or("a prefix has only letters, digits and underscores")
 }
 
 pub fn run(
-    Arguments { library, out, prefix, spaces }: Arguments,
+    Arguments { file, out, prefix, spaces, alone }: Arguments,
     output: Output,
 ) -> Result<Ending> {
-    let is_input = out
-        .canonicalize()
-        .is_ok_and(|out| library.canonicalize().is_ok_and(|library| library == out));
-    ensure!(!is_input, "{} is the input, and will not be overwritten", out.display());
     let spaces = match spaces {
         Style::Named => Spaces::Named,
         Style::Numbered => Spaces::Spir,
     };
-    let as_text = out.extension().is_some_and(|extension| extension == "ll");
-    let (bytes, wrappers) =
-        Worker::new(DEFAULT_TIME_LIMIT).wrap(&library, Spelling { prefix, spaces }, as_text)?;
+    let spelling = Spelling { prefix, spaces };
+    let (bytes, wrappers) = match &out {
+        Some(out) => with_library(&file, out, spelling)?,
+        None => alone.write(&file, spelling)?,
+    };
+    let out = out.unwrap_or(file);
+    if out == Path::new("-") {
+        io::stdout().write_all(&bytes)?;
+        return Ok(Ending::Passed);
+    }
     write_atomically(&out, &bytes)?;
     output.print(&json!({ "wrappers": wrappers }), || {
         format!("wrote {} with {wrappers} wrappers", out.display())
     })?;
     Ok(Ending::Passed)
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension == wanted)
+}
+
+fn with_library(library: &Path, out: &Path, spelling: Spelling) -> Result<(Vec<u8>, usize)> {
+    let is_input = out
+        .canonicalize()
+        .is_ok_and(|out| library.canonicalize().is_ok_and(|library| library == out));
+    ensure!(!is_input, "{} is the input, and will not be overwritten", out.display());
+    Ok(Worker::new(DEFAULT_TIME_LIMIT).wrap(library, spelling, has_extension(out, "ll"))?)
+}
+
+impl Alone {
+    /// Always text, so that a library whose `-o` was forgotten is told from an earlier output.
+    fn write(&self, out: &Path, spelling: Spelling) -> Result<(Vec<u8>, usize)> {
+        let is_library = has_extension(out, "bc")
+            || clforge_compiler::read_bytes(out)
+                .is_ok_and(|bytes| bytes.starts_with(b"BC\xc0\xde"));
+        ensure!(
+            !is_library,
+            "wrappers alone are text: to wrap the bitcode {}, give -o OUT",
+            out.display()
+        );
+
+        let of_family = |arch| {
+            let mut targets = Target::all().iter();
+            targets.find(|target| target.arch == arch && target.register_bits == self.register_size)
+        };
+        let target = match self.machine {
+            Machine::CpuX86 => of_family(Arch::X86),
+            Machine::CpuArm => of_family(Arch::AArch64),
+            Machine::Cuda => None,
+        };
+        let triple = target.map_or("nvptx64-nvidia-cuda", |target| target.triple);
+        let spelling =
+            Spelling { spaces: Spaces::of_gpu(triple).unwrap_or(spelling.spaces), ..spelling };
+        let choice = format!("--target={triple}");
+        let options =
+            [&[choice.as_str()][..], target.map_or(&[], |target| target.clang_options)].concat();
+
+        let overloads: Vec<_> =
+            Catalog::get().overloads().iter().filter(|overload| self.wants(overload)).collect();
+        Ok((clforge_compiler::wrap_declarations(&options, &overloads, &spelling)?, overloads.len()))
+    }
+
+    fn wants(&self, overload: &Overload) -> bool {
+        let is_generic =
+            |ty: &Type| matches!(ty, Type::Pointer(pointer) if pointer.space == Space::Generic);
+        (self.generic_as || !overload.parameters.iter().any(is_generic))
+            && (self.fp16 || !overload.extensions().contains(&"cl_khr_fp16"))
+    }
 }

@@ -16,6 +16,8 @@ pub enum Error {
     TooLarge { path: PathBuf, limit_mib: u64 },
     #[error("{name} is not valid LLVM {form}: {cause}")]
     Unreadable { name: String, form: &'static str, cause: clforge_ir::Error },
+    #[error("{name} cannot be read as SPIR-V: {cause}")]
+    Untranslatable { name: String, cause: String },
     #[error("{name} is for the triple `{triple}`, but a kernel must be compiled for spir64")]
     NotSpir { name: String, triple: String },
     #[error("{}", undefined(target, builtins, others))]
@@ -46,6 +48,7 @@ impl Error {
             Self::Source { .. }
             | Self::BuildOption(_)
             | Self::Unreadable { .. }
+            | Self::Untranslatable { .. }
             | Self::NotSpir { .. } => true,
             Self::Undefined { others, .. } => !others.is_empty(),
             _ => false,

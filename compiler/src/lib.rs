@@ -13,14 +13,18 @@
 //! ```
 
 mod error;
+mod features;
 mod library;
 mod passes;
 mod program;
 mod source;
+mod spirv;
 
 pub use error::Error;
+pub use features::EXTENSIONS;
 pub use library::{
-    Build, Distribution, Exports, Library, LibraryFile, Manifest, Summary, wrap_file,
+    Build, Distribution, Exports, Library, LibraryFile, Manifest, Summary, wrap_declarations,
+    wrap_file,
 };
 pub use program::{Emit, Inlining, Options, compile};
-pub use source::{EXTENSIONS, Source, Spir, SpirModule, read_bytes, read_text};
+pub use source::{Source, Spir, SpirModule, read_bytes, read_text};

@@ -11,8 +11,8 @@ use object::{Object, ObjectSymbol};
 use serde::{Deserialize, Serialize};
 
 use crate::passes::{
-    division, entry, independence, inline, linkage, locals, meeting, print, relax, retarget,
-    signature, widen, work_item,
+    direct, division, entry, independence, inline, linkage, locals, meeting, print, relax,
+    retarget, signature, stock, widen, work_item,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -21,22 +21,31 @@ const INLINE: &str = "always-inline,cgscc(inline,function(sroa,instcombine<no-ve
 /// Brings in the builtins that the vectoriser saw as calls, and hoists their constants.
 const INLINE_WIDENED: &str = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
 
-/// Whether builtins become part of the kernel.
+/// How a kernel comes to its builtins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Inlining {
-    /// They do, and scalar kernels are vectorised across work-items.
+    /// They become part of it, and scalar kernels are vectorised across work-items.
     On,
     /// Each is a real call of a wrapper, which makes a real call of the target-ABI function.
     Off,
+    /// The linked module first goes through LLVM's own `-O2`, as it would with stock tools.
+    Stock,
+    /// There is no wrapper: clang compiles a real call of the target-ABI function.
+    Direct,
 }
 
 impl Inlining {
+    /// Every mode.
+    pub const ALL: [Self; 4] = [Self::On, Self::Off, Self::Stock, Self::Direct];
+
     /// The word on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::On => "on",
             Self::Off => "off",
+            Self::Stock => "stock",
+            Self::Direct => "direct",
         }
     }
 }
@@ -100,6 +109,9 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     let local_variables = locals::names(&module);
 
     let builtins = builtins_called(&module);
+    if options.inlining == Inlining::Direct {
+        direct::link_calls(&module, &machine, options.target, &builtins)?;
+    }
     library.link(&module, &build)?;
     let widened = match options.inlining {
         Inlining::On if has_promises => widen::Plan::new(&module, &builtins, options.isa),
@@ -116,6 +128,10 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
         clforge_ir::link_needed(&module, &build.shard(unit)?)?;
     }
     check_defined(&module, options.target)?;
+
+    if options.inlining == Inlining::Stock {
+        stock::optimize(&module, &build)?;
+    }
 
     let module = retarget::to_cpu(&context, module)?;
     let mut kernels = kernel_names

@@ -10,63 +10,8 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-
-/// The extensions that kernels may use.
-pub const EXTENSIONS: &[&str] = &[
-    "cl_ext_float_atomics",
-    "cl_khr_byte_addressable_store",
-    "cl_khr_extended_bit_ops",
-    "cl_khr_fp16",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_integer_dot_product",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_subgroup_ballot",
-    "cl_khr_subgroup_clustered_reduce",
-    "cl_khr_subgroup_extended_types",
-    "cl_khr_subgroup_non_uniform_arithmetic",
-    "cl_khr_subgroup_non_uniform_vote",
-    "cl_khr_subgroup_rotate",
-    "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative",
-    "cl_khr_subgroups",
-];
-
-const FEATURES: &[&str] = &[
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_all_devices",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_ext_fp16_global_atomic_add",
-    "__opencl_c_ext_fp16_global_atomic_load_store",
-    "__opencl_c_ext_fp16_global_atomic_min_max",
-    "__opencl_c_ext_fp16_local_atomic_add",
-    "__opencl_c_ext_fp16_local_atomic_load_store",
-    "__opencl_c_ext_fp16_local_atomic_min_max",
-    "__opencl_c_ext_fp32_global_atomic_add",
-    "__opencl_c_ext_fp32_global_atomic_min_max",
-    "__opencl_c_ext_fp32_local_atomic_add",
-    "__opencl_c_ext_fp32_local_atomic_min_max",
-    "__opencl_c_ext_fp64_global_atomic_add",
-    "__opencl_c_ext_fp64_global_atomic_min_max",
-    "__opencl_c_ext_fp64_local_atomic_add",
-    "__opencl_c_ext_fp64_local_atomic_min_max",
-    "__opencl_c_integer_dot_product_input_4x8bit",
-    "__opencl_c_integer_dot_product_input_4x8bit_packed",
-    "__opencl_c_subgroups",
-    "__opencl_c_work_group_collective_functions",
-    "__opencl_c_fp64",
-    "__opencl_c_int64",
-    "__opencl_c_images",
-    "__opencl_c_read_write_images",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_program_scope_global_variables",
-];
+use crate::features::{EXTENSIONS, FEATURES};
+use crate::{Error, spirv};
 
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
 /// were before clang 22, as real kernels have them.
@@ -137,17 +82,12 @@ impl Source {
         Self { path: path.into(), content: Content::Ir(Ir::Text(text.into())) }
     }
 
-    /// Reads bitcode from a `.bc` file, IR from a `.ll` file, and OpenCL C from any other.
+    /// Reads bitcode from a `.bc` file, IR from a `.ll` file, SPIR-V from a `.spv` file, and OpenCL C from any other.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let content = match path.extension().and_then(|extension| extension.to_str()) {
             Some("bc") => Content::Ir(Ir::Bitcode(read_bytes(path)?)),
             Some("ll") => Content::Ir(Ir::Text(read_text(path)?)),
-            Some("spv") => {
-                return Err(Error::Unsupported(format!(
-                    "{} is SPIR-V, which clforge does not read",
-                    path.display()
-                )));
-            }
+            Some("spv") => Content::Ir(Ir::Bitcode(spirv::to_bitcode(path)?)),
             _ => Content::OpenClC(read_text(path)?),
         };
         Ok(Self { path: path.into(), content })

@@ -164,6 +164,8 @@ pub struct Convention<'c> {
     function: FunctionValue<'c>,
     result: Passing<'c>,
     parameters: Vec<Passing<'c>>,
+    source_result: Option<BasicTypeEnum<'c>>,
+    source_parameters: Vec<BasicTypeEnum<'c>>,
 }
 
 impl<'c> Convention<'c> {
@@ -176,6 +178,9 @@ impl<'c> Convention<'c> {
         let ty = function.get_type();
         let context = ty.get_context();
         let derive = || {
+            let source_result = spir_type(context, result);
+            let source_parameters =
+                parameters.iter().filter_map(|&ty| spir_type(context, ty)).collect();
             let mut actual = ty.get_param_types().into_iter().map(|ty| ty.try_into().ok());
             let by_pointer = function.count_params() > 0
                 && has_attribute(function, AttributeLoc::Param(0), "sret");
@@ -193,7 +198,14 @@ impl<'c> Convention<'c> {
                 .iter()
                 .zip(actual)
                 .map(|(&source, actual)| Passing::of(context, source, actual));
-            Some(Self { context, function, result, parameters: parameters.collect::<Option<_>>()? })
+            Some(Self {
+                context,
+                function,
+                result,
+                parameters: parameters.collect::<Option<_>>()?,
+                source_result,
+                source_parameters,
+            })
         };
         derive().ok_or_else(|| {
             let source: Vec<_> = parameters.iter().map(Type::to_string).collect();
@@ -202,6 +214,27 @@ impl<'c> Convention<'c> {
                 "{name} has the type {ty}, which is no known way to pass {result} ({source})"
             ))
         })
+    }
+
+    /// Makes each pointer's source type the one that the function has.
+    pub fn keeping_address_spaces(mut self) -> Self {
+        let results = [(&mut self.result, &mut self.source_result)]
+            .into_iter()
+            .filter_map(|(passing, ty)| Some((passing, ty.as_mut()?)));
+        for (passing, ty) in
+            self.parameters.iter_mut().zip(&mut self.source_parameters).chain(results)
+        {
+            if let Passing::Recast { actual, .. } = *passing {
+                (*passing, *ty) = (Passing::Direct, actual);
+            }
+        }
+        self
+    }
+
+    /// The type of a function that takes and gives the source types.
+    pub fn source_type(&self) -> FunctionType<'c> {
+        let parameters: Vec<_> = self.source_parameters.iter().map(|&ty| ty.into()).collect();
+        function_type(self.context, self.source_result, &parameters)
     }
 
     /// The bytes of the widest argument or result that does not travel in memory.

@@ -49,10 +49,9 @@ pub struct Unit {
 impl Unit {
     /// The functions that clang and LLVM call on a kernel's behalf.
     pub const HELPERS: Self = Self::new("support/helpers.cl", Scalar::Float.by(Width::One));
-    /// The builtins that are not overloaded. They rest on what only a compiled launch has, so they go
-    /// into compiled programs alone.
+    /// `to_global`, `to_local` and `to_private`, which are not overloaded.
     pub const ADDRESSES: Self = Self::new("support/address.cl", Scalar::ULong.by(Width::One));
-    /// See [`Self::ADDRESSES`].
+    /// What `printf` becomes. Only the compiler can pack its arguments, so it is no part of the library.
     pub const PRINT: Self = Self::new("support/print.cl", Scalar::ULong.by(Width::One));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
@@ -93,7 +92,12 @@ impl Unit {
 
     /// The units of the whole library.
     pub fn all() -> BTreeSet<Self> {
-        Catalog::get().overloads().iter().filter_map(Self::of).chain([Self::HELPERS]).collect()
+        Catalog::get()
+            .overloads()
+            .iter()
+            .filter_map(Self::of)
+            .chain([Self::HELPERS, Self::ADDRESSES])
+            .collect()
     }
 
     fn options(self, target: &Target) -> Vec<String> {

@@ -6,6 +6,7 @@
 
 mod aarch64;
 mod emit;
+mod riscv;
 mod step;
 mod x86;
 
@@ -25,6 +26,7 @@ pub fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<S
     match target.arch {
         Arch::X86 => x86::rule(target, primitive, width),
         Arch::AArch64 => aarch64::rule(primitive, width),
+        Arch::RiscV => riscv::rule(primitive),
     }
 }
 

@@ -29,20 +29,30 @@ enum {
   LAST_ERROR = 4095
 };
 
+#if defined(__aarch64__)
+#define TRAP "svc 0"
+#define NUMBER "x8"
+#define ARGUMENT(n) "x" #n
+#elif defined(__riscv)
+#define TRAP "ecall"
+#define NUMBER "a7"
+#define ARGUMENT(n) "a" #n
+#endif
+
 // Ends the process on an error.
 static word system_call(word number, word a, word b, word c, word d, word e) {
-  register word x8 __asm__("x8") = number;
-  register word x0 __asm__("x0") = a;
-  register word x1 __asm__("x1") = b;
-  register word x2 __asm__("x2") = c;
-  register word x3 __asm__("x3") = d;
-  register word x4 __asm__("x4") = e;
-  register word x5 __asm__("x5") = 0;
-  __asm__ volatile("svc 0"
-                   : "+r"(x0)
-                   : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+  register word call __asm__(NUMBER) = number;
+  register word r0 __asm__(ARGUMENT(0)) = a;
+  register word r1 __asm__(ARGUMENT(1)) = b;
+  register word r2 __asm__(ARGUMENT(2)) = c;
+  register word r3 __asm__(ARGUMENT(3)) = d;
+  register word r4 __asm__(ARGUMENT(4)) = e;
+  register word r5 __asm__(ARGUMENT(5)) = 0;
+  __asm__ volatile(TRAP
+                   : "+r"(r0)
+                   : "r"(call), "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5)
                    : "memory");
-  return x0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : x0;
+  return r0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : r0;
 }
 
 // Reads standard input or writes standard output. Ends the process when the parent has gone.

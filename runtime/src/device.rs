@@ -58,7 +58,7 @@ fn is_present(extension: Extension) -> bool {
         Extension::Avx2 => {
             all!("sse4.2" "popcnt" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe")
         }
-        Extension::Sve => false,
+        Extension::Sve | Extension::RiscVector => false,
         Extension::Avx512 => all!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
     }
 }

@@ -1,7 +1,7 @@
 //! Lays a launch out in one span of address space, the same way for every device.
 //!
 //! Each buffer and each thread's local memory is a segment of whole pages, with a wide inaccessible
-//! gap on both sides. The contents lie at the segment's end, and a known byte fills the rest.
+//! gap on both sides. The contents lie at the segment's end, and known bytes fill the rest.
 
 use std::ops::Range;
 
@@ -148,34 +148,58 @@ impl<'a> Plan<'a> {
         contents.start - pages.start..contents.end - pages.start
     }
 
+    /// The bytes that no kernel may change: the argument that they lie beside, their segment, and their
+    /// place in its pages.
+    fn guards(&self) -> impl Iterator<Item = (usize, usize, Range<usize>)> {
+        let of_buffers = self.buffers().flat_map(|(index, segment, _)| {
+            let (contents, end) = (self.contents(segment), self.segments[segment].pages.len());
+            [0..contents.start, contents.end..end].map(|guard| (index, segment, guard))
+        });
+        let arguments = self.launch.arguments.iter().zip(&self.places).enumerate();
+        let of_locals = arguments.filter_map(|(index, (argument, &offset))| match *argument {
+            Argument::Local(size) => Some((index, offset + size)),
+            _ => None,
+        });
+        let threads = self.segments.len() - 1 - self.buffers().count();
+        of_buffers.chain(of_locals.flat_map(move |(index, end)| {
+            (1..=threads).map(move |segment| {
+                let start = self.contents(segment).start;
+                (index, segment, start + end..start + end.next_multiple_of(abi::MAX_ALIGNMENT))
+            })
+        }))
+    }
+
+    /// What a guard holds. It differs from place to place, so that a stray copy of other guards shows.
+    fn guard_bytes(segment: usize, guard: Range<usize>) -> impl Iterator<Item = u8> {
+        guard.map(move |at| (((segment << 16 ^ at) as u32).wrapping_mul(0x9e37_79b1) >> 24) as u8)
+    }
+
     /// Fills the pages of each segment, for a span that starts at `base`.
     pub(crate) fn fill(&self, base: u64, pages: &mut [impl AsMut<[u8]>]) {
         let first_buffer = pages.len() - self.buffers().count();
         pages[..first_buffer].iter_mut().for_each(|pages| pages.as_mut().fill(Argument::UNSET));
         pages[0].as_mut()[self.contents(0)].copy_from_slice(&self.block(base));
         for (_, segment, argument) in self.buffers() {
-            let (pages, contents) = (pages[segment].as_mut(), self.contents(segment));
-            pages[..contents.start].fill(Argument::UNSET);
-            pages[contents.end..].fill(Argument::UNSET);
-            argument.write_to(&mut pages[contents]);
+            argument.write_to(&mut pages[segment].as_mut()[self.contents(segment)]);
+        }
+        for (_, segment, guard) in self.guards() {
+            let bytes = pages[segment].as_mut()[guard.clone()].iter_mut();
+            bytes.zip(Self::guard_bytes(segment, guard)).for_each(|(byte, value)| *byte = value);
         }
     }
 
     /// What the launch left in its arguments. Fails if it wrote beside one.
     pub(crate) fn results(&self, pages: &[impl AsRef<[u8]>]) -> Result<Vec<Vec<u8>>, Error> {
-        let mut results = vec![Vec::new(); self.launch.arguments.len()];
-        for (index, segment, argument) in self.buffers() {
-            let (pages, contents) = (pages[segment].as_ref(), self.contents(segment));
-            if pages[..contents.start]
-                .iter()
-                .chain(&pages[contents.end..])
-                .any(|&byte| byte != Argument::UNSET)
-            {
+        for (index, segment, guard) in self.guards() {
+            let bytes = pages[segment].as_ref()[guard.clone()].iter();
+            let pairs = bytes.zip(Self::guard_bytes(segment, guard));
+            if pairs.fold(0, |changes, (byte, value)| changes | (byte ^ value)) != 0 {
                 return Err(Error::Overrun(index));
             }
-            if argument.is_read_back() {
-                results[index] = pages[contents].to_vec();
-            }
+        }
+        let mut results = vec![Vec::new(); self.launch.arguments.len()];
+        for (index, segment, _) in self.buffers().filter(|(.., argument)| argument.is_read_back()) {
+            results[index] = pages[segment].as_ref()[self.contents(segment)].to_vec();
         }
         Ok(results)
     }

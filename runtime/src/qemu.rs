@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::{env, fs};
 
-use clforge_catalog::{Kernel, Target, abi};
+use clforge_catalog::{Arch, Kernel, Target, abi};
 use clforge_toolchain::{self as toolchain, Cache, Clang, Key, Tool};
 use object::{Object, ObjectSymbol};
 use tempfile::TempDir;
@@ -24,15 +24,39 @@ pub(crate) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error
     // Debian's two names, and conda-forge's.
     let names = ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"]
         .map(|name| name.replace("{}", target.arch.name()));
-    let qemu = Tool::find("qemu-user", "CLFORGE_QEMU", &names)?;
+    let variable = if target.arch == Arch::RiscV { "CLFORGE_QEMU_RISCV" } else { "CLFORGE_QEMU" };
+    let qemu = Tool::find("qemu-user", variable, &names)?;
+    if target.arch == Arch::RiscV {
+        check_version(&qemu)?;
+    }
     Ok((qemu, cpu, Tool::lld()?))
+}
+
+/// qemu 7 aborts on RISC-V's `vfcvt.rtz`.
+fn check_version(qemu: &Tool) -> Result<(), Error> {
+    let banner = String::from_utf8_lossy(&qemu.run(["--version"], b"")?.stdout).into_owned();
+    let major = banner
+        .split_once(" version ")
+        .and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+    if major.is_some_and(|major| major >= 8) {
+        return Ok(());
+    }
+    Err(Error::Unavailable(format!(
+        "{} is older than version 8, which `ci/setup tests` fetches",
+        qemu.path.display()
+    )))
 }
 
 fn runner_object(target: &Target) -> Result<Vec<u8>, Error> {
     let clang = Clang::find()?;
     let source = RUNNER.replace("#include \"clforge.h\"", abi::HEADER);
     let triple = format!("--target={}", target.triple);
-    let options = || RUNNER_OPTIONS.split(' ').chain([triple.as_str()]);
+    let options = || {
+        RUNNER_OPTIONS
+            .split(' ')
+            .chain([triple.as_str()])
+            .chain(target.clang_options.iter().copied())
+    };
     let key = Key::default().with(&clang.version).with(&source).with_all(options());
     Cache::open()?.get_or_make(&key, || Ok(clang.run(options(), source.as_bytes())?.stdout))
 }

@@ -8,7 +8,7 @@
 //! vector. So a wrapper names no processor either, and hands such vectors through memory to a bridge
 //! that has the library's. Where the processors agree, both functions inline away.
 
-use clforge_catalog::{Catalog, Mangling, Overload, Spelling, Type, Width};
+use clforge_catalog::{Catalog, Mangling, Overload, Spaces, Spelling, Type, Width};
 use clforge_ir::abi::{Convention, function_type, spir_type};
 use clforge_ir::{Error, attribute, is_defined, name};
 use include_dir::{Dir, include_dir};
@@ -37,7 +37,14 @@ pub fn wrap(library: &Module) -> Result<(), Error> {
         if let Some(overload) = Catalog::get().by_target_name(&name(callee))
             && library.get_function(&overload.symbol(Mangling::Spir)).is_none()
         {
-            add_wrapper(library, overload, callee)?;
+            add_wrapper(library, &overload.symbol(Mangling::Spir), overload, callee)?;
+        }
+    }
+    for (symbol, cast) in Catalog::casts() {
+        if let Some(callee) = library.get_function(&cast.symbol(Mangling::Target))
+            && library.get_function(symbol).is_none()
+        {
+            add_wrapper(library, symbol, &cast, callee)?;
         }
     }
     Ok(())
@@ -66,28 +73,27 @@ pub fn wrap_anew(library: &Module, spelling: &Spelling) -> Result<usize, Error> 
             }
             None => {}
         }
-        add_wrapper(library, overload, callee)?;
+        add_wrapper(library, &overload.symbol(Mangling::Spir), overload, callee)?;
         count += 1;
     }
     Ok(count)
 }
 
-fn add_wrapper<'c>(
+/// Adds a wrapper named `symbol` around `callee`, which `library` defines or declares. The signature need not be
+/// one of the catalog's.
+pub fn add_wrapper<'c>(
     library: &Module<'c>,
+    symbol: &str,
     overload: &Overload,
     callee: FunctionValue<'c>,
-) -> Result<(), Error> {
+) -> Result<FunctionValue<'c>, Error> {
     let context = library.get_context();
     let convention = Convention::of(callee, overload.result, &overload.parameters)?;
 
-    let parameters: Vec<_> = overload
-        .parameters
-        .iter()
-        .filter_map(|&ty| spir_type(context, ty))
-        .map(Into::into)
-        .collect();
-    let ty = function_type(context, spir_type(context, overload.result), &parameters);
-    let wrapper = library.add_function(&overload.symbol(Mangling::Spir), ty, None);
+    // A GPU has its own numbers for address spaces, and a kernel has those by the time it is linked.
+    let is_gpu = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()).is_some();
+    let convention = if is_gpu { convention.keeping_address_spaces() } else { convention };
+    let wrapper = library.add_function(symbol, convention.source_type(), None);
     wrapper.set_call_conventions(LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
     let places = (0..).map(AttributeLoc::Param).zip(&overload.parameters);
     for (place, &ty) in places.chain([(AttributeLoc::Return, &overload.result)]) {
@@ -100,7 +106,7 @@ fn add_wrapper<'c>(
     }
 
     let builder = begin(wrapper);
-    let result = if convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
+    let result = if !is_gpu && convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
         call_bridge(
             &builder,
             overload,
@@ -111,7 +117,7 @@ fn add_wrapper<'c>(
         convention.call(&builder, &wrapper.get_params())?
     };
     builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?;
-    Ok(())
+    Ok(wrapper)
 }
 
 fn begin(function: FunctionValue<'_>) -> Builder<'_> {

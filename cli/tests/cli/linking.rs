@@ -90,6 +90,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
         let mut symbols: Vec<_> = overloads
             .iter()
             .flat_map(|overload| manglings.iter().map(|&mangling| overload.symbol(mangling)))
+            .chain(Catalog::casts().map(|(_, cast)| cast.symbol(Mangling::Target)))
             .collect();
         symbols.sort();
         symbols
@@ -132,6 +133,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
             (&6270.into(), &990.into())
         );
         assert_eq!(manifest["families"]["math"]["defined"], 1575);
+        assert_eq!(manifest["missing_unmangled"], serde_json::json!(["printf"]));
         assert_eq!(
             manifest["families"]["image"]["missing"]["not implemented"].as_array().unwrap().len(),
             Catalog::get()

@@ -7,4 +7,6 @@ mod others;
 mod planted;
 mod records;
 mod saved_files;
+mod spir_input;
 mod support;
+mod wrapping;

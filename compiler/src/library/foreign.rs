@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use clforge_catalog::Spelling;
-use clforge_ir::{is_defined, name};
-use inkwell::module::Linkage;
+use clforge_catalog::{Mangling, Overload, Spaces, Spelling};
+use clforge_ir::{delete_function, is_defined, name};
+use inkwell::module::{Linkage, Module};
 use serde::{Deserialize, Serialize};
 
+use super::calls;
 use super::file::{abi_of, read_library};
 use crate::Error;
 
@@ -36,7 +37,7 @@ impl Exports {
 }
 
 /// A library with a new SPIR wrapper for each builtin that it defines under `spelling`, as text or bitcode,
-/// and the number of those. Damaged bitcode can crash LLVM, so do this in a worker process.
+/// and the number of those. A GPU's library has that GPU's numbers for address spaces. Damaged bitcode can crash LLVM, so do this in a worker process.
 pub fn wrap_file(
     path: &Path,
     spelling: &Spelling,
@@ -45,7 +46,10 @@ pub fn wrap_file(
     let context = clforge_ir::context();
     let library = read_library(&context, path)?;
     let mismatch = |cause: String| Error::Mismatch(format!("{}: {cause}", path.display()));
-    abi_of(&library).map_err(mismatch)?;
+    let spelling = match Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()) {
+        Some(spaces) => &Spelling { spaces, ..spelling.clone() },
+        None => abi_of(&library).map(|_| spelling).map_err(mismatch)?,
+    };
     let count = clforge_wrapper_gen::wrap_anew(&library, spelling)
         .map_err(|cause| mismatch(cause.to_string()))?;
     if count == 0 {
@@ -54,13 +58,51 @@ pub fn wrap_file(
             spelling.prefix
         )));
     }
-    clforge_ir::verify(&library)?;
-    Ok((
-        if as_text {
-            library.print_to_string().to_bytes().to_vec()
-        } else {
-            clforge_ir::bitcode(&library)
-        },
-        count,
-    ))
+    Ok((written(&library, as_text)?, count))
+}
+
+/// The text of a module of wrappers alone. They call the `overloads` under `spelling`, as clang would
+/// with these options.
+pub fn wrap_declarations(
+    clang_options: &[&str],
+    overloads: &[&Overload],
+    spelling: &Spelling,
+) -> Result<Vec<u8>, Error> {
+    let mut text = String::new();
+    for (index, overload) in overloads.iter().enumerate() {
+        calls::write_caller(
+            &mut text,
+            overload,
+            &format!("caller{index}"),
+            &overload.spelled(spelling),
+        );
+    }
+    let context = clforge_ir::context();
+    let module = calls::compile(&context, clang_options, &text)?;
+    let callers: Vec<_> = module.get_functions().filter(|&function| is_defined(function)).collect();
+    callers.into_iter().for_each(delete_function);
+    for overload in overloads {
+        let symbol = overload.spelled(spelling);
+        let callee = module.get_function(&symbol);
+        let callee =
+            callee.ok_or_else(|| Error::Mismatch(format!("clang did not declare {symbol}")))?;
+        // Some libraries define a few builtins, such as the work-item functions, under their SPIR names.
+        clforge_wrapper_gen::add_wrapper(
+            &module,
+            &overload.symbol(Mangling::Spir),
+            overload,
+            callee,
+        )?
+        .set_linkage(Linkage::WeakODR);
+    }
+    written(&module, true)
+}
+
+fn written(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
+    clforge_ir::verify(module)?;
+    Ok(if as_text {
+        module.print_to_string().to_bytes().to_vec()
+    } else {
+        clforge_ir::bitcode(module)
+    })
 }

@@ -1,6 +1,7 @@
 //! The library that a kernel links against: clforge's own, shard by shard, or one in a file.
 
 mod build;
+pub(crate) mod calls;
 mod distribution;
 mod file;
 mod foreign;
@@ -15,7 +16,7 @@ use inkwell::module::Module;
 pub use build::Build;
 pub use distribution::{Distribution, Manifest};
 pub use file::{LibraryFile, Summary};
-pub use foreign::{Exports, wrap_file};
+pub use foreign::{Exports, wrap_declarations, wrap_file};
 
 use crate::Error;
 
@@ -40,9 +41,13 @@ impl Library {
         if let Self::File(file) = self {
             file.link(module, build)?;
         }
+        let catalog = Catalog::get();
         let declared = module.get_functions().filter(|&function| !is_defined(function));
         let units: BTreeSet<_> = declared
-            .filter_map(|function| Unit::of(Catalog::get().by_spir_name(&name(function))?))
+            .map(name)
+            .filter_map(|symbol| {
+                Unit::of(catalog.by_spir_name(&symbol).or(catalog.by_target_name(&symbol))?)
+            })
             .collect();
         for unit in units {
             link_needed(module, &build.shard(unit)?)?;

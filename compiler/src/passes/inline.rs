@@ -77,6 +77,9 @@ pub(crate) fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> 
         wrappers.filter(|wrapper| !much_called.contains(wrapper)).for_each(force_builtin);
         return HashSet::new();
     }
+    if inlining == Inlining::Stock {
+        return HashSet::new();
+    }
     let catalog = Catalog::get();
     let is_builtin =
         |symbol: &str| catalog.by_spir_name(symbol).or(catalog.by_target_name(symbol)).is_some();

@@ -1,5 +1,6 @@
 //! The steps of `compile`, one in each module.
 
+pub(crate) mod direct;
 pub(crate) mod division;
 pub(crate) mod entry;
 pub(crate) mod independence;
@@ -12,6 +13,7 @@ pub(crate) mod print;
 pub(crate) mod relax;
 pub(crate) mod retarget;
 pub(crate) mod signature;
+pub(crate) mod stock;
 pub(crate) mod widen;
 pub(crate) mod work_item;
 

@@ -8,7 +8,7 @@ use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
 
-use crate::records;
+use crate::{on_target, records};
 
 /// All of these run on x86-256, and one in sixteen on each target. The nightly script runs all on each.
 const SAMPLED_ELSEWHERE: [Family; 6] = [
@@ -54,7 +54,7 @@ pub fn trials() -> Vec<Trial> {
             Target::all()
                 .iter()
                 .filter(|target| !target.is_main)
-                .map(|target| Trial::test(format!("sample::{target}"), move || sample(target))),
+                .map(|target| on_target("sample", target, sample)),
         )
         .collect()
 }

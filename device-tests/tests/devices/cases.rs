@@ -64,7 +64,10 @@ pub fn trials() -> Vec<Trial> {
             let files = [file];
             [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
                 all_pass(&run_on(
-                    Target::all().iter().collect(),
+                    Target::all()
+                        .iter()
+                        .filter(|target| target.is_main || Device::open(target).is_ok())
+                        .collect(),
                     &files,
                     inlining,
                     Strictness::Strict,

@@ -1,5 +1,6 @@
-//! Runs the library on every target. A target that cannot run here fails its tests.
+//! Runs the library on every target. A main target that cannot run here fails its tests, and another is skipped.
 
+mod abi;
 mod builtins;
 mod cases;
 mod piglit;
@@ -7,17 +8,31 @@ mod records;
 
 use std::process::ExitCode;
 
-use libtest_mimic::Arguments;
+use clforge_catalog::Target;
+use clforge_harness::Device;
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 /// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+fn on_target(
+    name: &str,
+    target: &'static Target,
+    test: fn(&'static Target) -> Result<(), Failed>,
+) -> Trial {
+    Trial::ignorable_test(format!("{name}::{target}"), move || match Device::open(target) {
+        Err(error) if !target.is_main => Ok(Completion::ignored_with(error.to_string())),
+        _ => test(target).map(|()| Completion::Completed),
+    })
+}
+
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
-    let trials = [builtins::trials(), cases::trials(), piglit::trials(), records::trials()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let trials =
+        [abi::trials(), builtins::trials(), cases::trials(), piglit::trials(), records::trials()]
+            .into_iter()
+            .flatten()
+            .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -58,6 +58,7 @@ impl Sleef {
             (Arch::X86, 128) => "sse2",
             (Arch::X86, 256) => "avx2",
             (Arch::X86, _) => "avx512f",
+            (Arch::RiscV, _) => "rvvm1",
         };
         let tier = match builtin {
             "cospi" | "hypot" | "sinpi" => "u05",

@@ -1,5 +1,5 @@
-// to_global, to_local and to_private, under the names that clang calls. A processor has one address
-// space, so an address's place in it tells them apart.
+// to_global, to_local and to_private. A processor has one address space,
+// so an address's place in it tells them apart.
 #include "group/item.h"
 
 INTERNAL bool is_local(generic void *p) {
@@ -12,12 +12,12 @@ static __attribute__((noinline)) bool is_private(generic void *p) {
   return (ulong)__builtin_frame_address(0) <= (ulong)p && (ulong)p < ITEM.private_end;
 }
 
-generic void *if_global(generic void *p) __asm__("__to_global");
-generic void *if_local(generic void *p) __asm__("__to_local");
-generic void *if_private(generic void *p) __asm__("__to_private");
+EXPORT global void *_cl_to_global(generic void *p) {
+  return is_local(p) || is_private(p) ? 0 : (global void *)p;
+}
 
-generic void *if_global(generic void *p) { return is_local(p) || is_private(p) ? 0 : p; }
+EXPORT local void *_cl_to_local(generic void *p) { return is_local(p) ? (local void *)p : 0; }
 
-generic void *if_local(generic void *p) { return is_local(p) ? p : 0; }
-
-generic void *if_private(generic void *p) { return is_private(p) ? p : 0; }
+EXPORT private void *_cl_to_private(generic void *p) {
+  return is_private(p) ? (private void *)p : 0;
+}

@@ -1,0 +1,1 @@
+//! SPIR and SPIR-V as input.

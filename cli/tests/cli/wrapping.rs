@@ -1,0 +1,1 @@
+//! `wrap` with no library.

@@ -1,0 +1,37 @@
+//! From SPIR-V to a spir64 module, through Khronos's translator.
+
+use std::path::Path;
+
+use clforge_toolchain::{self as toolchain, LLVM_VERSION, Tool};
+
+use crate::{Error, read_bytes};
+
+/// LLVM reads the bitcode of its earlier versions. Before this one the translator lacks OpenCL 3.0's builtins.
+const OLDEST_TRANSLATOR: u32 = 15;
+
+const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+
+/// The builtins get the names of OpenCL C 2.0, which has all that those of 1.2 can say.
+const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-", "-o", "-"];
+
+pub(crate) fn to_bitcode(path: &Path) -> Result<Vec<u8>, Error> {
+    let words = read_bytes(path)?;
+    let refuse = |cause: String| Error::Untranslatable { name: path.display().to_string(), cause };
+    if !words.starts_with(&MAGIC) {
+        return Err(refuse("it does not start with SPIR-V's magic number".into()));
+    }
+    let versioned =
+        (OLDEST_TRANSLATOR..=LLVM_VERSION).rev().map(|major| format!("llvm-spirv-{major}"));
+    let names: Vec<_> = versioned.chain(["llvm-spirv".into()]).collect();
+    let translator = Tool::find("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)?;
+    match translator.run(OPTIONS, &words) {
+        Ok(output) => Ok(output.stdout),
+        // After an abort, the rest of the log is the translator's own stack.
+        Err(toolchain::Error::Failed { log, .. }) => Err(refuse(format!(
+            "{} says: {}",
+            translator.path.display(),
+            log.lines().next().unwrap_or_default()
+        ))),
+        Err(error) => Err(error.into()),
+    }
+}
