@@ -57,7 +57,7 @@ pub struct Arguments {
     /// Compare only the digests, with no oracle
     #[arg(long, requires = "against", conflicts_with = "search")]
     digest_only: bool,
-    /// Take only one in sixteen of the largest families
+    /// Take only one in sixteen of each family
     #[arg(long)]
     quick: bool,
     /// Do only part I of N

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use clforge_catalog::{Arch, Catalog, Overload, Space, Spaces, Spelling, Target, Type};
+use clforge_catalog::{Arch, Overload, Space, Spaces, Spelling, Target, Type};
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 use serde_json::json;
@@ -143,7 +143,7 @@ impl Alone {
             [&[choice.as_str()][..], target.map_or(&[], |target| target.clang_options)].concat();
 
         let overloads: Vec<_> =
-            Catalog::get().overloads().iter().filter(|overload| self.wants(overload)).collect();
+            clforge_compiler::wrappable().filter(|overload| self.wants(overload)).collect();
         Ok((clforge_compiler::wrap_declarations(&options, &overloads, &spelling)?, overloads.len()))
     }
 

@@ -20,6 +20,7 @@ mod program;
 mod source;
 mod spirv;
 
+pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use features::EXTENSIONS;
 pub use library::{

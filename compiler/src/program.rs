@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::passes::{
     direct, division, entry, independence, inline, linkage, locals, meeting, print, relax,
-    retarget, signature, stock, widen, work_item,
+    retarget, signature, stock, translated, widen, work_item,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -93,6 +93,7 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     let module = spir.parse(&context)?;
     module.strip_debug_info();
     machine.adopt(&module);
+    translated::define(&module, &machine)?;
     let kernel_names = signature::kernel_names(&module);
     linkage::keep_only(&module, &machine, |symbol| {
         kernel_names.iter().any(|kernel| kernel == symbol)

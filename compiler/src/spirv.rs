@@ -12,19 +12,18 @@ const OLDEST_TRANSLATOR: u32 = 15;
 const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
 /// The builtins get the names of OpenCL C 2.0, which has all that those of 1.2 can say.
-const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-", "-o", "-"];
+const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-o", "-", "--"];
 
 pub(crate) fn to_bitcode(path: &Path) -> Result<Vec<u8>, Error> {
-    let words = read_bytes(path)?;
     let refuse = |cause: String| Error::Untranslatable { name: path.display().to_string(), cause };
-    if !words.starts_with(&MAGIC) {
+    if !read_bytes(path)?.starts_with(&MAGIC) {
         return Err(refuse("it does not start with SPIR-V's magic number".into()));
     }
     let versioned =
         (OLDEST_TRANSLATOR..=LLVM_VERSION).rev().map(|major| format!("llvm-spirv-{major}"));
     let names: Vec<_> = versioned.chain(["llvm-spirv".into()]).collect();
     let translator = Tool::find("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)?;
-    match translator.run(OPTIONS, &words) {
+    match translator.run(OPTIONS.map(Path::new).into_iter().chain([path]), b"") {
         Ok(output) => Ok(output.stdout),
         // After an abort, the rest of the log is the translator's own stack.
         Err(toolchain::Error::Failed { log, .. }) => Err(refuse(format!(

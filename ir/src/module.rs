@@ -40,12 +40,13 @@ pub fn link<'c>(into: &Module<'c>, from: Module<'c>) -> Result<(), Error> {
     ffi::link(into, from)
 }
 
-/// Links the functions of `library` that `into` declares, all that those need, and the weak ones.
+/// Links the functions of `library` that `into` declares, all that those need, and the ones
+/// that another definition may replace.
 /// The bodies of the others are never read.
 pub fn link_needed(into: &Module, library: &[u8]) -> Result<(), Error> {
     let library = ffi::read_bitcode(into.get_context(), library, true)?;
     for function in
-        library.get_functions().filter(|&f| is_defined(f) && f.get_linkage() == Linkage::External)
+        library.get_functions().filter(|&f| is_defined(f) && matches!(f.get_linkage(), Linkage::External | Linkage::WeakODR))
     {
         function.set_linkage(Linkage::LinkOnceODR);
     }

@@ -8,6 +8,8 @@
 //! vector. So a wrapper names no processor either, and hands such vectors through memory to a bridge
 //! that has the library's. Where the processors agree, both functions inline away.
 
+mod beyond;
+
 use clforge_catalog::{Catalog, Mangling, Overload, Spaces, Spelling, Type, Width};
 use clforge_ir::abi::{Convention, function_type, spir_type};
 use clforge_ir::{Error, attribute, is_defined, name};
@@ -18,6 +20,8 @@ use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue};
+
+pub use beyond::wrappable;
 
 /// This crate's source, which is part of the cache key of whatever it helps to build.
 pub static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
@@ -54,7 +58,7 @@ pub fn wrap(library: &Module) -> Result<(), Error> {
 /// the wrapper's name is hidden, and still serves the library's own calls.
 pub fn wrap_anew(library: &Module, spelling: &Spelling) -> Result<usize, Error> {
     let mut count = 0;
-    for overload in Catalog::get().overloads() {
+    for overload in wrappable() {
         let Some(callee) =
             library.get_function(&overload.spelled(spelling)).filter(|&callee| is_defined(callee))
         else {

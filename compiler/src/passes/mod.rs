@@ -14,6 +14,7 @@ pub(crate) mod relax;
 pub(crate) mod retarget;
 pub(crate) mod signature;
 pub(crate) mod stock;
+pub(crate) mod translated;
 pub(crate) mod widen;
 pub(crate) mod work_item;
 

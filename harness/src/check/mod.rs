@@ -48,7 +48,7 @@ pub struct Check {
     pub search: bool,
     /// The accuracy records that the results are held to.
     pub against: Option<Against>,
-    /// Whether to take only one in sixteen of the largest families.
+    /// Whether to take only one in sixteen of each family.
     pub quick: bool,
     /// The part of the work to do.
     pub shard: Shard,

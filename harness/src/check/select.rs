@@ -51,18 +51,6 @@ pub(super) struct Group {
     pub(super) overloads: Vec<&'static Overload>,
 }
 
-/// Those that a quick check takes a sample of.
-const LARGE_FAMILIES: [Family; 8] = [
-    Family::AsyncCopy,
-    Family::Atomic,
-    Family::Convert,
-    Family::Integer,
-    Family::LoadStore,
-    Family::Relational,
-    Family::Shuffle,
-    Family::SubGroup,
-];
-
 fn without_blanks(text: &str) -> String {
     text.split_whitespace().collect()
 }
@@ -149,13 +137,18 @@ pub(super) fn groups(
         });
     }
     if check.quick {
-        groups.retain(|group| {
-            let one_in_sixteen =
-                blake3::hash(format!("{} {}", check.seed, group.subject.name()).as_bytes())
-                    .as_bytes()[0]
-                    < 16;
-            one_in_sixteen || !LARGE_FAMILIES.contains(&group.overloads[0].family)
-        });
+        let draw = |group: &Group| {
+            *blake3::hash(format!("{} {}", check.seed, group.subject.name()).as_bytes()).as_bytes()
+        };
+        let mut draws = HashMap::<_, Vec<_>>::new();
+        for group in &groups {
+            draws.entry(group.overloads[0].family).or_default().push(draw(group));
+        }
+        for draws in draws.values_mut() {
+            draws.sort();
+            draws.truncate(draws.len().div_ceil(16));
+        }
+        groups.retain(|group| draws[&group.overloads[0].family].contains(&draw(group)));
     }
     let groups: Vec<_> =
         groups.into_iter().skip(check.shard.index - 1).step_by(check.shard.count).collect();
