@@ -37,12 +37,18 @@ fn relatives(overload: &Overload) -> Vec<Overload> {
         Family::LoadStore if is_scalar => renamed(name.replace("_half", "a_half")),
         Family::Atomic => atomics(overload),
         Family::Image if overload.parameters.get(1) == Some(&Type::Sampler) => {
-            let with = |(access, line): (Access, Shape)| changed(overload, |ty| match ty {
-                Type::Image(Shape::D1, _) if overload.parameters.len() == 3 => Type::Image(line, access),
-                Type::Image(shape, _) => Type::Image(shape, access),
-                _ => ty,
-            });
-            [(ReadWrite, Shape::D1), (ReadWrite, Shape::D1Buffer), (ReadOnly, Shape::D1Buffer)].map(with).into()
+            let with = |(access, line): (Access, Shape)| {
+                changed(overload, |ty| match ty {
+                    Type::Image(Shape::D1, _) if overload.parameters.len() == 3 => {
+                        Type::Image(line, access)
+                    }
+                    Type::Image(shape, _) => Type::Image(shape, access),
+                    _ => ty,
+                })
+            };
+            [(ReadWrite, Shape::D1), (ReadWrite, Shape::D1Buffer), (ReadOnly, Shape::D1Buffer)]
+                .map(with)
+                .into()
         }
         _ => Vec::new(),
     }
@@ -52,17 +58,23 @@ fn relatives(overload: &Overload) -> Vec<Overload> {
 fn atomics(overload: &Overload) -> Vec<Overload> {
     let in_space = |overload: &Overload, from: Space, space: Space| {
         changed(overload, |ty| match ty {
-            Type::Pointer(pointer) if pointer.space == from => Type::Pointer(Pointer { space, ..pointer }),
+            Type::Pointer(pointer) if pointer.space == from => {
+                Type::Pointer(Pointer { space, ..pointer })
+            }
             _ => ty,
         })
     };
-    let takes_any_type = ["_add", "_xchg", "_cmpxchg"].iter().any(|end| overload.name.ends_with(end))
-        && !overload.name.contains("fetch");
+    let takes_any_type =
+        ["_add", "_xchg", "_cmpxchg"].iter().any(|end| overload.name.ends_with(end))
+            && !overload.name.contains("fetch");
     let types: &[Scalar] = if takes_any_type { &[Int, Long, ULong, Float, Double] } else { &[Int] };
     let typed = types.iter().map(|&scalar| retyped(overload, Int, scalar));
-    let is_old = |ty: &Type| matches!(ty, Type::Pointer(Pointer { pointee: Pointee::Numeric(_), .. }));
+    let is_old =
+        |ty: &Type| matches!(ty, Type::Pointer(Pointer { pointee: Pointee::Numeric(_), .. }));
     let spread = |overload: Overload| {
-        if overload.parameters.first().is_some_and(is_old) || overload.name.contains("compare_exchange") {
+        if overload.parameters.first().is_some_and(is_old)
+            || overload.name.contains("compare_exchange")
+        {
             let private = in_space(&overload, Space::Generic, Space::Private);
             vec![in_space(&overload, Space::Global, Space::Generic), private, overload]
         } else {

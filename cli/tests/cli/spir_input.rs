@@ -64,7 +64,9 @@ fn the_translators_own_names_for_dot_products_link() {
 fn damaged_spirv_is_refused() {
     let folder = Folder::new();
     folder.write("k.cl", KERNEL).write("text.spv", KERNEL);
-    folder.run("clang-22 --target=spirv64 -cl-std=CL3.0 -c k.cl -o k.spv; head -c 402 k.spv >cut.spv").exits(0);
+    folder
+        .run("clang-22 --target=spirv64 -cl-std=CL3.0 -c k.cl -o k.spv; head -c 402 k.spv >cut.spv")
+        .exits(0);
     let compile = |file| folder.run(&format!("clforge compile {file} --target x86-128 -o k.o"));
     compile("text.spv").refuses(&["text.spv", "magic number"]);
     compile("cut.spv").refuses(&["cut.spv"]);

@@ -6,7 +6,11 @@ use crate::support::{DIST, Folder};
 
 /// The lines of the function `symbol`.
 fn definition<'t>(text: &'t str, symbol: &str) -> Option<&'t str> {
-    text.split("\ndefine ").skip(1).find(|body| body.lines().next().unwrap().contains(&format!("@{symbol}(")))?.split("\n}").next()
+    text.split("\ndefine ")
+        .skip(1)
+        .find(|body| body.lines().next().unwrap().contains(&format!("@{symbol}(")))?
+        .split("\n}")
+        .next()
 }
 
 fn wrappers(options: &str) -> String {
@@ -37,7 +41,10 @@ fn the_options_choose_the_abi_and_the_overloads() {
     assert!(plain.contains("@_Z7_cl_sinDv16_f(ptr noundef byval(<16 x float>) align 64 %"));
     assert!(wide.contains("<16 x float> @_Z7_cl_sinDv16_f(<16 x float>"));
     for symbol in ["_Z3sinDh", "_Z5fractfPU3AS4f"] {
-        assert!(definition(&plain, symbol).is_none() && definition(&wide, symbol).is_some(), "{symbol}");
+        assert!(
+            definition(&plain, symbol).is_none() && definition(&wide, symbol).is_some(),
+            "{symbol}"
+        );
     }
     // The first needs no cl_khr_fp16, and only a module that came from SPIR-V calls the second.
     for symbol in ["_Z10vload_halfmPU3AS1KDh", "_Z11fmax_commonff"] {
@@ -51,7 +58,10 @@ fn on_cuda_a_generic_pointer_never_binds_to_the_constant_overload() {
     for (spir, callee) in [
         ("_Z6vload2mPU3AS4Kf", "@_Z10_cl_vload2mPKf(i64 noundef %0, ptr noundef %1)"),
         ("_Z6vload2mPKf", "@_Z10_cl_vload2mPKf(i64 noundef %0, ptr noundef %1)"),
-        ("_Z6vload2mPU3AS2Kf", "@_Z10_cl_vload2mPU3AS4Kf(i64 noundef %0, ptr addrspace(4) noundef %1)"),
+        (
+            "_Z6vload2mPU3AS2Kf",
+            "@_Z10_cl_vload2mPU3AS4Kf(i64 noundef %0, ptr addrspace(4) noundef %1)",
+        ),
     ] {
         let wrapper = definition(&text, spir).unwrap();
         assert!(wrapper.contains(callee) && !wrapper.contains("addrspacecast"), "{wrapper}");

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use clforge_catalog::{Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type, Width};
+use clforge_catalog::{
+    Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type, Width,
+};
 use clforge_compiler::{Inlining, Library, Source};
 use clforge_harness::Device;
 use clforge_harness::check::{Check, Verdict};
@@ -18,7 +20,9 @@ use rand_chacha::ChaCha8Rng;
 use crate::on_target;
 
 pub fn trials() -> Vec<Trial> {
-    let trials = |target| [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)];
+    let trials = |target| {
+        [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)]
+    };
     Target::all().iter().flat_map(trials).collect()
 }
 
@@ -27,15 +31,24 @@ pub fn trials() -> Vec<Trial> {
 fn one_for_each_type() -> Vec<&'static Overload> {
     let class = |ty: Type| match ty {
         // Only a scalar's sign shows in an ABI.
-        Type::Numeric(ty) if ty.width != Width::One && !ty.scalar.is_float() => ty.with(ty.scalar.signed()).to_string(),
+        Type::Numeric(ty) if ty.width != Width::One && !ty.scalar.is_float() => {
+            ty.with(ty.scalar.signed()).to_string()
+        }
         Type::Pointer(pointer) => pointer.space.name().into(),
         Type::Image(..) => "image".into(),
         _ => ty.to_string(),
     };
-    let mut overloads: Vec<_> = Catalog::get().overloads().iter().filter(|overload| Library::own_defines(overload)).collect();
+    let mut overloads: Vec<_> = Catalog::get()
+        .overloads()
+        .iter()
+        .filter(|overload| Library::own_defines(overload))
+        .collect();
     // The exact ones are quick to compile, and the longest cover most.
     overloads.sort_by_key(|overload| {
-        (matches!(overload.family, Family::Math | Family::FastMath | Family::Common), usize::MAX - overload.parameters.len())
+        (
+            matches!(overload.family, Family::Math | Family::FastMath | Family::Common),
+            usize::MAX - overload.parameters.len(),
+        )
     });
     let mut seen = HashSet::new();
     overloads.retain(|overload| {
@@ -65,17 +78,24 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
 
 /// No builtin has enough parameters to use up the registers. The last one here is where the callee copies them to.
 fn crowded_signatures() -> Vec<Overload> {
-    let (mut random, all) = (ChaCha8Rng::seed_from_u64(1), Vec::from_iter(Numeric::all(&Scalar::ALL)));
+    let (mut random, all) =
+        (ChaCha8Rng::seed_from_u64(1), Vec::from_iter(Numeric::all(&Scalar::ALL)));
     let after_nine = |first: Numeric, last| [vec![first; 9], vec![last]].concat();
     let float = |width| Scalar::Float.by(width);
     let mut lists = vec![after_nine(float(Width::Four), float(Width::Two))];
-    lists.extend(all.iter().map(|&last| after_nine(*[float(Width::Four), Scalar::Long.into()].choose(&mut random).unwrap(), last)));
+    lists.extend(all.iter().map(|&last| {
+        after_nine(*[float(Width::Four), Scalar::Long.into()].choose(&mut random).unwrap(), last)
+    }));
     lists.extend((0..12).map(|_| all.sample(&mut random, 20).copied().collect()));
     let overload = |(index, types): (usize, Vec<Numeric>)| Overload {
         name: format!("crowded{index}"),
         family: Family::Math,
         result: (*types.last().unwrap()).into(),
-        parameters: types.iter().map(|&ty| ty.into()).chain([Space::Global.pointer(Qualifier::Plain, Scalar::Char)]).collect(),
+        parameters: types
+            .iter()
+            .map(|&ty| ty.into())
+            .chain([Space::Global.pointer(Qualifier::Plain, Scalar::Char)])
+            .collect(),
     };
     lists.into_iter().enumerate().map(overload).collect()
 }
@@ -90,13 +110,23 @@ fn values(overload: &Overload) -> Vec<Numeric> {
 
 /// Functions that clang compiles for the target, in our wrappers. `used` keeps LLVM from changing their signatures.
 fn wrapped_library(target: &Target, overloads: &[Overload]) -> Result<Vec<u8>, Failed> {
-    let mut text = format!("{HEAD}__attribute__((overloadable)) float _cl_fabs(float x) {{ return __builtin_fabsf(x); }}\n");
+    let mut text = format!(
+        "{HEAD}__attribute__((overloadable)) float _cl_fabs(float x) {{ return __builtin_fabsf(x); }}\n"
+    );
     for overload @ Overload { name, result, .. } in overloads {
         let types = values(overload);
-        let parameters: String = types.iter().enumerate().map(|(n, ty)| format!("{ty} x{n}, ")).collect();
-        let stores: String = types.iter().enumerate().map(|(n, ty)| format!("SLOT({ty}, out, {n}) = x{n}; ")).collect();
+        let parameters: String =
+            types.iter().enumerate().map(|(n, ty)| format!("{ty} x{n}, ")).collect();
+        let stores: String = types
+            .iter()
+            .enumerate()
+            .map(|(n, ty)| format!("SLOT({ty}, out, {n}) = x{n}; "))
+            .collect();
         let last = types.len() - 1;
-        writeln!(text, "__attribute__((overloadable, noinline, used)) {result} _cl_{name}({parameters}global char *out) {{ {stores}return x{last}; }}")?;
+        writeln!(
+            text,
+            "__attribute__((overloadable, noinline, used)) {result} _cl_{name}({parameters}global char *out) {{ {stores}return x{last}; }}"
+        )?;
     }
     let options = format!(
         "--target={} {} -x cl -cl-std=CL3.0 -Xclang -cl-ext=+all -fPIC -O1 -w -emit-llvm -c -o - -",
@@ -104,10 +134,20 @@ fn wrapped_library(target: &Target, overloads: &[Overload]) -> Result<Vec<u8>, F
         target.clang_options.join(" ")
     );
     let context = clforge_ir::context();
-    let library = clforge_ir::parse_bitcode(&context, &Clang::find()?.run(options.split(' '), text.as_bytes())?.stdout)?;
+    let library = clforge_ir::parse_bitcode(
+        &context,
+        &Clang::find()?.run(options.split(' '), text.as_bytes())?.stdout,
+    )?;
     for overload in overloads {
-        let callee = library.get_function(&overload.symbol(Mangling::Target)).ok_or("a callee is missing")?;
-        clforge_wrapper_gen::add_wrapper(&library, &overload.symbol(Mangling::Spir), overload, callee)?;
+        let callee = library
+            .get_function(&overload.symbol(Mangling::Target))
+            .ok_or("a callee is missing")?;
+        clforge_wrapper_gen::add_wrapper(
+            &library,
+            &overload.symbol(Mangling::Spir),
+            overload,
+            callee,
+        )?;
     }
     let mark = context.metadata_node(&[context.metadata_string(target.name).into()]);
     library.add_global_metadata("clforge.target", &mark)?;
@@ -123,27 +163,53 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
     for overload @ Overload { name, result, .. } in &overloads {
         let types = values(overload);
         let parameters: Vec<_> = overload.parameters.iter().map(Type::to_string).collect();
-        let loads: String = types.iter().enumerate().map(|(n, ty)| format!("SLOT({ty}, in, {n}), ")).collect();
-        writeln!(text, "__attribute__((overloadable)) {result} {name}({});", parameters.join(", "))?;
-        writeln!(text, "kernel void run_{name}(global char *out, global char *in) {{ SLOT({result}, out, {}) = {name}({loads}out); }}", types.len())?;
+        let loads: String =
+            types.iter().enumerate().map(|(n, ty)| format!("SLOT({ty}, in, {n}), ")).collect();
+        writeln!(
+            text,
+            "__attribute__((overloadable)) {result} {name}({});",
+            parameters.join(", ")
+        )?;
+        writeln!(
+            text,
+            "kernel void run_{name}(global char *out, global char *in) {{ SLOT({result}, out, {}) = {name}({loads}out); }}",
+            types.len()
+        )?;
     }
     let spir = Source::new("crowded.cl", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
 
     let (mut worker, mut random) = (Worker::new(DEFAULT_TIME_LIMIT), ChaCha8Rng::seed_from_u64(2));
     for inlining in [Inlining::Off, Inlining::Stock] {
-        let program = worker.build(&spir, &LibraryChoice::File(file.path().into()), Device::open(target)?, inlining)?;
+        let program = worker.build(
+            &spir,
+            &LibraryChoice::File(file.path().into()),
+            Device::open(target)?,
+            inlining,
+        )?;
         for overload in &overloads {
             let types = values(overload);
             // With a clear bit in each exponent there is no NaN, which a copy may change.
-            let input: Vec<_> = (0..SLOT * types.len()).map(|_| random.random::<u8>() & 0xbf).collect();
-            let arguments = vec![Argument::Output(input.len() + SLOT), Argument::input(input.clone())];
-            let launch = Launch { kernel: format!("run_{}", overload.name), range: NdRange::linear(1), arguments };
+            let input: Vec<_> =
+                (0..SLOT * types.len()).map(|_| random.random::<u8>() & 0xbf).collect();
+            let arguments =
+                vec![Argument::Output(input.len() + SLOT), Argument::input(input.clone())];
+            let launch = Launch {
+                kernel: format!("run_{}", overload.name),
+                range: NdRange::linear(1),
+                arguments,
+            };
             let output = &worker.run(&program, launch)?[0];
             let last = types.len() - 1;
             for (slot, source) in (0..).zip((0..=last).chain([last])) {
                 let size = types[source].scalar.size() * types[source].width.lanes();
-                let (got, given) = (&output[SLOT * slot..][..size], &input[SLOT * source..][..size]);
-                assert_eq!(got, given, "value {slot} of {overload}, with inlining {}", inlining.name());
+                let (got, given) =
+                    (&output[SLOT * slot..][..size], &input[SLOT * source..][..size]);
+                assert_eq!(
+                    got,
+                    given,
+                    "value {slot} of {overload}, with inlining {}",
+                    inlining.name()
+                );
             }
         }
     }
