@@ -11,6 +11,7 @@ pub enum Arch {
     X86,
     AArch64,
     RiscV,
+    Nvptx,
 }
 
 impl Arch {
@@ -20,6 +21,7 @@ impl Arch {
             Self::X86 => "x86_64",
             Self::AArch64 => "aarch64",
             Self::RiscV => "riscv64",
+            Self::Nvptx => "nvptx64",
         }
     }
 
@@ -29,6 +31,7 @@ impl Arch {
             Self::X86 => "llvm.x86.",
             Self::AArch64 => "llvm.aarch64.",
             Self::RiscV => "llvm.riscv.",
+            Self::Nvptx => "llvm.nvvm.",
         }
     }
 }
@@ -113,7 +116,7 @@ const SVE_256: Target = Target {
     ..AARCH64
 };
 
-static TARGETS: [Target; 7] = [
+static TARGETS: [Target; 8] = [
     X86_128,
     Target {
         name: "x86-256",
@@ -156,6 +159,28 @@ static TARGETS: [Target; 7] = [
         qemu_cpu: Some("rv64,v=true,vlen=128,vext_spec=v1.0"),
         is_main: false,
     },
+    Target {
+        name: "nvptx64",
+        description: "NVIDIA GPUs from sm_75 on, through CUDA",
+        arch: Arch::Nvptx,
+        triple: "nvptx64-nvidia-cuda",
+        cpu: "sm_75",
+        features: "+ptx70",
+        // NVPTX's own numbers would give a private and a generic overload one name.
+        clang_options: &[
+            "-march=sm_75",
+            "--cuda-feature=+ptx70",
+            "-nogpulib",
+            "-fconvergent-functions",
+            "-Xclang",
+            "-faddress-space-map-mangling=no",
+            "-DGPU",
+        ],
+        extensions: &[],
+        register_bits: 32,
+        qemu_cpu: None,
+        is_main: false,
+    },
 ];
 
 /// A name that is not in the target table.
@@ -177,6 +202,11 @@ impl Target {
     /// The target with this name.
     pub fn named(name: &str) -> Result<&'static Self, UnknownTarget> {
         TARGETS.iter().find(|target| target.name == name).ok_or_else(|| UnknownTarget(name.into()))
+    }
+
+    /// Whether its work-items are the hardware's own threads.
+    pub fn is_gpu(&self) -> bool {
+        self.arch == Arch::Nvptx
     }
 
     /// Whether the target has these instructions.
@@ -213,6 +243,8 @@ pub enum Evidence {
     Emulated,
     /// The target's signatures and wrappers ran, compiled to a narrower target's instructions.
     AbiOnly,
+    /// The lowered code ran on this processor, against a model of the target's intrinsics.
+    Modelled,
     /// Nothing ran.
     Skipped,
 }
@@ -223,6 +255,7 @@ impl fmt::Display for Evidence {
             Self::Hardware => "hardware",
             Self::Emulated => "emulated",
             Self::AbiOnly => "abi-only",
+            Self::Modelled => "modelled",
             Self::Skipped => "skipped",
         })
     }

@@ -32,6 +32,12 @@ fn status(target: &'static Target) -> (Evidence, String) {
         Ok(Device { evidence: Evidence::Emulated, .. }) => {
             (Evidence::Emulated, "runs under qemu-user".into())
         }
+        Ok(device) if target.is_gpu() => match clforge_harness::gpu_name() {
+            Ok(name) => (device.evidence, format!("runs on {name}")),
+            Err(error) => {
+                (device.evidence, format!("runs on this processor, against a model: {error}"))
+            }
+        },
         Ok(device) => (device.evidence, "runs on this processor".into()),
         Err(error) => (Evidence::Skipped, error.to_string()),
     }

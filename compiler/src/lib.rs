@@ -27,5 +27,5 @@ pub use library::{
     Build, Distribution, Exports, Library, LibraryFile, Manifest, Summary, wrap_declarations,
     wrap_file,
 };
-pub use program::{Emit, Inlining, Options, compile};
+pub use program::{Emit, Inlining, Options, compile, compile_for_model};
 pub use source::{Source, Spir, SpirModule, read_bytes, read_text};

@@ -7,11 +7,12 @@ pub mod bench;
 pub mod case;
 pub mod check;
 mod inputs;
+mod model;
 pub mod records;
 mod values;
 pub mod worker;
 
-pub use clforge_runtime::Device;
+pub use clforge_runtime::{Device, gpu_name};
 
 /// A fault in the input or the set-up, as opposed to a check that failed.
 #[derive(Debug, thiserror::Error)]

@@ -45,6 +45,7 @@ impl Machine {
         INITIALIZE.call_once(|| {
             targets::Target::initialize_x86(&InitializationConfig::default());
             targets::Target::initialize_aarch64(&InitializationConfig::default());
+            targets::Target::initialize_nvptx(&InitializationConfig::default());
             targets::Target::initialize_riscv(&InitializationConfig::default());
         });
         let triple = TargetTriple::create(target.triple);

@@ -45,9 +45,9 @@ pub fn link<'c>(into: &Module<'c>, from: Module<'c>) -> Result<(), Error> {
 /// The bodies of the others are never read.
 pub fn link_needed(into: &Module, library: &[u8]) -> Result<(), Error> {
     let library = ffi::read_bitcode(into.get_context(), library, true)?;
-    for function in
-        library.get_functions().filter(|&f| is_defined(f) && matches!(f.get_linkage(), Linkage::External | Linkage::WeakODR))
-    {
+    for function in library.get_functions().filter(|&f| {
+        is_defined(f) && matches!(f.get_linkage(), Linkage::External | Linkage::WeakODR)
+    }) {
         function.set_linkage(Linkage::LinkOnceODR);
     }
     ffi::link(into, library)

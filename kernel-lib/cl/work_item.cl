@@ -9,15 +9,17 @@ EXPORT size_t _cl_get_global_offset(uint d) { return d < 3 ? ITEM.range.global_o
 
 EXPORT size_t _cl_get_enqueued_local_size(uint d) { return d < 3 ? ITEM.range.local_size[d] : 1; }
 
-EXPORT size_t _cl_get_group_id(uint d) { return d < 3 ? ITEM.group_id[d] : 0; }
+EXPORT size_t _cl_get_group_id(uint d) { return d < 3 ? group_id(d) : 0; }
 
-EXPORT size_t _cl_get_local_id(uint d) { return d < 3 ? ITEM.local_id[d] : 0; }
+EXPORT size_t _cl_get_local_id(uint d) { return d < 3 ? local_id(d) : 0; }
 
 EXPORT size_t _cl_get_num_groups(uint d) {
   return (_cl_get_global_size(d) - 1) / _cl_get_enqueued_local_size(d) + 1;
 }
 
-INTERNAL size_t position(uint d) { return d < 3 ? group_start(d) + ITEM.local_id[d] : 0; }
+INTERNAL size_t position(uint d) {
+  return d < 3 ? group_id(d) * ITEM.range.local_size[d] + local_id(d) : 0;
+}
 
 EXPORT size_t _cl_get_local_size(uint d) { return d < 3 ? local_size(d) : 1; }
 

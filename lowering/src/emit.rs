@@ -66,6 +66,8 @@ impl<'c> Emitter<'_, 'c> {
             }
             Step::AtMost(limit) => self.at_most(x, self.real(limit)),
             Step::RefineRsqrt => self.refine_rsqrt(x),
+            Step::WithoutNan => self.select_if(FloatPredicate::ORD, [x, x], x, self.real(0.0)),
+            Step::Native(ref native) if native.lanes == 1 => self.lane_by_lane(x, native),
             Step::Native(ref native) => self.native(x, native),
         }
     }
@@ -129,23 +131,29 @@ impl<'c> Emitter<'_, 'c> {
         Ok(self.builder.build_binop(InstructionOpcode::FMul, x, self.real(factor), "")?)
     }
 
-    /// `yes` in the lanes where `a` is greater than `b`, and `no` in the others.
-    fn if_above(
+    /// `yes` in the lanes where `a` and `b` compare so, and `no` in the others.
+    fn select_if(
         &self,
+        predicate: FloatPredicate,
         [a, b]: [Value<'c>; 2],
         yes: Value<'c>,
         no: Value<'c>,
     ) -> Result<Value<'c>, Error> {
-        let (build, above) = (self.builder, FloatPredicate::OGT);
+        let build = self.builder;
         Ok(match a {
             Value::VectorValue(lanes) => build.build_select(
-                build.build_float_compare(above, lanes, b.into_vector_value(), "")?,
+                build.build_float_compare(predicate, lanes, b.into_vector_value(), "")?,
                 yes,
                 no,
                 "",
             )?,
             _ => build.build_select(
-                build.build_float_compare(above, a.into_float_value(), b.into_float_value(), "")?,
+                build.build_float_compare(
+                    predicate,
+                    a.into_float_value(),
+                    b.into_float_value(),
+                    "",
+                )?,
                 yes,
                 no,
                 "",
@@ -154,7 +162,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn at_most(&self, x: Value<'c>, limit: Value<'c>) -> Result<Value<'c>, Error> {
-        self.if_above([x, limit], limit, x)
+        self.select_if(FloatPredicate::OGT, [x, limit], limit, x)
     }
 
     /// y - (y / 2) e, where e = x y^2 - 1 is small unless y is 0 or infinite.
@@ -162,7 +170,12 @@ impl<'c> Emitter<'_, 'c> {
         let root = self.builder.build_binop(InstructionOpcode::FMul, self.argument, y, "")?;
         let excess = self.generic("llvm.fmuladd", &[root, y, self.real(-1.0)])?;
         let refined = self.generic("llvm.fmuladd", &[self.times(y, -0.5)?, excess, y])?;
-        self.if_above([self.real(1.0), self.generic("llvm.fabs", &[excess])?], refined, y)
+        self.select_if(
+            FloatPredicate::OGT,
+            [self.real(1.0), self.generic("llvm.fabs", &[excess])?],
+            refined,
+            y,
+        )
     }
 
     fn cast(&self, x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {
@@ -206,6 +219,21 @@ impl<'c> Emitter<'_, 'c> {
             x = self.generic(name, &[x, self.splat(self.integer(from, max))])?;
         }
         self.cast(x, to)
+    }
+
+    fn lane_by_lane(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
+        let mut result = self.type_of(native.result).const_zero();
+        for lane in 0..self.ty.width.lanes() {
+            let value = self.overloaded(&native.name, &[], &[resize(self.builder, x, lane, 1)?])?;
+            result = match result {
+                Value::VectorValue(lanes) => {
+                    let index = self.context.i32_type().const_int(lane as u64, false);
+                    self.builder.build_insert_element(lanes, value, index, "")?.into()
+                }
+                _ => value,
+            };
+        }
+        Ok(result)
     }
 
     fn native(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {

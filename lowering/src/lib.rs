@@ -6,6 +6,8 @@
 
 mod aarch64;
 mod emit;
+mod gpu;
+mod nvptx;
 mod riscv;
 mod step;
 mod x86;
@@ -16,6 +18,7 @@ use clforge_ir::{Error, delete_body, is_defined, name};
 use include_dir::{Dir, include_dir};
 use inkwell::module::Module;
 
+pub use gpu::define_gpu_operations;
 pub use step::{Native, Operand, Step};
 
 /// This crate's source, which is part of the cache key of whatever it helps to build.
@@ -27,6 +30,7 @@ pub fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<S
         Arch::X86 => x86::rule(target, primitive, width),
         Arch::AArch64 => aarch64::rule(primitive, width),
         Arch::RiscV => riscv::rule(primitive),
+        Arch::Nvptx => nvptx::rule(primitive),
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Step {
     /// One step of Newton's method on an estimate of 1 / sqrt(x), where x is the primitive's argument.
     /// An estimate of 0 or infinity stays.
     RefineRsqrt,
+    /// Makes NaN 0.
+    WithoutNan,
     /// A target's own intrinsic.
     Native(Native),
 }
@@ -36,7 +38,7 @@ pub enum Step {
 pub struct Native {
     /// The full name, with its type suffixes.
     pub name: String,
-    /// The lanes that it takes.
+    /// The lanes that it takes. With 1, it takes and returns scalars.
     pub lanes: usize,
     /// The element type and the length of the vector that it returns, results first.
     pub returns: (Scalar, usize),

@@ -1,9 +1,9 @@
 //! How each target can run on this machine.
 
-use clforge_catalog::{Evidence, Extension, Target};
+use clforge_catalog::{Arch, Evidence, Extension, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, qemu};
+use crate::{Error, cuda, qemu};
 
 /// A target, with the best evidence at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ use crate::{Error, qemu};
 pub struct Device {
     /// The target.
     pub target: &'static Target,
-    /// Whose instructions run: the target's own, unless the evidence is `abi-only`.
+    /// Whose instructions run: the target's own, unless the evidence is `abi-only` or `modelled`.
     pub isa: &'static Target,
     /// How it runs.
     pub evidence: Evidence,
@@ -20,7 +20,17 @@ pub struct Device {
 impl Device {
     /// Fails with what is missing if nothing here can run `target`.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
-        if is_native(target) {
+        if target.is_gpu() && cuda::gpu_name().is_err() {
+            let host = Self::host()?.isa;
+            // The GPU's code has FMA and rounding instructions, for which LLVM would call libm.
+            if host.arch == Arch::X86 && !host.has(Extension::Avx2) {
+                return Err(Error::Unavailable(format!(
+                    "there is no GPU, and the model of {target} needs AVX2"
+                )));
+            }
+            return Ok(Self { target, isa: host, evidence: Evidence::Modelled });
+        }
+        if target.is_gpu() || is_native(target) {
             return Ok(Self { target, isa: target, evidence: Evidence::Hardware });
         }
         match Self::host() {

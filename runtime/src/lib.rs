@@ -1,8 +1,9 @@
-//! Loads and launches compiled kernels, on this processor or under qemu.
+//! Loads and launches compiled kernels, on this processor, under qemu or on an NVIDIA GPU.
 //!
 //! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
 //! crash takes the calling process with it: run kernels that may be wrong in a worker process.
 
+mod cuda;
 mod device;
 #[cfg(feature = "jit")]
 mod host;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 use clforge_catalog::{Artifact, Evidence, Kernel};
 
+pub use cuda::gpu_name;
 pub use device::Device;
 pub use launch::{Argument, Launch, NdRange};
 pub use print::printed_text;
@@ -36,6 +38,9 @@ pub enum Error {
     Overrun(usize),
     #[error("the work-items of a group did not all come to the same barrier")]
     Diverged,
+    /// The GPU stopped it. Its process can run nothing more there.
+    #[error("the kernel crashed: {0}")]
+    Fault(String),
     /// The emulated process died of this signal.
     #[error("the kernel was ended by signal {0}")]
     Signal(i32),
@@ -48,6 +53,7 @@ enum Loaded {
     #[cfg(feature = "jit")]
     Host(host::Program),
     Emulated(qemu::Program),
+    Cuda(cuda::Program),
 }
 
 /// An artifact, ready to run on a device.
@@ -63,8 +69,11 @@ impl Program {
             Evidence::Emulated => {
                 Loaded::Emulated(qemu::Program::load(device.target, &artifact.code)?)
             }
+            Evidence::Hardware if device.target.is_gpu() => {
+                Loaded::Cuda(cuda::Program::load(&artifact.code)?)
+            }
             #[cfg(feature = "jit")]
-            Evidence::Hardware | Evidence::AbiOnly => {
+            Evidence::Hardware | Evidence::AbiOnly | Evidence::Modelled => {
                 Loaded::Host(host::Program::load(&artifact.code)?)
             }
             _ => {
@@ -82,15 +91,18 @@ impl Program {
             #[cfg(feature = "jit")]
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),
+            Loaded::Cuda(program) => Ok(program.time(kernel, launch, 1)?.1),
         }
     }
 
-    /// The shortest of `repeats` runs on one core, and what [`Self::run`] would give.
-    #[cfg_attr(not(feature = "jit"), allow(unused_variables))]
+    /// The shortest of `repeats` runs on one core or on the GPU, and what [`Self::run`] would give.
     pub fn time(&self, launch: &Launch, repeats: usize) -> Result<(Duration, Vec<Vec<u8>>), Error> {
         match &self.loaded {
             #[cfg(feature = "jit")]
             Loaded::Host(program) => {
+                program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
+            }
+            Loaded::Cuda(program) => {
                 program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
             }
             Loaded::Emulated(_) => {

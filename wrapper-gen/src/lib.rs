@@ -12,7 +12,7 @@ mod beyond;
 
 use clforge_catalog::{Catalog, Mangling, Overload, Spaces, Spelling, Type, Width};
 use clforge_ir::abi::{Convention, function_type, spir_type};
-use clforge_ir::{Error, attribute, is_defined, name};
+use clforge_ir::{Error, attribute, has_attribute, is_defined, name};
 use include_dir::{Dir, include_dir};
 use inkwell::AddressSpace;
 use inkwell::attributes::AttributeLoc;
@@ -107,6 +107,10 @@ pub fn add_wrapper<'c>(
     }
     for name in ["alwaysinline", "nounwind"] {
         wrapper.add_attribute(AttributeLoc::Function, attribute(context, name));
+    }
+
+    if is_gpu && has_attribute(callee, AttributeLoc::Function, "convergent") {
+        wrapper.add_attribute(AttributeLoc::Function, attribute(context, "convergent"));
     }
 
     let builder = begin(wrapper);

@@ -59,6 +59,7 @@ impl Build {
             if self.lower {
                 clforge_lowering::lower(&module, self.isa)?;
             }
+            clforge_lowering::define_gpu_operations(&module, self.target)?;
             let machine = Machine::new(self.isa)?;
             machine.claim_functions(&module);
             clforge_ir::verify(&module)?;

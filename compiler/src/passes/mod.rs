@@ -3,11 +3,13 @@
 pub(crate) mod direct;
 pub(crate) mod division;
 pub(crate) mod entry;
+pub(crate) mod grid;
 pub(crate) mod independence;
 pub(crate) mod inline;
 pub(crate) mod linkage;
 pub(crate) mod locals;
 pub(crate) mod meeting;
+pub(crate) mod modelled;
 mod places;
 pub(crate) mod print;
 pub(crate) mod relax;

@@ -1,4 +1,4 @@
-//! Removes what is particular to SPIR from a linked module.
+//! Removes what is particular to SPIR from a module.
 //!
 //! LLVM cannot change the type of a value in place, so the module is printed, edited and parsed.
 
@@ -12,10 +12,38 @@ use regex::bytes::{Captures, Regex};
 
 use crate::Error;
 
-pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
-    let text = substitute(module.print_to_string().to_bytes());
+/// The new number of each address space from 0 to 4.
+type Numbering = [u8; 5];
+
+const ONE_SPACE: Numbering = [0; 5];
+const NVPTX: Numbering = [0, 1, 4, 3, 0];
+const NVPTX_WITHOUT_CONSTANT: Numbering = [0, 1, 2, 3, 1];
+
+fn renumber<'c>(
+    context: &'c Context,
+    module: Module<'c>,
+    numbering: Numbering,
+) -> Result<Module<'c>, Error> {
+    let text = substitute(module.print_to_string().to_bytes(), numbering);
     drop(module);
-    let module = clforge_ir::parse_text(context, &text)?;
+    Ok(clforge_ir::parse_text(context, &text)?)
+}
+
+/// For a program that has not yet met the library, which has NVPTX's numbers.
+pub(crate) fn to_nvptx<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
+    renumber(context, module, NVPTX)
+}
+
+/// CUDA cannot pass a buffer in its constant space, which is also slow for a table that each thread reads elsewhere.
+pub(crate) fn constant_to_global<'c>(
+    context: &'c Context,
+    module: Module<'c>,
+) -> Result<Module<'c>, Error> {
+    renumber(context, module, NVPTX_WITHOUT_CONSTANT)
+}
+
+pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
+    let module = renumber(context, module, ONE_SPACE)?;
     // Clang takes any OpenCL C function for one that might hold a barrier, which stops vectorising.
     for function in module.get_functions() {
         remove_attribute(function, "convergent");
@@ -29,28 +57,94 @@ pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Mod
     Ok(module)
 }
 
-/// A CPU has one address space and one calling convention, and its images, samplers and events are
-/// pointers. Strings, comments and names are matched first, and stay as they are.
-fn substitute(text: &[u8]) -> Vec<u8> {
+/// No target has SPIR's calling conventions, and images, samplers and events are pointers. Strings, comments and
+/// names are matched first, and stay as they are.
+fn substitute(text: &[u8], numbering: Numbering) -> Vec<u8> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let kept = r#""[^"]*"|;[^\n]*|[@%!$][-\w.$]*(?:addrspacecast|spir_func|spir_kernel)"#;
         let changed =
             r#" addrspace\(\d+\)|addrspacecast |target\("spirv\.[^)]*\)|spir_func |spir_kernel "#;
         Regex::new(&format!("(?-u){kept}|{changed}")).expect("the pattern is valid")
     });
-    let replace = |token: &Captures| match token[0][0] {
-        b' ' | b's' => Vec::new(),
-        b'a' => b"bitcast ".to_vec(),
-        b't' => b"ptr".to_vec(),
-        _ => token[0].to_vec(),
+    let new = |old: u8| numbering.get(usize::from(old)).copied().unwrap_or(0);
+    let spelled =
+        |old| if new(old) == 0 { String::new() } else { format!(" addrspace({})", new(old)) };
+    let replace = |found: &Captures| {
+        let (token, rest) = (&found[0], &text[found.get_match().end()..]);
+        match token[0] {
+            b' ' => spelled(space_at(token)).into(),
+            b's' => Vec::new(),
+            b'a' if cast_spaces(rest).is_none_or(|[from, to]| new(from) == new(to)) => {
+                b"bitcast ".into()
+            }
+            b't' if token.starts_with(b"target(\"spirv.Sampler") => {
+                format!("ptr{}", spelled(2)).into()
+            }
+            b't' if token.starts_with(b"target(\"spirv.Image") => {
+                format!("ptr{}", spelled(1)).into()
+            }
+            b't' => b"ptr".into(),
+            _ => token.into(),
+        }
     };
     TOKEN.replace_all(text, replace).into_owned()
+}
+
+/// The address space that `text` starts with, as it does after `ptr`.
+fn space_at(text: &[u8]) -> u8 {
+    match text.strip_prefix(b" addrspace(") {
+        Some([digit, b')', ..]) => digit - b'0',
+        _ => 0,
+    }
+}
+
+/// The two address spaces of a cast, from what follows its keyword. Its operand may hold further casts.
+fn cast_spaces(text: &[u8]) -> Option<[u8; 2]> {
+    static PART: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)"[^"]*"|(?:addrspacecast|inttoptr|ptrtoint|ptrtoaddr|bitcast|trunc) \(| to |\bptr\b"#).expect("the pattern is valid")
+    });
+    let (mut spaces, mut open_casts) = (Vec::new(), 1);
+    for part in PART.find_iter(text) {
+        match part.as_bytes() {
+            [.., b'('] => open_casts += 1,
+            b" to " => open_casts -= 1,
+            b"ptr" if spaces.is_empty() || open_casts == 0 => {
+                spaces.push(space_at(&text[part.end()..]))
+            }
+            _ => {}
+        }
+        if let [from, to] = spaces[..] {
+            return Some([from, to]);
+        }
+    }
+    None
 }
 
 #[cfg(test)]
 mod tests {
     fn substitute(text: &str) -> String {
-        String::from_utf8(super::substitute(text.as_bytes())).unwrap()
+        String::from_utf8(super::substitute(text.as_bytes(), super::ONE_SPACE)).unwrap()
+    }
+
+    #[test]
+    fn on_nvptx_only_a_cast_within_one_space_goes() {
+        for (spir, nvptx) in [
+            ("addrspacecast ptr %p to ptr addrspace(4)", "bitcast ptr %p to ptr"),
+            (
+                "addrspacecast ptr addrspace(3) %p to ptr addrspace(4)",
+                "addrspacecast ptr addrspace(3) %p to ptr",
+            ),
+            (
+                "addrspacecast ptr addrspace(4) addrspacecast (ptr addrspace(1) @\" to \" to ptr addrspace(4)) to ptr",
+                "bitcast ptr addrspacecast (ptr addrspace(1) @\" to \" to ptr) to ptr",
+            ),
+            (
+                "ptr addrspace(2) %p, target(\"spirv.Sampler\") %s",
+                "ptr addrspace(4) %p, ptr addrspace(4) %s",
+            ),
+        ] {
+            assert_eq!(super::substitute(spir.as_bytes(), super::NVPTX), nvptx.as_bytes());
+        }
     }
 
     #[test]

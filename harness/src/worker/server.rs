@@ -7,7 +7,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use clforge_compiler::{self as compiler, Library, LibraryFile};
+use clforge_compiler::{self as compiler, Library, LibraryFile, SpirModule};
 use clforge_runtime::opencl::Driver;
 use clforge_runtime::{self as runtime, Program};
 use rustix::process::{self, Resource, Rlimit, Signal};
@@ -15,6 +15,7 @@ use rustix::thread::{self, CpuSet};
 use serde_bytes::ByteBuf;
 
 use super::protocol::{Failure, LibraryChoice, Reply, Request, receive, send};
+use crate::model;
 
 pub(super) const FLAG: &str = "--clforge-worker";
 
@@ -43,6 +44,7 @@ struct Server {
     libraries: HashMap<LibraryChoice, Library>,
     programs: HashMap<u64, Program>,
     peer: Option<Driver>,
+    model: Option<SpirModule>,
 }
 
 impl Server {
@@ -73,6 +75,15 @@ impl Server {
             Request::Wrap { library, spelling, as_text } => {
                 let (bytes, wrappers) = compiler::wrap_file(&library, &spelling, as_text)?;
                 Reply::Wrapped(bytes.into(), wrappers)
+            }
+            Request::Compile { spir, library, options }
+                if options.target.is_gpu() && !options.isa.is_gpu() =>
+            {
+                let model = self.model.clone().map_or_else(model::nvptx, Ok)?;
+                let artifact =
+                    compiler::compile_for_model(&spir, self.library(library)?, &options, &model);
+                self.model = Some(model);
+                Reply::Artifact(artifact?)
             }
             Request::Compile { spir, library, options } => {
                 Reply::Artifact(compiler::compile(&spir, self.library(library)?, &options)?)
@@ -136,7 +147,9 @@ impl From<runtime::Error> for Failure {
     fn from(error: runtime::Error) -> Self {
         match error {
             runtime::Error::Signal(number) => Self::signal(number),
-            runtime::Error::Overrun(_) | runtime::Error::Diverged => Self::Fault(error.to_string()),
+            runtime::Error::Overrun(_) | runtime::Error::Diverged | runtime::Error::Fault(_) => {
+                Self::Fault(error.to_string())
+            }
             runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
             _ => Self::Setup(error.to_string()),
         }

@@ -3,6 +3,13 @@
 #include "base/kin.h"
 #include "group/item.h"
 
+// On a processor, one plain loop is quickest.
+#ifdef GPU
+#define COPIERS group_size()
+#else
+#define COPIERS 1
+#endif
+
 // A 3-vector is copied as a 4-vector.
 #if WIDTH == 3
 #define vbits JOIN(UNSIGNED_OF(SCALAR), 4)

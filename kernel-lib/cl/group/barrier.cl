@@ -1,14 +1,27 @@
-// Barriers and fences. A work-group runs on one thread, so only a wider scope needs an instruction.
-#include "group/item.h"
+// Barriers and fences.
+#include "group/meet.h"
 
 #define UNUSED __attribute__((unused))
 
 INTERNAL void fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
-  bool is_shared = scope == memory_scope_device || scope == memory_scope_all_svm_devices;
-  if (is_shared && (flags & ~CLK_LOCAL_MEM_FENCE) != 0)
+  bool is_shared = (scope == memory_scope_device || scope == memory_scope_all_svm_devices) &&
+                   (flags & ~CLK_LOCAL_MEM_FENCE) != 0;
+#ifdef GPU
+  if (order == memory_order_relaxed)
+    return;
+  if (!is_shared)
+    __clg_work_group_fence();
+  else if (scope == memory_scope_device)
+    __clg_device_fence();
+  else
+    __clg_system_fence();
+#else
+  // A work-group runs on one thread, so only a wider scope needs an instruction.
+  if (is_shared)
     __atomic_thread_fence(order);
   else
     __atomic_signal_fence(memory_order_seq_cst);
+#endif
 }
 
 EXPORT void _cl_atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
@@ -57,7 +70,7 @@ EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
   fence(flags, memory_order_acquire, scope);
 }
 
-// The first work-item has made the copies already.
+// Each work-item has made its part of the copies already.
 EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
   wait_for_work_group();
 }

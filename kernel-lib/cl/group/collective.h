@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/operation.h"
-#include "group/item.h"
+#include "group/meet.h"
 
 enum extent { REDUCE, INCLUSIVE, EXCLUSIVE };
 

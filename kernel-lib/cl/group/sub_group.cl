@@ -1,10 +1,7 @@
 // The sub-group queries, votes, ballots, reductions and scans. ELEMENT is float, and WIDTH is 1.
-//
-// Each works on the lanes that come to it together. So the uniform and the non-uniform forms are
-// one.
 #include "group/collective.h"
 
-#define ALL_LANES lanes_below(CLFORGE_SUB_GROUP_SIZE)
+#define EVERY_LANE lanes_below(CLFORGE_SUB_GROUP_SIZE)
 
 INTERNAL uint sub_groups_in(uint work_items) {
   return (work_items + CLFORGE_SUB_GROUP_SIZE - 1) / CLFORGE_SUB_GROUP_SIZE;
@@ -18,18 +15,18 @@ EXPORT uint _cl_get_sub_group_id(void) { return own_index() / CLFORGE_SUB_GROUP_
 EXPORT uint _cl_get_sub_group_local_id(void) { return own_lane(); }
 
 INTERNAL uint lanes_of(enum extent extent) {
-  return extent == REDUCE ? ALL_LANES : lanes_below(own_lane() + (extent == INCLUSIVE));
+  return extent == REDUCE ? EVERY_LANE : lanes_below(own_lane() + (extent == INCLUSIVE));
 }
 
 // A cluster's size is a power of two.
 INTERNAL uint cluster(uint size) {
-  return size >= CLFORGE_SUB_GROUP_SIZE ? ALL_LANES : lanes_below(size) << (own_lane() & -size);
+  return size >= CLFORGE_SUB_GROUP_SIZE ? EVERY_LANE : lanes_below(size) << (own_lane() & -size);
 }
 
 #define EXPORT_NON_UNIFORM(name, operation) \
-  EXPORT_COLLECTIVES(_cl_sub_group_non_uniform, name, operation, across_sub_group) \
+  EXPORT_COLLECTIVES(_cl_sub_group_non_uniform, name, operation, across_active) \
   EXPORT SCALAR _cl_sub_group_clustered_reduce_##name(SCALAR x, uint size) { \
-    return across_lanes(operation, cluster(size), x); \
+    return across_lanes(operation, cluster(size), x, SOME_LANES); \
   }
 
 #define BODY "group/sub_group.inc"
@@ -37,33 +34,31 @@ INTERNAL uint cluster(uint size) {
 
 // The identity of AND has all its bits set, so the result is made 0 or 1 too.
 INTERNAL int logical(enum operation operation, enum extent extent, int x) {
-  return across_sub_group(operation, extent, (int)(x != 0)) != 0;
+  return across_active(operation, extent, (int)(x != 0)) != 0;
 }
 
 #define SCALAR int
 #define STAMP(name, operation) \
   EXPORT_COLLECTIVES(_cl_sub_group_non_uniform, name, operation, logical) \
   EXPORT int _cl_sub_group_clustered_reduce_##name(int x, uint size) { \
-    return across_lanes(operation, cluster(size), (int)(x != 0)); \
+    return across_lanes(operation, cluster(size), (int)(x != 0), SOME_LANES); \
   }
 STAMP(logical_and, AND)
 STAMP(logical_or, OR)
 STAMP(logical_xor, XOR)
 
-EXPORT int _cl_sub_group_all(int x) { return logical(AND, REDUCE, x); }
-EXPORT int _cl_sub_group_any(int x) { return logical(OR, REDUCE, x); }
-EXPORT int _cl_sub_group_non_uniform_all(int x) { return logical(AND, REDUCE, x); }
-EXPORT int _cl_sub_group_non_uniform_any(int x) { return logical(OR, REDUCE, x); }
-EXPORT int _cl_sub_group_elect(void) { return (wait_for_sub_group() & lanes_of(EXCLUSIVE)) == 0; }
+EXPORT int _cl_sub_group_all(int x) { return lanes_where(x == 0, ALL_LANES) == 0; }
+EXPORT int _cl_sub_group_any(int x) { return lanes_where(x != 0, ALL_LANES) != 0; }
+EXPORT int _cl_sub_group_non_uniform_all(int x) { return lanes_where(x == 0, SOME_LANES) == 0; }
+EXPORT int _cl_sub_group_non_uniform_any(int x) { return lanes_where(x != 0, SOME_LANES) != 0; }
+EXPORT int _cl_sub_group_elect(void) { return (arriving(SOME_LANES) & lanes_of(EXCLUSIVE)) == 0; }
 
 // The first word of a ballot has all the lanes. Bits past the sub-group's size are ignored.
 INTERNAL uint votes(uint4 ballot) { return ballot.x & lanes_below(sub_group_size()); }
 
 INTERNAL uint4 as_ballot(uint lanes) { return (uint4)(votes((uint4)lanes), 0, 0, 0); }
 
-EXPORT uint4 _cl_sub_group_ballot(int x) {
-  return as_ballot(across_sub_group(OR, REDUCE, (uint)(x != 0) << own_lane()));
-}
+EXPORT uint4 _cl_sub_group_ballot(int x) { return as_ballot(lanes_where(x != 0, SOME_LANES)); }
 EXPORT int _cl_sub_group_inverse_ballot(uint4 ballot) { return (int)(ballot.x >> own_lane() & 1); }
 EXPORT int _cl_sub_group_ballot_bit_extract(uint4 ballot, uint lane) {
   return (int)(ballot.x >> lane & 1);

@@ -1,20 +1,27 @@
 // The sub-group reductions and scans of one SCALAR. Part of sub_group.cl.
 
 // Combines the values of the `wanted` lanes that are active.
-OVERLOADED SCALAR across_lanes(enum operation operation, uint wanted, SCALAR x) {
-  MAILBOX(SCALAR, own_index()) = x;
-  uint lanes = wait_for_sub_group() & wanted;
-  set_identity(operation, &x);
-  for (uint rest = lanes; rest != 0; rest &= rest - 1) {
-    SCALAR value = MAILBOX(SCALAR, index_of_lane(__builtin_ctz(rest)));
-    x = rest == lanes ? value : apply(operation, x, value);
+OVERLOADED SCALAR across_lanes(enum operation operation, uint wanted, SCALAR x,
+                               enum arrival arrival) {
+  uint active = SHARE(SCALAR, x, arrival);
+  SCALAR sum;
+  set_identity(operation, &sum);
+  for (uint rest = active; rest != 0; rest &= rest - 1) {
+    uint lane = __builtin_ctz(rest);
+    SCALAR value = SHARED_BY(SCALAR, x, lane, active);
+    if (wanted >> lane & 1)
+      sum = (active & wanted & lanes_below(lane)) == 0 ? value : apply(operation, sum, value);
   }
-  wait_for_sub_group();
-  return x;
+  end_sharing();
+  return sum;
 }
 
 OVERLOADED SCALAR across_sub_group(enum operation operation, enum extent extent, SCALAR x) {
-  return across_lanes(operation, lanes_of(extent), x);
+  return across_lanes(operation, lanes_of(extent), x, ALL_LANES);
+}
+
+OVERLOADED SCALAR across_active(enum operation operation, enum extent extent, SCALAR x) {
+  return across_lanes(operation, lanes_of(extent), x, SOME_LANES);
 }
 
 EXPORT_COLLECTIVES(_cl_sub_group, add, ADD, across_sub_group)
@@ -32,10 +39,10 @@ EXPORT_NON_UNIFORM(xor, XOR)
 
 // As with ==, the two zeros are equal, and a NaN equals nothing.
 EXPORT int _cl_sub_group_non_uniform_all_equal(SCALAR x) {
-  MAILBOX(SCALAR, own_index()) = x;
+  uint active = SHARE(SCALAR, x, SOME_LANES);
   bool all = true;
-  for (uint rest = wait_for_sub_group(); rest != 0; rest &= rest - 1)
-    all &= is_equal(x, MAILBOX(SCALAR, index_of_lane(__builtin_ctz(rest))));
-  wait_for_sub_group();
+  for (uint rest = active; rest != 0; rest &= rest - 1)
+    all &= is_equal(x, SHARED_BY(SCALAR, x, __builtin_ctz(rest), active));
+  end_sharing();
   return all;
 }

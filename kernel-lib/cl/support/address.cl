@@ -1,7 +1,11 @@
-// to_global, to_local and to_private. A processor has one address space,
-// so an address's place in it tells them apart.
+// to_global, to_local and to_private.
 #include "group/item.h"
 
+#ifdef GPU
+#define is_local __clg_is_local
+#define is_private __clg_is_private
+#else
+// A processor has one address space, so an address's place in it tells them apart.
 INTERNAL bool is_local(generic void *p) {
   return (ulong)p - ITEM.local_memory < ITEM.range.local_memory_size;
 }
@@ -11,6 +15,7 @@ INTERNAL bool is_local(generic void *p) {
 static __attribute__((noinline)) bool is_private(generic void *p) {
   return (ulong)__builtin_frame_address(0) <= (ulong)p && (ulong)p < ITEM.private_end;
 }
+#endif
 
 EXPORT global void *_cl_to_global(generic void *p) {
   return is_local(p) || is_private(p) ? 0 : (global void *)p;

@@ -1,0 +1,88 @@
+//! Gives each kernel its entry point on a GPU.
+//!
+//! That takes the kernel's arguments, each `local` pointer as a 64-bit offset into the dynamic shared memory, and
+//! last the `clforge_work_item` of the grid's first work-group.
+
+use clforge_catalog::{Kernel, ParameterKind, Space, abi};
+use clforge_ir::{attribute, byte_offset};
+use inkwell::AddressSpace;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::llvm_sys::LLVMCallConv;
+use inkwell::module::Module;
+use inkwell::types::AnyType;
+use inkwell::values::GlobalValue;
+
+use super::{inline, own_function};
+use crate::Error;
+
+pub(super) const DYNAMIC_MEMORY: &str = "__clforge_dynamic_memory";
+
+fn dynamic_memory<'c>(module: &Module<'c>) -> GlobalValue<'c> {
+    module.get_global(DYNAMIC_MEMORY).unwrap_or_else(|| {
+        let (bytes, local) =
+            (module.get_context().i8_type().array_type(0), AddressSpace::from(Space::Local as u16));
+        let memory = module.add_global(bytes, Some(local), DYNAMIC_MEMORY);
+        memory.set_alignment(abi::MAX_ALIGNMENT as u32);
+        memory
+    })
+}
+
+pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
+    let (context, body) = (module.get_context(), own_function(module, &kernel.name)?);
+    inline::force_kernel(module, body);
+    let is_local = |index: usize| {
+        kernel.parameters.get(index).is_some_and(|parameter| parameter.kind == ParameterKind::Local)
+    };
+    let (word, mut types) = (context.i64_type(), body.get_type().get_param_types());
+    (0..types.len()).filter(|&index| is_local(index)).for_each(|index| types[index] = word.into());
+
+    let entry = module.add_function(
+        &abi::launch_symbol(&kernel.name),
+        context.void_type().fn_type(&types, false),
+        None,
+    );
+    entry.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+    // With this promise, the assembler takes no more registers than the largest work-group can have.
+    let (key, sizes) = match kernel.required_group_size {
+        Some([x, y, z]) => ("nvvm.reqntid", format!("{x},{y},{z}")),
+        None => ("nvvm.maxntid", "1024".into()),
+    };
+    for wanted in [
+        attribute(context, "convergent"),
+        attribute(context, "nounwind"),
+        context.create_string_attribute(key, &sizes),
+    ] {
+        entry.add_attribute(AttributeLoc::Function, wanted);
+    }
+    let (item, kind) =
+        (word.array_type(size_of::<abi::WorkItem>() as u32 / 8), Attribute::get_named_enum_kind_id);
+    for wanted in [
+        context.create_type_attribute(kind("byval"), item.as_any_type_enum()),
+        context.create_enum_attribute(kind("align"), 8),
+    ] {
+        entry.add_attribute(AttributeLoc::Param(kernel.parameters.len() as u32), wanted);
+    }
+
+    let builder = context.create_builder();
+    builder.position_at_end(context.append_basic_block(entry, ""));
+    let arguments =
+        entry.get_param_iter().enumerate().map(|(index, value)| match is_local(index) {
+            true => byte_offset(
+                &builder,
+                dynamic_memory(module).as_pointer_value(),
+                value.into_int_value(),
+            )
+            .into(),
+            false => value.into(),
+        });
+    let call = builder.build_call(body, &arguments.collect::<Vec<_>>(), "")?;
+    for index in (0..kernel.parameters.len()).filter(|&index| !is_local(index)) {
+        let place = AttributeLoc::Param(index as u32);
+        for kept in body.attributes(place) {
+            entry.add_attribute(place, kept);
+            call.add_attribute(place, kept);
+        }
+    }
+    builder.build_return(None)?;
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The steps for a processor, where loops run the work-items.
+
+use std::collections::HashSet;
+
+use clforge_catalog::Kernel;
+use clforge_ir::{Machine, Vectorize};
+use clforge_kernel_lib::Unit;
+use inkwell::module::Module;
+
+use super::{Finished, Inlining, Job, Program};
+use crate::Error;
+use crate::passes::{
+    entry, independence, inline, linkage, locals, meeting, retarget, stock, widen, work_item,
+};
+
+/// Brings each kernel into its loop, and turns what private memory it can into registers.
+const INLINE: &str = "always-inline,cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+/// Brings in the builtins that the vectoriser saw as calls, and hoists their constants.
+const INLINE_WIDENED: &str = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
+
+/// The kernels are `known` if the program is a GPU's, adapted to its model.
+pub(super) fn finish<'c>(
+    job: &Job<'_, 'c>,
+    mut program: Program<'c>,
+    known: Option<Vec<Kernel>>,
+) -> Result<Finished<'c>, Error> {
+    let Job { context, options, machine, build, .. } = job;
+    let local_variables = locals::names(&program.module);
+    let builtins = job.link(&program)?;
+    let widened = match options.inlining {
+        Inlining::On if job.has_promises() => {
+            widen::Plan::new(&program.module, &builtins, options.isa)
+        }
+        _ => widen::Plan::default(),
+    };
+    if widened.declare(&program.module) {
+        job.link(&program)?;
+    }
+    if options.inlining == Inlining::Stock {
+        stock::optimize(&program.module, build)?;
+    }
+
+    program.module = retarget::to_cpu(context, program.module)?;
+    let mut kernels = known.map_or_else(|| job.signatures(&program), Ok)?;
+    let Program { module, kernel_names, .. } = program;
+    locals::place(&module, machine, &local_variables, &mut kernels)?;
+    work_item::pass_as_parameter(&module, &kernel_names)?;
+    let group_loops = build.shard(Unit::GROUP_LOOPS)?;
+    clforge_ir::link(&module, clforge_ir::parse_bitcode(*context, &group_loops)?)?;
+    let waiters = meeting::Waiters::of(&module);
+    if !waiters.is_empty() {
+        meeting::link_support(&module, machine, &build.shard(Unit::MEETING_LOOPS)?)?;
+    }
+    let loops = independence::Loops::new(context, widened.width())?;
+    let mut out_of_line = inline::plan(&module, &builtins, options.inlining);
+    waiters.force(&module, &mut out_of_line);
+    for kernel in &kernels {
+        entry::add(&module, machine, kernel, &loops, &waiters)?;
+    }
+    machine.claim_functions(&module);
+    widened.offer(&module);
+    clforge_ir::verify(&module)?;
+
+    optimize(&module, machine, &loops, &widened, &waiters, &out_of_line)?;
+    Ok((module, kernels))
+}
+
+fn optimize<'c>(
+    module: &Module<'c>,
+    machine: &Machine,
+    loops: &independence::Loops<'c>,
+    widened: &widen::Plan,
+    waiters: &meeting::Waiters,
+    out_of_line: &HashSet<String>,
+) -> Result<(), Error> {
+    let exported =
+        |symbol: &str| entry::is_exported(symbol) || linkage::is_code_generator_helper(symbol);
+    linkage::keep_only(module, machine, |symbol| {
+        exported(symbol)
+            || out_of_line.contains(symbol)
+            || widened.holds(symbol)
+            || meeting::is_needed(symbol)
+    })?;
+    if !waiters.is_empty() {
+        meeting::split(module, machine)?;
+    }
+    machine.run(module, INLINE, Vectorize::No)?;
+    loops.mark_independent(module)?;
+    machine.run(module, "default<O3>", Vectorize::Yes)?;
+    if widened.withdraw(module) {
+        linkage::keep_only(module, machine, exported)?;
+        machine.run(module, INLINE_WIDENED, Vectorize::No)?;
+    }
+    linkage::hide_helpers(module);
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! From a spir64 module to an artifact.
+
+mod cpu;
+mod gpu;
+mod options;
+mod undefined;
+
+use clforge_catalog::{Artifact, Catalog, Kernel};
+use clforge_ir::{Machine, is_defined, name};
+use clforge_kernel_lib::Unit;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::targets::FileType;
+use object::{Object, ObjectSymbol};
+
+pub use options::{Emit, Inlining, Options};
+use undefined::{check_defined, refuse_undefined};
+
+use crate::passes::{direct, division, linkage, modelled, print, relax, signature, translated};
+use crate::{Build, Error, Library, SpirModule};
+
+/// Links a module against the library, gives each kernel its entry point, and generates code. LLVM can crash on
+/// damaged input, so compile other people's modules in a worker process.
+pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Result<Artifact, Error> {
+    let context = clforge_ir::context();
+    let job = Job::new(&context, library, *options)?;
+    let program = job.prepare(spir)?;
+    let (module, kernels) = if options.target.is_gpu() {
+        gpu::finish(&job, program)?
+    } else {
+        cpu::finish(&job, program, None)?
+    };
+    Ok(Artifact { code: job.emit(&module)?, kernels })
+}
+
+/// Compiles for a GPU up to its code generator, and from there for the processor `options.isa`. `model` defines
+/// `model_nvvm_x_y` for the intrinsic `llvm.nvvm.x.y`, and so on.
+pub fn compile_for_model(
+    spir: &SpirModule,
+    library: &Library,
+    options: &Options,
+    model: &SpirModule,
+) -> Result<Artifact, Error> {
+    let context = clforge_ir::context();
+    let job = Job::new(&context, library, Options { isa: options.target, ..*options })?;
+    let (module, kernels) = gpu::finish(&job, job.prepare(spir)?)?;
+
+    let host = Job::new(
+        &context,
+        &Library::Own,
+        Options { emit: options.emit, ..Options::new(options.isa) },
+    )?;
+    modelled::adapt(&module, &host.machine, options.target, &kernels, model.parse(&context)?)?;
+    let kernel_names = kernels.iter().map(|kernel| kernel.name.clone()).collect();
+    let (module, kernels) =
+        cpu::finish(&host, Program { module, kernel_names, prints: false }, Some(kernels))?;
+    Ok(Artifact { code: host.emit(&module)?, kernels })
+}
+
+/// What the steps of one compilation share.
+struct Job<'a, 'c> {
+    context: &'c Context,
+    library: &'a Library,
+    options: Options,
+    machine: Machine,
+    build: Build,
+}
+
+/// A module that is ready for the library.
+struct Program<'c> {
+    module: Module<'c>,
+    kernel_names: Vec<String>,
+    prints: bool,
+}
+
+type Finished<'c> = (Module<'c>, Vec<Kernel>);
+
+impl<'a, 'c> Job<'a, 'c> {
+    fn new(context: &'c Context, library: &'a Library, options: Options) -> Result<Self, Error> {
+        let mut build = Build::new(options.target)?;
+        build.isa = options.isa;
+        build.lower = !matches!(library, Library::Portable);
+        Ok(Self { context, library, options, machine: Machine::new(options.isa)?, build })
+    }
+
+    /// One builtin may stand in for another only by clforge's promises. In another library a native_ one has no
+    /// bound, and a vector one may differ from the scalar one, or be missing.
+    fn has_promises(&self) -> bool {
+        !matches!(self.library, Library::File(file) if !file.summary.own)
+    }
+
+    fn prepare(&self, spir: &SpirModule) -> Result<Program<'c>, Error> {
+        let module = spir.parse(self.context)?;
+        module.strip_debug_info();
+        self.machine.adopt(&module);
+        translated::define(&module, &self.machine)?;
+        let kernel_names = signature::kernel_names(&module);
+        linkage::keep_only(&module, &self.machine, |symbol| {
+            kernel_names.iter().any(|kernel| kernel == symbol)
+        })?;
+        linkage::set_apart(&module);
+        division::guard(&module)?;
+        if self.has_promises() {
+            relax::to_fast_tier(&module);
+        }
+        let prints = print::pack_arguments(&module, &self.machine)?;
+        Ok(Program { module, kernel_names, prints })
+    }
+
+    /// Links all that the program leaves to the library, and gives the builtins among that.
+    fn link(&self, Program { module, prints, .. }: &Program) -> Result<Vec<String>, Error> {
+        let declared = module.get_functions().filter(|&function| !is_defined(function)).map(name);
+        let builtins: Vec<_> =
+            declared.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
+        if self.options.inlining == Inlining::Direct {
+            direct::link_calls(module, &self.machine, self.options.target, &builtins)?;
+        }
+        self.library.link(module, &self.build)?;
+        let casts = Catalog::UNMANGLED.iter().any(|symbol| module.get_function(symbol).is_some());
+        for (unit, used) in
+            [(Unit::HELPERS, true), (Unit::PRINT, *prints), (Unit::ADDRESSES, casts)]
+        {
+            if used {
+                clforge_ir::link_needed(module, &self.build.shard(unit)?)?;
+            }
+        }
+        check_defined(module, self.options.target)?;
+        Ok(builtins)
+    }
+
+    fn signatures(
+        &self,
+        Program { module, kernel_names, prints }: &Program,
+    ) -> Result<Vec<Kernel>, Error> {
+        let kernel = |name: &String| {
+            Ok(Kernel { prints: *prints, ..signature::of(module, &self.machine, name)? })
+        };
+        kernel_names.iter().map(kernel).collect()
+    }
+
+    fn emit(&self, module: &Module) -> Result<Vec<u8>, Error> {
+        let Self { machine, options, .. } = self;
+        Ok(match options.emit {
+            Emit::Ir => module.print_to_string().to_bytes().to_vec(),
+            Emit::Bitcode => clforge_ir::bitcode(module),
+            Emit::Assembly => machine.emit(module, FileType::Assembly)?,
+            Emit::Object if options.isa.is_gpu() => machine.emit(module, FileType::Assembly)?,
+            Emit::Object => {
+                let code = machine.emit(module, FileType::Object)?;
+                // The code generator makes calls of its own, for operations that the processor lacks.
+                let object = object::File::parse(&*code)
+                    .map_err(|error| clforge_ir::Error(error.to_string()))?;
+                let undefined = object
+                    .symbols()
+                    .filter(ObjectSymbol::is_undefined)
+                    .filter_map(|symbol| symbol.name().ok());
+                refuse_undefined(
+                    undefined.filter(|symbol| !symbol.is_empty()).map(Into::into),
+                    options.target,
+                )?;
+                code
+            }
+        })
+    }
+}

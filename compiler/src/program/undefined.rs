@@ -1,0 +1,37 @@
+//! Names what a program needs and nothing defines.
+
+use clforge_catalog::{Catalog, Target, abi};
+use clforge_ir::{is_defined, name};
+use inkwell::module::Module;
+
+use crate::Error;
+
+pub(super) fn check_defined(module: &Module, target: &'static Target) -> Result<(), Error> {
+    let functions =
+        module.get_functions().filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0).map(name);
+    let variables = module.get_globals().filter(|variable| variable.is_declaration());
+    let undefined = functions
+        .chain(variables.map(|variable| variable.get_name().to_string_lossy().into_owned()));
+    refuse_undefined(undefined.filter(|symbol| !abi::HOOKS.contains(&symbol.as_str())), target)
+}
+
+pub(super) fn refuse_undefined(
+    symbols: impl Iterator<Item = String>,
+    target: &'static Target,
+) -> Result<(), Error> {
+    let (mut builtins, mut others) = (Vec::new(), Vec::new());
+    for symbol in symbols.filter(|symbol| !abi::C_FUNCTIONS.contains(&symbol.as_str())) {
+        match Catalog::get().by_spir_name(&symbol) {
+            Some(overload) => builtins.push(overload.to_string()),
+            None if Catalog::UNMANGLED.contains(&symbol.as_str()) => {
+                builtins.push(symbol.trim_start_matches('_').into())
+            }
+            None => others.push(symbol),
+        }
+    }
+    if builtins.is_empty() && others.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Undefined { target: target.name, builtins, others })
+    }
+}
