@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=include/clforge.h");
     bindgen::builder()
         .header("include/clforge.h")
-        .allowlist_type("clforge_(range|work_item|image|print_buffer)")
+        .allowlist_type("clforge_(range|work_item|image|image_level|print_buffer)")
         .allowlist_var("CLFORGE_.*")
         .prepend_enum_name(false)
         .parse_callbacks(Box::new(PlainData))

@@ -36,14 +36,36 @@ struct clforge_work_item {
   clforge_u64 private_end;
 };
 
-// What an image argument points to. Rows lie `row_pitch` bytes apart.
+// The memory of one mip level. The samples of a pixel lie together, and so do the pixels of a row.
+struct clforge_image_level {
+  clforge_u64 pixels;      // The address of the first pixel.
+  clforge_u64 row_pitch;   // In bytes.
+  clforge_u64 slice_pitch; // From one slice or layer to the next, in a 1D array too.
+};
+
+// What an image argument points to. It stays the same throughout a launch. A count that the image's
+// type lacks is 1. Each level halves the width, the height and the depth, rounding down to at
+// least 1.
 struct clforge_image {
-  clforge_u64 pixels; // The address of the first pixel.
-  clforge_u64 row_pitch;
+  clforge_u64 levels; // The address of `level_count` of the struct above.
   clforge_u32 width;
   clforge_u32 height;
+  clforge_u32 depth;
+  clforge_u32 layers;
+  clforge_u32 level_count;
+  clforge_u32 samples;
   clforge_u32 channel_order; // A cl_channel_order.
   clforge_u32 channel_type;  // A cl_channel_type.
+};
+
+// A sampler is a clforge_u64 of CLK_ bits and of three more fields, whose defaults are 0: a bit for
+// a linear filter between mip levels, the least level of detail, and the complement of the
+// greatest. Those two have 16 bits each, and count in steps of 1 / CLFORGE_LOD_STEPS.
+enum {
+  CLFORGE_MIP_FILTER_LINEAR = 0x100,
+  CLFORGE_LOD_MIN_SHIFT = 32,
+  CLFORGE_LOD_MAX_SHIFT = 48,
+  CLFORGE_LOD_STEPS = 256
 };
 
 // A sub-group is this many work-items in the order of their local linear ids. The last may be
@@ -76,9 +98,9 @@ char *__clforge_mailboxes(void);
 // run disjoint spans at once, each with its own `local_memory`.
 //
 // arguments[i] points to the value of argument i, at any alignment. The value of a `local` pointer
-// is a clforge_u64 offset into `local_memory`, and that of a sampler is its CLK_ bits as a
-// clforge_u64. `local_memory` is aligned to 128 bytes, and starts with the kernel's own `local`
-// variables, which take __clforge_local_size_NAME bytes (a clforge_u64).
+// is a clforge_u64 offset into `local_memory`. `local_memory` is aligned to 128 bytes, and starts
+// with the kernel's own `local` variables, which take __clforge_local_size_NAME bytes (a
+// clforge_u64).
 //
 // It returns CLFORGE_DONE or CLFORGE_DIVERGED. If the kernel waits, the private memory of a whole
 // work-group is on the calling thread's stack.

@@ -3,7 +3,7 @@
 use crate::{Family, Overload, Scalar, Space, Type, Width};
 
 impl Overload {
-    /// The extensions that a device needs for it, other than those for images.
+    /// The extensions that a device needs for it.
     pub fn extensions(&self) -> Vec<&'static str> {
         // `vload_half` and its kin point to halves on any device.
         let is_operand = |ty: &&Type| {
@@ -32,6 +32,25 @@ impl Overload {
             .filter(|&(scalar, _)| uses(scalar))
             .map(|(_, name)| name)
             .chain(own)
+            .chain(self.image_extensions())
+            .collect()
+    }
+
+    fn image_extensions(&self) -> Vec<&'static str> {
+        let [Type::Image(shape, _), ref rest @ ..] = self.parameters[..] else { return Vec::new() };
+        let (writes, operands) =
+            (self.result == Type::Void, rest.iter().filter_map(|ty| ty.numeric()).count());
+        let names_a_level = shape.has_levels() && operands > 1 + usize::from(writes);
+        let rows = [
+            (shape.is_depth() && !shape.is_multisample(), "cl_khr_depth_images"),
+            (shape.is_multisample(), "cl_khr_gl_msaa_sharing"),
+            (writes && shape.dimensions() == 3, "cl_khr_3d_image_writes"),
+            (names_a_level || self.name.ends_with("mip_levels"), "cl_khr_mipmap_image"),
+            (names_a_level && writes, "cl_khr_mipmap_image_writes"),
+        ];
+        rows.into_iter()
+            .filter(|&(needed, _)| needed && !self.is_own())
+            .map(|(_, name)| name)
             .collect()
     }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::image::Shape;
+
 /// A compiled program.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Artifact {
@@ -46,7 +48,7 @@ pub enum ParameterKind {
     /// A `local` pointer.
     Local,
     /// An image.
-    Image,
+    Image(Shape),
     /// A sampler.
     Sampler,
 }

@@ -107,6 +107,11 @@ impl Overload {
         mangle::spell(&spelling.prefix, spelling.spaces, &self.name, &self.parameters)
     }
 
+    /// Whether it is clforge's own, and no part of OpenCL C.
+    pub fn is_own(&self) -> bool {
+        self.name.starts_with("clforge_")
+    }
+
     /// The first scalar or vector among the parameters.
     pub fn operand(&self) -> Option<Numeric> {
         self.parameters.iter().find_map(|ty| ty.numeric())
@@ -207,7 +212,7 @@ impl fmt::Display for Overload {
 }
 
 /// Every overload in scope: all that clang declares but vendors' extensions, pipes, device-side
-/// enqueue and clocks.
+/// enqueue and clocks. And clforge's own builtins.
 pub struct Catalog {
     overloads: Vec<Overload>,
     by_spir_name: HashMap<String, usize>,
@@ -244,9 +249,14 @@ impl Catalog {
         &CATALOG
     }
 
-    /// The overloads, family by family.
+    /// The overloads in scope, family by family, and then clforge's own.
     pub fn overloads(&self) -> &[Overload] {
         &self.overloads
+    }
+
+    /// Those in scope alone, which a complete library has.
+    pub fn in_scope(&self) -> &[Overload] {
+        &self.overloads[..self.overloads.partition_point(|overload| !overload.is_own())]
     }
 
     /// The overload that a spir64 module calls by this symbol.

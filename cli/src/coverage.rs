@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     };
 
     let (overloads, mut families, mut extensions) =
-        (Catalog::get().overloads(), BTreeMap::new(), BTreeMap::new());
+        (Catalog::get().in_scope(), BTreeMap::new(), BTreeMap::new());
     for overload in overloads {
         let defined = is_defined(overload);
         let count = |part: &mut Part| {

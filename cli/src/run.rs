@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Compare as piglit's own tester does, which overlooks wrong infinities, NaNs and signs of zero
     #[arg(long)]
     lenient: bool,
+    /// Write each output image to this folder as a PNG file
+    #[arg(long, value_name = "DIR")]
+    images: Option<PathBuf>,
     #[command(flatten)]
     time_limit: options::TimeLimit,
 }
@@ -50,7 +53,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let strictness = if arguments.lenient { Strictness::Lenient } else { Strictness::Strict };
     let runner = Runner { devices, library, inlining: arguments.inlining, strictness, time_limit };
     let bar = progress("running".into(), arguments.files.len() as u64);
-    let files = runner.run(&arguments.files, || bar.inc(1))?;
+    let files =
+        runner.run_and_draw(&arguments.files, arguments.images.as_deref(), || bar.inc(1))?;
     drop(bar);
 
     output.print(&json!({ "format": "clforge-run", "version": 1, "files": files }), || {
@@ -111,6 +115,9 @@ fn text(files: &[FileResult], runner: &Runner) -> String {
                         .lines()
                         .map(|line| format!("  {} printed: {line}\n", subtest.name)),
                 );
+                for picture in &subtest.pictures {
+                    text += &format!("  {} wrote {}\n", subtest.name, picture.display());
+                }
             }
             if failed > 0 {
                 text += &format!("  replay: {}\n", replay(file, device, runner));

@@ -1,14 +1,17 @@
 //! From a kernel's source to a spir64 module, which is the same for every target.
 
+use std::env;
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use clforge_catalog::image;
 use clforge_toolchain::{self as toolchain, Clang};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::features::{EXTENSIONS, FEATURES};
 use crate::{Error, spirv};
@@ -114,6 +117,8 @@ impl Source {
             "-iquote".into(),
         ]);
         options.push(Path::new(".").join(self.path.parent().unwrap_or(Path::new(""))).into());
+        let headers = own_headers()?;
+        options.extend(["-isystem".into(), headers.path().into()]);
         // At -O0 clang would leave out the body of a function that is only `inline`.
         let build_options = build_options
             .iter()
@@ -133,6 +138,15 @@ impl Source {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// A folder with the header that declares clforge's own builtins.
+fn own_headers() -> Result<TempDir, toolchain::Error> {
+    let folder = tempfile::tempdir()
+        .map_err(toolchain::Error::io("create a folder in", &env::temp_dir()))?;
+    let path = folder.path().join(image::HEADER_NAME);
+    fs::write(&path, image::HEADER).map_err(toolchain::Error::io("write", &path))?;
+    Ok(folder)
 }
 
 /// Options can come from a case file, so none may make clang write a file or load a plug-in.

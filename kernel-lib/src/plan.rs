@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::{fmt, fs};
 
-use clforge_catalog::image::Shape;
-use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Type, Width};
+use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Width};
 use clforge_toolchain::{Clang, Error, Key};
 
 use crate::sources;
@@ -80,11 +79,11 @@ impl Unit {
                 }
                 access => ("memory/half.cl", access.value.with(Scalar::Float)),
             },
-            Family::Image if is_plain_2d(overload) => {
-                ("image/image2d.cl", Scalar::Float.by(Width::Four))
+            Family::Image => {
+                let file = if overload.is_own() { "image/extension.cl" } else { "image/image.cl" };
+                (file, Scalar::Float.by(Width::Four))
             }
             Family::WorkItem => ("work_item.cl", Scalar::ULong.into()),
-            Family::Image => return None,
             _ => for_every_type(overload),
         };
         Some(Self::new(file, ty))
@@ -202,12 +201,4 @@ fn conversion(from: Numeric, to: Numeric) -> (&'static str, Numeric) {
     } else {
         ("convert/real.cl", floating)
     }
-}
-
-/// Whether an image builtin takes an `image2d_t`, and involves neither mip levels nor halves.
-fn is_plain_2d(overload: &Overload) -> bool {
-    matches!(overload.parameters[..], [Type::Image(Shape::D2, _), ..])
-        && overload.parameters.len() <= 3
-        && !["read_imageh", "write_imageh", "get_image_num_mip_levels"]
-            .contains(&overload.name.as_str())
 }

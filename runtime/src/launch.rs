@@ -119,6 +119,7 @@ pub enum Argument {
     Null,
     /// This many bytes of local memory.
     Local(usize),
+    /// `pixels` is all the memory that the layout describes, padding included.
     Image {
         layout: Layout,
         #[serde(with = "serde_bytes")]
@@ -150,9 +151,7 @@ impl Argument {
             Self::Counting { count, wide, .. } => {
                 (count.saturating_mul(if wide { 4 } else { 2 }), abi::MAX_ALIGNMENT)
             }
-            Self::Image { layout, ref pixels, .. } => {
-                (pixels.len(), layout.pixel_size().next_power_of_two())
-            }
+            Self::Image { ref pixels, .. } => (pixels.len(), 1),
             _ => return None,
         })
     }
@@ -209,21 +208,19 @@ impl Argument {
             {
                 format!("{alignment} is not a possible alignment")
             }
-            (Self::Image { layout, .. }, _)
-                if [layout.width, layout.height]
-                    .iter()
-                    .any(|size| !(1..=Layout::MAX_EXTENT).contains(size)) =>
-            {
-                format!("an image is 1 to {} pixels wide and high", Layout::MAX_EXTENT)
-            }
-            (Self::Image { layout, pixels, .. }, _)
-                if pixels.len() != layout.pixels() * layout.pixel_size() =>
-            {
-                format!(
-                    "the image takes {} bytes and was given {}",
-                    layout.pixels() * layout.pixel_size(),
-                    pixels.len()
-                )
+            (Self::Image { layout, pixels, .. }, ParameterKind::Image(shape)) => {
+                match layout.validate() {
+                    _ if layout.shape != shape => {
+                        format!("it was given an {}_t", layout.shape.name())
+                    }
+                    Err(problem) => problem,
+                    Ok(()) if pixels.len() == layout.size() => return None,
+                    Ok(()) => format!(
+                        "the image takes {} bytes and was given {}",
+                        layout.size(),
+                        pixels.len()
+                    ),
+                }
             }
             (Self::Value(_), ParameterKind::Value(_))
             | (
@@ -231,7 +228,6 @@ impl Argument {
                 ParameterKind::Buffer,
             )
             | (Self::Local(_), ParameterKind::Local)
-            | (Self::Image { .. }, ParameterKind::Image)
             | (Self::Sampler(_), ParameterKind::Sampler) => return None,
             (Self::Value(_), _) => "it was given a value".into(),
             (Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null, _) => {

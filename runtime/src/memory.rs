@@ -78,12 +78,14 @@ impl<'a> Plan<'a> {
         self.size = end + GAP;
     }
 
-    /// The bytes that an argument takes in the block. An image's descriptor follows its address.
+    /// The bytes that an argument takes in the block. An image's descriptor and levels follow its address.
     fn value_size(argument: &Argument) -> usize {
         match argument {
             Argument::Value(bytes) => bytes.len().next_multiple_of(8),
             Argument::Printed(_) => 0,
-            Argument::Image { .. } => 8 + size_of::<abi::Image>(),
+            Argument::Image { layout, .. } => {
+                8 + size_of::<abi::Image>() + layout.levels as usize * size_of::<abi::ImageLevel>()
+            }
             _ => 8,
         }
     }
@@ -120,13 +122,23 @@ impl<'a> Plan<'a> {
                 Argument::Image { layout, .. } => {
                     values.extend((address + 8).to_le_bytes());
                     values.extend(bytes_of(&abi::Image {
-                        pixels: self.address(base, place),
-                        row_pitch: u64::from(layout.width) * layout.pixel_size() as u64,
+                        levels: address + 8 + size_of::<abi::Image>() as u64,
                         width: layout.width,
                         height: layout.height,
-                        channel_order: layout.order as u32,
-                        channel_type: layout.channel_type as u32,
+                        depth: layout.depth,
+                        layers: layout.layers,
+                        level_count: layout.levels,
+                        samples: layout.samples,
+                        channel_order: layout.format.order as u32,
+                        channel_type: layout.format.channel_type as u32,
                     }));
+                    for level in layout.each_level() {
+                        values.extend(bytes_of(&abi::ImageLevel {
+                            pixels: self.address(base, place) + level.start as u64,
+                            row_pitch: level.pitches[1] as u64,
+                            slice_pitch: level.pitches[2] as u64,
+                        }));
+                    }
                 }
             }
             values.resize(values.len().next_multiple_of(8), 0);

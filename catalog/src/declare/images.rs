@@ -11,10 +11,6 @@ fn holding(coordinates: usize) -> Width {
     [Width::One, Width::Two, Width::Four][coordinates - 1]
 }
 
-fn has_levels(shape: Shape) -> bool {
-    shape != Shape::D1Buffer && !shape.is_multisample()
-}
-
 pub(super) fn images(d: &mut Declarations) {
     for shape in Shape::ALL {
         for access in Access::ALL {
@@ -34,7 +30,7 @@ fn pixels(d: &mut Declarations, shape: Shape, access: Access) {
             continue;
         }
         let color = scalar.by(if shape.is_depth() { Width::One } else { Width::Four });
-        let by_level = has_levels(shape) && scalar != Half;
+        let by_level = shape.has_levels() && scalar != Half;
         let (read, write) = (format!("read_image{suffix}"), format!("write_image{suffix}"));
         if access != Access::WriteOnly {
             if shape.is_multisample() {
@@ -42,7 +38,7 @@ fn pixels(d: &mut Declarations, shape: Shape, access: Access) {
             } else {
                 declare!(d, read: image, index => color);
             }
-            if access == Access::ReadOnly && has_levels(shape) {
+            if access == Access::ReadOnly && shape.has_levels() {
                 declare!(d, read: image, Sampler, index => color);
                 declare!(d, read: image, Sampler, position => color);
             }
@@ -75,7 +71,38 @@ fn queries(d: &mut Declarations, shape: Shape, image: Type) {
     if shape.is_multisample() {
         declare!(d, "get_image_num_samples": image => Int);
     }
-    if has_levels(shape) {
+    if shape.has_levels() {
         declare!(d, "get_image_num_mip_levels": image => Int);
+    }
+}
+
+/// What `include/clforge_images.h` declares.
+pub(super) fn extensions(d: &mut Declarations) {
+    let (float4, flat) = (Float.by(Width::Four), Type::Image(Shape::D2, Access::ReadOnly));
+    for channel in ["r", "g", "b", "a"] {
+        let gather = format!("clforge_gather4{channel}");
+        declare!(d, gather: flat, Sampler, Float.by(Width::Two) => float4);
+    }
+    for access in Access::ALL {
+        let image = Type::Image(Shape::D2Array, access);
+        declare!(d, "clforge_get_cube_array_size": image => SIZE_T);
+        for (kind, index) in [("cube", Int.by(Width::Two)), ("cube_array", Int.by(Width::Four))] {
+            for (suffix, color) in [("f", float4), ("h", Half.by(Width::Four))] {
+                let [read, write] =
+                    ["read", "write"].map(|verb| format!("clforge_{verb}_{kind}{suffix}"));
+                if access == Access::ReadOnly {
+                    declare!(d, read: image, Sampler, float4 => color);
+                    declare!(d, read: image, Sampler, float4, Float => color);
+                }
+                if access != Access::WriteOnly {
+                    declare!(d, read: image, index, Int => color);
+                    declare!(d, read: image, index, Int, Int => color);
+                }
+                if access != Access::ReadOnly {
+                    declare!(d, write: image, index, Int, color => Void);
+                    declare!(d, write: image, index, Int, Int, color => Void);
+                }
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use clforge_catalog::{Catalog, Family, Mangling, abi};
+use clforge_catalog::{Catalog, Family, Mangling, abi, image};
 use clforge_ir::{Machine, Vectorize, delete_function, is_defined, name};
 use clforge_kernel_lib::Unit;
 use clforge_toolchain::{self as toolchain, write_atomically};
@@ -32,9 +32,9 @@ pub struct Manifest {
     pub features: String,
     /// What the program that links the library must define.
     pub hooks: Vec<String>,
-    /// The overloads that `spir.bc` defines.
+    /// The overloads in scope that `spir.bc` defines.
     pub defined: usize,
-    /// The overloads in the catalog.
+    /// The overloads in scope.
     pub in_scope: usize,
     pub families: BTreeMap<Family, Coverage>,
     /// The builtins that are not overloaded and are missing.
@@ -105,7 +105,7 @@ impl Distribution {
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })
     }
 
-    /// Writes the files into `folder`, with the C header beside them and the manifest last.
+    /// Writes the files into `folder`, with the headers beside them and the manifest last.
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
         fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
         let manifest_path = folder.join("manifest.json");
@@ -116,6 +116,7 @@ impl Distribution {
         write_atomically(&folder.join("builtins.bc"), &self.builtins)?;
         write_atomically(&folder.join("spir.bc"), &self.spir)?;
         write_atomically(&folder.join("clforge.h"), abi::HEADER.as_bytes())?;
+        write_atomically(&folder.join(image::HEADER_NAME), image::HEADER.as_bytes())?;
         Ok(write_atomically(&manifest_path, manifest.as_bytes())?)
     }
 }
@@ -124,7 +125,7 @@ impl Distribution {
 fn manifest(library: &Module, build: &Build, hooks: Vec<String>) -> Manifest {
     let defines = |symbol: &str| library.get_function(symbol).is_some_and(is_defined);
     let mut families = BTreeMap::<_, Coverage>::new();
-    for overload in Catalog::get().overloads() {
+    for overload in Catalog::get().in_scope() {
         let (coverage, symbol) =
             (families.entry(overload.family).or_default(), overload.symbol(Mangling::Spir));
         if defines(&symbol) {
@@ -145,7 +146,7 @@ fn manifest(library: &Module, build: &Build, hooks: Vec<String>) -> Manifest {
         features: build.target.features.into(),
         hooks,
         defined: families.values().map(|coverage| coverage.defined).sum(),
-        in_scope: Catalog::get().overloads().len(),
+        in_scope: Catalog::get().in_scope().len(),
         families,
         missing_unmangled: Catalog::UNMANGLED
             .into_iter()

@@ -167,10 +167,20 @@ fn load_arguments<'c>(
             "",
         )?;
         align(value, 1)?;
-        arguments.push(if is_local {
-            byte_offset(builder, local_memory, value.into_int_value()).into()
-        } else {
-            value.into()
+        arguments.push(match parameter.kind {
+            ParameterKind::Local => {
+                byte_offset(builder, local_memory, value.into_int_value()).into()
+            }
+            // No store can change a private descriptor, so LLVM reads each field once, and what the
+            // kernel learns of the format holds for all its reads and writes.
+            ParameterKind::Image(_) => {
+                let size = size_of::<abi::Image>();
+                let copy = builder.build_alloca(word.array_type(size as u32 / 8), "image")?;
+                let size = word.const_int(size as u64, false);
+                builder.build_memcpy(copy, 8, value.into_pointer_value(), 8, size)?;
+                copy.into()
+            }
+            _ => value.into(),
         });
     }
     Ok(arguments)

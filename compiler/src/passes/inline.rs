@@ -15,6 +15,9 @@ use crate::Inlining;
 /// grows with the program and not with the builtins' sizes.
 const MAX_FORCED_CALLS: usize = 32;
 
+/// How the names of the library's functions start that convert pixels of every format.
+const BY_FORMAT: &str = "by_format_";
+
 pub(super) fn force(function: FunctionValue) {
     remove_attribute(function, "optnone");
     remove_attribute(function, "noinline");
@@ -40,13 +43,14 @@ pub(super) fn force_kernel(module: &Module, kernel: FunctionValue) {
     }
 }
 
-/// Forces a wrapper and what it leads to, and leaves slow paths where they are.
+/// Forces a wrapper and what it leads to, and leaves slow paths and pixel conversions where they are.
 pub(super) fn force_builtin(wrapper: FunctionValue) {
     force(wrapper);
     let is_open = |function| {
         ["noinline", "alwaysinline"]
             .iter()
             .all(|name| !has_attribute(function, AttributeLoc::Function, name))
+            && !name(function).starts_with(BY_FORMAT)
     };
     callees(wrapper)
         .filter(|&callee| is_defined(callee) && is_open(callee))
@@ -69,12 +73,29 @@ pub(super) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>>
     found
 }
 
+/// Whether it asks for both halves of an image's format. A test of those lets LLVM fold a pixel
+/// conversion to a few instructions, where it would otherwise be too large to inline.
+fn may_fix_a_format(function: FunctionValue) -> bool {
+    ["get_image_channel_order", "get_image_channel_data_type"].iter().all(|query| {
+        callees(function).any(|callee| {
+            Catalog::get()
+                .by_spir_name(&name(callee))
+                .is_some_and(|overload| overload.name == *query)
+        })
+    })
+}
+
 /// Sets the attributes of the `builtins`, and returns the symbols that must stay out of line.
 pub(crate) fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<String> {
     let wrappers = builtins.iter().filter_map(|symbol| module.get_function(symbol));
     if inlining == Inlining::On {
         let much_called = much_called(module);
         wrappers.filter(|wrapper| !much_called.contains(wrapper)).for_each(force_builtin);
+        let conversions: Vec<_> =
+            module.get_functions().filter(|&f| name(f).starts_with(BY_FORMAT)).collect();
+        if !conversions.is_empty() && module.get_functions().any(may_fix_a_format) {
+            conversions.into_iter().for_each(force_builtin);
+        }
         return HashSet::new();
     }
     if inlining == Inlining::Stock {

@@ -1,5 +1,6 @@
 //! Finds the kernels, and what each takes.
 
+use clforge_catalog::image::Shape;
 use clforge_catalog::{Kernel, Parameter, ParameterKind, Space};
 use clforge_ir::{Machine, by_value, function_metadata, is_defined, name};
 use inkwell::llvm_sys::LLVMCallConv;
@@ -42,9 +43,11 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
                 ParameterKind::Value(machine.size_of(&value.get_type()))
             }
             None if base == "sampler_t" => ParameterKind::Sampler,
-            None if base.starts_with("image") && base.ends_with("_t") => ParameterKind::Image,
             None if space == Space::Local as u64 => ParameterKind::Local,
-            None => ParameterKind::Buffer,
+            None => Shape::ALL
+                .into_iter()
+                .find(|shape| base.strip_suffix("_t") == Some(shape.name()))
+                .map_or(ParameterKind::Buffer, ParameterKind::Image),
         };
         Some(Parameter { kind, type_name: text(spellings.get(index)?)? })
     };

@@ -1,19 +1,16 @@
 //! The values of `arg_in` and `arg_out`.
 
 use std::iter::Peekable;
+use std::path::Path;
 use std::str::SplitWhitespace;
 
 use clforge_catalog::Numeric;
-use clforge_catalog::image::{Addressing, ChannelOrder, ChannelType, Filter, Layout, Sampler};
+use clforge_catalog::image::{Layout, Sampler};
 use clforge_runtime::Argument;
 
 use super::compare::Tolerance;
-use super::number;
+use super::{image, number};
 use crate::inputs::Inputs;
-
-/// The channel orders and types that piglit knows and the library lacks.
-const OTHER_FORMATS: &str = "R Rx A INTENSITY LUMINANCE RG RGx RA RGB RGBx ARGB BGRA SNORM_INT8 SNORM_INT16 \
-    UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 HALF_FLOAT";
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Data {
@@ -21,6 +18,8 @@ pub(super) enum Data {
     Lanes(Vec<u64>),
     Random,
     Null,
+    /// An output image that is not compared.
+    Any,
 }
 
 /// `count` elements of `ty`.
@@ -44,7 +43,7 @@ impl Array {
                 let mut inputs = Inputs::new(0, "case file", 0, self.ty.scalar);
                 (0..length).map(|_| inputs.bits()).collect()
             }
-            Data::Null => vec![0; length],
+            Data::Null | Data::Any => vec![0; length],
         }
     }
 }
@@ -54,8 +53,6 @@ pub(super) enum Value {
     Plain(Array),
     Buffer(Array),
     Image(Array, Layout),
-    /// An image in the named format, which the library lacks.
-    OtherImage(String),
     Sampler(Sampler),
 }
 
@@ -67,26 +64,32 @@ pub(super) struct Spec {
     pub(super) tolerance: Tolerance,
 }
 
-struct Tokens<'a>(Peekable<SplitWhitespace<'a>>);
+pub(super) struct Tokens<'a>(Peekable<SplitWhitespace<'a>>);
 
 impl<'a> Tokens<'a> {
-    fn next(&mut self, what: &str) -> Result<&'a str, String> {
+    pub(super) fn next(&mut self, what: &str) -> Result<&'a str, String> {
         self.0.next().ok_or_else(|| format!("{what} is missing"))
     }
 
-    fn take(&mut self, word: &str) -> bool {
+    pub(super) fn take(&mut self, word: &str) -> bool {
         self.0.next_if(|token| token.eq_ignore_ascii_case(word)).is_some()
     }
 
     /// The token after `key`.
-    fn after(&mut self, key: &str) -> Result<&'a str, String> {
+    pub(super) fn after(&mut self, key: &str) -> Result<&'a str, String> {
         match self.next(&format!("`{key}`"))? {
             token if token.eq_ignore_ascii_case(key) => self.next(&format!("the value of `{key}`")),
             token => Err(format!("expected `{key}` and found `{token}`")),
         }
     }
 
-    fn data(&mut self, ty: Numeric) -> Result<(Data, bool), String> {
+    /// The token after `key`, if that comes next.
+    pub(super) fn optional(&mut self, key: &str) -> Result<Option<&'a str>, String> {
+        self.take(key).then(|| self.next(&format!("the value of `{key}`"))).transpose()
+    }
+
+    /// The data, and whether it fills any number of elements.
+    pub(super) fn data(&mut self, ty: Numeric) -> Result<(Data, bool), String> {
         if self.take("NULL") {
             return Ok((Data::Null, true));
         } else if self.take("random") {
@@ -105,11 +108,11 @@ impl<'a> Tokens<'a> {
     }
 }
 
-fn type_named(name: &str) -> Result<Numeric, String> {
+pub(super) fn type_named(name: &str) -> Result<Numeric, String> {
     Numeric::named(name).ok_or_else(|| format!("`{name}` is not a scalar or vector type"))
 }
 
-fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub(super) fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices
         .iter()
         .find(|(known, _)| known.eq_ignore_ascii_case(name))
@@ -126,7 +129,7 @@ pub(super) fn boolean(text: &str) -> Result<bool, String> {
     choice(text, &[("0", false), ("1", true), ("false", false), ("true", true)])
 }
 
-fn array(ty: Numeric, count: u64, (data, fills): (Data, bool)) -> Result<Array, String> {
+pub(super) fn array(ty: Numeric, count: u64, (data, fills): (Data, bool)) -> Result<Array, String> {
     if count == 0 || count > (Argument::MAX_BYTES / ty.size()) as u64 {
         return Err(format!(
             "{count} elements of {ty} are not between 1 byte and the limit of 1 GiB"
@@ -141,44 +144,8 @@ fn array(ty: Numeric, count: u64, (data, fills): (Data, bool)) -> Result<Array, 
     }
 }
 
-fn image(tokens: &mut Tokens) -> Result<Value, String> {
-    let ty = type_named(tokens.next("the type")?)?;
-    let data = tokens.data(ty)?;
-    choice(tokens.after("image_type")?, &[("2d", ())])?;
-    let mut extent = |key| {
-        let extent = u32::try_from(number::unsigned(tokens.after(key)?)?)
-            .ok()
-            .filter(|extent| (1..=Layout::MAX_EXTENT).contains(extent));
-        extent.ok_or_else(|| format!("{key} is not between 1 and {}", Layout::MAX_EXTENT))
-    };
-    let (width, height) = (extent("image_width")?, extent("image_height")?);
-    let (order, channel_type) =
-        (tokens.after("image_channel_order")?, tokens.after("image_channel_data_type")?);
-    if OTHER_FORMATS
-        .split(' ')
-        .any(|other| other.eq_ignore_ascii_case(order) || other.eq_ignore_ascii_case(channel_type))
-    {
-        return Ok(Value::OtherImage(format!("{order} {channel_type}")));
-    }
-    let layout = Layout {
-        width,
-        height,
-        order: choice(order, &ChannelOrder::NAMED)?,
-        channel_type: choice(channel_type, &ChannelType::NAMED)?,
-    };
-    if layout.pixel_size() != ty.size() {
-        return Err(format!(
-            "a pixel of this format takes {} bytes, and a {ty} takes {}",
-            layout.pixel_size(),
-            ty.size()
-        ));
-    } else if data.0 == Data::Null {
-        return Err("an image cannot be NULL".into());
-    }
-    Ok(Value::Image(array(ty, layout.pixels() as u64, data)?, layout))
-}
-
-pub(super) fn parse(text: &str, is_output: bool) -> Result<Spec, String> {
+/// `file` is the case file, beside which pictures are looked for.
+pub(super) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, String> {
     let mut tokens = Tokens(text.split_whitespace().peekable());
     let index = number::unsigned(tokens.next("the argument's index")?)? as usize;
     let value = if tokens.take("buffer") {
@@ -189,23 +156,22 @@ pub(super) fn parse(text: &str, is_output: bool) -> Result<Spec, String> {
         let ty = type_named(name)?;
         Value::Buffer(array(ty, number::unsigned(count)?, tokens.data(ty)?)?)
     } else if tokens.take("image") {
-        image(&mut tokens)?
+        image::parse(&mut tokens, file)?
     } else if tokens.take("sampler") {
-        Value::Sampler(Sampler {
-            normalized: boolean(tokens.after("normalized_coords")?)?,
-            addressing: choice(tokens.after("addressing_mode")?, &Addressing::NAMED)?,
-            filter: choice(tokens.after("filter_mode")?, &Filter::NAMED)?,
-        })
+        Value::Sampler(image::sampler(&mut tokens)?)
     } else {
         let ty = type_named(tokens.next("the type")?)?;
         Value::Plain(array(ty, 1, tokens.data(ty)?)?)
     };
 
     let tolerance = match &value {
+        Value::Image(Array { data: Data::Any, .. }, _) if is_output => Tolerance::Ulps(0.0),
+        Value::Image(Array { data: Data::Any, .. }, _) => {
+            return Err("only an output can be `any`".into());
+        }
         _ if !is_output => Tolerance::Ulps(0.0),
         Value::Buffer(Array { ty, data: Data::Lanes(_), .. })
         | Value::Image(Array { ty, data: Data::Lanes(_), .. }, _) => tolerance(&mut tokens, *ty)?,
-        Value::OtherImage(_) => return Ok(Spec { index, value, tolerance: Tolerance::Ulps(0.0) }),
         _ => return Err("an output is a buffer or an image, with numbers".into()),
     };
     match tokens.0.next() {

@@ -5,6 +5,10 @@ use clforge_catalog::Scalar;
 use clforge_oracle::float::Format;
 use clforge_oracle::integer_value;
 
+use super::argument::{Array, Data, Spec, Value};
+use super::image;
+use crate::values::{show, unpack};
+
 /// How to treat the expectations that piglit's own tester does not really check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {
@@ -58,6 +62,38 @@ impl Tolerance {
             _ => (lenient && amount > 0.0) || abs_diff_eq!(x, want, epsilon = amount),
         }
     }
+}
+
+/// A line for each of the first values of an output that are not as expected.
+pub(super) fn mismatches(spec: &Spec, bytes: &[u8], strictness: Strictness) -> Vec<String> {
+    const SHOWN: usize = 16;
+    let (array, got) = match &spec.value {
+        Value::Image(Array { data: Data::Any, .. }, _) => return Vec::new(),
+        Value::Image(array, layout) => {
+            (array, unpack(array.ty, &image::collect(layout, array.ty, bytes)))
+        }
+        Value::Buffer(array) => (array, unpack(array.ty, bytes)),
+        _ => return Vec::new(),
+    };
+    let scalar = array.ty.scalar;
+    let pairs = got.into_iter().zip(array.lanes()).enumerate();
+    let mut wrong = pairs
+        .filter(|&(_, (got, expected))| !spec.tolerance.accepts(scalar, got, expected, strictness));
+    let describe = |(index, (got, expected))| {
+        format!(
+            "argument {}, value {index}: got {}, expected {}",
+            spec.index,
+            show(scalar, got),
+            show(scalar, expected)
+        )
+    };
+    let mut lines: Vec<_> = wrong.by_ref().take(SHOWN).map(describe).collect();
+    lines.extend(
+        Some(wrong.count())
+            .filter(|&more| more > 0)
+            .map(|more| format!("and {more} more in argument {}", spec.index)),
+    );
+    lines
 }
 
 #[cfg(test)]

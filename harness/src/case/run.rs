@@ -1,18 +1,20 @@
 //! Runs case files on devices.
 
 use std::cell::Cell;
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clforge_catalog::{Evidence, Kernel, ParameterKind, abi};
+use clforge_catalog::Evidence;
 use clforge_compiler::{self as compiler, EXTENSIONS, Inlining, SpirModule};
 use clforge_runtime::{Argument, Launch, NdRange, printed_text};
 use serde::Serialize;
 
-use super::argument::{Array, Data, Spec, Value};
-use super::compare::Strictness;
+use super::bind::arguments;
+use super::compare::{Strictness, mismatches};
 use super::parse::{CaseFile, Config, Test};
-use crate::values::{pack, show, unpack};
+use super::picture;
 use crate::worker::{self, Failure, LibraryChoice, Program, Worker};
 use crate::{Device, Error};
 
@@ -41,6 +43,9 @@ pub struct Subtest {
     pub details: Vec<String>,
     /// What the kernel printed.
     pub printed: String,
+    /// The PNG files that its output images were written to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<PathBuf>,
 }
 
 /// What became of one file.
@@ -76,13 +81,33 @@ impl Runner {
         files: &[PathBuf],
         progress: impl Fn() + Sync,
     ) -> Result<Vec<FileResult>, Error> {
+        self.run_and_draw(files, None, progress)
+    }
+
+    /// The same. With a `folder`, each output image is also written there as a PNG file.
+    pub fn run_and_draw(
+        &self,
+        files: &[PathBuf],
+        folder: Option<&Path>,
+        progress: impl Fn() + Sync,
+    ) -> Result<Vec<FileResult>, Error> {
+        if let Some(folder) = folder {
+            let mut stems = HashSet::new();
+            if let Some(file) = files.iter().find(|file| !stems.insert(file.file_stem())) {
+                return Err(Error::Input(format!(
+                    "the pictures of {} would replace those of an earlier file of that name",
+                    file.display()
+                )));
+            }
+            fs::create_dir_all(folder).map_err(clforge_toolchain::Error::io("create", folder))?;
+        }
         clforge_toolchain::Clang::find().map_err(compiler::Error::from)?;
         worker::for_each(
             files,
             || Worker::new(self.time_limit),
             |worker, path| {
                 let mut subtests = Vec::new();
-                let error = match self.file(worker, path, &mut subtests) {
+                let error = match self.file(worker, path, folder, &mut subtests) {
                     Err(error @ Error::Worker(Failure::Setup(_))) => return Err(error),
                     outcome => outcome.err().map(|error| error.to_string()),
                 };
@@ -96,12 +121,13 @@ impl Runner {
         &self,
         worker: &mut Worker,
         path: &Path,
+        folder: Option<&Path>,
         subtests: &mut Vec<Subtest>,
     ) -> Result<(), Error> {
         let case = CaseFile::read(path)?;
         let mut spir = None;
         for &device in &self.devices {
-            let printed = Cell::default();
+            let (printed, pictures) = (Cell::default(), Cell::default());
             let mut record = |name: &str, (status, details): Ending| {
                 let evidence =
                     if status == Status::Skip { Evidence::Skipped } else { device.evidence };
@@ -112,6 +138,7 @@ impl Runner {
                     status,
                     details,
                     printed: printed.take(),
+                    pictures: pictures.take(),
                 });
             };
             if let Some(reason) = reason_to_skip(&case.config, device) {
@@ -142,19 +169,28 @@ impl Runner {
                     record("build", (Status::Pass, Vec::new()))
                 }
                 (Ok(program), false) => {
-                    for test in &case.tests {
-                        let ending =
-                            self.test(worker, &program, test, &printed).map_err(|failure| {
-                                match failure {
-                                    Failure::Rejected(cause) => Error::Input(format!(
-                                        "{}:{}: {cause}",
-                                        path.display(),
-                                        test.line
-                                    )),
-                                    failure => failure.into(),
-                                }
-                            });
-                        record(&test.name, ending?);
+                    for (test, number) in case.tests.iter().zip(1..) {
+                        let at_fault = |cause| {
+                            Error::Input(format!("{}:{}: {cause}", path.display(), test.line))
+                        };
+                        let (ending, outputs) = match self.test(worker, &program, test, &printed) {
+                            Err(Failure::Rejected(cause)) => return Err(at_fault(cause)),
+                            outcome => outcome?,
+                        };
+                        if let Some(folder) = folder {
+                            let stem = path.file_stem().unwrap_or_default().display();
+                            let file = |index| {
+                                folder.join(format!(
+                                    "{stem}.test{number}.arg{index}.{}.png",
+                                    device.target
+                                ))
+                            };
+                            pictures.set(
+                                picture::write_all(&test.outputs, &outputs, file)
+                                    .map_err(at_fault)?,
+                            );
+                        }
+                        record(&test.name, ending);
                     }
                 }
             }
@@ -186,24 +222,20 @@ impl Runner {
         Ok(worker.build(spir, &self.library, device, self.inlining)?)
     }
 
+    /// Also gives the bytes of the kernel's arguments, if it ran.
     fn test(
         &self,
         worker: &mut Worker,
         program: &Program,
         test: &Test,
         printed: &Cell<String>,
-    ) -> Result<Ending, Failure> {
-        let skip = |reason| Ok((Status::Skip, vec![reason]));
+    ) -> Result<(Ending, Vec<Vec<u8>>), Failure> {
+        let skip = |reason| Ok(((Status::Skip, vec![reason]), Vec::new()));
         if test.settings.range.group_is_too_large() {
             return skip(format!(
                 "a work-group has at most {} work-items",
                 NdRange::MAX_GROUP_SIZE
             ));
-        }
-        if let Some(Spec { value: Value::OtherImage(format), .. }) =
-            specs(test).find(|spec| matches!(spec.value, Value::OtherImage(_)))
-        {
-            return skip(format!("the library lacks the image format {format}"));
         }
         let name = test.settings.kernel.clone().unwrap_or_default();
         let kernel = program.artifact.kernels.iter().find(|kernel| kernel.name == name);
@@ -214,7 +246,7 @@ impl Runner {
         let launch = Launch { kernel: name, range: test.settings.range, arguments };
         let outputs = match worker.run(program, launch) {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
-                return Ok((Status::Fail, vec![failure.to_string()]));
+                return Ok(((Status::Fail, vec![failure.to_string()]), Vec::new()));
             }
             outputs => outputs?,
         };
@@ -228,41 +260,14 @@ impl Runner {
 
         let mut details = Vec::new();
         for spec in &test.outputs {
-            let mismatches = self.mismatches(spec, &outputs[spec.index]);
+            let mismatches = mismatches(spec, &outputs[spec.index], self.strictness);
             if !test.settings.expect_fail {
                 details.extend(mismatches);
             } else if mismatches.is_empty() {
                 details.push(format!("argument {} matches, and should not have", spec.index));
             }
         }
-        Ok((if details.is_empty() { Status::Pass } else { Status::Fail }, details))
-    }
-
-    fn mismatches(&self, spec: &Spec, bytes: &[u8]) -> Vec<String> {
-        const SHOWN: usize = 16;
-        let (Value::Buffer(array) | Value::Image(array, _)) = &spec.value else {
-            return Vec::new();
-        };
-        let scalar = array.ty.scalar;
-        let pairs = unpack(array.ty, bytes).into_iter().zip(array.lanes()).enumerate();
-        let mut wrong = pairs.filter(|&(_, (got, expected))| {
-            !spec.tolerance.accepts(scalar, got, expected, self.strictness)
-        });
-        let describe = |(index, (got, expected))| {
-            format!(
-                "argument {}, value {index}: got {}, expected {}",
-                spec.index,
-                show(scalar, got),
-                show(scalar, expected)
-            )
-        };
-        let mut lines: Vec<_> = wrong.by_ref().take(SHOWN).map(describe).collect();
-        lines.extend(
-            Some(wrong.count())
-                .filter(|&more| more > 0)
-                .map(|more| format!("and {more} more in argument {}", spec.index)),
-        );
-        lines
+        Ok(((if details.is_empty() { Status::Pass } else { Status::Fail }, details), outputs))
     }
 }
 
@@ -282,53 +287,4 @@ fn reason_to_skip(config: &Config, device: Device) -> Option<String> {
     (lacking.map(|extension| format!("clforge lacks {extension}")))
         .or(unmatched.map(|(pattern, name)| format!("{name} does not match `{pattern}`")))
         .or(no_version.map(|_| "clc_version_max is below clc_version_min".into()))
-}
-
-fn specs(test: &Test) -> impl Iterator<Item = &Spec> {
-    test.inputs.iter().chain(&test.outputs)
-}
-
-fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, String> {
-    if let Some(spec) = specs(test).find(|spec| spec.index >= kernel.parameters.len()) {
-        return Err(format!(
-            "{} has no argument {}: it takes {}, counted from 0",
-            kernel.name,
-            spec.index,
-            kernel.parameters.len()
-        ));
-    }
-    let argument = |(index, kind): (usize, ParameterKind)| {
-        let spec = specs(test)
-            .find(|spec| spec.index == index)
-            .ok_or_else(|| format!("argument {index} of {} is not given", kernel.name))?;
-        let read_back = test.outputs.iter().any(|output| output.index == index);
-        let is_input = test.inputs.iter().any(|input| input.index == index);
-        let bytes = |array: &Array| {
-            if is_input {
-                pack(array.ty, &array.lanes())
-            } else {
-                vec![Argument::UNSET; array.size()]
-            }
-        };
-        Ok(match &spec.value {
-            Value::Plain(array @ Array { data: Data::Null, .. })
-            | Value::Buffer(array @ Array { data: Data::Null, .. }) => match kind {
-                ParameterKind::Local => Argument::Local(array.size().max(8)),
-                _ if read_back => {
-                    return Err(format!("argument {index} is NULL, so it cannot be an output"));
-                }
-                _ => Argument::Null,
-            },
-            Value::Plain(array) => Argument::Value(bytes(array)),
-            Value::Buffer(array) => {
-                Argument::Buffer { bytes: bytes(array), alignment: abi::MAX_ALIGNMENT, read_back }
-            }
-            Value::Image(array, layout) => {
-                Argument::Image { layout: *layout, pixels: bytes(array), read_back }
-            }
-            Value::Sampler(sampler) => Argument::Sampler(*sampler),
-            Value::OtherImage(_) => Argument::Null,
-        })
-    };
-    kernel.parameters.iter().map(|parameter| parameter.kind).enumerate().map(argument).collect()
 }

@@ -1,80 +1,47 @@
-// Loads and stores of one RGBA pixel that lies inside its image. WIDTH is 4 and ELEMENT is float.
+// Reads and writes of one pixel, with no sampler. A colour travels as its bits.
 //
 // The specification leaves a colour type that does not suit the channel type undefined. Here such a
-// load gives zeros and such a store does nothing, so neither strays outside the pixel.
+// read gives zeros and such a write does nothing.
 #pragma once
 
-#include "clforge.h"
-#include "primitive/channel.h"
+#include "image/memory.h"
 
-typedef const global struct clforge_image *descriptor;
-
-#define DESCRIPTOR(image) AS(descriptor, image)
-
-// The pixel (x, y), as a `type`. Rows need no more than the alignment of a byte.
-#define PIXEL(type) \
-  (((global struct __attribute__((packed)) { type value; } *)(image->pixels + \
-                                                              y * image->row_pitch))[x] \
-       .value)
-
-INTERNAL float4 load_float(descriptor image, uint x, uint y) {
-  switch (image->channel_type) {
-  case CLK_UNORM_INT8:
-    return PRIMITIVE(unpack_unorm8)(PIXEL(uchar4));
-  case CLK_FLOAT:
-    return PIXEL(float4);
-  default:
+// These two serve every format, so they are large. The compiler knows them by their prefix, and
+// forces them inline only in a program that may fix the format.
+static uint4 by_format_read(descriptor image, enum color color, int4 place, int level) {
+  uint order = channel_order(image), type = channel_type(image);
+  if (color != color_of(type))
     return 0;
-  }
+  uint4 channels = decode(order, type, load_pixel(image, place, level));
+  return channels_to_color(order, channels, one_of(color));
 }
 
-INTERNAL int4 load_int(descriptor image, uint x, uint y) {
-  switch (image->channel_type) {
-  case CLK_SIGNED_INT8:
-    return CAST(int4, PIXEL(char4));
-  case CLK_SIGNED_INT16:
-    return CAST(int4, PIXEL(short4));
-  case CLK_SIGNED_INT32:
-    return PIXEL(int4);
-  default:
-    return 0;
-  }
+static void by_format_write(descriptor image, enum color color, int4 place, int level,
+                            uint4 value) {
+  uint order = channel_order(image), type = channel_type(image);
+  if (color != color_of(type))
+    return;
+  uint4 raw = encode(order, type, color_to_channels(order, value));
+  if (order == CLK_DEPTH_STENCIL)
+    raw ^= (raw ^ load_pixel(image, place, level)) & stencil_mask(type);
+  store_pixel(image, place, level, raw);
 }
 
-INTERNAL uint4 load_uint(descriptor image, uint x, uint y) {
-  switch (image->channel_type) {
-  case CLK_UNSIGNED_INT8:
-    return CAST(uint4, PIXEL(uchar4));
-  case CLK_UNSIGNED_INT16:
-    return CAST(uint4, PIXEL(ushort4));
-  case CLK_UNSIGNED_INT32:
-    return PIXEL(uint4);
-  default:
-    return 0;
-  }
+// The nearest of the indices from 0 to `count` - 1.
+INTERNAL int4 confine(int4 index, int4 count) {
+  return __builtin_elementwise_min(__builtin_elementwise_max(index, (int4)0), count - 1);
 }
 
-INTERNAL void store_float(descriptor image, uint x, uint y, float4 color) {
-  if (image->channel_type == CLK_UNORM_INT8)
-    PIXEL(uchar4) = PRIMITIVE(pack_unorm8)(color);
-  else if (image->channel_type == CLK_FLOAT)
-    PIXEL(float4) = color;
+// A read outside the image takes the nearest pixel inside.
+INTERNAL uint4 read_pixel(descriptor image, enum color color, int4 place, int level) {
+  if (level != 0)
+    level = confine(level, level_count(image)).x;
+  return by_format_read(image, color, confine(place, extent(image, level)), level);
 }
 
-INTERNAL void store_int(descriptor image, uint x, uint y, int4 color) {
-  if (image->channel_type == CLK_SIGNED_INT8)
-    PIXEL(char4) = CAST(char4, clamp_int(color, SCHAR_MIN, SCHAR_MAX));
-  else if (image->channel_type == CLK_SIGNED_INT16)
-    PIXEL(short4) = CAST(short4, clamp_int(color, SHRT_MIN, SHRT_MAX));
-  else if (image->channel_type == CLK_SIGNED_INT32)
-    PIXEL(int4) = color;
-}
-
-INTERNAL void store_uint(descriptor image, uint x, uint y, uint4 color) {
-  if (image->channel_type == CLK_UNSIGNED_INT8)
-    PIXEL(uchar4) = CAST(uchar4, __builtin_elementwise_min(color, (uint4)UCHAR_MAX));
-  else if (image->channel_type == CLK_UNSIGNED_INT16)
-    PIXEL(ushort4) = CAST(ushort4, __builtin_elementwise_min(color, (uint4)USHRT_MAX));
-  else if (image->channel_type == CLK_UNSIGNED_INT32)
-    PIXEL(uint4) = color;
+// A write outside the image is dropped.
+INTERNAL void write_pixel(descriptor image, enum color color, int4 place, int level, uint4 value) {
+  if ((level == 0 || (uint)level < (uint)level_count(image)) &&
+      !some_lane(AS(uint4, place) >= AS(uint4, extent(image, level))))
+    by_format_write(image, color, place, level, value);
 }

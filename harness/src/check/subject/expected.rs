@@ -1,6 +1,5 @@
 //! Rounds whose right answers are known before the launch.
 
-use approx::abs_diff_eq;
 use clforge_catalog::{Numeric, Overload, Scalar};
 use clforge_oracle::Answer;
 use clforge_oracle::float::Format;
@@ -17,12 +16,6 @@ pub(super) enum Expected {
     Bits(u64),
     /// The specification leaves it open.
     Any,
-    /// A float: the nearest to `value`, or else within an absolute tolerance of it.
-    Near {
-        value: f64,
-        promised: f64,
-        specified: f64,
-    },
 }
 
 impl Expected {
@@ -63,27 +56,13 @@ pub(super) fn blank_undefined(expected: &[Expected], mut results: Vec<u64>) -> V
 
 pub(super) fn judge(expected: &[Expected], results: &[u64]) -> Judgement {
     assert_eq!(expected.len(), results.len());
-    let (mut judgement, float) = (Judgement::default(), Format::of(Scalar::Float));
+    let mut judgement = Judgement::default();
     for (index, (&expected, &bits)) in expected.iter().zip(results).enumerate() {
-        match expected {
-            Expected::Bits(right) if bits != right => {
-                judgement
-                    .add(Promise::Specification, index, right, || "the result must be exact".into())
-            }
-            Expected::Near { value, promised, specified } if bits != float.nearest(value) => {
-                let within = |tolerance: f64| {
-                    tolerance > 0.0 && abs_diff_eq!(float.value(bits), value, epsilon = tolerance)
-                };
-                let broken = [(Promise::Specification, specified), (Promise::Accuracy, promised)];
-                if let Some((promise, tolerance)) =
-                    broken.into_iter().find(|&(_, tolerance)| !within(tolerance))
-                {
-                    judgement.add(promise, index, float.nearest(value), || {
-                        format!("the result is not within {tolerance:.3e} of {value}")
-                    });
-                }
-            }
-            _ => {}
+        if let Expected::Bits(right) = expected
+            && bits != right
+        {
+            judgement
+                .add(Promise::Specification, index, right, || "the result must be exact".into())
         }
     }
     judgement

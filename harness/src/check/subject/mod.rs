@@ -129,7 +129,7 @@ pub(super) fn of(
         }
         Family::Convert => Box::new(convert::Convert::new(overload, check)?),
         Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, own)?),
-        Family::Image => Box::new(image::Image::new(overload, check.seed)?),
+        Family::Image => Box::new(image::Images::new(overload, check)?),
         Family::WorkItem => Box::new(work_item::WorkItem(overload)),
         Family::Integer | Family::Relational | Family::Shuffle => {
             Box::new(exact::Exact::new(overload, check)?)

@@ -1,0 +1,69 @@
+// The only code that touches pixel memory. The place and the level lie inside the image. A pixel's
+// bytes are the first of a uint4, and need no alignment.
+#pragma once
+
+#include "image/descriptor.h"
+#include "image/type.h"
+
+#define UNALIGNED(type, address) \
+  (((global struct __attribute__((packed)) { type value; } *)(address))->value)
+
+INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, uint size) {
+  struct clforge_image_level memory = level_of(image, level);
+  ulong4 at = CAST(ulong4, AS(uint4, place));
+  return (global uchar *)memory.pixels + at.z * memory.slice_pitch + at.y * memory.row_pitch +
+         (at.x * (uint)sample_count(image) + at.w) * size;
+}
+
+INTERNAL uint4 load_pixel(descriptor image, int4 place, int level) {
+  uint size = pixel_size(channel_order(image), channel_type(image));
+  const global uchar *p = pixel_address(image, place, level, size);
+  switch (size) {
+  case 1:
+    return (uint4)(*p, 0, 0, 0);
+  case 2:
+    return (uint4)(UNALIGNED(ushort, p), 0, 0, 0);
+  case 3:
+    return (uint4)(UNALIGNED(ushort, p) | p[2] << 16, 0, 0, 0);
+  case 4:
+    return (uint4)(UNALIGNED(uint, p), 0, 0, 0);
+  case 6:
+    return (uint4)(UNALIGNED(uint, p), UNALIGNED(ushort, p + 4), 0, 0);
+  case 8:
+    return (uint4)(UNALIGNED(uint2, p), 0, 0);
+  case 12:
+    return (uint4)(UNALIGNED(uint2, p), UNALIGNED(uint, p + 8), 0);
+  default:
+    return UNALIGNED(uint4, p);
+  }
+}
+
+INTERNAL void store_pixel(descriptor image, int4 place, int level, uint4 raw) {
+  uint size = pixel_size(channel_order(image), channel_type(image));
+  global uchar *p = pixel_address(image, place, level, size);
+  switch (size) {
+  case 1:
+    *p = raw.x;
+    break;
+  case 3:
+    p[2] = raw.x >> 16;
+    __attribute__((fallthrough));
+  case 2:
+    UNALIGNED(ushort, p) = raw.x;
+    break;
+  case 6:
+    UNALIGNED(ushort, p + 4) = raw.y;
+    __attribute__((fallthrough));
+  case 4:
+    UNALIGNED(uint, p) = raw.x;
+    break;
+  case 12:
+    UNALIGNED(uint, p + 8) = raw.z;
+    __attribute__((fallthrough));
+  case 8:
+    UNALIGNED(uint2, p) = raw.xy;
+    break;
+  default:
+    UNALIGNED(uint4, p) = raw;
+  }
+}

@@ -1,0 +1,62 @@
+// Reads with a sampler: the filters within a level and between levels.
+#pragma once
+
+#include "image/address.h"
+
+INTERNAL float4 blend(float4 a, float4 b, float weight) { return (1 - weight) * a + weight * b; }
+
+INTERNAL float4 filter_row(view v, footprint f, int j, int k) {
+  return blend(corner(v, f, 0, j, k), corner(v, f, 1, j, k), f.fraction.x);
+}
+
+INTERNAL float4 filter_slice(view v, footprint f, int k) {
+  float4 first = filter_row(v, f, 0, k);
+  return v.dimensions > 1 ? blend(first, filter_row(v, f, 1, k), f.fraction.y) : first;
+}
+
+INTERNAL float4 filter_level(view v, footprint f) {
+  float4 first = filter_slice(v, f, 0);
+  return v.dimensions > 2 ? blend(first, filter_slice(v, f, 1), f.fraction.z) : first;
+}
+
+// Every filtered or nearest read with a sampler comes here. The layer and the level of detail lie
+// within the image. Integer colours are never filtered.
+static uint4 sample_image(descriptor image, enum color color, ulong sampler, int dimensions,
+                          float4 coordinates, int layer, float lod) {
+  bool is_linear = color == COLOR_float && (sampler & CLK_FILTER_LINEAR);
+  bool joins_levels = color == COLOR_float && (sampler & CLFORGE_MIP_FILTER_LINEAR);
+  float whole = joins_levels ? (float)(int)lod : round_to_whole(_rte, lod).x;
+  view v = {image, color, sampler, dimensions, layer, (int)whole};
+  uint4 first = 0;
+  for (bool is_second = false;; is_second = true, v.level++) {
+    uint4 value = is_linear ? bits(filter_level(v, around(v, coordinates)))
+                            : texel(v, nearest(v, coordinates));
+    if (is_second)
+      return bits(blend(from_bits(first), from_bits(value), lod - whole));
+    if (!joins_levels || lod == whole)
+      return value;
+    first = value;
+  }
+}
+
+// The level of detail within the limits of the sampler, and then of the image. NaN gives the least.
+INTERNAL float limit_lod(descriptor image, ulong sampler, float lod) {
+  float4 asked = clamp_real(lod, least_lod(sampler), greatest_lod(sampler));
+  return smaller(asked, (float)(level_count(image) - 1)).x;
+}
+
+// log2 of the longer gradient, in pixels of the first level, or 0 if that is less. Lanes that are
+// no axes are 0.
+INTERNAL float lod_of_gradients(descriptor image, ulong sampler, float4 dx, float4 dy) {
+  float4 size = sampler & CLK_NORMALIZED_COORDS_TRUE ? CAST(float4, dimensions_of(image)) : 1.0f;
+  float4 x = dx * size * (dx * size), y = dy * size * (dy * size);
+  uint square = bits(clamp_real(larger(x.x + x.y + x.z, y.x + y.y + y.z), 1.0f, 0x1p64f)).x;
+  // The square is m 2^e, and m = (1 + s) / (1 - s).
+  int e = (int)(square >> MANTISSA_BITS) - EXPONENT_BIAS;
+  float m = AS(float, (square & MANTISSA_MASK) | AS(uint, 1.0f));
+  float s = (m - 1) / (m + 1), sum = 0;
+#pragma unroll
+  for (int i = LENGTH(LOD_LOG) - 1; i >= 0; i--)
+    sum = sum * (s * s) + LOD_LOG[i];
+  return 0.5f * ((float)e + s * sum);
+}
