@@ -1,4 +1,4 @@
-//! Holds the catalog to what clang's own `opencl-c.h` declares.
+//! Holds the catalog to what clang's own `opencl-c.h` declares, and clforge's `clforge_images.h`.
 
 use std::collections::BTreeMap;
 
@@ -41,6 +41,10 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
         -D__opencl_c_named_address_space_builtins=1 -Xclang -ast-dump=json -";
     let mut arguments = vec![format!("--target={triple}"), format!("-cl-std=CL{version}")];
     arguments.extend(options.split(' ').map(String::from));
+    arguments.extend(
+        ["-include", concat!(env!("CARGO_MANIFEST_DIR"), "/include/clforge_images.h")]
+            .map(String::from),
+    );
     // Only for SPIR does the header turn these on by itself.
     if !triple.starts_with("spir") {
         let spir = Clang::find().unwrap().run(
@@ -131,8 +135,10 @@ fn every_symbol_leads_back_to_its_overload() {
 
 #[test]
 fn the_scope_has_the_documented_size() {
-    let overloads = Catalog::get().overloads();
+    let overloads = Catalog::get().in_scope();
     assert_eq!(overloads.len(), 13_910);
+    assert!(!overloads.iter().any(|overload| overload.is_own()));
+    assert_eq!(Catalog::get().overloads().len(), 13_910 + 47);
     assert_eq!(overloads.iter().filter(|overload| overload.conversion().is_some()).count(), 6_270);
     assert_eq!(overloads.iter().filter(|overload| overload.memory_access().is_some()).count(), 990);
     assert_eq!(overloads.iter().filter(|overload| overload.family == Family::Math).count(), 1_575);

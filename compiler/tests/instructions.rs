@@ -75,25 +75,18 @@ fn a_conversion_is_the_hardwares_instruction() {
 }
 
 #[test]
-fn loads_stores_images_and_math_use_lowered_primitives() {
-    let write = "kernel void k(write_only image2d_t image, float4 color) { write_imagef(image, (int2)0, color); }";
-    let read = "kernel void k(read_only image2d_t image, global float4 *out) { *out = read_imagef(image, (int2)0); }";
+fn loads_stores_and_math_use_lowered_primitives() {
     let store = "kernel void k(global half *out, double4 x) { vstore_half4(x, 0, out); }";
     let fence = "kernel void k(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }";
     let fma = "kernel void k(global double2 *x) { x[0] = fma(x[0], x[1], x[2]); }";
     for (target, kernel, instructions) in [
-        ("x86-128", write, &["cvtps2dq", "packuswb"][..]),
-        ("x86-256", write, &["vcvtps2dq", "vpackuswb"]),
-        ("x86-256", read, &["vpmovzxbd", "vcvtdq2ps"]),
-        ("x86-256", store, &["vcvtps2ph"]),
+        ("x86-256", store, &["vcvtps2ph"][..]),
         ("x86-256", &calling("float8 half_rsqrt float8"), &["vrsqrtps"]),
         ("x86-128", &calling("float4 native_rsqrt float4"), &["rsqrtps"]),
         ("x86-256", fma, &["vfmadd213pd"]),
         ("aarch64", fence, &["dmb"]),
         ("x86-256", &calling("uint popcount uint"), &["popcntl"]),
         ("aarch64", &calling("uint4 clz uint4"), &["clz"]),
-        ("aarch64", write, &["fcvtnu"]),
-        ("aarch64", read, &["ucvtf", "fmla"]),
         ("aarch64", store, &["fcvtxn", "fcvtn"]),
         ("aarch64", fma, &["fmla"]),
     ] {
@@ -103,6 +96,30 @@ fn loads_stores_images_and_math_use_lowered_primitives() {
             "{target} {kernel}: {code:#?}"
         );
         assert!(!code.iter().any(|line| line.contains("div")), "{target} {kernel}: {code:#?}");
+    }
+}
+
+#[test]
+fn eight_bit_pixels_use_lowered_primitives() {
+    let kernel = |access: &str, statement: &str| {
+        format!(
+            "kernel void k({access} image2d_t a, global float4 *p) {{
+               if (get_image_channel_order(a) == CLK_RGBA && get_image_channel_data_type(a) == CLK_UNORM_INT8) {statement};
+             }}"
+        )
+    };
+    let write = &kernel("write_only", "write_imagef(a, (int2)0, *p)");
+    let read = &kernel("read_only", "*p = read_imagef(a, (int2)0)");
+    for (target, kernel, instructions) in [
+        ("x86-128", write, &["cvtps2dq", "packuswb"][..]),
+        ("x86-256", write, &["vcvtps2dq", "vpackuswb"]),
+        ("x86-256", read, &["vpmovzxbd", "vcvtdq2ps"]),
+        ("aarch64", write, &["fcvtnu"]),
+        ("aarch64", read, &["ucvtf", "fmla"]),
+    ] {
+        let code = emit(target, &Library::Own, Inlining::On, Emit::Assembly, kernel);
+        let has_all = instructions.iter().all(|instruction| code.contains(instruction));
+        assert!(has_all && !code.contains("divps") && !code.contains("fdiv"), "{target} {code}");
     }
 }
 

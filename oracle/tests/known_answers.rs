@@ -3,8 +3,6 @@
 use clforge_catalog::Conversion;
 use clforge_catalog::Rounding::{self, Rte, Rtn, Rtp, Rtz};
 use clforge_catalog::Scalar::{self, Char, Double, Float, Half, Int, Long, UChar, UInt, ULong};
-use clforge_catalog::image::{Addressing, ChannelOrder, ChannelType, Filter, Layout, Sampler};
-use clforge_oracle::image::{Image, written};
 use clforge_oracle::{Function, Reference, Screen, convert};
 
 fn bits(x: f32) -> u64 {
@@ -267,38 +265,4 @@ fn each_rounding_mode_goes_its_own_way() {
     assert_eq!(converted(Float, UChar, false, Rtp, bits(-0.5)), Some(0));
     assert_eq!(converted(Float, UChar, false, Rtn, bits(-0.5)), None);
     assert_eq!(converted(Float, Int, false, Rtz, bits(f32::NAN)), None);
-}
-
-#[test]
-fn the_sampler_follows_the_specifications_equations() {
-    use Addressing::{Clamp, ClampToEdge, MirroredRepeat, Repeat};
-    use Filter::{Linear, Nearest};
-    // One row whose red channel is 10, 20, 30, 40.
-    let channels: Vec<_> = [10.0, 20.0, 30.0, 40.0]
-        .into_iter()
-        .flat_map(|red| [red, 0.0, 0.0, 1.0].map(bits))
-        .collect();
-    let layout =
-        Layout { width: 4, height: 1, order: ChannelOrder::Rgba, channel_type: ChannelType::Float };
-    for (normalized, addressing, filter, s, red) in [
-        (false, Addressing::None, Nearest, 2.99, Some(30.0)),
-        (false, Addressing::None, Nearest, 4.0, None),
-        (false, ClampToEdge, Nearest, -7.0, Some(10.0)),
-        (false, Clamp, Nearest, 4.0, Some(0.0)),
-        (false, Clamp, Linear, 0.0, Some(5.0)),
-        (false, ClampToEdge, Linear, 1.75, Some(22.5)),
-        (true, Repeat, Nearest, -0.1, Some(40.0)),
-        (true, Repeat, Linear, 1.0, Some(25.0)),
-        (true, MirroredRepeat, Nearest, 1.3, Some(30.0)),
-        (true, MirroredRepeat, Linear, 1.0, Some(40.0)),
-        (true, Repeat, Nearest, f32::NAN, None),
-    ] {
-        let sampler = Sampler { normalized, addressing, filter };
-        let color = Image { layout, channels: &channels }.read(sampler, [s, 0.5]);
-        assert_eq!(color.map(|color| color.values[0]), red, "{sampler} at {s}");
-    }
-    assert_eq!(
-        [0.5, 2.0, -1.0, f32::NAN].map(|x| written(ChannelType::UnormInt8, bits(x))),
-        [128, 255, 0, 0]
-    );
 }

@@ -38,20 +38,19 @@ fn a_missing_builtin() {
     let folder = Folder::new();
     folder.write(
         "lacking.cl",
-        format!("{CASE}int mine(int); kernel void deep(image3d_t image, global int *x) {{ *x = get_image_depth(image) + mine(1); }}"),
+        format!("{CASE}int mine(int); kernel void deep(global int *x) {{ *x = mine(1); }}"),
     );
     for command in [COMPILE, "clforge run"] {
-        folder.run(&format!("{command} lacking.cl")).refuses(&[
-            "no definition of",
-            "get_image_depth(read_only image3d_t)",
-            "mine",
-        ]);
+        folder.run(&format!("{command} lacking.cl")).refuses(&["no definition of", "mine"]);
     }
     folder
         .write("typo.cl", CASE.replace("*= 2;", "= sine(*x);"))
         .run(&format!("{COMPILE} typo.cl"))
         .refuses(&["undeclared", "sine"]);
-    folder.run("clforge check get_image_depth").refuses(&["get_image_depth", "does not define"]);
+    folder
+        .small_library()
+        .run("clforge check --library fabs.bc sqrt")
+        .refuses(&["sqrt", "does not define"]);
 }
 
 #[test]

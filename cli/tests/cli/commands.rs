@@ -21,7 +21,9 @@ fn targets_and_devices_list_every_target() {
 
 #[test]
 fn check_prints_a_row_for_each_family_and_device() {
-    let ran = Folder::new().run("clforge check 'sqrt(float?)' 'get_image_depth(read_only*' --device x86-128 --device aarch64 --samples 500").exits(0);
+    let ran = Folder::new()
+        .run("clforge check 'sqrt(float?)' --device x86-128 --device aarch64 --samples 500")
+        .exits(0);
     let rows: Vec<_> = ran
         .stdout
         .lines()
@@ -33,11 +35,18 @@ fn check_prints_a_row_for_each_family_and_device() {
             "family device evidence overloads worst ULP specification accuracy bits",
             "math x86-128 hardware 4 0.500 pass pass same",
             "math aarch64 emulated 4 0.500 pass pass same",
-            "skipped get_image_depth(read_only image3d_t): the library does not define it",
             "",
-            "16 passed, 0 failed, 1 skipped"
+            "16 passed, 0 failed, 0 skipped"
         ]
     );
+    Folder::new()
+        .small_library()
+        .run("clforge check --library fabs.bc 'fabs(float)' 'sqrt(float)'")
+        .exits(0)
+        .prints(&[
+            "skipped sqrt(float): the library does not define it",
+            "2 passed, 0 failed, 1 skipped",
+        ]);
 }
 
 #[test]
@@ -140,14 +149,9 @@ fn a_case_can_expect_a_failure() {
         .write("k.cl", format!("{must_not_build}int f(); kernel void k() {{ f(); }}"))
         .run("clforge run k.cl")
         .exits(0);
-    // This program is valid, so it is no pass that the library lacks its builtin.
-    folder.write(
-        "k.cl",
-        format!(
-            "{must_not_build}kernel void k(image3d_t image, global int *x) {{ *x = get_image_depth(image); }}"
-        ),
-    );
-    folder.run("clforge run k.cl").refuses(&["get_image_depth(read_only image3d_t)"]);
+    // This program is valid, so it is no pass that the library does not suit it.
+    folder.small_library().write("k.cl", format!("{must_not_build}kernel void k() {{}}"));
+    folder.run("clforge run k.cl --library fabs.bc --device aarch64").refuses(&["not aarch64"]);
     folder.write("k.cl", CASE.replace("arg_out: 0 buffer float[2] 3 5", "expect_test_fail: true"));
     folder.run("clforge run k.cl").refuses(&["needs an arg_out"]);
     let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");

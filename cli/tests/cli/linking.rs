@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clforge_catalog::{Catalog, Family, Mangling, Target};
+use clforge_catalog::{Catalog, Mangling, Target};
 use clforge_compiler::Library;
 use clforge_harness::Device;
 
@@ -121,10 +121,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
             );
         }
         let manifest = folder.run(&format!("cat dist/{target}/manifest.json")).json();
-        assert_eq!(
-            (&manifest["version"], &manifest["defined"]),
-            (&1.into(), &overloads.len().into())
-        );
+        assert_eq!((&manifest["version"], &manifest["defined"]), (&1.into(), &13_910.into()));
         assert_eq!(
             (
                 &manifest["families"]["convert"]["defined"],
@@ -135,14 +132,9 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
         assert_eq!(manifest["families"]["math"]["defined"], 1575);
         assert_eq!(manifest["missing_unmangled"], serde_json::json!(["printf"]));
         assert_eq!(
-            manifest["families"]["image"]["missing"]["not implemented"].as_array().unwrap().len(),
-            Catalog::get()
-                .overloads()
-                .iter()
-                .filter(
-                    |overload| overload.family == Family::Image && !Library::own_defines(overload)
-                )
-                .count()
+            manifest["families"]["image"],
+            serde_json::json!({ "defined": 479, "missing": {} })
         );
+        assert!(DIST.join(target).join("clforge_images.h").is_file());
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod images;
 mod linking;
 mod others;
 mod planted;

@@ -75,23 +75,20 @@ fn coverage_reads_each_targets_address_spaces() {
 }
 
 #[test]
-fn our_own_library_lacks_only_images() {
+fn our_own_library_lacks_nothing() {
     let folder = Folder::new();
     folder.link("dist", &DIST);
     let report = folder.run("clforge coverage dist/aarch64/builtins.bc --json").exits(0).json();
-    let families = report["families"].as_object().unwrap().iter();
-    assert_eq!(
-        families
-            .filter(|(_, part)| part["missing"][0].is_string())
-            .map(|(name, _)| name)
-            .collect::<Vec<_>>(),
-        ["image"]
-    );
+    assert_eq!([&report["defined"], &report["in_scope"]], [13_910; 2]);
+    assert_eq!(report["families"]["image"]["defined"], 479);
+    // Two accesses, times five shapes with three colours and two with one.
+    assert_eq!(report["extensions"]["cl_khr_mipmap_image_writes"]["defined"], 2 * (5 * 3 + 2));
     // The builtins, times the types, times the widths.
     assert_eq!(report["extensions"]["cl_khr_extended_bit_ops"]["defined"], 4 * 8 * 6);
     assert_eq!(report["extensions"]["cl_khr_subgroup_shuffle_relative"]["defined"], 2 * 11);
     folder
-        .run("clforge coverage dist/aarch64/spir.bc --missing")
+        .small_library()
+        .run("clforge coverage fabs.bc --missing")
         .exits(0)
         .prints(&["missing get_image_depth(read_only image3d_t)"]);
 }

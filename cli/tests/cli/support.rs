@@ -60,6 +60,16 @@ impl Folder {
         self
     }
 
+    /// Makes `fabs.bc`, a library for x86-128 that defines `fabs(float)` alone.
+    pub fn small_library(&self) -> &Self {
+        let source =
+            "__attribute__((overloadable)) float _cl_fabs(float x) { return __builtin_fabsf(x); }";
+        self.write("fabs.cl", source)
+            .run("clang-22 --target=x86_64-linux-gnu -O1 -emit-llvm -c fabs.cl")
+            .exits(0);
+        self
+    }
+
     /// Runs shell commands, up to the first that fails.
     pub fn run(&self, script: &str) -> Ran {
         let path = format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap());

@@ -59,7 +59,7 @@ pub fn trials() -> Vec<Trial> {
         .collect()
 }
 
-fn passing(check: &Check) -> Result<Report, Failed> {
+pub fn passing(check: &Check) -> Result<Report, Failed> {
     let report = check.run(|_, _| ())?;
     if !report.failures.is_empty() {
         return Err(report
@@ -137,7 +137,9 @@ fn sample(target: &'static Target) -> Result<(), Failed> {
 /// A new target starts with no rules, so the bodies that rules replace must be right too.
 fn portable() -> Result<(), Failed> {
     let digests = |library| {
-        let patterns = ["convert", "load-store", "image", "exp", "fma"].map(String::from).to_vec();
+        let patterns = ["convert", "load-store", "*_image?(*image2d_t*", "exp", "fma"]
+            .map(String::from)
+            .to_vec();
         let check = Check {
             patterns,
             targets: vec![Target::named("aarch64")?],

@@ -3,6 +3,7 @@
 mod abi;
 mod builtins;
 mod cases;
+mod images;
 mod piglit;
 mod records;
 
@@ -29,10 +30,16 @@ fn on_target(
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
-    let trials =
-        [abi::trials(), builtins::trials(), cases::trials(), piglit::trials(), records::trials()]
-            .into_iter()
-            .flatten()
-            .collect();
+    let trials = [
+        abi::trials(),
+        builtins::trials(),
+        cases::trials(),
+        images::trials(),
+        piglit::trials(),
+        records::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -1,0 +1,80 @@
+//! A constant sampler and a known format fold to straight-line code.
+
+use clforge_catalog::Target;
+use clforge_compiler::{Emit, Library, Options, Source, compile};
+
+/// The optimised IR of the loop over work-items. `known` holds the format, unless it is empty.
+fn row(target: &str, image: &str, known: &str, sampler: &str, statement: &str) -> String {
+    let test = known.split_once(' ').map(|(order, ty)| {
+        format!("if (get_image_channel_order(a) != CLK_{order} || get_image_channel_data_type(a) != CLK_{ty}) return;")
+    });
+    let kernel = format!(
+        "#include <clforge_images.h>
+         constant sampler_t s = CLK_NORMALIZED_COORDS_TRUE | {sampler};
+         kernel void k({image}_t a, global float4 *p) {{ {} p += get_global_id(0); {statement}; }}",
+        test.unwrap_or_default()
+    );
+    let spir = Source::new("test.cl", kernel).to_spir(&["-cl-std=CL3.0".into()]).unwrap().module;
+    let options = Options { emit: Emit::Ir, ..Options::new(Target::named(target).unwrap()) };
+    let text = String::from_utf8(compile(&spir, &Library::Own, &options).unwrap().code).unwrap();
+    let function =
+        text.split("\ndefine ").find(|part| part.lines().next().unwrap().contains("@k.row("));
+    function.unwrap().split("\n}\n").next().unwrap().into()
+}
+
+/// The blocks, and the calls of what is no intrinsic.
+fn shape(row: &str) -> (usize, usize) {
+    let calls = row.lines().filter(|line| line.contains("call ") && !line.contains("@llvm."));
+    (row.split("\n\n").count(), calls.count())
+}
+
+const LINEAR: &str = "CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR";
+const READ: &str = "*p = read_imagef(a, s, p->xy)";
+
+#[test]
+fn a_read_is_one_block() {
+    let (border, nearest) = (
+        "CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR",
+        "CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST",
+    );
+    for target in ["x86-128", "x86-256", "aarch64"] {
+        for (image, format, sampler, statement) in [
+            ("image2d", "BGRA UNORM_INT8", LINEAR, READ),
+            ("image2d", "RGB UNORM_SHORT_565", border, READ),
+            ("image2d", "sRGBA UNORM_INT8", nearest, READ),
+            ("image2d", "RG FLOAT", border, "*p = clforge_gather4g(a, s, p->xy)"),
+            ("image2d", "RGBA FLOAT", LINEAR, "*p = read_imagef(a, s, p->xy, p->z)"),
+            ("image3d", "R HALF_FLOAT", border, "*p = read_imagef(a, s, *p)"),
+            (
+                "image1d_array",
+                "RG SIGNED_INT16",
+                nearest,
+                "*p = as_float4(read_imagei(a, s, p->xy))",
+            ),
+            // The store between the reads cannot have changed the format.
+            (
+                "image2d",
+                "R FLOAT",
+                LINEAR,
+                "*p = read_imagef(a, s, p->xy); p[64] = read_imagef(a, s, p[32].xy)",
+            ),
+        ] {
+            let row = row(target, image, format, sampler, statement);
+            // One block comes before the loop, and one after it.
+            assert_eq!(shape(&row), (3, 0), "{target} {format} {statement}\n{row}");
+        }
+    }
+}
+
+#[test]
+fn a_write_keeps_only_its_test_of_the_bounds() {
+    let write = "write_imagef(a, as_int2(p[1].xy), *p)";
+    let row = row("x86-256", "write_only image2d", "BGRA UNORM_INT8", LINEAR, write);
+    assert_eq!(shape(&row), (5, 0), "{row}");
+}
+
+#[test]
+fn an_unknown_format_is_a_call_for_each_pixel() {
+    let row = row("x86-256", "image2d", "", LINEAR, READ);
+    assert_eq!(shape(&row), (3, 4), "{row}");
+}
