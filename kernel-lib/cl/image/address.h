@@ -25,6 +25,12 @@ typedef struct {
   float4 fraction;
 } footprint;
 
+// NaN gives `low`. It is tested for apart, as LLVM turns a plain clamp into AArch64's fmaxnm, which
+// lets a signalling NaN through.
+INTERNAL float4 within(float4 x, float4 low, float4 high) {
+  return clamp_real((bits(x) << 1) > (bits(INFINITY) << 1) ? low : x, low, high);
+}
+
 // The coordinates in pixels. NaN and whatever is far outside every image stay outside, but come
 // near enough to be indices.
 INTERNAL float4 unnormalize(view v, float4 s) {
@@ -35,7 +41,7 @@ INTERNAL float4 unnormalize(view v, float4 s) {
       s = magnitude(s - 2 * round_to_whole(_rte, 0.5f * s));
     s *= CAST(float4, extent(v.image, v.level));
   }
-  return clamp_real(s, -1.0f, 0x1p23f);
+  return within(s, -1.0f, 0x1p23f);
 }
 
 INTERNAL tap address(view v, int4 index) {
@@ -72,5 +78,5 @@ INTERNAL float4 corner(view v, footprint f, int i, int j, int k) {
 
 // clamp(rint(w), 0, count - 1). NaN gives 0.
 INTERNAL int nearest_layer(float w, int count) {
-  return (int)round_to_whole(_rte, clamp_real(w, 0, (float)(count - 1))).x;
+  return (int)round_to_whole(_rte, within(w, 0, (float)(count - 1))).x;
 }

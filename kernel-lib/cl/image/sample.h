@@ -41,7 +41,7 @@ static uint4 sample_image(descriptor image, enum color color, ulong sampler, int
 
 // The level of detail within the limits of the sampler, and then of the image. NaN gives the least.
 INTERNAL float limit_lod(descriptor image, ulong sampler, float lod) {
-  float4 asked = clamp_real(lod, least_lod(sampler), greatest_lod(sampler));
+  float4 asked = within(lod, least_lod(sampler), greatest_lod(sampler));
   return smaller(asked, (float)(level_count(image) - 1)).x;
 }
 
