@@ -138,3 +138,40 @@ pub(super) fn collect(layout: &Layout, ty: Numeric, memory: &[u8]) -> Vec<u8> {
     }
     array
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::case::argument;
+
+    #[test]
+    fn a_fault_names_its_cause() {
+        const IMAGE: &str = "0 image uchar4 1 2 3 4 image_type 2d image_width 1 image_height 1 \
+            image_channel_order RGBA image_channel_data_type UNORM_INT8";
+        let cause = |text: &str| argument::parse(text, false, Path::new("case.cl")).unwrap_err();
+        for (from, to, words) in [
+            ("UNORM_INT8", "UNORM_SHORT_565", "RGBA UNORM_SHORT_565 is not a format"),
+            ("2d", "2d_depth", "cannot have the format RGBA"),
+            ("2d", "4d", "`4d` is none of 1d, 1d_array"),
+            ("image_height 1", "", "`image_height` is missing"),
+            ("height 1", "height 0", "from 1 to 4194304, not 0"),
+            ("height 1", "height 1 image_depth 2", "depth of this image2d_t must be 1"),
+            ("height 1", "height 1 image_mip_levels 2", "mip levels"),
+            ("height 1", "height 1 image_row_pitch 6", "multiple of 4"),
+            ("height 1", "height 1 image_height 1", "`image_height` is given twice"),
+            ("height 1", "height 2 image_row_pitch 0x40000000", "1 GiB"),
+            (
+                "2d image_width 1 image_height 1",
+                "3d image_width 0x400000 image_height 0x400000 image_depth 0x400000",
+                "1 GiB",
+            ),
+            ("1 2 3 4", "any", "only an output"),
+        ] {
+            let cause = cause(&IMAGE.replace(from, to));
+            assert!(cause.contains(words), "{to}: {cause}");
+        }
+        let sampler = "0 sampler normalized_coords 1 addressing_mode NONE filter_mode LINEAR";
+        assert!(cause(&format!("{sampler} lod_min 2 lod_max 1")).contains("above lod_max"));
+        assert!(cause(&format!("{sampler} lod_max nan")).contains("0 or more"));
+    }
+}

@@ -292,27 +292,6 @@ mod tests {
             ("arg_out: 1", "arg_out: 0", 9, "both in and out"),
             ("2 ulp", "2 ulps", 9, "`ulps` does not belong"),
             ("UNORM_INT8", "FLOAT", 10, "takes 16 bytes"),
-            ("UNORM_INT8", "UNORM_SHORT_565", 10, "RGBA UNORM_SHORT_565 is not a format"),
-            ("image_type 2d", "image_type 2d_depth", 10, "cannot have the format RGBA"),
-            ("image_type 2d", "image_type 4d", 10, "`4d` is none of 1d, 1d_array"),
-            ("image_height 1", "", 10, "`image_height` is missing"),
-            (
-                "image_height 1",
-                "image_height 1 image_depth 2",
-                10,
-                "depth of this image2d_t must be 1",
-            ),
-            ("image_height 1", "image_height 1 image_mip_levels 2", 10, "mip levels"),
-            ("image_height 1", "image_height 1 image_row_pitch 6", 10, "multiple of 4"),
-            (
-                "image_height 1",
-                "image_height 1 image_height 1",
-                10,
-                "`image_height` is given twice",
-            ),
-            ("image_height 1", "image_height 2 image_row_pitch 0x40000000", 10, "1 GiB"),
-            ("1 2 3 4", "any", 10, "only an output"),
-            ("LINEAR", "LINEAR lod_min 2 lod_max 1", 12, "lod_min is above lod_max"),
             ("arg_in: 3", "arg_in: 2", 12, "given twice"),
         ] {
             let error = parse(&GOOD.replace(from, to)).unwrap_err();
