@@ -137,9 +137,7 @@ fn sample(target: &'static Target) -> Result<(), Failed> {
 /// A new target starts with no rules, so the bodies that rules replace must be right too.
 fn portable() -> Result<(), Failed> {
     let digests = |library| {
-        let patterns = ["convert", "load-store", "*_image?(*image2d_t*", "exp", "fma"]
-            .map(String::from)
-            .to_vec();
+        let patterns = ["convert", "load-store", "image", "exp", "fma"].map(String::from).to_vec();
         let check = Check {
             patterns,
             targets: vec![Target::named("aarch64")?],
