@@ -2,7 +2,7 @@
 #include "image/color.h"
 #include "image/sample.h"
 
-static float4 gather(descriptor image, ulong sampler, float2 at, int channel) {
+static float4 gather_channel(descriptor image, ulong sampler, float2 at, int channel) {
   view v = {image, COLOR_float, sampler, 2, 0, 0};
   footprint f = around(v, (float4)(at, 0, 0));
   return (float4)(corner(v, f, 0, 1, 0)[channel], corner(v, f, 1, 1, 0)[channel],
@@ -12,7 +12,7 @@ static float4 gather(descriptor image, ulong sampler, float2 at, int channel) {
 #define STAMP(name, channel) \
   EXPORT float4 _cl_clforge_gather4##name(read_only image2d_t image, sampler_t sampler, \
                                           float2 at) { \
-    return gather(DESCRIPTOR(image), SAMPLER_BITS(sampler), at, channel); \
+    return gather_channel(DESCRIPTOR(image), SAMPLER_BITS(sampler), at, channel); \
   }
 STAMP(r, 0)
 STAMP(g, 1)
