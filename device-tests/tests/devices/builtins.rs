@@ -123,7 +123,7 @@ fn sample(target: &'static Target) -> Result<(), Failed> {
     let report = passing(&Check {
         targets: vec![target],
         quick: true,
-        shard: "1/12".parse()?,
+        shard: "1/4".parse()?,
         against,
         ..Check::default()
     })?;
