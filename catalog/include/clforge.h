@@ -25,7 +25,8 @@ struct clforge_print_buffer {
   clforge_u64 lost_calls;
 };
 
-// The work-item that is running. An unused dimension has size 1 and id 0.
+// The work-item that is running. An unused dimension has size 1 and id 0. A GPU knows its own ids,
+// and reads only the range, and in `group_id` the first work-group of the running grid.
 struct clforge_work_item {
   struct clforge_range range;
   clforge_u64 group_id[3];
@@ -41,6 +42,11 @@ struct clforge_image_level {
   clforge_u64 pixels;      // The address of the first pixel.
   clforge_u64 row_pitch;   // In bytes.
   clforge_u64 slice_pitch; // From one slice or layer to the next, in a 1D array too.
+  // Only a GPU reads these. With a surface, the pixels are there and not at `pixels`. It is a
+  // volume if the image's depth is over 1, and otherwise has layers. The texture filters the same
+  // pixels linearly, at coordinates that are not normalised and clamp to the edge. Either may be 0.
+  clforge_u64 surface;
+  clforge_u64 texture;
 };
 
 // What an image argument points to. It stays the same throughout a launch. A count that the image's

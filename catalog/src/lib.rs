@@ -13,6 +13,7 @@ mod accuracy;
 mod declare;
 mod extension;
 pub mod image;
+mod inlining;
 mod kernel;
 mod mangle;
 mod overload;
@@ -21,6 +22,7 @@ mod target;
 mod types;
 
 pub use accuracy::{Accuracy, Bound, Call, Limit};
+pub use inlining::Inlining;
 pub use kernel::{Artifact, Kernel, Parameter, ParameterKind};
 pub use mangle::{Mangling, Spaces, Spelling};
 pub use overload::{Catalog, Family, MemoryAccess, Overload};

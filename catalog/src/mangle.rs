@@ -58,7 +58,8 @@ impl Spaces {
 
     /// Those that a library for `triple` may use.
     pub fn of_triple(triple: &str) -> Vec<Self> {
-        Self::of_gpu(triple).map_or(vec![Self::Spir, Self::Named], |spaces| vec![spaces])
+        Self::of_gpu(triple)
+            .map_or(vec![Self::Spir, Self::Named], |spaces| vec![spaces, Self::Named])
     }
 
     fn spell(self, space: Space) -> String {

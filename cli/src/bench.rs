@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::Args;
 use clforge_catalog::Target;
 use clforge_harness::Device;
-use clforge_harness::bench::{self, Benchmark, Peers, Row, Speedup, Sweep, Timing};
+use clforge_harness::bench::{
+    self, Benchmark, Builds, GpuBenchmark, GpuRow, GpuSpeedup, Peers, Row, Speedup, Sweep, Timing,
+};
 
 use crate::output::{Output, progress, table};
 use crate::{Ending, options};
@@ -16,7 +18,7 @@ pub struct Arguments {
     /// The name of a math builtin, with * and ? [default: a standard thirty]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// A target that this processor runs itself [default: the widest]
+    /// A target that this processor or its GPU runs itself [default: the processor's widest]
     #[arg(long, value_name = "D", value_parser = options::target())]
     device: Option<&'static Target>,
     /// SLEEF's shared library [default: the system's libsleef.so.3]
@@ -28,6 +30,9 @@ pub struct Arguments {
     /// Time `check --exhaustive` of exp(float8) instead
     #[arg(long, conflicts_with = "patterns")]
     sweep: bool,
+    /// Time `build` of the device's library instead: cold, and after an edit of one file
+    #[arg(long, conflicts_with_all = ["patterns", "sweep"])]
+    build: bool,
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
@@ -43,6 +48,18 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         output.print(&sweep, || sweep_text(&sweep))?;
         return Ok(if sweep.passed { Ending::Passed } else { Ending::Failed });
     }
+    if arguments.build {
+        let builds = bench::builds(device.target, advance)?;
+        bar.finish_and_clear();
+        output.print(&builds, || builds_text(&builds))?;
+        return Ok(if builds.identical { Ending::Passed } else { Ending::Failed });
+    }
+    if device.target.is_gpu() {
+        let benchmark = bench::on_gpu(device, &arguments.patterns, |rows| advance(1, rows))?;
+        bar.finish_and_clear();
+        output.print(&benchmark, || gpu_text(&benchmark))?;
+        return Ok(Ending::Passed);
+    }
     let peers = Peers { sleef: arguments.sleef.clone(), intel: arguments.intel.clone() };
     let benchmark = bench::run(device, &arguments.patterns, &peers, |rows| advance(1, rows))?;
     bar.finish_and_clear();
@@ -56,6 +73,42 @@ fn sweep_text(sweep: &Sweep) -> String {
     format!(
         "{builtin} on {device}: {inputs} inputs {verdict} in {seconds:.1} s on {cores} cores, in at most {peak_megabytes} MB"
     )
+}
+
+fn builds_text(builds: &Builds) -> String {
+    let Builds {
+        target,
+        cores,
+        cold_seconds: [first, second],
+        edited,
+        edit_seconds,
+        peak_megabytes,
+        ..
+    } = builds;
+    format!(
+        "{target} on {cores} cores, in at most {peak_megabytes} MB: cold in {first:.1} s and in {second:.1} s, with {} bytes, \
+         and in {edit_seconds:.1} s after an edit of {edited}",
+        if builds.identical { "the same" } else { "DIFFERENT" }
+    )
+}
+
+fn gpu_text(benchmark: &GpuBenchmark) -> String {
+    let GpuBenchmark { gpu, driver, repeats, .. } = benchmark;
+    let row = |GpuRow { builtin, r#type, streaming, chain }: &GpuRow| {
+        let ([a, b], [c, d]) = (streaming.map(|side| side.ns), chain.map(|side| side.ns));
+        let [a, b, c, d] = [a, b, c, d].map(|ns| format!("{:.2}", 1000.0 * ns));
+        let [ours, theirs] = [0, 1]
+            .map(|side| format!("{:.2}", streaming[side].worst_ulp.max(chain[side].worst_ulp)));
+        [builtin.to_string(), r#type.to_string(), a, b, c, d, ours, theirs]
+    };
+    let header = ["builtin", "type", "streaming", "NVIDIA", "chain", "NVIDIA", "ULP", "NVIDIA ULP"];
+    let speedups = benchmark.speedups.iter().map(|GpuSpeedup { r#type, builtins, streaming, chain }| {
+        format!("{type}: streaming {streaming:.2}x, chain {chain:.2}x the speed of NVIDIA (geometric mean of {builtins})\n")
+    });
+    format!(
+        "{gpu}, driver {driver}: picoseconds for each call, best of {repeats}\n\n{}\n",
+        table(header, benchmark.rows.iter().map(row))
+    ) + &speedups.collect::<String>()
 }
 
 fn row(row: &Row) -> [String; 10] {

@@ -1,7 +1,5 @@
 //! `clforge check`.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -9,15 +7,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use clforge_catalog::{Target, Width};
 use clforge_compiler::Inlining;
-use clforge_harness::check::{Against, Check, FamilyRow, Report, Shard, Verdict};
+use clforge_harness::check::{self, Against, Check, Report, Shard};
 use clforge_harness::records::Records;
-use clforge_toolchain::{self as toolchain, write_atomically};
+use indicatif::ProgressBar;
+use serde_json::json;
 
-use crate::output::{Output, progress, table};
+use crate::output::{Output, progress};
 use crate::{Ending, options};
-
-/// The failures that the text shows. JSON has them all.
-const FAILURES_SHOWN: usize = 20;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -66,6 +62,9 @@ pub struct Arguments {
     /// Also write DIR/check.json
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+    /// Write a bundle that clforge-replay runs on the devices, with no LLVM
+    #[arg(long, value_name = "DIR", requires = "devices", conflicts_with_all = ["record", "report", "search", "library"])]
+    export: Option<PathBuf>,
     #[command(flatten)]
     time_limit: options::TimeLimit,
 }
@@ -97,10 +96,20 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         shard: arguments.shard,
         time_limit: arguments.time_limit.get(),
     };
-    // A folder that cannot be made should not cost a long run.
-    if let Some(folder) = &arguments.report {
-        fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
+    if let Some(folder) = &arguments.export {
+        let bar = progress("exporting".into(), 1);
+        let exported = check::export(&check, folder, |done, total| advance(&bar, done, total))?;
+        bar.finish_and_clear();
+        return match exported {
+            Ok(size) => output
+                .print(&json!({ "bytes": size }), || {
+                    format!("wrote {} with {size} bytes", folder.display())
+                })
+                .map(|()| Ending::Passed),
+            Err(report) => show(&report, output),
+        };
     }
+    arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
     let report = match &arguments.record {
         Some(folder) => {
             Records::prepare(folder)?;
@@ -116,10 +125,12 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         }
         None => with_progress(&check)?,
     };
-    output.print(&report, || text(&report))?;
-    if let Some(folder) = &arguments.report {
-        write_atomically(&folder.join("check.json"), &serde_json::to_vec(&report)?)?;
-    }
+    arguments.report.iter().try_for_each(|folder| report.write(folder))?;
+    show(&report, output)
+}
+
+pub fn show(report: &Report, output: Output) -> Result<Ending> {
+    output.print(report, || report.to_string())?;
     Ok(if report.failures.is_empty() { Ending::Passed } else { Ending::Failed })
 }
 
@@ -139,104 +150,10 @@ fn record(check: &Check, folder: &Path) -> Result<Report> {
 
 fn with_progress(check: &Check) -> Result<Report> {
     let bar = progress("checking".into(), 1);
-    Ok(check.run(|done, total| {
-        bar.set_length(total);
-        bar.inc(done);
-    })?)
+    Ok(check::run(check, |done, total| advance(&bar, done, total))?)
 }
 
-fn row(row: &FamilyRow) -> [String; 8] {
-    let word = |verdict, pass: &str, fail: &str| match verdict {
-        Verdict::Pass => pass.to_owned(),
-        Verdict::Exempt => "exempt".into(),
-        Verdict::NotJudged => "-".into(),
-        Verdict::Fail => fail.into(),
-    };
-    // Rounding up never makes an error look smaller than it is.
-    let worst = |ulps: f64| {
-        if ulps < 1e6 {
-            format!("{:.3}", (ulps * 1000.0).ceil() / 1000.0)
-        } else {
-            format!("{ulps:.1e}")
-        }
-    };
-    [
-        row.family.name().into(),
-        row.device.name.clone(),
-        row.device.evidence.to_string(),
-        row.overloads.to_string(),
-        row.worst_ulp.map_or("-".into(), worst),
-        word(row.specification, "pass", "FAIL"),
-        word(row.accuracy, "pass", "FAIL"),
-        word(row.same_bits, "same", "DIFFER"),
-    ]
-}
-
-fn and_more(count: usize) -> String {
-    if count > 0 { format!(" and {count} more") } else { String::new() }
-}
-
-fn text(report: &Report) -> String {
-    let mut text: String = report
-        .failures
-        .iter()
-        .take(FAILURES_SHOWN)
-        .map(|failure| format!("{failure}\n\n"))
-        .collect();
-    if report.failures.len() > FAILURES_SHOWN {
-        text += &format!(
-            "and {} more failures, which --json and --report list\n\n",
-            report.failures.len() - FAILURES_SHOWN
-        );
-    }
-    let header = [
-        "family",
-        "device",
-        "evidence",
-        "overloads",
-        "worst ULP",
-        "specification",
-        "accuracy",
-        "bits",
-    ];
-    text += &table(header, report.rows().iter().map(row));
-
-    let mut skips = BTreeMap::<_, Vec<_>>::new();
-    let not_run = report
-        .outcomes
-        .iter()
-        .filter_map(|outcome| Some((outcome.skipped.as_ref()?, &outcome.builtin)));
-    for (reason, builtin) in
-        report.skipped.iter().map(|skip| (&skip.reason, &skip.builtin)).chain(not_run)
-    {
-        skips.entry(reason).or_default().push(builtin);
-    }
-    for (reason, builtins) in &skips {
-        text += &format!("skipped {}{}: {reason}\n", builtins[0], and_more(builtins.len() - 1));
-    }
-    for device in &report.devices {
-        text.extend(
-            device.reason.iter().map(|reason| format!("skipped {}: {reason}\n", device.name)),
-        );
-    }
-
-    if let [first, others @ ..] = &report.unrecorded[..] {
-        text += &format!("no record to hold to: {first}{}\n", and_more(others.len()));
-    }
-    if report.resumed > 0.0 {
-        text += &format!(
-            "resumed: an interrupted run had done {:.0} % of the work\n",
-            100.0 * report.resumed
-        );
-    }
-
-    let ran = || report.outcomes.iter().filter(|outcome| outcome.skipped.is_none());
-    let failed = ran()
-        .filter(|outcome| {
-            [outcome.specification, outcome.accuracy, outcome.same_bits].contains(&Verdict::Fail)
-        })
-        .count();
-    let skipped = skips.values().map(Vec::len).sum::<usize>()
-        + report.devices.iter().filter(|device| device.reason.is_some()).count();
-    text + &format!("\n{} passed, {failed} failed, {skipped} skipped", ran().count() - failed)
+fn advance(bar: &ProgressBar, done: u64, total: u64) {
+    bar.set_length(total);
+    bar.inc(done);
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Options, Source};
-use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 
 use crate::output::Output;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use clforge_catalog::{Catalog, Overload, Spaces, Spelling};
-use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use serde::Serialize;
 
 use crate::Ending;

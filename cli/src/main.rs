@@ -16,6 +16,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use clforge_harness::check::Report;
 
 use output::Output;
 
@@ -48,6 +49,11 @@ enum Command {
     Compile(compile::Arguments),
     /// Check builtins against the oracle and across devices
     Check(check::Arguments),
+    /// Print a report that `check` or clforge-replay wrote
+    Report {
+        /// Its folder, or the file in that
+        path: std::path::PathBuf,
+    },
     /// Print accuracy records as Markdown tables
     Accuracy(accuracy::Arguments),
     /// Run case files, in the format of piglit's OpenCL program tests
@@ -78,6 +84,9 @@ fn main() -> ExitCode {
         Command::Coverage(arguments) => coverage::run(&arguments, output),
         Command::Compile(arguments) => compile::run(&arguments, output),
         Command::Check(arguments) => check::run(arguments, output),
+        Command::Report { path } => {
+            Report::read(&path).map_err(Into::into).and_then(|report| check::show(&report, output))
+        }
         Command::Accuracy(arguments) => accuracy::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Bench(arguments) => bench::run(&arguments, output),

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Result, anyhow};
-use comfy_table::{Table, presets};
+pub use clforge_harness::table;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -27,16 +27,6 @@ impl Output {
             _ => Ok(()),
         }
     }
-}
-
-pub fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    table.trim_fmt() + "\n"
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when dropped.

@@ -9,7 +9,7 @@ use clforge_catalog::Target;
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::case::{FileResult, Runner, Status, Strictness};
-use clforge_harness::worker::{LibraryChoice, Worker};
+use clforge_harness::worker::{Compiler, LibraryChoice, Worker};
 use serde_json::json;
 
 use crate::output::{Output, progress};

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use clforge_catalog::{Arch, Overload, Space, Spaces, Spelling, Target, Type};
-use clforge_harness::worker::{DEFAULT_TIME_LIMIT, Worker};
+use clforge_catalog::{Arch, Overload, Space, Target, Type};
+use clforge_compiler::Naming;
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 use serde_json::json;
 
@@ -18,7 +19,7 @@ use crate::output::Output;
 enum Style {
     /// CLglobal, CLlocal and so on, as clang has them for a processor
     Named,
-    /// AS1 to AS4, as in SPIR
+    /// AS1 to AS4, as in SPIR, or a GPU's own numbers
     Numbered,
 }
 
@@ -44,9 +45,9 @@ pub struct Arguments {
     /// What stands before the name of each builtin
     #[arg(long, default_value = "_cl_", value_parser = NonEmptyStringValueParser::new().try_map(identifier))]
     prefix: String,
-    /// How a processor's names spell address spaces. A GPU's have its own numbers.
-    #[arg(long, value_name = "STYLE", default_value = "named")]
-    spaces: Style,
+    /// How the names spell address spaces [default: named for a processor, and numbered for a GPU]
+    #[arg(long, value_name = "STYLE")]
+    spaces: Option<Style>,
     #[command(flatten, next_help_heading = "Wrappers alone")]
     alone: Alone,
 }
@@ -81,11 +82,8 @@ pub fn run(
     Arguments { file, out, prefix, spaces, alone }: Arguments,
     output: Output,
 ) -> Result<Ending> {
-    let spaces = match spaces {
-        Style::Named => Spaces::Named,
-        Style::Numbered => Spaces::Spir,
-    };
-    let spelling = Spelling { prefix, spaces };
+    let numbered = spaces.map(|style| matches!(style, Style::Numbered));
+    let spelling = Naming { prefix, numbered };
     let (bytes, wrappers) = match &out {
         Some(out) => with_library(&file, out, spelling)?,
         None => alone.write(&file, spelling)?,
@@ -106,7 +104,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension == wanted)
 }
 
-fn with_library(library: &Path, out: &Path, spelling: Spelling) -> Result<(Vec<u8>, usize)> {
+fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
     let is_input = out
         .canonicalize()
         .is_ok_and(|out| library.canonicalize().is_ok_and(|library| library == out));
@@ -116,7 +114,7 @@ fn with_library(library: &Path, out: &Path, spelling: Spelling) -> Result<(Vec<u
 
 impl Alone {
     /// Always text, so that a library whose `-o` was forgotten is told from an earlier output.
-    fn write(&self, out: &Path, spelling: Spelling) -> Result<(Vec<u8>, usize)> {
+    fn write(&self, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
         let is_library = has_extension(out, "bc")
             || clforge_compiler::read_bytes(out)
                 .is_ok_and(|bytes| bytes.starts_with(b"BC\xc0\xde"));
@@ -136,8 +134,7 @@ impl Alone {
             Machine::Cuda => None,
         };
         let triple = target.map_or("nvptx64-nvidia-cuda", |target| target.triple);
-        let spelling =
-            Spelling { spaces: Spaces::of_gpu(triple).unwrap_or(spelling.spaces), ..spelling };
+        let spelling = spelling.for_triple(triple);
         let choice = format!("--target={triple}");
         let options =
             [&[choice.as_str()][..], target.map_or(&[], |target| target.clang_options)].concat();

@@ -1,7 +1,5 @@
 //! Why a kernel or the library could not be built.
 
-use std::path::PathBuf;
-
 /// Why a kernel or the library could not be built.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -12,8 +10,6 @@ pub enum Error {
     Source { name: String, log: String },
     #[error("`{0}` is not an OpenCL build option")]
     BuildOption(String),
-    #[error("{} is larger than the limit of {limit_mib} MiB", path.display())]
-    TooLarge { path: PathBuf, limit_mib: u64 },
     #[error("{name} is not valid LLVM {form}: {cause}")]
     Unreadable { name: String, form: &'static str, cause: clforge_ir::Error },
     #[error("{name} cannot be read as SPIR-V: {cause}")]

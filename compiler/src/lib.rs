@@ -20,12 +20,14 @@ mod program;
 mod source;
 mod spirv;
 
+pub use clforge_kernel_lib::Sources;
+pub use clforge_toolchain::{read_bytes, read_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use features::EXTENSIONS;
 pub use library::{
-    Build, Distribution, Exports, Library, LibraryFile, Manifest, Summary, wrap_declarations,
-    wrap_file,
+    Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary,
+    wrap_declarations, wrap_file,
 };
 pub use program::{Emit, Inlining, Options, compile, compile_for_model};
-pub use source::{Source, Spir, SpirModule, read_bytes, read_text};
+pub use source::{Source, Spir, SpirModule};

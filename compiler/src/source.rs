@@ -2,12 +2,11 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::image;
-use clforge_toolchain::{self as toolchain, Clang};
+use clforge_toolchain::{self as toolchain, Clang, read_bytes, read_text};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
@@ -21,24 +20,6 @@ use crate::{Error, spirv};
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
     -Wno-unused-command-line-argument";
-
-const MAX_FILE_MIB: u64 = 256;
-
-/// Reads a file of at most 256 MiB.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let read = File::open(path)
-        .and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
-    if read.map_err(toolchain::Error::io("read", path))? as u64 > MAX_FILE_MIB << 20 {
-        return Err(Error::TooLarge { path: path.into(), limit_mib: MAX_FILE_MIB });
-    }
-    Ok(bytes)
-}
-
-/// Reads a text file: UTF-8, or what its byte-order mark says.
-pub fn read_text(path: &Path) -> Result<String, Error> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
-}
 
 /// A program, as a user has it.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ global_size: 150 0 0
 local_size: 64 0 0
 
 [test]
-arg_in: 0 buffer int[64] NULL
+arg_in: 0 local int[64]
 arg_in: 1 int2 3 4
 arg_out: 2 buffer int[3] 2272 6368 3135
 !*/

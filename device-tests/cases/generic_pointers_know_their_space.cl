@@ -7,12 +7,12 @@ local_size: 2 0 0
 
 [test]
 kernel_name: plain
-arg_in: 0 buffer int[2] NULL
+arg_in: 0 local int[2]
 arg_out: 1 buffer int[10] repeat 1 2 2 4 1
 
 [test]
 kernel_name: waiting
-arg_in: 0 buffer int[2] NULL
+arg_in: 0 local int[2]
 arg_out: 1 buffer int[10] repeat 1 2 2 4 1
 !*/
 global int everyones;

@@ -5,7 +5,7 @@ kernel_name: k
 global_size: 4096 0 0
 
 [test]
-arg_in: 0 buffer int[64] NULL
+arg_in: 0 local int[64]
 arg_out: 1 buffer int[4096] repeat 0
 !*/
 kernel void k(volatile local int *passed, global int *wrong) {

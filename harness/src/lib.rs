@@ -6,13 +6,12 @@
 pub mod bench;
 pub mod case;
 pub mod check;
-mod inputs;
 mod model;
-pub mod records;
-mod values;
 pub mod worker;
 
 pub use clforge_runtime::{Device, gpu_name};
+pub use clforge_suite::{command_line, records, table};
+use clforge_suite::{inputs, values};
 
 /// A fault in the input or the set-up, as opposed to a check that failed.
 #[derive(Debug, thiserror::Error)]
@@ -23,15 +22,11 @@ pub enum Error {
     #[error(transparent)]
     Runtime(#[from] clforge_runtime::Error),
     #[error(transparent)]
+    Suite(#[from] clforge_suite::Error),
+    #[error(transparent)]
     Toolchain(#[from] clforge_toolchain::Error),
     #[error(transparent)]
     Worker(#[from] worker::Failure),
     #[error("{0}")]
     Input(String),
-}
-
-/// The words as a shell command, each quoted so that it stays one word of plain text.
-pub fn command_line(words: &[String]) -> String {
-    // Quoting fails only on a zero byte, which is allowed here.
-    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -7,3 +7,4 @@ mod plan;
 mod sources;
 
 pub use plan::Unit;
+pub use sources::Sources;

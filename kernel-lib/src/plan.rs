@@ -6,7 +6,7 @@ use std::{fmt, fs};
 use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Width};
 use clforge_toolchain::{Clang, Error, Key};
 
-use crate::sources;
+use crate::Sources;
 
 /// The math builtins of each file. Its float unit has the half overloads too.
 const MATH: &[(&str, &[&str])] = &[
@@ -114,8 +114,11 @@ impl Unit {
     }
 
     /// A hash of all that [`Self::compile`] depends on.
-    pub fn key(self, target: &Target) -> Result<Key, Error> {
-        let sources = sources::closure(self.file).into_iter().flat_map(<[_; 2]>::from);
+    pub fn key(self, sources: &Sources, target: &Target) -> Result<Key, Error> {
+        let sources = sources
+            .closure(self.file)?
+            .into_iter()
+            .flat_map(|(path, text)| [path, text.into_owned()]);
         Ok(Key::default()
             .with(&Clang::find()?.version)
             .with(self.file)
@@ -124,14 +127,14 @@ impl Unit {
     }
 
     /// Unoptimised bitcode with the target's ABI and portable primitives.
-    pub fn compile(self, target: &Target) -> Result<Vec<u8>, Error> {
+    pub fn compile(self, sources: &Sources, target: &Target) -> Result<Vec<u8>, Error> {
         let folder =
             tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
-        for (name, text) in sources::closure(self.file) {
+        for (name, text) in sources.closure(self.file)? {
             let path = folder.path().join(name);
             let parent = path.parent().unwrap_or(folder.path());
             fs::create_dir_all(parent)
-                .and_then(|()| fs::write(&path, text))
+                .and_then(|()| fs::write(&path, &*text))
                 .map_err(Error::io("write", &path))?;
         }
         let mut options = self.options(target);

@@ -7,12 +7,14 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 
+use crate::nvptx;
+
 const PREFIX: &str = "__clg_";
 
 /// Gives a body to each of them that `library` declares.
 pub fn define_gpu_operations(library: &Module, target: &Target) -> Result<(), Error> {
     let text = match target.arch {
-        Arch::Nvptx => include_str!("nvptx.ll"),
+        Arch::Nvptx => include_str!("nvptx.ll").to_owned() + &nvptx::image_operations(),
         Arch::X86 | Arch::AArch64 | Arch::RiscV => return Ok(()),
     };
     let context = library.get_context();

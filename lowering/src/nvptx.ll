@@ -1,4 +1,4 @@
-; The operations of the library's group/gpu.h, as NVVM intrinsics.
+; The operations of the library's primitive/gpu.h, as NVVM intrinsics.
 
 define internal i32 @__clg_pick(i32 %d, i32 %x, i32 %y, i32 %z) {
   %is_x = icmp eq i32 %d, 0
@@ -112,4 +112,25 @@ define zeroext i1 @__clg_is_local(ptr %p) {
 define zeroext i1 @__clg_is_private(ptr %p) {
   %is = call i1 @llvm.nvvm.isspacep.local(ptr %p)
   ret i1 %is
+}
+
+define <4 x float> @__clg_filter(i64 %texture, i1 zeroext %is_volume, float %x, float %y, float %z, i32 %layer) {
+  br i1 %is_volume, label %volume, label %layered
+volume:
+  %a = call { float, float, float, float } @llvm.nvvm.tex.unified.3d.v4f32.f32(i64 %texture, float %x, float %y, float %z)
+  br label %done
+layered:
+  %b = call { float, float, float, float } @llvm.nvvm.tex.unified.2d.array.v4f32.f32(i64 %texture, i32 %layer, float %x, float %y)
+  br label %done
+done:
+  %all = phi { float, float, float, float } [%a, %volume], [%b, %layered]
+  %channel0 = extractvalue { float, float, float, float } %all, 0
+  %channel1 = extractvalue { float, float, float, float } %all, 1
+  %channel2 = extractvalue { float, float, float, float } %all, 2
+  %channel3 = extractvalue { float, float, float, float } %all, 3
+  %color0 = insertelement <4 x float> poison, float %channel0, i32 0
+  %color1 = insertelement <4 x float> %color0, float %channel1, i32 1
+  %color2 = insertelement <4 x float> %color1, float %channel2, i32 2
+  %color3 = insertelement <4 x float> %color2, float %channel3, i32 3
+  ret <4 x float> %color3
 }

@@ -45,6 +45,19 @@ impl Device {
         }
     }
 
+    /// The same, if the target's own processor or GPU is here.
+    pub fn hardware(target: &'static Target) -> Result<Self, Error> {
+        if target.is_gpu() {
+            cuda::gpu_name()?;
+        } else if !is_native(target) {
+            return Err(Error::Unavailable(format!(
+                "this processor is not {}",
+                target.description
+            )));
+        }
+        Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+    }
+
     /// The widest target that this processor runs itself.
     pub fn host() -> Result<Self, Error> {
         let target = Target::all().iter().rfind(|target| is_native(target));

@@ -112,6 +112,12 @@ pub enum Argument {
         count: usize,
         wide: bool,
     },
+    /// A buffer of these bytes so many times over. The first of them are read back.
+    Tiled {
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+        times: usize,
+    },
     /// The print buffer, with room for this many bytes. It follows the kernel's own arguments, and is read
     /// back for [`printed_text`](crate::printed_text). Without one, printf fails.
     Printed(usize),
@@ -148,6 +154,9 @@ impl Argument {
             Self::Buffer { ref bytes, alignment, .. } => (bytes.len(), alignment),
             Self::Printed(size) => (size.saturating_add(size_of::<abi::PrintBuffer>()), 8),
             Self::Output(size) => (size, abi::MAX_ALIGNMENT),
+            Self::Tiled { ref bytes, times } => {
+                (bytes.len().saturating_mul(times), abi::MAX_ALIGNMENT)
+            }
             Self::Counting { count, wide, .. } => {
                 (count.saturating_mul(if wide { 4 } else { 2 }), abi::MAX_ALIGNMENT)
             }
@@ -161,9 +170,14 @@ impl Argument {
             self,
             Self::Output(_)
                 | Self::Printed(_)
+                | Self::Tiled { .. }
                 | Self::Buffer { read_back: true, .. }
                 | Self::Image { read_back: true, .. }
         )
+    }
+
+    pub(crate) fn tile_size(&self) -> Option<usize> {
+        if let Self::Tiled { bytes, times: 1.. } = self { Some(bytes.len()) } else { None }
     }
 
     /// Gives such memory its first contents.
@@ -185,6 +199,9 @@ impl Argument {
             }
             Self::Counting { first, .. } => {
                 count(memory, |index| (first.wrapping_add(index) as u16).to_le_bytes())
+            }
+            Self::Tiled { ref bytes, .. } => {
+                memory.chunks_mut(bytes.len().max(1)).for_each(|tile| tile.copy_from_slice(bytes))
             }
             Self::Printed(size) => {
                 let header = abi::PrintBuffer { capacity: size as u64, used: 0, lost_calls: 0 };
@@ -224,15 +241,24 @@ impl Argument {
             }
             (Self::Value(_), ParameterKind::Value(_))
             | (
-                Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null,
+                Self::Buffer { .. }
+                | Self::Output(_)
+                | Self::Counting { .. }
+                | Self::Tiled { .. }
+                | Self::Null,
                 ParameterKind::Buffer,
             )
             | (Self::Local(_), ParameterKind::Local)
             | (Self::Sampler(_), ParameterKind::Sampler) => return None,
             (Self::Value(_), _) => "it was given a value".into(),
-            (Self::Buffer { .. } | Self::Output(_) | Self::Counting { .. } | Self::Null, _) => {
-                "it was given a buffer".into()
-            }
+            (
+                Self::Buffer { .. }
+                | Self::Output(_)
+                | Self::Counting { .. }
+                | Self::Tiled { .. }
+                | Self::Null,
+                _,
+            ) => "it was given a buffer".into(),
             (Self::Printed(_), _) => "it was given the print buffer".into(),
             (Self::Local(_), _) => "it was given local memory".into(),
             (Self::Image { .. }, _) => "it was given an image".into(),

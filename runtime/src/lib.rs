@@ -3,9 +3,9 @@
 //! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
 //! crash takes the calling process with it: run kernels that may be wrong in a worker process.
 
+mod arrays;
 mod cuda;
 mod device;
-#[cfg(feature = "jit")]
 mod host;
 mod launch;
 mod memory;
@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use clforge_catalog::{Artifact, Evidence, Kernel};
 
+pub use arrays::has_texture;
 pub use cuda::gpu_name;
 pub use device::Device;
 pub use launch::{Argument, Launch, NdRange};
@@ -50,7 +51,6 @@ pub enum Error {
 const STACK_SIZE: usize = 64 << 20;
 
 enum Loaded {
-    #[cfg(feature = "jit")]
     Host(host::Program),
     Emulated(qemu::Program),
     Cuda(cuda::Program),
@@ -72,12 +72,11 @@ impl Program {
             Evidence::Hardware if device.target.is_gpu() => {
                 Loaded::Cuda(cuda::Program::load(&artifact.code)?)
             }
-            #[cfg(feature = "jit")]
             Evidence::Hardware | Evidence::AbiOnly | Evidence::Modelled => {
-                Loaded::Host(host::Program::load(&artifact.code)?)
+                Loaded::Host(host::Program::load(&artifact.code, device.target.is_gpu())?)
             }
-            _ => {
-                return Err(Error::Unavailable(format!("this build cannot run {}", device.target)));
+            Evidence::Skipped => {
+                return Err(Error::Unavailable(format!("nothing here runs {}", device.target)));
             }
         };
         Ok(Self { kernels: artifact.kernels.clone(), loaded })
@@ -88,7 +87,6 @@ impl Program {
     pub fn run(&mut self, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
         let kernel = launch.kernel_in(&self.kernels)?;
         match &mut self.loaded {
-            #[cfg(feature = "jit")]
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),
             Loaded::Cuda(program) => Ok(program.time(kernel, launch, 1)?.1),
@@ -98,7 +96,6 @@ impl Program {
     /// The shortest of `repeats` runs on one core or on the GPU, and what [`Self::run`] would give.
     pub fn time(&self, launch: &Launch, repeats: usize) -> Result<(Duration, Vec<Vec<u8>>), Error> {
         match &self.loaded {
-            #[cfg(feature = "jit")]
             Loaded::Host(program) => {
                 program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
             }

@@ -25,6 +25,10 @@ pub(crate) struct Addresses {
     pub(crate) range: u64,
 }
 
+/// The surface and the texture of an image's level, from the index of its argument, the level, and the address of
+/// its descriptor.
+pub(crate) type Handles<'a> = &'a dyn Fn(usize, u32, u64) -> [u64; 2];
+
 pub(crate) struct Plan<'a> {
     launch: &'a Launch,
     range: abi::Range,
@@ -104,17 +108,20 @@ impl<'a> Plan<'a> {
     }
 
     /// The range, the table of the arguments' addresses, and their values.
-    fn block(&self, base: u64) -> Vec<u8> {
+    fn block(&self, base: u64, handles: Handles) -> Vec<u8> {
         let first_value = self.addresses(base).arguments + 8 * self.launch.arguments.len() as u64;
         let (mut range, mut table, mut values) = (self.range, Vec::new(), Vec::new());
-        for (argument, &place) in self.launch.arguments.iter().zip(&self.places) {
+        for (index, (argument, &place)) in
+            self.launch.arguments.iter().zip(&self.places).enumerate()
+        {
             let address = first_value + values.len() as u64;
             table.extend(address.to_le_bytes());
             match *argument {
                 Argument::Value(ref bytes) => values.extend(bytes),
-                Argument::Buffer { .. } | Argument::Output(_) | Argument::Counting { .. } => {
-                    values.extend(self.address(base, place).to_le_bytes())
-                }
+                Argument::Buffer { .. }
+                | Argument::Output(_)
+                | Argument::Counting { .. }
+                | Argument::Tiled { .. } => values.extend(self.address(base, place).to_le_bytes()),
                 Argument::Printed(_) => range.print_buffer = self.address(base, place),
                 Argument::Null => values.extend([0; 8]),
                 Argument::Local(_) => values.extend((place as u64).to_le_bytes()),
@@ -132,11 +139,14 @@ impl<'a> Plan<'a> {
                         channel_order: layout.format.order as u32,
                         channel_type: layout.format.channel_type as u32,
                     }));
-                    for level in layout.each_level() {
+                    for (number, level) in (0..).zip(layout.each_level()) {
+                        let [surface, texture] = handles(index, number, address + 8);
                         values.extend(bytes_of(&abi::ImageLevel {
                             pixels: self.address(base, place) + level.start as u64,
                             row_pitch: level.pitches[1] as u64,
                             slice_pitch: level.pitches[2] as u64,
+                            surface,
+                            texture,
                         }));
                     }
                 }
@@ -187,10 +197,10 @@ impl<'a> Plan<'a> {
     }
 
     /// Fills the pages of each segment, for a span that starts at `base`.
-    pub(crate) fn fill(&self, base: u64, pages: &mut [impl AsMut<[u8]>]) {
+    pub(crate) fn fill(&self, base: u64, handles: Handles, pages: &mut [impl AsMut<[u8]>]) {
         let first_buffer = pages.len() - self.buffers().count();
         pages[..first_buffer].iter_mut().for_each(|pages| pages.as_mut().fill(Argument::UNSET));
-        pages[0].as_mut()[self.contents(0)].copy_from_slice(&self.block(base));
+        pages[0].as_mut()[self.contents(0)].copy_from_slice(&self.block(base, handles));
         for (_, segment, argument) in self.buffers() {
             argument.write_to(&mut pages[segment].as_mut()[self.contents(segment)]);
         }
@@ -210,8 +220,11 @@ impl<'a> Plan<'a> {
             }
         }
         let mut results = vec![Vec::new(); self.launch.arguments.len()];
-        for (index, segment, _) in self.buffers().filter(|(.., argument)| argument.is_read_back()) {
-            results[index] = pages[segment].as_ref()[self.contents(segment)].to_vec();
+        for (index, segment, argument) in
+            self.buffers().filter(|(.., argument)| argument.is_read_back())
+        {
+            let contents = &pages[segment].as_ref()[self.contents(segment)];
+            results[index] = contents[..argument.tile_size().unwrap_or(contents.len())].to_vec();
         }
         Ok(results)
     }

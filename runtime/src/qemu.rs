@@ -148,7 +148,7 @@ impl Program {
 
         let mut pages: Vec<_> =
             plan.segments.iter().map(|segment| vec![0; segment.pages.len()]).collect();
-        plan.fill(base, &mut pages);
+        plan.fill(base, &|_, _, _| [0; 2], &mut pages);
         for (segment, pages) in plan.segments.iter().zip(&pages) {
             self.send_words(&[pages.len() as u64, base + segment.pages.start as u64])?;
             self.requests.write_all(pages)?;

@@ -1,18 +1,22 @@
 //! Finds and calls clang and lld, and caches what they make.
 
 mod cache;
+mod read;
 mod tool;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use cache::{Cache, Key, write_atomically};
+pub use read::{read_bytes, read_text};
 pub use tool::{Clang, LLVM_VERSION, Output, Tool};
 
 /// Why a tool or the cache failed.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {
+    #[error("{} is larger than the limit of {limit_mib} MiB", path.display())]
+    TooLarge { path: PathBuf, limit_mib: u64 },
     #[error("cannot find {tool} (looked for {tried}): run ci/setup, or set {variable} to its path")]
     Missing { tool: &'static str, tried: String, variable: &'static str },
     #[error("{} is not clang {LLVM_VERSION}: it says \"{found}\"", path.display())]

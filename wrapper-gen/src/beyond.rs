@@ -19,9 +19,9 @@ pub fn wrappable() -> impl Iterator<Item = &'static Overload> {
             let symbol = overload.symbol(Mangling::Spir);
             catalog.by_spir_name(&symbol).is_none() && seen.insert(symbol)
         };
-        catalog.overloads().iter().flat_map(relatives).filter(is_new).collect()
+        catalog.in_scope().iter().flat_map(relatives).filter(is_new).collect()
     });
-    Catalog::get().overloads().iter().chain(&*BEYOND)
+    Catalog::get().in_scope().iter().chain(&*BEYOND)
 }
 
 fn relatives(overload: &Overload) -> Vec<Overload> {

@@ -16,7 +16,7 @@ fn case(binary: &str) -> String {
         arg_out: 0 buffer float[2] 8 4
         arg_in: 1 image float4 0 1 0 0 0 3 0 0 image_type 2d image_width 2 image_height 1 image_channel_order RGBA image_channel_data_type FLOAT
         arg_in: 2 sampler normalized_coords 0 addressing_mode CLAMP filter_mode NEAREST
-        arg_in: 3 buffer float[2] NULL\n"
+        arg_in: 3 local float[2]\n"
     )
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use clforge_catalog::Target;
 use clforge_ir::{Machine, Vectorize};
-use clforge_kernel_lib::Unit;
+use clforge_kernel_lib::{Sources, Unit};
 use clforge_toolchain::{Cache, Key};
 use include_dir::{Dir, DirEntry};
 
@@ -38,24 +38,31 @@ pub struct Build {
     pub(crate) isa: &'static Target,
     pub(crate) lower: bool,
     cache: Cache,
+    sources: Sources,
 }
 
 impl Build {
     /// The library for `target`, as it is shipped.
     pub fn new(target: &'static Target) -> Result<Self, Error> {
-        Ok(Self { target, isa: target, lower: true, cache: Cache::open()? })
+        Ok(Self::with(target, Sources::chosen(), Cache::open()?))
+    }
+
+    /// The same from other sources, or with another cache.
+    pub fn with(target: &'static Target, sources: Sources, cache: Cache) -> Self {
+        Self { target, isa: target, lower: true, cache, sources }
     }
 
     /// The bitcode of one unit. Wrappers are not inlined into it, so they make real calls.
     pub(crate) fn shard(&self, unit: Unit) -> Result<Vec<u8>, Error> {
         let key = unit
-            .key(self.target)?
+            .key(&self.sources, self.target)?
             .with(CODE.digest())
             .with(self.isa.name)
             .with([self.lower.into()]);
         self.cache.get_or_make(&key, || {
             let context = clforge_ir::context();
-            let module = clforge_ir::parse_bitcode(&context, &unit.compile(self.target)?)?;
+            let module =
+                clforge_ir::parse_bitcode(&context, &unit.compile(&self.sources, self.target)?)?;
             if self.lower {
                 clforge_lowering::lower(&module, self.isa)?;
             }

@@ -36,20 +36,38 @@ impl Exports {
     }
 }
 
-/// A library with a new SPIR wrapper for each builtin that it defines under `spelling`, as text or bitcode,
-/// and the number of those. A GPU's library has that GPU's numbers for address spaces. Damaged bitcode can crash LLVM, so do this in a worker process.
-pub fn wrap_file(
-    path: &Path,
-    spelling: &Spelling,
-    as_text: bool,
-) -> Result<(Vec<u8>, usize), Error> {
+/// How a user says that a library names its builtins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Naming {
+    /// What stands before each name.
+    pub prefix: String,
+    /// Whether address spaces have numbers. By default they do on a GPU.
+    pub numbered: Option<bool>,
+}
+
+impl Naming {
+    /// The numbers are a GPU's own, and otherwise SPIR's.
+    pub fn for_triple(&self, triple: &str) -> Spelling {
+        let gpu = Spaces::of_gpu(triple);
+        let numbered = self.numbered.unwrap_or(gpu.is_some());
+        Spelling {
+            prefix: self.prefix.clone(),
+            spaces: if numbered { gpu.unwrap_or(Spaces::Spir) } else { Spaces::Named },
+        }
+    }
+}
+
+/// A library with a new SPIR wrapper for each builtin that it defines under `naming`, as text or bitcode,
+/// and the number of those. Damaged bitcode can crash LLVM, so do this in a worker process.
+pub fn wrap_file(path: &Path, naming: &Naming, as_text: bool) -> Result<(Vec<u8>, usize), Error> {
     let context = clforge_ir::context();
     let library = read_library(&context, path)?;
     let mismatch = |cause: String| Error::Mismatch(format!("{}: {cause}", path.display()));
-    let spelling = match Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()) {
-        Some(spaces) => &Spelling { spaces, ..spelling.clone() },
-        None => abi_of(&library).map(|_| spelling).map_err(mismatch)?,
-    };
+    let triple = library.get_triple().as_str().to_string_lossy().into_owned();
+    if Spaces::of_gpu(&triple).is_none() {
+        abi_of(&library).map_err(mismatch)?;
+    }
+    let spelling = &naming.for_triple(&triple);
     let count = clforge_wrapper_gen::wrap_anew(&library, spelling)
         .map_err(|cause| mismatch(cause.to_string()))?;
     if count == 0 {

@@ -65,14 +65,14 @@ pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
 
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(entry, ""));
+    let memory = || {
+        dynamic_memory(module)
+            .as_pointer_value()
+            .const_address_space_cast(context.ptr_type(AddressSpace::default()))
+    };
     let arguments =
         entry.get_param_iter().enumerate().map(|(index, value)| match is_local(index) {
-            true => byte_offset(
-                &builder,
-                dynamic_memory(module).as_pointer_value(),
-                value.into_int_value(),
-            )
-            .into(),
+            true => byte_offset(&builder, memory(), value.into_int_value()).into(),
             false => value.into(),
         });
     let call = builder.build_call(body, &arguments.collect::<Vec<_>>(), "")?;

@@ -20,7 +20,11 @@ pub(super) fn own_symbol(name: &str) -> String {
 /// Renames what the program defines. C's names are free in OpenCL C, but LLVM would take a `sinf` for
 /// libm's and fold it, and the code generator would call a `memcpy`.
 pub(crate) fn set_apart(module: &Module) {
-    definitions(module).for_each(|(global, symbol)| global.set_name(&own_symbol(&symbol)));
+    rename_definitions(module, own_symbol);
+}
+
+pub(super) fn rename_definitions(module: &Module, new_name: fn(&str) -> String) {
+    definitions(module).for_each(|(global, symbol)| global.set_name(&new_name(&symbol)));
 }
 
 fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (GlobalValue<'c>, String)> {

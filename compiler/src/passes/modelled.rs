@@ -11,11 +11,15 @@ use inkwell::types::BasicTypeEnum;
 use inkwell::values::{AggregateValueEnum, BasicValue, FunctionValue};
 
 use super::grid::DYNAMIC_MEMORY;
-use super::{function, inline, linkage, own_function};
+use super::{function, inline, linkage};
 use crate::Error;
 
 /// The model's function that fills the last argument of an entry point.
 const DESCRIBE_GRID: &str = "model_describe_grid";
+
+fn gpu_symbol(name: &str) -> String {
+    format!("{name}.gpu")
+}
 
 pub(crate) fn adapt<'c>(
     module: &Module<'c>,
@@ -25,7 +29,7 @@ pub(crate) fn adapt<'c>(
     model: Module<'c>,
 ) -> Result<(), Error> {
     // The builtins that the GPU's code holds must not meet those that the model calls.
-    linkage::set_apart(module);
+    linkage::rename_definitions(module, gpu_symbol);
     let intrinsics: Vec<_> = module
         .get_functions()
         .filter(|&f| name(f).starts_with(target.arch.intrinsic_prefix()))
@@ -103,7 +107,7 @@ fn replace_calls<'c>(
 
 fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     let (context, entry) =
-        (module.get_context(), own_function(module, &abi::launch_symbol(&kernel.name))?);
+        (module.get_context(), function(module, &gpu_symbol(&abi::launch_symbol(&kernel.name)))?);
     entry.set_call_conventions(LLVMCallConv::LLVMCCallConv as u32);
     inline::force(entry);
     let (word, mut types) = (context.i64_type(), entry.get_type().get_param_types());

@@ -4,12 +4,14 @@
 
 use std::sync::LazyLock;
 
-use clforge_ir::{calls, remove_attribute};
+use clforge_catalog::Space;
+use clforge_ir::{calls, remove_attribute, replace_uses};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use regex::bytes::{Captures, Regex};
 
+use super::locals;
 use crate::Error;
 
 /// The new number of each address space from 0 to 4.
@@ -17,7 +19,7 @@ type Numbering = [u8; 5];
 
 const ONE_SPACE: Numbering = [0; 5];
 const NVPTX: Numbering = [0, 1, 4, 3, 0];
-const NVPTX_WITHOUT_CONSTANT: Numbering = [0, 1, 2, 3, 1];
+const NVPTX_MERGED: Numbering = [0, 1, 2, 0, 1];
 
 fn renumber<'c>(
     context: &'c Context,
@@ -34,12 +36,25 @@ pub(crate) fn to_nvptx<'c>(context: &'c Context, module: Module<'c>) -> Result<M
     renumber(context, module, NVPTX)
 }
 
-/// CUDA cannot pass a buffer in its constant space, which is also slow for a table that each thread reads elsewhere.
-pub(crate) fn constant_to_global<'c>(
+/// Makes `constant` pointers global: CUDA cannot pass a buffer in its constant space, which is also slow for a table
+/// that each thread reads elsewhere. Makes `local` pointers generic: in the shared space, 0 is an address and a cast
+/// of it is not null. LLVM finds that space again from the variables.
+pub(crate) fn merge_nvptx_spaces<'c>(
     context: &'c Context,
     module: Module<'c>,
 ) -> Result<Module<'c>, Error> {
-    renumber(context, module, NVPTX_WITHOUT_CONSTANT)
+    let names = locals::names(&module);
+    let module = renumber(context, module, NVPTX_MERGED)?;
+    for (name, old) in names.iter().filter_map(|name| Some((name, module.get_global(name)?))) {
+        let Some(contents) = old.get_initializer() else { continue };
+        old.set_name(&format!("{name}.unused"));
+        let new = module.add_global(contents.get_type(), Some((Space::Local as u16).into()), name);
+        new.set_initializer(&contents);
+        new.set_alignment(old.get_alignment());
+        let old = old.as_pointer_value();
+        replace_uses(old, new.as_pointer_value().const_address_space_cast(old.get_type()));
+    }
+    Ok(module)
 }
 
 pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {

@@ -16,7 +16,7 @@ pub(super) fn finish<'c>(
     if options.inlining == Inlining::Stock {
         stock::optimize(&program.module, build)?;
     }
-    program.module = retarget::constant_to_global(context, program.module)?;
+    program.module = retarget::merge_nvptx_spaces(context, program.module)?;
     let kernels = job.signatures(&program)?;
 
     let Program { module, kernel_names, .. } = program;

@@ -9,7 +9,7 @@ use clforge_catalog::{
 use clforge_compiler::{Inlining, Library, Source};
 use clforge_harness::Device;
 use clforge_harness::check::{Check, Verdict};
-use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use clforge_toolchain::Clang;
 use libtest_mimic::{Failed, Trial};
@@ -67,7 +67,7 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
         samples: 200.try_into()?,
         ..Check::default()
     };
-    let report = check.run(|_, _| ())?;
+    let report = clforge_harness::check::run(&check, |_, _| ())?;
     if let Some(failure) = report.failures.first() {
         return Err(failure.into());
     }

@@ -4,6 +4,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use clforge_catalog::Target;
 use clforge_compiler::Inlining;
 use clforge_harness::case::{Status, Strictness};
 use libtest_mimic::{Completion, Failed, Trial};
@@ -25,8 +26,8 @@ const SUITES: [(&str, &str, &str, usize); 12] = [
     ("relational", "generated_tests/cl/builtin/relational", "*.cl", 14),
     ("shuffle", "generated_tests/cl/builtin/misc", "*.cl", 22),
     ("store", "generated_tests/cl/store", "*.program_test", 100),
-    ("atomic", "tests/cl/program/execute/builtin/atomic", "*.cl", 99),
-    ("programs", EXECUTE, "*.cl *.program_test", 90),
+    ("atomic", "tests/cl/program/execute/builtin/atomic", "*.cl", 98),
+    ("programs", EXECUTE, "*.cl *.program_test", 89),
     ("convert", "tests/cl/program/execute/builtin/convert", "*.cl", 1),
 ];
 
@@ -42,10 +43,25 @@ const AT_FAULT: [Fault; 6] = [
     ("tgamma", &[(3, "got inf [0x7f800000], expected nan [0x7fc00000]")]),
 ];
 
-/// Whole programs that are meant to skip, overrun a buffer or expect a wrong value, as docs/case-files.md says.
-const LEFT_OUT: &str = "amdgcn-callee-saved-registers.cl amdgcn-f32-inline-immediates.cl call-clobbers-amdgcn.cl \
-    clz-optimizations.cl constant-load.cl fdiv-modifiers-f32.cl fdiv-modifiers-f64.cl \
-    program-tester-check-local-size-test-should-skip.cl pyrit-wpa-psk.cl vector-arithmetic-float4.program_test";
+const OVERRUN: &str = "outside";
+const SKIP: &str = "";
+
+/// Whole programs that are meant to skip, overrun a buffer or expect a wrong value, as docs/case-files.md says: the
+/// file, the number of its tests that do not pass, and what each of those reports.
+const EXCUSED: [(&str, usize, &str); 12] = [
+    ("amdgcn-callee-saved-registers.cl", 1, SKIP),
+    ("call-clobbers-amdgcn.cl", 5, SKIP),
+    ("program-tester-check-local-size-test-should-skip.cl", 1, SKIP),
+    ("bswap.cl", 1, OVERRUN),
+    ("builtin/atomic/atomic_int64_cmpxchg-local.cl", 2, OVERRUN),
+    ("clz-optimizations.cl", 2, OVERRUN),
+    ("constant-load.cl", 1, OVERRUN),
+    ("pyrit-wpa-psk.cl", 1, OVERRUN),
+    ("amdgcn-f32-inline-immediates.cl", 1, "got 0x1p-143 [0x00000040], expected 0x0p+0"),
+    ("fdiv-modifiers-f32.cl", 1, "got inf [0x7f800000], expected nan"),
+    ("fdiv-modifiers-f64.cl", 1, "got inf [0x7ff0000000000000], expected nan"),
+    ("vector-arithmetic-float4.program_test", 2, "got -0x0p+0 [0x80000000], expected 0x0p+0"),
+];
 
 fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'static) -> Trial {
     Trial::ignorable_test(format!("piglit::{name}"), || match env::var_os("CLFORGE_PIGLIT") {
@@ -76,7 +92,7 @@ pub fn trials() -> Vec<Trial> {
             let mut files = matching(&root.join(folder), patterns);
             let at_fault = AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin));
             let at_fault: Vec<_> =
-                at_fault.chain(matching(&root.join(EXECUTE), LEFT_OUT)).collect();
+                at_fault.chain(EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file))).collect();
             files.retain(|file| !at_fault.contains(file));
             assert_eq!(files.len(), count);
             all_pass(&run_on_main_targets(&files, Inlining::On, Strictness::Strict)?)
@@ -85,7 +101,44 @@ pub fn trials() -> Vec<Trial> {
     suites
         .into_iter()
         .chain(AT_FAULT.map(|fault| trial(fault.0, move |root| only_mismatch(root, fault))))
+        .chain([trial("excused", excused), trial("builds", builds)])
         .collect()
+}
+
+/// Their other tests pass.
+fn excused(root: &Path) -> Result<(), Failed> {
+    let files = EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file));
+    let results = run_on_main_targets(&files, Inlining::On, Strictness::Strict)?;
+    for ((file, count, report), result) in EXCUSED.into_iter().zip(results) {
+        let others: Vec<_> =
+            result.subtests.iter().filter(|subtest| subtest.status != Status::Pass).collect();
+        assert_eq!((others.len(), result.error), (count * Target::main().len(), None), "{file}");
+        for subtest in others {
+            assert_eq!(subtest.status, if report == SKIP { Status::Skip } else { Status::Fail });
+            assert!(
+                subtest.details.iter().all(|line| line.contains(report)),
+                "{file}: {subtest:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The programs that only have to build, or to be refused.
+fn builds(root: &Path) -> Result<(), Failed> {
+    let folder = root.join("tests/cl/program/build");
+    let files = [matching(&folder, "*.cl"), matching(&folder.join("fail"), "*.cl")].concat();
+    assert_eq!(files.len(), 22);
+    for result in run_on_main_targets(&files, Inlining::On, Strictness::Strict)? {
+        if result.file.ends_with("include-directories.cl") {
+            // Debian does not package its header.
+            assert!(result.error.unwrap().contains("'include_test.h' file not found"));
+        } else {
+            let passed = result.subtests.iter().filter(|subtest| subtest.status == Status::Pass);
+            assert_eq!(passed.count(), Target::main().len(), "{result:?}");
+        }
+    }
+    Ok(())
 }
 
 /// The file passes as piglit compares, and its faults are its only mismatches.

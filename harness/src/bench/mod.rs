@@ -2,16 +2,21 @@
 //!
 //! The work is `out[i] = f(x[i])` over 2^19 ordinary inputs on one core, and a time is the best of 15.
 
+mod build;
 mod ffi;
+mod gpu;
 mod measure;
 mod sweep;
 
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::{Catalog, Evidence, Family, Overload, Scalar, Type, Width};
+use nix::sys::resource::{UsageWho, getrusage};
 use serde::Serialize;
 use wildmatch::WildMatch;
 
+pub use build::{Builds, builds};
+pub use gpu::{GpuBenchmark, GpuRow, GpuSpeedup, on_gpu};
 pub use sweep::{Sweep, sweep};
 
 use crate::worker::{self, Worker};
@@ -97,6 +102,18 @@ fn must_be_hardware(device: Device) -> Result<(), Error> {
         "{} is {} here, so its speed would mean nothing",
         device.target, device.evidence
     )))
+}
+
+/// The peak of this process, and that of the largest child once for each core.
+fn peak_megabytes() -> Result<u64, Error> {
+    let kibibytes = |who| match getrusage(who) {
+        Ok(usage) => Ok(usage.max_rss() as u64),
+        Err(error) => Err(Error::Input(format!("cannot measure the memory: {error}"))),
+    };
+    let cores = rayon::current_num_threads();
+    let peak =
+        kibibytes(UsageWho::RUSAGE_SELF)? + cores as u64 * kibibytes(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((peak * 1024).div_ceil(1_000_000))
 }
 
 /// Intel's runtime brings its own LLVM and C++ library, so it gets a process of its own.

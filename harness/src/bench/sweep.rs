@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use clforge_compiler::Inlining;
-use nix::sys::resource::{UsageWho, getrusage};
 use serde::Serialize;
 
 use crate::check::Check;
@@ -40,19 +39,12 @@ pub fn sweep(device: Device, progress: impl Fn(u64, u64) + Sync) -> Result<Sweep
     };
     let (report, seconds) = loop {
         let start = Instant::now();
-        let report = check.run(&progress)?;
+        let report = crate::check::run(&check, &progress)?;
         // The time of a run that resumed an earlier one would mean nothing.
         if report.resumed == 0.0 {
             break (report, start.elapsed().as_secs_f64());
         }
     };
-    let kibibytes = |who| match getrusage(who) {
-        Ok(usage) => Ok(usage.max_rss() as u64),
-        Err(error) => Err(Error::Input(format!("cannot measure the memory: {error}"))),
-    };
-    let cores = rayon::current_num_threads();
-    let peak =
-        kibibytes(UsageWho::RUSAGE_SELF)? + cores as u64 * kibibytes(UsageWho::RUSAGE_CHILDREN)?;
     Ok(Sweep {
         format: "clforge-bench-sweep",
         version: 1,
@@ -60,8 +52,8 @@ pub fn sweep(device: Device, progress: impl Fn(u64, u64) + Sync) -> Result<Sweep
         device: device.target.name,
         inputs: report.outcomes.iter().map(|outcome| outcome.results).sum(),
         passed: report.failures.is_empty(),
-        cores,
+        cores: rayon::current_num_threads(),
         seconds,
-        peak_megabytes: (peak * 1024).div_ceil(1_000_000),
+        peak_megabytes: super::peak_megabytes()?,
     })
 }

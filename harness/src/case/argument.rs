@@ -52,6 +52,8 @@ impl Array {
 pub(super) enum Value {
     Plain(Array),
     Buffer(Array),
+    /// So many bytes of local memory.
+    Local(usize),
     Image(Array, Layout),
     Sampler(Sampler),
 }
@@ -144,17 +146,23 @@ pub(super) fn array(ty: Numeric, count: u64, (data, fills): (Data, bool)) -> Res
     }
 }
 
+fn declaration(tokens: &mut Tokens) -> Result<(Numeric, u64), String> {
+    let text = tokens.next("the type")?;
+    let parts = text.strip_suffix(']').and_then(|rest| rest.split_once('['));
+    let (name, count) = parts.ok_or_else(|| format!("expected TYPE[N] and found `{text}`"))?;
+    Ok((type_named(name)?, number::unsigned(count)?))
+}
+
 /// `file` is the case file, beside which pictures are looked for.
 pub(super) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, String> {
     let mut tokens = Tokens(text.split_whitespace().peekable());
     let index = number::unsigned(tokens.next("the argument's index")?)? as usize;
     let value = if tokens.take("buffer") {
-        let declaration = tokens.next("the type")?;
-        let parts = declaration.strip_suffix(']').and_then(|rest| rest.split_once('['));
-        let (name, count) =
-            parts.ok_or_else(|| format!("expected TYPE[N] and found `{declaration}`"))?;
-        let ty = type_named(name)?;
-        Value::Buffer(array(ty, number::unsigned(count)?, tokens.data(ty)?)?)
+        let (ty, count) = declaration(&mut tokens)?;
+        Value::Buffer(array(ty, count, tokens.data(ty)?)?)
+    } else if tokens.take("local") {
+        let (ty, count) = declaration(&mut tokens)?;
+        Value::Local(array(ty, count, (Data::Null, true))?.size())
     } else if tokens.take("image") {
         image::parse(&mut tokens, file)?
     } else if tokens.take("sampler") {

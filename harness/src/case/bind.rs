@@ -37,7 +37,11 @@ pub(super) fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, S
         Ok(match &spec.value {
             Value::Plain(array @ Array { data: Data::Null, .. })
             | Value::Buffer(array @ Array { data: Data::Null, .. }) => match kind {
-                ParameterKind::Local => Argument::Local(array.size().max(8)),
+                // piglit's tester passes the size of a `cl_mem`, whatever the file says.
+                ParameterKind::Local if matches!(spec.value, Value::Buffer(_)) => {
+                    Argument::Local(8)
+                }
+                ParameterKind::Local => Argument::Local(array.size()),
                 _ if read_back => {
                     return Err(format!("argument {index} is NULL, so it cannot be an output"));
                 }
@@ -52,6 +56,7 @@ pub(super) fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, S
                 pixels: image::spread(layout, array.ty, &bytes(array)),
                 read_back,
             },
+            Value::Local(size) => Argument::Local(*size),
             Value::Sampler(sampler) => Argument::Sampler(*sampler),
         })
     };

@@ -15,7 +15,7 @@ use super::bind::arguments;
 use super::compare::{Strictness, mismatches};
 use super::parse::{CaseFile, Config, Test};
 use super::picture;
-use crate::worker::{self, Failure, LibraryChoice, Program, Worker};
+use crate::worker::{self, Compiler, Failure, LibraryChoice, Program, Worker};
 use crate::{Device, Error};
 
 /// What `platform_regex` is matched against.

@@ -10,7 +10,7 @@ const private struct clforge_work_item *__clforge_work_item(void);
 
 // Each of these is for d < 3.
 #ifdef GPU
-#include "group/gpu.h"
+#include "primitive/gpu.h"
 
 // A grid has work-groups of one size, so a range may take several.
 INTERNAL size_t group_id(uint d) { return ITEM.group_id[d] + __clg_group_id(d); }

@@ -16,6 +16,7 @@ INTERNAL uint channel_type(descriptor image) { return image->channel_type; }
 INTERNAL int level_count(descriptor image) { return (int)image->level_count; }
 INTERNAL int layer_count(descriptor image) { return (int)image->layers; }
 INTERNAL int sample_count(descriptor image) { return (int)image->samples; }
+INTERNAL bool is_volume(descriptor image) { return image->depth > 1; }
 
 // The width, the height and the depth of the first level, and 0.
 INTERNAL int4 dimensions_of(descriptor image) {
@@ -33,6 +34,11 @@ INTERNAL struct clforge_image_level level_of(descriptor image, int level) {
 }
 
 #define ADDRESS_BITS 0xe
+
+// A bit that the library adds to a sampler, as a texture would not see the kernel's own writes.
+#define MAY_CHANGE 0x200
+#define MAY_CHANGE_read_only 0
+#define MAY_CHANGE_read_write MAY_CHANGE
 
 INTERNAL uint addressing(ulong sampler) { return sampler & ADDRESS_BITS; }
 

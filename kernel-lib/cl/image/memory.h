@@ -15,8 +15,31 @@ INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, ui
          (at.x * (uint)sample_count(image) + at.w) * size;
 }
 
+#ifdef GPU
+#include "primitive/gpu.h"
+
+#define ON_SURFACE(operation, ...) \
+  ulong surface = level_of(image, level).surface; \
+  if (surface != 0) \
+    switch (size) { \
+    case 1: \
+      return __clg_##operation##_1(surface, is_volume(image), __VA_ARGS__); \
+    case 2: \
+      return __clg_##operation##_2(surface, is_volume(image), __VA_ARGS__); \
+    case 4: \
+      return __clg_##operation##_4(surface, is_volume(image), __VA_ARGS__); \
+    case 8: \
+      return __clg_##operation##_8(surface, is_volume(image), __VA_ARGS__); \
+    default: \
+      return __clg_##operation##_16(surface, is_volume(image), __VA_ARGS__); \
+    }
+#else
+#define ON_SURFACE(...)
+#endif
+
 INTERNAL uint4 load_pixel(descriptor image, int4 place, int level) {
   uint size = pixel_size(channel_order(image), channel_type(image));
+  ON_SURFACE(load, place.x, place.y, place.z)
   const global uchar *p = pixel_address(image, place, level, size);
   switch (size) {
   case 1:
@@ -40,6 +63,7 @@ INTERNAL uint4 load_pixel(descriptor image, int4 place, int level) {
 
 INTERNAL void store_pixel(descriptor image, int4 place, int level, uint4 raw) {
   uint size = pixel_size(channel_order(image), channel_type(image));
+  ON_SURFACE(store, place.x, place.y, place.z, raw)
   global uchar *p = pixel_address(image, place, level, size);
   switch (size) {
   case 1:

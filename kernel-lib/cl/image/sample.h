@@ -19,6 +19,25 @@ INTERNAL float4 filter_level(view v, footprint f) {
   return v.dimensions > 2 ? blend(first, filter_slice(v, f, 1), f.fraction.z) : first;
 }
 
+INTERNAL uint4 linear_read(view v, float4 coordinates) {
+#ifdef GPU
+  // The texture clamps to the edge. So it serves every mode, but where a tap is the border colour
+  // or wraps around.
+  ulong texture = level_of(v.image, v.level).texture;
+  float4 size = CAST(float4, extent(v.image, v.level));
+  float4 u = (int4)(0, 1, 2, 3) < v.dimensions ? unnormalize(v, coordinates) : 0.5f;
+  float4 inside = clamp_real(u, 0.5f, size - 0.5f);
+  bool clamps =
+      addressing(v.sampler) != CLK_ADDRESS_CLAMP && addressing(v.sampler) != CLK_ADDRESS_REPEAT;
+  if (texture != 0 && !(v.sampler & MAY_CHANGE) && (clamps || !some_lane(inside != u))) {
+    float4 channels =
+        __clg_filter(texture, is_volume(v.image), inside.x, inside.y, inside.z, v.layer);
+    return channels_to_color(channel_order(v.image), bits(channels), one_of(v.color));
+  }
+#endif
+  return bits(filter_level(v, around(v, coordinates)));
+}
+
 // Every filtered or nearest read with a sampler comes here. The layer and the level of detail lie
 // within the image. Integer colours are never filtered.
 static uint4 sample_image(descriptor image, enum color color, ulong sampler, int dimensions,
@@ -29,8 +48,7 @@ static uint4 sample_image(descriptor image, enum color color, ulong sampler, int
   view v = {image, color, sampler, dimensions, layer, (int)whole};
   uint4 first = 0;
   for (bool is_second = false;; is_second = true, v.level++) {
-    uint4 value = is_linear ? bits(filter_level(v, around(v, coordinates)))
-                            : texel(v, nearest(v, coordinates));
+    uint4 value = is_linear ? linear_read(v, coordinates) : texel(v, nearest(v, coordinates));
     if (is_second)
       return bits(blend(from_bits(first), from_bits(value), lod - whole));
     if (!joins_levels || lod == whole)

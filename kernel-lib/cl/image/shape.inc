@@ -82,14 +82,14 @@ ALL_COLORS(STAMP, read_only);
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at, \
                                       float lod) { \
-    return SAMPLE(color, SAMPLER_BITS(sampler), \
+    return SAMPLE(color, SAMPLER_BITS(sampler) | MAY_CHANGE_##access, \
                   limit_lod(DESCRIPTOR(image), SAMPLER_BITS(sampler), lod)); \
   } \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at, \
                                       GRADIENT dx, GRADIENT dy) { \
     float lod = lod_of_gradients(DESCRIPTOR(image), SAMPLER_BITS(sampler), pad(dx, DIMENSIONS), \
                                  pad(dy, DIMENSIONS)); \
-    return SAMPLE(color, SAMPLER_BITS(sampler), \
+    return SAMPLE(color, SAMPLER_BITS(sampler) | MAY_CHANGE_##access, \
                   limit_lod(DESCRIPTOR(image), SAMPLER_BITS(sampler), lod)); \
   }
 WIDE_COLORS(STAMP, read_only);

@@ -35,12 +35,14 @@ EXPORT half_truth _cl_isnormal(vhalf x) {
   return CAST(half_truth, is_normal(half_to_float(x), 0x1p-14f));
 }
 
+// A conversion may lose the sign of a NaN, as NVIDIA's does.
+EXPORT half_truth _cl_signbit(vhalf x) { return AS(VECTOR(short), x) < (short)0; }
+
 #define STAMP(name) \
   EXPORT half_truth name(vhalf x) { return CAST(half_truth, name(half_to_float(x))); }
 STAMP(_cl_isfinite)
 STAMP(_cl_isinf)
 STAMP(_cl_isnan)
-STAMP(_cl_signbit)
 #undef STAMP
 
 #define STAMP(name) \

@@ -2,8 +2,10 @@
 
 mod ffi;
 mod grids;
+mod images;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use bytemuck::{Zeroable, bytes_of, pod_read_unaligned};
 use clforge_catalog::{Kernel, ParameterKind, abi};
 
 use crate::memory::Plan;
-use crate::{Error, Launch};
+use crate::{Argument, Error, Launch};
 
 const OLDEST: [i32; 2] = [7, 5];
 const MAX_THREADS: u64 = 1024;
@@ -54,7 +56,13 @@ impl Program {
         let memory = spare.map_or_else(|| ffi::Memory::new(gpu()?, plan.size), Ok)?;
         let mut pages: Vec<_> =
             plan.segments.iter().map(|segment| vec![0; segment.pages.len()]).collect();
-        plan.fill(memory.address, &mut pages);
+        let mut images = BTreeMap::new();
+        for (index, argument) in launch.arguments.iter().enumerate() {
+            if let Argument::Image { layout, pixels, .. } = argument {
+                images.insert(index, images::Levels::new(gpu()?, layout, pixels)?);
+            }
+        }
+        plan.fill(memory.address, &|index, level, _| images[&index].handles(level), &mut pages);
         for (segment, pages) in plan.segments.iter().zip(&pages) {
             memory.write(segment.pages.start, pages)?;
         }
@@ -100,6 +108,12 @@ impl Program {
             memory.read(segment.pages.start, pages)?;
         }
         SPARE.set(Some(memory));
-        Ok((time, plan.results(&pages)?))
+        let mut results = plan.results(&pages)?;
+        for (&index, levels) in
+            images.iter().filter(|&(&index, _)| launch.arguments[index].is_read_back())
+        {
+            levels.read_into(&mut results[index])?;
+        }
+        Ok((time, results))
     }
 }

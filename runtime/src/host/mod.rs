@@ -11,8 +11,9 @@ use clforge_catalog::{Kernel, abi};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::arrays::{has_surface, has_texture};
 use crate::memory::Plan;
-use crate::{Error, Launch, STACK_SIZE};
+use crate::{Argument, Error, Launch, STACK_SIZE};
 
 /// Spans of work-groups for each thread, so that uneven work still spreads.
 const SPANS_PER_THREAD: u64 = 8;
@@ -33,11 +34,15 @@ fn pool() -> Result<&'static ThreadPool, Error> {
     pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
 }
 
-pub(crate) struct Program(ffi::Jit);
+pub(crate) struct Program {
+    code: ffi::Code,
+    is_model: bool,
+}
 
 impl Program {
-    pub(crate) fn load(object: &[u8]) -> Result<Self, Error> {
-        ffi::Jit::new(object).map(Self).map_err(Error::Load)
+    /// `is_model` says that it is a GPU's code, which expects surfaces and textures.
+    pub(crate) fn load(object: &[u8], is_model: bool) -> Result<Self, Error> {
+        Ok(Self { code: ffi::Code::load(object).map_err(Error::Load)?, is_model })
     }
 
     /// Sets up the memory, and hands `drive` a function that runs a span of work-groups on the pool's
@@ -50,14 +55,22 @@ impl Program {
     ) -> Result<(T, Vec<Vec<u8>>), Error> {
         let pool = pool()?;
         let plan = Plan::new(kernel, launch, pool.current_num_threads())?;
-        let entry = self.0.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        let entry = self.code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
         let mut span = SPARE
             .take()
             .filter(|span| span.suits(&plan))
             .map_or_else(|| ffi::Span::new(&plan), Ok)
             .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
         let base = span.base();
-        plan.fill(base, &mut span.pages());
+        // The model's handle is the address of the descriptor, under the level.
+        let handles = |index: usize, level: u32, descriptor: u64| match &launch.arguments[index] {
+            Argument::Image { layout, .. } if self.is_model => {
+                [has_surface(layout), has_texture(layout)]
+                    .map(|has| if has { descriptor | u64::from(level) << 48 } else { 0 })
+            }
+            _ => [0; 2],
+        };
+        plan.fill(base, &handles, &mut span.pages());
         let diverged = AtomicBool::new(false);
         let run = |first, end| {
             let local_memory = plan.local_memory(base, pool.current_thread_index().unwrap_or(0));

@@ -11,12 +11,12 @@ use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::CL_BLOCKING;
 
-/// Runs `items` work-items `repeats` times, with a buffer for each of `contents`, and reads those back.
+/// Runs `items` work-items in groups of `local` `repeats` times, with a buffer for each of `contents`, and reads those back.
 pub(super) fn run(
     context: &Context,
     queue: &CommandQueue,
     kernel: &Kernel,
-    items: usize,
+    (items, local): (usize, Option<usize>),
     contents: &mut [Vec<u8>],
     repeats: usize,
 ) -> Result<Vec<Duration>> {
@@ -34,7 +34,14 @@ pub(super) fn run(
     for _ in 0..repeats {
         // SAFETY: the size is that of one dimension, and the buffers outlive the wait. The kernel is trusted.
         let event = unsafe {
-            queue.enqueue_nd_range_kernel(kernel.get(), 1, ptr::null(), &items, ptr::null(), &[])
+            queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                1,
+                ptr::null(),
+                &items,
+                local.as_ref().map_or(ptr::null(), ptr::from_ref),
+                &[],
+            )
         }?;
         event.wait()?;
         times.push(Duration::from_nanos(

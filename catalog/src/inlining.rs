@@ -1,0 +1,32 @@
+//! The ways to call a builtin.
+
+use serde::{Deserialize, Serialize};
+
+/// How a kernel comes to its builtins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Inlining {
+    /// They become part of it, and scalar kernels are vectorised across work-items.
+    On,
+    /// Each is a real call of a wrapper, which makes a real call of the target-ABI function.
+    Off,
+    /// The linked module first goes through LLVM's own `-O2`, as it would with stock tools.
+    Stock,
+    /// There is no wrapper: clang compiles a real call of the target-ABI function.
+    Direct,
+}
+
+impl Inlining {
+    /// Every mode.
+    pub const ALL: [Self; 4] = [Self::On, Self::Off, Self::Stock, Self::Direct];
+
+    /// The word on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::On => "on",
+            Self::Off => "off",
+            Self::Stock => "stock",
+            Self::Direct => "direct",
+        }
+    }
+}

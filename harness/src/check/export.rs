@@ -1,0 +1,82 @@
+//! Writes a check as a bundle.
+
+use std::path::Path;
+use std::{env, fs};
+
+use clforge_catalog::Artifact;
+use clforge_compiler::{Inlining, Options};
+use clforge_suite::bundle::Bundle;
+use clforge_toolchain::{self as toolchain, Tool};
+
+use super::{Check, Probe, Report, Verdict, run, to_spir};
+use crate::worker::{self, Compiler, Worker};
+use crate::{Device, Error};
+
+/// Compiles the kernels for the check's targets, which need not run here, and gives the size of the bundle.
+///
+/// The digests are those of the records if the check asks no oracle. Otherwise they come from a run on this processor,
+/// whose report is given instead if that fails.
+pub fn export(
+    check: &Check,
+    folder: &Path,
+    progress: impl Fn(u64, u64) + Sync,
+) -> Result<Result<u64, Box<Report>>, Error> {
+    let mut bundle = Bundle::new(check, folder)?;
+    let programs = check.programs()?;
+    bundle.digests = if check.is_digest_only() {
+        check.recorded_digests()?
+    } else {
+        let here = Check {
+            targets: vec![Device::host()?.target],
+            inlining: vec![Inlining::On],
+            ..check.clone()
+        };
+        let report = run(&here, |done, total| progress(done, total + programs.len() as u64))?;
+        if !report.failures.is_empty() {
+            return Ok(Err(report.into()));
+        }
+        let held =
+            report.outcomes.into_iter().filter(|outcome| outcome.same_bits != Verdict::Exempt);
+        held.map(|outcome| (outcome.subject, outcome.digest)).collect()
+    };
+
+    let numbered: Vec<_> = programs.iter().enumerate().collect();
+    worker::for_each(
+        &numbered,
+        || Worker::new(check.time_limit),
+        |worker, &(number, probes)| {
+            let spir = to_spir(probes)?;
+            for (&target, &inlining) in check
+                .targets
+                .iter()
+                .flat_map(|target| check.inlining.iter().map(move |inlining| (target, inlining)))
+            {
+                let mut artifact = worker.compile(
+                    &spir,
+                    &check.library,
+                    Options { inlining, ..Options::new(target) },
+                )?;
+                if !target.is_gpu() {
+                    make_shared(&mut artifact)?;
+                }
+                Bundle::write_program(folder, number, target.name, inlining, &artifact)?;
+            }
+            progress(1, programs.len() as u64);
+            Ok::<_, Error>(())
+        },
+    )?;
+    bundle.programs =
+        programs.iter().map(|probes| probes.iter().map(Probe::key).collect()).collect();
+    Ok(Ok(bundle.write(folder)?))
+}
+
+/// The system's own loader takes a shared object.
+fn make_shared(artifact: &mut Artifact) -> Result<(), toolchain::Error> {
+    let object = tempfile::NamedTempFile::new()
+        .map_err(toolchain::Error::io("create a file in", &env::temp_dir()))?;
+    fs::write(&object, &artifact.code).map_err(toolchain::Error::io("write", object.path()))?;
+    let options =
+        ["-shared", "--strip-all", "-o", "-"].map(Path::new).into_iter().chain([object.path()]);
+    artifact.code = Tool::lld()?.run(options, b"")?.stdout;
+    Ok(())
+}

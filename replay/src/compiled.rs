@@ -1,0 +1,134 @@
+//! Runs a bundle's own compiled kernels, on this processor or its GPU.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use clforge_catalog::{Evidence, Inlining, Overload, Target};
+use clforge_runtime::{Device, Launch};
+use clforge_suite::Error;
+use clforge_suite::bundle::Bundle;
+use clforge_suite::check::{Built, DeviceEntry, Probe, Replay, Stage};
+use clforge_suite::worker::{DEFAULT_TIME_LIMIT, Failure, Outputs, Program, Worker};
+
+pub struct Compiled<'a> {
+    folder: &'a Path,
+    /// The number of the program that has each kernel.
+    numbers: HashMap<&'a str, usize>,
+    devices: Vec<Device>,
+    entries: Vec<DeviceEntry>,
+    replay: Replay,
+}
+
+impl<'a> Compiled<'a> {
+    /// With no `names`, the targets that cannot run here are skipped.
+    pub fn open(
+        folder: &'a Path,
+        bundle: &'a Bundle,
+        names: &[String],
+        replay: Replay,
+    ) -> Result<Self, Error> {
+        if let Some(name) = names.iter().find(|name| !bundle.targets.contains(name)) {
+            return Err(Error::Input(format!(
+                "the bundle is for {}, and not for `{name}`",
+                bundle.targets.join(", ")
+            )));
+        }
+        let (mut devices, mut entries) = (Vec::new(), Vec::new());
+        for name in bundle.targets.iter().filter(|name| names.is_empty() || names.contains(name)) {
+            let target = Target::named(name).map_err(|error| error.to_string());
+            let device = target
+                .and_then(|target| Device::hardware(target).map_err(|error| error.to_string()));
+            devices.extend(device.iter());
+            let evidence = if device.is_ok() { Evidence::Hardware } else { Evidence::Skipped };
+            entries.push(DeviceEntry { name: name.clone(), evidence, reason: device.err() });
+        }
+        let absent: Vec<_> = entries
+            .iter()
+            .filter_map(|entry| {
+                Some(format!("{} is skipped: {}", entry.name, entry.reason.as_ref()?))
+            })
+            .collect();
+        if devices.is_empty() || (!names.is_empty() && !absent.is_empty()) {
+            return Err(Error::Input(format!("nothing ran. {}", absent.join(". "))));
+        }
+        let programs = bundle.programs.iter().enumerate();
+        let numbers = programs
+            .flat_map(|(number, keys)| keys.iter().map(move |key| (key.as_str(), number)))
+            .collect();
+        Ok(Self { folder, numbers, devices, entries, replay })
+    }
+}
+
+impl Stage for Compiled<'_> {
+    type Program = Program;
+
+    fn devices(&self) -> Vec<DeviceEntry> {
+        self.entries.clone()
+    }
+
+    fn is_own(&self) -> bool {
+        true
+    }
+
+    fn lacks(&self, _: &Overload) -> Option<String> {
+        None
+    }
+
+    fn worker(&self) -> Worker {
+        if self.devices.iter().all(|device| device.target.is_gpu()) {
+            Worker::within_this_process()
+        } else {
+            Worker::new(DEFAULT_TIME_LIMIT).on_one_thread()
+        }
+    }
+
+    fn build(
+        &self,
+        _: &mut Worker,
+        probes: &[Probe],
+        settings: &[(&str, Inlining)],
+    ) -> Result<Vec<Vec<Built<Program>>>, Error> {
+        let devices = settings.iter().filter_map(|&(name, inlining)| {
+            Some((*self.devices.iter().find(|device| device.target.name == name)?, inlining))
+        });
+        let load = |(device, inlining): (Device, Inlining)| {
+            let mut programs = HashMap::new();
+            let program = |probe: &Probe| {
+                let Some(&number) = self.numbers.get(probe.key().as_str()) else {
+                    return Ok(Err(Failure::NeedsHardware(
+                        "the bundle does not have its kernel".into(),
+                    )));
+                };
+                Ok(Ok(Arc::clone(match programs.entry(number) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let artifact = Bundle::read_program(
+                            self.folder,
+                            number,
+                            device.target.name,
+                            inlining,
+                        )?;
+                        entry.insert(Arc::new(Program::new(device, artifact)))
+                    }
+                })))
+            };
+            probes.iter().map(program).collect()
+        };
+        devices.map(load).collect()
+    }
+
+    fn run(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        launch: Launch,
+    ) -> Result<Outputs, Failure> {
+        worker.run(program, launch)
+    }
+
+    fn replay(&self) -> Option<&Replay> {
+        Some(&self.replay)
+    }
+}

@@ -1,0 +1,108 @@
+//! The `clforge-replay` command.
+
+mod compiled;
+mod platform;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use clforge_suite::Error;
+use clforge_suite::bundle::Bundle;
+use clforge_suite::check::{Replay, Report};
+use indicatif::ProgressBar;
+
+/// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs a bundle from `clforge check --export`, with no LLVM. A bundle holds native code: run only those you trust.
+///
+/// Exit status: 0 all passed, 1 a check failed, 2 the input or the set-up is at fault.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Arguments {
+    /// The bundle's folder
+    #[arg(value_name = "BUNDLE")]
+    folder: PathBuf,
+    /// A builtin, a family or a signature, with * and ? [default: all in the bundle]
+    #[arg(value_name = "PATTERN")]
+    patterns: Vec<String>,
+    /// One of the bundle's targets, or opencl:TEXT for the platform whose name contains TEXT [default: each of its
+    /// targets that runs here]
+    #[arg(long = "device", value_name = "D")]
+    devices: Vec<String>,
+    /// Also write DIR/check.json, which `clforge report` reads
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+}
+
+fn replay(arguments: &Arguments) -> Result<Report, Error> {
+    let bundle = Bundle::read(&arguments.folder)?;
+    let mut check = bundle.check()?;
+    if !arguments.patterns.is_empty() {
+        check.patterns = arguments.patterns.clone();
+        check.shard = clforge_suite::check::Shard::WHOLE;
+    }
+    arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
+    let command = vec!["clforge-replay".into(), arguments.folder.display().to_string()];
+    let bar = ProgressBar::new(1);
+    let progress = |done, total| {
+        bar.set_length(total);
+        bar.inc(done);
+    };
+    let report = match arguments.devices.iter().find_map(|name| name.strip_prefix(platform::PREFIX))
+    {
+        Some(_) if arguments.devices.len() > 1 => {
+            Err(Error::Input("an OpenCL platform must be the only device".into()))
+        }
+        Some(text) => {
+            check.inlining.truncate(1);
+            check.run_on(&platform::Platform::open(text, command)?, progress)
+        }
+        None => {
+            let replay = Replay {
+                command,
+                digests: bundle.digests.clone(),
+                digest_only: bundle.digest_only,
+            };
+            check.run_on(
+                &compiled::Compiled::open(&arguments.folder, &bundle, &arguments.devices, replay)?,
+                progress,
+            )
+        }
+    };
+    bar.finish_and_clear();
+    let report = report?;
+    if report.outcomes.iter().all(|outcome| outcome.skipped.is_some()) {
+        let reason = report.outcomes.iter().find_map(|outcome| outcome.skipped.clone());
+        return Err(Error::Input(format!("nothing ran: {}", reason.unwrap_or_default())));
+    }
+    arguments.report.iter().try_for_each(|folder| report.write(folder))?;
+    Ok(report)
+}
+
+fn main() -> ExitCode {
+    clforge_suite::worker::serve_if_asked(|()| Ok(()));
+    let arguments = Arguments::parse();
+    match replay(&arguments) {
+        Ok(report) => {
+            let text = if arguments.json {
+                serde_json::to_string_pretty(&report).unwrap_or_default()
+            } else {
+                report.to_string()
+            };
+            // A reader such as `head` may have seen enough. The exit status still says how things went.
+            let _ = writeln!(io::stdout(), "{text}");
+            ExitCode::from(u8::from(!report.failures.is_empty()))
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}

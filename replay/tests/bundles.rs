@@ -1,0 +1,146 @@
+//! Exports bundles, and replays them where neither clang nor lld can be found.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use clforge_catalog::{Evidence, Inlining, Target};
+use clforge_harness::check::{self, Against, Check, Promise, Report, Verdict};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn export(
+    patterns: &str,
+    targets: &str,
+    change: impl FnOnce(Check) -> Check,
+) -> Result<TempDir, Failed> {
+    let check = change(Check {
+        patterns: patterns.split(' ').map(Into::into).collect(),
+        targets: targets.split(' ').map(Target::named).collect::<Result<_, _>>()?,
+        inlining: vec![Inlining::On],
+        ..Check::default()
+    });
+    let folder = tempfile::tempdir()?;
+    check::export(&check, &folder.path().join("b"), |_, _| ())?
+        .map_err(|report| report.to_string())?;
+    Ok(folder)
+}
+
+/// The exit status, and all that it printed.
+fn replay(folder: &TempDir, arguments: &[&str]) -> Result<(i32, String), Failed> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clforge-replay"));
+    command
+        .arg("b")
+        .args(arguments)
+        .current_dir(folder)
+        .env("PATH", "")
+        .env("CUDA_VISIBLE_DEVICES", "");
+    let output = command.env_remove("CLFORGE_CLANG").env_remove("CLFORGE_LLD").output()?;
+    Ok((
+        output.status.code().ok_or("it crashed")?,
+        String::from_utf8([output.stdout, output.stderr].concat())?,
+    ))
+}
+
+#[track_caller]
+fn expect(folder: &TempDir, arguments: &[&str], status: i32, text: &str) -> Result<String, Failed> {
+    let (got, output) = replay(folder, arguments)?;
+    assert!(got == status && output.contains(text), "{arguments:?} ended with {got}:\n{output}");
+    Ok(output)
+}
+
+fn edit_index(folder: &TempDir, change: impl FnOnce(&mut Value)) -> Result<(), Failed> {
+    let path = folder.path().join("b/bundle.json");
+    let mut index = serde_json::from_slice(&fs::read(&path)?)?;
+    change(&mut index);
+    Ok(fs::write(path, index.to_string())?)
+}
+
+fn every_kind_of_check_replays() -> Result<(), Failed> {
+    let patterns = "exp(float*) native_log(float) convert_int_rtp(double) vload3(*global*short*) get_group_id \
+        work_group_reduce_add(float) atom_add(*local*long*) read_imagef(read_only*image3d_t,sampler_t,float4)";
+    let folder = export(patterns, "x86-128 aarch64 nvptx64", |check| check)?;
+    expect(&folder, &["--report", "r"], 0, "skipped nvptx64")?;
+    let report = Report::read(&folder.path().join("r"))?;
+    let evidence: Vec<_> = report.devices.iter().map(|device| device.evidence).collect();
+    assert_eq!(evidence, [Evidence::Hardware, Evidence::Skipped, Evidence::Skipped]);
+    assert_eq!(report.outcomes.len(), 16);
+    for outcome in report.outcomes {
+        let bits =
+            if outcome.builtin.starts_with("native") { Verdict::Exempt } else { Verdict::Pass };
+        assert_eq!(
+            (outcome.specification, outcome.same_bits),
+            (Verdict::Pass, bits),
+            "{}",
+            outcome.builtin
+        );
+    }
+    expect(&folder, &["--device", "nvptx64"], 2, "nvptx64 is skipped")?;
+    expect(&folder, &["--device", "x86-256"], 2, "not for `x86-256`")?;
+    expect(&folder, &["sin"], 2, "does not have its kernel").map(drop)
+}
+
+fn another_digest_fails_and_replays() -> Result<(), Failed> {
+    let records = Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernel-lib/accuracy");
+    let against = Some(Against::read(records, true)?);
+    let folder = export("log(float4) log2(float4)", "x86-128", |check| Check { against, ..check })?;
+    expect(&folder, &[], 0, "2 passed")?;
+    edit_index(&folder, |index| {
+        index["digests"]["log2 float"] = index["digests"]["log float"].clone()
+    })?;
+    let report: Report = serde_json::from_str(&expect(&folder, &["--json"], 1, "")?)?;
+    let [failure] = &report.failures[..] else { return Err(report.into()) };
+    assert_eq!(failure.promise, Promise::SameBits);
+    assert_eq!(failure.replay, "clforge-replay b 'log2(float4)' --device x86-128");
+    expect(&folder, &["log2(float4)", "--device", "x86-128"], 1, "0 passed, 1 failed").map(drop)
+}
+
+fn a_damaged_bundle_is_refused() -> Result<(), Failed> {
+    let folder = export("abs(int)", "x86-128", |check| check)?;
+    let path = folder.path().join("b/x86-128-on-0.zst");
+    let mut bytes = fs::read(&path)?;
+    *bytes.last_mut().ok_or("it is empty")? ^= 1;
+    fs::write(&path, bytes)?;
+    expect(&folder, &[], 2, "x86-128-on-0.zst")?;
+    edit_index(&folder, |index| index["version"] = 2.into())?;
+    expect(&folder, &[], 2, "version 2")?;
+    let again = check::export(&Check::default(), &folder.path().join("b"), |_, _| ());
+    assert!(again.is_err_and(|error| error.to_string().contains("is not empty")));
+    Ok(())
+}
+
+fn a_platform_runs_the_source() -> Result<Completion, Failed> {
+    let Some(prefix) = std::env::var_os("CLFORGE_INTEL") else {
+        return Ok(Completion::ignored_with(
+            "CLFORGE_INTEL is not set: `ci/setup bench` installs that runtime",
+        ));
+    };
+    let folder = export("clz(ushort3) step(float,float) barrier", "x86-128", |check| check)?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clforge-replay"));
+    command.args(["b", "--device", "opencl:Intel", "--json"]).current_dir(&folder);
+    command.env("OCL_ICD_VENDORS", Path::new(&prefix).join("etc/OpenCL/vendors"));
+    let report: Report = serde_json::from_slice(
+        &command.env("LD_LIBRARY_PATH", Path::new(&prefix).join("lib")).output()?.stdout,
+    )?;
+    let verdicts: Vec<_> = report
+        .outcomes
+        .iter()
+        .map(|outcome| (outcome.builtin.as_str(), outcome.specification))
+        .collect();
+    // That runtime has 0 for step(1, NaN).
+    assert_eq!(verdicts, [("step(float, float)", Verdict::Fail), ("clz(ushort3)", Verdict::Pass)]);
+    assert_eq!(report.skipped[0].builtin, "barrier(uint)");
+    Ok(Completion::Completed)
+}
+
+fn main() -> ExitCode {
+    clforge_harness::worker::serve_if_asked();
+    let trials = vec![
+        Trial::test("every_kind_of_check_replays", every_kind_of_check_replays),
+        Trial::test("another_digest_fails_and_replays", another_digest_fails_and_replays),
+        Trial::test("a_damaged_bundle_is_refused", a_damaged_bundle_is_refused),
+        Trial::ignorable_test("a_platform_runs_the_source", a_platform_runs_the_source),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

@@ -1,0 +1,68 @@
+//! LLVM's JIT linker.
+
+use std::ffi::{CStr, CString};
+use std::ptr;
+use std::sync::LazyLock;
+
+use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
+use inkwell::llvm_sys::error::{
+    LLVMConsumeError, LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage,
+};
+use inkwell::llvm_sys::orc2::lljit::*;
+use inkwell::targets::{InitializationConfig, Target};
+
+/// `error` must be null, or an error that nothing else has consumed.
+unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
+    if error.is_null() {
+        return Ok(());
+    }
+    // SAFETY: taking the message consumes the error, and the message is freed after the copy.
+    unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeErrorMessage(message);
+        Err(text)
+    }
+}
+
+/// One object, linked into this process. The JIT generates no code, so it cannot leak this
+/// processor's features into a narrower target.
+pub(in crate::host) struct Jit(LLVMOrcLLJITRef);
+
+impl Jit {
+    pub(super) fn new(object: &[u8]) -> Result<Self, String> {
+        static NATIVE: LazyLock<Result<(), String>> =
+            LazyLock::new(|| Target::initialize_native(&InitializationConfig::default()));
+        NATIVE.clone()?;
+        let mut jit = ptr::null_mut();
+        // SAFETY: a null builder asks for the defaults. The JIT takes over the copy of the object.
+        unsafe {
+            check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
+            let jit = Self(jit);
+            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                object.as_ptr().cast(),
+                object.len(),
+                c"program".as_ptr(),
+            );
+            check(LLVMOrcLLJITAddObjectFile(jit.0, LLVMOrcLLJITGetMainJITDylib(jit.0), buffer))?;
+            Ok(jit)
+        }
+    }
+
+    pub(super) fn address(&self, symbol: &str) -> Result<usize, String> {
+        let symbol = CString::new(symbol).map_err(|error| error.to_string())?;
+        let mut address = 0;
+        // SAFETY: the JIT is live.
+        unsafe {
+            check(LLVMOrcLLJITLookup(self.0, &mut address, symbol.as_ptr()))?;
+            Ok(address as usize)
+        }
+    }
+}
+
+impl Drop for Jit {
+    fn drop(&mut self) {
+        // SAFETY: no entry outlives the JIT.
+        unsafe { LLVMConsumeError(LLVMOrcDisposeLLJIT(self.0)) }
+    }
+}

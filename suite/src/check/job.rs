@@ -1,0 +1,226 @@
+//! Splits a check into jobs, and runs one: many overloads in one program for each setting.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use clforge_catalog::{Family, Overload};
+use clforge_runtime::Launch;
+
+use super::probe::kernel_name;
+use super::search::{self, Leader};
+use super::select::Group;
+use super::stage::{Built, Replay, Stage};
+use super::subject::Round;
+use super::tally::{self, Purpose, Tally};
+use super::{Check, Probe, Setting};
+use crate::Error;
+use crate::worker::{Failure, Worker};
+
+/// Enough to spread the cost of starting clang and qemu, and few enough to spread over the cores.
+const OVERLOADS_IN_A_PROGRAM: usize = 96;
+/// A group with more rounds than these becomes several jobs. A sample costs far more to judge.
+const SAMPLED_ROUNDS_IN_A_JOB: u64 = 8;
+const EXHAUSTIVE_ROUNDS_IN_A_JOB: u64 = 256;
+
+#[derive(Default)]
+pub(super) struct Job<'a> {
+    parts: Vec<(&'a Group, Range<u64>)>,
+    /// The number of its programs. The jobs of one group share them.
+    pub(super) build: usize,
+}
+
+/// Those of some jobs, by setting and then by overload.
+pub(super) type Programs<P> = Mutex<Vec<Vec<Built<P>>>>;
+
+impl<'a> Job<'a> {
+    /// The work, in the unit of the progress reports.
+    pub(super) fn size(&self) -> u64 {
+        self.parts
+            .iter()
+            .map(|(group, rounds)| group.overloads.len() as u64 * (rounds.end - rounds.start))
+            .sum()
+    }
+
+    /// Whether it is one of several jobs of a group.
+    pub(super) fn is_a_part(&self) -> bool {
+        self.parts.iter().any(|(group, rounds)| *rounds != (0..group.subject.rounds()))
+    }
+
+    /// Says what it runs.
+    pub(super) fn name(&self) -> String {
+        let overloads = self.probes().map(|(_, overload)| overload.to_string());
+        overloads.chain(self.parts.iter().map(|(_, rounds)| format!("{rounds:?}"))).collect()
+    }
+
+    pub(super) fn kernels(&self) -> Vec<Probe> {
+        self.probes().map(|(group, overload)| Probe::new(&*group.subject, overload)).collect()
+    }
+
+    fn probes(&self) -> impl Iterator<Item = (&'a Group, &'static Overload)> {
+        self.parts
+            .iter()
+            .flat_map(|&(group, _)| group.overloads.iter().map(move |&overload| (group, overload)))
+    }
+}
+
+pub(super) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
+    let (mut jobs, mut open) = (Vec::new(), Job::default());
+    for group in groups {
+        let rounds = group.subject.rounds();
+        let most = if group.subject.is_exhaustive() {
+            EXHAUSTIVE_ROUNDS_IN_A_JOB
+        } else {
+            SAMPLED_ROUNDS_IN_A_JOB
+        };
+        // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
+        if rounds > most
+            || (group.overloads[0].family == Family::Math && group.overloads[0].is_uniform())
+        {
+            let build = jobs.len();
+            jobs.extend(
+                (0..rounds).step_by(most as usize).map(|start| Job {
+                    parts: vec![(group, start..rounds.min(start + most))],
+                    build,
+                }),
+            );
+            continue;
+        }
+        open.parts.push((group, 0..rounds));
+        if open.probes().count() >= OVERLOADS_IN_A_PROGRAM {
+            jobs.push(Job { build: jobs.len(), ..std::mem::take(&mut open) });
+        }
+    }
+    jobs.extend((!open.parts.is_empty()).then_some(Job { build: jobs.len(), ..open }));
+    jobs
+}
+
+/// What all the jobs of a check share.
+pub(super) struct Run<'a> {
+    pub(super) check: &'a Check,
+    pub(super) settings: Vec<Setting>,
+    /// Whether the library is held to clforge's promises as well as to the specification.
+    pub(super) own: bool,
+    pub(super) replay: Option<&'a Replay>,
+}
+
+impl Run<'_> {
+    pub(super) fn is_digest_only(&self) -> bool {
+        self.check.is_digest_only() || self.replay.is_some_and(|replay| replay.digest_only)
+    }
+
+    /// One for each of the job's overloads in each setting.
+    pub(super) fn tallies<'a>(&self, job: &Job<'a>) -> Vec<Tally<'a>> {
+        let settings = 0..self.settings.len();
+        job.probes()
+            .flat_map(|(group, overload)| {
+                settings.clone().map(move |setting| Tally::new(group, overload, setting))
+            })
+            .collect()
+    }
+
+    pub(super) fn job<S: Stage>(
+        &self,
+        stage: &S,
+        worker: &mut Worker,
+        (job, shared): (&Job, &Programs<S::Program>),
+        mut tallies: &mut [Tally],
+        progress: &dyn Fn(u64),
+    ) -> Result<(), Error> {
+        let by_setting = self.programs(stage, worker, job, shared)?;
+        let mut programs =
+            (0..).flat_map(|probe| by_setting.iter().map(move |built| &built[probe]));
+        for (group, rounds) in &job.parts {
+            let count = group.overloads.len() * self.settings.len();
+            let tallies = tallies.split_off_mut(..count).unwrap_or_default();
+            let programs: Vec<_> = programs.by_ref().take(count).collect();
+            let mut run = |purpose, round: &dyn Round| {
+                self.round(stage, worker, purpose, round, tallies, &programs)
+            };
+
+            let (subject, mut leaders) = (&group.subject, Vec::new());
+            for index in rounds.clone() {
+                search::join(&mut leaders, run(Purpose::Inputs(index), &*subject.round(index))?);
+                progress(group.overloads.len() as u64);
+            }
+            for generation in 0..if leaders.is_empty() { 0 } else { search::GENERATIONS } {
+                if let Some(round) =
+                    subject.around(&leaders, rounds.start * search::GENERATIONS + generation)
+                {
+                    search::join(&mut leaders, run(Purpose::Search, &*round)?);
+                }
+            }
+            let against = self.check.against.as_ref().filter(|_| rounds.start == 0);
+            if let Some(record) = against.and_then(|against| against.records.get(&subject.name())) {
+                let calls = [&record.worst_ulp, &record.worst_share]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|worst| worst.call());
+                for round in calls.filter_map(|call| subject.given(&[call])) {
+                    run(Purpose::Record, &*round)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn programs<S: Stage>(
+        &self,
+        stage: &S,
+        worker: &mut Worker,
+        job: &Job,
+        shared: &Programs<S::Program>,
+    ) -> Result<Vec<Vec<Built<S::Program>>>, Error> {
+        let mut programs = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if programs.is_empty() {
+            let settings: Vec<_> = self
+                .settings
+                .iter()
+                .map(|setting| (setting.device.as_str(), setting.inlining))
+                .collect();
+            *programs = stage.build(worker, &job.kernels(), &settings)?;
+        }
+        Ok(if job.is_a_part() { programs.clone() } else { std::mem::take(&mut programs) })
+    }
+
+    fn round<S: Stage>(
+        &self,
+        stage: &S,
+        worker: &mut Worker,
+        purpose: Purpose,
+        round: &dyn Round,
+        tallies: &mut [Tally],
+        programs: &[&Built<S::Program>],
+    ) -> Result<Vec<Leader>, Error> {
+        // Nearly always all the results are the same, and are kept and judged once.
+        let mut variants = Vec::<tally::Variant>::new();
+        for (member, (tally, &built)) in tallies
+            .iter_mut()
+            .zip(programs)
+            .enumerate()
+            .filter(|(_, (tally, _))| !tally.score.stopped)
+        {
+            let (range, arguments) = round.launch(tally.overload);
+            let launch = Launch { kernel: kernel_name(tally.overload), range, arguments };
+            match built.clone().and_then(|program| stage.run(worker, &program, launch)) {
+                Ok(outputs) => {
+                    let results = round.results(tally.overload, &outputs);
+                    let gpu_filters =
+                        self.settings[tally.setting].is_gpu() && round.uses_textures();
+                    match variants.iter_mut().find(|variant| {
+                        variant.gpu_filters == gpu_filters && variant.results == results
+                    }) {
+                        Some(variant) => variant.members.push(member),
+                        None => variants.push(tally::Variant {
+                            results,
+                            gpu_filters,
+                            members: vec![member],
+                        }),
+                    }
+                }
+                Err(failure @ Failure::Setup(_)) => return Err(failure.into()),
+                Err(failure) => tally.stop(&failure, self),
+            }
+        }
+        Ok(tally::record(self, purpose, round, &variants, tallies))
+    }
+}

@@ -1,0 +1,286 @@
+//! Checks builtins against the oracle, and against each other across devices and widths.
+
+mod job;
+mod journal;
+mod probe;
+mod report;
+mod search;
+mod select;
+mod stage;
+mod subject;
+mod tally;
+mod text;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use clforge_catalog::{Evidence, Inlining, Overload, Target, Width};
+
+pub use journal::hash_of;
+pub use probe::Probe;
+pub use report::{DeviceEntry, Failure, FamilyRow, Outcome, Promise, Report, Skip, Verdict};
+pub use select::Shard;
+pub use stage::{Built, LibraryChoice, Replay, Stage, together_or_alone};
+pub use subject::lanewise_kernel;
+
+use crate::records::{Method, Records};
+use crate::{Error, worker};
+
+/// What to check, and how.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// Names, families or signatures, with `*` and `?`. None means the whole library.
+    pub patterns: Vec<String>,
+    /// None means all that the library suits, and skips those that cannot run here.
+    pub targets: Vec<&'static Target>,
+    /// The library under test.
+    pub library: LibraryChoice,
+    /// Keeps one overload of each builtin and type: the first with this width. The geometric builtins
+    /// are other functions at each width, and keep them all.
+    pub width: Option<Width>,
+    /// Each overload runs once in each of these modes.
+    pub inlining: Vec<Inlining>,
+    /// Fixes the inputs.
+    pub seed: u64,
+    /// The inputs of each math builtin beyond its special values. A conversion gets an eighth.
+    pub samples: NonZeroUsize,
+    /// Whether a builtin whose arguments have at most 32 bits together gets every input.
+    pub exhaustive: bool,
+    /// Whether a search for the worst error follows the samples.
+    pub search: bool,
+    /// The accuracy records that the results are held to.
+    pub against: Option<Against>,
+    /// Whether to take only one in sixteen of each family.
+    pub quick: bool,
+    /// The part of the work to do.
+    pub shard: Shard,
+    /// The time that each launch gets.
+    pub time_limit: Duration,
+}
+
+/// Records that a check holds its results to: no larger error, and the same digest.
+#[derive(Clone, Debug)]
+pub struct Against {
+    folder: PathBuf,
+    records: Records,
+    digest_only: bool,
+}
+
+impl Against {
+    /// Reads the records in `folder`. With `digest_only`, the oracle is not asked at all.
+    pub fn read(folder: PathBuf, digest_only: bool) -> Result<Self, Error> {
+        let records = Records::read(&folder)?;
+        if records.is_empty() {
+            return Err(Error::Input(format!("{} has no accuracy records", folder.display())));
+        }
+        Ok(Self { folder, records, digest_only })
+    }
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self {
+            patterns: Vec::new(),
+            targets: Vec::new(),
+            library: LibraryChoice::Own,
+            inlining: vec![Inlining::On, Inlining::Off],
+            width: None,
+            seed: 1,
+            samples: NonZeroUsize::new(24_000).unwrap_or(NonZeroUsize::MIN),
+            exhaustive: false,
+            search: false,
+            against: None,
+            quick: false,
+            shard: Shard::WHOLE,
+            time_limit: worker::DEFAULT_TIME_LIMIT,
+        }
+    }
+}
+
+/// One way to run an overload.
+#[derive(Clone, Debug)]
+struct Setting {
+    device: String,
+    evidence: Evidence,
+    inlining: Inlining,
+}
+
+impl Setting {
+    fn is_gpu(&self) -> bool {
+        Target::named(&self.device).is_ok_and(Target::is_gpu)
+    }
+}
+
+impl Check {
+    const MAX_SAMPLES: usize = 10_000_000_000;
+
+    fn groups(
+        &self,
+        lacks: &dyn Fn(&Overload) -> Option<String>,
+        own: bool,
+    ) -> Result<(Vec<select::Group>, Vec<Skip>), Error> {
+        if self.samples.get() > Self::MAX_SAMPLES {
+            return Err(Error::Input(format!(
+                "{} samples are more than the limit of 10^10",
+                self.samples
+            )));
+        }
+        let (groups, skipped) = select::groups(self, lacks, own)?;
+        groups.iter().try_for_each(|group| self.has_what_it_needs(group))?;
+        Ok((groups, skipped))
+    }
+
+    /// The kernels of each program that it runs with clforge's library.
+    pub fn programs(&self) -> Result<Vec<Vec<Probe>>, Error> {
+        let (groups, _) = self.groups(&|_| None, true)?;
+        let jobs = job::plan(&groups);
+        Ok(jobs
+            .iter()
+            .enumerate()
+            .filter(|&(index, job)| job.build == index)
+            .map(|(_, job)| job.kernels())
+            .collect())
+    }
+
+    /// What its records say that the digest of each subject is.
+    pub fn recorded_digests(&self) -> Result<BTreeMap<String, String>, Error> {
+        let digest = |group: &select::Group| {
+            let (name, method) =
+                (group.subject.name(), Method::of(self, group.subject.is_exhaustive()));
+            let digest = self.against.as_ref()?.records.get(&name)?.digest_for(method)?.clone();
+            Some((name, digest))
+        };
+        Ok(self.groups(&|_| None, true)?.0.iter().filter_map(digest).collect())
+    }
+
+    /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
+    /// A long check that was interrupted goes on from where it was.
+    pub fn run_on<S: Stage>(
+        &self,
+        stage: &S,
+        progress: impl Fn(u64, u64) + Sync,
+    ) -> Result<Report, Error> {
+        let (entries, own) = (stage.devices(), stage.is_own());
+        let settings = entries.iter().filter(|entry| entry.reason.is_none()).flat_map(|entry| {
+            self.inlining.iter().map(|&inlining| Setting {
+                device: entry.name.clone(),
+                evidence: entry.evidence,
+                inlining,
+            })
+        });
+        let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), own)?;
+
+        let run =
+            job::Run { check: self, settings: settings.collect(), own, replay: stage.replay() };
+        let jobs = job::plan(&groups);
+        let (total, resumed) = (jobs.iter().map(job::Job::size).sum(), AtomicU64::new(0));
+        let identity = if jobs.iter().any(job::Job::is_a_part) { stage.identity()? } else { None };
+        let journal = identity.map(|key| journal::Journal::open(self, key)).transpose()?;
+        let programs: Vec<_> = jobs.iter().map(|_| job::Programs::default()).collect();
+        let tallies = worker::for_each(
+            &jobs,
+            || stage.worker(),
+            |worker, job| {
+                let journal = journal.as_ref().filter(|_| job.is_a_part());
+                let mut tallies = run.tallies(job);
+                if let Some(scores) = journal.and_then(|journal| journal.recall(job)) {
+                    tallies.iter_mut().zip(scores).for_each(|(tally, score)| tally.score = score);
+                    resumed.fetch_add(job.size(), Ordering::Relaxed);
+                    progress(job.size(), total);
+                    return Ok(tallies);
+                }
+                run.job(stage, worker, (job, &programs[job.build]), &mut tallies, &|done| {
+                    progress(done, total)
+                })?;
+                let scores: Vec<_> = tallies.iter().map(|tally| &tally.score).collect();
+                journal.iter().try_for_each(|journal| journal.keep(job, &scores))?;
+                Ok::<_, Error>(tallies)
+            },
+        )?;
+        journal.iter().for_each(|journal| jobs.iter().for_each(|job| journal.forget(job)));
+        let (outcomes, failures) = tally::merge(tallies.into_iter().flatten(), &run);
+        let resumed = resumed.into_inner() as f64 / total as f64;
+        let lacks = |name: &String| {
+            self.against.as_ref().is_some_and(|against| against.records.get(name).is_none())
+        };
+        let unrecorded = groups.iter().map(|group| group.subject.name()).filter(lacks).collect();
+        Ok(Report {
+            resumed,
+            unrecorded,
+            ..Report::new(self, entries, outcomes, failures, skipped)
+        })
+    }
+
+    /// Whether the oracle is not asked at all.
+    pub fn is_digest_only(&self) -> bool {
+        self.against.as_ref().is_some_and(|against| against.digest_only)
+    }
+
+    /// Without the oracle, a subject that has no digest to meet would pass unseen.
+    fn has_what_it_needs(&self, group: &select::Group) -> Result<(), Error> {
+        let Some(Against { folder, records, digest_only: true }) = &self.against else {
+            return Ok(());
+        };
+        let (name, method) =
+            (group.subject.name(), Method::of(self, group.subject.is_exhaustive()));
+        let lack = match records.get(&name) {
+            Some(record) if record.digest_for(method).is_some() => return Ok(()),
+            None => "no record".into(),
+            Some(record) if record.digest.is_none() => {
+                "no digest, as its bits may differ by target".into()
+            }
+            Some(record) => match record.method {
+                Method::Exhaustive => "a digest for --exhaustive, and none for these inputs".into(),
+                Method::Sampled { samples, seed } => format!(
+                    "a digest for --samples {samples} --seed {seed}, and none for these inputs"
+                ),
+            },
+        };
+        Err(Error::Input(format!("for {name}, {} has {lack}", folder.display())))
+    }
+}
+
+impl job::Run<'_> {
+    /// The command that runs these overloads in these settings again, on the same inputs.
+    fn command(&self, cases: &[(&Overload, &Setting)]) -> String {
+        let check = self.check;
+        let mut words = self
+            .replay
+            .map_or(vec!["clforge".to_owned(), "check".into()], |replay| replay.command.clone());
+        let mut add = |new: &[&str]| {
+            if !words.windows(new.len()).any(|old| old == new) {
+                words.extend(new.iter().map(|&word| word.into()));
+            }
+        };
+        cases.iter().for_each(|(overload, _)| add(&[&overload.to_string()]));
+        cases.iter().for_each(|(_, setting)| add(&["--device", &setting.device]));
+        if self.replay.is_some() {
+            return crate::command_line(&words);
+        }
+        cases.iter().for_each(|(_, setting)| add(&["--inlining", setting.inlining.name()]));
+        add(&["--seed", &check.seed.to_string()]);
+        if check.samples != Check::default().samples {
+            add(&["--samples", &check.samples.to_string()]);
+        }
+        if check.exhaustive {
+            add(&["--exhaustive"]);
+        }
+        if check.search {
+            add(&["--search"]);
+        }
+        if let Some(against) = &check.against {
+            add(&["--against", &against.folder.display().to_string()]);
+        }
+        if check.is_digest_only() {
+            add(&["--digest-only"]);
+        }
+        if check.time_limit != worker::DEFAULT_TIME_LIMIT {
+            add(&["--timeout", &check.time_limit.as_secs_f64().to_string()]);
+        }
+        words.extend(check.library.flags());
+        crate::command_line(&words)
+    }
+}

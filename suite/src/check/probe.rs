@@ -1,0 +1,60 @@
+//! The kernel that calls one overload.
+
+use clforge_catalog::{Mangling, Overload, Type};
+
+use super::subject::Subject;
+
+/// The kernel that calls one overload.
+pub struct Probe {
+    overload: &'static Overload,
+    /// What follows the kernel's name.
+    definition: String,
+}
+
+pub(super) fn kernel_name(overload: &Overload) -> String {
+    format!("check{}", overload.symbol(Mangling::Spir))
+}
+
+fn alias(overload: &Overload) -> String {
+    format!("builtin{}", overload.symbol(Mangling::Spir))
+}
+
+impl Probe {
+    pub(super) fn new(subject: &dyn Subject, overload: &'static Overload) -> Self {
+        Self { overload, definition: subject.kernel(overload, &alias(overload)) }
+    }
+
+    /// Tells it from every other, in this version of clforge or another.
+    pub fn key(&self) -> String {
+        blake3::hash(self.definition.as_bytes()).to_hex()[..16].into()
+    }
+
+    fn program(probes: &[Self], head: &str, declare: impl Fn(&Overload) -> String) -> String {
+        let text = |Self { overload, definition }: &Self| {
+            format!("{}\nkernel void {}{definition}\n", declare(overload), kernel_name(overload))
+        };
+        head.to_owned() + &probes.iter().map(text).collect::<String>()
+    }
+
+    /// OpenCL C 3.0 in which each kernel calls its overload by symbol, so that no other can stand in for it.
+    pub fn by_symbol(probes: &[Self]) -> String {
+        Self::program(probes, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", |overload| {
+            let parameters: Vec<_> = overload.parameters.iter().map(Type::to_string).collect();
+            let symbol = overload.symbol(Mangling::Spir);
+            format!(
+                "{} {}({}) __asm__(\"{symbol}\");",
+                overload.result,
+                alias(overload),
+                parameters.join(", ")
+            )
+        })
+    }
+
+    /// The same for another vendor's compiler, which has its own symbols.
+    pub fn by_name(probes: &[Self]) -> String {
+        let head = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
+        Self::program(probes, head, |overload| {
+            format!("#define {} {}", alias(overload), overload.name)
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! What a check found. docs/formats.md describes its JSON form.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::{fmt, fs};
+
+use clforge_catalog::{Evidence, Family, Inlining};
+use clforge_toolchain::{self as toolchain, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use super::{Check, LibraryChoice};
+use crate::records::Worst;
+use crate::{Error, format};
+
+const FORMAT: (&str, u32) = ("clforge-check", 1);
+const FILE: &str = "check.json";
+
+/// One of the three things that a result is held to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Promise {
+    /// What OpenCL requires of everyone. A crash or a hang fails this.
+    Specification,
+    /// clforge's tighter bounds, and the recorded worst error.
+    Accuracy,
+    /// The same bits on every device, at every width, with inlining on and off, and as recorded.
+    SameBits,
+}
+
+/// Whether a promise held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The builtin is one of the few that it does not cover.
+    Exempt,
+    /// It held for every result.
+    Pass,
+    /// It does not apply, or there was nothing to judge or to compare with.
+    NotJudged,
+    /// It did not hold.
+    Fail,
+}
+
+/// How one overload did on one device in one inlining mode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Outcome {
+    pub builtin: String,
+    /// The builtin and its type, as in `exp float`. Overloads that share this get the same inputs.
+    pub subject: String,
+    pub family: Family,
+    pub device: String,
+    pub inlining: Inlining,
+    pub evidence: Evidence,
+    /// Why, if the evidence is `skipped`.
+    pub skipped: Option<String>,
+    /// Whether it got every input.
+    pub exhaustive: bool,
+    /// The number of lanes that it gave for the check's inputs.
+    pub results: u64,
+    /// The number that a search added.
+    pub searched: u64,
+    /// The largest error in ULPs, where the bound is in ULPs.
+    pub worst_ulp: Option<Worst>,
+    /// The largest share of the bound, where that is an absolute one.
+    pub worst_share: Option<Worst>,
+    /// A hash of the `results`. It is comparable between runs with the same inputs.
+    pub digest: String,
+    pub specification: Verdict,
+    pub accuracy: Verdict,
+    pub same_bits: Verdict,
+}
+
+/// A broken promise, with all that it takes to see it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Failure {
+    pub builtin: String,
+    pub device: String,
+    pub inlining: Inlining,
+    pub promise: Promise,
+    pub problem: String,
+    pub input: Option<String>,
+    pub got: Option<String>,
+    pub expected: Option<String>,
+    pub seed: u64,
+    pub replay: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let promise = match self.promise {
+            Promise::Specification => "the specification",
+            Promise::Accuracy => "the promised accuracy",
+            Promise::SameBits => "the promise of the same bits",
+        };
+        writeln!(
+            f,
+            "FAIL {} on {} with inlining {} breaks {promise}",
+            self.builtin,
+            self.device,
+            self.inlining.name()
+        )?;
+        writeln!(f, "  problem:  {}", self.problem)?;
+        for (label, text) in
+            [("input:", &self.input), ("got:", &self.got), ("expected:", &self.expected)]
+        {
+            text.iter().try_for_each(|text| writeln!(f, "  {label:<9} {text}"))?;
+        }
+        write!(f, "  seed:     {}\n  replay:   {}", self.seed, self.replay)
+    }
+}
+
+/// An overload that was asked for and ran nowhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Skip {
+    pub builtin: String,
+    pub reason: String,
+}
+
+/// A device, and why it was skipped if it was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct DeviceEntry {
+    pub name: String,
+    pub evidence: Evidence,
+    pub reason: Option<String>,
+}
+
+/// All that a check found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Report {
+    pub format: String,
+    pub version: u32,
+    /// The file that was checked, if it was not clforge's built-in library.
+    pub library: Option<String>,
+    pub lowering: bool,
+    pub seed: u64,
+    pub samples: usize,
+    pub exhaustive: bool,
+    pub search: bool,
+    pub quick: bool,
+    /// The share of the work that an interrupted run of the same check had done.
+    pub resumed: f64,
+    pub shard: String,
+    pub devices: Vec<DeviceEntry>,
+    pub outcomes: Vec<Outcome>,
+    pub failures: Vec<Failure>,
+    pub skipped: Vec<Skip>,
+    /// The subjects that the records lack, if there are records to hold to.
+    pub unrecorded: Vec<String>,
+}
+
+/// How one family did on one device. Each verdict is the worst among its overloads.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct FamilyRow<'a> {
+    pub family: Family,
+    pub device: &'a DeviceEntry,
+    pub overloads: usize,
+    pub worst_ulp: Option<f64>,
+    pub specification: Verdict,
+    pub accuracy: Verdict,
+    pub same_bits: Verdict,
+}
+
+impl Report {
+    pub(super) fn new(
+        check: &Check,
+        devices: Vec<DeviceEntry>,
+        outcomes: Vec<Outcome>,
+        failures: Vec<Failure>,
+        skipped: Vec<Skip>,
+    ) -> Self {
+        Self {
+            format: FORMAT.0.into(),
+            version: FORMAT.1,
+            library: if let LibraryChoice::File(path) = &check.library {
+                Some(path.display().to_string())
+            } else {
+                None
+            },
+            lowering: check.library != LibraryChoice::Portable,
+            seed: check.seed,
+            samples: check.samples.get(),
+            exhaustive: check.exhaustive,
+            search: check.search,
+            quick: check.quick,
+            resumed: 0.0,
+            shard: check.shard.to_string(),
+            devices,
+            outcomes,
+            failures,
+            skipped,
+            unrecorded: Vec::new(),
+        }
+    }
+
+    /// Makes a folder for it. One that cannot be made should not cost a long run.
+    pub fn prepare(folder: &Path) -> Result<(), Error> {
+        Ok(fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?)
+    }
+
+    /// Writes it into that folder.
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+        let bytes = serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?;
+        Ok(write_atomically(&folder.join(FILE), &bytes)?)
+    }
+
+    /// Reads a file, or the one in a folder.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        format::read(&if path.is_dir() { path.join(FILE) } else { path.into() }, FORMAT)
+    }
+
+    /// The outcomes that ran, by family and device.
+    pub fn rows(&self) -> Vec<FamilyRow<'_>> {
+        let mut cells = BTreeMap::<_, Vec<_>>::new();
+        for outcome in self.outcomes.iter().filter(|outcome| outcome.skipped.is_none()) {
+            if let Some(device) =
+                self.devices.iter().position(|device| device.name == outcome.device)
+            {
+                cells.entry((outcome.family, device)).or_default().push(outcome);
+            }
+        }
+        let row = |((family, device), outcomes): ((Family, usize), Vec<&Outcome>)| {
+            let worst = |verdict: fn(&Outcome) -> Verdict| {
+                outcomes.iter().map(|&o| verdict(o)).max().unwrap_or(Verdict::NotJudged)
+            };
+            FamilyRow {
+                family,
+                device: &self.devices[device],
+                overloads: outcomes
+                    .iter()
+                    .map(|outcome| &outcome.builtin)
+                    .collect::<HashSet<_>>()
+                    .len(),
+                worst_ulp: outcomes
+                    .iter()
+                    .filter_map(|outcome| Some(outcome.worst_ulp.as_ref()?.error))
+                    .reduce(f64::max),
+                specification: worst(|outcome| outcome.specification),
+                accuracy: worst(|outcome| outcome.accuracy),
+                same_bits: worst(|outcome| outcome.same_bits),
+            }
+        };
+        cells.into_iter().map(row).collect()
+    }
+}

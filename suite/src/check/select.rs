@@ -1,0 +1,155 @@
+//! Picks the overloads that a check covers, and groups those that must give the same bits.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+
+use clforge_catalog::{Catalog, Family, Overload};
+use wildmatch::WildMatch;
+
+use super::subject::{self, Subject};
+use super::{Check, Skip};
+use crate::Error;
+
+/// Part `index` of `count`, counted from 1 and written `I/N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// All of the work.
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(index, count): (&str, &str)| {
+            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+        };
+        let shard = text
+            .split_once('/')
+            .and_then(parse)
+            .filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or("a shard is I/N, with I from 1 to N")
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// Overloads that get the same inputs: the widths of one builtin and type.
+pub(super) struct Group {
+    pub(super) subject: Box<dyn Subject>,
+    pub(super) overloads: Vec<&'static Overload>,
+}
+
+fn without_blanks(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// The overloads that the patterns name, in the catalog's order.
+fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
+    let matchers: Vec<_> =
+        patterns.iter().map(|pattern| WildMatch::new(&without_blanks(pattern))).collect();
+    let mut used = vec![false; patterns.len()];
+    let matches = |overload: &&Overload| {
+        let names = [
+            overload.name.clone(),
+            overload.family.name().into(),
+            without_blanks(&overload.to_string()),
+        ];
+        let mut any = false;
+        for (matcher, used) in matchers.iter().zip(&mut used) {
+            if names.iter().any(|name| matcher.matches(name)) {
+                (any, *used) = (true, true);
+            }
+        }
+        any
+    };
+    let overloads = Catalog::get().overloads().iter().filter(matches).collect();
+    match used.iter().position(|used| !used) {
+        Some(index) => Err(Error::Input(format!(
+            "no builtin, family or signature matches `{}`",
+            patterns[index]
+        ))),
+        None => Ok(overloads),
+    }
+}
+
+/// The groups to run, and the overloads that were asked for and cannot be.
+pub(super) fn groups(
+    check: &Check,
+    lacks: &dyn Fn(&Overload) -> Option<String>,
+    own: bool,
+) -> Result<(Vec<Group>, Vec<Skip>), Error> {
+    let overloads = if check.patterns.is_empty() {
+        Catalog::get().overloads().iter().filter(|overload| lacks(overload).is_none()).collect()
+    } else {
+        matching(&check.patterns)?
+    };
+
+    let (mut groups, mut skipped, mut by_name) = (Vec::new(), Vec::new(), HashMap::new());
+    for overload in overloads {
+        let mut skip = |reason: &str| {
+            skipped.push(Skip { builtin: overload.to_string(), reason: reason.into() })
+        };
+        if let Some(reason) = lacks(overload) {
+            skip(&reason);
+        } else if let Some(subject) = subject::of(overload, check, own) {
+            let index = *by_name.entry(subject.name()).or_insert_with(|| {
+                groups.push(Group { subject, overloads: Vec::new() });
+                groups.len() - 1
+            });
+            groups[index].overloads.push(overload);
+        } else {
+            skip("the oracle has no reference for it");
+        }
+    }
+    if let (true, Some(skip)) = (groups.is_empty(), skipped.first()) {
+        return Err(Error::Input(format!(
+            "there is nothing to check: for {}, {}",
+            skip.builtin, skip.reason
+        )));
+    }
+
+    if let Some(width) = check.width {
+        groups.retain_mut(|group| {
+            let suits = |overload: &&Overload| {
+                overload.family == Family::Geometric
+                    || (overload.is_uniform() && overload.width() == width)
+            };
+            group.overloads = Vec::from_iter(group.overloads.iter().copied().find(suits));
+            !group.overloads.is_empty()
+        });
+    }
+    if check.quick {
+        let draw = |group: &Group| {
+            *blake3::hash(format!("{} {}", check.seed, group.subject.name()).as_bytes()).as_bytes()
+        };
+        let mut draws = HashMap::<_, Vec<_>>::new();
+        for group in &groups {
+            draws.entry(group.overloads[0].family).or_default().push(draw(group));
+        }
+        for draws in draws.values_mut() {
+            draws.sort();
+            draws.truncate(draws.len().div_ceil(16));
+        }
+        groups.retain(|group| draws[&group.overloads[0].family].contains(&draw(group)));
+    }
+    let groups: Vec<_> =
+        groups.into_iter().skip(check.shard.index - 1).step_by(check.shard.count).collect();
+    if groups.is_empty() {
+        return Err(Error::Input(
+            "there is nothing to check: --width, --quick or --shard leaves none of the builtins"
+                .into(),
+        ));
+    }
+    Ok((groups, skipped))
+}

@@ -1,0 +1,109 @@
+//! Where a check runs, and what it needs from there.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clforge_catalog::{Inlining, Overload};
+use clforge_runtime::Launch;
+use clforge_toolchain::Key;
+use serde::{Deserialize, Serialize};
+
+use super::{DeviceEntry, Probe};
+use crate::Error;
+use crate::worker::{Failure, Outputs, Worker};
+
+/// Which library to link.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum LibraryChoice {
+    /// clforge's own.
+    #[default]
+    Own,
+    /// clforge's own, with no lowering rule applied.
+    Portable,
+    /// A bitcode file.
+    File(PathBuf),
+}
+
+impl LibraryChoice {
+    /// The command-line options that make this choice.
+    pub fn flags(&self) -> Vec<String> {
+        match self {
+            Self::Own => Vec::new(),
+            Self::Portable => vec!["--no-lowering".into()],
+            Self::File(path) => vec!["--library".into(), path.display().to_string()],
+        }
+    }
+}
+
+/// The program that has one probe's kernel.
+pub type Built<P> = Result<Arc<P>, Failure>;
+
+/// The devices of a check, and the library on them.
+pub trait Stage: Sync {
+    /// Something that holds kernels.
+    type Program: Send + Sync;
+
+    /// Those that are skipped too.
+    fn devices(&self) -> Vec<DeviceEntry>;
+
+    /// Whether the library is held to clforge's promises as well as to the specification.
+    fn is_own(&self) -> bool;
+
+    /// Why the overload cannot be checked, if it cannot.
+    fn lacks(&self, overload: &Overload) -> Option<String>;
+
+    /// One for each thread.
+    fn worker(&self) -> Worker;
+
+    /// The program of each probe, for each of these devices and modes. Only a broken set-up is an error.
+    fn build(
+        &self,
+        worker: &mut Worker,
+        probes: &[Probe],
+        settings: &[(&str, Inlining)],
+    ) -> Result<Vec<Vec<Built<Self::Program>>>, Error>;
+
+    /// Runs a kernel.
+    fn run(
+        &self,
+        worker: &mut Worker,
+        program: &Self::Program,
+        launch: Launch,
+    ) -> Result<Outputs, Failure>;
+
+    /// All that its results depend on beyond this program and the check. With none, a check cannot resume.
+    fn identity(&self) -> Result<Option<Key>, Error> {
+        Ok(None)
+    }
+
+    /// What the results are held to, if this is the replay of a bundle.
+    fn replay(&self) -> Option<&Replay> {
+        None
+    }
+}
+
+/// How a bundle's replay differs from the check that it came from.
+pub struct Replay {
+    /// The words that run it, less its patterns and devices.
+    pub command: Vec<String>,
+    /// By subject.
+    pub digests: BTreeMap<String, String>,
+    /// Whether the oracle is not asked at all.
+    pub digest_only: bool,
+}
+
+/// Builds the probes together. If that fails, each is built alone to find the culprits.
+pub fn together_or_alone<P>(
+    probes: &[Probe],
+    build: &mut impl FnMut(&[Probe]) -> Result<Result<P, Failure>, Error>,
+) -> Result<Vec<Built<P>>, Error> {
+    match build(probes)? {
+        Err(failure @ Failure::Setup(_)) => Err(failure.into()),
+        Err(_) if probes.len() > 1 => {
+            let alone = probes.chunks(1).map(|probe| together_or_alone(probe, build));
+            Ok(alone.collect::<Result<Vec<_>, _>>()?.concat())
+        }
+        built => Ok(vec![built.map(Arc::new); probes.len()]),
+    }
+}

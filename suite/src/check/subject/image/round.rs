@@ -1,0 +1,245 @@
+//! One launch of an image builtin, and its judge.
+
+use clforge_catalog::image::{Filter, Layout, Sampler};
+use clforge_catalog::{Overload, Scalar};
+use clforge_oracle::float::Format;
+use clforge_oracle::image::Image;
+use clforge_oracle::integer_value;
+use clforge_runtime::{Argument, NdRange, has_texture};
+
+use super::super::expected::describe_arguments;
+use super::super::{Judgement, Round};
+use super::answer::{self, Answer};
+use super::draw::Draw;
+use super::signature::{Call, Operation, Signature};
+use crate::check::Promise;
+use crate::values::unpack_canonical;
+
+/// The arguments before the images: the results and the numbers.
+const BUFFERS: usize = 2;
+/// The bytes that each number takes.
+const SLOT: usize = 16;
+
+/// The results of reads and queries are the lanes that they return. Those of writes are the whole
+/// memory of each image, in words of its storage type.
+pub(super) struct Calls<'a> {
+    signature: &'a Signature,
+    images: Vec<(Layout, Vec<u8>)>,
+    samplers: Vec<Sampler>,
+    items: usize,
+    /// By work-item, then by image, then by sampler.
+    calls: Vec<Call>,
+    numbers: Vec<u8>,
+}
+
+fn words(layout: &Layout, memory: &[u8]) -> Vec<u64> {
+    unpack_canonical(layout.format.channel_type.storage().into(), memory)
+}
+
+impl<'a> Calls<'a> {
+    pub(super) fn new(
+        signature: &'a Signature,
+        images: Vec<(Layout, Vec<u8>)>,
+        samplers: Vec<Sampler>,
+        items: usize,
+        draw: &mut Draw,
+    ) -> Self {
+        let mut columns = Vec::new();
+        for (layout, _) in &images {
+            for index in 0..samplers.len().max(1) {
+                columns.push(draw.calls(layout, samplers.get(index).copied(), items).into_iter());
+            }
+        }
+        let mut calls = Vec::new();
+        (0..items).for_each(|_| calls.extend(columns.iter_mut().filter_map(Iterator::next)));
+        let mut numbers = vec![0; SLOT * calls.len() * signature.operands.len()];
+        let operands = calls.iter().flat_map(|call| call.iter().zip(&signature.operands));
+        for (slot, (lanes, (_, ty))) in numbers.chunks_mut(SLOT).zip(operands) {
+            for (bytes, lane) in slot.chunks_mut(ty.scalar.size()).zip(lanes) {
+                bytes.copy_from_slice(&lane.to_le_bytes()[..bytes.len()]);
+            }
+        }
+        Self { signature, images, samplers, items, calls, numbers }
+    }
+
+    fn writes(&self) -> bool {
+        self.signature.operation == Operation::Write
+    }
+
+    /// The image and the sampler of a call.
+    fn pair(&self, call: usize) -> (Image<'_>, Option<Sampler>) {
+        let pairs = self.samplers.len().max(1);
+        let (layout, bytes) = &self.images[call / pairs % self.images.len()];
+        (Image { layout, bytes }, self.samplers.get(call % pairs).copied())
+    }
+
+    /// The image that holds a result of writes, and the offset in it.
+    fn holder(&self, mut index: usize) -> (usize, usize) {
+        for (image, (layout, _)) in self.images.iter().enumerate() {
+            let word = layout.format.channel_type.storage().size();
+            match index.checked_sub(layout.size() / word) {
+                Some(rest) => index = rest,
+                None => return (image, index * word),
+            }
+        }
+        unreachable!("each result is a word of an image")
+    }
+
+    fn calls_on(&self, image: usize) -> impl Iterator<Item = &Call> {
+        self.calls.iter().skip(image).step_by(self.images.len())
+    }
+
+    fn show(&self, call: &Call) -> String {
+        let types: Vec<_> = self.signature.operands.iter().map(|&(_, ty)| ty).collect();
+        describe_arguments(&types, &Vec::from_iter(call.iter().map(Vec::from)), 0)
+    }
+
+    fn judge_all(&self, results: &[u64], on_gpu: bool) -> Judgement {
+        let (mut judgement, lanes) = (Judgement::default(), self.signature.value.width.lanes());
+        if self.writes() {
+            self.judge_writes(results, &mut judgement);
+            return judgement;
+        }
+        for (index, call) in self.calls.iter().enumerate() {
+            let (image, sampler) = self.pair(index);
+            let answers = answer::read(
+                self.signature,
+                image,
+                sampler,
+                call,
+                on_gpu && self.is_textured(index),
+            )
+            .into_iter()
+            .flatten();
+            for (at, answer) in (index * lanes..(index + 1) * lanes).zip(answers) {
+                self.judge_lane(answer, at, results[at], &mut judgement);
+            }
+        }
+        judgement
+    }
+
+    fn is_textured(&self, call: usize) -> bool {
+        let (image, sampler) = self.pair(call);
+        let is_linear = sampler.is_some_and(|sampler| sampler.filter == Filter::Linear);
+        is_linear
+            && !matches!(self.signature.operation, Operation::Gather(_))
+            && has_texture(image.layout)
+    }
+
+    fn judge_writes(&self, results: &[u64], judgement: &mut Judgement) {
+        let expected = self.images.iter().enumerate().flat_map(|(image, (layout, before))| {
+            let mut memory = before.clone();
+            self.calls_on(image)
+                .for_each(|call| answer::write(self.signature, layout, call, &mut memory));
+            words(layout, &memory)
+        });
+        if let Some((index, right)) =
+            expected.enumerate().find(|&(index, right)| results[index] != right)
+        {
+            judgement.add(Promise::Specification, index, right, || {
+                "the image's memory must be exact".into()
+            });
+        }
+    }
+
+    fn judge_lane(&self, answer: Answer, index: usize, bits: u64, judgement: &mut Judgement) {
+        let (Answer { value, promised, specified }, scalar) = (answer, self.signature.value.scalar);
+        let (right, got) = if scalar.is_float() {
+            let format = Format::of(scalar);
+            (format.canonical(format.nearest(value)), format.value(bits))
+        } else {
+            (value as i64 as u64 & scalar.mask(), integer_value(scalar, bits) as f64)
+        };
+        let is_within = |tolerance: f64| {
+            bits == right
+                || tolerance == f64::INFINITY
+                || (tolerance > 0.0 && (got - value).abs() <= tolerance)
+        };
+        let bounds = [(Promise::Specification, specified), (Promise::Accuracy, promised)];
+        if let Some((promise, tolerance)) = bounds.into_iter().find(|&(_, bound)| !is_within(bound))
+        {
+            judgement.add(promise, index, right, || match tolerance {
+                0.0 => "the result must be exact".into(),
+                _ => format!("the result is not within {tolerance:.3e} of {value}"),
+            });
+        }
+    }
+}
+
+impl Round for Calls<'_> {
+    fn launch(&self, _: &Overload) -> (NdRange, Vec<Argument>) {
+        let read_back = self.writes();
+        let results = if read_back {
+            Argument::Null
+        } else {
+            Argument::Output(self.calls.len() * self.signature.value.size())
+        };
+        let numbers = if self.numbers.is_empty() {
+            Argument::Null
+        } else {
+            Argument::input(self.numbers.clone())
+        };
+        let images = self.images.iter().cloned().map(|(layout, pixels)| Argument::Image {
+            layout,
+            pixels,
+            read_back,
+        });
+        let samplers = self.samplers.iter().copied().map(Argument::Sampler);
+        (
+            NdRange::linear(self.items as u64),
+            [results, numbers].into_iter().chain(images).chain(samplers).collect(),
+        )
+    }
+
+    fn scalar(&self, index: usize) -> Scalar {
+        if self.writes() {
+            self.images[self.holder(index).0].0.format.channel_type.storage()
+        } else {
+            self.signature.value.scalar
+        }
+    }
+
+    /// What is left open stays in, as it too has the same bits everywhere.
+    fn results(&self, _: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
+        if !self.writes() {
+            return unpack_canonical(self.signature.value, &outputs[0]);
+        }
+        let images = self.images.iter().zip(&outputs[BUFFERS..]);
+        images.flat_map(|((layout, _), memory)| words(layout, memory)).collect()
+    }
+
+    fn judge(&self, results: &[u64]) -> Judgement {
+        self.judge_all(results, false)
+    }
+
+    fn uses_textures(&self) -> bool {
+        (0..self.images.len() * self.samplers.len()).any(|call| self.is_textured(call))
+    }
+
+    fn may_be_textured(&self, index: usize) -> bool {
+        self.is_textured(index / self.signature.value.width.lanes())
+    }
+
+    fn judge_with_textures(&self, results: &[u64]) -> Judgement {
+        self.judge_all(results, true)
+    }
+
+    fn arguments(&self, _: &Overload, index: usize) -> String {
+        if self.writes() {
+            let (image, offset) = self.holder(index);
+            let layout = &self.images[image].0;
+            let pixel = offset - offset % layout.format.size();
+            let writer = self
+                .calls_on(image)
+                .find(|call| answer::place(self.signature, layout, call).offset() == Some(pixel));
+            let cause = writer
+                .map_or("which no call names".into(), |call| format!("after {}", self.show(call)));
+            return format!("byte {offset} of {layout}, {cause}");
+        }
+        let lanes = self.signature.value.width.lanes();
+        let ((image, sampler), call) = (self.pair(index / lanes), &self.calls[index / lanes]);
+        let sampler = sampler.map(|sampler| format!(", sampled {sampler}")).unwrap_or_default();
+        let at = if call.is_empty() { String::new() } else { format!(", at {}", self.show(call)) };
+        format!("lane {} for {}{sampler}{at}", index % lanes, image.layout)
+    }
+}

@@ -1,0 +1,160 @@
+//! How each family is tested: its kernel, its inputs and its judge.
+
+mod atomic;
+mod collective;
+mod convert;
+mod exact;
+mod exchange;
+mod expected;
+mod image;
+mod lanewise;
+mod math;
+mod memory;
+mod work_item;
+
+use clforge_catalog::{Accuracy, Family, Overload, Scalar, Type};
+use clforge_runtime::{Argument, NdRange};
+
+pub use lanewise::kernel as lanewise_kernel;
+
+use super::search::Leader;
+use super::{Check, Promise};
+
+/// One builtin on one element type. Its overloads get the same inputs, and must give the same bits.
+pub(super) trait Subject: Sync {
+    /// Overloads whose subjects have the same name share one. It also seeds the inputs.
+    fn name(&self) -> String;
+
+    /// The parameter list and the body of a kernel that calls `overload` by the name `builtin`.
+    fn kernel(&self, overload: &Overload, builtin: &str) -> String;
+
+    /// The number of launches. Each has a bounded size.
+    fn rounds(&self) -> u64;
+
+    fn round(&self, index: u64) -> Box<dyn Round + '_>;
+
+    /// Whether the rounds hold every input there is.
+    fn is_exhaustive(&self) -> bool {
+        false
+    }
+
+    /// What is asked of it, if it is not simply exact.
+    fn accuracy(&self) -> Option<Accuracy> {
+        None
+    }
+
+    /// A round of these very calls, if they suit it. Each has the bits of its arguments' lanes.
+    fn given(&self, _calls: &[Vec<u64>]) -> Option<Box<dyn Round + '_>> {
+        None
+    }
+
+    /// A round of calls near the `leaders`, if a search suits it. `stream` names the random numbers.
+    fn around(&self, _leaders: &[Leader], _stream: u64) -> Option<Box<dyn Round + '_>> {
+        None
+    }
+}
+
+/// The inputs of one launch, and their right answers.
+pub(super) trait Round {
+    fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>);
+
+    /// The type of one result.
+    fn scalar(&self, index: usize) -> Scalar;
+
+    /// The results, in an order and a form that do not depend on the width or the device.
+    fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64>;
+
+    fn judge(&self, results: &[u64]) -> Judgement;
+
+    /// Whether, on a GPU, the hardware's filter may give some of the results.
+    fn uses_textures(&self) -> bool {
+        false
+    }
+
+    /// Whether it may give this one.
+    fn may_be_textured(&self, _index: usize) -> bool {
+        false
+    }
+
+    /// Judges those by that filter's own bound.
+    fn judge_with_textures(&self, results: &[u64]) -> Judgement {
+        self.judge(results)
+    }
+
+    /// The inputs behind one result.
+    fn arguments(&self, overload: &Overload, index: usize) -> String;
+
+    /// The same, as [`Subject::given`] takes them.
+    fn call(&self, _index: usize) -> Vec<u64> {
+        Vec::new()
+    }
+
+    /// The same, with whatever else helps to explain a failure.
+    fn describe(&self, overload: &Overload, index: usize) -> String {
+        self.arguments(overload, index)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Judgement {
+    /// The largest error in ULPs, and the index of its result.
+    pub(super) worst: Option<(f64, usize)>,
+    /// Where the bound is an absolute one: the largest share of it that an error takes, and the index.
+    pub(super) worst_share: Option<(f64, usize)>,
+    /// For a search: the calls with the largest errors.
+    pub(super) leaders: Vec<Leader>,
+    /// The first result that breaks the specification, or else the first that breaks a promise.
+    pub(super) miss: Option<Miss>,
+}
+
+pub(super) struct Miss {
+    pub(super) promise: Promise,
+    pub(super) index: usize,
+    pub(super) expected: u64,
+    pub(super) problem: String,
+}
+
+impl Judgement {
+    fn add(
+        &mut self,
+        promise: Promise,
+        index: usize,
+        expected: u64,
+        problem: impl FnOnce() -> String,
+    ) {
+        if self
+            .miss
+            .as_ref()
+            .is_none_or(|miss| miss.promise != promise && promise == Promise::Specification)
+        {
+            self.miss = Some(Miss { promise, index, expected, problem: problem() });
+        }
+    }
+}
+
+/// The subject of an overload, if the oracle knows it. `own` says whether the library is clforge's.
+pub(super) fn of(
+    overload: &'static Overload,
+    check: &Check,
+    own: bool,
+) -> Option<Box<dyn Subject>> {
+    Some(match overload.family {
+        Family::Math | Family::FastMath | Family::Common | Family::Geometric => {
+            Box::new(math::Math::new(overload, check)?)
+        }
+        Family::Convert => Box::new(convert::Convert::new(overload, check)?),
+        Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, own)?),
+        Family::Image => Box::new(image::Images::new(overload, check)?),
+        Family::WorkItem => Box::new(work_item::WorkItem(overload)),
+        Family::Integer | Family::Relational | Family::Shuffle => {
+            Box::new(exact::Exact::new(overload, check)?)
+        }
+        Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed)?),
+        Family::WorkGroup | Family::SubGroup if overload.result != Type::Void => {
+            Box::new(collective::Collective::new(overload, check.seed)?)
+        }
+        Family::WorkGroup | Family::SubGroup | Family::Synchronization | Family::AsyncCopy => {
+            Box::new(exchange::Exchange::new(overload, check.seed))
+        }
+    })
+}

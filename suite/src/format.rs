@@ -1,0 +1,31 @@
+//! Reads JSON documents that have a format and a version.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+pub(crate) fn read<T: DeserializeOwned>(
+    path: &Path,
+    (name, latest): (&str, u32),
+) -> Result<T, Error> {
+    let text = clforge_toolchain::read_text(path)?;
+    let invalid = |cause: String| {
+        Error::Input(format!("{} is not a valid {name} file: {cause}", path.display()))
+    };
+    match serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))? {
+        Header { format, .. } if format != name => Err(invalid(format!("its format is {format}"))),
+        Header { version, .. } if !(1..=latest).contains(&version) => Err(invalid(format!(
+            "it has version {version}, and this clforge reads up to version {latest}"
+        ))),
+        _ => serde_json::from_str(&text).map_err(|error| invalid(error.to_string())),
+    }
+}

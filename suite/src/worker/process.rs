@@ -1,0 +1,55 @@
+//! One worker process, from the outside.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command};
+
+use super::{Failure, server};
+
+pub(super) struct Process {
+    child: Child,
+    pub(super) socket: UnixStream,
+    log: File,
+}
+
+impl Process {
+    pub(super) fn start(environment: &[(&str, OsString)]) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let log = tempfile::tempfile()?;
+        // This path still leads to the running program after its file has been replaced.
+        let mut command = Command::new("/proc/self/exe");
+        command
+            .arg(server::FLAG)
+            .envs(environment.iter().cloned())
+            .stdin(OwnedFd::from(theirs))
+            .stdout(log.try_clone()?)
+            .stderr(log.try_clone()?);
+        Ok(Self { child: command.spawn()?, socket, log })
+    }
+
+    /// Why the process stopped answering.
+    pub(super) fn post_mortem(mut self) -> Failure {
+        let _ = self.child.kill();
+        let cause = match self.child.wait() {
+            Ok(status) => status.signal().map_or_else(
+                || format!("ended with {status}"),
+                |number| Failure::signal(number).to_string(),
+            ),
+            Err(error) => error.to_string(),
+        };
+        let mut log = Vec::new();
+        let _ = self.log.rewind().and_then(|()| (&self.log).take(2000).read_to_end(&mut log));
+        Failure::Fault(format!("{cause}\n{}", String::from_utf8_lossy(&log)).trim_end().into())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
