@@ -34,7 +34,7 @@ INTERNAL double_word norm(double_word p) {
 #pragma unroll
   for (int i = 1; i < WIDTH; i++)
     sum = plus(sum, LANE(squares.hi, i));
-  return root(sum);
+  return root(sum, false);
 }
 
 INTERNAL real length_of(double_word p) {

@@ -22,6 +22,7 @@ pub(crate) fn rule(primitive: Primitive, width: Width) -> Option<Vec<Step>> {
         }
         // frsqrte has only 8 bits, which is too few for either.
         Primitive::NativeRsqrt | Primitive::HalfRsqrt => return None,
+        Primitive::TameQuotient(_) | Primitive::TameRoot(_) => return None,
         Primitive::UnpackUnorm8 => vec![Cast(Float), Over(255.0)],
         Primitive::PackUnorm8 => {
             [vec![Times(255.0)], to_integer(Float, UChar, Rte, width)].concat()

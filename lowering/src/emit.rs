@@ -66,6 +66,8 @@ impl<'c> Emitter<'_, 'c> {
             }
             Step::AtMost(limit) => self.at_most(x, self.real(limit)),
             Step::RefineRsqrt => self.refine_rsqrt(x),
+            Step::QuotientFrom(ref estimate) => self.quotient(x, arguments[1], estimate),
+            Step::RootFrom(ref estimate) => self.root(x, estimate),
             Step::WithoutNan => self.select_if(FloatPredicate::ORD, [x, x], x, self.real(0.0)),
             Step::Native(ref native) if native.lanes == 1 => self.lane_by_lane(x, native),
             Step::Native(ref native) => self.native(x, native),
@@ -175,6 +177,33 @@ impl<'c> Emitter<'_, 'c> {
             [self.real(1.0), self.generic("llvm.fabs", &[excess])?],
             refined,
             y,
+        )
+    }
+
+    /// c - a b, rounded once.
+    fn remainder(&self, a: Value<'c>, b: Value<'c>, c: Value<'c>) -> Result<Value<'c>, Error> {
+        self.generic("llvm.fma", &[self.times(a, -1.0)?, b, c])
+    }
+
+    fn quotient(&self, a: Value<'c>, b: Value<'c>, estimate: &Native) -> Result<Value<'c>, Error> {
+        let rough = self.lane_by_lane(b, estimate)?;
+        let reciprocal =
+            self.generic("llvm.fma", &[rough, self.remainder(b, rough, self.real(1.0))?, rough])?;
+        let first = self.builder.build_binop(InstructionOpcode::FMul, a, reciprocal, "")?;
+        self.generic("llvm.fma", &[reciprocal, self.remainder(b, first, a)?, first])
+    }
+
+    /// Adding the least normal number keeps the estimate finite at 0, and changes no other x.
+    fn root(&self, x: Value<'c>, estimate: &Native) -> Result<Value<'c>, Error> {
+        let least = self.real(f32::MIN_POSITIVE.into());
+        let inverse = self.lane_by_lane(
+            self.builder.build_binop(InstructionOpcode::FAdd, x, least, "")?,
+            estimate,
+        )?;
+        let first = self.builder.build_binop(InstructionOpcode::FMul, x, inverse, "")?;
+        self.generic(
+            "llvm.fma",
+            &[self.remainder(first, first, x)?, self.times(inverse, 0.5)?, first],
         )
     }
 

@@ -15,11 +15,16 @@ pub(crate) fn rule(primitive: Primitive) -> Option<Vec<Step>> {
         Primitive::UnpackUnorm8 => vec![Cast(Float), Over(255.0)],
         Primitive::PackUnorm8 => vec![Times(255.0), cvt(Float, UInt, Rte), Saturate(UChar)],
         // PTX ISA, "rsqrt": a relative error of at most 2^-22.9.
-        Primitive::NativeRsqrt | Primitive::HalfRsqrt => {
-            vec![Step::Native(Native::new("llvm.nvvm.rsqrt.approx.ftz.f", 1, Float))]
-        }
+        Primitive::NativeRsqrt | Primitive::HalfRsqrt => vec![Step::Native(estimate("rsqrt"))],
+        // div.rn and sqrt.rn are these steps too, with a test of the range and a branch that cost as much again.
+        Primitive::TameQuotient(Float) => vec![Step::QuotientFrom(estimate("rcp"))],
+        Primitive::TameRoot(Float) => vec![Step::RootFrom(estimate("rsqrt"))],
         _ => return None,
     })
+}
+
+fn estimate(name: &str) -> Native {
+    Native::new(format!("llvm.nvvm.{name}.approx.ftz.f"), 1, Float)
 }
 
 fn convert(Conversion { from, to, saturate, rounding }: Conversion) -> Option<Vec<Step>> {

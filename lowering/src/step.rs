@@ -27,6 +27,11 @@ pub enum Step {
     /// One step of Newton's method on an estimate of 1 / sqrt(x), where x is the primitive's argument.
     /// An estimate of 0 or infinity stays.
     RefineRsqrt,
+    /// The rounded quotient of the two arguments, from an estimate of the divisor's reciprocal that is within 1 ULP
+    /// (Markstein, 1990).
+    QuotientFrom(Native),
+    /// The rounded square root, from such an estimate of its reciprocal.
+    RootFrom(Native),
     /// Makes NaN 0.
     WithoutNan,
     /// A target's own intrinsic.

@@ -65,7 +65,7 @@ fn every_kind_of_check_replays() -> Result<(), Failed> {
     let report = Report::read(&folder.path().join("r"))?;
     let evidence: Vec<_> = report.devices.iter().map(|device| device.evidence).collect();
     assert_eq!(evidence, [Evidence::Hardware, Evidence::Skipped, Evidence::Skipped]);
-    assert_eq!(report.outcomes.len(), 16);
+    assert_eq!(report.outcomes.len(), 15);
     for outcome in report.outcomes {
         let bits =
             if outcome.builtin.starts_with("native") { Verdict::Exempt } else { Verdict::Pass };

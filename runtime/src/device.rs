@@ -21,14 +21,7 @@ impl Device {
     /// Fails with what is missing if nothing here can run `target`.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
         if target.is_gpu() && cuda::gpu_name().is_err() {
-            let host = Self::host()?.isa;
-            // The GPU's code has FMA and rounding instructions, for which LLVM would call libm.
-            if host.arch == Arch::X86 && !host.has(Extension::Avx2) {
-                return Err(Error::Unavailable(format!(
-                    "there is no GPU, and the model of {target} needs AVX2"
-                )));
-            }
-            return Ok(Self { target, isa: host, evidence: Evidence::Modelled });
+            return Self::modelled(target);
         }
         if target.is_gpu() || is_native(target) {
             return Ok(Self { target, isa: target, evidence: Evidence::Hardware });
@@ -56,6 +49,16 @@ impl Device {
             )));
         }
         Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+    }
+
+    /// The model of a GPU, whether or not one is here.
+    pub fn modelled(target: &'static Target) -> Result<Self, Error> {
+        let host = Self::host()?.isa;
+        // The GPU's code has FMA and rounding instructions, for which LLVM would call libm.
+        if host.arch == Arch::X86 && !host.has(Extension::Avx2) {
+            return Err(Error::Unavailable(format!("the model of {target} needs AVX2")));
+        }
+        Ok(Self { target, isa: host, evidence: Evidence::Modelled })
     }
 
     /// The widest target that this processor runs itself.

@@ -89,7 +89,7 @@ impl Program {
         match &mut self.loaded {
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),
-            Loaded::Cuda(program) => Ok(program.time(kernel, launch, 1)?.1),
+            Loaded::Cuda(program) => Ok(program.run(kernel, launch, None)?.1),
         }
     }
 
@@ -100,7 +100,7 @@ impl Program {
                 program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
             }
             Loaded::Cuda(program) => {
-                program.time(launch.kernel_in(&self.kernels)?, launch, repeats)
+                program.run(launch.kernel_in(&self.kernels)?, launch, Some(repeats))
             }
             Loaded::Emulated(_) => {
                 Err(Error::Unavailable("an emulated device has no meaningful speed".into()))

@@ -10,7 +10,8 @@ use clforge_catalog::{Kernel, abi};
 
 use crate::{Argument, Error, Launch};
 
-const GAP: usize = 1 << 20;
+/// A GPU can touch all of its span, so there a gap would only hide stray writes.
+pub(crate) const GAP: usize = 1 << 20;
 
 /// Offsets from the start of the span.
 #[derive(Clone)]
@@ -32,6 +33,7 @@ pub(crate) type Handles<'a> = &'a dyn Fn(usize, u32, u64) -> [u64; 2];
 pub(crate) struct Plan<'a> {
     launch: &'a Launch,
     range: abi::Range,
+    gap: usize,
     pub(crate) groups: u64,
     /// The bytes that the span takes.
     pub(crate) size: usize,
@@ -42,7 +44,12 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(kernel: &Kernel, launch: &'a Launch, threads: usize) -> Result<Self, Error> {
+    pub(crate) fn new(
+        kernel: &Kernel,
+        launch: &'a Launch,
+        threads: usize,
+        gap: usize,
+    ) -> Result<Self, Error> {
         let (range, groups) = launch.range.resolve(kernel)?;
         let mut local_size = kernel.local_size;
         let mut buffers = Vec::new();
@@ -67,7 +74,7 @@ impl<'a> Plan<'a> {
         }
 
         let range = abi::Range { local_memory_size: local_size as u64, ..range };
-        let mut plan = Self { launch, range, groups, size: GAP, segments: Vec::new(), places };
+        let mut plan = Self { launch, range, gap, groups, size: gap, segments: Vec::new(), places };
         let values = launch.arguments.iter().map(|argument| 8 + Self::value_size(argument));
         plan.add_segment(size_of::<abi::Range>() + values.sum::<usize>(), 8);
         (0..threads).for_each(|_| plan.add_segment(local_size, abi::MAX_ALIGNMENT));
@@ -79,7 +86,7 @@ impl<'a> Plan<'a> {
         let end = self.size + size.max(1).next_multiple_of(rustix::param::page_size());
         let start = end - size.next_multiple_of(alignment);
         self.segments.push(Segment { pages: self.size..end, contents: start..start + size });
-        self.size = end + GAP;
+        self.size = end + self.gap;
     }
 
     /// The bytes that an argument takes in the block. An image's descriptor and levels follow its address.

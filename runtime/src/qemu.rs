@@ -10,7 +10,7 @@ use clforge_toolchain::{self as toolchain, Cache, Clang, Key, Tool};
 use object::{Object, ObjectSymbol};
 use tempfile::TempDir;
 
-use crate::memory::Plan;
+use crate::memory::{GAP, Plan};
 use crate::{Error, Launch, STACK_SIZE};
 
 const RUNNER: &str = include_str!("../c/runner.c");
@@ -118,7 +118,7 @@ impl Program {
     }
 
     pub(crate) fn run(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
-        let plan = Plan::new(kernel, launch, 1)?;
+        let plan = Plan::new(kernel, launch, 1, GAP)?;
         let symbol = abi::launch_symbol(&kernel.name);
         let file = object::File::parse(&*self.executable)
             .map_err(|error| Error::Load(error.to_string()))?;

@@ -83,6 +83,13 @@ pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
             call.add_attribute(place, kept);
         }
     }
+    // A descriptor stays the same throughout a launch, so LLVM may read each field once.
+    for (index, _) in (0..)
+        .zip(&kernel.parameters)
+        .filter(|(_, parameter)| matches!(parameter.kind, ParameterKind::Image(_)))
+    {
+        entry.add_attribute(AttributeLoc::Param(index), attribute(context, "noalias"));
+    }
     builder.build_return(None)?;
     Ok(())
 }

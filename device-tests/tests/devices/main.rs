@@ -3,6 +3,7 @@
 mod abi;
 mod builtins;
 mod cases;
+mod gpu;
 mod images;
 mod piglit;
 mod records;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         abi::trials(),
         builtins::trials(),
         cases::trials(),
+        gpu::trials(),
         images::trials(),
         piglit::trials(),
         records::trials(),

@@ -94,7 +94,8 @@ CVTS(d, double, ll, long)
 CVTS(d, double, ull, ulong)
 CVT(TO_REAL, d2f, double, float)
 
-// Only its error is specified, so the model is within that and no more like it.
-float MODEL(rsqrt_approx_ftz_f)(float x) {
-  return 1 / sqrt((double)(fabs(x) < FLT_MIN ? copysign(0.0f, x) : x));
-}
+static double flushed(float x) { return fabs(x) < FLT_MIN ? copysign(0.0f, x) : x; }
+
+// Only their errors are specified, so the models are within those and no more like them.
+float MODEL(rsqrt_approx_ftz_f)(float x) { return 1 / sqrt(flushed(x)); }
+float MODEL(rcp_approx_ftz_f)(float x) { return flushed(1 / flushed(x)); }

@@ -1,5 +1,6 @@
 // Surfaces and textures, as the PTX ISA and the CUDA programming guide describe them. A handle is
 // the address of the image's descriptor, with the level in its top 16 bits.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 typedef struct {
   global uchar *pixels;
@@ -89,9 +90,9 @@ static double texel_channel(array a, int3 at, int channel) {
   case CLK_UNORM_INT16:
     return bits / 65535.0;
   case CLK_SNORM_INT8:
-    return max((char)bits / 127.0, -1.0);
+    return (char)bits / 127.0;
   case CLK_SNORM_INT16:
-    return max((short)bits / 32767.0, -1.0);
+    return (short)bits / 32767.0;
   case CLK_HALF_FLOAT:
     return vload_half(0, (private half *)&bits);
   default:
@@ -99,21 +100,43 @@ static double texel_channel(array a, int3 at, int channel) {
   }
 }
 
-// The weight along each axis has eight fractional bits.
+// The guide gives a weight eight fractional bits. How products of weights and the results are
+// rounded was measured on an H100.
+static int share_of(int whole, int weight) { return (whole * weight + 128) >> 8; }
+
+static int weight_of(int3 fraction, int3 step) {
+  int slice = step.z ? fraction.z : 256 - fraction.z;
+  int column = step.x ? share_of(slice, fraction.x) : slice - share_of(slice, fraction.x);
+  int diagonal = share_of(column, step.x ? fraction.y : 256 - fraction.y);
+  return step.x == step.y ? diagonal : column - diagonal;
+}
+
+static float rounded_as(uint type, double sum) {
+  switch (type) {
+  case CLK_FLOAT:
+    return sum;
+  case CLK_HALF_FLOAT:
+    return convert_half(sum);
+  case CLK_SNORM_INT8:
+  case CLK_SNORM_INT16:
+    return max(rint(sum * 32767) / 32767, -1.0);
+  default:
+    return rint(sum * 65535) / 65535;
+  }
+}
+
 static float4 linear_filter(array a, float3 at) {
-  double3 fixed = floor((convert_double3(at) - 0.5) * 256 + 0.5) / 256;
-  double3 weight = fixed - floor(fixed);
+  int3 fixed = convert_int3_rtn((convert_double3(at) - 0.5) * 256 + 0.5);
   float4 color = as_float(JUNK);
   for (int channel = 0; channel < a.channels; channel++) {
     double sum = 0;
     for (int corner = 0; corner < 8; corner++) {
       int3 step = (int3)(corner, corner >> 1, corner >> 2) & 1;
-      double3 share = convert_long3(step) != 0 ? weight : 1 - weight;
-      if (share.x * share.y * share.z != 0)
-        sum += share.x * share.y * share.z *
-               texel_channel(a, convert_int3(floor(fixed)) + step, channel);
+      int weight = weight_of(fixed & 255, step);
+      if (weight != 0)
+        sum += weight * texel_channel(a, (fixed >> 8) + step, channel) / 256;
     }
-    color[channel] = sum;
+    color[channel] = rounded_as(a.type, sum);
   }
   return color;
 }

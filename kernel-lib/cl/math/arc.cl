@@ -28,7 +28,7 @@ INTERNAL vreal in_half_turns(angle a) {
 // asin a for a <= 1/2. Beyond that, acos a = 2 asin sqrt((1 - a) / 2), which is NaN beyond 1.
 INTERNAL double_word lesser_arc(vreal a, vmask beyond) {
   vreal square = beyond ? fma(a, -0.5f, 0.5f) : a * a;
-  vreal side = __builtin_elementwise_sqrt(square);
+  vreal side = tame_root(square);
   vreal hi = beyond ? side + side : a;
   vreal lo = beyond ? fma(-side, side, square) * rough_reciprocal(side) : (vreal)0;
   return (double_word){hi, fma(hi * square, polynomial(square, ASIN_TAIL), lo)};

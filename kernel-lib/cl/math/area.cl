@@ -9,7 +9,7 @@
 
 // ln(a + sqrt(a^2 + one)).
 INTERNAL vreal log_of_sum_with_root(vreal a, real one) {
-  double_word side = root(normalized(plus(two_product(a, a), one)));
+  double_word side = root(normalized(plus(two_product(a, a), one)), true);
   return log_core(reduce_wide(plus(side, a)));
 }
 
@@ -38,7 +38,7 @@ EXPORT vreal _cl_acosh(vreal x) {
 // atanh a = ln((1 + a) / (1 - a)) / 2.
 EXPORT vreal _cl_atanh(vreal x) {
   vreal a = magnitude(x);
-  vreal y = 0.5f * log_core(reduce_wide(over(fast_two_sum(1, a), fast_two_sum(1, -a))));
+  vreal y = 0.5f * log_core(reduce_wide(tame_over(fast_two_sum(1, a), fast_two_sum(1, -a))));
   y = a < TINY ? a : a < 1 ? y : a == 1 ? (vreal)INFINITY : (vreal)NAN;
   return with_sign_of(y, x);
 }

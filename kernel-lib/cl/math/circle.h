@@ -36,7 +36,7 @@ INTERNAL vreal circular(enum circular function, quadrant x) {
   double_word s = normalized(p.sine);
   double_word c = normalized(p.cosine);
   vmask odd = is_odd(x.n);
-  return rounded(over(choose(odd, negated(c), s), choose(odd, s, c)));
+  return rounded(tame_over(choose(odd, negated(c), s), choose(odd, s, c)));
 }
 
 SLOW_PATH vreal of_large(enum circular function, vreal a) {

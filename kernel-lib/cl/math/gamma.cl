@@ -58,8 +58,8 @@ INTERNAL vmask is_negative(vreal x) { return (x < 0) & !is_whole(0.5f * round_to
 INTERNAL vreal gamma_near(vreal x) {
   recurrence x_is = recur(x);
   double_word inverse = wide_polynomial(x_is.r, INVERSE_GAMMA);
-  return rounded(over(choose(x_is.above, x_is.factors, (double_word){1, 0}),
-                      choose(x_is.above, inverse, product(inverse, x_is.factors))));
+  return rounded(tame_over(choose(x_is.above, x_is.factors, (double_word){1, 0}),
+                           choose(x_is.above, inverse, product(inverse, x_is.factors))));
 }
 
 INTERNAL vreal gamma_far(vreal x) {

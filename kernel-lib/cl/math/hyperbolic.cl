@@ -12,7 +12,7 @@ INTERNAL vreal hyperbolic(vreal a, bool is_sinh) {
   double_word less_one = expm1_wide(a);
   double_word whole = plus(less_one, 1);
   double_word first = is_sinh ? less_one : whole;
-  double_word second = over(is_sinh ? less_one : (double_word){1, 0}, whole);
+  double_word second = tame_over(is_sinh ? less_one : (double_word){1, 0}, whole);
   double_word sum = fast_two_sum(first.hi, second.hi);
   vreal y = 0.5f * (sum.hi + (sum.lo + (first.lo + second.lo)));
   vmask rare = !(a < NORMAL_LIMIT * LN2_HI);
@@ -31,7 +31,7 @@ EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(magnitude(x), false); }
 EXPORT vreal _cl_tanh(vreal x) {
   vreal a = magnitude(x);
   double_word less_one = expm1_wide(a > 20 ? (vreal)40 : a + a);
-  return is_nan(x) ? x + x : with_sign_of(rounded(over(less_one, plus(less_one, 2))), x);
+  return is_nan(x) ? x + x : with_sign_of(rounded(tame_over(less_one, plus(less_one, 2))), x);
 }
 
 EXPORT_HALF_UNARY(_cl_sinh)

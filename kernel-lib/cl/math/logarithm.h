@@ -23,7 +23,7 @@ INTERNAL vreal fraction_of(vword offset) {
 }
 
 INTERNAL log_reduced reduce_fraction(vword offset, vreal extra, vreal f) {
-  vreal s = f / (2 + f);
+  vreal s = tame_quotient(f, 2 + f);
   return (log_reduced){small_to_real(offset >> MANTISSA_BITS, EXPONENT_BIAS + extra), s,
                        fma(-s, f, fma(-2, s, f))};
 }

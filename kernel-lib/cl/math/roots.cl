@@ -9,8 +9,8 @@
 
 // y = 1 / s for s = sqrt(x), with the remainders of both roundings.
 INTERNAL vreal rsqrt_core(vreal x) {
-  vreal s = __builtin_elementwise_sqrt(x);
-  vreal y = 1 / s;
+  vreal s = tame_root(x);
+  vreal y = tame_quotient(1, s);
   return fma(y, fma(fma(-s, s, x) * y, -0.5f * y, fma(-s, y, 1)), y);
 }
 

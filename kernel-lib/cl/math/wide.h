@@ -3,6 +3,7 @@
 #pragma once
 
 #include "primitive/fma.h"
+#include "primitive/tame.h"
 
 // Makes the high word the rounded sum.
 INTERNAL double_word normalized(double_word a) { return fast_two_sum(a.hi, a.lo); }
@@ -42,14 +43,22 @@ INTERNAL double_word product(double_word a, double_word b) {
   return (double_word){p.hi, fma(a.hi, b.lo, p.lo)};
 }
 
-// b is normalised.
-INTERNAL double_word over(double_word a, double_word b) {
-  vreal quotient = a.hi / b.hi;
-  return (double_word){quotient, fma(-quotient, b.lo, fma(-quotient, b.hi, a.hi) + a.lo) / b.hi};
+// With `is_tame`, the high words are tame. A low word that is not would be too small to count.
+INTERNAL vreal divided(vreal a, vreal b, bool is_tame) {
+  return is_tame ? tame_quotient(a, b) : a / b;
 }
 
+// b is normalised.
+INTERNAL double_word wide_quotient(double_word a, double_word b, bool is_tame) {
+  vreal hi = divided(a.hi, b.hi, is_tame);
+  return (double_word){hi, divided(fma(-hi, b.lo, fma(-hi, b.hi, a.hi) + a.lo), b.hi, is_tame)};
+}
+
+INTERNAL double_word over(double_word a, double_word b) { return wide_quotient(a, b, false); }
+INTERNAL double_word tame_over(double_word a, double_word b) { return wide_quotient(a, b, true); }
+
 // a is normalised and positive.
-INTERNAL double_word root(double_word a) {
-  vreal hi = __builtin_elementwise_sqrt(a.hi);
-  return (double_word){hi, (fma(-hi, hi, a.hi) + a.lo) / (hi + hi)};
+INTERNAL double_word root(double_word a, bool is_tame) {
+  vreal hi = is_tame ? tame_root(a.hi) : __builtin_elementwise_sqrt(a.hi);
+  return (double_word){hi, divided(fma(-hi, hi, a.hi) + a.lo, hi + hi, is_tame)};
 }

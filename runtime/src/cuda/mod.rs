@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use bytemuck::{Zeroable, bytes_of, pod_read_unaligned};
-use clforge_catalog::{Kernel, ParameterKind, abi};
+use clforge_catalog::{Kernel, Parameter, ParameterKind, abi};
 
 use crate::memory::Plan;
 use crate::{Argument, Error, Launch};
@@ -45,70 +45,40 @@ impl Program {
         ffi::Module::load(gpu()?, ptx).map(Self)
     }
 
-    pub(crate) fn time(
+    /// With `repeats`, the launch is timed.
+    pub(crate) fn run(
         &self,
         kernel: &Kernel,
         launch: &Launch,
-        repeats: usize,
+        repeats: Option<usize>,
     ) -> Result<(Duration, Vec<Vec<u8>>), Error> {
-        let plan = Plan::new(kernel, launch, 1)?;
+        let plan = Plan::new(kernel, launch, 1, 0)?;
         let spare = SPARE.take().filter(|memory| memory.size >= plan.size);
-        let memory = spare.map_or_else(|| ffi::Memory::new(gpu()?, plan.size), Ok)?;
-        let mut pages: Vec<_> =
-            plan.segments.iter().map(|segment| vec![0; segment.pages.len()]).collect();
+        let mut memory = spare.map_or_else(|| ffi::Memory::new(gpu()?, plan.size), Ok)?;
         let mut images = BTreeMap::new();
         for (index, argument) in launch.arguments.iter().enumerate() {
             if let Argument::Image { layout, pixels, .. } = argument {
                 images.insert(index, images::Levels::new(gpu()?, layout, pixels)?);
             }
         }
-        plan.fill(memory.address, &|index, level, _| images[&index].handles(level), &mut pages);
-        for (segment, pages) in plan.segments.iter().zip(&pages) {
-            memory.write(segment.pages.start, pages)?;
-        }
-
-        // The first segment has what a processor's launch function would read.
-        let at = |address: u64| {
-            &pages[0][(address - memory.address) as usize - plan.segments[0].pages.start..]
-        };
-        let addresses = plan.addresses(memory.address);
-        let range: abi::Range = pod_read_unaligned(&at(addresses.range)[..size_of::<abi::Range>()]);
-        if range.local_size.iter().product::<u64>() > MAX_THREADS || range.local_size[2] > MAX_DEPTH
-        {
-            return Err(Error::InvalidLaunch(format!(
-                "on this GPU a work-group has at most {MAX_THREADS} work-items, and {MAX_DEPTH} along its third dimension"
-            )));
-        }
-        let value = |(index, parameter): (u64, &clforge_catalog::Parameter)| {
-            let size = if let ParameterKind::Value(size) = parameter.kind { size } else { 8 };
-            at(pod_read_unaligned(&at(addresses.arguments + 8 * index)[..8]))[..size].to_vec()
-        };
-        let values: Vec<_> = (0..).zip(&kernel.parameters).map(value).collect();
-        let grid = |stretches: [grids::Stretch; 3]| {
-            let first = abi::WorkItem {
-                range,
-                group_id: stretches.map(|stretch| stretch.first_group),
-                ..Zeroable::zeroed()
-            };
-            ffi::Grid {
-                blocks: stretches.map(|stretch| stretch.groups),
-                threads: stretches.map(|stretch| stretch.size),
-                parameters: [&values[..], &[bytes_of(&first).to_vec()]].concat(),
-            }
-        };
-        let (grids, symbol) = (
-            Vec::from_iter(grids::cover(&range).into_iter().map(grid)),
-            abi::launch_symbol(&kernel.name),
+        let base = memory.address;
+        plan.fill(
+            base,
+            &|index, level, _| images[&index].handles(level),
+            &mut pages(&plan, memory.bytes()),
         );
-        let times =
-            (0..repeats).map(|_| self.0.launch(&symbol, &grids, range.local_memory_size as u32));
-        let time = times.collect::<Result<Vec<_>, _>>()?.into_iter().min().unwrap_or_default();
 
-        for (segment, pages) in plan.segments.iter().zip(&mut pages) {
-            memory.read(segment.pages.start, pages)?;
-        }
+        let (grids, shared_bytes) = grids_of(kernel, &plan, base, memory.bytes())?;
+        let queue = || self.0.launch(&abi::launch_symbol(&kernel.name), &grids, shared_bytes);
+        let time = memory.around(plan.size, || match repeats {
+            Some(repeats) => {
+                (0..repeats).try_fold(Duration::MAX, |best, _| Ok(best.min(self.0.timed(queue)?)))
+            }
+            None => queue().map(|()| Duration::ZERO),
+        })?;
+
+        let mut results = plan.results(&pages(&plan, memory.bytes()))?;
         SPARE.set(Some(memory));
-        let mut results = plan.results(&pages)?;
         for (&index, levels) in
             images.iter().filter(|&(&index, _)| launch.arguments[index].is_read_back())
         {
@@ -116,4 +86,42 @@ impl Program {
         }
         Ok((time, results))
     }
+}
+
+fn pages<'m>(plan: &Plan, mut span: &'m mut [u8]) -> Vec<&'m mut [u8]> {
+    plan.segments.iter().filter_map(|segment| span.split_off_mut(..segment.pages.len())).collect()
+}
+
+/// The grids, and the dynamic shared memory of each block. `span` has what a processor's launch function would read.
+fn grids_of(
+    kernel: &Kernel,
+    plan: &Plan,
+    base: u64,
+    span: &[u8],
+) -> Result<(Vec<ffi::Grid>, u32), Error> {
+    let (at, addresses) = (|address: u64| &span[(address - base) as usize..], plan.addresses(base));
+    let range: abi::Range = pod_read_unaligned(&at(addresses.range)[..size_of::<abi::Range>()]);
+    if range.local_size.iter().product::<u64>() > MAX_THREADS || range.local_size[2] > MAX_DEPTH {
+        return Err(Error::InvalidLaunch(format!(
+            "on this GPU a work-group has at most {MAX_THREADS} work-items, and {MAX_DEPTH} along its third dimension"
+        )));
+    }
+    let value = |(index, parameter): (u64, &Parameter)| {
+        let size = if let ParameterKind::Value(size) = parameter.kind { size } else { 8 };
+        at(pod_read_unaligned(&at(addresses.arguments + 8 * index)[..8]))[..size].to_vec()
+    };
+    let values: Vec<_> = (0..).zip(&kernel.parameters).map(value).collect();
+    let grid = |stretches: [grids::Stretch; 3]| {
+        let first = abi::WorkItem {
+            range,
+            group_id: stretches.map(|stretch| stretch.first_group),
+            ..Zeroable::zeroed()
+        };
+        ffi::Grid {
+            blocks: stretches.map(|stretch| stretch.groups),
+            threads: stretches.map(|stretch| stretch.size),
+            parameters: [&values[..], &[bytes_of(&first).to_vec()]].concat(),
+        }
+    };
+    Ok((grids::cover(&range).into_iter().map(grid).collect(), range.local_memory_size as u32))
 }

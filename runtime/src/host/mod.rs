@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::arrays::{has_surface, has_texture};
-use crate::memory::Plan;
+use crate::memory::{GAP, Plan};
 use crate::{Argument, Error, Launch, STACK_SIZE};
 
 /// Spans of work-groups for each thread, so that uneven work still spreads.
@@ -54,7 +54,7 @@ impl Program {
         drive: impl FnOnce(&(dyn Fn(u64, u64) + Sync), u64) -> T + Send,
     ) -> Result<(T, Vec<Vec<u8>>), Error> {
         let pool = pool()?;
-        let plan = Plan::new(kernel, launch, pool.current_num_threads())?;
+        let plan = Plan::new(kernel, launch, pool.current_num_threads(), GAP)?;
         let entry = self.code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
         let mut span = SPARE
             .take()

@@ -45,8 +45,11 @@ functions! {
     cuFuncSetAttribute(Handle, c_int, c_int);
     cuMemAlloc_v2(*mut u64, usize);
     cuMemFree_v2(u64);
-    cuMemcpyHtoD_v2_ptds(u64, *const c_void, usize);
-    cuMemcpyDtoH_v2_ptds(*mut c_void, u64, usize);
+    cuMemAllocHost_v2(*mut *mut u8, usize);
+    cuMemFreeHost(*mut u8);
+    cuMemcpyHtoDAsync_v2_ptsz(u64, *const u8, usize, Handle);
+    cuMemcpyDtoHAsync_v2_ptsz(*mut u8, u64, usize, Handle);
+    cuStreamSynchronize_ptsz(Handle);
     cuLaunchKernel_ptsz(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *const *const u8, Handle);
     cuEventCreate(*mut Handle, c_uint);
     cuEventDestroy_v2(Handle);
@@ -84,9 +87,11 @@ macro_rules! call {
     };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
 mod array;
+mod memory;
 pub(super) use array::{Array, ArrayShape};
+pub(super) use memory::Memory;
 
 impl Gpu {
     pub(super) fn find() -> Result<Self, String> {
@@ -184,31 +189,31 @@ impl Module {
         Ok(Self(gpu, module))
     }
 
-    /// Runs the grids one after another, and gives the time by the GPU's clock.
+    /// Queues the grids one after another.
     pub(super) fn launch(
         &self,
         symbol: &str,
         grids: &[Grid],
         shared_bytes: u32,
-    ) -> Result<Duration, Error> {
+    ) -> Result<(), Error> {
         let (gpu, name) =
             (self.0, CString::new(symbol).map_err(|error| Error::Load(error.to_string()))?);
-        let (mut function, mut milliseconds, [start, end]) =
-            (null_mut(), 0.0, [Event::new(gpu)?, Event::new(gpu)?]);
+        let mut function = null_mut();
         let refused = |cause| Error::InvalidLaunch(format!("the GPU refuses the launch: {cause}"));
         // SAFETY: the handles are live, and the arguments were checked against the kernel's parameters. The kernel
-        // itself can touch only the GPU's memory.
+        // itself can touch only what the GPU has mapped.
         unsafe {
             call!(gpu, cuModuleGetFunction(&mut function, self.1, name.as_ptr()))
                 .map_err(Error::Load)?;
-            call!(
-                gpu,
-                cuFuncSetAttribute(function, MAX_DYNAMIC_SHARED_BYTES, shared_bytes as c_int)
-            )
-            .map_err(|_| {
-                refused(format!("it has no room for {shared_bytes} more bytes of local memory"))
-            })?;
-            call!(gpu, cuEventRecord_ptsz(start.1, null_mut())).map_err(Error::Fault)?;
+            if shared_bytes > 0 {
+                call!(
+                    gpu,
+                    cuFuncSetAttribute(function, MAX_DYNAMIC_SHARED_BYTES, shared_bytes as c_int)
+                )
+                .map_err(|_| {
+                    refused(format!("it has no room for {shared_bytes} more bytes of local memory"))
+                })?;
+            }
             for Grid { blocks: [x, y, z], threads: [a, b, c], parameters } in grids {
                 let addresses: Vec<_> = parameters.iter().map(Vec::as_ptr).collect();
                 call!(
@@ -229,6 +234,21 @@ impl Module {
                 )
                 .map_err(refused)?;
             }
+        }
+        Ok(())
+    }
+
+    /// The time of what `queue` queues, by the GPU's clock.
+    pub(super) fn timed(
+        &self,
+        queue: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<Duration, Error> {
+        let (gpu, mut milliseconds) = (self.0, 0.0);
+        let [start, end] = [Event::new(gpu)?, Event::new(gpu)?];
+        // SAFETY: the events are live.
+        unsafe {
+            call!(gpu, cuEventRecord_ptsz(start.1, null_mut())).map_err(Error::Fault)?;
+            queue()?;
             call!(gpu, cuEventRecord_ptsz(end.1, null_mut())).map_err(Error::Fault)?;
             call!(gpu, cuEventSynchronize(end.1)).map_err(Error::Fault)?;
             call!(gpu, cuEventElapsedTime(&mut milliseconds, start.1, end.1))
@@ -260,60 +280,5 @@ impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is this one's own.
         let _ = unsafe { call!(self.0, cuEventDestroy_v2(self.1)) };
-    }
-}
-
-/// Memory on the GPU.
-pub(super) struct Memory {
-    gpu: &'static Gpu,
-    pub(super) address: u64,
-    pub(super) size: usize,
-}
-
-impl Memory {
-    pub(super) fn new(gpu: &'static Gpu, size: usize) -> Result<Self, Error> {
-        gpu.enter()?;
-        let mut address = 0;
-        // SAFETY: the call only writes the address.
-        unsafe { call!(gpu, cuMemAlloc_v2(&mut address, size)) }
-            .map_err(|cause| Error::Unavailable(format!("cannot allocate the buffers: {cause}")))?;
-        Ok(Self { gpu, address, size })
-    }
-
-    pub(super) fn write(&self, offset: usize, bytes: &[u8]) -> Result<(), Error> {
-        // SAFETY: the driver reads exactly `bytes`, and checks the other side itself.
-        unsafe {
-            call!(
-                self.gpu,
-                cuMemcpyHtoD_v2_ptds(
-                    self.address + offset as u64,
-                    bytes.as_ptr().cast(),
-                    bytes.len()
-                )
-            )
-        }
-        .map_err(Error::Unavailable)
-    }
-
-    pub(super) fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<(), Error> {
-        // SAFETY: the driver writes exactly `bytes`, before it returns.
-        unsafe {
-            call!(
-                self.gpu,
-                cuMemcpyDtoH_v2_ptds(
-                    bytes.as_mut_ptr().cast(),
-                    self.address + offset as u64,
-                    bytes.len()
-                )
-            )
-        }
-        .map_err(Error::Unavailable)
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // SAFETY: the memory is this one's own, and no launch is running.
-        let _ = unsafe { call!(self.gpu, cuMemFree_v2(self.address)) };
     }
 }

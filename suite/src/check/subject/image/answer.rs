@@ -1,6 +1,6 @@
 //! What one call must give.
 
-use clforge_catalog::image::{Addressing, Layout, Level, Sampler};
+use clforge_catalog::image::{Addressing, ChannelType, Layout, Level, Sampler};
 use clforge_catalog::{Rounding, Scalar};
 use clforge_oracle::float::Format;
 use clforge_oracle::image::{Color, Image, cube_face, encode, nearest_layer, units};
@@ -10,8 +10,7 @@ use super::signature::{Call, Operation, Role, Signature};
 const EPSILON: f64 = f32::EPSILON as f64;
 /// The promised bound of a filter, as a share of the largest pixel that it takes.
 const FILTER_ERROR: f64 = 8.0 * EPSILON;
-/// The same for a GPU's own filter, along each axis. Its weights have eight fractional bits, so each is up to
-/// 2^-9 off, between pixels that may differ by twice the largest.
+/// The same for each pixel that a GPU's own filter takes, as the weights have eight fractional bits.
 const TEXTURE_ERROR: f64 = 1.0 / 256.0;
 /// The promised bound of a level of detail that comes from gradients.
 const LOD_ERROR: f64 = 32.0 * EPSILON;
@@ -187,8 +186,13 @@ pub(super) fn read(
             _ => (0.0, 0.0),
         };
         if is_textured {
-            let axes = image.layout.shape.dimensions() as f64;
-            promised += axes * TEXTURE_ERROR * scale + step / 2.0 + f64::from(f32::MIN_POSITIVE);
+            let taps = f64::from(1 << image.layout.shape.dimensions());
+            let least = if format.channel_type == ChannelType::HalfFloat {
+                0.5_f64.powi(24)
+            } else {
+                f32::MIN_POSITIVE.into()
+            };
+            promised += taps * TEXTURE_ERROR * scale + step + least;
             specified = specified.max(promised);
         }
         // A half is the float, rounded again.

@@ -146,7 +146,12 @@ impl<'a> Calls<'a> {
         let (Answer { value, promised, specified }, scalar) = (answer, self.signature.value.scalar);
         let (right, got) = if scalar.is_float() {
             let format = Format::of(scalar);
-            (format.canonical(format.nearest(value)), format.value(bits))
+            // Infinity is as near as the least number that rounds to it.
+            let got = format.value(bits);
+            (
+                format.canonical(format.nearest(value)),
+                if scalar == Scalar::Half { got.clamp(-65520.0, 65520.0) } else { got },
+            )
         } else {
             (value as i64 as u64 & scalar.mask(), integer_value(scalar, bits) as f64)
         };

@@ -1,0 +1,125 @@
+//! What only NVIDIA's own assembler and hardware can say of nvptx64.
+
+use std::path::Path;
+
+use approx::abs_diff_eq;
+use clforge_catalog::image::{
+    ChannelOrder, ChannelType, Filter, Layout, PixelFormat, Sampler, Shape,
+};
+use clforge_catalog::{Scalar, Target};
+use clforge_compiler::{Inlining, Library, Options, Source, compile};
+use clforge_harness::Device;
+use clforge_harness::check::{Check, Probe};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
+use clforge_runtime::{Argument, Launch, NdRange};
+use clforge_toolchain::Tool;
+use libtest_mimic::{Completion, Failed, Trial};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        Trial::ignorable_test("gpu::ptxas_accepts_the_code", assembles),
+        Trial::ignorable_test("gpu::the_model_filters_as_the_hardware_does", filters_alike),
+    ]
+}
+
+/// A part of every family.
+fn assembles() -> Result<Completion, Failed> {
+    let ptxas = match Tool::find("ptxas", "CLFORGE_PTXAS", &["ptxas".into()]) {
+        Ok(ptxas) => ptxas,
+        Err(error) => return Ok(Completion::ignored_with(error.to_string())),
+    };
+    let sample = Check { quick: true, shard: "1/3".parse()?, ..Check::default() }.programs()?;
+    let file = tempfile::NamedTempFile::new()?;
+    for probes in sample {
+        let spir = Source::new("sample.cl", Probe::by_symbol(&probes))
+            .to_spir(&["-cl-std=CL3.0".into()])?
+            .module;
+        std::fs::write(
+            &file,
+            compile(&spir, &Library::Own, &Options::new(Target::named("nvptx64")?))?.code,
+        )?;
+        ptxas.run(
+            ["-arch=sm_75", "-O0", "-o", "/dev/null"]
+                .map(Path::new)
+                .into_iter()
+                .chain([file.path()]),
+            b"",
+        )?;
+    }
+    Ok(Completion::Completed)
+}
+
+fn filters_alike() -> Result<Completion, Failed> {
+    const READS: usize = 1 << 14;
+    let target = Target::named("nvptx64")?;
+    let devices = match Device::hardware(target) {
+        Ok(hardware) => [hardware, Device::modelled(target)?],
+        Err(error) => return Ok(Completion::ignored_with(error.to_string())),
+    };
+    let (mut worker, mut random) = (Worker::new(DEFAULT_TIME_LIMIT), ChaCha8Rng::seed_from_u64(1));
+    for (shape, lanes) in
+        [(Shape::D1, "x"), (Shape::D2, "xy"), (Shape::D2Array, "xyzw"), (Shape::D3, "xyzw")]
+    {
+        let text = format!(
+            "kernel void k(global float4 *out, global float4 *at, read_only {}_t image, sampler_t sampler) {{
+               out[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].{lanes}); }}",
+            shape.name()
+        );
+        let spir = Source::new("filter.cl", text).to_spir(&[])?.module;
+        let programs =
+            devices.map(|device| worker.build(&spir, &LibraryChoice::Own, device, Inlining::On));
+        // The weights are the same, so only the rounding of their sum is left. No pixel is over 2 in magnitude.
+        for (channel_type, tolerance) in [
+            (ChannelType::Float, 2e-6),
+            (ChannelType::HalfFloat, 2e-3),
+            (ChannelType::UnormInt8, 2e-5),
+            (ChannelType::UnormInt16, 2e-5),
+            (ChannelType::SnormInt8, 1e-4),
+            (ChannelType::SnormInt16, 1e-4),
+        ] {
+            let size = |has: bool| if has { 5 } else { 1 };
+            let layout = Layout {
+                width: 7,
+                height: size(shape.dimensions() > 1),
+                depth: size(shape.dimensions() > 2),
+                layers: size(shape.is_array()),
+                ..Layout::new(shape, PixelFormat { order: ChannelOrder::Rgba, channel_type })
+            };
+            let word = |_| match channel_type.storage() {
+                Scalar::Float => random.random_range(-2.0_f32..2.0).to_le_bytes(),
+                Scalar::Half => (random.random::<u32>() & 0xbfff_bfff).to_le_bytes(),
+                _ => random.random(),
+            };
+            let pixels: Vec<_> = (0..layout.size() / 4).flat_map(word).collect();
+            let at = (0..4 * READS)
+                .flat_map(|_| random.random_range(-1.0_f32..8.0).to_le_bytes())
+                .collect();
+            let sampler = Sampler::all()
+                .find(|sampler| sampler.filter == Filter::Linear && !sampler.normalized)
+                .ok_or("no sampler")?;
+            let arguments = vec![
+                Argument::Output(16 * READS),
+                Argument::input(at),
+                Argument::Image { layout, pixels, read_back: false },
+                Argument::Sampler(sampler),
+            ];
+            let launch =
+                Launch { kernel: "k".into(), range: NdRange::linear(READS as u64), arguments };
+            let mut results = Vec::new();
+            for program in &programs {
+                let bytes = worker.run(program.as_ref()?, launch.clone())?.swap_remove(0);
+                results.push(Vec::from_iter(
+                    bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)),
+                ));
+            }
+            let apart = results[0]
+                .iter()
+                .zip(&results[1])
+                .find(|(a, b)| !abs_diff_eq!(*a, *b, epsilon = tolerance));
+            assert_eq!(apart, None, "{layout}");
+        }
+    }
+    Ok(Completion::Completed)
+}

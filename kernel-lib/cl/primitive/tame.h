@@ -1,0 +1,11 @@
+// Correctly rounded division and square root, for operands that need no test of their range.
+// `Primitive` in the catalog says which those are.
+#pragma once
+
+#include "base/real.h"
+
+INTERNAL vreal PRIMITIVE(tame_quotient_, ELEMENT)(vreal a, vreal b) { return a / b; }
+INTERNAL vreal PRIMITIVE(tame_root_, ELEMENT)(vreal x) { return __builtin_elementwise_sqrt(x); }
+
+#define tame_quotient PRIMITIVE(tame_quotient_, ELEMENT)
+#define tame_root PRIMITIVE(tame_root_, ELEMENT)
