@@ -7,8 +7,10 @@ TARGETS := x86-128 x86-256 x86-512 aarch64
 .PHONY: all test lint bench clean
 .NOTPARALLEL:
 
+# The replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
 all:
 	@ci/setup -- cargo build --release --locked --package clforge
+	@ci/setup -- cargo build --release --locked --package clforge-replay
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 

@@ -19,6 +19,7 @@ pub struct Compiled<'a> {
     devices: Vec<Device>,
     entries: Vec<DeviceEntry>,
     replay: Replay,
+    is_sweep: bool,
 }
 
 impl<'a> Compiled<'a> {
@@ -57,7 +58,7 @@ impl<'a> Compiled<'a> {
         let numbers = programs
             .flat_map(|(number, keys)| keys.iter().map(move |key| (key.as_str(), number)))
             .collect();
-        Ok(Self { folder, numbers, devices, entries, replay })
+        Ok(Self { folder, numbers, devices, entries, replay, is_sweep: bundle.exhaustive })
     }
 }
 
@@ -76,8 +77,10 @@ impl Stage for Compiled<'_> {
         None
     }
 
+    /// A sweep is mostly launches, for which processes would take turns on a GPU. Any other check is mostly the
+    /// driver's compiler, which a process runs on one core.
     fn worker(&self) -> Worker {
-        if self.devices.iter().all(|device| device.target.is_gpu()) {
+        if self.is_sweep && self.devices.iter().all(|device| device.target.is_gpu()) {
             Worker::within_this_process()
         } else {
             Worker::new(DEFAULT_TIME_LIMIT).on_one_thread()

@@ -32,7 +32,7 @@ pub struct Bundle {
     width: Option<usize>,
     seed: u64,
     samples: NonZeroUsize,
-    exhaustive: bool,
+    pub exhaustive: bool,
     quick: bool,
     shard: String,
     pub digest_only: bool,

@@ -238,3 +238,31 @@ fn a_full_print_buffer_says_what_it_lost() {
     let text = printed(r#"for (int i = 0; i < 80669; i++) printf("x");"#);
     assert_eq!(text, "x".repeat(80_659) + "[the print buffer was full, and 10 calls were lost]\n");
 }
+
+#[test]
+fn report_prints_what_check_wrote() {
+    let folder = Folder::new();
+    let checked = folder.run("clforge check 'abs(int?)' --device x86-128 --report r").exits(0);
+    assert_eq!(folder.run("clforge report r").exits(0).stdout, checked.stdout);
+    folder
+        .run("sed 's/\"version\":1/\"version\":9/' r/check.json >new.json; clforge report new.json")
+        .refuses(&["new.json", "version 9"]);
+    folder.run("clforge check abs --export r --device x86-128").refuses(&["is not empty"]);
+    folder
+        .run("clforge check 'abs(int)' --export b --device nvptx64")
+        .exits(0)
+        .prints(&["wrote b"]);
+    folder.run("clforge report b/bundle.json").refuses(&["its format is clforge-bundle"]);
+}
+
+#[test]
+fn an_edit_of_the_sources_needs_no_new_program() {
+    let folder = Folder::new();
+    folder.link("cl", &crate::support::repository().join("kernel-lib/cl"));
+    let check = "CLFORGE_SOURCES=copy clforge check 'fabs(float)' --device x86-128";
+    folder.run(check).refuses(&["copy"]);
+    folder.run(&format!("cp -rL cl copy; {check}")).exits(0);
+    folder
+        .run(&format!("sed -i 's/return magnitude(x)/return x/' copy/math/fields.cl; {check}"))
+        .exits(1);
+}

@@ -3,7 +3,6 @@
 use std::fs;
 
 use clforge_catalog::{Catalog, Mangling, Target};
-use clforge_compiler::Library;
 use clforge_harness::Device;
 
 use crate::support::{DIST, Folder, repository};
@@ -81,11 +80,7 @@ fn a_compiled_kernel_needs_no_runtime() {
 fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
     let folder = Folder::new();
     folder.link("dist", &DIST);
-    let overloads: Vec<_> = Catalog::get()
-        .overloads()
-        .iter()
-        .filter(|overload| Library::own_defines(overload))
-        .collect();
+    let overloads: Vec<_> = Catalog::get().overloads().iter().collect();
     let symbols = |manglings: &[Mangling]| {
         let mut symbols: Vec<_> = overloads
             .iter()

@@ -8,7 +8,7 @@ mod foreign;
 
 use std::collections::BTreeSet;
 
-use clforge_catalog::{Catalog, Overload};
+use clforge_catalog::Catalog;
 use clforge_ir::{is_defined, link_needed, name};
 use clforge_kernel_lib::Unit;
 use inkwell::module::Module;
@@ -31,11 +31,6 @@ pub enum Library {
 }
 
 impl Library {
-    /// Whether clforge's own library has this overload.
-    pub fn own_defines(overload: &Overload) -> bool {
-        Unit::of(overload).is_some()
-    }
-
     /// Links a definition of each builtin that `module` declares and the library has.
     pub(crate) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
         if let Self::File(file) = self {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use clforge_catalog::{
     Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type, Width,
 };
-use clforge_compiler::{Inlining, Library, Source};
+use clforge_compiler::{Inlining, Source};
 use clforge_harness::Device;
 use clforge_harness::check::{Check, Verdict};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
@@ -38,11 +38,7 @@ fn one_for_each_type() -> Vec<&'static Overload> {
         Type::Image(..) => "image".into(),
         _ => ty.to_string(),
     };
-    let mut overloads: Vec<_> = Catalog::get()
-        .overloads()
-        .iter()
-        .filter(|overload| Library::own_defines(overload))
-        .collect();
+    let mut overloads: Vec<_> = Catalog::get().overloads().iter().collect();
     // The exact ones are quick to compile, and the longest cover most.
     overloads.sort_by_key(|overload| {
         (

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clforge_catalog::{Catalog, Family, Overload, Target};
-use clforge_compiler::Library;
 use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
@@ -41,9 +40,7 @@ fn test_name(overload: &Overload) -> String {
 
 pub fn trials() -> Vec<Trial> {
     let mut tests = BTreeMap::<_, Vec<_>>::new();
-    for overload in
-        Catalog::get().overloads().iter().filter(|overload| Library::own_defines(overload))
-    {
+    for overload in Catalog::get().overloads() {
         tests.entry(test_name(overload)).or_default().push(overload);
     }
     let lowered =

@@ -71,8 +71,8 @@ impl Worker {
         }
     }
 
-    /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, and several
-    /// processes would spend most of their time taking turns on it.
+    /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, but one
+    /// that crashes makes all later launches fail.
     pub fn within_this_process() -> Self {
         Self { server: Some(server::Server::default()), ..Self::new(Duration::MAX) }
     }
