@@ -40,6 +40,13 @@ pub fn launch_symbol(kernel: &str) -> String {
     format!("__clforge_launch_{kernel}")
 }
 
+/// The same for PTX, where a byte that is not ASCII is `$` and two hexadecimal digits.
+pub fn ptx_entry(kernel: &str) -> String {
+    let spell =
+        |byte: u8| if byte.is_ascii() { char::from(byte).into() } else { format!("${byte:02x}") };
+    launch_symbol(&kernel.bytes().map(spell).collect::<String>())
+}
+
 /// The symbol that holds the size of the `local` variables of `kernel`.
 pub fn local_size_symbol(kernel: &str) -> String {
     format!("__clforge_local_size_{kernel}")

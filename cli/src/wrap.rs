@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use clforge_catalog::{Arch, Overload, Space, Target, Type};
-use clforge_compiler::Naming;
+use clforge_compiler::{Naming, WRAPPERS_SOURCE};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 use serde_json::json;
@@ -113,16 +113,24 @@ fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>
 }
 
 impl Alone {
-    /// Always text, so that a library whose `-o` was forgotten is told from an earlier output.
+    /// Only earlier wrappers are overwritten, as any other file may be a library whose `-o` was forgotten.
     fn write(&self, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
-        let is_library = has_extension(out, "bc")
-            || clforge_compiler::read_bytes(out)
-                .is_ok_and(|bytes| bytes.starts_with(b"BC\xc0\xde"));
         ensure!(
-            !is_library,
+            !has_extension(out, "bc"),
             "wrappers alone are text: to wrap the bitcode {}, give -o OUT",
             out.display()
         );
+        if out.is_file() {
+            let old = clforge_compiler::read_text(out)?;
+            let is_from = |maker: &&str| {
+                old.lines().take(5).any(|line| line == format!("source_filename = \"{maker}\""))
+            };
+            ensure!(
+                old.is_empty() || [WRAPPERS_SOURCE, "generate_spir_wrapper.py"].iter().any(is_from),
+                "{} holds something other than wrappers, and will not be overwritten: to wrap it, give -o OUT",
+                out.display()
+            );
+        }
 
         let of_family = |arch| {
             let mut targets = Target::all().iter();

@@ -26,7 +26,7 @@ pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use features::EXTENSIONS;
 pub use library::{
-    Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary,
+    Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
 pub use program::{Emit, Inlining, Options, compile, compile_for_model};

@@ -52,6 +52,12 @@ impl Unit {
     pub const ADDRESSES: Self = Self::new("support/address.cl", Scalar::ULong.by(Width::One));
     /// What `printf` becomes. Only the compiler can pack its arguments, so it is no part of the library.
     pub const PRINT: Self = Self::new("support/print.cl", Scalar::ULong.by(Width::One));
+    /// The C functions that LLVM calls in place of instructions that x86-64's baseline lacks. They too go into
+    /// compiled programs alone.
+    pub const LIBM: [Self; 2] = [
+        Self::new("support/libm.cl", Scalar::Float.by(Width::One)),
+        Self::new("support/libm.cl", Scalar::Double.by(Width::One)),
+    ];
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
     /// The same for kernels whose work-items wait for each other.

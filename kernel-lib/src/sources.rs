@@ -23,7 +23,9 @@ pub enum Sources {
 impl Sources {
     /// The folder in `$CLFORGE_SOURCES`, or else the embedded ones.
     pub fn chosen() -> Self {
-        env::var_os("CLFORGE_SOURCES").map_or(Self::Embedded, |folder| Self::Folder(folder.into()))
+        env::var_os("CLFORGE_SOURCES")
+            .filter(|folder| !folder.is_empty())
+            .map_or(Self::Embedded, |folder| Self::Folder(folder.into()))
     }
 
     /// Writes the embedded ones into a folder that exists.
@@ -81,6 +83,7 @@ mod tests {
             Unit::MEETING_LOOPS,
             Unit::ADDRESSES,
             Unit::PRINT,
+            Unit::LIBM[0],
         ]);
         let used: Vec<_> = units
             .flat_map(|unit| Sources::Embedded.closure(unit.file).unwrap().into_keys())

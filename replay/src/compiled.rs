@@ -20,6 +20,8 @@ pub struct Compiled<'a> {
     entries: Vec<DeviceEntry>,
     replay: Replay,
     is_sweep: bool,
+    /// Whether all of it is to run, so that no kernel may be missing.
+    pub is_whole: bool,
 }
 
 impl<'a> Compiled<'a> {
@@ -58,7 +60,15 @@ impl<'a> Compiled<'a> {
         let numbers = programs
             .flat_map(|(number, keys)| keys.iter().map(move |key| (key.as_str(), number)))
             .collect();
-        Ok(Self { folder, numbers, devices, entries, replay, is_sweep: bundle.exhaustive })
+        Ok(Self {
+            folder,
+            numbers,
+            devices,
+            entries,
+            replay,
+            is_sweep: bundle.exhaustive,
+            is_whole: true,
+        })
     }
 }
 
@@ -100,9 +110,11 @@ impl Stage for Compiled<'_> {
             let mut programs = HashMap::new();
             let program = |probe: &Probe| {
                 let Some(&number) = self.numbers.get(probe.key().as_str()) else {
-                    return Ok(Err(Failure::NeedsHardware(
-                        "the bundle does not have its kernel".into(),
-                    )));
+                    let lack = "the bundle does not have its kernel";
+                    return match self.is_whole {
+                        true => Err(Error::Input(format!("for {}, {lack}", probe.overload))),
+                        false => Ok(Err(Failure::NeedsHardware(lack.into()))),
+                    };
                 };
                 Ok(Ok(Arc::clone(match programs.entry(number) {
                     Entry::Occupied(entry) => entry.into_mut(),

@@ -70,10 +70,10 @@ fn replay(arguments: &Arguments) -> Result<Report, Error> {
                 digests: bundle.digests.clone(),
                 digest_only: bundle.digest_only,
             };
-            check.run_on(
-                &compiled::Compiled::open(&arguments.folder, &bundle, &arguments.devices, replay)?,
-                progress,
-            )
+            let mut stage =
+                compiled::Compiled::open(&arguments.folder, &bundle, &arguments.devices, replay)?;
+            stage.is_whole = arguments.patterns.is_empty();
+            check.run_on(&stage, progress)
         }
     };
     bar.finish_and_clear();

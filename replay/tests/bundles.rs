@@ -93,7 +93,11 @@ fn another_digest_fails_and_replays() -> Result<(), Failed> {
     let [failure] = &report.failures[..] else { return Err(report.into()) };
     assert_eq!(failure.promise, Promise::SameBits);
     assert_eq!(failure.replay, "clforge-replay b 'log2(float4)' --device x86-128");
-    expect(&folder, &["log2(float4)", "--device", "x86-128"], 1, "0 passed, 1 failed").map(drop)
+    expect(&folder, &["log2(float4)", "--device", "x86-128"], 1, "0 passed, 1 failed")?;
+    edit_index(&folder, |index| index["programs"][0][0] = "another".into())?;
+    expect(&folder, &[], 2, "does not have its kernel")?;
+    edit_index(&folder, |index| index["digests"] = serde_json::json!({}))?;
+    expect(&folder, &[], 2, "no digest for log float").map(drop)
 }
 
 fn a_damaged_bundle_is_refused() -> Result<(), Failed> {

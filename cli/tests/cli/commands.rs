@@ -198,19 +198,19 @@ fn work_items_at_different_barriers_get_an_error() {
     }
 }
 
-/// What one work-item prints on two targets, which must agree.
+/// What one work-item prints on three targets, which must agree.
 fn printed(body: &str) -> String {
     let case = format!(
         "/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 int 17\n!*/\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(int n) {{ {body} }}"
     );
     let report = Folder::new()
         .write("k.cl", case)
-        .run("clforge run --json k.cl --device x86-128 --device aarch64")
+        .run("clforge run --json k.cl --device x86-128 --device aarch64 --device nvptx64")
         .exits(0)
         .json();
-    let [first, second] =
-        [0, 1].map(|index| report["files"][0]["subtests"][index]["printed"].as_str().unwrap());
-    assert_eq!(first, second);
+    let [first, second, third] =
+        [0, 1, 2].map(|index| report["files"][0]["subtests"][index]["printed"].as_str().unwrap());
+    assert_eq!([first, first], [second, third]);
     first.into()
 }
 

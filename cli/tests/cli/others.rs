@@ -92,3 +92,16 @@ fn our_own_library_lacks_nothing() {
         .exits(0)
         .prints(&["missing get_image_depth(read_only image3d_t)"]);
 }
+
+/// PoCL's library for SSE2 is such a one.
+#[test]
+fn a_library_may_leave_fma_and_rounding_to_the_c_library() {
+    let source = "#define BOTH(T) BUILTIN T _cl_fma(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); } \\
+          BUILTIN T _cl_floor(T x) { return __builtin_elementwise_floor(x); } \\
+          BUILTIN T _cl_rint(T x) { return __builtin_elementwise_roundeven(x); }
+        BOTH(float4) BOTH(double)";
+    library(X86, source)
+        .run("clforge check --library lib.bc --samples 2000")
+        .exits(0)
+        .prints(&["12 passed"]);
+}

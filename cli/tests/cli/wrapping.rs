@@ -72,7 +72,10 @@ fn on_cuda_a_generic_pointer_never_binds_to_the_constant_overload() {
 fn a_forgotten_output_option_costs_no_library() {
     let folder = Folder::new();
     folder.write("lib", b"BC\xc0\xde and the rest");
+    folder.write("lib.ll", "define void @f() { ret void }");
     folder.run("clforge wrap lib").refuses(&["give -o OUT"]);
+    folder.run("clforge wrap lib.ll").refuses(&["will not be overwritten"]);
+    folder.run("clforge wrap -t cuda twice.ll; clforge wrap -t cuda twice.ll").exits(0);
     folder.run("clforge wrap -t cuda lib -o out.bc").refuses(&["cannot be used with"]);
     folder.run("clforge wrap -r 64 out.ll").refuses(&["128, 256, 512"]);
     folder.run("clforge wrap --prefix 'a\"b' out.ll").refuses(&["only letters"]);

@@ -79,6 +79,9 @@ pub fn wrap_file(path: &Path, naming: &Naming, as_text: bool) -> Result<(Vec<u8>
     Ok((written(&library, as_text)?, count))
 }
 
+/// The `source_filename` of what [`wrap_declarations`] gives.
+pub const WRAPPERS_SOURCE: &str = "clforge wrap";
+
 /// The text of a module of wrappers alone. They call the `overloads` under `spelling`, as clang would
 /// with these options.
 pub fn wrap_declarations(
@@ -97,6 +100,7 @@ pub fn wrap_declarations(
     }
     let context = clforge_ir::context();
     let module = calls::compile(&context, clang_options, &text)?;
+    module.set_source_file_name(WRAPPERS_SOURCE);
     let callers: Vec<_> = module.get_functions().filter(|&function| is_defined(function)).collect();
     callers.into_iter().for_each(delete_function);
     for overload in overloads {

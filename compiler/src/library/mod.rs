@@ -16,7 +16,7 @@ use inkwell::module::Module;
 pub use build::Build;
 pub use distribution::{Distribution, Manifest};
 pub use file::{LibraryFile, Summary};
-pub use foreign::{Exports, Naming, wrap_declarations, wrap_file};
+pub use foreign::{Exports, Naming, WRAPPERS_SOURCE, wrap_declarations, wrap_file};
 
 use crate::Error;
 

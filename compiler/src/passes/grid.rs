@@ -4,13 +4,14 @@
 //! last the `clforge_work_item` of the grid's first work-group.
 
 use clforge_catalog::{Kernel, ParameterKind, Space, abi};
-use clforge_ir::{attribute, byte_offset};
+use clforge_ir::{attribute, byte_offset, freeze};
 use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::Module;
 use inkwell::types::AnyType;
-use inkwell::values::GlobalValue;
+use inkwell::values::{GlobalValue, PointerValue};
 
 use super::{inline, own_function};
 use crate::Error;
@@ -27,8 +28,26 @@ fn dynamic_memory<'c>(module: &Module<'c>) -> GlobalValue<'c> {
     })
 }
 
+/// Builds the address of the work-group's local memory.
+pub(crate) fn local_memory<'c>(
+    module: &Module<'c>,
+    builder: &Builder<'c>,
+) -> Result<PointerValue<'c>, clforge_ir::Error> {
+    let generic = module.get_context().ptr_type(AddressSpace::default());
+    let start = dynamic_memory(module).as_pointer_value().const_address_space_cast(generic);
+    Ok(freeze(builder, start.into()).into_pointer_value())
+}
+
 pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     let (context, body) = (module.get_context(), own_function(module, &kernel.name)?);
+    if let Some(empty) =
+        kernel.parameters.iter().find(|parameter| parameter.kind == ParameterKind::Value(0))
+    {
+        return Err(Error::Unsupported(format!(
+            "{} takes the empty {}, which PTX cannot pass",
+            kernel.name, empty.type_name
+        )));
+    }
     inline::force_kernel(module, body);
     let is_local = |index: usize| {
         kernel.parameters.get(index).is_some_and(|parameter| parameter.kind == ParameterKind::Local)
@@ -37,20 +56,19 @@ pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     (0..types.len()).filter(|&index| is_local(index)).for_each(|index| types[index] = word.into());
 
     let entry = module.add_function(
-        &abi::launch_symbol(&kernel.name),
+        &abi::ptx_entry(&kernel.name),
         context.void_type().fn_type(&types, false),
         None,
     );
     entry.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
     // With this promise, the assembler takes no more registers than the largest work-group can have.
-    let (key, sizes) = match kernel.required_group_size {
-        Some([x, y, z]) => ("nvvm.reqntid", format!("{x},{y},{z}")),
-        None => ("nvvm.maxntid", "1024".into()),
-    };
+    let most = kernel
+        .required_group_size
+        .map_or(1024, |sizes| sizes.into_iter().fold(1, u64::saturating_mul).min(1024));
     for wanted in [
         attribute(context, "convergent"),
         attribute(context, "nounwind"),
-        context.create_string_attribute(key, &sizes),
+        context.create_string_attribute("nvvm.maxntid", &most.to_string()),
     ] {
         entry.add_attribute(AttributeLoc::Function, wanted);
     }
@@ -65,14 +83,10 @@ pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
 
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(entry, ""));
-    let memory = || {
-        dynamic_memory(module)
-            .as_pointer_value()
-            .const_address_space_cast(context.ptr_type(AddressSpace::default()))
-    };
+    let memory = local_memory(module, &builder)?;
     let arguments =
         entry.get_param_iter().enumerate().map(|(index, value)| match is_local(index) {
-            true => byte_offset(&builder, memory(), value.into_int_value()).into(),
+            true => byte_offset(&builder, memory, value.into_int_value()).into(),
             false => value.into(),
         });
     let call = builder.build_call(body, &arguments.collect::<Vec<_>>(), "")?;

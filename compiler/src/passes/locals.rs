@@ -7,11 +7,12 @@ use std::collections::{HashMap, HashSet};
 use clforge_catalog::{Kernel, Space, abi};
 use clforge_ir::{Machine, byte_offset, replace_globals};
 use inkwell::AddressSpace;
+use inkwell::builder::Builder;
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::BasicValue;
+use inkwell::values::{BasicValue, PointerValue};
 
-use super::{reachable, work_item};
+use super::reachable;
 use crate::Error;
 
 /// Only before retargeting does the address space tell `local` variables from others.
@@ -24,9 +25,10 @@ pub(crate) fn names(module: &Module) -> Vec<String> {
 }
 
 /// Gives each variable an offset that is free in every kernel that can reach it, and sets each
-/// kernel's `local_size`.
-pub(crate) fn place(
-    module: &Module,
+/// kernel's `local_size`. `start` builds the address of local memory, as an instruction.
+pub(crate) fn place<'c>(
+    module: &Module<'c>,
+    start: fn(&Module<'c>, &Builder<'c>) -> Result<PointerValue<'c>, clforge_ir::Error>,
     machine: &Machine,
     names: &[String],
     kernels: &mut [Kernel],
@@ -44,11 +46,8 @@ pub(crate) fn place(
     let mut uses = HashMap::<usize, Vec<_>>::new();
     for function in module.get_functions().collect::<Vec<_>>() {
         replace_globals(function, &variables, |builder, index| {
-            let address = byte_offset(
-                builder,
-                work_item::local_memory(module, builder)?,
-                context.i64_type().const_zero(),
-            );
+            let address =
+                byte_offset(builder, start(module, builder)?, context.i64_type().const_zero());
             uses.entry(index).or_default().push((function, address));
             Ok(address)
         })?;

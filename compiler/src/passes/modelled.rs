@@ -107,7 +107,7 @@ fn replace_calls<'c>(
 
 fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     let (context, entry) =
-        (module.get_context(), function(module, &gpu_symbol(&abi::launch_symbol(&kernel.name)))?);
+        (module.get_context(), function(module, &gpu_symbol(&abi::ptx_entry(&kernel.name)))?);
     entry.set_call_conventions(LLVMCallConv::LLVMCCallConv as u32);
     inline::force(entry);
     let (word, mut types) = (context.i64_type(), entry.get_type().get_param_types());

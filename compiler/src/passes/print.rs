@@ -2,10 +2,11 @@
 //!
 //! No two targets pass vectors to a variadic function in the same way.
 
+use clforge_catalog::Space;
 use clforge_ir::{Machine, byte_offset, calls, delete_function, is_defined, replace_uses};
 use inkwell::AddressSpace;
 use inkwell::module::Module;
-use inkwell::values::BasicValue;
+use inkwell::values::{BasicValue, BasicValueEnum};
 
 use crate::Error;
 
@@ -23,13 +24,19 @@ pub(crate) fn pack_arguments(module: &Module, machine: &Machine) -> Result<bool,
     let context = module.get_context();
     let (builder, word, int) = (context.create_builder(), context.i64_type(), context.i32_type());
     let wrong = |cause: &str| Error::Mismatch(format!("printf is {cause}"));
-    let Some(format) = printf.get_first_param().filter(|format| {
+    if !printf.get_first_param().is_some_and(|format| {
         format.is_pointer_value() && printf.get_type().get_return_type() == Some(int.into())
-    }) else {
+    }) {
         return Err(wrong("declared with another type than OpenCL's"));
+    }
+    let generic = context.ptr_type(AddressSpace::from(Space::Generic as u16));
+    let to_generic = |value| match value {
+        BasicValueEnum::PointerValue(pointer) => {
+            builder.build_address_space_cast(pointer, generic, "").map(Into::into)
+        }
+        _ => Ok(value),
     };
-    let parameters =
-        [format.get_type().into(), context.ptr_type(AddressSpace::default()).into(), int.into()];
+    let parameters = [generic.into(), generic.into(), int.into()];
     let print = module.add_function(PRINT, int.fn_type(&parameters, false), None);
 
     for caller in module.get_functions().collect::<Vec<_>>() {
@@ -55,7 +62,9 @@ pub(crate) fn pack_arguments(module: &Module, machine: &Machine) -> Result<bool,
                     size.ok_or_else(|| wrong("given a value of over 128 bytes"))?,
                     false,
                 );
-                for (offset, value) in [(offset, size.as_basic_value_enum()), (offset + 8, value)] {
+                for (offset, value) in
+                    [(offset, size.as_basic_value_enum()), (offset + 8, to_generic(value)?)]
+                {
                     let store = builder.build_store(
                         byte_offset(&builder, array, word.const_int(offset, false)),
                         value,
@@ -66,7 +75,11 @@ pub(crate) fn pack_arguments(module: &Module, machine: &Machine) -> Result<bool,
             let count = int.const_int(values.len() as u64, false);
             replace_uses(
                 instruction,
-                builder.build_call(print, &[format.into(), array.into(), count.into()], "")?,
+                builder.build_call(
+                    print,
+                    &[to_generic(format)?.into(), to_generic(array.into())?.into(), count.into()],
+                    "",
+                )?,
             );
             instruction.erase_from_basic_block();
         }

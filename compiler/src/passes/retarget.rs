@@ -4,14 +4,12 @@
 
 use std::sync::LazyLock;
 
-use clforge_catalog::Space;
-use clforge_ir::{calls, remove_attribute, replace_uses};
+use clforge_ir::{calls, remove_attribute};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use regex::bytes::{Captures, Regex};
 
-use super::locals;
 use crate::Error;
 
 /// The new number of each address space from 0 to 4.
@@ -38,23 +36,12 @@ pub(crate) fn to_nvptx<'c>(context: &'c Context, module: Module<'c>) -> Result<M
 
 /// Makes `constant` pointers global: CUDA cannot pass a buffer in its constant space, which is also slow for a table
 /// that each thread reads elsewhere. Makes `local` pointers generic: in the shared space, 0 is an address and a cast
-/// of it is not null. LLVM finds that space again from the variables.
+/// of it is not null. LLVM finds that space again from where local memory starts.
 pub(crate) fn merge_nvptx_spaces<'c>(
     context: &'c Context,
     module: Module<'c>,
 ) -> Result<Module<'c>, Error> {
-    let names = locals::names(&module);
-    let module = renumber(context, module, NVPTX_MERGED)?;
-    for (name, old) in names.iter().filter_map(|name| Some((name, module.get_global(name)?))) {
-        let Some(contents) = old.get_initializer() else { continue };
-        old.set_name(&format!("{name}.unused"));
-        let new = module.add_global(contents.get_type(), Some((Space::Local as u16).into()), name);
-        new.set_initializer(&contents);
-        new.set_alignment(old.get_alignment());
-        let old = old.as_pointer_value();
-        replace_uses(old, new.as_pointer_value().const_address_space_cast(old.get_type()));
-    }
-    Ok(module)
+    renumber(context, module, NVPTX_MERGED)
 }
 
 pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {

@@ -30,7 +30,7 @@ fn hook<'c>(module: &Module<'c>) -> FunctionValue<'c> {
 }
 
 /// Builds the address of the running work-group's local memory.
-pub(super) fn local_memory<'c>(
+pub(crate) fn local_memory<'c>(
     module: &Module<'c>,
     builder: &Builder<'c>,
 ) -> Result<PointerValue<'c>, clforge_ir::Error> {

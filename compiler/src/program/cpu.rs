@@ -43,7 +43,7 @@ pub(super) fn finish<'c>(
     program.module = retarget::to_cpu(context, program.module)?;
     let mut kernels = known.map_or_else(|| job.signatures(&program), Ok)?;
     let Program { module, kernel_names, .. } = program;
-    locals::place(&module, machine, &local_variables, &mut kernels)?;
+    locals::place(&module, work_item::local_memory, machine, &local_variables, &mut kernels)?;
     work_item::pass_as_parameter(&module, &kernel_names)?;
     let group_loops = build.shard(Unit::GROUP_LOOPS)?;
     clforge_ir::link(&module, clforge_ir::parse_bitcode(*context, &group_loops)?)?;

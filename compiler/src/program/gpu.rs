@@ -4,7 +4,7 @@ use clforge_ir::Vectorize;
 
 use super::{Finished, Inlining, Job, Program};
 use crate::Error;
-use crate::passes::{entry, grid, inline, linkage, retarget, stock, work_item};
+use crate::passes::{entry, grid, inline, linkage, locals, retarget, stock, work_item};
 
 pub(super) fn finish<'c>(
     job: &Job<'_, 'c>,
@@ -16,10 +16,13 @@ pub(super) fn finish<'c>(
     if options.inlining == Inlining::Stock {
         stock::optimize(&program.module, build)?;
     }
+    let local_variables = locals::names(&program.module);
     program.module = retarget::merge_nvptx_spaces(context, program.module)?;
-    let kernels = job.signatures(&program)?;
+    let mut kernels = job.signatures(&program)?;
 
     let Program { module, kernel_names, .. } = program;
+    // Only the dynamic shared memory can be larger than 48 KiB.
+    locals::place(&module, grid::local_memory, machine, &local_variables, &mut kernels)?;
     work_item::pass_as_parameter(&module, &kernel_names)?;
     let out_of_line = inline::plan(&module, &builtins, options.inlining);
     kernels.iter().try_for_each(|kernel| grid::add_entry(&module, kernel))?;

@@ -52,8 +52,11 @@ pub fn compile_for_model(
     )?;
     modelled::adapt(&module, &host.machine, options.target, &kernels, model.parse(&context)?)?;
     let kernel_names = kernels.iter().map(|kernel| kernel.name.clone()).collect();
-    let (module, kernels) =
-        cpu::finish(&host, Program { module, kernel_names, prints: false }, Some(kernels))?;
+    // The one `local` variable that is left is the GPU's shared memory, which must lie at the start.
+    let without_locals =
+        kernels.iter().map(|kernel| Kernel { local_size: 0, ..kernel.clone() }).collect();
+    let (module, _) =
+        cpu::finish(&host, Program { module, kernel_names, prints: false }, Some(without_locals))?;
     Ok(Artifact { code: host.emit(&module)?, kernels })
 }
 
@@ -117,8 +120,11 @@ impl<'a, 'c> Job<'a, 'c> {
         }
         self.library.link(module, &self.build)?;
         let casts = Catalog::UNMANGLED.iter().any(|symbol| module.get_function(symbol).is_some());
+        let libm = Unit::LIBM.map(|unit| (unit, linkage::needs_libm(module, self.options.isa)));
         for (unit, used) in
             [(Unit::HELPERS, true), (Unit::PRINT, *prints), (Unit::ADDRESSES, casts)]
+                .into_iter()
+                .chain(libm)
         {
             if used {
                 clforge_ir::link_needed(module, &self.build.shard(unit)?)?;

@@ -57,7 +57,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 pub fn passing(check: &Check) -> Result<Report, Failed> {
-    let report = clforge_harness::check::run(&check, |_, _| ())?;
+    let report = clforge_harness::check::run(check, |_, _| ())?;
     if !report.failures.is_empty() {
         return Err(report
             .failures

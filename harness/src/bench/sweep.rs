@@ -27,7 +27,7 @@ pub struct Sweep {
     pub peak_megabytes: u64,
 }
 
-/// Runs the check on all cores. `progress` is as for [`Check::run`].
+/// Runs the check on all cores. `progress` is as for [`run`](crate::check::run).
 pub fn sweep(device: Device, progress: impl Fn(u64, u64) + Sync) -> Result<Sweep, Error> {
     super::must_be_hardware(device)?;
     let check = Check {

@@ -69,7 +69,7 @@ impl Program {
         );
 
         let (grids, shared_bytes) = grids_of(kernel, &plan, base, memory.bytes())?;
-        let queue = || self.0.launch(&abi::launch_symbol(&kernel.name), &grids, shared_bytes);
+        let queue = || self.0.launch(&abi::ptx_entry(&kernel.name), &grids, shared_bytes);
         let time = memory.around(plan.size, || match repeats {
             Some(repeats) => {
                 (0..repeats).try_fold(Duration::MAX, |best, _| Ok(best.min(self.0.timed(queue)?)))

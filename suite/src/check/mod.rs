@@ -173,6 +173,17 @@ impl Check {
         });
         let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), own)?;
 
+        if let Some(replay) = stage.replay().filter(|replay| replay.digest_only)
+            && let Some(name) = groups
+                .iter()
+                .map(|group| group.subject.name())
+                .find(|name| !replay.digests.contains_key(name))
+        {
+            return Err(Error::Input(format!(
+                "the bundle has no digest for {name}, and asks for no oracle"
+            )));
+        }
+
         let run =
             job::Run { check: self, settings: settings.collect(), own, replay: stage.replay() };
         let jobs = job::plan(&groups);

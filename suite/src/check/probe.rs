@@ -6,7 +6,8 @@ use super::subject::Subject;
 
 /// The kernel that calls one overload.
 pub struct Probe {
-    overload: &'static Overload,
+    /// What it calls.
+    pub overload: &'static Overload,
     /// What follows the kernel's name.
     definition: String,
 }

@@ -211,7 +211,12 @@ impl Report {
 
     /// Reads a file, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        format::read(&if path.is_dir() { path.join(FILE) } else { path.into() }, FORMAT)
+        let report: Self =
+            format::read(&if path.is_dir() { path.join(FILE) } else { path.into() }, FORMAT)?;
+        if report.outcomes.is_empty() {
+            return Err(Error::Input(format!("the report {} has no outcomes", path.display())));
+        }
+        Ok(report)
     }
 
     /// The outcomes that ran, by family and device.

@@ -9,7 +9,7 @@ mod server;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use clforge_catalog::Artifact;
@@ -72,7 +72,7 @@ impl Worker {
     }
 
     /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, but one
-    /// that crashes makes all later launches fail.
+    /// that crashes leaves the GPU unable to run more, and the rest are skipped.
     pub fn within_this_process() -> Self {
         Self { server: Some(server::Server::default()), ..Self::new(Duration::MAX) }
     }
@@ -92,7 +92,15 @@ impl Worker {
 
     fn ask(&mut self, request: Request, limit: Duration) -> Result<Reply, Failure> {
         if let Some(server) = &mut self.server {
-            return server.answer(request);
+            static CRASHED: AtomicBool = AtomicBool::new(false);
+            return server.answer(request).map_err(|failure| {
+                match CRASHED.fetch_or(matches!(failure, Failure::Fault(_)), Ordering::Relaxed) {
+                    true => Failure::NeedsHardware(
+                        "a kernel that ran before or beside it crashed on the GPU".into(),
+                    ),
+                    false => failure,
+                }
+            });
         }
         let loaded = std::mem::take(&mut self.loaded);
         let process = self.process.take().map_or_else(|| Process::start(&self.environment), Ok);

@@ -41,7 +41,7 @@ impl Memory {
         // SAFETY: both sides have `size` bytes, and every path waits for the transfers.
         unsafe {
             call!(gpu, cuMemcpyHtoDAsync_v2_ptsz(self.address, self.copy, size, null_mut()))
-                .map_err(Error::Unavailable)?;
+                .map_err(Error::Fault)?;
             let queued = queue();
             let fetched =
                 call!(gpu, cuMemcpyDtoHAsync_v2_ptsz(self.copy, self.address, size, null_mut()));

@@ -1,0 +1,28 @@
+// What LLVM calls for its own intrinsics on x86 without AVX2. Only another library or a program's
+// own IR has those there. WIDTH is 1.
+#include "base/real.h"
+
+// The library's own fma would take the symbol of C's.
+#define fma own_fma
+#include "primitive/fma.h"
+#include "primitive/round.h"
+#undef fma
+
+#if WORD_BITS == 32
+#define NAMED(name) __asm__(#name "f") __attribute__((weak))
+#else
+#define NAMED(name) __asm__(#name) __attribute__((weak))
+#endif
+
+real c_fma(real a, real b, real c) NAMED(fma);
+real c_fma(real a, real b, real c) { return own_fma(a, b, c); }
+
+#define STAMP(name, mode) \
+  real c_##name(real x) NAMED(name); \
+  real c_##name(real x) { return round_to_whole(mode, x); }
+STAMP(floor, _rtn)
+STAMP(ceil, _rtp)
+STAMP(trunc, _rtz)
+STAMP(rint, _rte)
+STAMP(nearbyint, _rte)
+STAMP(roundeven, _rte)
