@@ -97,5 +97,5 @@ CVT(TO_REAL, d2f, double, float)
 static double flushed(float x) { return fabs(x) < FLT_MIN ? copysign(0.0f, x) : x; }
 
 // Only their errors are specified, so the models are within those and no more like them.
-float MODEL(rsqrt_approx_ftz_f)(float x) { return 1 / sqrt(flushed(x)); }
-float MODEL(rcp_approx_ftz_f)(float x) { return flushed(1 / flushed(x)); }
+float MODEL(rsqrt_approx_ftz_f)(float x) { return (float)(1 / sqrt(flushed(x))); }
+float MODEL(rcp_approx_ftz_f)(float x) { return (float)flushed((float)(1 / flushed(x))); }

@@ -30,12 +30,12 @@ static int count_channels(uint order) {
 // An instruction's geometry must be that of its array.
 static array open_array(ulong handle, bool is_volume) {
   const global struct clforge_image *image = (global void *)(handle << 16 >> 16);
-  int level = handle >> 48;
+  int level = (int)(handle >> 48);
   struct clforge_image_level memory = ((global struct clforge_image_level *)image->levels)[level];
   if (is_volume != (image->depth > 1))
     __builtin_trap();
   int3 size = max(convert_int3((uint3)(image->width, image->height, image->depth)) >> level, 1);
-  size.z *= image->layers;
+  size.z *= (int)image->layers;
   uint type = image->channel_type;
   int bytes = type == CLK_FLOAT ? 4 : type == CLK_UNORM_INT8 || type == CLK_SNORM_INT8 ? 1 : 2;
   return (array){(global uchar *)memory.pixels,
@@ -82,7 +82,7 @@ static double texel_channel(array a, int3 at, int channel) {
   uint bits = 0;
   __builtin_memcpy(&bits,
                    a.pixels + at.z * a.slice_pitch + at.y * a.row_pitch +
-                       (at.x * a.channels + channel) * a.channel_bytes,
+                       (long)(at.x * a.channels + channel) * a.channel_bytes,
                    a.channel_bytes);
   switch (a.type) {
   case CLK_UNORM_INT8:
@@ -111,7 +111,7 @@ static int weight_of(int3 fraction, int3 step) {
   return step.x == step.y ? diagonal : column - diagonal;
 }
 
-static float rounded_as(uint type, double sum) {
+static double rounded_as(uint type, double sum) {
   switch (type) {
   case CLK_FLOAT:
     return sum;
@@ -136,13 +136,13 @@ static float4 linear_filter(array a, float3 at) {
       if (weight != 0)
         sum += weight * texel_channel(a, (fixed >> 8) + step, channel) / 256;
     }
-    color[channel] = rounded_as(a.type, sum);
+    color[channel] = (float)rounded_as(a.type, sum);
   }
   return color;
 }
 
 float4 MODEL(tex_unified_2d_array_v4f32_f32)(ulong handle, int layer, float x, float y) {
-  return linear_filter(open_array(handle, false), (float3)(x, y, layer + 0.5f));
+  return linear_filter(open_array(handle, false), (float3)(x, y, (float)layer + 0.5f));
 }
 
 float4 MODEL(tex_unified_3d_v4f32_f32)(ulong handle, float x, float y, float z) {
