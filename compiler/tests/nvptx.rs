@@ -33,10 +33,7 @@ fn a_builtin_is_the_hardwares_instruction() {
         ("*i = sub_group_any(*i);", &["vote.sync.ballot"]),
         ("atomic_add(i, 2);", &["atom.global.add"]),
         // LLVM would leave out both fences.
-        (
-            "atomic_fetch_add((global atomic_int *)i, 2);",
-            &["fence.sc", "atom.global.add", "fence.acq"],
-        ),
+        ("atomic_fetch_add((global atomic_int *)i, 2);", &["fence.sc", "atom.add", "fence.acq"]),
     ] {
         let code = ptx(buffers, body);
         assert_in_order(&code, instructions);

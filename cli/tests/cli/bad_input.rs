@@ -110,9 +110,9 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
         .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim --device aarch64")
         .refuses(&["cannot find qemu-user"]);
     folder
-        .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim")
+        .run("CLFORGE_QEMU=/nowhere CLFORGE_QEMU_RISCV=/nowhere clforge check get_work_dim")
         .exits(0)
-        .prints(&["skipped aarch64: cannot find qemu-user", "6 passed, 0 failed, 3 skipped"]);
+        .prints(&["skipped aarch64: cannot find qemu-user", "8 passed, 0 failed, 4 skipped"]);
     folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
 }
 

@@ -35,7 +35,9 @@ pub(crate) fn local_memory<'c>(
 ) -> Result<PointerValue<'c>, clforge_ir::Error> {
     let generic = module.get_context().ptr_type(AddressSpace::default());
     let start = dynamic_memory(module).as_pointer_value().const_address_space_cast(generic);
-    Ok(freeze(builder, start.into()).into_pointer_value())
+    // The frozen zero keeps it from being a constant for now. A frozen pointer would hide its address space.
+    let zero = freeze(builder, module.get_context().i64_type().const_zero().into());
+    Ok(byte_offset(builder, start, zero.into_int_value()))
 }
 
 pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {

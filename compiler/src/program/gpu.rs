@@ -13,9 +13,6 @@ pub(super) fn finish<'c>(
     let Job { context, options, machine, build, .. } = job;
     program.module = retarget::to_nvptx(context, program.module)?;
     let builtins = job.link(&program)?;
-    if options.inlining == Inlining::Stock {
-        stock::optimize(&program.module, build)?;
-    }
     let local_variables = locals::names(&program.module);
     program.module = retarget::merge_nvptx_spaces(context, program.module)?;
     let mut kernels = job.signatures(&program)?;
@@ -23,6 +20,10 @@ pub(super) fn finish<'c>(
     let Program { module, kernel_names, .. } = program;
     // Only the dynamic shared memory can be larger than 48 KiB.
     locals::place(&module, grid::local_memory, machine, &local_variables, &mut kernels)?;
+    // Only now do the calls and the wrappers agree on their convention.
+    if options.inlining == Inlining::Stock {
+        stock::optimize(&module, build)?;
+    }
     work_item::pass_as_parameter(&module, &kernel_names)?;
     let out_of_line = inline::plan(&module, &builtins, options.inlining);
     kernels.iter().try_for_each(|kernel| grid::add_entry(&module, kernel))?;
