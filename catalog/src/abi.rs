@@ -19,6 +19,14 @@ pub(crate) use generated::{
 /// The text of `clforge.h`.
 pub const HEADER: &str = include_str!("../include/clforge.h");
 
+/// The headers that kernels can include, by name.
+pub const KERNEL_HEADERS: [(&str, &str); 4] = [
+    (crate::image::HEADER_NAME, crate::image::HEADER),
+    ("clforge_igc.h", include_str!("../include/clforge_igc.h")),
+    ("clforge_ockl.h", include_str!("../include/clforge_ockl.h")),
+    ("clforge_shader.h", include_str!("../include/clforge_shader.h")),
+];
+
 /// The hook through which the work-item functions find the running work-item.
 pub const WORK_ITEM_HOOK: &str = "__clforge_work_item";
 

@@ -32,7 +32,7 @@ fn status(target: &'static Target) -> (Evidence, String) {
         Ok(Device { evidence: Evidence::Emulated, .. }) => {
             (Evidence::Emulated, "runs under qemu-user".into())
         }
-        Ok(device) if target.is_gpu() => match clforge_harness::gpu_name() {
+        Ok(device) if target.is_gpu() => match Device::hardware_name(target) {
             Ok(name) => (device.evidence, format!("runs on {name}")),
             Err(error) => {
                 (device.evidence, format!("runs on this processor, against a model: {error}"))

@@ -22,6 +22,8 @@ pub enum Error {
     Mismatch(String),
     #[error("{0}")]
     Unsupported(String),
+    #[error("{target} has no {what}: {reason}")]
+    Lacks { target: &'static str, what: String, reason: String },
     #[error("the library uses {0}, which only the target's own processor can run")]
     NeedsHardware(String),
     #[error("LLVM failed: {0}")]

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::image;
+use clforge_catalog::abi;
 use clforge_toolchain::{self as toolchain, Clang, read_bytes, read_text};
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -121,12 +121,14 @@ impl Source {
     }
 }
 
-/// A folder with the header that declares clforge's own builtins.
+/// A folder with the headers that declare the builtins beyond OpenCL C's.
 fn own_headers() -> Result<TempDir, toolchain::Error> {
     let folder = tempfile::tempdir()
         .map_err(toolchain::Error::io("create a folder in", &env::temp_dir()))?;
-    let path = folder.path().join(image::HEADER_NAME);
-    fs::write(&path, image::HEADER).map_err(toolchain::Error::io("write", &path))?;
+    for (name, text) in abi::KERNEL_HEADERS {
+        let path = folder.path().join(name);
+        fs::write(&path, text).map_err(toolchain::Error::io("write", &path))?;
+    }
     Ok(folder)
 }
 

@@ -41,24 +41,18 @@ pub struct Machine {
 impl Machine {
     /// Code is position-independent, so that one object serves the JIT and any linker.
     pub fn new(target: &'static Target) -> Result<Self, Error> {
+        // LLVM has no back end for spir64, whose data layout is spirv64's.
+        Self::with(target, &target.triple.replace("spir64", "spirv64"), target.features)
+    }
+
+    /// The same with another triple and other features than the target's library has.
+    pub fn with(target: &'static Target, triple: &str, features: &str) -> Result<Self, Error> {
         static INITIALIZE: Once = Once::new();
-        INITIALIZE.call_once(|| {
-            targets::Target::initialize_x86(&InitializationConfig::default());
-            targets::Target::initialize_aarch64(&InitializationConfig::default());
-            targets::Target::initialize_nvptx(&InitializationConfig::default());
-            targets::Target::initialize_riscv(&InitializationConfig::default());
-        });
-        let triple = TargetTriple::create(target.triple);
+        INITIALIZE.call_once(|| targets::Target::initialize_all(&InitializationConfig::default()));
+        let triple = TargetTriple::create(triple);
         let (level, model) = (OptimizationLevel::Default, CodeModel::Default);
         let machine = targets::Target::from_triple(&triple)?
-            .create_target_machine(
-                &triple,
-                target.cpu,
-                target.features,
-                level,
-                RelocMode::PIC,
-                model,
-            )
+            .create_target_machine(&triple, target.cpu, features, level, RelocMode::PIC, model)
             .ok_or_else(|| Error(format!("LLVM cannot generate code for {target}")))?;
         Ok(Self { target, machine })
     }

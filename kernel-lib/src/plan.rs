@@ -58,6 +58,8 @@ impl Unit {
         Self::new("support/libm.cl", Scalar::Float.by(Width::One)),
         Self::new("support/libm.cl", Scalar::Double.by(Width::One)),
     ];
+    /// The names of a vendor's own layer of builtins, on a target that has one.
+    pub const VENDOR: Self = Self::new("vendor.cl", Scalar::Float.by(Width::Four));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
     /// The same for kernels whose work-items wait for each other.
@@ -105,6 +107,20 @@ impl Unit {
             .collect()
     }
 
+    /// Those of one target's library.
+    pub fn all_for(sources: &Sources, target: &Target) -> BTreeSet<Self> {
+        let overloads = Catalog::get().overloads().iter();
+        let units =
+            overloads.filter(|overload| target.lacks(overload).is_none()).filter_map(Self::of);
+        let others = [Self::HELPERS, Self::ADDRESSES, Self::VENDOR];
+        units.chain(others).filter(|unit| unit.exists(sources, target)).collect()
+    }
+
+    /// Whether the target has its file.
+    pub fn exists(self, sources: &Sources, target: &Target) -> bool {
+        sources.provides(self.file, target)
+    }
+
     fn options(self, target: &Target) -> Vec<String> {
         let language = if self.file.ends_with(".c") { C_OPTIONS } else { OPENCL_OPTIONS };
         let common = OPTIONS
@@ -122,7 +138,7 @@ impl Unit {
     /// A hash of all that [`Self::compile`] depends on.
     pub fn key(self, sources: &Sources, target: &Target) -> Result<Key, Error> {
         let sources = sources
-            .closure(self.file)?
+            .closure(self.file, target)?
             .into_iter()
             .flat_map(|(path, text)| [path, text.into_owned()]);
         Ok(Key::default()
@@ -136,7 +152,7 @@ impl Unit {
     pub fn compile(self, sources: &Sources, target: &Target) -> Result<Vec<u8>, Error> {
         let folder =
             tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
-        for (name, text) in sources.closure(self.file)? {
+        for (name, text) in sources.closure(self.file, target)? {
             let path = folder.path().join(name);
             let parent = path.parent().unwrap_or(folder.path());
             fs::create_dir_all(parent)

@@ -5,11 +5,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use clforge_catalog::abi;
+use clforge_catalog::{Arch, Extension, Target, abi};
 use clforge_toolchain::Error;
 use include_dir::{Dir, include_dir};
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cl");
+
+/// The folders of `targets/` that apply to one, the most particular first.
+fn folders(target: &Target) -> &'static [&'static str] {
+    match target.arch {
+        Arch::Amdgcn if target.has(Extension::AmdImages) => &["amd-images", "amd"],
+        Arch::Amdgcn => &["amd"],
+        Arch::SpirV => &["spirv"],
+        Arch::Vulkan => &["vulkan"],
+        Arch::GenIsa => &["genisa"],
+        Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Nvptx => &[],
+    }
+}
 
 /// Where the library's sources come from.
 #[derive(Clone, Debug)]
@@ -34,13 +46,35 @@ impl Sources {
         Ok(Self::Folder(folder.into()))
     }
 
+    fn has(&self, path: &str) -> bool {
+        match self {
+            Self::Embedded => EMBEDDED.contains(path),
+            Self::Folder(folder) => folder.join(path).exists(),
+        }
+    }
+
+    /// The file that a name stands for. A target's folder has the files that replace the common ones of the same
+    /// name, and those stay within reach under `common/`.
+    fn resolve(&self, name: &str, target: &Target) -> String {
+        let own = folders(target).iter().map(|folder| format!("targets/{folder}/{name}"));
+        own.into_iter()
+            .find(|path| self.has(path))
+            .unwrap_or_else(|| name.strip_prefix("common/").unwrap_or(name).into())
+    }
+
+    /// Whether `target` has a file of this name.
+    pub(crate) fn provides(&self, name: &str, target: &Target) -> bool {
+        self.has(&self.resolve(name, target))
+    }
+
     fn text(&self, path: &str) -> Result<Option<Cow<'static, str>>, Error> {
-        Ok(match self {
-            _ if path == "clforge.h" => Some(abi::HEADER.into()),
-            Self::Embedded => {
+        let mut headers = abi::KERNEL_HEADERS.into_iter().chain([("clforge.h", abi::HEADER)]);
+        Ok(match (headers.find(|&(name, _)| name == path), self) {
+            (Some((_, text)), _) => Some(text.into()),
+            (_, Self::Embedded) => {
                 EMBEDDED.get_file(path).and_then(|file| file.contents_utf8()).map(Into::into)
             }
-            Self::Folder(folder) => {
+            (_, Self::Folder(folder)) => {
                 let path = folder.join(path);
                 Some(fs::read_to_string(&path).map_err(Error::io("read", &path))?.into())
             }
@@ -48,11 +82,15 @@ impl Sources {
     }
 
     /// `root` and all that it can include: each source whose path stands in quotes in a directive.
-    pub(crate) fn closure(&self, root: &str) -> Result<BTreeMap<String, Cow<'static, str>>, Error> {
+    pub(crate) fn closure(
+        &self,
+        root: &str,
+        target: &Target,
+    ) -> Result<BTreeMap<String, Cow<'static, str>>, Error> {
         let (mut found, mut pending) = (BTreeMap::new(), vec![root.to_owned()]);
         while let Some(path) = pending.pop() {
             if !found.contains_key(&path)
-                && let Some(text) = self.text(&path)?
+                && let Some(text) = self.text(&self.resolve(&path, target))?
             {
                 let quoted = text
                     .lines()
@@ -73,6 +111,8 @@ impl Sources {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use crate::Unit;
 
@@ -84,22 +124,27 @@ mod tests {
             Unit::ADDRESSES,
             Unit::PRINT,
             Unit::LIBM[0],
+            Unit::VENDOR,
         ]);
-        let used: Vec<_> = units
-            .flat_map(|unit| Sources::Embedded.closure(unit.file).unwrap().into_keys())
-            .collect();
+        let files: BTreeSet<_> = units.map(|unit| unit.file).collect();
+        let mut used = BTreeSet::new();
+        for target in Target::all() {
+            let sources = Sources::Embedded;
+            let names = files.iter().flat_map(|file| sources.closure(file, target).unwrap());
+            used.extend(names.map(|(name, _)| sources.resolve(&name, target)));
+        }
         let mut folders = vec![&EMBEDDED];
         while let Some(folder) = folders.pop() {
             folders.extend(folder.dirs());
             for path in folder.files().map(|file| file.path().to_str().unwrap()) {
-                assert!(used.iter().any(|used| used == path), "nothing compiles {path}");
+                assert!(used.contains(path), "nothing compiles {path}");
             }
         }
     }
 
     #[test]
     fn a_unit_depends_on_its_own_headers_only() {
-        let sources = Sources::Embedded.closure("math/log.cl").unwrap();
+        let sources = Sources::Embedded.closure("math/log.cl", &Target::all()[0]).unwrap();
         assert!(
             sources.contains_key("fitted/log.h") && sources.contains_key("primitive/fma_double.h")
         );

@@ -8,7 +8,7 @@ use inkwell::builder::Builder;
 use inkwell::context::ContextRef;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::module::Module;
-use inkwell::types::{BasicTypeEnum, VectorType};
+use inkwell::types::{BasicType, BasicTypeEnum, VectorType};
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode};
 
 use crate::{Native, Operand, Step};
@@ -250,10 +250,37 @@ impl<'c> Emitter<'_, 'c> {
         self.cast(x, to)
     }
 
+    fn operands(
+        &self,
+        native: &Native,
+        x: Value<'c>,
+        returns: BasicTypeEnum<'c>,
+    ) -> Vec<Value<'c>> {
+        let constants = native.operands.iter().map(|operand| match *operand {
+            Operand::Immediate(scalar, bits) => self.integer(scalar, bits),
+            Operand::Zeros => returns.const_zero(),
+        });
+        [x].into_iter().chain(constants).collect()
+    }
+
+    fn declare(
+        &self,
+        native: &Native,
+        returns: BasicTypeEnum<'c>,
+        arguments: &[Value<'c>],
+    ) -> FunctionValue<'c> {
+        let types: Vec<_> = arguments.iter().map(|argument| argument.get_type().into()).collect();
+        let declare =
+            || self.module.add_function(&native.name, returns.fn_type(&types, false), None);
+        self.module.get_function(&native.name).unwrap_or_else(declare)
+    }
+
     fn lane_by_lane(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
         let mut result = self.type_of(native.result).const_zero();
+        let returns = scalar_type(self.context, native.result);
         for lane in 0..self.ty.width.lanes() {
-            let value = self.overloaded(&native.name, &[], &[resize(self.builder, x, lane, 1)?])?;
+            let arguments = self.operands(native, resize(self.builder, x, lane, 1)?, returns);
+            let value = self.call(self.declare(native, returns, &arguments), &arguments)?;
             result = match result {
                 Value::VectorValue(lanes) => {
                     let index = self.context.i32_type().const_int(lane as u64, false);
@@ -267,22 +294,12 @@ impl<'c> Emitter<'_, 'c> {
 
     fn native(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
         let returns = vector_type(scalar_type(self.context, native.returns.0), native.returns.1);
-        let constants = native.operands.iter().map(|operand| match *operand {
-            Operand::Immediate(scalar, bits) => self.integer(scalar, bits),
-            Operand::Zeros => returns.const_zero().into(),
-        });
         let lanes = self.ty.width.lanes();
         let mut pieces = Vec::new();
         for first in (0..lanes).step_by(native.lanes) {
-            let arguments: Vec<_> = [resize(self.builder, x, first, native.lanes)?]
-                .into_iter()
-                .chain(constants.clone())
-                .collect();
-            let types: Vec<_> =
-                arguments.iter().map(|argument| argument.get_type().into()).collect();
-            let declare =
-                || self.module.add_function(&native.name, returns.fn_type(&types, false), None);
-            let function = self.module.get_function(&native.name).unwrap_or_else(declare);
+            let piece = resize(self.builder, x, first, native.lanes)?;
+            let arguments = self.operands(native, piece, returns.into());
+            let function = self.declare(native, returns.into(), &arguments);
             pieces.push(
                 resize(self.builder, self.call(function, &arguments)?, 0, native.lanes)?
                     .into_vector_value(),

@@ -7,18 +7,24 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 
-use crate::nvptx;
+use crate::{amd, genisa, nvptx, spirv, vulkan};
 
 const PREFIX: &str = "__clg_";
 
 /// Gives a body to each of them that `library` declares.
 pub fn define_gpu_operations(library: &Module, target: &Target) -> Result<(), Error> {
     let text = match target.arch {
-        Arch::Nvptx => include_str!("nvptx.ll").to_owned() + &nvptx::image_operations(),
+        Arch::Nvptx => {
+            fence_exchanges(library)?;
+            include_str!("nvptx.ll").to_owned() + &nvptx::image_operations()
+        }
+        Arch::Amdgcn => amd::operations(target),
+        Arch::SpirV => spirv::operations(library)?,
+        Arch::Vulkan => vulkan::operations(library)?,
+        Arch::GenIsa => genisa::operations(library)?,
         Arch::X86 | Arch::AArch64 | Arch::RiscV => return Ok(()),
     };
     let context = library.get_context();
-    fence_exchanges(library)?;
     let operations = clforge_ir::parse_text(context, text.as_bytes())?;
     operations.set_triple(&library.get_triple());
     operations.set_data_layout(&library.get_data_layout());

@@ -5,11 +5,15 @@
 //! conversions out of range that do not saturate, and for NaN payloads.
 
 mod aarch64;
+mod amd;
 mod emit;
+pub mod genisa;
 mod gpu;
 mod nvptx;
 mod riscv;
+pub mod spirv;
 mod step;
+pub mod vulkan;
 mod x86;
 
 use clforge_catalog::{Arch, Primitive, Target, Type, Width};
@@ -31,6 +35,10 @@ pub fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<S
         Arch::AArch64 => aarch64::rule(primitive, width),
         Arch::RiscV => riscv::rule(primitive),
         Arch::Nvptx => nvptx::rule(primitive),
+        Arch::Amdgcn => amd::rule(primitive),
+        Arch::SpirV => spirv::rule(primitive, width),
+        Arch::Vulkan => vulkan::rule(primitive, width),
+        Arch::GenIsa => genisa::rule(primitive, width),
     }
 }
 

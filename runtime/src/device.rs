@@ -3,7 +3,7 @@
 use clforge_catalog::{Arch, Evidence, Extension, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, cuda, qemu};
+use crate::{Error, cuda, qemu, vulkan};
 
 /// A target, with the best evidence at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,11 +20,12 @@ pub struct Device {
 impl Device {
     /// Fails with what is missing if nothing here can run `target`.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
-        if target.is_gpu() && cuda::gpu_name().is_err() {
-            return Self::modelled(target);
+        let hardware = Self::hardware(target);
+        if hardware.is_ok() || matches!(target.arch, Arch::SpirV | Arch::Vulkan) {
+            return hardware;
         }
-        if target.is_gpu() || is_native(target) {
-            return Ok(Self { target, isa: target, evidence: Evidence::Hardware });
+        if target.is_gpu() {
+            return Self::modelled(target);
         }
         match Self::host() {
             Ok(host) if host.target.arch == target.arch => {
@@ -40,15 +41,20 @@ impl Device {
 
     /// The same, if the target's own processor or GPU is here.
     pub fn hardware(target: &'static Target) -> Result<Self, Error> {
-        if target.is_gpu() {
-            cuda::gpu_name()?;
-        } else if !is_native(target) {
-            return Err(Error::Unavailable(format!(
-                "this processor is not {}",
-                target.description
-            )));
-        }
+        Self::hardware_name(target)?;
         Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+    }
+
+    /// What runs the target's own instructions here.
+    pub fn hardware_name(target: &'static Target) -> Result<String, Error> {
+        let absent = |cause| Err(Error::Unavailable(cause));
+        match target.arch {
+            Arch::Nvptx => Ok(cuda::gpu_name()?.to_string()),
+            Arch::Vulkan => vulkan::device_name(),
+            _ if target.is_gpu() => absent(format!("clforge has no driver for {target}")),
+            _ if is_native(target) => Ok("this processor".into()),
+            _ => absent(format!("this processor is not {}", target.description)),
+        }
     }
 
     /// The model of a GPU, whether or not one is here.
@@ -84,7 +90,7 @@ fn is_present(extension: Extension) -> bool {
         Extension::Avx2 => {
             all!("sse4.2" "popcnt" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe")
         }
-        Extension::Sve | Extension::RiscVector => false,
+        Extension::Sve | Extension::RiscVector | Extension::AmdImages => false,
         Extension::Avx512 => all!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
     }
 }

@@ -12,10 +12,11 @@ mod memory;
 pub mod opencl;
 mod print;
 mod qemu;
+mod vulkan;
 
 use std::time::Duration;
 
-use clforge_catalog::{Artifact, Evidence, Kernel};
+use clforge_catalog::{Arch, Artifact, Evidence, Kernel};
 
 pub use arrays::has_texture;
 pub use cuda::gpu_name;
@@ -31,6 +32,9 @@ pub enum Error {
     Toolchain(#[from] clforge_toolchain::Error),
     #[error("{0}")]
     Unavailable(String),
+    /// The device lacks something that the program or the launch needs.
+    #[error("{0}")]
+    Lacks(String),
     #[error("cannot load the program: {0}")]
     Load(String),
     #[error("{0}")]
@@ -54,6 +58,7 @@ enum Loaded {
     Host(host::Program),
     Emulated(qemu::Program),
     Cuda(cuda::Program),
+    Vulkan(vulkan::Program),
 }
 
 /// An artifact, ready to run on a device.
@@ -69,13 +74,16 @@ impl Program {
             Evidence::Emulated => {
                 Loaded::Emulated(qemu::Program::load(device.target, &artifact.code)?)
             }
+            Evidence::Hardware if device.target.arch == Arch::Vulkan => {
+                Loaded::Vulkan(vulkan::Program::load(artifact)?)
+            }
             Evidence::Hardware if device.target.is_gpu() => {
                 Loaded::Cuda(cuda::Program::load(&artifact.code)?)
             }
             Evidence::Hardware | Evidence::AbiOnly | Evidence::Modelled => {
-                Loaded::Host(host::Program::load(&artifact.code, device.target.is_gpu())?)
+                Loaded::Host(host::Program::load(&artifact.code, device.target)?)
             }
-            Evidence::Skipped => {
+            Evidence::Compiled | Evidence::Skipped => {
                 return Err(Error::Unavailable(format!("nothing here runs {}", device.target)));
             }
         };
@@ -89,6 +97,7 @@ impl Program {
         match &mut self.loaded {
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),
+            Loaded::Vulkan(program) => program.run(kernel, launch),
             Loaded::Cuda(program) => Ok(program.run(kernel, launch, None)?.1),
         }
     }
@@ -102,7 +111,7 @@ impl Program {
             Loaded::Cuda(program) => {
                 program.run(launch.kernel_in(&self.kernels)?, launch, Some(repeats))
             }
-            Loaded::Emulated(_) => {
+            Loaded::Emulated(_) | Loaded::Vulkan(_) => {
                 Err(Error::Unavailable("an emulated device has no meaningful speed".into()))
             }
         }

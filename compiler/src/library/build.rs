@@ -1,12 +1,14 @@
 //! Builds one shard of the library: compiled, lowered, optimised, wrapped and cached.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use clforge_catalog::Target;
-use clforge_ir::{Machine, Vectorize};
+use clforge_catalog::{Catalog, Target};
+use clforge_ir::{Machine, Vectorize, is_defined, name};
 use clforge_kernel_lib::{Sources, Unit};
 use clforge_toolchain::{Cache, Key};
 use include_dir::{Dir, DirEntry};
+use inkwell::module::Linkage;
 
 use crate::Error;
 
@@ -52,6 +54,14 @@ impl Build {
         Self { target, isa: target, lower: true, cache, sources }
     }
 
+    pub(crate) fn has(&self, unit: Unit) -> bool {
+        unit.exists(&self.sources, self.target)
+    }
+
+    pub(crate) fn units(&self) -> BTreeSet<Unit> {
+        Unit::all_for(&self.sources, self.target)
+    }
+
     /// The bitcode of one unit. Wrappers are not inlined into it, so they make real calls.
     pub(crate) fn shard(&self, unit: Unit) -> Result<Vec<u8>, Error> {
         let key = unit
@@ -63,6 +73,13 @@ impl Build {
             let context = clforge_ir::context();
             let module =
                 clforge_ir::parse_bitcode(&context, &unit.compile(&self.sources, self.target)?)?;
+            for function in module.get_functions().filter(|&function| is_defined(function)) {
+                let overload = Catalog::get().by_target_name(&name(function));
+                if overload.is_some_and(|overload| self.target.lacks(overload).is_some()) {
+                    function.set_linkage(Linkage::Internal);
+                    function.as_global_value().set_name("");
+                }
+            }
             if self.lower {
                 clforge_lowering::lower(&module, self.isa)?;
             }

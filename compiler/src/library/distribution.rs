@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use clforge_catalog::{Catalog, Family, Mangling, abi, image};
+use clforge_catalog::{Catalog, Family, Mangling, abi};
 use clforge_ir::{Machine, Vectorize, delete_function, is_defined, name};
 use clforge_kernel_lib::Unit;
 use clforge_toolchain::{self as toolchain, write_atomically};
@@ -68,7 +68,7 @@ impl Distribution {
 
     /// Builds every shard that the cache lacks, on all cores, and links them.
     pub fn build(build: &Build, progress: impl Fn() + Sync) -> Result<Self, Error> {
-        let units: Vec<_> = Unit::all().into_iter().collect();
+        let units: Vec<_> = build.units().into_iter().collect();
         let shards = units.par_iter().map(|&unit| build.shard(unit).inspect(|_| progress()));
         let shards = shards.collect::<Result<Vec<_>, _>>()?;
 
@@ -83,8 +83,9 @@ impl Distribution {
             .map_err(|error| clforge_ir::Error(error.to_string()))?;
         let undefined = library
             .get_functions()
-            .filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0)
-            .map(name);
+            .filter(|&f| !is_defined(f))
+            .map(name)
+            .filter(|symbol| !build.target.resolves(symbol));
         let (hooks, others): (Vec<_>, Vec<_>) =
             undefined.partition(|symbol| abi::HOOKS.contains(&symbol.as_str()));
         if !others.is_empty() {
@@ -116,7 +117,9 @@ impl Distribution {
         write_atomically(&folder.join("builtins.bc"), &self.builtins)?;
         write_atomically(&folder.join("spir.bc"), &self.spir)?;
         write_atomically(&folder.join("clforge.h"), abi::HEADER.as_bytes())?;
-        write_atomically(&folder.join(image::HEADER_NAME), image::HEADER.as_bytes())?;
+        for (name, text) in abi::KERNEL_HEADERS {
+            write_atomically(&folder.join(name), text.as_bytes())?;
+        }
         Ok(write_atomically(&manifest_path, manifest.as_bytes())?)
     }
 }
@@ -131,7 +134,8 @@ fn manifest(library: &Module, build: &Build, hooks: Vec<String>) -> Manifest {
         if defines(&symbol) {
             coverage.defined += 1;
         } else {
-            coverage.missing.entry("not implemented".into()).or_default().push(symbol);
+            let reason = build.target.lacks(overload).unwrap_or("not implemented");
+            coverage.missing.entry(reason.into()).or_default().push(symbol);
         }
     }
     let (major, minor, patch) = inkwell::support::get_llvm_version();

@@ -123,9 +123,17 @@ fn marked_target(library: &Module) -> Option<&'static Target> {
 /// differ in those would pass garbage, with no word from LLVM.
 pub(super) fn abi_of(library: &Module) -> Result<&'static Target, String> {
     let marked = marked_target(library);
+    if let Some(target) = marked.filter(|target| target.is_gpu()) {
+        return Ok(target);
+    }
     let triple = library.get_triple().as_str().to_string_lossy().into_owned();
-    let family: Vec<_> =
-        Target::all().iter().filter(|target| triple.starts_with(target.arch.name())).collect();
+    let family: Vec<_> = Target::all()
+        .iter()
+        .filter(|target| {
+            triple.starts_with(target.arch.name())
+                && (!target.is_gpu() || target.arch == Arch::Nvptx)
+        })
+        .collect();
     let baseline = *family.first().ok_or_else(|| format!("no target has the triple `{triple}`"))?;
     // Only on x86 does the calling convention depend on the registers.
     if baseline.arch != Arch::X86 {

@@ -20,6 +20,9 @@ pub use foreign::{Exports, Naming, WRAPPERS_SOURCE, wrap_declarations, wrap_file
 
 use crate::Error;
 
+/// What the names of [`Unit::VENDOR`] start with, before any mangling.
+const VENDOR_PREFIXES: [&str; 3] = ["__ockl_", "__builtin_IB_", "clforge_"];
+
 /// Where a kernel's builtins come from.
 pub enum Library {
     /// The library that this program was built with.
@@ -36,14 +39,21 @@ impl Library {
         if let Self::File(file) = self {
             file.link(module, build)?;
         }
-        let catalog = Catalog::get();
-        let declared = module.get_functions().filter(|&function| !is_defined(function));
-        let units: BTreeSet<_> = declared
-            .map(name)
-            .filter_map(|symbol| {
-                Unit::of(catalog.by_spir_name(&symbol).or(catalog.by_target_name(&symbol))?)
-            })
-            .collect();
+        let undefined = || module.get_functions().filter(|&function| !is_defined(function));
+        let is_vendors = |symbol: String| VENDOR_PREFIXES.iter().any(|p| symbol.contains(p));
+        if undefined().map(name).any(is_vendors) && build.has(Unit::VENDOR) {
+            link_needed(module, &build.shard(Unit::VENDOR)?)?;
+        }
+        let (catalog, mut units) = (Catalog::get(), BTreeSet::new());
+        let overload =
+            |symbol: String| catalog.by_spir_name(&symbol).or(catalog.by_target_name(&symbol));
+        for overload in undefined().map(name).filter_map(overload) {
+            if let Some(reason) = build.target.lacks(overload) {
+                let (target, builtin) = (build.target.name, overload.to_string());
+                return Err(Error::Lacks { target, what: builtin, reason: reason.into() });
+            }
+            units.extend(Unit::of(overload));
+        }
         for unit in units {
             link_needed(module, &build.shard(unit)?)?;
         }

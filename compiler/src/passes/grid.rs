@@ -16,7 +16,7 @@ use inkwell::values::{GlobalValue, PointerValue};
 use super::{inline, own_function};
 use crate::Error;
 
-pub(super) const DYNAMIC_MEMORY: &str = "__clforge_dynamic_memory";
+pub(crate) const DYNAMIC_MEMORY: &str = "__clforge_dynamic_memory";
 
 fn dynamic_memory<'c>(module: &Module<'c>) -> GlobalValue<'c> {
     module.get_global(DYNAMIC_MEMORY).unwrap_or_else(|| {

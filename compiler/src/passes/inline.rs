@@ -18,7 +18,7 @@ const MAX_FORCED_CALLS: usize = 32;
 /// How the names of the library's functions start that convert pixels of every format.
 const BY_FORMAT: &str = "by_format_";
 
-pub(super) fn force(function: FunctionValue) {
+pub(crate) fn force(function: FunctionValue) {
     remove_attribute(function, "optnone");
     remove_attribute(function, "noinline");
     function.add_attribute(
@@ -27,7 +27,7 @@ pub(super) fn force(function: FunctionValue) {
     );
 }
 
-pub(super) fn forbid(function: FunctionValue) {
+pub(crate) fn forbid(function: FunctionValue) {
     remove_attribute(function, "alwaysinline");
     function.add_attribute(
         AttributeLoc::Function,
@@ -36,7 +36,7 @@ pub(super) fn forbid(function: FunctionValue) {
 }
 
 /// Clang emits a kernel as a stub that calls its body.
-pub(super) fn force_kernel(module: &Module, kernel: FunctionValue) {
+pub(crate) fn force_kernel(module: &Module, kernel: FunctionValue) {
     force(kernel);
     if let Some(body) = module.get_function(&format!("__clang_ocl_kern_imp_{}", name(kernel))) {
         force(body);
@@ -44,7 +44,7 @@ pub(super) fn force_kernel(module: &Module, kernel: FunctionValue) {
 }
 
 /// Forces a wrapper and what it leads to, and leaves slow paths and pixel conversions where they are.
-pub(super) fn force_builtin(wrapper: FunctionValue) {
+pub(crate) fn force_builtin(wrapper: FunctionValue) {
     force(wrapper);
     let is_open = |function| {
         ["noinline", "alwaysinline"]
@@ -58,7 +58,7 @@ pub(super) fn force_builtin(wrapper: FunctionValue) {
 }
 
 /// The functions that some one function calls too often for them to be forced.
-pub(super) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>> {
+pub(crate) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>> {
     let mut found = HashSet::new();
     for caller in module.get_functions() {
         let mut counts = HashMap::<_, usize>::new();

@@ -31,7 +31,7 @@ pub(crate) fn is_code_generator_helper(symbol: &str) -> bool {
 }
 
 /// What a symbol of the program is called after [`set_apart`].
-pub(super) fn own_symbol(name: &str) -> String {
+pub(crate) fn own_symbol(name: &str) -> String {
     format!("{name}.cl")
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn set_apart(module: &Module) {
     rename_definitions(module, own_symbol);
 }
 
-pub(super) fn rename_definitions(module: &Module, new_name: fn(&str) -> String) {
+pub(crate) fn rename_definitions(module: &Module, new_name: fn(&str) -> String) {
     definitions(module).for_each(|(global, symbol)| global.set_name(&new_name(&symbol)));
 }
 

@@ -27,23 +27,28 @@ use inkwell::values::FunctionValue;
 
 use crate::Error;
 
-fn function<'c>(module: &Module<'c>, name: &str) -> Result<FunctionValue<'c>, Error> {
+pub(crate) fn function<'c>(module: &Module<'c>, name: &str) -> Result<FunctionValue<'c>, Error> {
     module
         .get_function(name)
         .ok_or_else(|| clforge_ir::Error(format!("the function {name} has been lost")).into())
 }
 
 /// The function that the program calls `name`.
-fn own_function<'c>(module: &Module<'c>, name: &str) -> Result<FunctionValue<'c>, Error> {
+pub(crate) fn own_function<'c>(
+    module: &Module<'c>,
+    name: &str,
+) -> Result<FunctionValue<'c>, Error> {
     function(module, &linkage::own_symbol(name))
 }
 
-fn callees(function: FunctionValue<'_>) -> impl Iterator<Item = FunctionValue<'_>> {
+pub(crate) fn callees(function: FunctionValue<'_>) -> impl Iterator<Item = FunctionValue<'_>> {
     clforge_ir::calls(function).filter_map(|(_, call)| call.get_called_fn_value())
 }
 
 /// The roots and every function that they lead to, in the order of discovery.
-fn reachable<'c>(roots: impl IntoIterator<Item = FunctionValue<'c>>) -> Vec<FunctionValue<'c>> {
+pub(crate) fn reachable<'c>(
+    roots: impl IntoIterator<Item = FunctionValue<'c>>,
+) -> Vec<FunctionValue<'c>> {
     let mut seen = HashSet::new();
     let mut found: Vec<_> = roots.into_iter().filter(|&root| seen.insert(root)).collect();
     let mut next = 0;
@@ -55,7 +60,7 @@ fn reachable<'c>(roots: impl IntoIterator<Item = FunctionValue<'c>>) -> Vec<Func
 }
 
 /// The targets and every function that leads to one.
-fn leading_to<'c>(
+pub(crate) fn leading_to<'c>(
     module: &Module<'c>,
     targets: impl IntoIterator<Item = FunctionValue<'c>>,
 ) -> HashSet<FunctionValue<'c>> {

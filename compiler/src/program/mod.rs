@@ -1,11 +1,14 @@
 //! From a spir64 module to an artifact.
 
 mod cpu;
+mod genisa;
 mod gpu;
 mod options;
+mod spirv;
 mod undefined;
+mod vulkan;
 
-use clforge_catalog::{Artifact, Catalog, Kernel};
+use clforge_catalog::{Arch, Artifact, Catalog, Kernel};
 use clforge_ir::{Machine, is_defined, name};
 use clforge_kernel_lib::Unit;
 use inkwell::context::Context;
@@ -25,10 +28,12 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     let context = clforge_ir::context();
     let job = Job::new(&context, library, *options)?;
     let program = job.prepare(spir)?;
-    let (module, kernels) = if options.target.is_gpu() {
-        gpu::finish(&job, program)?
-    } else {
-        cpu::finish(&job, program, None)?
+    let (module, kernels) = match options.target.arch {
+        Arch::X86 | Arch::AArch64 | Arch::RiscV => cpu::finish(&job, program, None)?,
+        Arch::Nvptx | Arch::Amdgcn => gpu::finish(&job, program)?,
+        Arch::SpirV => return spirv::compile(&job, spir, program),
+        Arch::Vulkan => return vulkan::compile(&job, spir, program),
+        Arch::GenIsa => return genisa::compile(&job, spir, program),
     };
     Ok(Artifact { code: job.emit(&module)?, kernels })
 }
@@ -43,6 +48,9 @@ pub fn compile_for_model(
 ) -> Result<Artifact, Error> {
     let context = clforge_ir::context();
     let job = Job::new(&context, library, Options { isa: options.target, ..*options })?;
+    if options.target.arch == Arch::GenIsa {
+        return genisa::compile_for_model(&job, spir, job.prepare(spir)?, options, model);
+    }
     let (module, kernels) = gpu::finish(&job, job.prepare(spir)?)?;
 
     let host = Job::new(
@@ -94,7 +102,10 @@ impl<'a, 'c> Job<'a, 'c> {
 
     fn prepare(&self, spir: &SpirModule) -> Result<Program<'c>, Error> {
         let module = spir.parse(self.context)?;
-        module.strip_debug_info();
+        // Only on genisa can an error, which should name its line, come after this.
+        if self.options.target.arch != Arch::GenIsa {
+            module.strip_debug_info();
+        }
         self.machine.adopt(&module);
         translated::define(&module, &self.machine)?;
         let kernel_names = signature::kernel_names(&module);

@@ -12,7 +12,11 @@ pub(super) fn check_defined(module: &Module, target: &'static Target) -> Result<
     let variables = module.get_globals().filter(|variable| variable.is_declaration());
     let undefined = functions
         .chain(variables.map(|variable| variable.get_name().to_string_lossy().into_owned()));
-    refuse_undefined(undefined.filter(|symbol| !abi::HOOKS.contains(&symbol.as_str())), target)
+    refuse_undefined(
+        undefined
+            .filter(|symbol| !abi::HOOKS.contains(&symbol.as_str()) && !target.resolves(symbol)),
+        target,
+    )
 }
 
 pub(super) fn refuse_undefined(

@@ -1,12 +1,16 @@
 //! Runs the library on every target. A main target that cannot run here fails its tests, and another is skipped.
 
 mod abi;
+mod amd;
 mod builtins;
 mod cases;
+mod genisa;
 mod gpu;
 mod images;
 mod piglit;
 mod records;
+mod spirv;
+mod vulkan;
 
 use std::process::ExitCode;
 
@@ -39,6 +43,10 @@ fn main() -> ExitCode {
         images::trials(),
         piglit::trials(),
         records::trials(),
+        amd::trials(),
+        genisa::trials(),
+        spirv::trials(),
+        vulkan::trials(),
     ]
     .into_iter()
     .flatten()

@@ -59,7 +59,7 @@ impl Sleef {
             (Arch::X86, 256) => "avx2",
             (Arch::X86, _) => "avx512f",
             (Arch::RiscV, _) => "rvvm1",
-            (Arch::Nvptx, _) => "cuda",
+            _ => "cuda",
         };
         let tier = match builtin {
             "cospi" | "hypot" | "sinpi" => "u05",

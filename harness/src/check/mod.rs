@@ -100,11 +100,23 @@ impl Stage for Here<'_> {
         let devices = settings.iter().filter_map(|&(name, inlining)| {
             Some((*self.devices.iter().find(|device| device.target.name == name)?, inlining))
         });
-        let build = |(device, inlining)| {
-            together_or_alone(probes, &mut |some| {
-                let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
-                Ok(worker.build(spir, &self.check.library, device, inlining))
-            })
+        let build = |(device, inlining): (Device, _)| {
+            let lacks = |probe: &Probe| device.target.lacks(probe.overload);
+            let had: Vec<_> =
+                probes.iter().filter(|probe| lacks(probe).is_none()).cloned().collect();
+            let mut built = Vec::new();
+            if !had.is_empty() {
+                built = together_or_alone(&had, &mut |some| {
+                    let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
+                    Ok(worker.build(spir, &self.check.library, device, inlining))
+                })?;
+            }
+            let mut built = built.into_iter();
+            let each = probes.iter().filter_map(|probe| match lacks(probe) {
+                Some(reason) => Some(Err(worker::Failure::NeedsHardware(reason.into()))),
+                None => built.next(),
+            });
+            Ok(each.collect())
         };
         devices.map(build).collect()
     }

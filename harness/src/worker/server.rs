@@ -40,7 +40,7 @@ pub fn serve_if_asked() {
 #[derive(Default)]
 struct Server {
     libraries: HashMap<LibraryChoice, Library>,
-    model: Option<SpirModule>,
+    models: HashMap<&'static str, SpirModule>,
 }
 
 impl Server {
@@ -77,10 +77,11 @@ impl Server {
             Request::Compile { spir, library, options }
                 if options.target.is_gpu() && !options.isa.is_gpu() =>
             {
-                let model = self.model.take().map_or_else(model::nvptx, Ok).map_err(failure)?;
+                let model = self.models.remove(options.target.name);
+                let model = model.map_or_else(|| model::of(options.target), Ok).map_err(failure)?;
                 let artifact =
                     compiler::compile_for_model(&spir, self.library(library)?, &options, &model);
-                self.model = Some(model);
+                self.models.insert(options.target.name, model);
                 artifact.map(Reply::Artifact)
             }
             Request::Compile { spir, library, options } => {
@@ -94,7 +95,9 @@ impl Server {
 fn failure(error: compiler::Error) -> Failure {
     match error {
         compiler::Error::Toolchain(_) => Failure::Setup(error.to_string()),
-        compiler::Error::NeedsHardware(_) => Failure::NeedsHardware(error.to_string()),
+        compiler::Error::NeedsHardware(_) | compiler::Error::Lacks { .. } => {
+            Failure::NeedsHardware(error.to_string())
+        }
         _ if error.blames_the_program() => Failure::Rejected(error.to_string()),
         _ => Failure::Unsupported(error.to_string()),
     }

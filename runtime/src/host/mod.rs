@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use clforge_catalog::{Kernel, abi};
+use clforge_catalog::{Arch, Kernel, Target, abi};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -36,13 +36,13 @@ fn pool() -> Result<&'static ThreadPool, Error> {
 
 pub(crate) struct Program {
     code: ffi::Code,
-    is_model: bool,
+    target: &'static Target,
 }
 
 impl Program {
-    /// `is_model` says that it is a GPU's code, which expects surfaces and textures.
-    pub(crate) fn load(object: &[u8], is_model: bool) -> Result<Self, Error> {
-        Ok(Self { code: ffi::Code::load(object).map_err(Error::Load)?, is_model })
+    /// A GPU's code expects that GPU's images.
+    pub(crate) fn load(object: &[u8], target: &'static Target) -> Result<Self, Error> {
+        Ok(Self { code: ffi::Code::load(object).map_err(Error::Load)?, target })
     }
 
     /// Sets up the memory, and hands `drive` a function that runs a span of work-groups on the pool's
@@ -64,7 +64,7 @@ impl Program {
         let base = span.base();
         // The model's handle is the address of the descriptor, under the level.
         let handles = |index: usize, level: u32, descriptor: u64| match &launch.arguments[index] {
-            Argument::Image { layout, .. } if self.is_model => {
+            Argument::Image { layout, .. } if self.target.arch == Arch::Nvptx => {
                 [has_surface(layout), has_texture(layout)]
                     .map(|has| if has { descriptor | u64::from(level) << 48 } else { 0 })
             }

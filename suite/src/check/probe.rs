@@ -5,6 +5,7 @@ use clforge_catalog::{Mangling, Overload, Type};
 use super::subject::Subject;
 
 /// The kernel that calls one overload.
+#[derive(Clone)]
 pub struct Probe {
     /// What it calls.
     pub overload: &'static Overload,

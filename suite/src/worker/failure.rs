@@ -55,6 +55,7 @@ impl From<runtime::Error> for Failure {
             runtime::Error::Overrun(_) | runtime::Error::Diverged | runtime::Error::Fault(_) => {
                 Self::Fault(error.to_string())
             }
+            runtime::Error::Lacks(reason) => Self::NeedsHardware(reason),
             runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
             _ => Self::Setup(error.to_string()),
         }

@@ -1,8 +1,15 @@
 //! The target table.
 
+mod amd;
+mod genisa;
+mod spirv;
+mod vulkan;
+
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::Overload;
 
 /// An instruction set family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +19,10 @@ pub enum Arch {
     AArch64,
     RiscV,
     Nvptx,
+    Amdgcn,
+    SpirV,
+    Vulkan,
+    GenIsa,
 }
 
 impl Arch {
@@ -22,6 +33,10 @@ impl Arch {
             Self::AArch64 => "aarch64",
             Self::RiscV => "riscv64",
             Self::Nvptx => "nvptx64",
+            Self::Amdgcn => "amdgcn",
+            Self::SpirV => "spirv64",
+            Self::Vulkan => "vulkan",
+            Self::GenIsa => "genisa",
         }
     }
 
@@ -32,6 +47,9 @@ impl Arch {
             Self::AArch64 => "llvm.aarch64.",
             Self::RiscV => "llvm.riscv.",
             Self::Nvptx => "llvm.nvvm.",
+            Self::Amdgcn => "llvm.amdgcn.",
+            Self::SpirV | Self::Vulkan => "llvm.spv.",
+            Self::GenIsa => "llvm.genx.",
         }
     }
 }
@@ -47,6 +65,8 @@ pub enum Extension {
     Sve,
     /// RISC-V's V.
     RiscVector,
+    /// AMD's image instructions.
+    AmdImages,
 }
 
 /// Something that the library is built for.
@@ -116,7 +136,7 @@ const SVE_256: Target = Target {
     ..AARCH64
 };
 
-static TARGETS: [Target; 8] = [
+static TARGETS: [Target; 16] = [
     X86_128,
     Target {
         name: "x86-256",
@@ -181,6 +201,14 @@ static TARGETS: [Target; 8] = [
         qemu_cpu: None,
         is_main: false,
     },
+    amd::GFX900,
+    amd::GFX942,
+    amd::GFX1030,
+    amd::GFX1100,
+    amd::GFX1201,
+    spirv::SPIRV64,
+    vulkan::VULKAN,
+    genisa::GENISA,
 ];
 
 /// A name that is not in the target table.
@@ -206,7 +234,25 @@ impl Target {
 
     /// Whether its work-items are the hardware's own threads.
     pub fn is_gpu(&self) -> bool {
-        self.arch == Arch::Nvptx
+        !matches!(self.arch, Arch::X86 | Arch::AArch64 | Arch::RiscV)
+    }
+
+    /// Why its library does not have an overload, if it does not.
+    pub fn lacks(&self, overload: &Overload) -> Option<&'static str> {
+        match self.arch {
+            Arch::SpirV => spirv::lacks(overload),
+            Arch::Vulkan => vulkan::lacks(overload),
+            Arch::GenIsa => genisa::lacks(overload),
+            Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Nvptx | Arch::Amdgcn => None,
+        }
+    }
+
+    /// Whether its code generator gives a meaning to a function that nothing defines.
+    pub fn resolves(&self, symbol: &str) -> bool {
+        let is_spirv = matches!(self.arch, Arch::SpirV | Arch::Vulkan | Arch::GenIsa);
+        symbol.starts_with("llvm.")
+            || (is_spirv && symbol.contains("__spirv_"))
+            || (self.arch == Arch::GenIsa && symbol.starts_with("__clforge_igc_"))
     }
 
     /// Whether the target has these instructions.
@@ -245,6 +291,8 @@ pub enum Evidence {
     AbiOnly,
     /// The lowered code ran on this processor, against a model of the target's intrinsics.
     Modelled,
+    /// The code was generated, and did not run.
+    Compiled,
     /// Nothing ran.
     Skipped,
 }
@@ -256,6 +304,7 @@ impl fmt::Display for Evidence {
             Self::Emulated => "emulated",
             Self::AbiOnly => "abi-only",
             Self::Modelled => "modelled",
+            Self::Compiled => "compiled",
             Self::Skipped => "skipped",
         })
     }

@@ -1,0 +1,3 @@
+#ifndef CLFORGE_IGC_H
+#define CLFORGE_IGC_H
+#endif

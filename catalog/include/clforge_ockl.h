@@ -1,0 +1,3 @@
+#ifndef CLFORGE_OCKL_H
+#define CLFORGE_OCKL_H
+#endif

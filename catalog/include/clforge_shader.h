@@ -1,0 +1,3 @@
+#ifndef CLFORGE_SHADER_H
+#define CLFORGE_SHADER_H
+#endif
