@@ -3,6 +3,7 @@
 //! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
 //! crash takes the calling process with it: run kernels that may be wrong in a worker process.
 
+mod amd;
 mod arrays;
 mod cuda;
 mod device;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use clforge_catalog::{Arch, Artifact, Evidence, Kernel};
 
+pub use amd::has_amd_descriptor;
 pub use arrays::has_texture;
 pub use cuda::gpu_name;
 pub use device::Device;

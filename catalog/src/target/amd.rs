@@ -30,6 +30,14 @@ macro_rules! gfx {
     };
 }
 
+impl Target {
+    /// The 9 of gfx942, and the 12 of gfx1201. Any other target has 0.
+    pub fn amd_generation(&self) -> u32 {
+        let number = self.cpu.strip_prefix("gfx").and_then(|number| number.parse().ok());
+        number.unwrap_or(0) / 100
+    }
+}
+
 pub(super) const GFX900: Target = gfx!("gfx900", 9, "AMD GCN 5 (Vega)", AmdImages);
 pub(super) const GFX942: Target =
     gfx!("gfx942", 9, "AMD CDNA 3 (MI300), which has no image instructions");

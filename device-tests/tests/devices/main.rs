@@ -22,6 +22,11 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Whether a test that takes a sample is to take everything, as in the nightly script.
+fn is_deep() -> bool {
+    std::env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1")
+}
+
 fn on_target(
     name: &str,
     target: &'static Target,

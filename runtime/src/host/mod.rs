@@ -11,6 +11,7 @@ use clforge_catalog::{Arch, Kernel, Target, abi};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::amd::Staged;
 use crate::arrays::{has_surface, has_texture};
 use crate::memory::{GAP, Plan};
 use crate::{Argument, Error, Launch, STACK_SIZE};
@@ -54,7 +55,8 @@ impl Program {
         drive: impl FnOnce(&(dyn Fn(u64, u64) + Sync), u64) -> T + Send,
     ) -> Result<(T, Vec<Vec<u8>>), Error> {
         let pool = pool()?;
-        let plan = Plan::new(kernel, launch, pool.current_num_threads(), GAP)?;
+        let staged = Staged::new(self.target, launch);
+        let plan = Plan::new(kernel, &staged.launch, pool.current_num_threads(), GAP)?;
         let entry = self.code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
         let mut span = SPARE
             .take()
@@ -82,8 +84,9 @@ impl Program {
         if diverged.into_inner() {
             return Err(Error::Diverged);
         }
-        let results = plan.results(&span.pages())?;
+        let mut results = plan.results(&span.pages())?;
         SPARE.set((plan.size <= SPARE_LIMIT).then_some(span));
+        staged.complete(&mut results);
         Ok((value, results))
     }
 

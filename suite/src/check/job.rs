@@ -204,17 +204,16 @@ impl Run<'_> {
             match built.clone().and_then(|program| stage.run(worker, &program, launch)) {
                 Ok(outputs) => {
                     let results = round.results(tally.overload, &outputs);
-                    let gpu_filters =
-                        self.settings[tally.setting].is_gpu() && round.uses_textures();
-                    match variants.iter_mut().find(|variant| {
-                        variant.gpu_filters == gpu_filters && variant.results == results
-                    }) {
+                    let unit =
+                        self.settings[tally.setting].image_unit().filter(|&unit| round.uses(unit));
+                    match variants
+                        .iter_mut()
+                        .find(|variant| variant.unit == unit && variant.results == results)
+                    {
                         Some(variant) => variant.members.push(member),
-                        None => variants.push(tally::Variant {
-                            results,
-                            gpu_filters,
-                            members: vec![member],
-                        }),
+                        None => {
+                            variants.push(tally::Variant { results, unit, members: vec![member] })
+                        }
                     }
                 }
                 Err(failure @ Failure::Setup(_)) => return Err(failure.into()),

@@ -109,8 +109,8 @@ struct Setting {
 }
 
 impl Setting {
-    fn is_gpu(&self) -> bool {
-        Target::named(&self.device).is_ok_and(Target::is_gpu)
+    fn image_unit(&self) -> Option<subject::ImageUnit> {
+        subject::ImageUnit::of(Target::named(&self.device).ok()?)
     }
 }
 

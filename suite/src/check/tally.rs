@@ -10,7 +10,7 @@ use twox_hash::XxHash3_128;
 use super::job::Run;
 use super::search::Leader;
 use super::select::Group;
-use super::subject::{Judgement, Round};
+use super::subject::{ImageUnit, Judgement, Round};
 use super::{Failure, Outcome, Promise, Verdict};
 use crate::records::{Method, Record, Worst};
 use crate::values::show;
@@ -19,8 +19,8 @@ use crate::worker;
 /// One round's results, and the tallies whose kernels gave them.
 pub(super) struct Variant {
     pub(super) results: Vec<u64>,
-    /// Whether some may come from a GPU's own filter.
-    pub(super) gpu_filters: bool,
+    /// The hardware that some may come from.
+    pub(super) unit: Option<ImageUnit>,
     pub(super) members: Vec<usize>,
 }
 
@@ -260,8 +260,8 @@ pub(super) fn record(
     let judge = |variant: &Variant| {
         if run.is_digest_only() {
             Judgement::default()
-        } else if variant.gpu_filters {
-            round.judge_with_textures(&variant.results)
+        } else if let Some(unit) = variant.unit {
+            round.judge_with(unit, &variant.results)
         } else {
             round.judge(&variant.results)
         }
@@ -283,7 +283,7 @@ pub(super) fn record(
                 results: count,
                 searched,
                 digest,
-                gpu_filters: variant.gpu_filters,
+                gpu_filters: variant.unit.is_some(),
                 ..Score::default()
             });
             tallies[member].note(run, round, results, judgement);
@@ -292,7 +292,7 @@ pub(super) fn record(
 
     let ranked = variants.iter().zip(&judgements).rev();
     let ranked = ranked.max_by_key(|(variant, judgement)| {
-        (judgement.miss.is_none(), !variant.gpu_filters, variant.members.len())
+        (judgement.miss.is_none(), variant.unit.is_none(), variant.members.len())
     });
     if let Some((norm, _)) = ranked.filter(|_| run.own && !tallies[0].is_exempt()) {
         compare(run, round, norm, variants, tallies);
@@ -311,13 +311,19 @@ fn compare(
         (tallies[norm.members[0]].overload, &run.settings[tallies[norm.members[0]].setting]);
     for variant in variants {
         let differs = !std::ptr::eq(variant, norm);
-        let counts = |at: usize| !(variant.gpu_filters && round.may_be_textured(at));
+        let counts = |at: usize| {
+            [variant.unit, norm.unit]
+                .into_iter()
+                .flatten()
+                .all(|unit| !round.may_come_from(unit, at))
+        };
+        let is_compared = variant.unit != Some(ImageUnit::Whole);
         let pairs = variant.results.iter().zip(&norm.results).enumerate();
         let difference =
             pairs.take_while(|_| differs).position(|(at, (a, b))| a != b && counts(at));
         for &member in &variant.members {
             let tally = &mut tallies[member];
-            tally.score.compared |= variants.len() > 1 || norm.members.len() > 1;
+            tally.score.compared |= is_compared && (variants.len() > 1 || norm.members.len() > 1);
             if let Some(at) = difference {
                 let (device, inlining) = (&model_setting.device, model_setting.inlining.name());
                 let problem = format!(

@@ -15,6 +15,7 @@ mod work_item;
 use clforge_catalog::{Accuracy, Family, Overload, Scalar, Type};
 use clforge_runtime::{Argument, NdRange};
 
+pub(crate) use image::ImageUnit;
 pub use lanewise::kernel as lanewise_kernel;
 
 use super::search::Leader;
@@ -66,18 +67,18 @@ pub(super) trait Round {
 
     fn judge(&self, results: &[u64]) -> Judgement;
 
-    /// Whether, on a GPU, the hardware's filter may give some of the results.
-    fn uses_textures(&self) -> bool {
+    /// Whether a GPU's image unit may give some of the results.
+    fn uses(&self, _: ImageUnit) -> bool {
         false
     }
 
     /// Whether it may give this one.
-    fn may_be_textured(&self, _index: usize) -> bool {
+    fn may_come_from(&self, _: ImageUnit, _index: usize) -> bool {
         false
     }
 
-    /// Judges those by that filter's own bound.
-    fn judge_with_textures(&self, results: &[u64]) -> Judgement {
+    /// Judges those by the unit's own bounds.
+    fn judge_with(&self, _: ImageUnit, results: &[u64]) -> Judgement {
         self.judge(results)
     }
 

@@ -5,12 +5,14 @@ use clforge_catalog::{Rounding, Scalar};
 use clforge_oracle::float::Format;
 use clforge_oracle::image::{Color, Image, cube_face, encode, nearest_layer, units};
 
+use super::ImageUnit;
 use super::signature::{Call, Operation, Role, Signature};
 
 const EPSILON: f64 = f32::EPSILON as f64;
 /// The promised bound of a filter, as a share of the largest pixel that it takes.
 const FILTER_ERROR: f64 = 8.0 * EPSILON;
-/// The same for each pixel that a GPU's own filter takes, as the weights have eight fractional bits.
+/// The same for each pixel that a GPU's own filter takes, as the weights have eight fractional bits. So has its
+/// level of detail.
 const TEXTURE_ERROR: f64 = 1.0 / 256.0;
 /// The promised bound of a level of detail that comes from gradients.
 const LOD_ERROR: f64 = 32.0 * EPSILON;
@@ -134,7 +136,7 @@ pub(super) fn read(
     image: Image,
     sampler: Option<Sampler>,
     call: &Call,
-    is_textured: bool,
+    filter: Option<ImageUnit>,
 ) -> Option<[Answer; 4]> {
     let mut doubt = [0.0_f64; 4];
     let (color, is_specified) = match (signature.operation, sampler) {
@@ -149,8 +151,12 @@ pub(super) fn read(
                 sampler.addressing = Addressing::ClampToEdge;
             }
             let color = defined.or_else(|| sample(signature, image, sampler, call, 0.0))?;
+            let lod_error = match filter {
+                None | Some(ImageUnit::Nvidia) => LOD_ERROR,
+                Some(ImageUnit::Amd | ImageUnit::Whole) => TEXTURE_ERROR,
+            };
             for shift in
-                [-LOD_ERROR, LOD_ERROR].into_iter().filter(|_| signature.has(Role::Gradient))
+                [-lod_error, lod_error].into_iter().filter(|_| signature.has(Role::Gradient))
             {
                 let other = sample(signature, image, sampler, call, shift)?;
                 for (lane, doubt) in doubt.iter_mut().enumerate() {
@@ -185,7 +191,7 @@ pub(super) fn read(
             _ if is_converted => (0.0, 1.5 * EPSILON * value.abs()),
             _ => (0.0, 0.0),
         };
-        if is_textured {
+        if filter.is_some() {
             let taps = f64::from(1 << image.layout.shape.dimensions());
             let least = if format.channel_type == ChannelType::HalfFloat {
                 0.5_f64.powi(24)

@@ -5,6 +5,7 @@ mod answer;
 mod draw;
 mod round;
 mod signature;
+mod unit;
 
 use clforge_catalog::image::{Access, Filter, PixelFormat, Sampler};
 use clforge_catalog::{Overload, Scalar, Type};
@@ -12,6 +13,7 @@ use clforge_catalog::{Overload, Scalar, Type};
 use self::draw::Draw;
 use self::round::Calls;
 use self::signature::{Operation, Role, Signature};
+pub(crate) use self::unit::ImageUnit;
 use super::{Round, Subject};
 use crate::check::Check;
 

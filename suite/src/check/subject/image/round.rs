@@ -5,10 +5,11 @@ use clforge_catalog::{Overload, Scalar};
 use clforge_oracle::float::Format;
 use clforge_oracle::image::Image;
 use clforge_oracle::integer_value;
-use clforge_runtime::{Argument, NdRange, has_texture};
+use clforge_runtime::{Argument, NdRange};
 
 use super::super::expected::describe_arguments;
 use super::super::{Judgement, Round};
+use super::ImageUnit;
 use super::answer::{self, Answer};
 use super::draw::Draw;
 use super::signature::{Call, Operation, Signature};
@@ -94,7 +95,7 @@ impl<'a> Calls<'a> {
         describe_arguments(&types, &Vec::from_iter(call.iter().map(Vec::from)), 0)
     }
 
-    fn judge_all(&self, results: &[u64], on_gpu: bool) -> Judgement {
+    fn judge_all(&self, results: &[u64], unit: Option<ImageUnit>) -> Judgement {
         let (mut judgement, lanes) = (Judgement::default(), self.signature.value.width.lanes());
         if self.writes() {
             self.judge_writes(results, &mut judgement);
@@ -107,10 +108,14 @@ impl<'a> Calls<'a> {
                 image,
                 sampler,
                 call,
-                on_gpu && self.is_textured(index),
+                unit.filter(|&unit| self.is_filtered_by(unit, index)),
             )
             .into_iter()
             .flatten();
+            let answers = answers.map(|answer| match unit {
+                Some(ImageUnit::Whole) => Answer { promised: f64::INFINITY, ..answer },
+                _ => answer,
+            });
             for (at, answer) in (index * lanes..(index + 1) * lanes).zip(answers) {
                 self.judge_lane(answer, at, results[at], &mut judgement);
             }
@@ -118,12 +123,12 @@ impl<'a> Calls<'a> {
         judgement
     }
 
-    fn is_textured(&self, call: usize) -> bool {
+    fn is_filtered_by(&self, unit: ImageUnit, call: usize) -> bool {
         let (image, sampler) = self.pair(call);
         let is_linear = sampler.is_some_and(|sampler| sampler.filter == Filter::Linear);
         is_linear
             && !matches!(self.signature.operation, Operation::Gather(_))
-            && has_texture(image.layout)
+            && unit.filters(image.layout)
     }
 
     fn judge_writes(&self, results: &[u64], judgement: &mut Judgement) {
@@ -214,19 +219,21 @@ impl Round for Calls<'_> {
     }
 
     fn judge(&self, results: &[u64]) -> Judgement {
-        self.judge_all(results, false)
+        self.judge_all(results, None)
     }
 
-    fn uses_textures(&self) -> bool {
-        (0..self.images.len() * self.samplers.len()).any(|call| self.is_textured(call))
+    fn uses(&self, unit: ImageUnit) -> bool {
+        let mut pairs = 0..self.images.len() * self.samplers.len();
+        unit == ImageUnit::Whole || pairs.any(|call| self.is_filtered_by(unit, call))
     }
 
-    fn may_be_textured(&self, index: usize) -> bool {
-        self.is_textured(index / self.signature.value.width.lanes())
+    fn may_come_from(&self, unit: ImageUnit, index: usize) -> bool {
+        unit == ImageUnit::Whole
+            || self.is_filtered_by(unit, index / self.signature.value.width.lanes())
     }
 
-    fn judge_with_textures(&self, results: &[u64]) -> Judgement {
-        self.judge_all(results, true)
+    fn judge_with(&self, unit: ImageUnit, results: &[u64]) -> Judgement {
+        self.judge_all(results, Some(unit))
     }
 
     fn arguments(&self, _: &Overload, index: usize) -> String {
