@@ -6,7 +6,7 @@
 pub mod bench;
 pub mod case;
 pub mod check;
-mod model;
+pub mod model;
 pub mod worker;
 
 pub use clforge_runtime::{Device, gpu_name};

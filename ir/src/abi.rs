@@ -218,17 +218,28 @@ impl<'c> Convention<'c> {
 
     /// Makes each pointer's source type the one that the function has.
     pub fn keeping_address_spaces(mut self) -> Self {
-        let results = [(&mut self.result, &mut self.source_result)]
-            .into_iter()
-            .filter_map(|(passing, ty)| Some((passing, ty.as_mut()?)));
-        for (passing, ty) in
-            self.parameters.iter_mut().zip(&mut self.source_parameters).chain(results)
-        {
+        for (passing, ty) in self.values() {
             if let Passing::Recast { actual, .. } = *passing {
                 (*passing, *ty) = (Passing::Direct, actual);
             }
         }
         self
+    }
+
+    /// Makes the source type of each pointer into these address spaces a pointer into space 0.
+    pub fn widening(mut self, spaces: &[u16]) -> Self {
+        let wide = self.context.ptr_type(AddressSpace::default()).into();
+        let narrow: Vec<BasicTypeEnum> =
+            spaces.iter().map(|&space| self.context.ptr_type(space.into()).into()).collect();
+        for (passing, ty) in self.values().filter(|(_, ty)| narrow.contains(ty)) {
+            (*passing, *ty) = (Passing::Recast { source: wide, actual: *ty }, wide);
+        }
+        self
+    }
+
+    fn values(&mut self) -> impl Iterator<Item = (&mut Passing<'c>, &mut BasicTypeEnum<'c>)> {
+        let result = self.source_result.as_mut().map(|ty| (&mut self.result, ty));
+        self.parameters.iter_mut().zip(&mut self.source_parameters).chain(result)
     }
 
     /// The type of a function that takes and gives the source types.

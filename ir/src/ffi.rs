@@ -231,11 +231,12 @@ pub fn append_parameter<'c>(
     new
 }
 
-/// The type that a parameter points to, if it is `byval`.
+/// The type that a parameter points to, if it is `byval` or `byref`.
 pub fn by_value(function: FunctionValue<'_>, index: u32) -> Option<BasicTypeEnum<'_>> {
-    let kind = Attribute::get_named_enum_kind_id("byval");
-    let attribute = function.get_enum_attribute(AttributeLoc::Param(index), kind)?;
-    // SAFETY: `byval` always holds a sized type, which lives as long as the function's context.
+    let mut kinds = ["byval", "byref"].into_iter().map(Attribute::get_named_enum_kind_id);
+    let attribute =
+        kinds.find_map(|kind| function.get_enum_attribute(AttributeLoc::Param(index), kind))?;
+    // SAFETY: either always holds a sized type, which lives as long as the function's context.
     Some(unsafe { BasicTypeEnum::new(LLVMGetTypeAttributeValue(attribute.as_mut_ptr())) })
 }
 

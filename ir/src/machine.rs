@@ -45,6 +45,11 @@ impl Machine {
         Self::with(target, &target.triple.replace("spir64", "spirv64"), target.features)
     }
 
+    /// One with spir64's data layout.
+    pub fn for_spir() -> Result<Self, Error> {
+        Self::new(Target::named("spirv64").map_err(|error| Error(error.to_string()))?)
+    }
+
     /// The same with another triple and other features than the target's library has.
     pub fn with(target: &'static Target, triple: &str, features: &str) -> Result<Self, Error> {
         static INITIALIZE: Once = Once::new();

@@ -10,15 +10,16 @@ use inkwell::values::InstructionOpcode;
 use crate::{amd, genisa, nvptx, spirv, vulkan};
 
 const PREFIX: &str = "__clg_";
+const SHARED: &str = include_str!("gpu.ll");
 
 /// Gives a body to each of them that `library` declares.
 pub fn define_gpu_operations(library: &Module, target: &Target) -> Result<(), Error> {
     let text = match target.arch {
         Arch::Nvptx => {
             fence_exchanges(library)?;
-            include_str!("nvptx.ll").to_owned() + &nvptx::image_operations()
+            [SHARED, include_str!("nvptx.ll"), &nvptx::image_operations()].concat()
         }
-        Arch::Amdgcn => amd::operations(target),
+        Arch::Amdgcn => SHARED.to_owned() + &amd::operations(target),
         Arch::SpirV => spirv::operations(library)?,
         Arch::Vulkan => vulkan::operations(library)?,
         Arch::GenIsa => genisa::operations(library)?,

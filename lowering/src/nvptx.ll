@@ -1,13 +1,5 @@
 ; The operations of the library's primitive/gpu.h, as NVVM intrinsics.
 
-define internal i32 @__clg_pick(i32 %d, i32 %x, i32 %y, i32 %z) {
-  %is_x = icmp eq i32 %d, 0
-  %is_y = icmp eq i32 %d, 1
-  %y_or_z = select i1 %is_y, i32 %y, i32 %z
-  %chosen = select i1 %is_x, i32 %x, i32 %y_or_z
-  ret i32 %chosen
-}
-
 define i32 @__clg_local_id(i32 %d) {
   %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
@@ -35,12 +27,6 @@ define i32 @__clg_group_id(i32 %d) {
 define void @__clg_work_group_barrier() convergent {
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   ret void
-}
-
-@__clforge_mailbox_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
-
-define ptr addrspace(3) @__clg_mailboxes() {
-  ret ptr addrspace(3) @__clforge_mailbox_memory
 }
 
 ; A sub-group is half a warp, so that it has the same work-items as on every other target.

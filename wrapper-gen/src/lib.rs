@@ -33,6 +33,9 @@ const PROCESSOR_ATTRIBUTES: [&str; 4] =
 /// Every processor of a family passes vectors up to this size in the same way.
 const BASELINE_VECTOR_BYTES: usize = 16;
 
+/// AMD's local and private pointers have 32 bits, and a spir64 module has laid its data out for 64.
+const AMD_NARROW_SPACES: [u16; 2] = [3, 5];
+
 /// Adds a wrapper for each `_cl_` builtin that `library` defines and has no wrapper for.
 pub fn wrap(library: &Module) -> Result<(), Error> {
     for callee in
@@ -95,8 +98,13 @@ pub fn add_wrapper<'c>(
     let convention = Convention::of(callee, overload.result, &overload.parameters)?;
 
     // A GPU has its own numbers for address spaces, and a kernel has those by the time it is linked.
-    let is_gpu = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()).is_some();
-    let convention = if is_gpu { convention.keeping_address_spaces() } else { convention };
+    let spaces = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy());
+    let is_gpu = spaces.is_some();
+    let convention = match spaces {
+        Some(Spaces::Amdgcn) => convention.keeping_address_spaces().widening(&AMD_NARROW_SPACES),
+        Some(_) => convention.keeping_address_spaces(),
+        None => convention,
+    };
     let wrapper = library.add_function(symbol, convention.source_type(), None);
     wrapper.set_call_conventions(LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
     let places = (0..).map(AttributeLoc::Param).zip(&overload.parameters);
@@ -109,6 +117,10 @@ pub fn add_wrapper<'c>(
         wrapper.add_attribute(AttributeLoc::Function, attribute(context, name));
     }
 
+    // AMDGPU's optimiser would take the name for its own library's, and rewrite the call.
+    if spaces == Some(Spaces::Amdgcn) {
+        wrapper.add_attribute(AttributeLoc::Function, attribute(context, "nobuiltin"));
+    }
     if is_gpu && has_attribute(callee, AttributeLoc::Function, "convergent") {
         wrapper.add_attribute(AttributeLoc::Function, attribute(context, "convergent"));
     }

@@ -1,13 +1,14 @@
 //! The files that `clforge build` writes for one target.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use clforge_catalog::{Catalog, Family, Mangling, abi};
+use clforge_catalog::{Catalog, Family, Mangling, Overload, abi};
 use clforge_ir::{Machine, Vectorize, delete_function, is_defined, name};
 use clforge_kernel_lib::Unit;
 use clforge_toolchain::{self as toolchain, write_atomically};
+use inkwell::context::Context;
 use inkwell::module::Module;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,19 +69,8 @@ impl Distribution {
 
     /// Builds every shard that the cache lacks, on all cores, and links them.
     pub fn build(build: &Build, progress: impl Fn() + Sync) -> Result<Self, Error> {
-        let units: Vec<_> = build.units().into_iter().collect();
-        let shards = units.par_iter().map(|&unit| build.shard(unit).inspect(|_| progress()));
-        let shards = shards.collect::<Result<Vec<_>, _>>()?;
-
         let context = clforge_ir::context();
-        let library = context.create_module("clforge");
-        for shard in shards {
-            clforge_ir::link(&library, clforge_ir::parse_bitcode(&context, &shard)?)?;
-        }
-        let mark = context.metadata_node(&[context.metadata_string(build.target.name).into()]);
-        library
-            .add_global_metadata(MARK, &mark)
-            .map_err(|error| clforge_ir::Error(error.to_string()))?;
+        let library = link(&context, build, build.units(), progress)?;
         let undefined = library
             .get_functions()
             .filter(|&f| !is_defined(f))
@@ -106,6 +96,12 @@ impl Distribution {
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })
     }
 
+    /// The part of `spir.bc` that has these overloads, with the others of their shards.
+    pub fn part(build: &Build, overloads: &[&Overload]) -> Result<Vec<u8>, Error> {
+        let units = overloads.iter().filter_map(|overload| Unit::of(overload)).collect();
+        Ok(clforge_ir::bitcode(&link(&clforge_ir::context(), build, units, || ())?))
+    }
+
     /// Writes the files into `folder`, with the headers beside them and the manifest last.
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
         fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
@@ -122,6 +118,24 @@ impl Distribution {
         }
         Ok(write_atomically(&manifest_path, manifest.as_bytes())?)
     }
+}
+
+fn link<'c>(
+    context: &'c Context,
+    build: &Build,
+    units: BTreeSet<Unit>,
+    progress: impl Fn() + Sync,
+) -> Result<Module<'c>, Error> {
+    let shards = units.par_iter().map(|&unit| build.shard(unit).inspect(|_| progress()));
+    let library = context.create_module("clforge");
+    for shard in shards.collect::<Result<Vec<_>, _>>()? {
+        clforge_ir::link(&library, clforge_ir::parse_bitcode(context, &shard)?)?;
+    }
+    let mark = context.metadata_node(&[context.metadata_string(build.target.name).into()]);
+    library
+        .add_global_metadata(MARK, &mark)
+        .map_err(|error| clforge_ir::Error(error.to_string()))?;
+    Ok(library)
 }
 
 /// Counts what the linked library defines, not what the plan meant it to.

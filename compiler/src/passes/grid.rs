@@ -3,15 +3,15 @@
 //! That takes the kernel's arguments, each `local` pointer as a 64-bit offset into the dynamic shared memory, and
 //! last the `clforge_work_item` of the grid's first work-group.
 
-use clforge_catalog::{Kernel, ParameterKind, Space, abi};
-use clforge_ir::{attribute, byte_offset, freeze};
+use clforge_catalog::{Arch, Kernel, ParameterKind, Space, abi};
+use clforge_ir::{attribute, by_value, byte_offset, freeze};
 use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::Module;
-use inkwell::types::AnyType;
-use inkwell::values::{GlobalValue, PointerValue};
+use inkwell::types::{AnyType, BasicType};
+use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
 
 use super::{inline, own_function};
 use crate::Error;
@@ -40,29 +40,51 @@ pub(crate) fn local_memory<'c>(
     Ok(byte_offset(builder, start, zero.into_int_value()))
 }
 
-pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
+/// How a GPU takes an entry point.
+struct Dialect {
+    convention: LLVMCallConv,
+    /// The attribute of a struct that is passed by value, and the address space of its pointer.
+    structs: (&'static str, u16),
+    /// The attribute that limits a work-group's size, and what stands before that size.
+    limit: (&'static str, &'static str),
+}
+
+const PTX: Dialect = Dialect {
+    convention: LLVMCallConv::LLVMPTXKernelCallConv,
+    structs: ("byval", 0),
+    limit: ("nvvm.maxntid", ""),
+};
+
+const AMD: Dialect = Dialect {
+    convention: LLVMCallConv::LLVMAMDGPUKERNELCallConv,
+    structs: ("byref", 4),
+    limit: ("amdgpu-flat-work-group-size", "1,"),
+};
+
+pub(crate) fn add_entry<'c>(module: &Module<'c>, kernel: &Kernel, arch: Arch) -> Result<(), Error> {
     let (context, body) = (module.get_context(), own_function(module, &kernel.name)?);
-    if let Some(empty) =
-        kernel.parameters.iter().find(|parameter| parameter.kind == ParameterKind::Value(0))
-    {
+    let dialect = if arch == Arch::Amdgcn { AMD } else { PTX };
+    let empty = kernel.parameters.iter().find(|p| p.kind == ParameterKind::Value(0));
+    if let Some(empty) = empty.filter(|_| arch == Arch::Nvptx) {
         return Err(Error::Unsupported(format!(
             "{} takes the empty {}, which PTX cannot pass",
             kernel.name, empty.type_name
         )));
     }
     inline::force_kernel(module, body);
-    let is_local = |index: usize| {
-        kernel.parameters.get(index).is_some_and(|parameter| parameter.kind == ParameterKind::Local)
-    };
-    let (word, mut types) = (context.i64_type(), body.get_type().get_param_types());
-    (0..types.len()).filter(|&index| is_local(index)).for_each(|index| types[index] = word.into());
+    let kind = |index: u32| kernel.parameters.get(index as usize).map(|parameter| parameter.kind);
+    let (word, id) = (context.i64_type(), Attribute::get_named_enum_kind_id);
+    let item = word.array_type(size_of::<abi::WorkItem>() as u32 / 8).as_basic_type_enum();
+    let struct_at = |index| if kind(index).is_some() { by_value(body, index) } else { Some(item) };
+    let types = (0..).zip(body.get_type().get_param_types()).map(|(index, ty)| match kind(index) {
+        Some(ParameterKind::Local) => word.into(),
+        _ if struct_at(index).is_some() => context.ptr_type(dialect.structs.1.into()).into(),
+        _ => ty,
+    });
 
-    let entry = module.add_function(
-        &abi::ptx_entry(&kernel.name),
-        context.void_type().fn_type(&types, false),
-        None,
-    );
-    entry.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+    let ty = context.void_type().fn_type(&types.collect::<Vec<_>>(), false);
+    let entry = module.add_function(&abi::ptx_entry(&kernel.name), ty, None);
+    entry.set_call_conventions(dialect.convention as u32);
     // With this promise, the assembler takes no more registers than the largest work-group can have.
     let most = kernel
         .required_group_size
@@ -70,41 +92,45 @@ pub(crate) fn add_entry(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     for wanted in [
         attribute(context, "convergent"),
         attribute(context, "nounwind"),
-        context.create_string_attribute("nvvm.maxntid", &most.to_string()),
+        context.create_string_attribute(dialect.limit.0, &format!("{}{most}", dialect.limit.1)),
     ] {
         entry.add_attribute(AttributeLoc::Function, wanted);
-    }
-    let (item, kind) =
-        (word.array_type(size_of::<abi::WorkItem>() as u32 / 8), Attribute::get_named_enum_kind_id);
-    for wanted in [
-        context.create_type_attribute(kind("byval"), item.as_any_type_enum()),
-        context.create_enum_attribute(kind("align"), 8),
-    ] {
-        entry.add_attribute(AttributeLoc::Param(kernel.parameters.len() as u32), wanted);
     }
 
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(entry, ""));
-    let memory = local_memory(module, &builder)?;
-    let arguments =
-        entry.get_param_iter().enumerate().map(|(index, value)| match is_local(index) {
-            true => byte_offset(&builder, memory, value.into_int_value()).into(),
-            false => value.into(),
-        });
-    let call = builder.build_call(body, &arguments.collect::<Vec<_>>(), "")?;
-    for index in (0..kernel.parameters.len()).filter(|&index| !is_local(index)) {
-        let place = AttributeLoc::Param(index as u32);
+    let (memory, flat) = (local_memory(module, &builder)?, context.ptr_type(Default::default()));
+    let argument = |(index, value): (u32, BasicValueEnum<'c>)| match kind(index) {
+        Some(ParameterKind::Local) => {
+            Ok(byte_offset(&builder, memory, value.into_int_value()).into())
+        }
+        _ if struct_at(index).is_some() => {
+            builder.build_pointer_cast(value.into_pointer_value(), flat, "").map(Into::into)
+        }
+        _ => Ok(value.into()),
+    };
+    let arguments = (0..).zip(entry.get_param_iter()).map(argument);
+    let call = builder.build_call(body, &arguments.collect::<Result<Vec<_>, _>>()?, "")?;
+    for index in (0..entry.count_params()).filter(|&i| kind(i) != Some(ParameterKind::Local)) {
+        let place = AttributeLoc::Param(index);
         for kept in body.attributes(place) {
             entry.add_attribute(place, kept);
             call.add_attribute(place, kept);
         }
-    }
-    // A descriptor stays the same throughout a launch, so LLVM may read each field once.
-    for (index, _) in (0..)
-        .zip(&kernel.parameters)
-        .filter(|(_, parameter)| matches!(parameter.kind, ParameterKind::Image(_)))
-    {
-        entry.add_attribute(AttributeLoc::Param(index), attribute(context, "noalias"));
+        if let Some(ty) = struct_at(index) {
+            entry.remove_enum_attribute(place, id("byval"));
+            let passing =
+                context.create_type_attribute(id(dialect.structs.0), ty.as_any_type_enum());
+            entry.add_attribute(place, passing);
+        }
+        match kind(index) {
+            None => entry.add_attribute(place, context.create_enum_attribute(id("align"), 8)),
+            // A descriptor stays the same throughout a launch, so LLVM may read each field once.
+            Some(ParameterKind::Image(_)) => {
+                entry.add_attribute(place, attribute(context, "noalias"))
+            }
+            _ => {}
+        }
     }
     builder.build_return(None)?;
     Ok(())

@@ -49,7 +49,8 @@ pub(crate) fn place<'c>(
             let address =
                 byte_offset(builder, start(module, builder)?, context.i64_type().const_zero());
             uses.entry(index).or_default().push((function, address));
-            Ok(address)
+            let own = variables[index].as_pointer_value().get_type();
+            Ok(builder.build_pointer_cast(address, own, "")?)
         })?;
     }
 

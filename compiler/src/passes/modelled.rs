@@ -2,16 +2,15 @@
 //! model, and each entry point gets a kernel that calls it as the GPU's runtime would.
 
 use clforge_catalog::{Kernel, ParameterKind, Target, abi};
-use clforge_ir::abi::{function_type, vector_type};
-use clforge_ir::{Machine, calls, delete_function, name, replace_uses};
-use inkwell::attributes::AttributeLoc;
+use clforge_ir::abi::function_type;
+use clforge_ir::{Machine, name};
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::{Linkage, Module};
-use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AggregateValueEnum, BasicValue, FunctionValue};
+use inkwell::types::AnyType;
 
 use super::grid::DYNAMIC_MEMORY;
-use super::{function, inline, linkage};
+use super::{function, inline, linkage, stand_in};
 use crate::Error;
 
 /// The model's function that fills the last argument of an entry point.
@@ -35,14 +34,11 @@ pub(crate) fn adapt<'c>(
         .filter(|&f| name(f).starts_with(target.arch.intrinsic_prefix()))
         .collect();
     for intrinsic in intrinsics {
-        let symbol = name(intrinsic).replacen("llvm", "model", 1).replace('.', "_");
-        if model.get_function(&symbol).is_none() {
-            return Err(Error::Unsupported(format!(
-                "the model of {target} lacks {}",
-                name(intrinsic)
-            )));
-        }
-        replace_calls(module, intrinsic, &symbol)?;
+        let Some(own) = stand_in::find(&model, intrinsic) else {
+            let intrinsic = name(intrinsic);
+            return Err(Error::Unsupported(format!("the model of {target} lacks {intrinsic}")));
+        };
+        stand_in::replace_calls(module, intrinsic, own)?;
     }
     host.adopt(module);
     host.adopt(&model);
@@ -53,58 +49,6 @@ pub(crate) fn adapt<'c>(
     })
 }
 
-/// The model gives a struct of like members as a vector.
-fn replace_calls<'c>(
-    module: &Module<'c>,
-    intrinsic: FunctionValue<'c>,
-    symbol: &str,
-) -> Result<(), Error> {
-    let (context, ty) = (module.get_context(), intrinsic.get_type());
-    let members = match ty.get_return_type() {
-        Some(BasicTypeEnum::StructType(members)) => Some(members),
-        _ => None,
-    };
-    let as_vector = members.and_then(|members| {
-        let (first, count) = (members.get_field_type_at_index(0)?, members.count_fields() as usize);
-        Some(vector_type(first, count).into())
-    });
-    let model = module.add_function(
-        symbol,
-        function_type(context, as_vector.or(ty.get_return_type()), &ty.get_param_types()),
-        None,
-    );
-    let builder = context.create_builder();
-    let sites = module
-        .get_functions()
-        .flat_map(calls)
-        .filter(|(_, call)| call.get_called_fn_value() == Some(intrinsic));
-    for (instruction, call) in sites.collect::<Vec<_>>() {
-        builder.position_before(&instruction);
-        let arguments = (0..call.count_arguments())
-            .filter_map(|index| Some(instruction.get_operand(index)?.value()?.into()));
-        let replacement = builder.build_call(model, &arguments.collect::<Vec<_>>(), "")?;
-        match (members, replacement.try_as_basic_value().basic()) {
-            (Some(members), Some(vector)) => {
-                let mut whole = AggregateValueEnum::from(members.get_poison());
-                for index in 0..members.count_fields() {
-                    let lane = context.i32_type().const_int(index.into(), false);
-                    whole = builder.build_insert_value(
-                        whole,
-                        builder.build_extract_element(vector.into_vector_value(), lane, "")?,
-                        index,
-                        "",
-                    )?;
-                }
-                replace_uses(instruction, whole.as_basic_value_enum());
-            }
-            _ => replace_uses(instruction, replacement),
-        }
-        instruction.erase_from_basic_block();
-    }
-    delete_function(intrinsic);
-    Ok(())
-}
-
 fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     let (context, entry) =
         (module.get_context(), function(module, &gpu_symbol(&abi::ptx_entry(&kernel.name)))?);
@@ -112,7 +56,7 @@ fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     inline::force(entry);
     let (word, mut types) = (context.i64_type(), entry.get_type().get_param_types());
     let is_local = |index: usize| kernel.parameters[index].kind == ParameterKind::Local;
-    types.pop();
+    let grid_type = types.pop().map(|ty| ty.into_pointer_type());
     let pointer = context.ptr_type(Default::default());
     (0..types.len())
         .filter(|&index| is_local(index))
@@ -147,17 +91,20 @@ fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
             None => value.into(),
         });
     }
-    arguments.push(grid.into());
+    arguments.push(builder.build_pointer_cast(grid, grid_type.unwrap_or(pointer), "")?.into());
     let call = builder.build_call(entry, &arguments, "")?;
     for index in 0..entry.count_params() {
         for kept in entry.attributes(AttributeLoc::Param(index)) {
             call.add_attribute(AttributeLoc::Param(index), kept);
         }
-        if index < outer.count_params() && clforge_ir::by_value(entry, index).is_some() {
-            entry
-                .attributes(AttributeLoc::Param(index))
-                .into_iter()
-                .for_each(|kept| outer.add_attribute(AttributeLoc::Param(index), kept));
+        if let Some(ty) =
+            clforge_ir::by_value(entry, index).filter(|_| index < outer.count_params())
+        {
+            let (place, id) = (AttributeLoc::Param(index), Attribute::get_named_enum_kind_id);
+            let byval = context.create_type_attribute(id("byval"), ty.as_any_type_enum());
+            for kept in [byval].into_iter().chain(entry.get_enum_attribute(place, id("align"))) {
+                outer.add_attribute(place, kept);
+            }
         }
     }
     builder.build_return(None)?;

@@ -12,12 +12,18 @@ use regex::bytes::{Captures, Regex};
 
 use crate::Error;
 
-/// The new number of each address space from 0 to 4.
-type Numbering = [u8; 5];
+#[derive(Clone, Copy)]
+struct Numbering {
+    /// The new number of each address space from 0 to 4.
+    spaces: [u8; 5],
+    /// The old number of the space that an image's descriptor lies in.
+    images: u8,
+}
 
-const ONE_SPACE: Numbering = [0; 5];
-const NVPTX: Numbering = [0, 1, 4, 3, 0];
-const NVPTX_MERGED: Numbering = [0, 1, 2, 0, 1];
+const ONE_SPACE: Numbering = Numbering { spaces: [0; 5], images: 1 };
+const NVPTX: Numbering = Numbering { spaces: [0, 1, 4, 3, 0], images: 1 };
+const NVPTX_MERGED: Numbering = Numbering { spaces: [0, 1, 2, 0, 1], images: 1 };
+const AMDGCN: Numbering = Numbering { spaces: [0, 1, 4, 0, 0], images: 2 };
 
 fn renumber<'c>(
     context: &'c Context,
@@ -44,6 +50,11 @@ pub(crate) fn merge_nvptx_spaces<'c>(
     renumber(context, module, NVPTX_MERGED)
 }
 
+/// Makes `private` and `local` pointers flat, so that they keep their 64 bits. LLVM finds both spaces again.
+pub(crate) fn to_amdgcn<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
+    renumber(context, module, AMDGCN)
+}
+
 pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
     let module = renumber(context, module, ONE_SPACE)?;
     // Clang takes any OpenCL C function for one that might hold a barrier, which stops vectorising.
@@ -68,7 +79,7 @@ fn substitute(text: &[u8], numbering: Numbering) -> Vec<u8> {
             r#" addrspace\(\d+\)|addrspacecast |target\("spirv\.[^)]*\)|spir_func |spir_kernel "#;
         Regex::new(&format!("(?-u){kept}|{changed}")).expect("the pattern is valid")
     });
-    let new = |old: u8| numbering.get(usize::from(old)).copied().unwrap_or(0);
+    let new = |old: u8| numbering.spaces.get(usize::from(old)).copied().unwrap_or(0);
     let spelled =
         |old| if new(old) == 0 { String::new() } else { format!(" addrspace({})", new(old)) };
     let replace = |found: &Captures| {
@@ -83,7 +94,7 @@ fn substitute(text: &[u8], numbering: Numbering) -> Vec<u8> {
                 format!("ptr{}", spelled(2)).into()
             }
             b't' if token.starts_with(b"target(\"spirv.Image") => {
-                format!("ptr{}", spelled(1)).into()
+                format!("ptr{}", spelled(numbering.images)).into()
             }
             b't' => b"ptr".into(),
             _ => token.into(),

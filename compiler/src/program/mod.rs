@@ -106,10 +106,14 @@ impl<'a, 'c> Job<'a, 'c> {
         if self.options.target.arch != Arch::GenIsa {
             module.strip_debug_info();
         }
-        self.machine.adopt(&module);
-        translated::define(&module, &self.machine)?;
+        // Until it is renumbered, a program would have pointers of 32 bits under AMD's data layout.
+        let spir =
+            (self.options.target.arch == Arch::Amdgcn).then(Machine::for_spir).transpose()?;
+        let machine = spir.as_ref().unwrap_or(&self.machine);
+        machine.adopt(&module);
+        translated::define(&module, machine)?;
         let kernel_names = signature::kernel_names(&module);
-        linkage::keep_only(&module, &self.machine, |symbol| {
+        linkage::keep_only(&module, machine, |symbol| {
             kernel_names.iter().any(|kernel| kernel == symbol)
         })?;
         linkage::set_apart(&module);
@@ -117,7 +121,7 @@ impl<'a, 'c> Job<'a, 'c> {
         if self.has_promises() {
             relax::to_fast_tier(&module);
         }
-        let prints = print::pack_arguments(&module, &self.machine)?;
+        let prints = print::pack_arguments(&module, machine)?;
         Ok(Program { module, kernel_names, prints })
     }
 
@@ -127,6 +131,15 @@ impl<'a, 'c> Job<'a, 'c> {
         let builtins: Vec<_> =
             declared.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
         if self.options.inlining == Inlining::Direct {
+            let target = self.options.target;
+            if target.is_gpu() && target.arch != Arch::Nvptx {
+                let reason = "its calls cannot bypass the wrappers".into();
+                return Err(Error::Lacks {
+                    target: target.name,
+                    what: "direct inlining".into(),
+                    reason,
+                });
+            }
             direct::link_calls(module, &self.machine, self.options.target, &builtins)?;
         }
         self.library.link(module, &self.build)?;
@@ -161,7 +174,9 @@ impl<'a, 'c> Job<'a, 'c> {
             Emit::Ir => module.print_to_string().to_bytes().to_vec(),
             Emit::Bitcode => clforge_ir::bitcode(module),
             Emit::Assembly => machine.emit(module, FileType::Assembly)?,
-            Emit::Object if options.isa.is_gpu() => machine.emit(module, FileType::Assembly)?,
+            Emit::Object if options.isa.arch == Arch::Nvptx => {
+                machine.emit(module, FileType::Assembly)?
+            }
             Emit::Object => {
                 let code = machine.emit(module, FileType::Object)?;
                 // The code generator makes calls of its own, for operations that the processor lacks.

@@ -4,10 +4,12 @@ mod abi;
 mod amd;
 mod builtins;
 mod cases;
+mod codegen;
 mod genisa;
 mod gpu;
 mod images;
 mod piglit;
+mod planted;
 mod records;
 mod spirv;
 mod vulkan;
@@ -16,6 +18,7 @@ use std::process::ExitCode;
 
 use clforge_catalog::Target;
 use clforge_harness::Device;
+use clforge_harness::check::Check;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 /// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
@@ -25,6 +28,17 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Whether a test that takes a sample is to take everything, as in the nightly script.
 fn is_deep() -> bool {
     std::env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1")
+}
+
+/// A part of every family. Tests of one target take the same part, and so build the same shards. AMD's five share one
+/// target's worth.
+fn sample_for(target: &Target) -> Result<Check, Failed> {
+    let kin: Vec<_> = Target::all().iter().filter(|other| other.arch == target.arch).collect();
+    let shard = match kin.iter().position(|&other| other == target) {
+        Some(index) if target.is_gpu() => format!("{}/{}", 4 * index + 1, 4 * kin.len()),
+        _ => "1/4".into(),
+    };
+    Ok(Check { quick: true, shard: shard.parse()?, ..Check::default() })
 }
 
 fn on_target(
@@ -44,6 +58,7 @@ fn main() -> ExitCode {
         abi::trials(),
         builtins::trials(),
         cases::trials(),
+        codegen::trials(),
         gpu::trials(),
         images::trials(),
         piglit::trials(),

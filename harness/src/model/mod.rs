@@ -2,15 +2,28 @@
 
 mod genisa;
 
-use clforge_catalog::{Arch, Target, abi};
+use clforge_catalog::{Arch, Extension, Target, abi};
 use clforge_compiler::{Error, Source, SpirModule};
 
-pub(crate) fn of(target: &Target) -> Result<SpirModule, Error> {
+/// The OpenCL C of a target's model.
+pub fn source(target: &Target) -> Result<String, Error> {
+    let grid = include_str!("grid.cl");
     let text = match target.arch {
-        Arch::Nvptx => [include_str!("nvptx.cl"), include_str!("nvptx_images.cl")].concat(),
+        Arch::Nvptx => [grid, include_str!("nvptx.cl"), include_str!("nvptx_images.cl")].concat(),
+        Arch::Amdgcn => {
+            let generation = format!("#define GENERATION {}\n", target.amd_generation());
+            let images = [include_str!("amd/descriptors.cl"), include_str!("amd/images.cl")];
+            let images =
+                if target.has(Extension::AmdImages) { images.concat() } else { String::new() };
+            [&generation, grid, include_str!("amd/waves.cl"), &images].concat()
+        }
         Arch::GenIsa => genisa::source(),
         _ => return Err(Error::Unsupported(format!("{target} has no model"))),
     };
-    let source = Source::new(format!("the model of {target}"), abi::HEADER.to_owned() + &text);
+    Ok(abi::HEADER.to_owned() + &text)
+}
+
+pub(crate) fn of(target: &Target) -> Result<SpirModule, Error> {
+    let source = Source::new(format!("the model of {target}"), source(target)?);
     Ok(source.to_spir(&["-cl-std=CL3.0".into()])?.module)
 }

@@ -3,16 +3,6 @@
 // allows that.
 #define MODEL(name) model_nvvm_##name
 
-// What the ISA leaves undefined.
-#define JUNK 0xdeadbeefU
-
-const private struct clforge_work_item *__clforge_work_item(void);
-
-// One grid covers the whole range, and its blocks may differ in size.
-void model_describe_grid(private struct clforge_work_item *grid) {
-  *grid = (struct clforge_work_item){.range = __clforge_work_item()->range};
-}
-
 #define REGISTER(name, function) \
   uint MODEL(read_ptx_sreg_##name##_x)(void) { return function(0); } \
   uint MODEL(read_ptx_sreg_##name##_y)(void) { return function(1); } \

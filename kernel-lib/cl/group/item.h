@@ -4,7 +4,12 @@
 #include "base/vector.h"
 #include "clforge.h"
 
+#ifdef __AMDGCN__
+// A kernel's arguments lie in the constant space, out of a private pointer's reach.
+const generic struct clforge_work_item *__clforge_work_item(void);
+#else
 const private struct clforge_work_item *__clforge_work_item(void);
+#endif
 
 #define ITEM (*__clforge_work_item())
 
@@ -15,10 +20,14 @@ const private struct clforge_work_item *__clforge_work_item(void);
 // A grid has work-groups of one size, so a range may take several.
 INTERNAL size_t group_id(uint d) { return ITEM.group_id[d] + __clg_group_id(d); }
 INTERNAL size_t local_id(uint d) { return __clg_local_id(d); }
-INTERNAL size_t local_size(uint d) { return __clg_local_size(d); }
 #else
 INTERNAL size_t group_id(uint d) { return ITEM.group_id[d]; }
 INTERNAL size_t local_id(uint d) { return ITEM.local_id[d]; }
+#endif
+
+#if defined(GPU) && !defined(__AMDGCN__)
+INTERNAL size_t local_size(uint d) { return __clg_local_size(d); }
+#else
 INTERNAL size_t local_size(uint d) {
   size_t enqueued = ITEM.range.local_size[d];
   return __builtin_elementwise_min(enqueued, ITEM.range.global_size[d] - group_id(d) * enqueued);

@@ -64,7 +64,7 @@ INTERNAL footprint around(view v, float4 coordinates) {
 }
 
 INTERNAL uint4 texel(view v, tap at) {
-  uint4 inside = by_format_read(v.image, v.color, at.place, v.level);
+  uint4 inside = read_inside(v.image, v.color, at.place, v.level);
   uint alpha = has_opaque_border(channel_order(v.image)) ? one_of(v.color) : 0;
   return some_lane(at.border) ? (uint4)(0, 0, 0, alpha) : inside;
 }

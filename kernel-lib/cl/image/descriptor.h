@@ -1,36 +1,14 @@
-// All that reads an image's descriptor or takes a sampler apart. WIDTH is 4 and ELEMENT is float.
+// An image's extent, and the parts of a sampler. WIDTH is 4 and ELEMENT is float.
 //
 // A place is an int4: the column, the row, the slice or layer, and the sample.
 #pragma once
 
-#include "base/real.h"
-#include "clforge.h"
-
-typedef const global struct clforge_image *descriptor;
-
-#define DESCRIPTOR(image) AS(descriptor, image)
-#define SAMPLER_BITS(sampler) AS(ulong, sampler)
-
-INTERNAL uint channel_order(descriptor image) { return image->channel_order; }
-INTERNAL uint channel_type(descriptor image) { return image->channel_type; }
-INTERNAL int level_count(descriptor image) { return (int)image->level_count; }
-INTERNAL int layer_count(descriptor image) { return (int)image->layers; }
-INTERNAL int sample_count(descriptor image) { return (int)image->samples; }
-INTERNAL bool is_volume(descriptor image) { return image->depth > 1; }
-
-// The width, the height and the depth of the first level, and 0.
-INTERNAL int4 dimensions_of(descriptor image) {
-  return AS(int4, (uint4)(image->width, image->height, image->depth, 0));
-}
+#include "image/fields.h"
 
 // The number of places along each axis of a level.
 INTERNAL int4 extent(descriptor image, int level) {
   int4 size = __builtin_elementwise_max(dimensions_of(image) >> level, (int4)1);
   return (int4)(size.xy, size.z * layer_count(image), sample_count(image));
-}
-
-INTERNAL struct clforge_image_level level_of(descriptor image, int level) {
-  return ((const global struct clforge_image_level *)image->levels)[level];
 }
 
 #define ADDRESS_BITS 0xe

@@ -1,13 +1,6 @@
 // The builtins of clforge_images.h: gathers, cube maps and cube arrays.
 #include "image/color.h"
-#include "image/sample.h"
-
-static float4 gather_channel(descriptor image, ulong sampler, float2 at, int channel) {
-  view v = {image, COLOR_float, sampler, 2, 0, 0};
-  footprint f = around(v, (float4)(at, 0, 0));
-  return (float4)(corner(v, f, 0, 1, 0)[channel], corner(v, f, 1, 1, 0)[channel],
-                  corner(v, f, 1, 0, 0)[channel], corner(v, f, 0, 0, 0)[channel]);
-}
+#include "image/sampled.h"
 
 #define STAMP(name, channel) \
   EXPORT float4 _cl_clforge_gather4##name(read_only image2d_t image, sampler_t sampler, \
@@ -19,30 +12,6 @@ STAMP(g, 1)
 STAMP(b, 2)
 STAMP(a, 3)
 #undef STAMP
-
-enum { FACES = 6 };
-
-INTERNAL int cube_count(descriptor image) { return (int)((uint)layer_count(image) / FACES); }
-
-// The longest component of the direction picks the face, z before y before x. The other two, over
-// its length, run from -1 to 1 across that face. A filter stops at the face's edges.
-INTERNAL uint4 sample_cube(descriptor image, ulong sampler, bool is_array, float4 d, float lod) {
-  float4 a = magnitude(d);
-  bool is_z = (a.z >= a.x) & (a.z >= a.y), is_y = a.y >= a.x;
-  float major = is_z ? d.z : is_y ? d.y : d.x;
-  float sign = major < 0 ? -1.0f : 1.0f;
-  float2 across = is_z   ? (float2)(sign * d.x, -d.y)
-                  : is_y ? (float2)(d.x, sign * d.z)
-                         : (float2)(-sign * d.z, -d.y);
-  float4 at = (float4)(0.5f * (across / (sign * major)) + 0.5f, 0, 0);
-
-  int cube = is_array ? nearest_layer(d.w, cube_count(image)) : 0;
-  int face = (is_z ? 4 : is_y ? 2 : 0) + (major < 0);
-  int layer = confine(FACES * cube + face, layer_count(image)).x;
-  sampler =
-      (sampler & ~(ulong)ADDRESS_BITS) | CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP_TO_EDGE;
-  return sample_image(image, COLOR_float, sampler, 2, at, layer, lod);
-}
 
 // `at.z` is the cube. It and the face are confined apart, so that a wrong face stays in its cube.
 INTERNAL uint4 read_face(descriptor image, int3 at, int face, int level) {
@@ -65,24 +34,24 @@ INTERNAL EXPORT int3 with_cube(int4 at) { return at.xyz; }
 #define STAMP(name, is_array, index, color, access) \
   EXPORT color _cl_clforge_read_##name(access image2d_array_t image, sampler_t sampler, \
                                        float4 direction) { \
-    return to_##color(sample_cube(DESCRIPTOR(image), without_levels(SAMPLER_BITS(sampler)), \
-                                  is_array, direction, 0)); \
+    return to_##color(sample_cube(CUBES_FOR(color, image), without_levels(SAMPLER_BITS(sampler)), \
+                                  is_array, direction, FIRST_LEVEL)); \
   } \
   EXPORT color _cl_clforge_read_##name(access image2d_array_t image, sampler_t sampler, \
                                        float4 direction, float lod) { \
-    return to_##color(sample_cube(DESCRIPTOR(image), SAMPLER_BITS(sampler), is_array, direction, \
-                                  limit_lod(DESCRIPTOR(image), SAMPLER_BITS(sampler), lod))); \
+    return to_##color(sample_cube(CUBES_FOR(color, image), SAMPLER_BITS(sampler), is_array, \
+                                  direction, at_lod(lod))); \
   }
 EACH_CUBE(STAMP, read_only);
 #undef STAMP
 
 #define STAMP(name, is_array, index, color, access) \
   EXPORT color _cl_clforge_read_##name(access image2d_array_t image, index at, int face) { \
-    return to_##color(read_face(DESCRIPTOR(image), with_cube(at), face, 0)); \
+    return to_##color(read_face(CUBES_FOR(color, image), with_cube(at), face, 0)); \
   } \
   EXPORT color _cl_clforge_read_##name(access image2d_array_t image, index at, int face, \
                                        int level) { \
-    return to_##color(read_face(DESCRIPTOR(image), with_cube(at), face, level)); \
+    return to_##color(read_face(CUBES_FOR(color, image), with_cube(at), face, level)); \
   }
 EACH_CUBE(STAMP, read_only);
 EACH_CUBE(STAMP, read_write);
@@ -91,11 +60,11 @@ EACH_CUBE(STAMP, read_write);
 #define STAMP(name, is_array, index, color, access) \
   EXPORT void _cl_clforge_write_##name(access image2d_array_t image, index at, int face, \
                                        color value) { \
-    write_face(DESCRIPTOR(image), with_cube(at), face, 0, from_##color(value)); \
+    write_face(CUBES_FOR(color, image), with_cube(at), face, 0, from_##color(value)); \
   } \
   EXPORT void _cl_clforge_write_##name(access image2d_array_t image, index at, int face, \
                                        int level, color value) { \
-    write_face(DESCRIPTOR(image), with_cube(at), face, level, from_##color(value)); \
+    write_face(CUBES_FOR(color, image), with_cube(at), face, level, from_##color(value)); \
   }
 EACH_CUBE(STAMP, write_only);
 EACH_CUBE(STAMP, read_write);

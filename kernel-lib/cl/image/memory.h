@@ -15,7 +15,7 @@ INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, ui
          (at.x * (uint)sample_count(image) + at.w) * size;
 }
 
-#ifdef GPU
+#ifdef __NVPTX__
 #include "primitive/gpu.h"
 
 #define ON_SURFACE(operation, ...) \

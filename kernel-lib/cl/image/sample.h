@@ -20,7 +20,7 @@ INTERNAL float4 filter_level(view v, footprint f) {
 }
 
 INTERNAL uint4 linear_read(view v, float4 coordinates) {
-#ifdef GPU
+#ifdef __NVPTX__
   // The texture clamps to the edge. So it serves every mode, but where a tap is the border colour
   // or wraps around.
   ulong texture = level_of(v.image, v.level).texture;

@@ -33,15 +33,15 @@
 #endif
 
 #define PLACE(sample) place_of(pad(at, COORDINATES), DIMENSIONS, sample)
-#define SAMPLE(color, sampler, lod) \
-  to_##color(sample_at(DESCRIPTOR(image), COLOR_##color, sampler, DIMENSIONS, IS_ARRAY, \
-                       CAST(float4, pad(at, COORDINATES)), lod))
+#define SAMPLE(color, sampler, levels) \
+  to_##color(sample_at(DESCRIPTOR_FOR(color, image), COLOR_##color, sampler, DIMENSIONS, IS_ARRAY, \
+                       CAST(float4, pad(at, COORDINATES)), levels))
 
 #if IS_MULTISAMPLE
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, POINT(int) at, int sample) { \
-    return to_##color(read_pixel(DESCRIPTOR(image), COLOR_##color, PLACE(sample), 0)); \
+    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(sample), 0)); \
   }
 WIDE_COLORS(STAMP, read_only);
 WIDE_COLORS(STAMP, read_write);
@@ -51,7 +51,7 @@ WIDE_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, POINT(int) at) { \
-    return to_##color(read_pixel(DESCRIPTOR(image), COLOR_##color, PLACE(0), 0)); \
+    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), 0)); \
   }
 ALL_COLORS(STAMP, read_only);
 ALL_COLORS(STAMP, read_write);
@@ -59,7 +59,7 @@ ALL_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, color value) { \
-    write_pixel(DESCRIPTOR(image), COLOR_##color, PLACE(0), 0, from_##color(value)); \
+    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), 0, from_##color(value)); \
   }
 ALL_COLORS(STAMP, write_only);
 ALL_COLORS(STAMP, read_write);
@@ -71,10 +71,10 @@ ALL_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(int) at) { \
-    return SAMPLE(color, for_indices(SAMPLER_BITS(sampler)), 0); \
+    return SAMPLE(color, for_indices(SAMPLER_BITS(sampler)), FIRST_LEVEL); \
   } \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at) { \
-    return SAMPLE(color, without_levels(SAMPLER_BITS(sampler)), 0); \
+    return SAMPLE(color, without_levels(SAMPLER_BITS(sampler)), FIRST_LEVEL); \
   }
 ALL_COLORS(STAMP, read_only);
 #undef STAMP
@@ -82,15 +82,12 @@ ALL_COLORS(STAMP, read_only);
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at, \
                                       float lod) { \
-    return SAMPLE(color, SAMPLER_BITS(sampler) | MAY_CHANGE_##access, \
-                  limit_lod(DESCRIPTOR(image), SAMPLER_BITS(sampler), lod)); \
+    return SAMPLE(color, SAMPLER_BITS(sampler) | MAY_CHANGE_##access, at_lod(lod)); \
   } \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at, \
                                       GRADIENT dx, GRADIENT dy) { \
-    float lod = lod_of_gradients(DESCRIPTOR(image), SAMPLER_BITS(sampler), pad(dx, DIMENSIONS), \
-                                 pad(dy, DIMENSIONS)); \
     return SAMPLE(color, SAMPLER_BITS(sampler) | MAY_CHANGE_##access, \
-                  limit_lod(DESCRIPTOR(image), SAMPLER_BITS(sampler), lod)); \
+                  by_gradients(pad(dx, DIMENSIONS), pad(dy, DIMENSIONS))); \
   }
 WIDE_COLORS(STAMP, read_only);
 WIDE_COLORS(STAMP, read_write);
@@ -98,7 +95,8 @@ WIDE_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, int level, color value) { \
-    write_pixel(DESCRIPTOR(image), COLOR_##color, PLACE(0), level, from_##color(value)); \
+    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), level, \
+                from_##color(value)); \
   }
 WIDE_COLORS(STAMP, write_only);
 WIDE_COLORS(STAMP, read_write);

@@ -1,12 +1,13 @@
 // Functions that clang and LLVM call on a kernel's behalf. They are weak, so that a program that
 // has its own keeps them.
+#include "image/constant.h"
 #include "primitive/floating.h"
 
 #define HELPER __attribute__((weak))
 
-// Makes the sampler_t of a constant sampler. A sampler is its CLK_ bits, held in a pointer.
+// Makes the sampler_t of a constant sampler.
 HELPER constant void *__translate_sampler_initializer(uint sampler) {
-  return (constant void *)(ulong)sampler;
+  return constant_sampler(sampler);
 }
 
 // Half arithmetic where the processor cannot convert halves.

@@ -1,0 +1,47 @@
+//! Each overload that a GPU's library claims gets through that GPU's code generator.
+
+use std::collections::BTreeSet;
+
+use clforge_catalog::{Artifact, Catalog, Target};
+use clforge_compiler::{Options, Source};
+use clforge_harness::check::{Check, Probe};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
+use libtest_mimic::{Failed, Trial};
+
+use crate::{is_deep, sample_for};
+
+/// Those of AMD and NVIDIA run in the tests of their assemblers.
+pub fn trials() -> Vec<Trial> {
+    let trial = |name| {
+        Trial::test(format!("codegen::{name}"), move || {
+            for_each_program(Options::new(Target::named(name)?), |_| Ok(()))
+        })
+    };
+    ["spirv64", "vulkan", "genisa"].map(trial).into()
+}
+
+/// Compiles a kernel for each claimed overload, or for a sample of them, and gives `inspect` the programs.
+pub fn for_each_program(
+    options: Options,
+    mut inspect: impl FnMut(&Artifact) -> Result<(), Failed>,
+) -> Result<(), Failed> {
+    let is_claimed = |overload: &_| options.target.lacks(overload).is_none();
+    let (mut worker, mut compiled) = (Worker::new(60 * DEFAULT_TIME_LIMIT), BTreeSet::new());
+    let check = if is_deep() { Check::default() } else { sample_for(options.target)? };
+    for mut probes in check.programs()? {
+        probes.retain(|probe| is_claimed(probe.overload));
+        let Some(first) = probes.first() else { continue };
+        let source =
+            Source::new(format!("{} and others", first.overload), Probe::by_symbol(&probes));
+        let spir = source.to_spir(&["-cl-std=CL3.0".into()])?.module;
+        let artifact = worker.compile(&spir, &LibraryChoice::Own, options)?;
+        assert_eq!(artifact.kernels.len(), probes.len());
+        inspect(&artifact).map_err(|cause| format!("{}: {cause:?}", spir.name()))?;
+        compiled.extend(probes.iter().map(|probe| probe.overload.to_string()));
+    }
+    assert!(!compiled.is_empty());
+    let claimed = Catalog::get().overloads().iter().filter(|overload| is_claimed(overload));
+    let left_out = claimed.map(ToString::to_string).find(|name| !compiled.contains(name));
+    assert_eq!(left_out.filter(|_| is_deep()), None);
+    Ok(())
+}

@@ -1,0 +1,64 @@
+// AMDGPU's intrinsics on work-items, waves and numbers, as AMD's instruction set manuals describe
+// them. Each sixteen lanes of a wave are a sub-group here, and do not see the others.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+#define MODEL(name) model_amdgcn_##name
+#define WAVE_SIZE (GENERATION < 10 ? 64 : 32)
+
+#define REGISTER(name, function) \
+  uint MODEL(name##_x)(void) { return function(0); } \
+  uint MODEL(name##_y)(void) { return function(1); } \
+  uint MODEL(name##_z)(void) { return function(2); }
+REGISTER(workitem_id, get_local_id)
+REGISTER(workgroup_id, get_group_id)
+
+void MODEL(s_barrier)(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+// A wave's lanes are in step already. Here they must wait for each other.
+void MODEL(wave_barrier)(void) { sub_group_ballot(true); }
+
+static uint lane(void) { return get_local_linear_id() % WAVE_SIZE; }
+
+// Each adds the bits of `mask` that stand for earlier lanes, in its half of the wave.
+uint MODEL(mbcnt_lo)(uint mask, uint sum) { return sum + popcount(mask & ((1UL << lane()) - 1)); }
+uint MODEL(mbcnt_hi)(uint mask, uint sum) {
+  return sum + popcount(mask & ((1UL << lane()) - 1) >> 32);
+}
+
+// The other lanes may vote too, so they are said to.
+ulong MODEL(ballot_i64)(bool vote) {
+  uint first = lane() & 48;
+  ulong others = ~0UL >> (64 - WAVE_SIZE) & ~(0xffffUL << first);
+  return (ulong)sub_group_ballot(vote).x << first | others;
+}
+uint MODEL(ballot_i32)(bool vote) { return (uint)MODEL(ballot_i64)(vote); }
+
+// An inactive lane gives 0.
+uint MODEL(ds_bpermute)(uint address, uint word) {
+  uint source = address / 4 % WAVE_SIZE, active = sub_group_ballot(true).x;
+  uint theirs = sub_group_shuffle(word, source % 16);
+  return source / 16 != lane() / 16 ? JUNK : active >> source % 16 & 1 ? theirs : 0;
+}
+
+bool MODEL(is_shared)(generic void *p) { return to_local(p) != 0; }
+bool MODEL(is_private)(generic void *p) { return to_private(p) != 0; }
+
+half2 MODEL(cvt_pkrtz)(float x, float y) { return convert_half2_rtz((float2)(x, y)); }
+
+// Only its error is specified. It takes a subnormal number for zero.
+float MODEL(rsq_f32)(float x) {
+  return (float)(1 / sqrt((double)(fabs(x) < FLT_MIN ? copysign(0.0f, x) : x)));
+}
+float MODEL(rcp_f32)(float x) { return 1 / x; }
+
+// The longest component picks the face, z before y before x.
+#define BY_FACE(name, on_z, on_y, on_x) \
+  float MODEL(name)(float x, float y, float z) { \
+    return fabs(z) >= fabs(x) && fabs(z) >= fabs(y) ? (on_z) \
+           : fabs(y) >= fabs(x)                     ? (on_y) \
+                                                    : (on_x); \
+  }
+BY_FACE(cubeid, z < 0 ? 5.0f : 4.0f, y < 0 ? 3.0f : 2.0f, x < 0 ? 1.0f : 0.0f)
+BY_FACE(cubesc, z < 0 ? -x : x, x, x < 0 ? z : -z)
+BY_FACE(cubetc, -y, y < 0 ? -z : z, -y)
+BY_FACE(cubema, 2 * z, 2 * y, 2 * x)

@@ -1,0 +1,7 @@
+// Constant samplers.
+#pragma once
+
+#include "base/vector.h"
+
+// A sampler is its CLK_ bits, held in a pointer.
+INTERNAL constant void *constant_sampler(uint bits) { return (constant void *)(ulong)bits; }
