@@ -1,7 +1,7 @@
 //! Makes a GPU's finished module into a program that a processor can run: its intrinsics become calls of a
 //! model, and each entry point gets a kernel that calls it as the GPU's runtime would.
 
-use clforge_catalog::{Kernel, ParameterKind, Target, abi};
+use clforge_catalog::{Extension, Kernel, ParameterKind, Target, abi};
 use clforge_ir::abi::function_type;
 use clforge_ir::{Machine, name};
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -47,6 +47,19 @@ pub(crate) fn adapt<'c>(
     linkage::keep_only(module, host, |symbol| {
         kernels.iter().any(|kernel| symbol == linkage::own_symbol(&kernel.name))
     })
+}
+
+/// The signature of the kernel that [`adapt`] adds.
+pub(crate) fn on_host(kernel: &Kernel, target: &Target) -> Kernel {
+    // The one `local` variable that is left is the GPU's shared memory, which must lie at the start.
+    let mut kernel = Kernel { local_size: 0, ..kernel.clone() };
+    // A processor's kernel would copy the descriptor, and AMD's are longer than its own.
+    for parameter in kernel.parameters.iter_mut().filter(|_| target.has(Extension::AmdImages)) {
+        if let ParameterKind::Image(_) = parameter.kind {
+            parameter.kind = ParameterKind::Value(size_of::<u64>() as _);
+        }
+    }
+    kernel
 }
 
 fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {

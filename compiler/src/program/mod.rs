@@ -60,11 +60,9 @@ pub fn compile_for_model(
     )?;
     modelled::adapt(&module, &host.machine, options.target, &kernels, model.parse(&context)?)?;
     let kernel_names = kernels.iter().map(|kernel| kernel.name.clone()).collect();
-    // The one `local` variable that is left is the GPU's shared memory, which must lie at the start.
-    let without_locals =
-        kernels.iter().map(|kernel| Kernel { local_size: 0, ..kernel.clone() }).collect();
+    let on_host = kernels.iter().map(|kernel| modelled::on_host(kernel, options.target)).collect();
     let (module, _) =
-        cpu::finish(&host, Program { module, kernel_names, prints: false }, Some(without_locals))?;
+        cpu::finish(&host, Program { module, kernel_names, prints: false }, Some(on_host))?;
     Ok(Artifact { code: host.emit(&module)?, kernels })
 }
 

@@ -25,7 +25,7 @@ pub fn run_on_main_targets(
     run_on(Target::main(), files, inlining, strictness)
 }
 
-fn run_on(
+pub fn run_on(
     targets: Vec<&'static Target>,
     files: &[PathBuf],
     inlining: Inlining,
