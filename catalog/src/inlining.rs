@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Arch, Target};
+
 /// How a kernel comes to its builtins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -19,6 +21,11 @@ pub enum Inlining {
 impl Inlining {
     /// Every mode.
     pub const ALL: [Self; 4] = [Self::On, Self::Off, Self::Stock, Self::Direct];
+
+    /// Whether kernels for `target` can be compiled this way.
+    pub fn suits(self, target: &Target) -> bool {
+        self != Self::Direct || !target.is_gpu() || target.arch == Arch::Nvptx
+    }
 
     /// The word on the command line.
     pub const fn name(self) -> &'static str {

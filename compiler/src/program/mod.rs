@@ -128,16 +128,14 @@ impl<'a, 'c> Job<'a, 'c> {
         let declared = module.get_functions().filter(|&function| !is_defined(function)).map(name);
         let builtins: Vec<_> =
             declared.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
+        if !self.options.inlining.suits(self.options.target) {
+            return Err(Error::Lacks {
+                target: self.options.target.name,
+                what: "direct inlining".into(),
+                reason: "its calls cannot bypass the wrappers".into(),
+            });
+        }
         if self.options.inlining == Inlining::Direct {
-            let target = self.options.target;
-            if target.is_gpu() && target.arch != Arch::Nvptx {
-                let reason = "its calls cannot bypass the wrappers".into();
-                return Err(Error::Lacks {
-                    target: target.name,
-                    what: "direct inlining".into(),
-                    reason,
-                });
-            }
             direct::link_calls(module, &self.machine, self.options.target, &builtins)?;
         }
         self.library.link(module, &self.build)?;

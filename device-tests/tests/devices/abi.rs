@@ -17,13 +17,13 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::on_target;
+use crate::{has_turn, on_target};
 
 pub fn trials() -> Vec<Trial> {
     let trials = |target| {
         [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)]
     };
-    Target::all().iter().flat_map(trials).collect()
+    Target::all().iter().filter(|target| has_turn(target, "abi")).flat_map(trials).collect()
 }
 
 /// Overloads in which each type is the result, and stands at each place among the parameters. The nightly script
@@ -55,11 +55,14 @@ fn one_for_each_type() -> Vec<&'static Overload> {
 }
 
 fn each_type(target: &'static Target) -> Result<(), Failed> {
-    let overloads = one_for_each_type();
+    let mut overloads = one_for_each_type();
+    overloads.retain(|overload| target.lacks(overload).is_none());
+    let mut inlining = vec![Inlining::Direct, Inlining::Off, Inlining::Stock];
+    inlining.retain(|inlining| inlining.suits(target));
     let check = Check {
         patterns: overloads.iter().map(ToString::to_string).collect(),
         targets: vec![target],
-        inlining: vec![Inlining::Direct, Inlining::Off, Inlining::Stock],
+        inlining,
         samples: 200.try_into()?,
         ..Check::default()
     };
@@ -68,7 +71,7 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
         return Err(failure.into());
     }
     let same = report.outcomes.iter().filter(|outcome| outcome.same_bits == Verdict::Pass);
-    assert!(same.count() >= 3 * overloads.len());
+    assert!(same.count() >= check.inlining.len() * overloads.len());
     Ok(())
 }
 

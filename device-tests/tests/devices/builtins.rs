@@ -7,7 +7,7 @@ use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
 
-use crate::{on_target, records};
+use crate::{on_target, records, sample_for};
 
 /// All of these run on x86-256, and one in sixteen on each target. The nightly script runs all on each.
 const SAMPLED_ELSEWHERE: [Family; 6] = [
@@ -117,17 +117,17 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
 /// A part of every family, held to the records. The nightly script runs the rest.
 fn sample(target: &'static Target) -> Result<(), Failed> {
     let against = Some(Against::read(records::folder(), false)?);
-    let report = passing(&Check {
-        targets: vec![target],
-        quick: true,
-        shard: "1/4".parse()?,
-        against,
-        ..Check::default()
-    })?;
-    assert!(
-        report.outcomes.iter().filter(|outcome| outcome.specification == Verdict::Pass).count()
-            > 300
-    );
+    let check = Check { targets: vec![target], against, ..sample_for(target)? };
+    let claimed = check
+        .programs()?
+        .concat()
+        .into_iter()
+        .filter(|probe| target.lacks(probe.overload).is_none());
+    let passed = passing(&check)?
+        .outcomes
+        .into_iter()
+        .filter(|outcome| outcome.specification == Verdict::Pass);
+    assert_eq!(passed.count(), check.inlining.len() * claimed.count());
     Ok(())
 }
 

@@ -10,6 +10,8 @@ use clforge_harness::case::{FileResult, Runner, Status, Strictness};
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
 use libtest_mimic::{Failed, Trial};
 
+use crate::has_turn;
+
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> =
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -61,11 +63,13 @@ pub fn all_pass(results: &[FileResult]) -> Result<(), Failed> {
 pub fn trials() -> Vec<Trial> {
     let trial = |file: PathBuf| {
         Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
+            let name = file.file_name().unwrap().display().to_string();
             let files = [file];
             [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
                 all_pass(&run_on(
                     Target::all()
                         .iter()
+                        .filter(|target| has_turn(target, &name))
                         .filter(|target| target.is_main || Device::open(target).is_ok())
                         .collect(),
                     &files,

@@ -41,6 +41,13 @@ fn sample_for(target: &Target) -> Result<Check, Failed> {
     Ok(Check { quick: true, shard: shard.parse()?, ..Check::default() })
 }
 
+/// Whether the test with this name runs on `target`. AMD's five differ little, so they take turns.
+fn has_turn(target: &Target, test: &str) -> bool {
+    let kin: Vec<_> = Target::all().iter().filter(|other| other.arch == target.arch).collect();
+    let turn = test.bytes().map(usize::from).sum::<usize>() % kin.len();
+    is_deep() || !target.is_gpu() || kin[turn] == target
+}
+
 fn on_target(
     name: &str,
     target: &'static Target,

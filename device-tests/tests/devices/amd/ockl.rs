@@ -63,9 +63,13 @@ fn their_library(target: &'static Target, file: &Path) -> Result<(Library, Vec<F
     let context = clforge_ir::context();
     let library = clforge_ir::parse_bitcode(&context, &std::fs::read(file)?)?;
     let functions = calls::functions_in(&library.to_string())?;
-    let version =
-        format!("@__oclc_ISA_version = addrspace(4) constant i32 {}000", target.amd_generation());
-    clforge_ir::link(&library, clforge_ir::parse_text(&context, version.as_bytes())?)?;
+    let settings = format!(
+        "@__oclc_ISA_version = addrspace(4) constant i32 {}000
+         @__oclc_ABI_version = addrspace(4) constant i32 500
+         @__oclc_wavefrontsize64 = addrspace(4) constant i8 1",
+        target.amd_generation()
+    );
+    clforge_ir::link(&library, clforge_ir::parse_text(&context, settings.as_bytes())?)?;
     let builtin = Catalog::get().by_spir_name("_Z3absi").ok_or("no abs")?;
     let ours = Distribution::part(&Build::new(target)?, &[builtin])?;
     clforge_ir::link(&library, clforge_ir::parse_bitcode(&context, &ours)?)?;
