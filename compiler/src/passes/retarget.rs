@@ -76,7 +76,7 @@ fn substitute(text: &[u8], numbering: Numbering) -> Vec<u8> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let kept = r#""[^"]*"|;[^\n]*|[@%!$][-\w.$]*(?:addrspacecast|spir_func|spir_kernel)"#;
         let changed =
-            r#" addrspace\(\d+\)|addrspacecast |target\("spirv\.[^)]*\)|spir_func |spir_kernel "#;
+            r#",? addrspace\(\d+\)|addrspacecast |target\("spirv\.[^)]*\)|spir_func |spir_kernel "#;
         Regex::new(&format!("(?-u){kept}|{changed}")).expect("the pattern is valid")
     });
     let new = |old: u8| numbering.spaces.get(usize::from(old)).copied().unwrap_or(0);
@@ -86,6 +86,8 @@ fn substitute(text: &[u8], numbering: Numbering) -> Vec<u8> {
         let (token, rest) = (&found[0], &text[found.get_match().end()..]);
         match token[0] {
             b' ' => spelled(space_at(token)).into(),
+            // An `alloca` ends so.
+            b',' if new(space_at(&token[1..])) == 0 => Vec::new(),
             b's' => Vec::new(),
             b'a' if cast_spaces(rest).is_none_or(|[from, to]| new(from) == new(to)) => {
                 b"bitcast ".into()
@@ -172,6 +174,11 @@ mod tests {
             substitute("%g = addrspacecast ptr addrspace(3) %p to ptr addrspace(4)"),
             "%g = bitcast ptr %p to ptr"
         );
+    }
+
+    #[test]
+    fn a_variable_leaves_the_scratch_space() {
+        assert_eq!(substitute("%v = alloca i8, align 1, addrspace(5)"), "%v = alloca i8, align 1");
     }
 
     #[test]

@@ -176,10 +176,10 @@ impl Function {
         let (mut random, layout) = (ChaCha8Rng::seed_from_u64(1), self.layout());
         let indices = (0..16 * CALLS).flat_map(|_| random.random_range(0..3_i32).to_le_bytes());
         let indices = Argument::input(indices.collect());
+        // The hardware's rounding of a coordinate leaves these as they are.
         let mut reals = |count| {
-            Vec::from_iter(
-                (0..count).flat_map(|_| random.random_range(-1.0_f32..2.0).to_le_bytes()),
-            )
+            let real = |_| (random.random_range(-64..128) as f32 / 64.0).to_le_bytes();
+            Vec::from_iter((0..count).flat_map(real))
         };
         let arguments = vec![
             Argument::Buffer { bytes: vec![0; 4 * WORDS * CALLS], alignment: 16, read_back: true },

@@ -107,7 +107,7 @@ static uint4 sample(const private instruction *i, const private texture *image) 
   int layer = 0;
   if (image->type == TYPE_cube) {
     int face = convert_int_sat_rte(at.z);
-    layer = clamp(face / 8, 0, image->size.z / 6 - 1) * 6 + clamp(face % 8, 0, 5);
+    layer = clamp(face >> 3, 0, image->size.z / 6 - 1) * 6 + min(face & 7, 5);
     at.xy -= 1;
     sampler.modes = 2;
   } else if (image->type >= TYPE_1darray) {
