@@ -252,6 +252,7 @@ impl Target {
         let is_spirv = matches!(self.arch, Arch::SpirV | Arch::Vulkan | Arch::GenIsa);
         symbol.starts_with("llvm.")
             || (is_spirv && symbol.contains("__spirv_"))
+            || (self.arch == Arch::SpirV && spirv::BACK_ENDS_OWN.contains(&symbol))
             || (self.arch == Arch::GenIsa && symbol.starts_with("__clforge_igc_"))
     }
 

@@ -1,7 +1,7 @@
 //! SPIR-V for OpenCL runtimes.
 
 use super::{Arch, Target};
-use crate::Overload;
+use crate::{Family, Overload, Scalar, Type};
 
 pub(super) const SPIRV64: Target = Target {
     name: "spirv64",
@@ -22,6 +22,18 @@ pub(super) const SPIRV64: Target = Target {
     is_main: false,
 };
 
-pub(super) fn lacks(_: &Overload) -> Option<&'static str> {
-    None
+/// The functions that LLVM's back end makes instructions of, beside those with `__spirv_` in their names.
+pub(super) const BACK_ENDS_OWN: [&str; 2] = ["printf", "__translate_sampler_initializer"];
+
+pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
+    let is_half = |ty: &Type| ty.element().is_some_and(|ty| ty.scalar == Scalar::Half);
+    match overload.family {
+        Family::Image if overload.is_own() => {
+            Some("SPIR-V for OpenCL has no gathers or cube maps, and cannot look into a sampler")
+        }
+        Family::Atomic if overload.parameters.iter().any(is_half) => {
+            Some("SPIR-V for OpenCL has no 16-bit compare-and-exchange")
+        }
+        _ => None,
+    }
 }

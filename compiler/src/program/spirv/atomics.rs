@@ -1,0 +1,94 @@
+//! Turns LLVM's atomic instructions into SPIR-V's. The back end makes plain accesses of atomic loads and stores.
+
+use inkwell::module::Module;
+
+use super::ffi::Exchange::*;
+use super::ffi::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMExtractValue, LLVMLoad, LLVMStore};
+use super::ffi::Ordering::{self, *};
+use super::ffi::{Before, Predicate, Value};
+use super::legalize::{beyond, instructions};
+use crate::Error;
+
+use rspirv::spirv::{MemorySemantics, Scope};
+
+pub(super) fn spell_out(module: &Module) -> Result<(), Error> {
+    let is_atomic = |each: &Value| match each.opcode() {
+        Some(LLVMLoad | LLVMStore) => each.ordering() != LLVMAtomicOrderingNotAtomic,
+        opcode => matches!(opcode, Some(LLVMAtomicRMW | LLVMAtomicCmpXchg)),
+    };
+    for atomic in instructions(module).into_iter().filter(is_atomic).collect::<Vec<_>>() {
+        rewrite(&Before::new(module, atomic), atomic).ok_or_else(|| beyond(atomic))?;
+    }
+    Ok(())
+}
+
+fn rewrite<'c>(build: &Before<'c>, atomic: Value<'c>) -> Option<()> {
+    let (opcode, mut values) = (atomic.opcode()?, atomic.operands());
+    let pointer = values.remove(usize::from(opcode == LLVMStore));
+    let (ty, space) = (values.first().unwrap_or(&atomic).ty(), pointer.ty().address_space());
+    let bits = ty.bits().filter(|&bits| bits >= 32 && ty == ty.with_bits(bits))?;
+    let (name, orderings) = match opcode {
+        LLVMLoad => ("Load", vec![atomic.ordering()]),
+        LLVMStore => ("Store", vec![atomic.ordering()]),
+        LLVMAtomicRMW => (exchange_name(atomic)?, vec![atomic.ordering()]),
+        // What a failure orders may be no more than what a success does.
+        _ => ("CompareExchange", compare_orderings(atomic.orderings()).to_vec()),
+    };
+    // The new value comes before the expected one.
+    values.reverse();
+    let scope = if space == 3 { Scope::Workgroup } else { Scope::CrossDevice };
+    let constants = [scope as u32].into_iter().chain(orderings.into_iter().map(semantics));
+    let constants = constants.map(|word| build.integer(32, word.into()));
+    let operands: Vec<_> = [pointer].into_iter().chain(constants).chain(values.clone()).collect();
+    let result = if opcode == LLVMStore { atomic.ty() } else { ty };
+    let old = build.call(&format!("__spirv_Atomic{name}.p{space}.i{bits}"), result, &operands);
+    if opcode == LLVMAtomicCmpXchg {
+        let fields = [old, build.compare(Predicate::LLVMIntEQ, old, values[1])];
+        for part in atomic.users() {
+            (part.opcode() == Some(LLVMExtractValue))
+                .then(|| part.erase(Some(fields[part.index()])))?;
+        }
+    }
+    atomic.erase(Some(old));
+    Some(())
+}
+
+fn compare_orderings([success, failure]: [Ordering; 2]) -> [Ordering; 2] {
+    match (success, failure) {
+        (_, LLVMAtomicOrderingSequentiallyConsistent) | (LLVMAtomicOrderingMonotonic, _) => {
+            [failure; 2]
+        }
+        (LLVMAtomicOrderingRelease, LLVMAtomicOrderingAcquire) => {
+            [LLVMAtomicOrderingAcquireRelease, failure]
+        }
+        _ => [success, failure],
+    }
+}
+
+fn exchange_name(atomic: Value) -> Option<&'static str> {
+    Some(match atomic.exchange() {
+        LLVMAtomicRMWBinOpXchg => "Exchange",
+        LLVMAtomicRMWBinOpAdd => "IAdd",
+        LLVMAtomicRMWBinOpSub => "ISub",
+        LLVMAtomicRMWBinOpAnd => "And",
+        LLVMAtomicRMWBinOpOr => "Or",
+        LLVMAtomicRMWBinOpXor => "Xor",
+        LLVMAtomicRMWBinOpMax => "SMax",
+        LLVMAtomicRMWBinOpMin => "SMin",
+        LLVMAtomicRMWBinOpUMax => "UMax",
+        LLVMAtomicRMWBinOpUMin => "UMin",
+        _ => return None,
+    })
+}
+
+/// An order applies to both memories that work-items share.
+fn semantics(ordering: Ordering) -> u32 {
+    let order = match ordering {
+        LLVMAtomicOrderingAcquire => MemorySemantics::ACQUIRE,
+        LLVMAtomicOrderingRelease => MemorySemantics::RELEASE,
+        LLVMAtomicOrderingAcquireRelease => MemorySemantics::ACQUIRE_RELEASE,
+        LLVMAtomicOrderingSequentiallyConsistent => MemorySemantics::SEQUENTIALLY_CONSISTENT,
+        _ => return 0,
+    };
+    (order | MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY).bits()
+}

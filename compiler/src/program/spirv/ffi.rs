@@ -1,0 +1,287 @@
+//! Values and types for the legaliser. inkwell has a Rust type for each kind of value, and panics at an image's.
+//!
+//! Every handle comes from a live module. Only [`Value::erase`] ends one, and takes it.
+#![allow(unsafe_code)]
+
+use std::ffi::CString;
+use std::marker::PhantomData;
+use std::{fmt, ptr, slice};
+
+use inkwell::builder::Builder;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+pub(in crate::program) use inkwell::llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Exchange, LLVMIntPredicate as Predicate,
+    LLVMOpcode as Opcode, LLVMTypeKind as Kind,
+};
+use inkwell::module::Module;
+use inkwell::values::{AsValueRef, FunctionValue};
+
+/// Defines methods that are each one call of LLVM, whose only need is that the handles be live and of the kind that
+/// the method's name says.
+macro_rules! methods {
+    ($($(#[$doc:meta])* fn $name:ident($self:ident $(, $operand:ident: $ty:ty)*) -> $result:ty $body:block)*) => {$(
+        $(#[$doc])*
+        pub(in crate::program) fn $name($self $(, $operand: $ty)*) -> $result {
+            // SAFETY: see the macro.
+            unsafe { $body }
+        }
+    )*};
+}
+pub(in crate::program) use methods;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::program) struct Type<'c>(pub(in crate::program) LLVMTypeRef, PhantomData<&'c ()>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::program) struct Value<'c>(pub(in crate::program) LLVMValueRef, PhantomData<&'c ()>);
+
+pub(in crate::program) fn ty<'c>(raw: LLVMTypeRef) -> Type<'c> {
+    Type(raw, PhantomData)
+}
+
+pub(in crate::program) fn value<'c>(raw: LLVMValueRef) -> Value<'c> {
+    Value(raw, PhantomData)
+}
+
+impl<'c> Type<'c> {
+    methods! {
+        fn kind(self) -> Kind { LLVMGetTypeKind(self.0) }
+        /// `None` for a scalar.
+        fn lanes(self) -> Option<u32> {
+            (self.kind() == Kind::LLVMVectorTypeKind).then(|| LLVMGetVectorSize(self.0))
+        }
+        fn element(self) -> Self { self.lanes().map_or(self, |_| ty(LLVMGetElementType(self.0))) }
+        /// The size of a lane, if that is a number.
+        fn bits(self) -> Option<u32> {
+            match self.element().kind() {
+                Kind::LLVMIntegerTypeKind => Some(LLVMGetIntTypeWidth(self.element().0)),
+                Kind::LLVMHalfTypeKind => Some(16),
+                Kind::LLVMFloatTypeKind => Some(32),
+                Kind::LLVMDoubleTypeKind => Some(64),
+                _ => None,
+            }
+        }
+        /// As many lanes, of integers of this size.
+        fn with_bits(self, bits: u32) -> Self {
+            let lane = LLVMIntTypeInContext(LLVMGetTypeContext(self.0), bits);
+            ty(self.lanes().map_or(lane, |lanes| LLVMVectorType(lane, lanes)))
+        }
+        /// An integer in every lane. It is cut to the type's size.
+        fn constant(self, number: u64) -> Value<'c> {
+            let bits = self.bits().unwrap_or(64).min(64);
+            let lane = LLVMConstInt(self.element().0, number & (u64::MAX >> (64 - bits)), 0);
+            value(self.lanes().map_or(lane, |lanes| {
+                LLVMConstVector(vec![lane; lanes as usize].as_mut_ptr(), lanes)
+            }))
+        }
+        fn zero(self) -> Value<'c> { value(LLVMConstNull(self.0)) }
+        fn ones(self) -> Value<'c> { value(LLVMConstAllOnes(self.0)) }
+        fn address_space(self) -> u32 { LLVMGetPointerAddressSpace(self.0) }
+    }
+}
+
+impl<'c> Value<'c> {
+    /// The instructions of a function, as they are now.
+    pub(in crate::program) fn all_in(function: FunctionValue<'c>) -> Vec<Self> {
+        clforge_ir::instructions(function).map(|each| value(each.as_value_ref())).collect()
+    }
+
+    pub(in crate::program) fn operand(self, index: usize) -> Self {
+        self.operands()[index]
+    }
+
+    methods! {
+        fn ty(self) -> Type<'c> { ty(LLVMTypeOf(self.0)) }
+        /// `None` if it is no instruction.
+        fn opcode(self) -> Option<Opcode> {
+            (!LLVMIsAInstruction(self.0).is_null()).then(|| LLVMGetInstructionOpcode(self.0))
+        }
+        /// Those of an instruction. A call's last is its callee.
+        fn operands(self) -> Vec<Self> {
+            let count = self.opcode().map_or(0, |_| LLVMGetNumOperands(self.0) as u32);
+            (0..count).map(|index| value(LLVMGetOperand(self.0, index))).collect()
+        }
+        fn users(self) -> Vec<Self> {
+            let live = |each: LLVMUseRef| (!each.is_null()).then_some(each);
+            let uses = std::iter::successors(live(LLVMGetFirstUse(self.0)), |&each| live(LLVMGetNextUse(each)));
+            uses.map(|each| value(LLVMGetUser(each))).collect()
+        }
+        /// The name of what it calls, if it is a call.
+        fn callee(self) -> Option<String> {
+            (self.opcode() == Some(Opcode::LLVMCall)).then(|| {
+                let mut length = 0;
+                let start = LLVMGetValueName2(LLVMGetCalledValue(self.0), &mut length);
+                String::from_utf8_lossy(slice::from_raw_parts(start.cast(), length)).into_owned()
+            })
+        }
+        /// Whether it calls a function as if that had another type.
+        fn is_mistyped_call(self) -> bool {
+            self.opcode() == Some(Opcode::LLVMCall) && {
+                let callee = LLVMIsAFunction(LLVMGetCalledValue(self.0));
+                !callee.is_null() && LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(self.0)
+            }
+        }
+        fn is_constant(self) -> bool { LLVMIsConstant(self.0) != 0 }
+        /// The integer that every lane of a constant holds, if it has at most 64 bits.
+        fn number(self) -> Option<u64> {
+            let lane = |index| match self.ty().lanes() {
+                Some(_) if self.is_constant() => LLVMGetAggregateElement(self.0, index),
+                _ => self.0,
+            };
+            let first = LLVMIsAConstantInt(lane(0));
+            let is_splat = (1..self.ty().lanes().unwrap_or(1)).all(|index| lane(index) == first);
+            (!first.is_null() && is_splat && value(first).ty().lanes().is_none() && self.ty().bits()? <= 64)
+                .then(|| LLVMConstIntGetZExtValue(first))
+        }
+        /// Of an `icmp`.
+        fn predicate(self) -> Predicate { LLVMGetICmpPredicate(self.0) }
+        /// Of a load, a store or an `atomicrmw`.
+        fn ordering(self) -> Ordering { LLVMGetOrdering(self.0) }
+        /// Of a `cmpxchg`, for success and for failure.
+        fn orderings(self) -> [Ordering; 2] {
+            [LLVMGetCmpXchgSuccessOrdering(self.0), LLVMGetCmpXchgFailureOrdering(self.0)]
+        }
+        /// Of an `atomicrmw`.
+        fn exchange(self) -> Exchange { LLVMGetAtomicRMWBinOp(self.0) }
+        /// The first of an `extractvalue`.
+        fn index(self) -> usize { *LLVMGetIndices(self.0) as usize }
+        /// Gives a `phi` the incoming blocks of another, with these values.
+        fn add_incoming(self, other: Self, values: &[Self]) -> () {
+            assert!(values.len() == other.operands().len());
+            for (index, mut each) in (0..).zip(values.iter().map(|each| each.0)) {
+                LLVMAddIncoming(self.0, &mut each, &mut LLVMGetIncomingBlock(other.0, index), 1);
+            }
+        }
+        /// Gives its uses to `new`.
+        fn replace(self, new: Self) -> () {
+            assert!(new.ty() == self.ty());
+            LLVMReplaceAllUsesWith(self.0, new.0)
+        }
+        /// Removes an instruction. Its uses get `new`, or with none, poison.
+        fn erase(self, new: Option<Self>) -> () {
+            if !LLVMGetFirstUse(self.0).is_null() {
+                self.replace(new.unwrap_or_else(|| value(LLVMGetPoison(self.ty().0))));
+            }
+            LLVMInstructionEraseFromParent(self.0)
+        }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the text is ours, and is freed after its last use.
+        unsafe {
+            let text = LLVMPrintValueToString(self.0);
+            let result = f.write_str(std::ffi::CStr::from_ptr(text).to_string_lossy().trim());
+            LLVMDisposeMessage(text);
+            result
+        }
+    }
+}
+
+/// Builds instructions before another. The verifier finds operands of the wrong type.
+pub(in crate::program) struct Before<'c> {
+    builder: Builder<'c>,
+    module: LLVMModuleRef,
+}
+
+pub(in crate::program) const NAMELESS: *const std::ffi::c_char = c"".as_ptr();
+
+impl<'c> Before<'c> {
+    pub(in crate::program) fn new(module: &Module<'c>, instruction: Value<'c>) -> Self {
+        assert!(instruction.opcode().is_some());
+        let builder = module.get_context().create_builder();
+        // SAFETY: the value is an instruction.
+        unsafe { LLVMPositionBuilderBefore(builder.as_mut_ptr(), instruction.0) };
+        Self { builder, module: module.as_mut_ptr() }
+    }
+
+    pub(in crate::program) fn raw(&self) -> LLVMBuilderRef {
+        self.builder.as_mut_ptr()
+    }
+
+    /// An integer constant of this size.
+    pub(in crate::program) fn integer(&self, bits: u32, number: u64) -> Value<'c> {
+        // SAFETY: the module is live.
+        ty(unsafe { LLVMIntTypeInContext(LLVMGetModuleContext(self.module), bits) })
+            .constant(number)
+    }
+}
+
+/// The same for a builder, which is borrowed.
+macro_rules! builders {
+    ($($(#[$doc:meta])* fn $name:ident(&$self:ident $(, $operand:ident: $ty:ty)*) $body:block)*) => {$(
+        $(#[$doc])*
+        pub(in crate::program) fn $name(&$self $(, $operand: $ty)*) -> Value<'c> {
+            // SAFETY: the builder has a position, and the handles are live.
+            value(unsafe { $body })
+        }
+    )*};
+}
+pub(in crate::program) use builders;
+
+impl<'c> Before<'c> {
+    builders! {
+        fn binary(&self, opcode: Opcode, a: Value<'c>, b: Value<'c>) {
+            LLVMBuildBinOp(self.raw(), opcode, a.0, b.0, NAMELESS)
+        }
+        fn cast(&self, opcode: Opcode, x: Value<'c>, to: Type<'c>) {
+            LLVMBuildCast(self.raw(), opcode, x.0, to.0, NAMELESS)
+        }
+        /// Extends or truncates each lane of an integer.
+        fn resize(&self, x: Value<'c>, bits: u32, signed: bool) {
+            LLVMBuildIntCast2(self.raw(), x.0, x.ty().with_bits(bits).0, signed.into(), NAMELESS)
+        }
+        fn compare(&self, predicate: Predicate, a: Value<'c>, b: Value<'c>) {
+            LLVMBuildICmp(self.raw(), predicate, a.0, b.0, NAMELESS)
+        }
+        fn select(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) {
+            LLVMBuildSelect(self.raw(), condition.0, yes.0, no.0, NAMELESS)
+        }
+        /// A scalar is its own lane 0.
+        fn lane(&self, x: Value<'c>, index: u32) {
+            let index = self.integer(32, index.into());
+            x.ty().lanes().map_or(x.0, |_| LLVMBuildExtractElement(self.raw(), x.0, index.0, NAMELESS))
+        }
+        fn with_lane(&self, x: Value<'c>, index: u32, lane: Value<'c>) {
+            let index = self.integer(32, index.into());
+            x.ty().lanes().map_or(lane.0, |_| LLVMBuildInsertElement(self.raw(), x.0, lane.0, index.0, NAMELESS))
+        }
+        /// What an `extractelement`, an `insertelement` or a `shufflevector` does, to other sources.
+        fn move_lanes(&self, model: Value<'c>, sources: &[Value<'c>]) {
+            let (raw, a) = (self.raw(), sources[0].0);
+            match model.opcode() {
+                Some(Opcode::LLVMShuffleVector) => {
+                    let lane = |index| self.integer(32, LLVMGetMaskValue(model.0, index).max(0) as u64).0;
+                    let mut mask: Vec<_> = (0..LLVMGetNumMaskElements(model.0)).map(lane).collect();
+                    let mask = LLVMConstVector(mask.as_mut_ptr(), mask.len() as u32);
+                    LLVMBuildShuffleVector(raw, a, sources[1].0, mask, NAMELESS)
+                }
+                Some(Opcode::LLVMInsertElement) => {
+                    LLVMBuildInsertElement(raw, a, sources[1].0, model.operand(2).0, NAMELESS)
+                }
+                _ => LLVMBuildExtractElement(raw, a, model.operand(1).0, NAMELESS),
+            }
+        }
+        fn phi(&self, ty: Type<'c>) { LLVMBuildPhi(self.raw(), ty.0, NAMELESS) }
+        fn offset(&self, pointer: Value<'c>, bytes: u32) {
+            let (byte, mut index) = (self.integer(8, 0).ty(), self.integer(64, bytes.into()).0);
+            LLVMBuildGEP2(self.raw(), byte.0, pointer.0, &mut index, 1, NAMELESS)
+        }
+        fn load_byte(&self, pointer: Value<'c>) {
+            LLVMBuildLoad2(self.raw(), self.integer(8, 0).ty().0, pointer.0, NAMELESS)
+        }
+        fn store(&self, x: Value<'c>, pointer: Value<'c>) { LLVMBuildStore(self.raw(), x.0, pointer.0) }
+        /// Declares the function if need be. Its name must be another for each type.
+        fn call(&self, name: &str, result: Type<'c>, arguments: &[Value<'c>]) {
+            let (name, count) = (CString::new(name).unwrap_or_default(), arguments.len() as u32);
+            let mut types: Vec<_> = arguments.iter().map(|argument| argument.ty().0).collect();
+            let signature = LLVMFunctionType(result.0, types.as_mut_ptr(), count, 0);
+            let known = ptr::NonNull::new(LLVMGetNamedFunction(self.module, name.as_ptr()));
+            let function = known.map_or_else(|| LLVMAddFunction(self.module, name.as_ptr(), signature), ptr::NonNull::as_ptr);
+            let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
+            LLVMBuildCall2(self.raw(), signature, function, arguments.as_mut_ptr(), count, NAMELESS)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+// What the reductions and scans of work-groups and sub-groups share.
+#pragma once
+
+#include "base/kin.h"
+#include "primitive/gpu.h"
+
+// SPIR-V's group operations.
+enum extent { REDUCE, INCLUSIVE, EXCLUSIVE, CLUSTERED };
+
+// The letters that start the name of an instruction for a type: of a sum or a product, and of a
+// minimum or a maximum.
+#define LETTERS_char I, S
+#define LETTERS_uchar I, U
+#define LETTERS_short I, S
+#define LETTERS_ushort I, U
+#define LETTERS_int I, S
+#define LETTERS_uint I, U
+#define LETTERS_long I, S
+#define LETTERS_ulong I, U
+#define LETTERS_half F, F
+#define LETTERS_float F, F
+#define LETTERS_double F, F
+
+#define LETTER_ARITHMETIC(arithmetic, ordered) arithmetic
+#define LETTER_ORDERED(arithmetic, ordered) ordered
+#define LETTERS(type) LETTERS_##type
+#define LETTER(column, type) KIN_COLUMN(column, LETTERS(type))
+#define ARITHMETIC(name) JOIN(LETTER(LETTER_ARITHMETIC, SCALAR), name)
+#define ORDERED(name) JOIN(LETTER(LETTER_ORDERED, SCALAR), name)
+
+// The instruction takes an `operand`, and the builtins a SCALAR.
+#define EXPORT_COLLECTIVES(prefix, name, scope, instruction, operand) \
+  INSTRUCTION operand instruction(int, int, operand); \
+  EXPORT SCALAR prefix##_reduce_##name(SCALAR x) { return instruction(scope, REDUCE, x); } \
+  EXPORT SCALAR prefix##_scan_inclusive_##name(SCALAR x) { \
+    return instruction(scope, INCLUSIVE, x); \
+  } \
+  EXPORT SCALAR prefix##_scan_exclusive_##name(SCALAR x) { \
+    return instruction(scope, EXCLUSIVE, x); \
+  }
+
+#define EXPORT_UNIFORM(prefix, scope) \
+  EXPORT_COLLECTIVES(prefix, add, scope, JOIN(__spirv_Group, ARITHMETIC(Add)), SCALAR) \
+  EXPORT_COLLECTIVES(prefix, min, scope, JOIN(__spirv_Group, ORDERED(Min)), SCALAR) \
+  EXPORT_COLLECTIVES(prefix, max, scope, JOIN(__spirv_Group, ORDERED(Max)), SCALAR)
+
+INSTRUCTION bool __spirv_GroupAll(int scope, bool vote);
+INSTRUCTION bool __spirv_GroupAny(int scope, bool vote);

@@ -1,0 +1,86 @@
+// The sub-group queries, votes, ballots, reductions and scans. ELEMENT is float, and WIDTH is 1.
+#include "group/collective.h"
+
+EXPORT uint _cl_get_sub_group_size(void) { return __clg_sub_group_size(); }
+EXPORT uint _cl_get_max_sub_group_size(void) { return __clg_max_sub_group_size(); }
+EXPORT uint _cl_get_num_sub_groups(void) { return __clg_sub_group_count(); }
+EXPORT uint _cl_get_enqueued_num_sub_groups(void) { return __spirv_BuiltInNumEnqueuedSubgroups(); }
+EXPORT uint _cl_get_sub_group_id(void) { return __clg_sub_group_id(); }
+EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
+
+// The instruction takes only a constant for a cluster's size, which is a power of two.
+#define CLUSTER(instruction, lanes) \
+  case lanes: \
+    return instruction(SUB_GROUP, CLUSTERED, x, lanes);
+#define EXPORT_NON_UNIFORM(name, instruction, operand) \
+  EXPORT_COLLECTIVES(_cl_sub_group_non_uniform, name, SUB_GROUP, instruction, operand) \
+  INSTRUCTION operand instruction(int, int, operand, uint); \
+  EXPORT SCALAR _cl_sub_group_clustered_reduce_##name(SCALAR x, uint size) { \
+    switch (size < __clg_max_sub_group_size() ? size : 0) { \
+      CLUSTER(instruction, 1) \
+      CLUSTER(instruction, 2) CLUSTER(instruction, 4) CLUSTER(instruction, 8) \
+          CLUSTER(instruction, 16) CLUSTER(instruction, 32) CLUSTER(instruction, 64) default \
+          : return instruction(SUB_GROUP, REDUCE, x); \
+    } \
+  }
+#define NON_UNIFORM(name) JOIN(__spirv_GroupNonUniform, name)
+
+#define BODY "group/sub_group.inc"
+#include "base/each_scalar.inc"
+
+#define SCALAR int
+EXPORT_NON_UNIFORM(logical_and, NON_UNIFORM(LogicalAnd), bool)
+EXPORT_NON_UNIFORM(logical_or, NON_UNIFORM(LogicalOr), bool)
+EXPORT_NON_UNIFORM(logical_xor, NON_UNIFORM(LogicalXor), bool)
+
+EXPORT int _cl_sub_group_all(int x) { return __spirv_GroupAll(SUB_GROUP, x != 0); }
+EXPORT int _cl_sub_group_any(int x) { return __spirv_GroupAny(SUB_GROUP, x != 0); }
+EXPORT int _cl_sub_group_non_uniform_all(int x) { return __clg_all(x != 0); }
+EXPORT int _cl_sub_group_non_uniform_any(int x) { return __clg_any(x != 0); }
+EXPORT int _cl_sub_group_elect(void) { return __clg_elect(); }
+
+// What is done with a ballot is plain arithmetic, as a consumer may have the ballot and not these.
+#define FIRST_LANES ((uint4)(0, 32, 64, 96))
+
+INTERNAL uint4 lanes_below(uint end) {
+  return end >= FIRST_LANES + 32 ? (uint4)UINT_MAX
+         : end > FIRST_LANES     ? ((uint4)1 << end) - 1
+                                 : (uint4)0;
+}
+
+INTERNAL uint4 present(uint4 ballot) { return ballot & lanes_below(__clg_sub_group_size()); }
+
+INTERNAL uint count(uint4 ballot) {
+  return __builtin_reduce_add(__builtin_elementwise_popcount(ballot));
+}
+
+EXPORT uint4 _cl_sub_group_ballot(int x) { return __clg_ballot(x != 0); }
+EXPORT int _cl_sub_group_ballot_bit_extract(uint4 ballot, uint lane) {
+  return (int)(ballot[lane / 32 % 4] >> lane & 1);
+}
+EXPORT int _cl_sub_group_inverse_ballot(uint4 ballot) {
+  return _cl_sub_group_ballot_bit_extract(ballot, __clg_lane());
+}
+EXPORT uint _cl_sub_group_ballot_bit_count(uint4 ballot) { return count(present(ballot)); }
+EXPORT uint _cl_sub_group_ballot_inclusive_scan(uint4 ballot) {
+  return count(ballot & lanes_below(__clg_lane() + 1));
+}
+EXPORT uint _cl_sub_group_ballot_exclusive_scan(uint4 ballot) {
+  return count(ballot & lanes_below(__clg_lane()));
+}
+EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) {
+  uint4 lowest = FIRST_LANES + __builtin_elementwise_ctzg(present(ballot), (uint4)32);
+  return __builtin_reduce_min(present(ballot) != 0 ? lowest : (uint4)UINT_MAX);
+}
+EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) {
+  uint4 ends = FIRST_LANES + 32 - __builtin_elementwise_clzg(present(ballot), (uint4)32);
+  return __builtin_reduce_max(present(ballot) != 0 ? ends : (uint4)0) - 1;
+}
+
+EXPORT uint4 _cl_get_sub_group_lt_mask(void) { return lanes_below(__clg_lane()); }
+EXPORT uint4 _cl_get_sub_group_le_mask(void) { return lanes_below(__clg_lane() + 1); }
+EXPORT uint4 _cl_get_sub_group_gt_mask(void) { return present(~_cl_get_sub_group_le_mask()); }
+EXPORT uint4 _cl_get_sub_group_ge_mask(void) { return present(~_cl_get_sub_group_lt_mask()); }
+EXPORT uint4 _cl_get_sub_group_eq_mask(void) {
+  return _cl_get_sub_group_le_mask() ^ _cl_get_sub_group_lt_mask();
+}

@@ -1,0 +1,70 @@
+// The image builtins of OpenCL C, as SPIR-V's instructions.
+#include "primitive/gpu.h"
+
+#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable
+
+// The bits of SPIR-V's image operands. Its integers have no sign, so an access must say it.
+enum { LOD = 0x2, GRADIENTS = 0x4, SAMPLE = 0x40 };
+enum { EXTEND_f = 0, EXTEND_h = 0, EXTEND_i = 0x1000, EXTEND_ui = 0x2000 };
+
+#define IMAGE image1d_t
+#define DIMENSIONS 1
+#include "image/shape.inc"
+
+#define IMAGE image1d_array_t
+#define DIMENSIONS 1
+#define IS_ARRAY 1
+#include "image/shape.inc"
+
+#define IMAGE image1d_buffer_t
+#define DIMENSIONS 1
+#define IS_BUFFER 1
+#include "image/shape.inc"
+
+#define IMAGE image3d_t
+#define DIMENSIONS 3
+#include "image/shape.inc"
+
+#define IMAGE image2d_t
+#define DIMENSIONS 2
+#include "image/shape.inc"
+
+#define IMAGE image2d_array_t
+#define DIMENSIONS 2
+#define IS_ARRAY 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_depth_t
+#define DIMENSIONS 2
+#define IS_DEPTH 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_array_depth_t
+#define DIMENSIONS 2
+#define IS_ARRAY 1
+#define IS_DEPTH 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_msaa_t
+#define DIMENSIONS 2
+#define IS_MULTISAMPLE 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_array_msaa_t
+#define DIMENSIONS 2
+#define IS_ARRAY 1
+#define IS_MULTISAMPLE 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_msaa_depth_t
+#define DIMENSIONS 2
+#define IS_MULTISAMPLE 1
+#define IS_DEPTH 1
+#include "image/shape.inc"
+
+#define IMAGE image2d_array_msaa_depth_t
+#define DIMENSIONS 2
+#define IS_ARRAY 1
+#define IS_MULTISAMPLE 1
+#define IS_DEPTH 1
+#include "image/shape.inc"

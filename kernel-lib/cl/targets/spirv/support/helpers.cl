@@ -1,0 +1,1 @@
+// SPIR-V needs no helpers: it has constant samplers, and converts halves itself.
