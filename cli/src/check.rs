@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use clforge_catalog::{Target, Width};
 use clforge_compiler::Inlining;
+use clforge_harness::Device;
 use clforge_harness::check::{self, Against, Check, Report, Shard};
 use clforge_harness::records::Records;
 use indicatif::ProgressBar;
@@ -20,9 +21,10 @@ pub struct Arguments {
     /// A builtin (sin), a family (convert) or a signature ('sin(float4)'), with * and ? [default: all]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// A device to run on [default: all that run here]
-    #[arg(long = "device", value_name = "D", value_parser = options::target())]
-    devices: Vec<&'static Target>,
+    /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
+    /// with its own builtins [default: all that run here]
+    #[arg(long = "device", value_name = "D", value_parser = options::device)]
+    devices: Vec<String>,
     #[command(flatten)]
     library: options::Library,
     /// How kernels come to the builtins: inlined, as calls of their wrappers, through LLVM's stock -O2, or by
@@ -74,9 +76,12 @@ fn width(text: &str) -> Result<Width, &'static str> {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
+    let mut platforms = options::distinct(&arguments.devices);
+    platforms.retain(|name| Target::named(name).is_err());
     let check = Check {
         patterns: arguments.patterns,
-        targets: arguments.devices,
+        targets: arguments.devices.iter().filter_map(|name| Target::named(name).ok()).collect(),
+        platforms,
         library: arguments.library.choice(),
         inlining: if arguments.inlining.is_empty() {
             Check::default().inlining
@@ -112,6 +117,10 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
     let report = match &arguments.record {
         Some(folder) => {
+            ensure!(
+                !check.platforms.iter().any(|name| name.starts_with(Device::PLATFORMS_OWN)),
+                "--record is for clforge's library, and not for a platform's own builtins"
+            );
             Records::prepare(folder)?;
             let shared = arguments
                 .report

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clforge_catalog::{Evidence, Target};
-use clforge_harness::Device;
+use clforge_harness::{Device, Platform};
 use clforge_toolchain::Clang;
 use serde_json::json;
 
@@ -43,16 +43,24 @@ fn status(target: &'static Target) -> (Evidence, String) {
     }
 }
 
+fn of_platform(Platform { description, .. }: &Platform) -> Vec<(String, (Evidence, String))> {
+    let device = |prefix, builtins| {
+        let note = format!("runs {builtins}, with the driver {}", description.version);
+        (format!("{prefix}{}", description.name), (Evidence::Hardware, note))
+    };
+    let ours = description.takes_spirv.then(|| device(Device::ON_PLATFORM, "clforge's library"));
+    ours.into_iter().chain([device(Device::PLATFORMS_OWN, "its own builtins")]).collect()
+}
+
 pub fn devices(output: Output) -> Result<Ending> {
-    let devices: Vec<_> =
-        Target::all().iter().map(|target| (target.name, status(target))).collect();
+    let targets = Target::all().iter().map(|target| (target.name.into(), status(target)));
+    let devices: Vec<(String, _)> = targets.chain(Platform::all().flat_map(of_platform)).collect();
     let entries: Vec<_> = devices
         .iter()
         .map(|(name, (evidence, note))| json!({ "name": name, "evidence": evidence, "note": note }))
         .collect();
-    let rows = devices
-        .into_iter()
-        .map(|(name, (evidence, note))| [name.into(), evidence.to_string(), note]);
+    let rows =
+        devices.into_iter().map(|(name, (evidence, note))| [name, evidence.to_string(), note]);
     output.print(&entries, || table(["device", "evidence", "note"], rows))?;
     Ok(Ending::Passed)
 }

@@ -7,11 +7,23 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clforge_catalog::Target;
 use clforge_compiler::Inlining;
+use clforge_harness::Device;
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
 
 pub fn target() -> impl TypedValueParser<Value = &'static Target> {
     PossibleValuesParser::new(Target::all().iter().map(|target| target.name))
         .try_map(|name| Target::named(&name))
+}
+
+/// The name of a device, which may not be here.
+pub fn device(name: &str) -> Result<String, String> {
+    let is_a_platform =
+        [Device::ON_PLATFORM, Device::PLATFORMS_OWN].iter().any(|prefix| name.starts_with(prefix));
+    if is_a_platform || Target::named(name).is_ok() {
+        return Ok(name.into());
+    }
+    let targets: Vec<_> = Target::all().iter().map(|target| target.name).collect();
+    Err(format!("possible values: {}, spirv64:TEXT, opencl:TEXT", targets.join(", ")))
 }
 
 pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
@@ -21,12 +33,12 @@ pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
 }
 
 /// The items in order, each once.
-pub fn distinct<T: PartialEq + Copy>(items: &[T]) -> Vec<T> {
+pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
     items
         .iter()
         .enumerate()
         .filter(|&(index, item)| !items[..index].contains(item))
-        .map(|(_, &item)| item)
+        .map(|(_, item)| item.clone())
         .collect()
 }
 

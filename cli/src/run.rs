@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use clforge_catalog::Target;
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::case::{FileResult, Runner, Status, Strictness};
@@ -20,9 +19,10 @@ pub struct Arguments {
     /// A .cl file with a /*! ... !*/ block, or a .program_test file
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// A device to run on [default: this processor's widest target, or that of --library]
-    #[arg(long = "device", value_name = "D", value_parser = options::target())]
-    devices: Vec<&'static Target>,
+    /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
+    /// with its own builtins [default: this processor's widest target, or that of --library]
+    #[arg(long = "device", value_name = "D", value_parser = options::device)]
+    devices: Vec<String>,
     #[command(flatten)]
     library: options::Library,
     /// With off, each builtin stays a call of its wrapper
@@ -42,8 +42,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let (library, time_limit) = (arguments.library.choice(), arguments.time_limit.get());
     let devices = match &library {
         _ if !arguments.devices.is_empty() => options::distinct(&arguments.devices)
-            .into_iter()
-            .map(Device::open)
+            .iter()
+            .map(|name| Device::named(name))
             .collect::<Result<_, _>>()?,
         LibraryChoice::File(path) => {
             vec![Device::open(Worker::new(time_limit).summarize(path)?.target)?]

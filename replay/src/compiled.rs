@@ -9,7 +9,7 @@ use clforge_catalog::{Evidence, Inlining, Overload, Target};
 use clforge_runtime::{Device, Launch};
 use clforge_suite::Error;
 use clforge_suite::bundle::Bundle;
-use clforge_suite::check::{Built, DeviceEntry, Probe, Replay, Stage};
+use clforge_suite::check::{Built, DeviceEntry, Probe, Replay, Stage, where_possible};
 use clforge_suite::worker::{DEFAULT_TIME_LIMIT, Failure, Outputs, Program, Worker};
 
 pub struct Compiled<'a> {
@@ -32,17 +32,20 @@ impl<'a> Compiled<'a> {
         names: &[String],
         replay: Replay,
     ) -> Result<Self, Error> {
-        if let Some(name) = names.iter().find(|name| !bundle.targets.contains(name)) {
+        let target_of = |name: &str| name.split(':').next().unwrap_or_default().to_owned();
+        if let Some(name) = names.iter().find(|name| !bundle.targets.contains(&target_of(name))) {
             return Err(Error::Input(format!(
                 "the bundle is for {}, and not for `{name}`",
                 bundle.targets.join(", ")
             )));
         }
-        let (mut devices, mut entries) = (Vec::new(), Vec::new());
-        for name in bundle.targets.iter().filter(|name| names.is_empty() || names.contains(name)) {
-            let target = Target::named(name).map_err(|error| error.to_string());
-            let device = target
-                .and_then(|target| Device::hardware(target).map_err(|error| error.to_string()));
+        let (mut devices, mut entries) = (Vec::new(), Vec::<DeviceEntry>::new());
+        for name in if names.is_empty() { &bundle.targets } else { names } {
+            if entries.iter().any(|entry| entry.name == *name) {
+                continue;
+            }
+            let device = Target::named(name).map_or_else(|_| Device::named(name), Device::hardware);
+            let device = device.map_err(|error| error.to_string());
             devices.extend(device.iter());
             let evidence = if device.is_ok() { Evidence::Hardware } else { Evidence::Skipped };
             entries.push(DeviceEntry { name: name.clone(), evidence, reason: device.err() });
@@ -79,6 +82,10 @@ impl Stage for Compiled<'_> {
         self.entries.clone()
     }
 
+    fn running(&self) -> &[Device] {
+        &self.devices
+    }
+
     fn is_own(&self) -> bool {
         true
     }
@@ -101,12 +108,9 @@ impl Stage for Compiled<'_> {
         &self,
         _: &mut Worker,
         probes: &[Probe],
-        settings: &[(&str, Inlining)],
+        settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built<Program>>>, Error> {
-        let devices = settings.iter().filter_map(|&(name, inlining)| {
-            Some((*self.devices.iter().find(|device| device.target.name == name)?, inlining))
-        });
-        let load = |(device, inlining): (Device, Inlining)| {
+        let load = |&(device, inlining): &(Device, Inlining)| {
             let mut programs = HashMap::new();
             let program = |probe: &Probe| {
                 let Some(&number) = self.numbers.get(probe.key().as_str()) else {
@@ -129,9 +133,9 @@ impl Stage for Compiled<'_> {
                     }
                 })))
             };
-            probes.iter().map(program).collect()
+            where_possible(device, probes, |had| had.iter().map(program).collect())
         };
-        devices.map(load).collect()
+        settings.iter().map(load).collect()
     }
 
     fn run(

@@ -1,16 +1,16 @@
 //! The `clforge-replay` command.
 
 mod compiled;
-mod platform;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clforge_runtime::Device;
 use clforge_suite::Error;
 use clforge_suite::bundle::Bundle;
-use clforge_suite::check::{Replay, Report};
+use clforge_suite::check::{OnPlatform, Replay, Report};
 use indicatif::ProgressBar;
 
 /// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
@@ -29,8 +29,8 @@ struct Arguments {
     /// A builtin, a family or a signature, with * and ? [default: all in the bundle]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// One of the bundle's targets, or opencl:TEXT for the platform whose name contains TEXT [default: each of its
-    /// targets that runs here]
+    /// One of the bundle's targets, or spirv64:TEXT or opencl:TEXT for the platform whose name contains TEXT [default:
+    /// each of its targets that runs here]
     #[arg(long = "device", value_name = "D")]
     devices: Vec<String>,
     /// Also write DIR/check.json, which `clforge report` reads
@@ -55,15 +55,12 @@ fn replay(arguments: &Arguments) -> Result<Report, Error> {
         bar.set_length(total);
         bar.inc(done);
     };
-    let report = match arguments.devices.iter().find_map(|name| name.strip_prefix(platform::PREFIX))
+    let report = match arguments.devices.iter().find(|name| name.starts_with(Device::PLATFORMS_OWN))
     {
         Some(_) if arguments.devices.len() > 1 => {
             Err(Error::Input("an OpenCL platform must be the only device".into()))
         }
-        Some(text) => {
-            check.inlining.truncate(1);
-            check.run_on(&platform::Platform::open(text, command)?, progress)
-        }
+        Some(name) => OnPlatform::open(name, Some(command))?.check(&check, progress),
         None => {
             let replay = Replay {
                 command,

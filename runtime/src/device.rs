@@ -1,9 +1,38 @@
 //! How each target can run on this machine.
 
-use clforge_catalog::{Arch, Evidence, Extension, Target};
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
+use clforge_catalog::{Arch, Evidence, Extension, Overload, Target};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::opencl::Platform;
 use crate::{Error, cuda, qemu, vulkan};
+
+/// Text that lasts as long as the process, so that a device can be copied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Name(&'static str);
+
+impl Name {
+    fn new(text: &str) -> Self {
+        static ALL: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = all.get(text).copied().unwrap_or_else(|| text.to_owned().leak());
+        all.insert(kept);
+        Self(kept)
+    }
+
+    /// The text.
+    pub fn text(self) -> &'static str {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::new(&String::deserialize(deserializer)?))
+    }
+}
 
 /// A target, with the best evidence at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,9 +44,60 @@ pub struct Device {
     pub isa: &'static Target,
     /// How it runs.
     pub evidence: Evidence,
+    /// The whole name of the OpenCL platform that runs it, if one does.
+    pub platform: Option<Name>,
+    name: Name,
 }
 
 impl Device {
+    /// What the name starts with of a platform that runs clforge's library.
+    pub const ON_PLATFORM: &str = "spirv64:";
+    /// The same with its own builtins.
+    pub const PLATFORMS_OWN: &str = "opencl:";
+
+    fn new(target: &'static Target, isa: &'static Target, evidence: Evidence) -> Self {
+        Self { target, isa, evidence, platform: None, name: Name(target.name) }
+    }
+
+    /// Opens a target, or `spirv64:TEXT` or `opencl:TEXT` for the platform whose name contains `TEXT`.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        let target =
+            |name| Target::named(name).map_err(|error| Error::Unavailable(error.to_string()));
+        match [Self::ON_PLATFORM, Self::PLATFORMS_OWN].map(|prefix| name.strip_prefix(prefix)) {
+            [Some(text), _] => Ok(Self::on(Platform::find(text, true)?, target("spirv64")?, name)),
+            [_, Some(text)] => Ok(Self::on(Platform::find(text, false)?, target("spirv64")?, name)),
+            _ => Self::open(target(name)?),
+        }
+    }
+
+    fn on(platform: &Platform, target: &'static Target, name: &str) -> Self {
+        let platform = Some(Name::new(&platform.description.name));
+        Self { platform, name: Name::new(name), ..Self::new(target, target, Evidence::Hardware) }
+    }
+
+    /// What it was asked for by.
+    pub fn name(&self) -> &'static str {
+        self.name.0
+    }
+
+    /// Whether it is a platform that compiles kernels by itself, without clforge's library.
+    pub fn has_own_builtins(&self) -> bool {
+        self.name().starts_with(Self::PLATFORMS_OWN)
+    }
+
+    /// The platform that runs it, if one does.
+    pub fn installed_platform(&self) -> Option<&'static Platform> {
+        let name = self.platform?.0;
+        Platform::all().find(|platform| platform.description.name == name)
+    }
+
+    /// Why an overload cannot be checked on it, if it cannot.
+    pub fn lacks(&self, overload: &Overload) -> Option<String> {
+        let own = self.has_own_builtins();
+        let of_library = self.target.lacks(overload).filter(|_| !own).map(String::from);
+        of_library.or_else(|| self.installed_platform()?.description.lacks(overload, own))
+    }
+
     /// Fails with what is missing if nothing here can run `target`.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
         let hardware = Self::hardware(target);
@@ -29,20 +109,19 @@ impl Device {
         }
         match Self::host() {
             Ok(host) if host.target.arch == target.arch => {
-                Ok(Self { target, isa: host.isa, evidence: Evidence::AbiOnly })
+                Ok(Self::new(target, host.isa, Evidence::AbiOnly))
             }
-            _ => qemu::tools(target).map(|_| Self {
-                target,
-                isa: target,
-                evidence: Evidence::Emulated,
-            }),
+            _ => qemu::tools(target).map(|_| Self::new(target, target, Evidence::Emulated)),
         }
     }
 
     /// The same, if the target's own processor or GPU is here.
     pub fn hardware(target: &'static Target) -> Result<Self, Error> {
+        if target.arch == Arch::SpirV {
+            return Ok(Self::on(Platform::find("", true)?, target, target.name));
+        }
         Self::hardware_name(target)?;
-        Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+        Ok(Self::new(target, target, Evidence::Hardware))
     }
 
     /// What runs the target's own instructions here.
@@ -50,6 +129,7 @@ impl Device {
         let absent = |cause| Err(Error::Unavailable(cause));
         match target.arch {
             Arch::Nvptx => Ok(cuda::gpu_name()?.to_string()),
+            Arch::SpirV => Ok(Platform::find("", true)?.description.name.clone()),
             Arch::Vulkan => vulkan::device_name(),
             _ if target.is_gpu() => absent(format!("clforge has no driver for {target}")),
             _ if is_native(target) => Ok("this processor".into()),
@@ -64,7 +144,7 @@ impl Device {
         if host.arch == Arch::X86 && !host.has(Extension::Avx2) {
             return Err(Error::Unavailable(format!("the model of {target} needs AVX2")));
         }
-        Ok(Self { target, isa: host, evidence: Evidence::Modelled })
+        Ok(Self::new(target, host, Evidence::Modelled))
     }
 
     /// The widest target that this processor runs itself.
@@ -72,7 +152,7 @@ impl Device {
         let target = Target::all().iter().rfind(|target| is_native(target));
         let target =
             target.ok_or_else(|| Error::Unavailable("no target runs on this processor".into()))?;
-        Ok(Self { target, isa: target, evidence: Evidence::Hardware })
+        Ok(Self::new(target, target, Evidence::Hardware))
     }
 }
 

@@ -28,6 +28,17 @@ impl NdRange {
         Self { dimensions: 1, offset: [0; 3], global: [items, 1, 1], local: None }
     }
 
+    /// In the first dimension, a local size that does not divide the global one gives way to the next below it
+    /// that does.
+    #[must_use]
+    pub fn with_even_rows(mut self) -> Self {
+        if let Some([size, ..]) = &mut self.local {
+            let sizes = 1..=Self::MAX_GROUP_SIZE.min(*size);
+            *size = sizes.rev().find(|&size| self.global[0].is_multiple_of(size)).unwrap_or(1);
+        }
+        self
+    }
+
     fn used(&self, values: [u64; 3], unused: u64) -> [u64; 3] {
         std::array::from_fn(|d| if d < self.dimensions { values[d] } else { unused })
     }
@@ -39,6 +50,15 @@ impl NdRange {
 
     /// The range as `kernel` will see it, and its number of work-groups.
     pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
+        self.resolve_for(&kernel.name, kernel.required_group_size)
+    }
+
+    /// The same from a kernel's name and the local size that it requires.
+    pub(crate) fn resolve_for(
+        &self,
+        name: &str,
+        required: Option<[u64; 3]>,
+    ) -> Result<(abi::Range, u64), Error> {
         let invalid = |message: String| Err(Error::InvalidLaunch(message));
         if !(1..=3).contains(&self.dimensions) {
             return invalid(format!("a range has 1 to 3 dimensions, not {}", self.dimensions));
@@ -54,20 +74,16 @@ impl NdRange {
         }
         // Long rows vectorise best, and a size that divides keeps the groups uniform, as OpenCL 1.2 needs.
         let chosen = || [(1..=1024).rfind(|size| global_size[0] % size == 0).unwrap_or(1), 1, 1];
-        let local_size =
-            self.used(self.local.or(kernel.required_group_size).unwrap_or_else(chosen), 1);
+        let local_size = self.used(self.local.or(required).unwrap_or_else(chosen), 1);
         if !(1..=Self::MAX_GROUP_SIZE).contains(&product(local_size)) {
             return invalid(format!(
                 "the local size {local_size:?} is not between 1 and {} work-items",
                 Self::MAX_GROUP_SIZE
             ));
         }
-        if let Some(required) =
-            kernel.required_group_size.filter(|&required| required != local_size)
-        {
+        if let Some(required) = required.filter(|&required| required != local_size) {
             return invalid(format!(
-                "{} requires the local size {required:?}, not {local_size:?}",
-                kernel.name
+                "{name} requires the local size {required:?}, not {local_size:?}"
             ));
         }
         let groups = (0..3).map(|d| global_size[d].div_ceil(local_size[d])).product();

@@ -1,4 +1,5 @@
-//! Loads and launches compiled kernels, on this processor, under qemu or on an NVIDIA GPU.
+//! Loads and launches compiled kernels, on this processor, under qemu, on an NVIDIA GPU, or through
+//! OpenCL or Vulkan.
 //!
 //! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
 //! crash takes the calling process with it: run kernels that may be wrong in a worker process.
@@ -22,7 +23,7 @@ use clforge_catalog::{Arch, Artifact, Evidence, Kernel};
 pub use amd::has_amd_descriptor;
 pub use arrays::has_texture;
 pub use cuda::gpu_name;
-pub use device::Device;
+pub use device::{Device, Name};
 pub use launch::{Argument, Launch, NdRange};
 pub use print::printed_text;
 
@@ -37,6 +38,9 @@ pub enum Error {
     /// The device lacks something that the program or the launch needs.
     #[error("{0}")]
     Lacks(String),
+    /// Another runtime does not take the program or the launch.
+    #[error("{0}")]
+    Refused(String),
     #[error("cannot load the program: {0}")]
     Load(String),
     #[error("{0}")]
@@ -61,6 +65,7 @@ enum Loaded {
     Emulated(qemu::Program),
     Cuda(cuda::Program),
     Vulkan(vulkan::Program),
+    Platform(opencl::Program),
 }
 
 /// An artifact, ready to run on a device.
@@ -70,9 +75,20 @@ pub struct Program {
 }
 
 impl Program {
-    /// Loads an object that was compiled for `device`.
+    /// Loads an object that was compiled for `device`. For a platform's own builtins, the code is a line of build
+    /// options and then OpenCL C. A platform may need [an environment](opencl::Platform::environment).
     pub fn load(device: &Device, artifact: &Artifact) -> Result<Self, Error> {
         let loaded = match device.evidence {
+            Evidence::Hardware if device.target.arch == Arch::SpirV => {
+                let driver = opencl::Driver::open(device.platform.map_or("", Name::text))?;
+                Loaded::Platform(if device.has_own_builtins() {
+                    let text = String::from_utf8_lossy(&artifact.code);
+                    let (options, source) = text.split_once('\n').unwrap_or_default();
+                    driver.build(source, Some(options))?
+                } else {
+                    driver.load(&artifact.code)?
+                })
+            }
             Evidence::Emulated => {
                 Loaded::Emulated(qemu::Program::load(device.target, &artifact.code)?)
             }
@@ -100,6 +116,7 @@ impl Program {
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),
             Loaded::Vulkan(program) => program.run(kernel, launch),
+            Loaded::Platform(program) => program.run(Some(kernel), launch),
             Loaded::Cuda(program) => Ok(program.run(kernel, launch, None)?.1),
         }
     }
@@ -112,6 +129,9 @@ impl Program {
             }
             Loaded::Cuda(program) => {
                 program.run(launch.kernel_in(&self.kernels)?, launch, Some(repeats))
+            }
+            Loaded::Platform(program) => {
+                launch.kernel_in(&self.kernels).and_then(|_| program.time(launch, repeats))
             }
             Loaded::Emulated(_) | Loaded::Vulkan(_) => {
                 Err(Error::Unavailable("an emulated device has no meaningful speed".into()))

@@ -6,8 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clforge_catalog::Evidence;
-use clforge_compiler::{self as compiler, EXTENSIONS, Inlining, SpirModule};
+use clforge_catalog::{Artifact, Evidence};
+use clforge_compiler::{self as compiler, EXTENSIONS, Emit, Inlining, Options, SpirModule};
 use clforge_runtime::{Argument, Launch, NdRange, printed_text};
 use serde::Serialize;
 
@@ -133,7 +133,7 @@ impl Runner {
                     if status == Status::Skip { Evidence::Skipped } else { device.evidence };
                 subtests.push(Subtest {
                     name: name.into(),
-                    device: device.target.name,
+                    device: device.name(),
                     evidence,
                     status,
                     details,
@@ -141,14 +141,24 @@ impl Runner {
                     pictures: pictures.take(),
                 });
             };
-            if let Some(reason) = reason_to_skip(&case.config, device) {
+            let built = match reason_to_skip(&case.config, device) {
+                Some(reason) => Err(reason),
+                None => match self.build(worker, &case, device, &mut spir) {
+                    Err(Error::Worker(Failure::NeedsHardware(lack))) if device.target.is_gpu() => {
+                        Err(lack)
+                    }
+                    built => Ok(built),
+                },
+            };
+            let Ok(built) = built.map_err(|reason| {
                 let names: Vec<_> = case.tests.iter().map(|test| test.name.as_str()).collect();
                 for name in if names.is_empty() { vec!["build"] } else { names } {
                     record(name, (Status::Skip, vec![reason.clone()]));
                 }
+            }) else {
                 continue;
-            }
-            match (self.build(worker, &case, device, &mut spir), case.config.expect_build_fail) {
+            };
+            match (built, case.config.expect_build_fail) {
                 (
                     Err(
                         Error::Compiler(
@@ -182,7 +192,10 @@ impl Runner {
                             let file = |index| {
                                 folder.join(format!(
                                     "{stem}.test{number}.arg{index}.{}.png",
-                                    device.target
+                                    device.name().replace(
+                                        |letter| letter != '-' && !char::is_alphanumeric(letter),
+                                        "_"
+                                    )
                                 ))
                             };
                             pictures.set(
@@ -206,20 +219,29 @@ impl Runner {
         device: Device,
         spir: &mut Option<SpirModule>,
     ) -> Result<Program, Error> {
+        let version = version(&case.config);
+        // A later -cl-std, from the file, wins.
+        let standard = format!("-cl-std=CL{}.{}", version / 10, version % 10);
+        let options = [&[standard], &case.config.build_options[..]].concat();
         let spir = match spir {
             Some(spir) => spir,
-            None => {
-                let version = version(&case.config);
-                // A later -cl-std, from the file, wins.
-                let standard = format!("-cl-std=CL{}.{}", version / 10, version % 10);
-                spir.insert(
-                    case.source
-                        .to_spir(&[&[standard], &case.config.build_options[..]].concat())?
-                        .module,
-                )
-            }
+            None => spir.insert(case.source.to_spir(&options)?.module),
         };
-        Ok(worker.build(spir, &self.library, device, self.inlining)?)
+        if !device.has_own_builtins() {
+            return Ok(worker.build(spir, &self.library, device, self.inlining)?);
+        }
+        let (text, folder) = case
+            .source
+            .opencl_c()
+            .ok_or_else(|| Error::Input(format!("{} takes only OpenCL C", device.name())))?;
+        // clforge's compiler says what the kernels take.
+        let for_signatures =
+            Options { emit: Emit::Bitcode, ..Options::new(Device::host()?.target) };
+        let kernels = worker.compile(spir, &LibraryChoice::Own, for_signatures)?.kernels;
+        let code = format!("{} -I{}\n{text}", options.join(" "), folder.display()).into();
+        let program = Program::new(device, Artifact { code, kernels });
+        worker.load(&program)?;
+        Ok(program)
     }
 
     /// Also gives the bytes of the kernel's arguments, if it ran.
@@ -248,6 +270,7 @@ impl Runner {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
                 return Ok(((Status::Fail, vec![failure.to_string()]), Vec::new()));
             }
+            Err(Failure::NeedsHardware(lack)) => return skip(lack),
             outputs => outputs?,
         };
 
@@ -279,12 +302,17 @@ fn version(config: &Config) -> u64 {
 fn reason_to_skip(config: &Config, device: Device) -> Option<String> {
     let lacking =
         config.extensions.iter().find(|extension| !EXTENSIONS.contains(&extension.as_str()));
-    let names = [(&config.platform, PLATFORM), (&config.device, device.target.name)];
+    let names = [(&config.platform, PLATFORM), (&config.device, device.name())];
     let unmatched = names.into_iter().find_map(|(pattern, name)| {
         Some((pattern.as_ref().filter(|pattern| !pattern.is_match(name))?, name))
     });
     let no_version = config.version_min.filter(|&min| min > version(config));
+    let beyond_platform = device.installed_platform().and_then(|platform| {
+        let mut needs = config.extensions.iter().map(String::as_str);
+        needs.find_map(|name| platform.description.lacks_extension(name, device.has_own_builtins()))
+    });
     (lacking.map(|extension| format!("clforge lacks {extension}")))
+        .or(beyond_platform)
         .or(unmatched.map(|(pattern, name)| format!("{name} does not match `{pattern}`")))
         .or(no_version.map(|_| "clc_version_max is below clc_version_min".into()))
 }

@@ -21,6 +21,11 @@ pub fn export(
     folder: &Path,
     progress: impl Fn(u64, u64) + Sync,
 ) -> Result<Result<u64, Box<Report>>, Error> {
+    if let Some(name) = check.platforms.first() {
+        return Err(Error::Input(format!(
+            "a bundle is for targets: name {name} when it is replayed"
+        )));
+    }
     let mut bundle = Bundle::new(check, folder)?;
     let programs = check.programs()?;
     bundle.digests = if check.is_digest_only() {

@@ -17,6 +17,15 @@ use crate::{Device, Error};
 /// Runs a check on all cores. `progress` hears how much more is done, out of what total. A long check that was
 /// interrupted goes on from where it was.
 pub fn run(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
+    if let Some(name) = check.platforms.iter().find(|name| name.starts_with(Device::PLATFORMS_OWN))
+    {
+        if check.platforms.len() + check.targets.len() > 1 || check.library != LibraryChoice::Own {
+            return Err(Error::Input(format!(
+                "{name} has its own builtins, so it must be the only device, with no choice of library"
+            )));
+        }
+        return Ok(OnPlatform::open(name, None)?.check(check, progress)?);
+    }
     let file = match &check.library {
         LibraryChoice::File(path) => Some(Worker::new(check.time_limit).summarize(path)?),
         _ => None,
@@ -29,18 +38,23 @@ fn devices(
     check: &Check,
     file: Option<&Summary>,
 ) -> Result<(Vec<Device>, Vec<DeviceEntry>), Error> {
+    let platforms = check.platforms.iter().map(|name| Device::named(name));
+    let platforms = platforms.collect::<Result<Vec<_>, _>>()?;
+    let mut targets = check.targets.iter().chain(platforms.iter().map(|device| &device.target));
     if let Some(file) = file
-        && let Some(other) = check.targets.iter().find(|&&target| target != file.target)
+        && let Some(other) = targets.find(|&&target| target != file.target)
     {
         return Err(Error::Input(format!(
             "the library is for {}, so it cannot run as {other}",
             file.target
         )));
     }
+    let names_none = check.targets.is_empty() && platforms.is_empty();
     let chosen = |target: &&Target| {
-        file.map_or(check.targets.contains(target), |file| file.target == *target)
+        check.targets.contains(target)
+            || (names_none && file.is_some_and(|file| file.target == *target))
     };
-    let all = file.is_none() && check.targets.is_empty();
+    let all = file.is_none() && names_none;
     let (mut devices, mut entries) = (Vec::new(), Vec::new());
     for target in Target::all().iter().filter(|target| all || chosen(target)) {
         let (evidence, reason) = match Device::open(target) {
@@ -53,7 +67,8 @@ fn devices(
         };
         entries.push(DeviceEntry { name: target.name.into(), evidence, reason });
     }
-    Ok((devices, entries))
+    entries.extend(platforms.iter().map(DeviceEntry::of));
+    Ok(([devices, platforms].concat(), entries))
 }
 
 fn to_spir(probes: &[Probe]) -> Result<SpirModule, clforge_suite::Error> {
@@ -76,6 +91,10 @@ impl Stage for Here<'_> {
         self.entries.clone()
     }
 
+    fn running(&self) -> &[Device] {
+        &self.devices
+    }
+
     fn is_own(&self) -> bool {
         self.file.as_ref().is_none_or(|file| file.own)
     }
@@ -94,31 +113,18 @@ impl Stage for Here<'_> {
         &self,
         worker: &mut Worker,
         probes: &[Probe],
-        settings: &[(&str, Inlining)],
+        settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built<Program>>>, clforge_suite::Error> {
         let all = to_spir(probes)?;
-        let devices = settings.iter().filter_map(|&(name, inlining)| {
-            Some((*self.devices.iter().find(|device| device.target.name == name)?, inlining))
-        });
-        let build = |(device, inlining): (Device, _)| {
-            let lacks = |probe: &Probe| device.target.lacks(probe.overload);
-            let had: Vec<_> =
-                probes.iter().filter(|probe| lacks(probe).is_none()).cloned().collect();
-            let mut built = Vec::new();
-            if !had.is_empty() {
-                built = together_or_alone(&had, &mut |some| {
+        let build = |&(device, inlining): &(Device, _)| {
+            where_possible(device, probes, |had| {
+                together_or_alone(had, &mut |some| {
                     let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
                     Ok(worker.build(spir, &self.check.library, device, inlining))
-                })?;
-            }
-            let mut built = built.into_iter();
-            let each = probes.iter().filter_map(|probe| match lacks(probe) {
-                Some(reason) => Some(Err(worker::Failure::NeedsHardware(reason.into()))),
-                None => built.next(),
-            });
-            Ok(each.collect())
+                })
+            })
         };
-        devices.map(build).collect()
+        settings.iter().map(build).collect()
     }
 
     fn run(

@@ -45,10 +45,7 @@ pub trait Compiler {
         library: &LibraryChoice,
         device: Device,
         inlining: Inlining,
-    ) -> Result<Program, Failure> {
-        let options = Options { isa: device.isa, inlining, ..Options::new(device.target) };
-        Ok(Program::new(device, self.compile(spir, library, options)?))
-    }
+    ) -> Result<Program, Failure>;
 }
 
 /// Asks for something that LLVM does with `name`.
@@ -70,6 +67,20 @@ fn out_of_turn<T>() -> Result<T, Failure> {
 }
 
 impl Compiler for Worker {
+    fn build(
+        &mut self,
+        spir: &SpirModule,
+        library: &LibraryChoice,
+        device: Device,
+        inlining: Inlining,
+    ) -> Result<Program, Failure> {
+        let options = Options { isa: device.isa, inlining, ..Options::new(device.target) };
+        let program = Program::new(device, self.compile(spir, library, options)?);
+        // A platform has a compiler of its own, which may refuse it.
+        device.platform.map_or(Ok(()), |_| self.load(&program))?;
+        Ok(program)
+    }
+
     fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
         match ask(self, &Request::Summarize(library.into()), library.display())? {
             Reply::Summary(Some(summary)) => Ok(summary),

@@ -10,7 +10,7 @@ use super::probe::kernel_name;
 use super::search::{self, Leader};
 use super::select::Group;
 use super::stage::{Built, Replay, Stage};
-use super::subject::Round;
+use super::subject::{Round, Subject};
 use super::tally::{self, Purpose, Tally};
 use super::{Check, Probe, Setting};
 use crate::Error;
@@ -132,16 +132,16 @@ impl Run<'_> {
         for (group, rounds) in &job.parts {
             let count = group.overloads.len() * self.settings.len();
             let tallies = tallies.split_off_mut(..count).unwrap_or_default();
-            let programs: Vec<_> = programs.by_ref().take(count).collect();
+            let programs: Vec<_> = programs.by_ref().take(count).map(Some).collect();
+            let (subject, mut leaders) = (&group.subject, Vec::new());
+            for index in rounds.clone() {
+                let found = self.inputs(stage, worker, (&**subject, index), tallies, &programs)?;
+                search::join(&mut leaders, found);
+                progress(group.overloads.len() as u64);
+            }
             let mut run = |purpose, round: &dyn Round| {
                 self.round(stage, worker, purpose, round, tallies, &programs)
             };
-
-            let (subject, mut leaders) = (&group.subject, Vec::new());
-            for index in rounds.clone() {
-                search::join(&mut leaders, run(Purpose::Inputs(index), &*subject.round(index))?);
-                progress(group.overloads.len() as u64);
-            }
             for generation in 0..if leaders.is_empty() { 0 } else { search::GENERATIONS } {
                 if let Some(round) =
                     subject.around(&leaders, rounds.start * search::GENERATIONS + generation)
@@ -172,16 +172,44 @@ impl Run<'_> {
     ) -> Result<Vec<Vec<Built<S::Program>>>, Error> {
         let mut programs = shared.lock().unwrap_or_else(PoisonError::into_inner);
         if programs.is_empty() {
-            let settings: Vec<_> = self
-                .settings
-                .iter()
-                .map(|setting| (setting.device.as_str(), setting.inlining))
-                .collect();
+            let settings: Vec<_> =
+                self.settings.iter().map(|setting| (setting.device, setting.inlining)).collect();
             *programs = stage.build(worker, &job.kernels(), &settings)?;
         }
         Ok(if job.is_a_part() { programs.clone() } else { std::mem::take(&mut programs) })
     }
 
+    /// Runs one round of the check's inputs. A platform that cannot take it gets one of its own.
+    fn inputs<S: Stage>(
+        &self,
+        stage: &S,
+        worker: &mut Worker,
+        (subject, index): (&dyn Subject, u64),
+        tallies: &mut [Tally],
+        programs: &[Option<&Built<S::Program>>],
+    ) -> Result<Vec<Leader>, Error> {
+        let (purpose, mut others) = (Purpose::Inputs(index), programs.to_vec());
+        for device in stage.running() {
+            let platform = device.installed_platform().map(|platform| &platform.description);
+            let is_on = |tally: &Tally| self.settings[tally.setting].device == *device;
+            let Some(round) = platform.and_then(|platform| subject.round_on(platform, index))
+            else {
+                continue;
+            };
+            let mut own = Vec::new();
+            for (tally, program) in tallies.iter_mut().zip(&mut others) {
+                own.push(program.take_if(|_| is_on(tally)));
+                tally.score.stands_apart |= is_on(tally);
+            }
+            self.round(stage, worker, purpose, &*round, tallies, &own)?;
+        }
+        if others.iter().all(Option::is_none) {
+            return Ok(Vec::new());
+        }
+        self.round(stage, worker, purpose, &*subject.round(index), tallies, &others)
+    }
+
+    /// A tally with no program takes no part.
     fn round<S: Stage>(
         &self,
         stage: &S,
@@ -189,7 +217,7 @@ impl Run<'_> {
         purpose: Purpose,
         round: &dyn Round,
         tallies: &mut [Tally],
-        programs: &[&Built<S::Program>],
+        programs: &[Option<&Built<S::Program>>],
     ) -> Result<Vec<Leader>, Error> {
         // Nearly always all the results are the same, and are kept and judged once.
         let mut variants = Vec::<tally::Variant>::new();
@@ -199,13 +227,18 @@ impl Run<'_> {
             .enumerate()
             .filter(|(_, (tally, _))| !tally.score.stopped)
         {
-            let (range, arguments) = round.launch(tally.overload);
+            let Some(built) = built else { continue };
+            let (mut range, arguments) = round.launch(tally.overload);
+            let platform = self.settings[tally.setting].device.installed_platform();
+            if platform.is_some_and(|platform| !platform.description.has_uneven_groups) {
+                range = range.with_even_rows();
+            }
             let launch = Launch { kernel: kernel_name(tally.overload), range, arguments };
             match built.clone().and_then(|program| stage.run(worker, &program, launch)) {
                 Ok(outputs) => {
                     let results = round.results(tally.overload, &outputs);
                     let unit =
-                        self.settings[tally.setting].image_unit().filter(|&unit| round.uses(unit));
+                        self.settings[tally.setting].image_unit.filter(|&unit| round.uses(unit));
                     match variants
                         .iter_mut()
                         .find(|variant| variant.unit == unit && variant.results == results)

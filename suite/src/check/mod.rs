@@ -2,6 +2,7 @@
 
 mod job;
 mod journal;
+mod platform;
 mod probe;
 mod report;
 mod search;
@@ -17,13 +18,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use clforge_catalog::{Evidence, Inlining, Overload, Target, Width};
+use clforge_catalog::{Inlining, Overload, Target, Width};
+use clforge_runtime::Device;
 
 pub use journal::hash_of;
+pub use platform::OnPlatform;
 pub use probe::Probe;
 pub use report::{DeviceEntry, Failure, FamilyRow, Outcome, Promise, Report, Skip, Verdict};
 pub use select::Shard;
-pub use stage::{Built, LibraryChoice, Replay, Stage, together_or_alone};
+pub use stage::{Built, LibraryChoice, Replay, Stage, together_or_alone, where_possible};
 pub use subject::lanewise_kernel;
 
 use crate::records::{Method, Records};
@@ -34,8 +37,10 @@ use crate::{Error, worker};
 pub struct Check {
     /// Names, families or signatures, with `*` and `?`. None means the whole library.
     pub patterns: Vec<String>,
-    /// None means all that the library suits, and skips those that cannot run here.
+    /// None, with no `platforms`, means all that the library suits, and skips those that cannot run here.
     pub targets: Vec<&'static Target>,
+    /// More devices, each `spirv64:TEXT` or `opencl:TEXT`.
+    pub platforms: Vec<String>,
     /// The library under test.
     pub library: LibraryChoice,
     /// Keeps one overload of each builtin and type: the first with this width. The geometric builtins
@@ -85,6 +90,7 @@ impl Default for Check {
         Self {
             patterns: Vec::new(),
             targets: Vec::new(),
+            platforms: Vec::new(),
             library: LibraryChoice::Own,
             inlining: vec![Inlining::On, Inlining::Off],
             width: None,
@@ -101,16 +107,15 @@ impl Default for Check {
 }
 
 /// One way to run an overload.
-#[derive(Clone, Debug)]
 struct Setting {
-    device: String,
-    evidence: Evidence,
+    device: Device,
     inlining: Inlining,
+    image_unit: Option<subject::ImageUnit>,
 }
 
 impl Setting {
-    fn image_unit(&self) -> Option<subject::ImageUnit> {
-        subject::ImageUnit::of(Target::named(&self.device).ok()?)
+    fn new(device: &Device, inlining: Inlining) -> Self {
+        Self { device: *device, inlining, image_unit: subject::ImageUnit::of(device.target) }
     }
 }
 
@@ -164,12 +169,8 @@ impl Check {
         progress: impl Fn(u64, u64) + Sync,
     ) -> Result<Report, Error> {
         let (entries, own) = (stage.devices(), stage.is_own());
-        let settings = entries.iter().filter(|entry| entry.reason.is_none()).flat_map(|entry| {
-            self.inlining.iter().map(|&inlining| Setting {
-                device: entry.name.clone(),
-                evidence: entry.evidence,
-                inlining,
-            })
+        let settings = stage.running().iter().flat_map(|device| {
+            self.inlining.iter().map(|&inlining| Setting::new(device, inlining))
         });
         let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), own)?;
 
@@ -267,7 +268,7 @@ impl job::Run<'_> {
             }
         };
         cases.iter().for_each(|(overload, _)| add(&[&overload.to_string()]));
-        cases.iter().for_each(|(_, setting)| add(&["--device", &setting.device]));
+        cases.iter().for_each(|(_, setting)| add(&["--device", setting.device.name()]));
         if self.replay.is_some() {
             return crate::command_line(&words);
         }

@@ -1,6 +1,6 @@
 //! The kernel that calls one overload.
 
-use clforge_catalog::{Mangling, Overload, Type};
+use clforge_catalog::{Family, Mangling, Overload, Type, abi};
 
 use super::subject::Subject;
 
@@ -33,7 +33,18 @@ impl Probe {
 
     fn program(probes: &[Self], head: &str, declare: impl Fn(&Overload) -> String) -> String {
         let text = |Self { overload, definition }: &Self| {
-            format!("{}\nkernel void {}{definition}\n", declare(overload), kernel_name(overload))
+            // Another runtime may have a choice of sizes.
+            let size = match overload.family {
+                Family::SubGroup => {
+                    format!("__attribute__((intel_reqd_sub_group_size({}))) ", abi::SUB_GROUP_SIZE)
+                }
+                _ => String::new(),
+            };
+            format!(
+                "{}\n{size}kernel void {}{definition}\n",
+                declare(overload),
+                kernel_name(overload)
+            )
         };
         head.to_owned() + &probes.iter().map(text).collect::<String>()
     }

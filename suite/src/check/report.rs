@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fmt, fs};
 
 use clforge_catalog::{Evidence, Family, Inlining};
+use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use serde::{Deserialize, Serialize};
 
@@ -126,6 +127,13 @@ pub struct DeviceEntry {
     pub name: String,
     pub evidence: Evidence,
     pub reason: Option<String>,
+}
+
+impl DeviceEntry {
+    /// That of a device that runs.
+    pub fn of(device: &Device) -> Self {
+        Self { name: device.name().into(), evidence: device.evidence, reason: None }
+    }
 }
 
 /// All that a check found.

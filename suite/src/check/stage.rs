@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clforge_catalog::{Inlining, Overload};
-use clforge_runtime::Launch;
+use clforge_runtime::{Device, Launch};
 use clforge_toolchain::Key;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,9 @@ pub trait Stage: Sync {
     /// Those that are skipped too.
     fn devices(&self) -> Vec<DeviceEntry>;
 
+    /// Those that are not skipped.
+    fn running(&self) -> &[Device];
+
     /// Whether the library is held to clforge's promises as well as to the specification.
     fn is_own(&self) -> bool;
 
@@ -61,7 +64,7 @@ pub trait Stage: Sync {
         &self,
         worker: &mut Worker,
         probes: &[Probe],
-        settings: &[(&str, Inlining)],
+        settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built<Self::Program>>>, Error>;
 
     /// Runs a kernel.
@@ -91,6 +94,22 @@ pub struct Replay {
     pub digests: BTreeMap<String, String>,
     /// Whether the oracle is not asked at all.
     pub digest_only: bool,
+}
+
+/// Gives `build` the probes that the device can run. The others are skipped, with the reason.
+pub fn where_possible<P>(
+    device: Device,
+    probes: &[Probe],
+    build: impl FnOnce(&[Probe]) -> Result<Vec<Built<P>>, Error>,
+) -> Result<Vec<Built<P>>, Error> {
+    let lacks = |probe: &Probe| device.lacks(probe.overload);
+    let had: Vec<_> = probes.iter().filter(|probe| lacks(probe).is_none()).cloned().collect();
+    let mut built = if had.is_empty() { Vec::new() } else { build(&had)? }.into_iter();
+    let each = probes.iter().filter_map(|probe| match lacks(probe) {
+        Some(reason) => Some(Err(Failure::NeedsHardware(reason))),
+        None => built.next(),
+    });
+    Ok(each.collect())
 }
 
 /// Builds the probes together. If that fails, each is built alone to find the culprits.

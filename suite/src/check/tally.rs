@@ -44,8 +44,8 @@ pub(super) struct Score {
     /// The exclusive or of the rounds' hashes, which does not depend on how jobs divide them.
     digest: u128,
     compared: bool,
-    /// Whether the digest may hold the bits of a GPU's own filter.
-    gpu_filters: bool,
+    /// Whether the digest may hold the bits of a GPU's own filter, or is of a platform's own inputs.
+    pub(super) stands_apart: bool,
     /// The first failure of each promise.
     failures: Vec<Failure>,
     skipped: Option<String>,
@@ -69,7 +69,7 @@ impl Score {
         self.searched += later.searched;
         self.digest ^= later.digest;
         self.compared |= later.compared;
-        self.gpu_filters |= later.gpu_filters;
+        self.stands_apart |= later.stands_apart;
         self.stopped |= later.stopped;
         Worst::raise(&mut self.worst_ulp, later.worst_ulp);
         Worst::raise(&mut self.worst_share, later.worst_share);
@@ -105,7 +105,7 @@ impl<'a> Tally<'a> {
         let setting = &run.settings[self.setting];
         Failure {
             builtin: self.overload.to_string(),
-            device: setting.device.clone(),
+            device: setting.device.name().into(),
             inlining: setting.inlining,
             promise,
             problem,
@@ -194,8 +194,8 @@ impl<'a> Tally<'a> {
     }
 
     fn hold_to_digest(&mut self, digest: &str, run: &Run) {
-        self.score.compared |= !self.score.gpu_filters;
-        if !self.score.gpu_filters && digest != self.digest() {
+        self.score.compared |= !self.score.stands_apart;
+        if !self.score.stands_apart && digest != self.digest() {
             let failure = self.failure(
                 run,
                 Promise::SameBits,
@@ -223,9 +223,13 @@ impl<'a> Tally<'a> {
             builtin: self.overload.to_string(),
             subject: self.group.subject.name(),
             family: self.overload.family,
-            device: setting.device.clone(),
+            device: setting.device.name().into(),
             inlining: setting.inlining,
-            evidence: if score.skipped.is_some() { Evidence::Skipped } else { setting.evidence },
+            evidence: if score.skipped.is_some() {
+                Evidence::Skipped
+            } else {
+                setting.device.evidence
+            },
             skipped: score.skipped.clone(),
             exhaustive: self.group.subject.is_exhaustive(),
             results: score.results,
@@ -283,7 +287,7 @@ pub(super) fn record(
                 results: count,
                 searched,
                 digest,
-                gpu_filters: variant.unit.is_some(),
+                stands_apart: variant.unit.is_some(),
                 ..Score::default()
             });
             tallies[member].note(run, round, results, judgement);
@@ -325,7 +329,8 @@ fn compare(
             let tally = &mut tallies[member];
             tally.score.compared |= is_compared && (variants.len() > 1 || norm.members.len() > 1);
             if let Some(at) = difference {
-                let (device, inlining) = (&model_setting.device, model_setting.inlining.name());
+                let (device, inlining) =
+                    (model_setting.device.name(), model_setting.inlining.name());
                 let problem = format!(
                     "its bits differ from those of {model} on {device} with inlining {inlining}"
                 );

@@ -56,6 +56,7 @@ impl From<runtime::Error> for Failure {
                 Self::Fault(error.to_string())
             }
             runtime::Error::Lacks(reason) => Self::NeedsHardware(reason),
+            runtime::Error::Refused(message) => Self::Unsupported(message),
             runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
             _ => Self::Setup(error.to_string()),
         }

@@ -6,14 +6,14 @@ mod process;
 mod protocol;
 mod server;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use clforge_catalog::Artifact;
-use clforge_runtime::opencl::Description;
+use clforge_runtime::opencl::{Description, Platform};
 use clforge_runtime::{Device, Launch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,6 +57,8 @@ pub struct Worker {
     /// Takes the place of the process.
     server: Option<server::Server>,
     loaded: HashSet<u64>,
+    /// By name. Each OpenCL platform has a process of its own, with its own libraries.
+    platforms: HashMap<&'static str, Worker>,
 }
 
 impl Worker {
@@ -68,6 +70,7 @@ impl Worker {
             process: None,
             server: None,
             loaded: HashSet::new(),
+            platforms: HashMap::new(),
         }
     }
 
@@ -81,6 +84,13 @@ impl Worker {
     #[must_use]
     pub fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
         self.environment.push((variable, value.into()));
+        self
+    }
+
+    /// Gives its process what it needs to reach a platform.
+    #[must_use]
+    pub fn reaching(mut self, platform: &Platform) -> Self {
+        self.environment.extend(platform.environment.iter().cloned());
         self
     }
 
@@ -176,18 +186,38 @@ impl Worker {
         }
     }
 
+    /// Loads a program, as its first run would.
+    pub fn load(&mut self, program: &Program) -> Result<(), Failure> {
+        self.holding(program).map(drop)
+    }
+
+    /// The worker that has loaded a program: this one, or that of its platform.
+    fn holding(&mut self, program: &Program) -> Result<&mut Self, Failure> {
+        let Program { id, device, ref artifact } = *program;
+        let holder = match device.installed_platform() {
+            Some(platform) => self
+                .platforms
+                .entry(&platform.description.name)
+                .or_insert_with(|| Self::new(self.time_limit).reaching(platform)),
+            None => self,
+        };
+        if !holder.loaded.contains(&id) {
+            let request = Request::Load { id, device, artifact: artifact.clone() };
+            holder.ask(request, COMPILE_TIME_LIMIT)?;
+            holder.loaded.insert(id);
+        }
+        Ok(holder)
+    }
+
     fn launch(
         &mut self,
         program: &Program,
         launch: Launch,
         repeats: Option<usize>,
     ) -> Result<(Duration, Outputs), Failure> {
-        let Program { id, device, ref artifact } = *program;
-        if !self.loaded.contains(&id) {
-            self.ask(Request::Load { id, device, artifact: artifact.clone() }, COMPILE_TIME_LIMIT)?;
-            self.loaded.insert(id);
-        }
-        match self.ask(Request::Launch { id, launch, repeats }, self.time_limit)? {
+        let (request, limit) =
+            (Request::Launch { id: program.id, launch, repeats }, self.time_limit);
+        match self.holding(program)?.ask(request, limit)? {
             Reply::Outputs(time, outputs) => Ok((time, unwrapped(outputs))),
             _ => Err(out_of_turn()),
         }
@@ -195,6 +225,7 @@ impl Worker {
 
     /// Frees what the programs run so far hold. They load again when they next run.
     pub fn unload_all(&mut self) {
+        self.platforms.values_mut().for_each(Self::unload_all);
         if !std::mem::take(&mut self.loaded).is_empty() {
             // A failure ends the process, which frees them too.
             let _ = self.ask(Request::UnloadAll, COMPILE_TIME_LIMIT);

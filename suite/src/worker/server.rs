@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use clforge_runtime::Program;
-use clforge_runtime::opencl::Driver;
+use clforge_runtime::opencl::{self, Driver};
 use rustix::process::{self, Resource, Rlimit, Signal};
 use rustix::thread::{self, CpuSet};
 use serde::Serialize;
@@ -24,6 +24,7 @@ pub(super) const FLAG: &str = "--clforge-worker";
 pub fn serve_if_asked<Q: DeserializeOwned, A: Serialize>(
     mut answer: impl FnMut(Q) -> Result<A, Failure>,
 ) {
+    opencl::describe_if_asked();
     if std::env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
         // The loop ends when the parent closes the socket.
         let _ = serve(&mut |bytes| {
@@ -52,7 +53,9 @@ fn serve(other: &mut impl FnMut(&[u8]) -> Result<Vec<u8>, Failure>) -> io::Resul
 #[derive(Default)]
 pub(super) struct Server {
     programs: HashMap<u64, Program>,
-    driver: Option<Driver>,
+    driver: Option<&'static Driver>,
+    /// The last that the driver built, after its source.
+    built: Option<(String, opencl::Program)>,
 }
 
 impl Server {
@@ -77,15 +80,22 @@ impl Server {
             }
             Request::OnPlatform { platform, source, launch, repeats } => {
                 let driver = match &mut self.driver {
-                    Some(driver) => driver,
+                    Some(driver) => *driver,
                     none => {
                         repeats.map_or(Ok(()), |_| keep_to_one_core())?;
-                        none.insert(Driver::open(&platform)?)
+                        *none.insert(Driver::open(&platform)?)
                     }
                 };
-                driver.build(&source).map_err(Failure::Rejected)?;
-                let run = launch.map(|launch| driver.time(&launch, repeats.unwrap_or(1)));
-                let (time, outputs) = run.transpose()?.unwrap_or_default();
+                let program = match self.built.take().filter(|(built, _)| *built == source) {
+                    Some((_, program)) => program,
+                    None => driver.build(&source, None)?,
+                };
+                let (_, program) = self.built.insert((source, program));
+                let (time, outputs) = match (launch, repeats) {
+                    (Some(launch), Some(repeats)) => program.time(&launch, repeats)?,
+                    (Some(launch), None) => (Duration::ZERO, program.run(None, &launch)?),
+                    (None, _) => Default::default(),
+                };
                 Reply::PlatformOutputs(driver.description.clone(), time, wrapped(outputs))
             }
             Request::Other(_) => return Err(out_of_turn()),

@@ -1,18 +1,21 @@
 //! The work-group and sub-group builtins, over groups of unequal size. Where the specification allows
 //! it, some work-items skip the call.
 
-use clforge_catalog::{Numeric, Overload, Scalar, abi};
+use clforge_catalog::{Family, Numeric, Overload, Scalar, abi};
 use clforge_oracle::float::Format;
 use clforge_oracle::{Answer, Group};
+use clforge_runtime::opencl::Description;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed, describe_arguments};
+use super::work_item::in_whole_groups;
 use super::{Round, Subject};
 use crate::inputs::Inputs;
 use crate::values::pack;
 
-/// The dimensions, the global size and the local size of each round.
-const SHAPES: [(usize, [u64; 3], [u64; 3]); 4] = [
+/// The dimensions, the global size and the local size of a round.
+type Shape = (usize, [u64; 3], [u64; 3]);
+const SHAPES: [Shape; 4] = [
     (1, [183, 1, 1], [40, 1, 1]),
     (1, [23, 1, 1], [5, 1, 1]),
     (2, [16, 9, 1], [8, 4, 1]),
@@ -105,8 +108,27 @@ impl Subject for Collective {
     }
 
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
-        let ((dimensions, global, local), lanes) =
-            (SHAPES[index as usize], self.result.width.lanes());
+        self.over(SHAPES[index as usize], index)
+    }
+
+    /// Only in one dimension is it plain how a platform divides a work-group into sub-groups.
+    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
+        let usual @ (mut dimensions, mut global, mut local) = SHAPES[index as usize];
+        if self.overload.family == Family::SubGroup {
+            dimensions = 1;
+            [global, local] = [global, local].map(|sizes| [sizes.iter().product(), 1, 1]);
+        }
+        if !platform.has_uneven_groups {
+            global = in_whole_groups(global, local);
+        }
+        let shape = (dimensions, global, local);
+        (shape != usual).then(|| self.over(shape, index))
+    }
+}
+
+impl Collective {
+    fn over(&self, (dimensions, global, local): Shape, index: u64) -> Box<dyn Round + '_> {
+        let lanes = self.result.width.lanes();
         let items = global.iter().product::<u64>() as usize;
         let scalar = self.parameters.first().map_or(Scalar::UInt, |ty| ty.scalar);
         let mut inputs = Inputs::new(self.seed, &self.name(), index, scalar);

@@ -1,6 +1,7 @@
 //! The work-item functions, over ranges with offsets and with groups of unequal size.
 
 use clforge_catalog::{Overload, Scalar, Width};
+use clforge_runtime::opencl::Description;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed};
@@ -87,7 +88,23 @@ impl Subject for WorkItem {
     }
 
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
-        let (shape, variable) = (SHAPES[index as usize / 4], index % 4);
+        self.over(SHAPES[index as usize / 4], index % 4)
+    }
+
+    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
+        let (dimensions, offset, global, local) = SHAPES[index as usize / 4];
+        let shape = (dimensions, offset, in_whole_groups(global, local), local);
+        (!platform.has_uneven_groups).then(|| self.over(shape, index % 4))
+    }
+}
+
+/// The next global size that the local one divides.
+pub(super) fn in_whole_groups(global: [u64; 3], local: [u64; 3]) -> [u64; 3] {
+    [0, 1, 2].map(|d| global[d].next_multiple_of(local[d]))
+}
+
+impl WorkItem {
+    fn over(&self, shape: Shape, variable: u64) -> Box<dyn Round + '_> {
         let (dimensions, offset, global, local) = shape;
         let query = move |index: usize| {
             let item = (index / QUERIES) as u64;

@@ -1,9 +1,9 @@
 //! Seeded images, samplers and arguments.
 
-use clforge_catalog::image::{Filter, Layout, PixelFormat, Sampler};
+use clforge_catalog::image::{Addressing, Filter, Layout, PixelFormat, Sampler};
 use clforge_catalog::{Numeric, Scalar};
 use clforge_oracle::float::Format;
-use clforge_oracle::image::{srgb_to_linear, units};
+use clforge_oracle::image::{Image, srgb_to_linear, units};
 
 use super::answer;
 use super::signature::{Call, Operation, Role, Signature};
@@ -16,6 +16,8 @@ type Place = (u32, [u32; 4]);
 
 pub(super) struct Draw<'a> {
     signature: &'a Signature,
+    /// Whether to keep to what the specification defines, on images of one level.
+    pub(super) is_tame: bool,
     floats: Inputs,
     halves: Inputs,
     ints: Inputs,
@@ -25,7 +27,7 @@ impl<'a> Draw<'a> {
     pub(super) fn new(seed: u64, name: &str, round: u64, signature: &'a Signature) -> Self {
         let [floats, halves, ints] = [Scalar::Float, Scalar::Half, Scalar::Int]
             .map(|scalar| Inputs::new(seed, &format!("{name} {scalar}"), round, scalar));
-        Self { signature, floats, halves, ints }
+        Self { signature, is_tame: false, floats, halves, ints }
     }
 
     fn below(&mut self, limit: u32) -> u32 {
@@ -72,6 +74,13 @@ impl<'a> Draw<'a> {
             ..Layout::new(shape, format)
         };
         layout.levels = (1 + self.below(2 * layout.most_levels())).min(layout.most_levels());
+        if self.is_tame {
+            layout.levels = 1;
+            // Each write needs a pixel of its own.
+            while self.signature.operation == Operation::Write && layout.pixels() < calls {
+                layout.width *= 2;
+            }
+        }
         let size = format.size() as u32;
         if self.below(2) == 0 {
             layout.row_pitch = layout.level(0).pitches[1] as u32 + size * (1 + self.below(3));
@@ -84,7 +93,8 @@ impl<'a> Draw<'a> {
         let mut memory = Vec::with_capacity(layout.size());
         while memory.len() < layout.size() {
             // A filter over what is not finite is undefined, so that is rare.
-            let bits = match (scalar.is_float(), self.below(64)) {
+            let is_plain = self.is_tame && self.signature.is_sampled && scalar.is_float();
+            let bits = match (scalar.is_float(), self.below(64) + u32::from(is_plain)) {
                 (true, 1..) => Format::of(scalar).nearest(self.floats.real(-100.0, 100.0)),
                 (false, 16..) => self.ints.bits(),
                 _ => self.wild(scalar),
@@ -96,6 +106,13 @@ impl<'a> Draw<'a> {
 
     /// Gives it a mip filter and limits, which a read that names no level must ignore.
     pub(super) fn sampler(&mut self, mut sampler: Sampler) -> Sampler {
+        if self.is_tame {
+            // A filter at the edge always takes a pixel from outside.
+            if (sampler.addressing, sampler.filter) == (Addressing::None, Filter::Linear) {
+                sampler.addressing = Addressing::ClampToEdge;
+            }
+            return sampler;
+        }
         if self.signature.value.scalar.is_float() && self.below(2) == 0 {
             sampler.mip_filter = Filter::Linear;
         }
@@ -144,7 +161,7 @@ impl<'a> Draw<'a> {
         let signature = self.signature;
         let (dimensions, faces) =
             (layout.shape.dimensions(), if signature.is_cube { 6 } else { 1 });
-        let (strays, is_wild) = (self.below(2) == 0, self.below(8) == 0);
+        let (strays, is_wild) = (self.below(2) == 0, self.below(8) == 0 && !self.is_tame);
         let names_a_level =
             [Role::Level, Role::Lod, Role::Gradient].iter().any(|&role| signature.has(role));
         let level = if names_a_level { self.below(layout.levels) } else { 0 };
@@ -198,15 +215,30 @@ impl<'a> Draw<'a> {
         signature.operands.iter().map(number).collect()
     }
 
-    /// Calls on one image. No two writes have the same pixel, and at least a quarter lie outside.
+    /// A read. If it is tame, the specification says what it gives.
+    fn read(&mut self, image: Image, sampler: Option<Sampler>) -> Call {
+        let signature = self.signature;
+        let is_defined = |call: &Call| {
+            let answers = answer::read(signature, image, sampler, call, None);
+            answers.is_some_and(|lanes| lanes.iter().all(|lane| lane.specified.is_finite()))
+        };
+        loop {
+            let call = self.call(image.layout, sampler, None);
+            if !self.is_tame || is_defined(&call) {
+                return call;
+            }
+        }
+    }
+
+    /// Calls on one image. No two writes have the same pixel. Unless they are tame, at least a quarter lie outside.
     pub(super) fn calls(
         &mut self,
-        layout: &Layout,
+        image @ Image { layout, .. }: Image,
         sampler: Option<Sampler>,
         count: usize,
     ) -> Vec<Call> {
         if self.signature.operation != Operation::Write {
-            return (0..count).map(|_| self.call(layout, sampler, None)).collect();
+            return (0..count).map(|_| self.read(image, sampler)).collect();
         }
         let levels = 0..if self.signature.has(Role::Level) { layout.levels } else { 1 };
         let places =
@@ -215,7 +247,7 @@ impl<'a> Draw<'a> {
         let places = self.shuffled(places.filter(|(_, at)| !only_one_cube || at[2] < 6).collect());
         let mut calls: Vec<_> = places
             .into_iter()
-            .take(count * 3 / 4)
+            .take(if self.is_tame { count } else { count * 3 / 4 })
             .map(|place| self.call(layout, None, Some(place)))
             .collect();
         while calls.len() < count {

@@ -9,6 +9,7 @@ mod unit;
 
 use clforge_catalog::image::{Access, Filter, PixelFormat, Sampler};
 use clforge_catalog::{Overload, Scalar, Type};
+use clforge_runtime::opencl::Description;
 
 use self::draw::Draw;
 use self::round::Calls;
@@ -135,12 +136,26 @@ impl Subject for Images {
     }
 
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
+        self.among(self.formats.clone(), index, false)
+    }
+
+    /// With none of the formats, the usual round finds what the platform lacks.
+    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
+        let mut formats = self.formats.clone();
+        formats.retain(|&format| platform.formats.contains(&(self.signature.shape, format)));
+        (!formats.is_empty()).then(|| self.among(formats, index, true))
+    }
+}
+
+impl Images {
+    fn among(&self, formats: Vec<PixelFormat>, index: u64, is_tame: bool) -> Box<dyn Round + '_> {
         let [images, samplers, items] = self.counts;
         // The order of the formats and of the samplers is the same in every round.
         let mut order = Draw::new(self.seed, &self.name, u64::MAX, &self.signature);
         let (formats, all_samplers) =
-            (order.shuffled(self.formats.clone()), order.shuffled(self.samplers.clone()));
+            (order.shuffled(formats), order.shuffled(self.samplers.clone()));
         let mut draw = Draw::new(self.seed, &self.name, index, &self.signature);
+        draw.is_tame = is_tame;
         let index = index as usize;
         let images = formats.iter().cycle().skip(index * images % formats.len()).take(images);
         let images = images.map(|&format| draw.image(format, items)).collect();

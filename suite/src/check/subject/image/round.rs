@@ -46,9 +46,12 @@ impl<'a> Calls<'a> {
         draw: &mut Draw,
     ) -> Self {
         let mut columns = Vec::new();
-        for (layout, _) in &images {
+        for (layout, bytes) in &images {
             for index in 0..samplers.len().max(1) {
-                columns.push(draw.calls(layout, samplers.get(index).copied(), items).into_iter());
+                columns.push(
+                    draw.calls(Image { layout, bytes }, samplers.get(index).copied(), items)
+                        .into_iter(),
+                );
             }
         }
         let mut calls = Vec::new();

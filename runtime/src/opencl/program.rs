@@ -1,0 +1,145 @@
+//! Launches the kernels of a program that a platform has built.
+
+use std::time::Duration;
+
+use clforge_catalog::{Kernel, abi};
+
+use super::ffi::{self, Held};
+use super::{Driver, images};
+use crate::{Argument, Error, Launch};
+
+/// What follows each buffer, and must stay as it is.
+const GUARD: [u8; 256] = [0xa7; 256];
+
+/// A program that a platform has built.
+pub struct Program {
+    pub(super) driver: &'static Driver,
+    pub(super) built: opencl3::program::Program,
+}
+
+impl Program {
+    /// The shortest of `repeats` runs by the device's own clock, and the final bytes of each argument that asks for
+    /// them. The arguments must suit the kernel. The work-groups shrink to what any platform takes.
+    pub fn time(&self, launch: &Launch, repeats: usize) -> Result<(Duration, Vec<Vec<u8>>), Error> {
+        let (kernel, mut launch) = (self.kernel(launch)?, launch.clone());
+        if let Some([size, ..]) = &mut launch.range.local {
+            *size = self.most_items(&kernel)?.min(*size);
+        }
+        launch.range = launch.range.with_even_rows();
+        self.launch(&kernel, None, &launch, repeats)
+    }
+
+    /// Runs a kernel once. Its arguments must suit it.
+    pub fn run(&self, signature: Option<&Kernel>, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
+        Ok(self.launch(&self.kernel(launch)?, signature, launch, 1)?.1)
+    }
+
+    fn kernel(&self, launch: &Launch) -> Result<opencl3::kernel::Kernel, Error> {
+        opencl3::kernel::Kernel::create(&self.built, &launch.kernel).map_err(self.refusal("kernel"))
+    }
+
+    fn most_items(&self, kernel: &opencl3::kernel::Kernel) -> Result<u64, Error> {
+        Ok(kernel.get_work_group_size(self.driver.context.default_device())? as u64)
+    }
+
+    fn refusal<E: std::fmt::Display>(&self, what: &'static str) -> impl Fn(E) -> Error {
+        let name = &self.driver.description.name;
+        move |error| Error::Refused(format!("{name} refuses the {what} with {error}"))
+    }
+
+    fn launch(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        signature: Option<&Kernel>,
+        launch: &Launch,
+        repeats: usize,
+    ) -> Result<(Duration, Vec<Vec<u8>>), Error> {
+        let required = signature.and_then(|kernel| kernel.required_group_size);
+        let (range, _) = launch.range.resolve_for(&launch.kernel, required)?;
+        let is_sized = launch.range.local.or(required).is_some();
+        if is_sized {
+            self.takes_groups(kernel, &range)?;
+        }
+        // The platform has its own buffer for printf.
+        let arguments =
+            launch.arguments.iter().filter(|each| !matches!(each, Argument::Printed(_)));
+        let held = arguments.map(|argument| self.hold(argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut best = Duration::MAX;
+        for _ in 0..repeats {
+            let event = ffi::run(&self.driver.queue, kernel, &held, &range, is_sized)
+                .map_err(self.refusal("launch"))?;
+            let (start, end) = (event.profiling_command_start()?, event.profiling_command_end()?);
+            best = best.min(Duration::from_nanos(end.saturating_sub(start)));
+        }
+        let mut results = vec![Vec::new(); launch.arguments.len()];
+        for (index, (argument, held)) in launch.arguments.iter().zip(&held).enumerate() {
+            results[index] = self.result(index, argument, held)?;
+        }
+        Ok((best, results))
+    }
+
+    fn takes_groups(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        range: &abi::Range,
+    ) -> Result<(), Error> {
+        let (description, most) = (&self.driver.description, self.most_items(kernel)?);
+        let is_even = (0..3).all(|d| range.global_size[d].is_multiple_of(range.local_size[d]));
+        let lack = if range.local_size.iter().product::<u64>() > most {
+            format!("work-groups of more than {most} work-items")
+        } else if !is_even && !description.has_uneven_groups {
+            "work-groups of unequal size".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Lacks(description.without(&lack)))
+    }
+
+    fn hold(&self, argument: &Argument) -> Result<Held, Error> {
+        let Driver { context, description, .. } = self.driver;
+        Ok(match *argument {
+            Argument::Value(ref bytes) => Held::Value(bytes.clone()),
+            Argument::Null => Held::Null,
+            Argument::Local(size) => Held::Local(size.max(1)),
+            Argument::Sampler(sampler) => Held::Sampler(images::sampler(context, sampler)?),
+            Argument::Image { ref layout, ref pixels, .. } => {
+                let (shape, format) = (layout.shape, layout.format);
+                if layout.levels > 1 || shape.is_multisample() {
+                    return Err(Error::Lacks(images::PLAIN_ONLY.into()));
+                } else if !description.formats.contains(&(shape, format)) {
+                    let what = format!("an {}_t in {format}", shape.name());
+                    return Err(Error::Lacks(description.without(&what)));
+                }
+                let image = ffi::Image::new(context, layout, &images::packed(layout, pixels));
+                Held::Image(image.map_err(self.refusal("image"))?)
+            }
+            _ => {
+                let mut bytes = vec![0; argument.extent().map_or(0, |(size, _)| size)];
+                argument.write_to(&mut bytes);
+                bytes.extend(GUARD);
+                Held::Buffer(ffi::Buffer::new(context, &bytes).map_err(self.refusal("buffer"))?)
+            }
+        })
+    }
+
+    fn result(&self, index: usize, argument: &Argument, held: &Held) -> Result<Vec<u8>, Error> {
+        let queue = &self.driver.queue;
+        Ok(match (argument, held) {
+            (Argument::Image { layout, pixels, read_back: true }, Held::Image(image)) => {
+                let mut memory = pixels.clone();
+                images::unpack(layout, &image.read(queue)?, &mut memory);
+                memory
+            }
+            (_, Held::Buffer(buffer)) => {
+                let mut bytes = buffer.read(queue)?;
+                if bytes.split_off(bytes.len() - GUARD.len()) != GUARD {
+                    return Err(Error::Overrun(index));
+                }
+                let kept = argument.tile_size().unwrap_or(usize::MAX);
+                bytes.truncate(if argument.is_read_back() { kept } else { 0 });
+                bytes
+            }
+            _ => Vec::new(),
+        })
+    }
+}
