@@ -77,6 +77,16 @@ impl Source {
         Ok(Self { path: path.into(), content })
     }
 
+    /// If it is OpenCL C: its text, and the folder that its includes are looked for in.
+    pub fn opencl_c(&self) -> Option<(&str, PathBuf)> {
+        let Content::OpenClC(text) = &self.content else { return None };
+        Some((text, self.folder()))
+    }
+
+    fn folder(&self) -> PathBuf {
+        Path::new(".").join(self.path.parent().unwrap_or(Path::new("")))
+    }
+
     /// Runs clang, with OpenCL's build options. They have no effect on a module that is already IR.
     pub fn to_spir(&self, build_options: &[String]) -> Result<Spir, Error> {
         check_build_options(build_options)?;
@@ -97,7 +107,7 @@ impl Source {
             format!("-cl-ext=-all,+{enabled}").into(),
             "-iquote".into(),
         ]);
-        options.push(Path::new(".").join(self.path.parent().unwrap_or(Path::new(""))).into());
+        options.push(self.folder().into());
         let headers = own_headers()?;
         options.extend(["-isystem".into(), headers.path().into()]);
         // At -O0 clang would leave out the body of a function that is only `inline`.

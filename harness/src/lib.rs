@@ -9,6 +9,7 @@ pub mod check;
 pub mod model;
 pub mod worker;
 
+pub use clforge_runtime::opencl::Platform;
 pub use clforge_runtime::{Device, gpu_name};
 pub use clforge_suite::{command_line, records, table};
 use clforge_suite::{inputs, values};

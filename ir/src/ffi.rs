@@ -15,7 +15,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::llvm_sys::prelude::*;
-use inkwell::llvm_sys::{LLVMDiagnosticSeverity, LLVMOpcode};
+use inkwell::llvm_sys::{LLVMDiagnosticSeverity, LLVMOpcode, LLVMTypeKind};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::types::{AsTypeRef, BasicTypeEnum};
@@ -170,6 +170,26 @@ pub fn freeze<'c>(builder: &Builder<'c>, value: BasicValueEnum<'c>) -> BasicValu
             value.as_value_ref(),
             c"".as_ptr(),
         ))
+    }
+}
+
+/// Ends the builder's block by calling `callee` with the parameters of `caller`, and returning the result. Unlike
+/// inkwell, this takes SPIR-V's images, samplers and events.
+pub fn forward<'c>(builder: &Builder<'c>, caller: FunctionValue<'c>, callee: FunctionValue<'c>) {
+    assert_eq!(caller.get_type(), callee.get_type());
+    let (builder, count) = (builder.as_mut_ptr(), caller.count_params());
+    // SAFETY: the two have one type, so the parameters suit the call and its result suits the return.
+    unsafe {
+        let mut arguments: Vec<_> =
+            (0..count).map(|index| LLVMGetParam(caller.as_value_ref(), index)).collect();
+        let (ty, arguments) = (callee.get_type().as_type_ref(), arguments.as_mut_ptr());
+        let call =
+            LLVMBuildCall2(builder, ty, callee.as_value_ref(), arguments, count, c"".as_ptr());
+        LLVMSetInstructionCallConv(call, callee.get_call_conventions());
+        match LLVMGetTypeKind(LLVMTypeOf(call)) {
+            LLVMTypeKind::LLVMVoidTypeKind => LLVMBuildRetVoid(builder),
+            _ => LLVMBuildRet(builder, call),
+        };
     }
 }
 

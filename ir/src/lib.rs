@@ -10,7 +10,7 @@ mod module;
 use include_dir::{Dir, include_dir};
 
 pub use ffi::{
-    append_parameter, by_value, byte_offset, delete_body, delete_function, freeze,
+    append_parameter, by_value, byte_offset, delete_body, delete_function, forward, freeze,
     function_metadata, replace_globals, replace_uses,
 };
 pub use inspect::{

@@ -95,6 +95,9 @@ pub fn add_wrapper<'c>(
     callee: FunctionValue<'c>,
 ) -> Result<FunctionValue<'c>, Error> {
     let context = library.get_context();
+    if library.get_triple().as_str().to_bytes().starts_with(b"spir") {
+        return Ok(add_twin(library, symbol, callee));
+    }
     let convention = Convention::of(callee, overload.result, &overload.parameters)?;
 
     // A GPU has its own numbers for address spaces, and a kernel has those by the time it is linked.
@@ -138,6 +141,27 @@ pub fn add_wrapper<'c>(
     };
     builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?;
     Ok(wrapper)
+}
+
+/// A library for SPIR or SPIR-V has the wrapper's convention already, with types of its own for images.
+fn add_twin<'c>(
+    library: &Module<'c>,
+    symbol: &str,
+    callee: FunctionValue<'c>,
+) -> FunctionValue<'c> {
+    let context = library.get_context();
+    let wrapper = library.add_function(symbol, callee.get_type(), None);
+    wrapper.set_call_conventions(LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
+    let places = (0..callee.count_params()).map(AttributeLoc::Param);
+    for place in places.chain([AttributeLoc::Return, AttributeLoc::Function]) {
+        let shared = ["signext", "zeroext", "convergent", "nounwind"].into_iter();
+        for name in shared.filter(|name| has_attribute(callee, place, name)) {
+            wrapper.add_attribute(place, attribute(context, name));
+        }
+    }
+    wrapper.add_attribute(AttributeLoc::Function, attribute(context, "alwaysinline"));
+    clforge_ir::forward(&begin(wrapper), wrapper, callee);
+    wrapper
 }
 
 fn begin(function: FunctionValue<'_>) -> Builder<'_> {

@@ -119,7 +119,9 @@ impl<'a, 'c> Job<'a, 'c> {
         if self.has_promises() {
             relax::to_fast_tier(&module);
         }
-        let prints = print::pack_arguments(&module, machine)?;
+        // SPIR-V has its own printf.
+        let prints =
+            self.options.target.arch != Arch::SpirV && print::pack_arguments(&module, machine)?;
         Ok(Program { module, kernel_names, prints })
     }
 
