@@ -1,7 +1,9 @@
 //! SPIR-V for Vulkan.
 
 use super::{Arch, Target};
-use crate::Overload;
+use crate::image::Shape;
+use crate::vulkan::{ONLY_ATOMIC_WORDS, ONLY_TYPED_BUFFERS};
+use crate::{Family, Overload, Type};
 
 pub(super) const VULKAN: Target = Target {
     name: "vulkan",
@@ -22,6 +24,17 @@ pub(super) const VULKAN: Target = Target {
     is_main: false,
 };
 
-pub(super) fn lacks(_: &Overload) -> Option<&'static str> {
-    None
+pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
+    let first = overload.parameters.first();
+    let is_word = |ty: &Type| ty.element().is_none_or(|ty| ty.scalar.size() == 4);
+    match overload.family {
+        Family::Image if !matches!(first, Some(Type::Image(Shape::D1Buffer, _))) => {
+            Some(ONLY_TYPED_BUFFERS)
+        }
+        Family::Atomic if !first.is_none_or(is_word) => Some(ONLY_ATOMIC_WORDS),
+        Family::SubGroup => {
+            Some("a sub-group has 16 work-items, and a wave has the device's own number: use clforge_wave_*")
+        }
+        _ => None,
+    }
 }

@@ -1,16 +1,30 @@
-//! Rules for SPIR-V's Vulkan flavour.
+//! Rules for SPIR-V's Vulkan flavour. A conversion there cannot name a direction or saturate, so those keep their
+//! portable bodies.
 
-use clforge_catalog::{Primitive, Width};
-use clforge_ir::Error;
-use inkwell::module::Module;
+mod operations;
 
-use crate::Step;
+use clforge_catalog::Scalar::{Double, Float};
+use clforge_catalog::{Conversion, Primitive, Width};
 
-pub(crate) fn rule(_: Primitive, _: Width) -> Option<Vec<Step>> {
-    None
-}
+pub(crate) use operations::operations;
 
-/// The IR of the `__clg_` operations.
-pub(crate) fn operations(_: &Module) -> Result<String, Error> {
-    Ok(String::new())
+use crate::Native;
+use crate::Step::{self, Cast, Round};
+
+pub(crate) fn rule(primitive: Primitive, _: Width) -> Option<Vec<Step>> {
+    Some(match primitive {
+        // The compiler gives each lane to one scalar routine, as Vulkan's own need not be fused.
+        Primitive::Fma(_) => vec![Step::Fma],
+        Primitive::Round(_, rounding) => vec![Round(rounding)],
+        Primitive::Convert(Conversion { from: Float | Double, to, saturate: false, rounding })
+            if !to.is_float() =>
+        {
+            vec![Round(rounding), Cast(to)]
+        }
+        // Vulkan, "Precision of Individual Operations": 2 ULP.
+        Primitive::NativeRsqrt | Primitive::HalfRsqrt => {
+            vec![Step::Native(Native::new("llvm.spv.rsqrt.f32", 1, Float))]
+        }
+        _ => return None,
+    })
 }

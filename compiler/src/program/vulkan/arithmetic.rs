@@ -1,0 +1,106 @@
+//! Replaces the scalar operations that Vulkan lacks, or whose results it leaves open.
+
+use inkwell::module::Module;
+
+use super::ffi::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
+use crate::Error;
+use crate::program::spirv::ffi::Opcode::*;
+use crate::program::spirv::ffi::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
+use crate::program::spirv::ffi::{Before, Value};
+use crate::program::spirv::legalize::{beyond, each_instruction};
+
+/// How the names of the library's correctly rounded operations start.
+pub(super) const HELPER_PREFIX: &str = "__clforge_rounded_";
+
+pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
+    each_instruction(module, |build, instruction| {
+        let mut operands = instruction.operands();
+        let callee = instruction.callee().inspect(|_| operands.truncate(operands.len() - 1));
+        let intrinsic = callee.as_deref().and_then(|name| name.strip_prefix("llvm.")?.rsplit_once('.'));
+        let rounded = |name: &str| {
+            let ty = if instruction.ty().bits() == Some(32) { "float" } else { "double" };
+            build.call(&format!("{HELPER_PREFIX}{name}_{ty}"), instruction.ty(), &operands)
+        };
+        Ok(match (instruction.opcode(), intrinsic.map_or("", |(name, _)| name), &operands[..]) {
+            (Some(LLVMFRem), ..) | (_, "round", _) => return Err(beyond(instruction)),
+            (Some(LLVMFDiv), ..) if !instruction.is_loose() => Some(rounded("quotient")),
+            (_, "sqrt", _) if !instruction.is_loose() => Some(rounded("root")),
+            (_, "fma", _) => Some(rounded("fma")),
+            (_, "fmuladd", &[a, b, c]) => Some(build.binary(LLVMFAdd, build.binary(LLVMFMul, a, b), c)),
+            // Vulkan's remainder is undefined for negative numbers.
+            (Some(LLVMSRem), _, &[a, b]) => {
+                Some(build.binary(LLVMSub, a, build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b)))
+            }
+            (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
+            (_, "copysign", &[a, b]) => with_sign_of(build, a, b),
+            (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),
+            (_, name, &[a, b]) => name.strip_suffix(".sat").and_then(|name| saturate(build, name, a, b)),
+            _ => None,
+        })
+    })
+}
+
+/// `OpOrdered` and `OpUnordered` are for OpenCL alone.
+fn classify<'c>(build: &Before<'c>, test: Value<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+    let bits = a.ty().bits()?;
+    let is = |class: &str, x| build.call(&format!("llvm.spv.is{class}.f{bits}"), test.ty(), &[x]);
+    let unordered = || match b == a.ty().zero() {
+        true => is("nan", a),
+        false => build.binary(LLVMOr, is("nan", a), is("nan", b)),
+    };
+    let is_magnitude = a.callee().is_some_and(|callee| callee.starts_with("llvm.fabs."));
+    match test.real_predicate() {
+        LLVMRealUNO => Some(unordered()),
+        LLVMRealORD => Some(build.binary(LLVMXor, unordered(), test.ty().ones())),
+        LLVMRealOEQ if is_magnitude && b == a.ty().real(f64::INFINITY) => Some(is("inf", a.operand(0))),
+        _ => None,
+    }
+}
+
+fn with_sign_of<'c>(build: &Before<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+    let bits = a.ty().bits()?;
+    let (word, sign) = (a.ty().with_bits(bits), 1 << (bits - 1));
+    let field = |x, mask| build.binary(LLVMAnd, build.cast(LLVMBitCast, x, word), word.constant(mask));
+    Some(build.cast(LLVMBitCast, build.binary(LLVMOr, field(a, sign - 1), field(b, sign)), a.ty()))
+}
+
+fn least<'c>(build: &Before<'c>, a: Value<'c>, b: Value<'c>) -> Value<'c> {
+    build.select(build.compare(LLVMIntULT, a, b), a, b)
+}
+
+/// Vulkan counts and finds bits in 32-bit words alone. A search that finds none gives -1.
+fn count<'c>(build: &Before<'c>, name: &str, x: Value<'c>) -> Option<Value<'c>> {
+    let (bits, number) = (x.ty().bits()?, |number: u32| build.integer(32, number.into()));
+    let of_word = |x, bits| {
+        let call = |name: &str| build.call(name, number(0).ty(), &[build.resize(x, 32, false)]);
+        match name {
+            "ctpop" => call("llvm.ctpop.i32"),
+            "ctlz" => build.binary(LLVMSub, number(bits - 1), call("llvm.spv.firstbituhigh.i32")),
+            _ => least(build, call("llvm.spv.firstbitlow.i32"), number(bits)),
+        }
+    };
+    if bits <= 32 {
+        return Some(build.resize(of_word(x, bits), bits, false));
+    }
+    let [low, high] = [x, build.binary(LLVMLShr, x, x.ty().constant(32))].map(|x| of_word(x, 32));
+    let (sum, first) = (build.binary(LLVMAdd, low, high), if name == "ctlz" { high } else { low });
+    let run = build.select(build.compare(LLVMIntEQ, first, number(32)), sum, first);
+    Some(build.resize(if name == "ctpop" { sum } else { run }, bits, false))
+}
+
+fn saturate<'c>(build: &Before<'c>, name: &str, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+    let (ty, bits) = (a.ty(), a.ty().bits()?);
+    let xor = |a, b| build.binary(LLVMXor, a, b);
+    // It has overflowed if a has the sign of what is added, and the result has the other.
+    let (wrapped, addend) = match name {
+        "uadd" => return Some(build.binary(LLVMAdd, least(build, a, xor(b, ty.ones())), b)),
+        "usub" => return Some(build.binary(LLVMSub, a, least(build, a, b))),
+        "sadd" => (build.binary(LLVMAdd, a, b), b),
+        "ssub" => (build.binary(LLVMSub, a, b), xor(b, ty.ones())),
+        _ => return None,
+    };
+    let signs = build.binary(LLVMAnd, xor(a, wrapped), xor(addend, wrapped));
+    let sign = build.binary(LLVMAShr, a, ty.constant((bits - 1).into()));
+    let limit = xor(sign, ty.constant(u64::MAX >> (65 - bits)));
+    Some(build.select(build.compare(LLVMIntSLT, signs, ty.zero()), limit, wrapped))
+}

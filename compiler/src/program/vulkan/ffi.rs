@@ -1,0 +1,137 @@
+//! What only the steps for Vulkan ask of LLVM's C interface. Each handle comes from a live module.
+#![allow(unsafe_code)]
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::target::*;
+pub(super) use inkwell::llvm_sys::LLVMRealPredicate as RealPredicate;
+use inkwell::llvm_sys::{LLVMFastMathAllowReciprocal, LLVMOpcode};
+use inkwell::module::Module;
+use inkwell::types::AsTypeRef;
+use inkwell::values::{AsValueRef, FunctionValue};
+
+use crate::program::spirv::ffi::{
+    Before, Exchange, Kind, NAMELESS, Ordering, Type, Value, builders, methods, ty, value,
+};
+
+pub(super) fn value_of<'c>(typed: impl AsValueRef + 'c) -> Value<'c> {
+    value(typed.as_value_ref())
+}
+
+pub(super) fn type_of<'c>(typed: impl AsTypeRef + 'c) -> Type<'c> {
+    ty(typed.as_type_ref())
+}
+
+/// Whether its result and all its parameters are single numbers.
+pub(super) fn takes_only_scalars(function: FunctionValue) -> bool {
+    let signature = function.get_type();
+    let parameters = signature.get_param_types().into_iter().map(type_of);
+    let is_scalar = |ty: Type| ty.lanes().is_none() && ty.bits().is_some();
+    signature.get_return_type().is_some_and(|result| parameters.chain([type_of(result)]).all(is_scalar))
+}
+
+/// Where a module puts things in memory.
+#[derive(Clone, Copy)]
+pub(super) struct Layout<'a, 'c>(pub(super) &'a Module<'c>);
+
+impl<'c> Layout<'_, 'c> {
+    methods! {
+        fn raw(self) -> LLVMTargetDataRef { LLVMGetModuleDataLayout(self.0.as_mut_ptr()) }
+        /// With its padding.
+        fn size(self, of: Type<'c>) -> u64 { LLVMABISizeOfType(self.raw(), of.0) }
+        fn bits(self, of: Type<'c>) -> u32 { LLVMSizeOfTypeInBits(self.raw(), of.0) as u32 }
+        /// The type and the offset of a part of a struct, an array or a vector.
+        fn part(self, whole: Type<'c>, index: u32) -> Option<(Type<'c>, u64)> {
+            let count = match whole.kind() {
+                Kind::LLVMStructTypeKind => {
+                    return (index < LLVMCountStructElementTypes(whole.0)).then(|| {
+                        let offset = LLVMOffsetOfElement(self.raw(), whole.0, index);
+                        (ty(LLVMStructGetTypeAtIndex(whole.0, index)), offset)
+                    });
+                }
+                Kind::LLVMArrayTypeKind => LLVMGetArrayLength2(whole.0),
+                _ => whole.lanes()?.into(),
+            };
+            let element = ty(LLVMGetElementType(whole.0));
+            (u64::from(index) < count).then(|| (element, self.size(element) * u64::from(index)))
+        }
+    }
+}
+
+impl<'c> Type<'c> {
+    methods! {
+        fn is_pointer(self) -> bool { self.element().kind() == Kind::LLVMPointerTypeKind }
+        /// Of an array or a vector.
+        fn member(self) -> Self { ty(LLVMGetElementType(self.0)) }
+        /// A vector of this scalar, or with one lane, the scalar.
+        fn times(self, lanes: u32) -> Self {
+            if lanes == 1 { self } else { ty(LLVMVectorType(self.0, lanes)) }
+        }
+        /// A number of this floating-point type.
+        fn real(self, number: f64) -> Value<'c> { value(LLVMConstReal(self.0, number)) }
+    }
+}
+
+impl<'c> Value<'c> {
+    methods! {
+        /// Of a load, a store or an atomic instruction.
+        fn alignment(self) -> u32 { LLVMGetAlignment(self.0) }
+        /// What a call promises of a pointer.
+        fn argument_alignment(self, index: u32) -> u64 {
+            let kind = LLVMGetEnumAttributeKindForName(c"align".as_ptr(), 5);
+            let attribute = LLVMGetCallSiteEnumAttribute(self.0, index + 1, kind);
+            if attribute.is_null() { 1 } else { LLVMGetEnumAttributeValue(attribute) }
+        }
+        /// Of an `alloca`.
+        fn allocated_type(self) -> Type<'c> { ty(LLVMGetAllocatedType(self.0)) }
+        /// What the first index of a `getelementptr` counts.
+        fn indexed_type(self) -> Type<'c> { ty(LLVMGetGEPSourceElementType(self.0)) }
+        /// Of an `fcmp`.
+        fn real_predicate(self) -> RealPredicate { LLVMGetFCmpPredicate(self.0) }
+        /// Whether an operation on floats may use a reciprocal.
+        fn is_loose(self) -> bool {
+            LLVMCanValueUseFastMathFlags(self.0) != 0
+                && LLVMGetFastMathFlags(self.0) & LLVMFastMathAllowReciprocal != 0
+        }
+        /// Whether it is a constant that has no bit set, or may have none.
+        fn is_blank(self) -> bool { LLVMIsNull(self.0) != 0 || LLVMIsUndef(self.0) != 0 }
+        /// The integer that a constant pointer was cast from.
+        fn cast_integer(self) -> Option<Self> {
+            (!LLVMIsAConstantExpr(self.0).is_null()
+                && LLVMGetConstOpcode(self.0) == LLVMOpcode::LLVMIntToPtr)
+                .then(|| value(LLVMGetOperand(self.0, 0)))
+        }
+        /// Of a constant struct, array or vector.
+        fn part(self, index: u32) -> Option<Self> {
+            Some(LLVMGetAggregateElement(self.0, index)).filter(|part| !part.is_null()).map(value)
+        }
+        /// Those of a constant scalar.
+        fn constant_bits(self) -> Option<u64> {
+            value(LLVMConstBitCast(self.0, self.ty().with_bits(self.ty().bits()?).0)).number()
+        }
+    }
+}
+
+impl<'c> Before<'c> {
+    builders! {
+        fn compare_reals(&self, predicate: RealPredicate, a: Value<'c>, b: Value<'c>) {
+            LLVMBuildFCmp(self.raw(), predicate, a.0, b.0, NAMELESS)
+        }
+        fn fence(&self) {
+            LLVMBuildFence(self.raw(), Ordering::LLVMAtomicOrderingAcquireRelease, 0, NAMELESS)
+        }
+        /// An `atomicrmw` in the scope of another atomic instruction.
+        fn exchange_like(&self, model: Value<'c>, operation: Exchange, x: Value<'c>) {
+            let (ordering, scope) =
+                (Ordering::LLVMAtomicOrderingMonotonic, LLVMGetAtomicSyncScopeID(model.0));
+            LLVMBuildAtomicRMWSyncScope(self.raw(), operation, model.operand(0).0, x.0, ordering, scope)
+        }
+        /// Returns from the function that has `instruction`, with a zero if it has a result.
+        fn leave(&self, instruction: Value<'c>) {
+            let function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction.0));
+            match ty(LLVMGetReturnType(LLVMGlobalGetValueType(function))) {
+                result if result.kind() == Kind::LLVMVoidTypeKind => LLVMBuildRetVoid(self.raw()),
+                result => LLVMBuildRet(self.raw(), result.zero().0),
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+// The builtins of typed buffers, which are the only images here.
+#include "image/color.h"
+#include "image/coordinates.h"
+#include "image/pixel.h"
+
+#define IMAGE image1d_buffer_t
+#define DIMENSIONS 1
+#define IS_BUFFER 1
+#include "image/shape.inc"

@@ -1,0 +1,12 @@
+#include "math/lanes.h"
+
+#include "common/math/arc.cl"
+
+LANE_BY_LANE(UNARY, acos)
+LANE_BY_LANE(UNARY, acospi)
+LANE_BY_LANE(UNARY, asin)
+LANE_BY_LANE(UNARY, asinpi)
+LANE_BY_LANE(UNARY, atan)
+LANE_BY_LANE(UNARY, atanpi)
+LANE_BY_LANE(BINARY, atan2)
+LANE_BY_LANE(BINARY, atan2pi)

@@ -1,0 +1,6 @@
+#include "math/lanes.h"
+
+#include "common/math/erf.cl"
+
+LANE_BY_LANE(UNARY, erf)
+LANE_BY_LANE(UNARY, erfc)

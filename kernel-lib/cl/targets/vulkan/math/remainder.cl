@@ -1,0 +1,7 @@
+#include "math/lanes.h"
+
+#include "common/math/remainder.cl"
+
+LANE_BY_LANE(BINARY, fmod)
+LANE_BY_LANE(BINARY, remainder)
+LANE_BY_LANE(BINARY_STORING_INT, remquo)

@@ -1,0 +1,7 @@
+#include "math/lanes.h"
+
+#include "common/math/roots.cl"
+
+LANE_BY_LANE(UNARY, cbrt)
+LANE_BY_LANE(UNARY, rsqrt)
+LANE_BY_LANE(BINARY, hypot)
