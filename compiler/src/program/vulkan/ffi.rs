@@ -58,8 +58,11 @@ impl<'c> Layout<'_, 'c> {
 }
 
 impl<'c> Type<'c> {
+    pub(super) fn is_pointer(self) -> bool {
+        self.element().kind() == Kind::LLVMPointerTypeKind
+    }
+
     methods! {
-        fn is_pointer(self) -> bool { self.element().kind() == Kind::LLVMPointerTypeKind }
         /// Of an array or a vector.
         fn member(self) -> Self { ty(LLVMGetElementType(self.0)) }
         /// A vector of this scalar, or with one lane, the scalar.

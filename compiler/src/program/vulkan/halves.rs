@@ -5,22 +5,17 @@ use inkwell::module::Module;
 use super::ffi::type_of;
 use crate::Error;
 use crate::program::spirv::ffi::Opcode::*;
-use crate::program::spirv::ffi::{Before, Kind, Type, Value};
-use crate::program::spirv::legalize::{each_instruction, involves};
-
-fn is_half(ty: Type) -> bool {
-    ty.kind() == Kind::LLVMHalfTypeKind
-}
+use crate::program::spirv::ffi::{Before, Value};
+use crate::program::spirv::legalize::each_instruction;
 
 /// A float has over twice a half's digits, so rounding twice gives the rounded sum, product, quotient and root.
 pub(super) fn compute_in_floats(module: &Module) -> Result<(), Error> {
     let context = module.get_context();
     let [half, float, double] = [context.f16_type(), context.f32_type(), context.f64_type()].map(type_of);
     each_instruction(module, |build: &Before, instruction| {
-        let Some(opcode) = instruction.opcode().filter(|_| involves(instruction, is_half)) else {
-            return Ok(None);
-        };
         let (operands, ty) = (instruction.operands(), instruction.ty());
+        let has_half = ty == half || operands.iter().any(|operand| operand.ty() == half);
+        let Some(opcode) = instruction.opcode().filter(|_| has_half) else { return Ok(None) };
         let wide = |index: usize| build.call("__extendhfsf2", float, &[operands[index]]);
         let narrow = |x| {
             let helper = if Value::ty(x) == float { "__truncsfhf2" } else { "__truncdfhf2" };

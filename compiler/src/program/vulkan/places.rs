@@ -98,7 +98,7 @@ impl Place {
     pub(super) fn variable<'c>(self, module: &Module<'c>) -> PointerValue<'c> {
         let variable = module.get_global(&self.variable_name()).unwrap_or_else(|| {
             let bytes = module.get_context().i8_type().array_type(0);
-            let variable = module.add_global(bytes, None, &self.variable_name());
+            let variable = module.add_global(bytes, Some(AddressSpace::default()), &self.variable_name());
             variable.set_constant(self != Self::Local);
             variable.set_alignment(if self == Self::PushConstants { 4 } else { 128 });
             variable
@@ -130,7 +130,9 @@ pub(super) fn name(module: &Module) -> Result<Resources, Error> {
     for function in module.get_functions().filter(|&f| is_defined(f)).collect::<Vec<_>>() {
         replace_globals(function, &variables, |builder, index| {
             let start = module.get_context().i64_type().const_int(places[index].start(), false);
-            places[index].pointer(module, builder, start)
+            // LLVM's own tables for switches have another address space.
+            let ty = variables[index].as_pointer_value().get_type();
+            Ok(builder.build_pointer_cast(places[index].pointer(module, builder, start)?, ty, "")?)
         })?;
     }
 

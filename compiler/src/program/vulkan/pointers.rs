@@ -18,7 +18,7 @@ pub(super) fn places_of(pointer: Value) -> Option<BTreeSet<Place>> {
     while let Some(pointer) = pending.pop() {
         match pointer.opcode() {
             _ if !seen.insert(pointer) => {}
-            Some(LLVMGetElementPtr | LLVMBitCast | LLVMFreeze) => pending.push(pointer.operand(0)),
+            Some(LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze) => pending.push(pointer.operand(0)),
             Some(LLVMSelect) => pending.extend(&pointer.operands()[1..]),
             Some(LLVMPHI) => pending.extend(pointer.operands()),
             None if pointer.is_blank() => {}
@@ -76,7 +76,7 @@ impl<'c> Addresses<'_, 'c> {
                 phi
             }
             LLVMSelect => build.select(operands[0], self.of(build, operands[1])?, self.of(build, operands[2])?),
-            LLVMBitCast | LLVMFreeze => self.of(build, operands[0])?,
+            LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze => self.of(build, operands[0])?,
             LLVMIntToPtr => build.resize(operands[0], 64, false),
             LLVMGetElementPtr => {
                 let start = self.of(build, operands[0])?;
