@@ -3,7 +3,7 @@
 
 mod operations;
 
-use clforge_catalog::Scalar::{Double, Float};
+use clforge_catalog::Scalar::Float;
 use clforge_catalog::{Conversion, Primitive, Width};
 
 pub(crate) use operations::operations;
@@ -15,8 +15,9 @@ pub(crate) fn rule(primitive: Primitive, _: Width) -> Option<Vec<Step>> {
     Some(match primitive {
         // The compiler gives each lane to one scalar routine, as Vulkan's own need not be fused.
         Primitive::Fma(_) => vec![Step::Fma],
-        Primitive::Round(_, rounding) => vec![Round(rounding)],
-        Primitive::Convert(Conversion { from: Float | Double, to, saturate: false, rounding })
+        // Mesa's own rounding of a double is wrong for some.
+        Primitive::Round(Float, rounding) => vec![Round(rounding)],
+        Primitive::Convert(Conversion { from: Float, to, saturate: false, rounding })
             if !to.is_float() =>
         {
             vec![Round(rounding), Cast(to)]

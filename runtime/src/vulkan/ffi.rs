@@ -2,11 +2,12 @@
 //! owner drops, and no work is left running when a function returns.
 #![allow(unsafe_code)]
 
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::ops::Range;
 use std::slice;
 use std::sync::{Mutex, PoisonError};
 
+use ash::ext::debug_utils;
 use ash::vk;
 use clforge_catalog::vulkan::{COUNTER_SET, GROUP_SIZE_ID, LOCAL_WORDS_ID, PUSH_CONSTANT_BYTES};
 
@@ -14,11 +15,25 @@ use crate::Error;
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
+/// What the driver has said since the last failure.
+static MESSAGES: Mutex<String> = Mutex::new(String::new());
+
 fn failed(result: vk::Result) -> Error {
-    match result {
-        vk::Result::ERROR_DEVICE_LOST => Error::Fault("the Vulkan device was lost".into()),
-        _ => Error::Load(format!("Vulkan says {result:?}")),
+    let messages = std::mem::take(&mut *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner));
+    Error::Fault(format!("the Vulkan driver says {result:?}{messages}"))
+}
+
+extern "system" fn keep_message(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
+    _: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the loader passes a message that lives for the length of this call.
+    if let Some(message) = unsafe { (*data).message_as_c_str() } {
+        *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner) += &format!("\n{}", message.to_string_lossy());
     }
+    vk::FALSE
 }
 
 /// It lasts as long as the process.
@@ -42,8 +57,17 @@ impl Gpu {
         // SAFETY: the description outlives the call, and the instance is never destroyed.
         unsafe {
             let info = vk::InstanceCreateInfo::default().application_info(&application);
+            // The loader itself has this extension.
+            let extensions = [debug_utils::NAME.as_ptr()];
+            let info = info.enabled_extension_names(&extensions);
             let instance = loader.create_instance(&info, None).map_err(no_driver)?;
             let devices = instance.enumerate_physical_devices().map_err(no_driver)?;
+            use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
+            let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::GENERAL | vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(keep_message));
+            debug_utils::Instance::new(&loader, &instance).create_debug_utils_messenger(&listener, None).map_err(no_driver)?;
             devices.into_iter().find_map(|physical| Self::open(&loader, &instance, physical)).ok_or_else(|| {
                 "no device has Vulkan 1.2 with integers of 8, 16 and 64 bits, halves and doubles".into()
             })

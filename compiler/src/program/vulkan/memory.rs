@@ -95,7 +95,7 @@ impl<'c> Access<'_, 'c> {
                 self.store(instruction, operands[0])?;
                 None
             }
-            _ => self.atomic(instruction, &operands)?,
+            _ => Some(self.atomic(instruction, &operands)?),
         })
     }
 
@@ -175,7 +175,7 @@ impl<'c> Access<'_, 'c> {
     }
 
     /// The operation itself is relaxed, and fences give it its order.
-    fn atomic(&mut self, atomic: Value<'c>, operands: &[Value<'c>]) -> Result<Option<Value<'c>>, Error> {
+    fn atomic(&mut self, atomic: Value<'c>, operands: &[Value<'c>]) -> Result<Value<'c>, Error> {
         use Exchange::*;
         let (operation, values) = match atomic.opcode() {
             Some(LLVMLoad) => (Operation::Atomic("or"), &[][..]),
@@ -214,16 +214,11 @@ impl<'c> Access<'_, 'c> {
         let old = self.operate(operation, self.position(0)[0], &words);
         is_ordered.then(|| self.build.fence());
         if operation != Operation::CompareExchange {
-            return Ok(Some(self.build.cast(LLVMBitCast, old, ty)));
+            return Ok(self.build.cast(LLVMBitCast, old, ty));
         }
-        let fields = [old, self.build.compare(Predicate::LLVMIntEQ, old, words[0])];
-        for part in atomic.users() {
-            if part.opcode() != Some(LLVMExtractValue) {
-                return Err(beyond(part));
-            }
-            part.erase(Some(fields[part.index()]));
-        }
-        Ok(None)
+        let has_changed = self.build.compare(Predicate::LLVMIntEQ, old, words[0]);
+        let pair = self.build.with_field(atomic.ty().zero(), 0, old);
+        Ok(self.build.with_field(pair, 1, has_changed))
     }
 
     fn call(&mut self, call: Value<'c>, operands: &[Value<'c>]) -> Result<Value<'c>, Error> {
