@@ -31,6 +31,11 @@ pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
             (Some(LLVMSRem), _, &[a, b]) => {
                 Some(build.binary(LLVMSub, a, build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b)))
             }
+            // Out of range, Mesa's narrow result would keep its upper bits when it is widened again.
+            (Some(cast @ (LLVMFPToSI | LLVMFPToUI)), _, &[x]) => {
+                let bits = instruction.ty().bits().filter(|&bits| bits < 32);
+                bits.map(|bits| build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false))
+            }
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => with_sign_of(build, a, b),
             (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),

@@ -1,7 +1,99 @@
 //! What is particular to vulkan.
 
-use libtest_mimic::Trial;
+mod intrinsics;
+mod subset;
+
+use std::path::{Path, PathBuf};
+
+use clforge_catalog::Target;
+use clforge_compiler::{Emit, Inlining, Options, Source};
+use clforge_harness::case::Strictness;
+use clforge_harness::check::{Check, Verdict};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, LibraryChoice, Worker};
+use clforge_toolchain::Tool;
+use libtest_mimic::{Failed, Trial};
+
+use crate::builtins::passing;
+use crate::cases::{all_pass, run_on};
+use crate::codegen::for_each_program;
+use crate::on_target;
+use crate::planted::is_caught;
+
+fn vulkan() -> &'static Target {
+    Target::named("vulkan").unwrap()
+}
 
 pub fn trials() -> Vec<Trial> {
-    Vec::new()
+    let running = |name, test| on_target(name, vulkan(), test);
+    vec![
+        Trial::test("vulkan::spirv_val_accepts_the_code", validates),
+        Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
+        Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
+        Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
+        running("vulkan::resources", resources),
+        running("vulkan::a_launch_past_a_limit_is_refused", subset::runtime_refuses),
+        running("vulkan::typed_buffers_have_every_format", typed_buffers),
+        running("vulkan::a_wrong_rounding_mode_is_caught", wrong_rounding),
+        running("vulkan::a_swapped_coordinate_is_caught", swapped_coordinate),
+        on_target("vulkan::the_intrinsics_of_opencl_run", Target::named("spirv64").unwrap(), opencl),
+    ]
+}
+
+/// A file of this folder, or of `cases/`.
+fn file(name: &str) -> PathBuf {
+    let folder = if name.starts_with("shader_") { "cases" } else { "tests/devices/vulkan" };
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(name)
+}
+
+fn compile(source: &Source, target: &'static Target, emit: Emit) -> Result<Vec<u8>, Failure> {
+    let spir = source.to_spir(&["-cl-std=CL2.0".into()]);
+    let spir = spir.map_err(|error| Failure::Rejected(error.to_string()))?.module;
+    let options = Options { emit, ..Options::new(target) };
+    Ok(Worker::new(10 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.code)
+}
+
+fn validates() -> Result<(), Failed> {
+    let validator = Tool::find("spirv-val", "CLFORGE_SPIRV_VAL", &["spirv-val".into()])?;
+    let validate = |code: &[u8]| validator.run(["--target-env", "vulkan1.2", "-"], code).map(drop);
+    for name in ["pixels.cl", "resources.cl", "shader_arithmetic.cl", "shader_waves.cl"] {
+        validate(&compile(&Source::read(&file(name))?, vulkan(), Emit::Object)?)?;
+    }
+    for_each_program(Options::new(vulkan()), |artifact| Ok(validate(&artifact.code)?))
+}
+
+fn resources(target: &'static Target) -> Result<(), Failed> {
+    all_pass(&run_on(vec![target], &[file("resources.cl")], Inlining::On, Strictness::Strict)?)
+}
+
+fn opencl(target: &'static Target) -> Result<(), Failed> {
+    all_pass(&run_on(vec![target], &[file("opencl.cl")], Inlining::On, Strictness::Strict)?)
+}
+
+fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
+    let patterns = ["read_image*(read_only image1d_buffer_t, *", "write_image*(write_only image1d_buffer_t, *"];
+    let report = passing(&Check {
+        patterns: patterns.map(String::from).to_vec(),
+        targets: vec![Target::named("x86-256")?, target],
+        inlining: vec![Inlining::On],
+        ..Check::default()
+    })?;
+    assert_eq!(report.outcomes.iter().filter(|each| each.same_bits == Verdict::Pass).count(), 2 * 8);
+    Ok(())
+}
+
+fn wrong_rounding(target: &'static Target) -> Result<(), Failed> {
+    is_caught(target, "convert_int_rtp(float)", r"llvm\.ceil\.", "llvm.rint.")
+}
+
+/// A typed buffer has one coordinate, so here it changes places with the value that is written. A work-group has three.
+fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {
+    is_caught(
+        target,
+        "write_imageui(write_only image1d_buffer_t, int, uint4)",
+        r"(call void @llvm\.spv\.resource\.store\.typedbuffer[^%]*%[\w.]+), i32 (%[\w.]+), <4 x i32> (%[\w.]+)\)",
+        "$2.x = extractelement <4 x i32> $3, i32 0
+         $3.x = insertelement <4 x i32> $3, i32 $2, i32 0
+         $1, i32 $2.x, <4 x i32> $3.x)",
+    )?;
+    is_caught(target, "get_group_id(uint)", r"(@llvm\.spv\.group\.id\.i32\(i32) 1\)", "$1 2)")
 }
