@@ -20,6 +20,7 @@ mod overload;
 mod primitive;
 mod target;
 mod types;
+pub mod vulkan;
 
 pub use accuracy::{Accuracy, Bound, Call, Limit};
 pub use inlining::Inlining;

@@ -8,6 +8,7 @@ mod amd;
 mod arrays;
 mod cuda;
 mod device;
+mod grids;
 mod host;
 mod launch;
 mod memory;

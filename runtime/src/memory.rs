@@ -32,7 +32,7 @@ pub(crate) type Handles<'a> = &'a dyn Fn(usize, u32, u64) -> [u64; 2];
 
 pub(crate) struct Plan<'a> {
     launch: &'a Launch,
-    range: abi::Range,
+    pub(crate) range: abi::Range,
     gap: usize,
     pub(crate) groups: u64,
     /// The bytes that the span takes.
@@ -112,6 +112,22 @@ impl<'a> Plan<'a> {
 
     pub(crate) fn local_memory(&self, base: u64, thread: usize) -> u64 {
         self.address(base, 1 + thread)
+    }
+
+    /// That of a buffer or an image.
+    pub(crate) fn segment_of(&self, argument: usize) -> &Segment {
+        &self.segments[self.places[argument]]
+    }
+
+    /// Where an argument's memory starts in its segment's pages, or in local memory.
+    pub(crate) fn offset_of(&self, argument: usize) -> usize {
+        let (place, extent) = (self.places[argument], self.launch.arguments[argument].extent());
+        extent.map_or(place, |_| self.contents(place).start)
+    }
+
+    /// The pages of each segment, in a span that has no gaps.
+    pub(crate) fn pages<'m>(&self, mut span: &'m mut [u8]) -> Vec<&'m mut [u8]> {
+        self.segments.iter().filter_map(|segment| span.split_off_mut(..segment.pages.len())).collect()
     }
 
     /// The range, the table of the arguments' addresses, and their values.

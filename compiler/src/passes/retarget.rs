@@ -55,6 +55,14 @@ pub(crate) fn to_amdgcn<'c>(context: &'c Context, module: Module<'c>) -> Result<
     renumber(context, module, AMDGCN)
 }
 
+/// For a linked program whose pointers will become integers.
+pub(crate) fn to_one_space<'c>(
+    context: &'c Context,
+    module: Module<'c>,
+) -> Result<Module<'c>, Error> {
+    renumber(context, module, ONE_SPACE)
+}
+
 pub(crate) fn to_cpu<'c>(context: &'c Context, module: Module<'c>) -> Result<Module<'c>, Error> {
     let module = renumber(context, module, ONE_SPACE)?;
     // Clang takes any OpenCL C function for one that might hold a barrier, which stops vectorising.

@@ -1,7 +1,6 @@
 //! Runs kernels on the first NVIDIA GPU. Its driver compiles their PTX.
 
 mod ffi;
-mod grids;
 mod images;
 
 use std::cell::Cell;
@@ -13,11 +12,12 @@ use bytemuck::{Zeroable, bytes_of, pod_read_unaligned};
 use clforge_catalog::{Kernel, Parameter, ParameterKind, abi};
 
 use crate::memory::Plan;
-use crate::{Argument, Error, Launch};
+use crate::{Argument, Error, Launch, grids};
 
 const OLDEST: [i32; 2] = [7, 5];
 const MAX_THREADS: u64 = 1024;
 const MAX_DEPTH: u64 = 64;
+const MAX_BLOCKS: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
 
 thread_local! {
     /// The last launch's memory. Allocating takes far longer than most kernels do.
@@ -65,7 +65,7 @@ impl Program {
         plan.fill(
             base,
             &|index, level, _| images[&index].handles(level),
-            &mut pages(&plan, memory.bytes()),
+            &mut plan.pages(memory.bytes()),
         );
 
         let (grids, shared_bytes) = grids_of(kernel, &plan, base, memory.bytes())?;
@@ -77,7 +77,7 @@ impl Program {
             None => queue().map(|()| Duration::ZERO),
         })?;
 
-        let mut results = plan.results(&pages(&plan, memory.bytes()))?;
+        let mut results = plan.results(&plan.pages(memory.bytes()))?;
         SPARE.set(Some(memory));
         for (&index, levels) in
             images.iter().filter(|&(&index, _)| launch.arguments[index].is_read_back())
@@ -86,10 +86,6 @@ impl Program {
         }
         Ok((time, results))
     }
-}
-
-fn pages<'m>(plan: &Plan, mut span: &'m mut [u8]) -> Vec<&'m mut [u8]> {
-    plan.segments.iter().filter_map(|segment| span.split_off_mut(..segment.pages.len())).collect()
 }
 
 /// The grids, and the dynamic shared memory of each block. `span` has what a processor's launch function would read.
@@ -123,5 +119,5 @@ fn grids_of(
             parameters: [&values[..], &[bytes_of(&first).to_vec()]].concat(),
         }
     };
-    Ok((grids::cover(&range).into_iter().map(grid).collect(), range.local_memory_size as u32))
+    Ok((grids::cover(&range, MAX_BLOCKS).into_iter().map(grid).collect(), range.local_memory_size as u32))
 }

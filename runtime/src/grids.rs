@@ -1,15 +1,13 @@
-//! Covers a range with CUDA's grids, whose blocks have one size and a limited number.
+//! Covers a range with a GPU's grids, whose work-groups have one size and a limited number.
 
 use clforge_catalog::abi;
 
-const MAX_BLOCKS: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
-
 /// Along one dimension.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stretch {
-    pub(super) first_group: u64,
-    pub(super) groups: u32,
-    pub(super) size: u32,
+pub(crate) struct Stretch {
+    pub(crate) first_group: u64,
+    pub(crate) groups: u32,
+    pub(crate) size: u32,
 }
 
 fn stretches(global: u64, local: u64, most: u64) -> Vec<Stretch> {
@@ -23,9 +21,9 @@ fn stretches(global: u64, local: u64, most: u64) -> Vec<Stretch> {
         .collect()
 }
 
-pub(super) fn cover(range: &abi::Range) -> Vec<[Stretch; 3]> {
+pub(crate) fn cover(range: &abi::Range, most: [u64; 3]) -> Vec<[Stretch; 3]> {
     let [xs, ys, zs] =
-        [0, 1, 2].map(|d| stretches(range.global_size[d], range.local_size[d], MAX_BLOCKS[d]));
+        [0, 1, 2].map(|d| stretches(range.global_size[d], range.local_size[d], most[d]));
     let rows: Vec<_> = zs.iter().flat_map(|&z| ys.iter().map(move |&y| (y, z))).collect();
     rows.into_iter().flat_map(|(y, z)| xs.iter().map(move |&x| [x, y, z])).collect()
 }
