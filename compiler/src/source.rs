@@ -16,10 +16,10 @@ use crate::features::{EXTENSIONS, FEATURES};
 use crate::{Error, spirv};
 
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
-/// were before clang 22, as real kernels have them.
+/// were before clang 22, as real kernels have them. The lines are for errors that come after linking.
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
-    -Wno-unused-command-line-argument";
+    -Wno-unused-command-line-argument -gline-tables-only -fdebug-compilation-dir=.";
 
 /// A program, as a user has it.
 #[derive(Clone, Debug)]
@@ -168,6 +168,13 @@ impl SpirModule {
     }
 
     pub(crate) fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
+        let module = self.parse_with_lines(context)?;
+        module.strip_debug_info();
+        Ok(module)
+    }
+
+    /// The same, with whatever debug information it has.
+    pub(crate) fn parse_with_lines<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
         let (form, module) = match &self.ir {
             Ir::Text(text) => ("IR", clforge_ir::parse_text(context, text.as_bytes())),
             Ir::Bitcode(bytes) => ("bitcode", clforge_ir::parse_bitcode(context, bytes)),

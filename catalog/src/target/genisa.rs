@@ -1,7 +1,8 @@
 //! Intel's GPUs.
 
 use super::{Arch, Target};
-use crate::Overload;
+use crate::image::Access;
+use crate::{Overload, Type};
 
 pub(super) const GENISA: Target = Target {
     name: "genisa",
@@ -22,6 +23,14 @@ pub(super) const GENISA: Target = Target {
     is_main: false,
 };
 
-pub(super) fn lacks(_: &Overload) -> Option<&'static str> {
-    None
+pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
+    match overload.parameters[..] {
+        [_, Type::Sampler, _, _] if overload.name.starts_with("clforge_read_cube") => Some(
+            "a kernel cannot see which levels a sampler takes, so it cannot keep their filters on one face",
+        ),
+        [Type::Image(shape, Access::ReadWrite), _, _] if shape.is_multisample() => {
+            Some("IGC binds the image of a multisample read as a read-only one")
+        }
+        _ => None,
+    }
 }

@@ -1,5 +1,5 @@
 //! The model of Intel's GPUs.
 
 pub(super) fn source() -> String {
-    String::new()
+    [include_str!("arithmetic.cl"), include_str!("threads.cl"), include_str!("images.cl")].concat()
 }

@@ -1,0 +1,158 @@
+; The operations that IGC must see as its own builtins. Those for a volume pass all three coordinates as they are, so
+; they serve every type of image.
+
+declare i32 @__builtin_IB_get_local_id_x() memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_local_id_y() memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_local_id_z() memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_work_dim() memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_group_id(i32) memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_global_offset(i32) memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_global_size(i32) memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_local_size(i32) memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_enqueued_local_size(i32) memory(none) nounwind willreturn
+declare i32 @__builtin_IB_get_image_num_samples(i32) memory(none) nounwind willreturn
+declare void @__builtin_IB_write_3d_ui(i32, <4 x i32>, <4 x i32>, i32)
+declare <4 x float> @__builtin_IB_OCL_2darr_ldmcs(i32, <4 x i32>)
+declare <4 x i32> @__builtin_IB_OCL_2darr_ld2dmsui(i32, <4 x i32>, i32, <4 x float>)
+
+define internal i16 @narrow(ptr %builtin) alwaysinline {
+  %id = call i32 %builtin()
+  %short = trunc i32 %id to i16
+  ret i16 %short
+}
+
+define i16 @through.getLocalID.X() {
+  %id = call i16 @narrow(ptr @__builtin_IB_get_local_id_x)
+  ret i16 %id
+}
+
+define i16 @through.getLocalID.Y() {
+  %id = call i16 @narrow(ptr @__builtin_IB_get_local_id_y)
+  ret i16 %id
+}
+
+define i16 @through.getLocalID.Z() {
+  %id = call i16 @narrow(ptr @__builtin_IB_get_local_id_z)
+  ret i16 %id
+}
+
+define i32 @through.getWorkDim.i32() {
+  %count = call i32 @__builtin_IB_get_work_dim()
+  ret i32 %count
+}
+
+define internal <3 x i32> @each_dimension(ptr %builtin) alwaysinline {
+  %x = call i32 %builtin(i32 0)
+  %y = call i32 %builtin(i32 1)
+  %z = call i32 %builtin(i32 2)
+  %one = insertelement <3 x i32> zeroinitializer, i32 %x, i32 0
+  %two = insertelement <3 x i32> %one, i32 %y, i32 1
+  %all = insertelement <3 x i32> %two, i32 %z, i32 2
+  ret <3 x i32> %all
+}
+
+define <3 x i32> @through.getGlobalSize.v3i32() {
+  %all = call <3 x i32> @each_dimension(ptr @__builtin_IB_get_global_size)
+  ret <3 x i32> %all
+}
+
+define <3 x i32> @through.getLocalSize.v3i32() {
+  %all = call <3 x i32> @each_dimension(ptr @__builtin_IB_get_local_size)
+  ret <3 x i32> %all
+}
+
+define <3 x i32> @through.getEnqueuedLocalSize.v3i32() {
+  %all = call <3 x i32> @each_dimension(ptr @__builtin_IB_get_enqueued_local_size)
+  ret <3 x i32> %all
+}
+
+define <8 x i32> @through.getPayloadHeader.v8i32() {
+  %all = call <3 x i32> @each_dimension(ptr @__builtin_IB_get_global_offset)
+  %header = shufflevector <3 x i32> %all, <3 x i32> zeroinitializer,
+                          <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 3, i32 3, i32 3, i32 3>
+  ret <8 x i32> %header
+}
+
+define <8 x i32> @through.getR0.v8i32() {
+  %all = call <3 x i32> @each_dimension(ptr @__builtin_IB_get_group_id)
+  %r0 = shufflevector <3 x i32> %all, <3 x i32> zeroinitializer,
+                      <8 x i32> <i32 3, i32 0, i32 3, i32 3, i32 3, i32 3, i32 1, i32 2>
+  ret <8 x i32> %r0
+}
+
+define <4 x i32> @through.sampleinfoptr(i32 %image) {
+  %count = call i32 @__builtin_IB_get_image_num_samples(i32 %image)
+  %info = insertelement <4 x i32> zeroinitializer, i32 %count, i32 0
+  ret <4 x i32> %info
+}
+
+define internal <4 x i32> @ints(i32 %x, i32 %y, i32 %z) alwaysinline {
+  %one = insertelement <4 x i32> zeroinitializer, i32 %x, i32 0
+  %two = insertelement <4 x i32> %one, i32 %y, i32 1
+  %all = insertelement <4 x i32> %two, i32 %z, i32 2
+  ret <4 x i32> %all
+}
+
+define internal <4 x float> @floats(float %x, float %y, float %z) alwaysinline {
+  %one = insertelement <4 x float> zeroinitializer, float %x, i32 0
+  %two = insertelement <4 x float> %one, float %y, i32 1
+  %all = insertelement <4 x float> %two, float %z, i32 2
+  ret <4 x float> %all
+}
+
+define void @through.typedwrite(i32 %image, i32 %x, i32 %y, i32 %z, i32 %level,
+                                float %r, float %g, float %b, float %a) {
+  %at = call <4 x i32> @ints(i32 %x, i32 %y, i32 %z)
+  %rgb = call <4 x float> @floats(float %r, float %g, float %b)
+  %color = insertelement <4 x float> %rgb, float %a, i32 3
+  %bits = bitcast <4 x float> %color to <4 x i32>
+  call void @__builtin_IB_write_3d_ui(i32 %image, <4 x i32> %at, <4 x i32> %bits, i32 %level)
+  ret void
+}
+
+define <4 x float> @through.ldmcsptr.v4f32.i32(i32 %x, i32 %y, i32 %z, i32, i32 %image, i32, i32, i32) {
+  %at = call <4 x i32> @ints(i32 %x, i32 %y, i32 %z)
+  %mcs = call <4 x float> @__builtin_IB_OCL_2darr_ldmcs(i32 %image, <4 x i32> %at)
+  ret <4 x float> %mcs
+}
+
+; For each type of colour.
+
+declare <4 x {T}> @__builtin_IB_OCL_3d_ld{ui}(i32, <4 x i32>, i32)
+declare <4 x {T}> @__builtin_IB_OCL_3d_sample_l{ui}(i32, i32, <4 x float>, float)
+declare <4 x {T}> @__builtin_IB_OCL_3d_sample_d{ui}(i32, i32, <4 x float>, <4 x float>, <4 x float>)
+
+define <4 x {T}> @through.ldptr.{suffix}(i32 %x, i32 %y, i32 %level, i32 %z, i32 %image, i32, i32, i32) {
+  %at = call <4 x i32> @ints(i32 %x, i32 %y, i32 %z)
+  %color = call <4 x {T}> @__builtin_IB_OCL_3d_ld{ui}(i32 %image, <4 x i32> %at, i32 %level)
+  ret <4 x {T}> %color
+}
+
+; IGC gives its builtin for floats a result of the wrong type.
+define <4 x {T}> @through.ldmsptr.{suffix}(i32 %sample, i32 %low, i32 %high, i32 %x, i32 %y, i32 %z, i32,
+                                           i32 %image, i32, i32, i32) {
+  %at = call <4 x i32> @ints(i32 %x, i32 %y, i32 %z)
+  %words = call <4 x i32> @ints(i32 %low, i32 %high, i32 0)
+  %mcs = bitcast <4 x i32> %words to <4 x float>
+  %bits = call <4 x i32> @__builtin_IB_OCL_2darr_ld2dmsui(i32 %image, <4 x i32> %at, i32 %sample, <4 x float> %mcs)
+  %color = bitcast <4 x i32> %bits to <4 x {T}>
+  ret <4 x {T}> %color
+}
+
+define <4 x {T}> @through.sampleLptr.{suffix}.f32(float %lod, float %u, float %v, float %r, float,
+                                                  i32 %image, i32 %sampler, i32, i32, i32) {
+  %at = call <4 x float> @floats(float %u, float %v, float %r)
+  %color = call <4 x {T}> @__builtin_IB_OCL_3d_sample_l{ui}(i32 %image, i32 %sampler, <4 x float> %at, float %lod)
+  ret <4 x {T}> %color
+}
+
+define <4 x {T}> @through.sampleDptr.{suffix}.f32(float %u, float %ux, float %uy, float %v, float %vx, float %vy,
+                                                  float %r, float %rx, float %ry, float, float,
+                                                  i32 %image, i32 %sampler, i32, i32, i32) {
+  %at = call <4 x float> @floats(float %u, float %v, float %r)
+  %dx = call <4 x float> @floats(float %ux, float %vx, float %rx)
+  %dy = call <4 x float> @floats(float %uy, float %vy, float %ry)
+  %color = call <4 x {T}> @__builtin_IB_OCL_3d_sample_d{ui}(i32 %image, i32 %sampler, <4 x float> %at,
+                                                            <4 x float> %dx, <4 x float> %dy)
+  ret <4 x {T}> %color
+}
