@@ -38,3 +38,15 @@ pub(super) fn copy_metadata(from: FunctionValue, to: FunctionValue) {
         LLVMDisposeValueMetadataEntries(entries);
     }
 }
+
+/// Attaches a node that holds one int. As a value, which is all that inkwell has, that would be the int itself.
+pub(super) fn attach_number(function: FunctionValue, kind: &str, number: u32) {
+    let context = function.get_type().get_context();
+    let number = context.i32_type().const_int(number.into(), false);
+    // SAFETY: the node has the one operand that is passed, and both belong to the function's context.
+    unsafe {
+        let mut operand = LLVMValueAsMetadata(number.as_value_ref());
+        let node = LLVMMDNodeInContext2(context.raw(), &mut operand, 1);
+        LLVMGlobalSetMetadata(function.as_value_ref(), context.get_kind_id(kind), node);
+    }
+}

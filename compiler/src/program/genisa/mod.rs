@@ -100,6 +100,12 @@ fn lower<'c>(
     let builtins = job.link(&program)?;
     program.module = trace::to_pointers(context, program.module, spir)?;
     let kernels = job.signatures(&program)?;
+    // The calls that clforge itself has added do not yet have SPIR's convention.
+    for (_, call) in program.module.get_functions().flat_map(calls) {
+        if let Some(callee) = call.get_called_fn_value() {
+            call.set_call_convention(callee.get_call_conventions());
+        }
+    }
 
     let Program { module, kernel_names, .. } = program;
     let entries: HashSet<_> = kernel_names.iter().map(|name| linkage::own_symbol(name)).collect();
@@ -155,16 +161,14 @@ fn check_fences(module: &Module, spir: &SpirModule) -> Result<(), Error> {
 
 /// IGC would choose how many lanes a thread has, where the library counts on the size of a sub-group.
 fn finish_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
-    let (context, function) = (module.get_context(), own_function(module, &kernel.name)?);
+    let function = own_function(module, &kernel.name)?;
     remove_attribute(function, "alwaysinline");
     let sees_lanes = |symbol: String| {
         let stem = symbol.strip_prefix(INTRINSIC).unwrap_or_default();
         ["Wave", "wave", "simdLaneId"].iter().any(|start| stem.starts_with(start))
     };
     if crate::passes::reachable([function]).into_iter().map(name).any(sees_lanes) {
-        let size = context.i32_type().const_int(abi::SUB_GROUP_SIZE.into(), false);
-        let kind = context.get_kind_id("intel_reqd_sub_group_size");
-        function.as_global_value().set_metadata(context.metadata_node(&[size.into()]), kind);
+        ffi::attach_number(function, "intel_reqd_sub_group_size", abi::SUB_GROUP_SIZE);
     }
     Ok(())
 }
