@@ -16,7 +16,7 @@ pub(crate) mod relax;
 pub(crate) mod retarget;
 pub(crate) mod scratch;
 pub(crate) mod signature;
-mod stand_in;
+pub(crate) mod stand_in;
 pub(crate) mod stock;
 pub(crate) mod translated;
 pub(crate) mod widen;

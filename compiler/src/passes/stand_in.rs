@@ -66,7 +66,7 @@ fn convert<'c>(
 }
 
 /// `own` is the function that [`find`] gave, in a module that has not been linked yet.
-pub(super) fn replace_calls<'c>(
+pub(crate) fn replace_calls<'c>(
     module: &Module<'c>,
     intrinsic: FunctionValue<'c>,
     own: FunctionValue<'c>,

@@ -99,11 +99,10 @@ impl<'a, 'c> Job<'a, 'c> {
     }
 
     fn prepare(&self, spir: &SpirModule) -> Result<Program<'c>, Error> {
-        let module = spir.parse(self.context)?;
         // Only on genisa can an error, which should name its line, come after this.
-        if self.options.target.arch != Arch::GenIsa {
-            module.strip_debug_info();
-        }
+        let is_genisa = self.options.target.arch == Arch::GenIsa;
+        let parse = if is_genisa { SpirModule::parse_with_lines } else { SpirModule::parse };
+        let module = parse(spir, self.context)?;
         // Until it is renumbered, a program would have pointers of 32 bits under AMD's data layout.
         let spir =
             (self.options.target.arch == Arch::Amdgcn).then(Machine::for_spir).transpose()?;
@@ -119,9 +118,9 @@ impl<'a, 'c> Job<'a, 'c> {
         if self.has_promises() {
             relax::to_fast_tier(&module);
         }
-        // SPIR-V has its own printf.
-        let prints =
-            self.options.target.arch != Arch::SpirV && print::pack_arguments(&module, machine)?;
+        // SPIR-V has its own printf, and IGC takes that one.
+        let has_own_printf = is_genisa || self.options.target.arch == Arch::SpirV;
+        let prints = !has_own_printf && print::pack_arguments(&module, machine)?;
         Ok(Program { module, kernel_names, prints })
     }
 

@@ -11,7 +11,9 @@ const generic struct clforge_work_item *__clforge_work_item(void);
 const private struct clforge_work_item *__clforge_work_item(void);
 #endif
 
+#ifndef ITEM
 #define ITEM (*__clforge_work_item())
+#endif
 
 // Each of these is for d < 3.
 #ifdef GPU

@@ -35,9 +35,7 @@ pub(super) fn expand<'c>(build: &Before<'c>, call: Value<'c>) -> Result<(), Erro
     let is_selected =
         SELECTED.split(' ').any(|name| name == stem) && !involves(call, widths::is_odd);
     let is_on_half_bits = ["fabs", "copysign"].contains(&&*stem) && call.ty().bits() == Some(16);
-    if (is_selected && !is_on_half_bits)
-        || matches!(stem.split('.').next(), Some("spv" | "genx"))
-    {
+    if (is_selected && !is_on_half_bits) || matches!(stem.split('.').next(), Some("spv" | "genx")) {
         return Ok(());
     }
     let mut operands = call.operands();

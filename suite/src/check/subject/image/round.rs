@@ -115,7 +115,14 @@ impl<'a> Calls<'a> {
             )
             .into_iter()
             .flatten();
+            // A whole unit applies the sampler's least level of detail to a read that names no level too.
+            let is_raised = call.len() == 1
+                && !matches!(self.signature.operation, Operation::Gather(_))
+                && sampler.is_some_and(|sampler| sampler.lod_range[0] > 0);
             let answers = answers.map(|answer| match unit {
+                Some(ImageUnit::Whole) if is_raised => {
+                    Answer { promised: f64::INFINITY, specified: f64::INFINITY, ..answer }
+                }
                 Some(ImageUnit::Whole) => Answer { promised: f64::INFINITY, ..answer },
                 _ => answer,
             });

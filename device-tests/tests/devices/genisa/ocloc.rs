@@ -1,0 +1,251 @@
+//! Holds clforge's lowering to that of Intel's own compiler.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use clforge_catalog::image::Sampler;
+use clforge_compiler::{Emit, Options};
+use clforge_toolchain::Tool;
+use libtest_mimic::{Completion, Failed, Trial};
+use regex::Regex;
+
+use super::calls::{self, Call};
+use super::{compile, genisa, header, ir};
+use crate::{codegen, is_deep};
+
+pub fn trials() -> Vec<Trial> {
+    let trial = |name: &str, test: fn(&Ocloc) -> Result<(), Failed>| {
+        Trial::ignorable_test(format!("genisa::ocloc::{name}"), move || {
+            match Tool::find("ocloc", "CLFORGE_OCLOC", &["ocloc".into()]) {
+                Ok(tool) => test(&Ocloc(tool)).map(|()| Completion::Completed),
+                Err(error) => Ok(Completion::ignored_with(error.to_string())),
+            }
+        })
+    };
+    vec![
+        trial("resolves_each_builtin_alike", resolves_alike),
+        trial("binds_alike", binds_alike),
+        trial("picks_the_same_intrinsics_for_opencl_builtins", picks_alike),
+        trial("finds_the_same_calls_in_the_spirv", reads_spirv_alike),
+        trial("builds_the_spirv", builds),
+    ]
+}
+
+struct Ocloc(Tool);
+
+struct Built {
+    /// IGC's IR, just after it has resolved its builtins.
+    ir: String,
+    /// The GPU's program, or else what ocloc said.
+    binary: Result<Vec<u8>, String>,
+}
+
+impl Ocloc {
+    /// Skylake has doubles and the video unit, and Tiger Lake has dp4a.
+    fn device(input: &[u8]) -> &'static str {
+        if input.windows(12).any(|text| text == b"GenISA.dp4a.") { "tgllp" } else { "skl" }
+    }
+
+    fn run(&self, input: &[u8], options: &[&str], dumps: bool) -> Result<Built, Failed> {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("in"), input)?;
+        let mut command = Command::new(&self.0.path);
+        command.current_dir(&folder).args(["compile", "-file", "in", "-device", Self::device(input)]);
+        if dumps {
+            command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.path());
+        }
+        let output = command.args(["-output", "out", "-output_no_suffix"]).args(options).output()?;
+        let mut ir = String::new();
+        for file in crate::cases::files_in(folder.path()) {
+            if file.to_string_lossy().ends_with("_afterUnification.ll") {
+                ir = fs::read_to_string(file)?;
+            }
+        }
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if dumps && ir.is_empty() {
+            return Err(format!("ocloc dumped nothing: {log}").into());
+        }
+        let binary = fs::read(folder.path().join("out")).ok();
+        let is_clean = output.status.success() && !log.contains("error") && !log.contains("undefined");
+        Ok(Built { ir, binary: binary.filter(|_| is_clean).ok_or(log) })
+    }
+
+    fn ir_of(&self, source: &str) -> Result<String, Failed> {
+        Ok(self.run(source.as_bytes(), &["-options", "-cl-std=CL2.0"], true)?.ir)
+    }
+
+    fn build(&self, spirv: &[u8], dumps: bool) -> Result<String, Failed> {
+        let Built { ir, binary } = self.run(spirv, &["-spirv_input"], dumps)?;
+        assert!(binary?.starts_with(b"\x7fELF"));
+        Ok(ir)
+    }
+}
+
+/// IGC's calls, with the pointers of LLVM 22, and with the faults of its resolver mended.
+fn mended(calls: &[Call]) -> Vec<Call> {
+    let typed_bytes = Regex::new(r"\.(p\d)i8").unwrap();
+    let through_image = Regex::new(r"\.(p\d+)p1[\w.]+?(\.p\d+i32)?$").unwrap();
+    let mend = |call: &Call| {
+        let Call { mut callee, operands } = call.clone();
+        if callee.starts_with("llvm.memcpy") {
+            callee = typed_bytes.replace_all(&callee, ".$1").into();
+        }
+        // It passes the image of a gradient or a multisample read as a pointer to a pointer.
+        callee = through_image.replace(&callee, ".${1}f32$2").into();
+        // It names this after an offset, in place of the image.
+        if let Some(stem) = callee.strip_suffix(".i32").filter(|stem| stem.contains("ldmcsptr")) {
+            callee = format!("{stem}.p{}f32", operands[4].replace(|c: char| !c.is_ascii_digit(), ""));
+        }
+        Call { callee, operands }
+    };
+    // The pointer that this gives is a null one by now.
+    calls.iter().filter(|call| !call.callee.contains("GetBufferPtr")).map(mend).collect()
+}
+
+/// Names, suffixes and operands.
+fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
+    // IGC passes the image of the first unbound, and resolves the casts to arithmetic on addresses.
+    const OTHERWISE: [&str; 4] = ["samplepos", "to_local", "to_private", "memcpy_private_to_constant"];
+    let mut builtins = header::builtins()?;
+    builtins.retain(|builtin| !OTHERWISE.contains(&builtin.name.as_str()));
+    let mut differences = Vec::new();
+    for batch in builtins.chunks(1000) {
+        let source = header::text() + &batch.iter().map(header::Builtin::kernel).collect::<String>();
+        let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+        for name in batch.iter().map(|builtin| format!("k_{}", builtin.name)) {
+            let (ours, mut theirs) = (&ours[&name], mended(&theirs[&name]));
+            // It gives the read of floats a result of ints.
+            if name.ends_with("ld2dms") {
+                theirs[0].callee = theirs[0].callee.replace("v4i32", "v4f32");
+            }
+            if ours.is_empty() || *ours != theirs {
+                differences.push(format!("{name}:\n  ours {ours:?}\n  IGC's {theirs:?}\n"));
+            }
+        }
+    }
+    if differences.is_empty() { Ok(()) } else { Err(differences.concat().into()) }
+}
+
+/// Images of several types and accesses among buffers, and each constant sampler twice.
+fn bound_kernel() -> String {
+    let read = |(index, sampler): (usize, Sampler)| {
+        format!(
+            "const sampler_t s{index} = {}; out[{}] = __builtin_IB_OCL_2d_sample_l(plane, s{index}, {index}, 0);",
+            sampler.bits() as u8,
+            index + 5
+        )
+    };
+    let constants: String = Sampler::all().chain(Sampler::all()).enumerate().map(read).collect();
+    header::text()
+        + "kernel void k(image3d_t volume, write_only image2d_array_t layers, image2d_array_t stack, sampler_t first,
+                         constant int *unused, image2d_t plane, write_only image1d_t line, image2d_t other,
+                         global float4 *out, sampler_t second, local int *shared, image1d_array_t rows) {
+             out[0] = __builtin_IB_OCL_3d_sample_l(volume, second, 1, 2);
+             out[1] = __builtin_IB_OCL_2darr_sample_l(stack, first, 3, 4);
+             out[2] = __builtin_IB_OCL_2d_ld(other, 5, 6);
+             out[3] = __builtin_IB_OCL_1darr_ld(rows, 7, 8);
+             __builtin_IB_write_2darr_ui(layers, 9, 10, 11);
+             __builtin_IB_write_1d_ui(line, 12, 13, 14);"
+        + &constants
+        + "}"
+}
+
+fn binds_alike(ocloc: &Ocloc) -> Result<(), Failed> {
+    let (ours, theirs) = (ir(&bound_kernel())?, ocloc.ir_of(&bound_kernel())?);
+    assert_eq!(calls::of_kernels(&ours)["k"], mended(&calls::of_kernels(&theirs)["k"]));
+
+    // Nodes that are alike are written once, so each field is found through its number.
+    let node = |ir: &str, number: &str| {
+        let line = ir.lines().find_map(|line| line.strip_prefix(&format!("{number} = !{{")));
+        Vec::from_iter(line.unwrap().trim_end_matches('}').split(", ").map(String::from))
+    };
+    let list = Regex::new(r"!clforge.constant_samplers (!\d+)")?.captures(&ours).ok_or("no samplers")?;
+    let described: Vec<_> = node(&ours, &list[1]).iter().map(|row| node(&ours, row)).collect();
+    let entry = Regex::new(r#"(!\d+) = !\{!"inlineSamplersMDVec"#)?;
+    let expected = entry.captures_iter(&theirs).map(|found| {
+        let fields: Vec<_> = node(&theirs, &found[1])[1..].iter().map(|field| node(&theirs, field)).collect();
+        ["index", "m_Value", "addressMode", "TCXAddressMode", "MagFilterType", "NormalizedCoords"]
+            .map(|name| fields.iter().find(|field| field[0] == format!("!\"{name}\"")).unwrap()[1].clone())
+    });
+    assert_eq!(described, expected.collect::<Vec<_>>());
+    assert_eq!(described.len(), Sampler::all().count());
+    Ok(())
+}
+
+/// IGC's library has its own workarounds, so its calls need only include ours, with the same constant operands.
+fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
+    const STATEMENTS: [&str; 20] = [
+        "*f = convert_float_rtp(*i)",
+        "*f = convert_float_rtn(*(global uint *)i)",
+        "*f = convert_float_rtz(*d)",
+        "*d = convert_double_rtp(*(global long *)i)",
+        "*i = convert_int_rtn(*d)",
+        "*i = convert_uint_rte(*d)",
+        "vstore_half_rtp(*f, 0, (global half *)i)",
+        "*f = rint(*f)",
+        "*i = atomic_add(i, 3)",
+        "*i = atomic_min(i, 3)",
+        "*i = atomic_max((global uint *)i, 3)",
+        "*i = atomic_xor(l, 3)",
+        "*i = atomic_xchg(l, 3)",
+        "*i = atomic_cmpxchg(i, 3, 4)",
+        "*i = atom_add((global long *)i, 3)",
+        "*i = atom_max((global ulong *)i, 3)",
+        "*l = 1; barrier(CLK_LOCAL_MEM_FENCE); *i = l[1]",
+        "*f = read_imagef(plane, (int2)(*i, i[1])).x",
+        "*f = read_imagef(plane, sampler, vload2(0, f)).x",
+        "write_imagef(volume, vload4(0, i), vload4(0, f))",
+    ];
+    let kernel = |(index, statement)| {
+        format!(
+            "kernel void k{index}(global float *f, global double *d, global int *i, local int *l, image2d_t plane,
+                                  sampler_t sampler, write_only image3d_t volume) {{ {statement}; }}\n"
+        )
+    };
+    let source: String = STATEMENTS.iter().enumerate().map(kernel).collect();
+    let source = format!("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n{source}");
+    let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+    let mut differences = String::new();
+    for (index, statement) in STATEMENTS.iter().enumerate() {
+        let name = format!("k{index}");
+        let (ours, theirs) = (of_genisa(&ours[&name]), of_genisa(&theirs[&name]));
+        if ours.is_empty() || !ours.is_subset(&theirs) {
+            differences += &format!("{statement}:\n  ours {ours:?}\n  IGC's {theirs:?}\n");
+        }
+    }
+    if differences.is_empty() { Ok(()) } else { Err(differences.into()) }
+}
+
+fn of_genisa(calls: &[Call]) -> BTreeSet<Call> {
+    mended(calls).into_iter().filter(|call| call.callee.contains("GenISA")).collect()
+}
+
+/// The model runs the IR, and a GPU what IGC makes of the SPIR-V.
+fn reads_spirv_alike(ocloc: &Ocloc) -> Result<(), Failed> {
+    let builtins = header::builtins()?;
+    let has_an_image = |name: &str| name.starts_with("OCL_") || name.starts_with("write_");
+    let kernels = builtins.iter().filter(|builtin| has_an_image(&builtin.name));
+    let source = bound_kernel() + &kernels.map(header::Builtin::kernel).collect::<String>();
+    let theirs = calls::of_kernels(&ocloc.build(&compile(&source, Emit::Object)?, true)?);
+    for (name, ours) in calls::of_kernels(&ir(&source)?) {
+        let mut theirs = mended(&theirs[&name]);
+        // The SPIR-V reads the bits of floats as ints.
+        if name.ends_with("ld2dms") {
+            theirs[0].callee = theirs[0].callee.replace("v4i32", "v4f32");
+        }
+        assert_eq!(ours, theirs, "{name}");
+    }
+    Ok(())
+}
+
+fn builds(ocloc: &Ocloc) -> Result<(), Failed> {
+    let mut count = 0;
+    codegen::for_each_program(Options::new(genisa()), |artifact| {
+        count += 1;
+        if is_deep() || count % 4 == 1 {
+            ocloc.build(&artifact.code, false)?;
+        }
+        Ok(())
+    })
+}
