@@ -116,8 +116,8 @@ CLFORGE_WAVES(int)
 CLFORGE_WAVES(uint)
 CLFORGE_WAVES(float)
 
-// Only vulkan has the rest. Each buffer argument has an atomic counter beside it. The first of these
-// gives the count from before its step, and the second that after it.
+// Only vulkan has the rest. Each buffer argument has an atomic counter beside it. The first of
+// these gives the count from before its step, and the second that after it.
 uint clforge_counter_increment(const global void *buffer);
 uint clforge_counter_decrement(const global void *buffer);
 // Increments a counter of the launch's own.

@@ -3,10 +3,10 @@
 use crate::{Kernel, Parameter, ParameterKind, abi};
 
 /// Why other images, and samplers, are lacking.
-pub const ONLY_TYPED_BUFFERS: &str =
-    "the only images that LLVM 22's Vulkan intrinsics read and write are typed buffers (image1d_buffer_t)";
+pub const ONLY_TYPED_BUFFERS: &str = "the only images that LLVM 22's Vulkan intrinsics read and write are typed buffers (image1d_buffer_t)";
 /// Why atomics of 16 and 64 bits are.
-pub const ONLY_ATOMIC_WORDS: &str = "memory is arrays of 32-bit words there, and only a word is atomic";
+pub const ONLY_ATOMIC_WORDS: &str =
+    "memory is arrays of 32-bit words there, and only a word is atomic";
 
 /// The descriptor set in which a buffer or a typed buffer has its parameter's index as its binding.
 pub const ARGUMENT_SET: u32 = 0;

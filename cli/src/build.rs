@@ -37,8 +37,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     };
     let mut built = Vec::new();
     for target in targets {
-        let bar = progress(format!("building {target}"), Distribution::steps() as u64);
-        let library = Distribution::build(&Build::new(target)?, || bar.inc(1))?;
+        let build = Build::new(target)?;
+        let bar = progress(format!("building {target}"), Distribution::steps(&build) as u64);
+        let library = Distribution::build(&build, || bar.inc(1))?;
         let folder = arguments.out.join(target.name);
         library.write(&folder)?;
         let (defined, in_scope) = (library.manifest.defined, library.manifest.in_scope);

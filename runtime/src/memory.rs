@@ -127,7 +127,10 @@ impl<'a> Plan<'a> {
 
     /// The pages of each segment, in a span that has no gaps.
     pub(crate) fn pages<'m>(&self, mut span: &'m mut [u8]) -> Vec<&'m mut [u8]> {
-        self.segments.iter().filter_map(|segment| span.split_off_mut(..segment.pages.len())).collect()
+        self.segments
+            .iter()
+            .filter_map(|segment| span.split_off_mut(..segment.pages.len()))
+            .collect()
     }
 
     /// The range, the table of the arguments' addresses, and their values.

@@ -32,9 +32,9 @@ pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
             Some(ONLY_TYPED_BUFFERS)
         }
         Family::Atomic if !first.is_none_or(is_word) => Some(ONLY_ATOMIC_WORDS),
-        Family::SubGroup => {
-            Some("a sub-group has 16 work-items, and a wave has the device's own number: use clforge_wave_*")
-        }
+        Family::SubGroup => Some(
+            "a sub-group has 16 work-items, and a wave has the device's own number: use clforge_wave_*",
+        ),
         _ => None,
     }
 }

@@ -63,8 +63,8 @@ pub struct Distribution {
 
 impl Distribution {
     /// How often [`Self::build`] reports progress.
-    pub fn steps() -> usize {
-        Unit::all().len()
+    pub fn steps(build: &Build) -> usize {
+        build.units().len()
     }
 
     /// Builds every shard that the cache lacks, on all cores, and links them.

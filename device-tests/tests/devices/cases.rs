@@ -34,6 +34,15 @@ pub fn run_on(
     strictness: Strictness,
 ) -> Result<Vec<FileResult>, Failed> {
     let devices = targets.into_iter().map(Device::open).collect::<Result<_, _>>()?;
+    run_on_devices(devices, files, inlining, strictness)
+}
+
+pub fn run_on_devices(
+    devices: Vec<Device>,
+    files: &[PathBuf],
+    inlining: Inlining,
+    strictness: Strictness,
+) -> Result<Vec<FileResult>, Failed> {
     let runner = Runner {
         devices,
         library: LibraryChoice::Own,

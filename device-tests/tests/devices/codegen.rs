@@ -2,23 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use clforge_catalog::{Artifact, Catalog, Target};
+use clforge_catalog::{Artifact, Catalog};
 use clforge_compiler::{Options, Source};
 use clforge_harness::check::{Check, Probe};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::Failed;
 
 use crate::{is_deep, sample_for};
-
-/// Those of AMD and NVIDIA run in the tests of their assemblers.
-pub fn trials() -> Vec<Trial> {
-    let trial = |name| {
-        Trial::test(format!("codegen::{name}"), move || {
-            for_each_program(Options::new(Target::named(name)?), |_| Ok(()))
-        })
-    };
-    ["spirv64", "vulkan", "genisa"].map(trial).into()
-}
 
 /// Compiles a kernel for each claimed overload, or for a sample of them, and gives `inspect` the programs.
 pub fn for_each_program(

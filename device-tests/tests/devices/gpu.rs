@@ -7,15 +7,16 @@ use clforge_catalog::image::{
     ChannelOrder, ChannelType, Filter, Layout, PixelFormat, Sampler, Shape,
 };
 use clforge_catalog::{Scalar, Target};
-use clforge_compiler::{Inlining, Library, Options, Source, compile};
+use clforge_compiler::{Inlining, Options, Source};
 use clforge_harness::Device;
-use clforge_harness::check::{Check, Probe};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use clforge_toolchain::Tool;
 use libtest_mimic::{Completion, Failed, Trial};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use crate::codegen::for_each_program;
 
 pub fn trials() -> Vec<Trial> {
     vec![
@@ -24,30 +25,17 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-/// A part of every family.
 fn assembles() -> Result<Completion, Failed> {
     let ptxas = match Tool::find("ptxas", "CLFORGE_PTXAS", &["ptxas".into()]) {
         Ok(ptxas) => ptxas,
         Err(error) => return Ok(Completion::ignored_with(error.to_string())),
     };
-    let sample = Check { quick: true, shard: "1/3".parse()?, ..Check::default() }.programs()?;
     let file = tempfile::NamedTempFile::new()?;
-    for probes in sample {
-        let spir = Source::new("sample.cl", Probe::by_symbol(&probes))
-            .to_spir(&["-cl-std=CL3.0".into()])?
-            .module;
-        std::fs::write(
-            &file,
-            compile(&spir, &Library::Own, &Options::new(Target::named("nvptx64")?))?.code,
-        )?;
-        ptxas.run(
-            ["-arch=sm_75", "-O0", "-o", "/dev/null"]
-                .map(Path::new)
-                .into_iter()
-                .chain([file.path()]),
-            b"",
-        )?;
-    }
+    for_each_program(Options::new(Target::named("nvptx64")?), |artifact| {
+        std::fs::write(&file, &artifact.code)?;
+        let options = ["-arch=sm_75", "-O0", "-o", "/dev/null"].map(Path::new);
+        Ok(ptxas.run(options.into_iter().chain([file.path()]), b"").map(drop)?)
+    })?;
     Ok(Completion::Completed)
 }
 

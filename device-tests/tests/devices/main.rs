@@ -65,7 +65,6 @@ fn main() -> ExitCode {
         abi::trials(),
         builtins::trials(),
         cases::trials(),
-        codegen::trials(),
         gpu::trials(),
         images::trials(),
         piglit::trials(),

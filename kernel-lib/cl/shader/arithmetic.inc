@@ -61,9 +61,7 @@ SHADER void OF(faceforward, float)(CALLERS float4 *v) {
   v[0] = inner(v[1], v[2]) < 0 ? v[0] : -v[0];
 }
 
-SHADER void OF(unpack_half2, float)(CALLERS float4 *v) {
-  v[0] = half_to_float(AS(half4, v[0].xy));
-}
+SHADER void OF(unpack_half2, float)(CALLERS float4 *v) { v[0] = half_to_float(AS(half4, v[0].xy)); }
 
 INTERNAL uint wrapped_inner(uint4 a, uint4 b) { return __builtin_reduce_add(a * b); }
 

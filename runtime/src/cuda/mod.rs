@@ -119,5 +119,8 @@ fn grids_of(
             parameters: [&values[..], &[bytes_of(&first).to_vec()]].concat(),
         }
     };
-    Ok((grids::cover(&range, MAX_BLOCKS).into_iter().map(grid).collect(), range.local_memory_size as u32))
+    Ok((
+        grids::cover(&range, MAX_BLOCKS).into_iter().map(grid).collect(),
+        range.local_memory_size as u32,
+    ))
 }

@@ -31,7 +31,8 @@ extern "system" fn keep_message(
 ) -> vk::Bool32 {
     // SAFETY: the loader passes a message that lives for the length of this call.
     if let Some(message) = unsafe { (*data).message_as_c_str() } {
-        *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner) += &format!("\n{}", message.to_string_lossy());
+        *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner) +=
+            &format!("\n{}", message.to_string_lossy());
     }
     vk::FALSE
 }
@@ -51,7 +52,8 @@ impl Gpu {
     /// The first device that has all that a kernel may need.
     pub(super) fn find() -> Result<Self, String> {
         // SAFETY: the loader is the system's, and stays loaded.
-        let loader = unsafe { ash::Entry::load() }.map_err(|cause| format!("there is no Vulkan loader: {cause}"))?;
+        let loader = unsafe { ash::Entry::load() }
+            .map_err(|cause| format!("there is no Vulkan loader: {cause}"))?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
         let no_driver = |result| format!("there is no Vulkan driver ({result:?})");
         // SAFETY: the description outlives the call, and the instance is never destroyed.
@@ -65,9 +67,14 @@ impl Gpu {
             use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
             let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
-                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::GENERAL | vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .message_type(
+                    vk::DebugUtilsMessageTypeFlagsEXT::GENERAL
+                        | vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION,
+                )
                 .pfn_user_callback(Some(keep_message));
-            debug_utils::Instance::new(&loader, &instance).create_debug_utils_messenger(&listener, None).map_err(no_driver)?;
+            debug_utils::Instance::new(&loader, &instance)
+                .create_debug_utils_messenger(&listener, None)
+                .map_err(no_driver)?;
             devices.into_iter().find_map(|physical| Self::open(&loader, &instance, physical)).ok_or_else(|| {
                 "no device has Vulkan 1.2 with integers of 8, 16 and 64 bits, halves and doubles".into()
             })
@@ -75,7 +82,11 @@ impl Gpu {
     }
 
     /// `physical` must be a device of the instance.
-    unsafe fn open(loader: &ash::Entry, instance: &ash::Instance, physical: vk::PhysicalDevice) -> Option<Self> {
+    unsafe fn open(
+        loader: &ash::Entry,
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+    ) -> Option<Self> {
         // SAFETY: the caller vouches for the device. Creation fails if a feature is missing.
         unsafe {
             let properties = instance.get_physical_device_properties(physical);
@@ -83,15 +94,22 @@ impl Gpu {
                 return None;
             }
             let families = instance.get_physical_device_queue_family_properties(physical);
-            let family = families.iter().position(|each| each.queue_flags.contains(vk::QueueFlags::COMPUTE))? as u32;
-            let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+            let family = families
+                .iter()
+                .position(|each| each.queue_flags.contains(vk::QueueFlags::COMPUTE))?
+                as u32;
+            let queues = [vk::DeviceQueueCreateInfo::default()
+                .queue_family_index(family)
+                .queue_priorities(&[1.0])];
             let features = vk::PhysicalDeviceFeatures::default()
                 .robust_buffer_access(true)
                 .shader_float64(true)
                 .shader_int16(true)
                 .shader_int64(true)
                 .shader_storage_image_extended_formats(true);
-            let mut newer = vk::PhysicalDeviceVulkan12Features::default().shader_float16(true).shader_int8(true);
+            let mut newer = vk::PhysicalDeviceVulkan12Features::default()
+                .shader_float16(true)
+                .shader_int8(true);
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_features(&features)
@@ -120,7 +138,11 @@ struct Owned<T: Copy> {
 }
 
 impl<T: Copy> Owned<T> {
-    fn new(gpu: &'static Gpu, created: Result<T, vk::Result>, destroy: Destroy<T>) -> Result<Self, Error> {
+    fn new(
+        gpu: &'static Gpu,
+        created: Result<T, vk::Result>,
+        destroy: Destroy<T>,
+    ) -> Result<Self, Error> {
         Ok(Self { gpu, handle: created.map_err(failed)?, destroy })
     }
 }
@@ -142,21 +164,30 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(gpu: &'static Gpu, size: usize) -> Result<Self, Error> {
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::STORAGE_TEXEL_BUFFER;
+        let usage =
+            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::STORAGE_TEXEL_BUFFER;
         let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        let (device, info) = (&gpu.device, vk::BufferCreateInfo::default().size(size as u64).usage(usage));
+        let (device, info) =
+            (&gpu.device, vk::BufferCreateInfo::default().size(size as u64).usage(usage));
         // SAFETY: the memory has a type and a size that the buffer asks for, and all of it is mapped.
         unsafe {
-            let buffer = Owned::new(gpu, device.create_buffer(&info, None), ash::Device::destroy_buffer)?;
+            let buffer =
+                Owned::new(gpu, device.create_buffer(&info, None), ash::Device::destroy_buffer)?;
             let needs = device.get_buffer_memory_requirements(buffer.handle);
             let kind = (0..).zip(gpu.memory.memory_types_as_slice()).find(|&(index, kind)| {
                 needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(shared)
             });
-            let (kind, _): (u32, _) = kind.ok_or_else(|| failed(vk::Result::ERROR_MEMORY_MAP_FAILED))?;
-            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
-            let memory = Owned::new(gpu, device.allocate_memory(&info, None), ash::Device::free_memory)?;
+            let (kind, _): (u32, _) =
+                kind.ok_or_else(|| failed(vk::Result::ERROR_MEMORY_MAP_FAILED))?;
+            let info = vk::MemoryAllocateInfo::default()
+                .allocation_size(needs.size)
+                .memory_type_index(kind);
+            let memory =
+                Owned::new(gpu, device.allocate_memory(&info, None), ash::Device::free_memory)?;
             device.bind_buffer_memory(buffer.handle, memory.handle, 0).map_err(failed)?;
-            let start = device.map_memory(memory.handle, 0, vk::WHOLE_SIZE, Default::default()).map_err(failed)?;
+            let start = device
+                .map_memory(memory.handle, 0, vk::WHOLE_SIZE, Default::default())
+                .map_err(failed)?;
             Ok(Self { buffer, _memory: memory, start: start.cast(), size })
         }
     }
@@ -195,7 +226,12 @@ impl Shader {
     }
 
     /// `constants` are the work-items and the words of local memory in a work-group.
-    pub(super) fn pipeline(&self, entry: &str, bindings: &[Binding], constants: [u32; 2]) -> Result<Pipeline, Error> {
+    pub(super) fn pipeline(
+        &self,
+        entry: &str,
+        bindings: &[Binding],
+        constants: [u32; 2],
+    ) -> Result<Pipeline, Error> {
         let (gpu, device) = (self.0.gpu, &self.0.gpu.device);
         let set_layout = |set| {
             let own = bindings.iter().filter(|binding| binding.set == set).map(|binding| {
@@ -210,23 +246,34 @@ impl Shader {
         };
         let sets = (0..=COUNTER_SET).map(set_layout).collect::<Result<Vec<_>, _>>()?;
         let handles: Vec<_> = sets.iter().map(|set| set.handle).collect();
-        let pushed = [vk::PushConstantRange::default().stage_flags(STAGE).size(PUSH_CONSTANT_BYTES as u32)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(&pushed);
+        let pushed =
+            [vk::PushConstantRange::default().stage_flags(STAGE).size(PUSH_CONSTANT_BYTES as u32)];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&handles)
+            .push_constant_ranges(&pushed);
         // SAFETY: as above.
         let created = unsafe { device.create_pipeline_layout(&info, None) };
         let layout = Owned::new(gpu, created, ash::Device::destroy_pipeline_layout)?;
 
         let name = CString::new(entry).map_err(|cause| Error::Load(cause.to_string()))?;
-        let ids = [(GROUP_SIZE_ID, 0), (LOCAL_WORDS_ID, 4)]
-            .map(|(constant_id, offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 });
-        let constants = vk::SpecializationInfo::default().map_entries(&ids).data(bytemuck::bytes_of(&constants));
+        let ids = [(GROUP_SIZE_ID, 0), (LOCAL_WORDS_ID, 4)].map(|(constant_id, offset)| {
+            vk::SpecializationMapEntry { constant_id, offset, size: 4 }
+        });
+        let constants = vk::SpecializationInfo::default()
+            .map_entries(&ids)
+            .data(bytemuck::bytes_of(&constants));
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(STAGE).module(self.0.handle);
         let stage = stage.name(&name).specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
         // SAFETY: the module has the entry point, and the layout has each binding that it uses.
-        let created = unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created =
+            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let created = created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result);
-        Ok(Pipeline { pipeline: Owned::new(gpu, created, ash::Device::destroy_pipeline)?, layout, sets })
+        Ok(Pipeline {
+            pipeline: Owned::new(gpu, created, ash::Device::destroy_pipeline)?,
+            layout,
+            sets,
+        })
     }
 }
 
@@ -245,23 +292,39 @@ impl Pipeline {
         push_constants: &[u8; PUSH_CONSTANT_BYTES],
         [x, y, z]: [u32; 3],
     ) -> Result<(), Error> {
-        let (gpu, layout, point) = (self.pipeline.gpu, self.layout.handle, vk::PipelineBindPoint::COMPUTE);
+        let (gpu, layout, point) =
+            (self.pipeline.gpu, self.layout.handle, vk::PipelineBindPoint::COMPUTE);
         let device = &gpu.device;
         let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::STORAGE_TEXEL_BUFFER]
             .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: bindings.len() as u32 + 1 });
         let layouts: Vec<_> = self.sets.iter().map(|set| set.handle).collect();
         // SAFETY: all that the commands name lives until the queue is idle, and the lock keeps the queue to one thread.
         unsafe {
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
-            let pool = Owned::new(gpu, device.create_descriptor_pool(&info, None), ash::Device::destroy_descriptor_pool)?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.handle).set_layouts(&layouts);
+            let info = vk::DescriptorPoolCreateInfo::default()
+                .max_sets(layouts.len() as u32)
+                .pool_sizes(&sizes);
+            let pool = Owned::new(
+                gpu,
+                device.create_descriptor_pool(&info, None),
+                ash::Device::destroy_descriptor_pool,
+            )?;
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(pool.handle)
+                .set_layouts(&layouts);
             let sets = device.allocate_descriptor_sets(&info).map_err(failed)?;
-            let views = bindings.iter().map(|binding| bind(memory, binding, sets[binding.set as usize]));
+            let views =
+                bindings.iter().map(|binding| bind(memory, binding, sets[binding.set as usize]));
             let _views = views.collect::<Result<Vec<_>, _>>()?;
 
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.family);
-            let pool = Owned::new(gpu, device.create_command_pool(&info, None), ash::Device::destroy_command_pool)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.handle).command_buffer_count(1);
+            let pool = Owned::new(
+                gpu,
+                device.create_command_pool(&info, None),
+                ash::Device::destroy_command_pool,
+            )?;
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool.handle)
+                .command_buffer_count(1);
             let commands = device.allocate_command_buffers(&info).map_err(failed)?;
             let list = commands[0];
             device.begin_command_buffer(list, &Default::default()).map_err(failed)?;
@@ -272,8 +335,17 @@ impl Pipeline {
             let written = vk::MemoryBarrier::default()
                 .src_access_mask(vk::AccessFlags::SHADER_WRITE)
                 .dst_access_mask(vk::AccessFlags::HOST_READ | vk::AccessFlags::SHADER_READ);
-            let (shader, host) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
-            device.cmd_pipeline_barrier(list, shader, host | shader, Default::default(), &[written], &[], &[]);
+            let (shader, host) =
+                (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+            device.cmd_pipeline_barrier(
+                list,
+                shader,
+                host | shader,
+                Default::default(),
+                &[written],
+                &[],
+                &[],
+            );
             device.end_command_buffer(list).map_err(failed)?;
 
             let queue = gpu.queue.lock().unwrap_or_else(PoisonError::into_inner);
@@ -293,7 +365,10 @@ unsafe fn bind(
     assert!(binding.bytes.end <= memory.size);
     let (gpu, buffer) = (memory.buffer.gpu, memory.buffer.handle);
     let (offset, range) = (binding.bytes.start as u64, binding.bytes.len() as u64);
-    let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.index).descriptor_type(binding.kind());
+    let write = vk::WriteDescriptorSet::default()
+        .dst_set(set)
+        .dst_binding(binding.index)
+        .descriptor_type(binding.kind());
     // SAFETY: the bytes lie in the buffer, and the caller vouches for the set.
     unsafe {
         if !binding.is_typed {

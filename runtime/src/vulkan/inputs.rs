@@ -17,7 +17,9 @@ impl Inputs {
     pub(super) fn new(kernel: &Kernel, launch: &Launch, plan: &Plan) -> Self {
         let mut push_constants = [0; PUSH_CONSTANT_BYTES];
         let mut block = vec![0; record_offset(kernel.parameters.len())];
-        for (index, (argument, offset)) in launch.arguments.iter().zip(value_offsets(kernel)).enumerate() {
+        for (index, (argument, offset)) in
+            launch.arguments.iter().zip(value_offsets(kernel)).enumerate()
+        {
             let start = || plan.offset_of(index) as u32;
             let record: Record = match (argument, offset) {
                 (Argument::Value(bytes), Offset::Pushed(offset)) => {
@@ -30,12 +32,16 @@ impl Inputs {
                     continue;
                 }
                 (Argument::Null, _) => [0, 1, 0, 0],
-                (Argument::Image { layout, .. }, _) => {
-                    [start(), layout.width, layout.format.order as u32, layout.format.channel_type as u32]
-                }
+                (Argument::Image { layout, .. }, _) => [
+                    start(),
+                    layout.width,
+                    layout.format.order as u32,
+                    layout.format.channel_type as u32,
+                ],
                 _ => [start(), 0, 0, 0],
             };
-            block[record_offset(index)..record_offset(index + 1)].copy_from_slice(bytes_of(&record));
+            block[record_offset(index)..record_offset(index + 1)]
+                .copy_from_slice(bytes_of(&record));
         }
         Self { push_constants, block }
     }

@@ -39,7 +39,8 @@ pub(crate) struct Program {
 
 impl Program {
     pub(crate) fn load(artifact: &Artifact) -> Result<Self, Error> {
-        let words: Vec<_> = artifact.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let words: Vec<_> =
+            artifact.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let needs = reflect::needs(&words)?;
         Ok(Self { pipelines: HashMap::new(), shader: ffi::Shader::new(gpu()?, &words)?, needs })
     }
@@ -47,9 +48,14 @@ impl Program {
     /// One buffer has the plan's span, then the launch's block, and then a counter for each binding.
     pub(crate) fn run(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
         let name = &kernel.name;
-        let needs = self.needs.get(name).ok_or_else(|| Error::Load(format!("it has no entry point {name}")))?;
+        let needs = self
+            .needs
+            .get(name)
+            .ok_or_else(|| Error::Load(format!("it has no entry point {name}")))?;
         if !needs.is_compute {
-            return Err(Error::Lacks(format!("{name} is a fragment shader, and clforge draws nothing")));
+            return Err(Error::Lacks(format!(
+                "{name} is a fragment shader, and clforge draws nothing"
+            )));
         }
         let (gpu, plan) = (gpu()?, Plan::new(kernel, launch, 1, 0)?);
         let Inputs { push_constants, block } = Inputs::new(kernel, launch, &plan);
@@ -57,12 +63,21 @@ impl Program {
         let binding = |(number, &[set, index]): (usize, &[u32; 2])| {
             let argument = launch.arguments.get(index as usize).filter(|_| set == ARGUMENT_SET);
             let bytes = match argument {
-                Some(argument) if argument.extent().is_some() => plan.segment_of(index as usize).pages.clone(),
-                _ if [set, index] == [LAUNCH_SET, BLOCK_BINDING] => plan.size..plan.size + block.len(),
+                Some(argument) if argument.extent().is_some() => {
+                    plan.segment_of(index as usize).pages.clone()
+                }
+                _ if [set, index] == [LAUNCH_SET, BLOCK_BINDING] => {
+                    plan.size..plan.size + block.len()
+                }
                 // A null buffer gets such a word too.
                 _ => counters + number * ALIGNMENT..counters + number * ALIGNMENT + 4,
             };
-            Binding { set, index, bytes, is_typed: matches!(argument, Some(Argument::Image { .. })) }
+            Binding {
+                set,
+                index,
+                bytes,
+                is_typed: matches!(argument, Some(Argument::Image { .. })),
+            }
         };
         let bindings: Vec<_> = needs.bindings.iter().enumerate().map(binding).collect();
         check_limits(gpu, &plan.range, &bindings)?;
@@ -82,12 +97,19 @@ impl Program {
             let constants = [grid.iter().map(|stretch| stretch.size).product(), local_words];
             let pipeline = match self.pipelines.entry((name.clone(), constants)) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(self.shader.pipeline(name, &bindings, constants)?),
+                Entry::Vacant(entry) => {
+                    entry.insert(self.shader.pipeline(name, &bindings, constants)?)
+                }
             };
             let group_id = grid.map(|stretch| stretch.first_group);
             let first = abi::WorkItem { range: plan.range, group_id, ..Zeroable::zeroed() };
             memory.bytes()[plan.size..][..size_of_val(&first)].copy_from_slice(bytes_of(&first));
-            pipeline.dispatch(&mut memory, &bindings, &push_constants, grid.map(|stretch| stretch.groups))?;
+            pipeline.dispatch(
+                &mut memory,
+                &bindings,
+                &push_constants,
+                grid.map(|stretch| stretch.groups),
+            )?;
         }
         plan.results(&plan.pages(memory.bytes()))
     }
@@ -103,15 +125,28 @@ fn check_limits(gpu: &ffi::Gpu, range: &abi::Range, bindings: &[Binding]) -> Res
     let needs = [
         ("work-items in a work-group", range.local_size.iter().product(), row),
         ("bytes of local memory", range.local_memory_size, limits.max_compute_shared_memory_size),
-        ("buffers and counters", sizes(false).count() as u64, limits.max_per_stage_descriptor_storage_buffers),
-        ("typed buffers", sizes(true).count() as u64, limits.max_per_stage_descriptor_storage_images),
+        (
+            "buffers and counters",
+            sizes(false).count() as u64,
+            limits.max_per_stage_descriptor_storage_buffers,
+        ),
+        (
+            "typed buffers",
+            sizes(true).count() as u64,
+            limits.max_per_stage_descriptor_storage_images,
+        ),
         ("bytes in a buffer", sizes(false).max().unwrap_or(0), limits.max_storage_buffer_range),
-        ("bytes in a typed buffer", sizes(true).max().unwrap_or(0), limits.max_texel_buffer_elements),
+        (
+            "bytes in a typed buffer",
+            sizes(true).max().unwrap_or(0),
+            limits.max_texel_buffer_elements,
+        ),
     ];
     match needs.into_iter().find(|&(_, needed, most)| needed > most.into()) {
-        Some((what, needed, most)) => {
-            Err(Error::Lacks(format!("the launch needs {needed} {what}, and {} allows {most}", gpu.name)))
-        }
+        Some((what, needed, most)) => Err(Error::Lacks(format!(
+            "the launch needs {needed} {what}, and {} allows {most}",
+            gpu.name
+        ))),
         None => Ok(()),
     }
 }

@@ -19,13 +19,15 @@ pub(super) struct Needs {
 pub(super) fn needs(words: &[u32]) -> Result<HashMap<String, Needs>, Error> {
     let module = rspirv::dr::load_words(words).map_err(|cause| Error::Load(cause.to_string()))?;
     let waits = module.all_inst_iter().any(|each| each.class.opcode == Op::ControlBarrier);
-    let [sets, bindings] = [Decoration::DescriptorSet, Decoration::Binding].map(|kind| decorated(&module, kind));
+    let [sets, bindings] =
+        [Decoration::DescriptorSet, Decoration::Binding].map(|kind| decorated(&module, kind));
     let of_entry = |entry: &Instruction| {
         let [model, _, Operand::LiteralString(name), variables @ ..] = &entry.operands[..] else {
             return None;
         };
         let variables = variables.iter().filter_map(Operand::id_ref_any);
-        let mut bindings: Vec<_> = variables.filter_map(|id| Some([*sets.get(&id)?, *bindings.get(&id)?])).collect();
+        let mut bindings: Vec<_> =
+            variables.filter_map(|id| Some([*sets.get(&id)?, *bindings.get(&id)?])).collect();
         bindings.sort_unstable();
         let is_compute = *model == ExecutionModel::GLCompute.into();
         Some((name.clone(), Needs { bindings, is_compute, waits }))
@@ -35,7 +37,9 @@ pub(super) fn needs(words: &[u32]) -> Result<HashMap<String, Needs>, Error> {
 
 fn decorated(module: &Module, wanted: Decoration) -> HashMap<u32, u32> {
     let number = |each: &Instruction| match each.operands[..] {
-        [Operand::IdRef(id), Operand::Decoration(kind), Operand::LiteralBit32(number)] if kind == wanted => {
+        [Operand::IdRef(id), Operand::Decoration(kind), Operand::LiteralBit32(number)]
+            if kind == wanted =>
+        {
             Some((id, number))
         }
         _ => None,

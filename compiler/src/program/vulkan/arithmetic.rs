@@ -16,7 +16,8 @@ pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
     each_instruction(module, |build, instruction| {
         let mut operands = instruction.operands();
         let callee = instruction.callee().inspect(|_| operands.truncate(operands.len() - 1));
-        let intrinsic = callee.as_deref().and_then(|name| name.strip_prefix("llvm.")?.rsplit_once('.'));
+        let intrinsic =
+            callee.as_deref().and_then(|name| name.strip_prefix("llvm.")?.rsplit_once('.'));
         let rounded = |name: &str| {
             let ty = if instruction.ty().bits() == Some(32) { "float" } else { "double" };
             build.call(&format!("{HELPER_PREFIX}{name}_{ty}"), instruction.ty(), &operands)
@@ -26,27 +27,40 @@ pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
             (Some(LLVMFDiv), ..) if !instruction.is_loose() => Some(rounded("quotient")),
             (_, "sqrt", _) if !instruction.is_loose() => Some(rounded("root")),
             (_, "fma", _) => Some(rounded("fma")),
-            (_, "fmuladd", &[a, b, c]) => Some(build.binary(LLVMFAdd, build.binary(LLVMFMul, a, b), c)),
-            // Vulkan's remainder is undefined for negative numbers.
-            (Some(LLVMSRem), _, &[a, b]) => {
-                Some(build.binary(LLVMSub, a, build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b)))
+            (_, "fmuladd", &[a, b, c]) => {
+                Some(build.binary(LLVMFAdd, build.binary(LLVMFMul, a, b), c))
             }
+            // Vulkan's remainder is undefined for negative numbers.
+            (Some(LLVMSRem), _, &[a, b]) => Some(build.binary(
+                LLVMSub,
+                a,
+                build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b),
+            )),
             // Out of range, Mesa's narrow result would keep its upper bits when it is widened again.
             (Some(cast @ (LLVMFPToSI | LLVMFPToUI)), _, &[x]) => {
                 let bits = instruction.ty().bits().filter(|&bits| bits < 32);
-                bits.map(|bits| build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false))
+                bits.map(|bits| {
+                    build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false)
+                })
             }
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => with_sign_of(build, a, b),
             (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),
-            (_, name, &[a, b]) => name.strip_suffix(".sat").and_then(|name| saturate(build, name, a, b)),
+            (_, name, &[a, b]) => {
+                name.strip_suffix(".sat").and_then(|name| saturate(build, name, a, b))
+            }
             _ => None,
         })
     })
 }
 
 /// `OpOrdered` and `OpUnordered` are for OpenCL alone.
-fn classify<'c>(build: &Before<'c>, test: Value<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+fn classify<'c>(
+    build: &Before<'c>,
+    test: Value<'c>,
+    a: Value<'c>,
+    b: Value<'c>,
+) -> Option<Value<'c>> {
     let bits = a.ty().bits()?;
     let is = |class: &str, x| build.call(&format!("llvm.spv.is{class}.f{bits}"), test.ty(), &[x]);
     let unordered = || match b == a.ty().zero() {
@@ -57,7 +71,9 @@ fn classify<'c>(build: &Before<'c>, test: Value<'c>, a: Value<'c>, b: Value<'c>)
     match test.real_predicate() {
         LLVMRealUNO => Some(unordered()),
         LLVMRealORD => Some(build.binary(LLVMXor, unordered(), test.ty().ones())),
-        LLVMRealOEQ if is_magnitude && b == a.ty().real(f64::INFINITY) => Some(is("inf", a.operand(0))),
+        LLVMRealOEQ if is_magnitude && b == a.ty().real(f64::INFINITY) => {
+            Some(is("inf", a.operand(0)))
+        }
         _ => None,
     }
 }
@@ -65,7 +81,8 @@ fn classify<'c>(build: &Before<'c>, test: Value<'c>, a: Value<'c>, b: Value<'c>)
 fn with_sign_of<'c>(build: &Before<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
     let bits = a.ty().bits()?;
     let (word, sign) = (a.ty().with_bits(bits), 1 << (bits - 1));
-    let field = |x, mask| build.binary(LLVMAnd, build.cast(LLVMBitCast, x, word), word.constant(mask));
+    let field =
+        |x, mask| build.binary(LLVMAnd, build.cast(LLVMBitCast, x, word), word.constant(mask));
     Some(build.cast(LLVMBitCast, build.binary(LLVMOr, field(a, sign - 1), field(b, sign)), a.ty()))
 }
 

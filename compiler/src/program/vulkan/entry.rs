@@ -32,7 +32,9 @@ pub(super) fn add_all(module: &Module, kernels: &[Kernel]) -> Result<(), Error> 
     for (instruction, call) in module.get_functions().flat_map(calls).collect::<Vec<_>>() {
         let callee = call.get_called_fn_value().map(name).unwrap_or_default();
         match instruction.get_operand(0).and_then(|operand| operand.value()) {
-            _ if callee == abi::WORK_ITEM_HOOK => replace_uses(instruction, Place::Block.variable(module)),
+            _ if callee == abi::WORK_ITEM_HOOK => {
+                replace_uses(instruction, Place::Block.variable(module))
+            }
             // An image is the address of its record already.
             Some(image) if callee.starts_with("llvm.spv.resource.getpointer") => {
                 replace_uses(instruction, image)
@@ -43,7 +45,8 @@ pub(super) fn add_all(module: &Module, kernels: &[Kernel]) -> Result<(), Error> 
     }
     // A derivative needs the neighbouring pixels, so it may not move into a branch.
     for operation in module.get_functions().filter(|&f| is_among(f, &OF_PIXELS)) {
-        operation.add_attribute(AttributeLoc::Function, attribute(module.get_context(), "convergent"));
+        operation
+            .add_attribute(AttributeLoc::Function, attribute(module.get_context(), "convergent"));
     }
     Ok(())
 }
@@ -70,7 +73,8 @@ fn add(module: &Module, kernel: &Kernel) -> Result<(), Error> {
     let entry = module.add_function(&symbol, context.void_type().fn_type(&[], false), None);
     let add = |wanted| entry.add_attribute(AttributeLoc::Function, wanted);
     add(attribute(context, "convergent"));
-    add(context.create_string_attribute("hlsl.shader", if is_fragment { "pixel" } else { "compute" }));
+    add(context
+        .create_string_attribute("hlsl.shader", if is_fragment { "pixel" } else { "compute" }));
 
     let builder = context.create_builder();
     let [start, run, end] = [(); 3].map(|()| context.append_basic_block(entry, ""));
@@ -85,7 +89,8 @@ fn add(module: &Module, kernel: &Kernel) -> Result<(), Error> {
         builder.build_conditional_branch(test, run, end)?;
     }
     builder.position_at_end(run);
-    let arguments = (0..kernel.parameters.len()).map(|index| argument(module, &builder, kernel, index));
+    let arguments =
+        (0..kernel.parameters.len()).map(|index| argument(module, &builder, kernel, index));
     builder.build_call(body, &arguments.collect::<Result<Vec<_>, _>>()?, "")?;
     builder.build_unconditional_branch(end)?;
     builder.position_at_end(end);
@@ -101,7 +106,8 @@ fn argument<'c>(
 ) -> Result<BasicMetadataValueEnum<'c>, Error> {
     let (context, parameter) = (module.get_context(), &kernel.parameters[index]);
     let long = |number: u64| context.i64_type().const_int(number, false);
-    let at = |place: Place, offset| byte_offset(builder, place.variable(module), long(offset as u64));
+    let at =
+        |place: Place, offset| byte_offset(builder, place.variable(module), long(offset as u64));
     let load = |ty: BasicTypeEnum<'c>, pointer| {
         let value = builder.build_load(ty, pointer, "")?;
         // What a host puts there is aligned to a word, whatever its type.
@@ -109,8 +115,15 @@ fn argument<'c>(
         Ok::<_, Error>(value)
     };
     let record = |word: usize| {
-        let value = load(context.i32_type().into(), at(Place::Block, vulkan::record_offset(index) + 4 * word))?;
-        Ok::<_, Error>(builder.build_int_z_extend(value.into_int_value(), context.i64_type(), "")?)
+        let value = load(
+            context.i32_type().into(),
+            at(Place::Block, vulkan::record_offset(index) + 4 * word),
+        )?;
+        Ok::<_, Error>(builder.build_int_z_extend(
+            value.into_int_value(),
+            context.i64_type(),
+            "",
+        )?)
     };
     Ok(match parameter.kind {
         ParameterKind::Buffer => {
@@ -120,7 +133,9 @@ fn argument<'c>(
             let address = builder.build_select(is_null, long(0), address, "")?;
             place.pointer(module, builder, address.into_int_value())?.into()
         }
-        ParameterKind::Local => byte_offset(builder, Place::Local.variable(module), record(0)?).into(),
+        ParameterKind::Local => {
+            byte_offset(builder, Place::Local.variable(module), record(0)?).into()
+        }
         ParameterKind::Image(Shape::D1Buffer) => {
             let place = Place::Image(index as u32);
             place.pointer(module, builder, long(place.start()))?.into()

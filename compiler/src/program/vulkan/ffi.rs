@@ -1,9 +1,9 @@
 //! What only the steps for Vulkan ask of LLVM's C interface. Each handle comes from a live module.
 #![allow(unsafe_code)]
 
+pub(super) use inkwell::llvm_sys::LLVMRealPredicate as RealPredicate;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::target::*;
-pub(super) use inkwell::llvm_sys::LLVMRealPredicate as RealPredicate;
 use inkwell::llvm_sys::{LLVMFastMathAllowReciprocal, LLVMOpcode};
 use inkwell::module::Module;
 use inkwell::types::AsTypeRef;
@@ -26,7 +26,9 @@ pub(super) fn takes_only_scalars(function: FunctionValue) -> bool {
     let signature = function.get_type();
     let parameters = signature.get_param_types().into_iter().map(type_of);
     let is_scalar = |ty: Type| ty.lanes().is_none() && ty.bits().is_some();
-    signature.get_return_type().is_some_and(|result| parameters.chain([type_of(result)]).all(is_scalar))
+    signature
+        .get_return_type()
+        .is_some_and(|result| parameters.chain([type_of(result)]).all(is_scalar))
 }
 
 /// Where a module puts things in memory.

@@ -17,10 +17,13 @@ use crate::program::spirv::legalize::instructions;
 /// The back end crashes on a `cmpxchg`. Each is in a function whose last parameters are its operands, so a
 /// subtraction, which the module has no other use for, can stand for it until [`complete`].
 pub(super) fn disguise_exchanges(module: &Ir) {
-    let exchanges = instructions(module).into_iter().filter(|each| each.opcode() == Some(Opcode::LLVMAtomicCmpXchg));
+    let exchanges = instructions(module)
+        .into_iter()
+        .filter(|each| each.opcode() == Some(Opcode::LLVMAtomicCmpXchg));
     for exchange in exchanges.collect::<Vec<_>>() {
         let build = Before::new(module, exchange);
-        let old = build.exchange_like(exchange, Exchange::LLVMAtomicRMWBinOpSub, exchange.operand(1));
+        let old =
+            build.exchange_like(exchange, Exchange::LLVMAtomicRMWBinOpSub, exchange.operand(1));
         exchange.users().into_iter().for_each(|part| part.erase(Some(old)));
         exchange.erase(None);
     }
@@ -55,20 +58,31 @@ fn mend_function(function: &mut Function) {
     let parameters: Vec<_> = function.parameters.iter().filter_map(|each| each.result_id).collect();
     for block in &mut function.blocks {
         // Every function gets a variable with the name of every resource.
-        block.instructions.retain(|each| each.class.opcode != Op::Variable || each.operands.len() < 2);
-        for each in block.instructions.iter_mut().filter(|each| each.class.opcode == Op::AtomicISub) {
+        block
+            .instructions
+            .retain(|each| each.class.opcode != Op::Variable || each.operands.len() < 2);
+        for each in block.instructions.iter_mut().filter(|each| each.class.opcode == Op::AtomicISub)
+        {
             let values = parameters.iter().rev().take(2).map(|&id| Operand::IdRef(id));
-            let operands = [0, 1, 2, 2].map(|index| each.operands[index].clone()).into_iter().chain(values);
-            *each = Instruction::new(Op::AtomicCompareExchange, each.result_type, each.result_id, operands.collect());
+            let operands =
+                [0, 1, 2, 2].map(|index| each.operands[index].clone()).into_iter().chain(values);
+            *each = Instruction::new(
+                Op::AtomicCompareExchange,
+                each.result_type,
+                each.result_id,
+                operands.collect(),
+            );
         }
     }
 }
 
 /// Each gets its kernel's name, and lists only the variables that it uses.
 fn name_entry_points(module: &mut Module) {
-    let variables = module.types_global_values.iter().filter(|each| each.class.opcode == Op::Variable);
+    let variables =
+        module.types_global_values.iter().filter(|each| each.class.opcode == Op::Variable);
     let variables: HashSet<_> = variables.filter_map(|variable| variable.result_id).collect();
-    let functions: HashMap<_, _> = module.functions.iter().filter_map(|f| Some((f.def_id()?, f))).collect();
+    let functions: HashMap<_, _> =
+        module.functions.iter().filter_map(|f| Some((f.def_id()?, f))).collect();
     for entry in &mut module.entry_points {
         let (mut pending, mut used) = (vec![entry.operands[1].unwrap_id_ref()], BTreeSet::new());
         while let Some(function) = pending.pop() {
@@ -79,10 +93,13 @@ fn name_entry_points(module: &mut Module) {
                 }
             }
         }
-        let name = entry.operands[2].unwrap_literal_string()[abi::launch_symbol("").len()..].to_owned();
+        let name =
+            entry.operands[2].unwrap_literal_string()[abi::launch_symbol("").len()..].to_owned();
         entry.operands.truncate(2);
         entry.operands.push(Operand::LiteralString(name));
-        entry.operands.extend(used.into_iter().filter(|id| variables.contains(id)).map(Operand::IdRef));
+        entry
+            .operands
+            .extend(used.into_iter().filter(|id| variables.contains(id)).map(Operand::IdRef));
     }
 }
 
@@ -99,7 +116,8 @@ fn keep_arithmetic_exact(builder: &mut Builder) {
         builder.decorate(id, Decoration::NoContraction, []);
     }
     builder.capability(Capability::SignedZeroInfNanPreserve);
-    let entries = builder.module_ref().entry_points.iter().map(|entry| entry.operands[1].unwrap_id_ref());
+    let entries =
+        builder.module_ref().entry_points.iter().map(|entry| entry.operands[1].unwrap_id_ref());
     for entry in entries.collect::<Vec<_>>() {
         for bits in [32, 64] {
             builder.execution_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, [bits]);
@@ -109,7 +127,8 @@ fn keep_arithmetic_exact(builder: &mut Builder) {
 
 /// The back end's barriers and fences name no memory.
 fn order_memory(builder: &mut Builder) {
-    let is_barrier = |each: &Instruction| matches!(each.class.opcode, Op::ControlBarrier | Op::MemoryBarrier);
+    let is_barrier =
+        |each: &Instruction| matches!(each.class.opcode, Op::ControlBarrier | Op::MemoryBarrier);
     if !bodies(builder.module_mut()).any(|each| is_barrier(each)) {
         return;
     }
@@ -118,7 +137,8 @@ fn order_memory(builder: &mut Builder) {
         | MemorySemantics::WORKGROUP_MEMORY
         | MemorySemantics::IMAGE_MEMORY;
     let word = builder.type_int(32, 0);
-    let [all, device] = [all.bits(), Scope::Device as u32].map(|number| builder.constant_bit32(word, number));
+    let [all, device] =
+        [all.bits(), Scope::Device as u32].map(|number| builder.constant_bit32(word, number));
     for barrier in bodies(builder.module_mut()).filter(|each| is_barrier(each)) {
         barrier.operands.pop();
         barrier.operands.push(Operand::IdMemorySemantics(all));
@@ -127,7 +147,11 @@ fn order_memory(builder: &mut Builder) {
         }
     }
     let binding = Operand::Decoration(Decoration::Binding);
-    let bound = builder.module_ref().annotations.iter().filter(|each| each.operands.get(1) == Some(&binding));
+    let bound = builder
+        .module_ref()
+        .annotations
+        .iter()
+        .filter(|each| each.operands.get(1) == Some(&binding));
     for variable in bound.map(|each| each.operands[0].unwrap_id_ref()).collect::<Vec<_>>() {
         builder.decorate(variable, Decoration::Coherent, []);
     }
@@ -147,7 +171,10 @@ fn specialize(builder: &mut Builder) {
         builder.decorate(length, Decoration::SpecId, [LOCAL_WORDS_ID.into()]);
         let globals = &mut builder.module_mut().types_global_values;
         globals[array].operands[1] = Operand::IdRef(length);
-        globals.insert(array, Instruction::new(Op::SpecConstant, Some(word), Some(length), vec![1_u32.into()]));
+        globals.insert(
+            array,
+            Instruction::new(Op::SpecConstant, Some(word), Some(length), vec![1_u32.into()]),
+        );
     }
 }
 

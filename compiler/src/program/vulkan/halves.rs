@@ -11,7 +11,8 @@ use crate::program::spirv::legalize::each_instruction;
 /// A float has over twice a half's digits, so rounding twice gives the rounded sum, product, quotient and root.
 pub(super) fn compute_in_floats(module: &Module) -> Result<(), Error> {
     let context = module.get_context();
-    let [half, float, double] = [context.f16_type(), context.f32_type(), context.f64_type()].map(type_of);
+    let [half, float, double] =
+        [context.f16_type(), context.f32_type(), context.f64_type()].map(type_of);
     each_instruction(module, |build: &Before, instruction| {
         let (operands, ty) = (instruction.operands(), instruction.ty());
         let has_half = ty == half || operands.iter().any(|operand| operand.ty() == half);

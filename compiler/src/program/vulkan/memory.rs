@@ -22,7 +22,9 @@ pub(super) const LOOP_PREFIX: &str = "__clforge_loop_";
 /// Makes calls of those of `memcpy`, `memmove` and `memset`.
 pub(super) fn copy_in_loops(module: &Module) {
     for call in instructions(module) {
-        let Some(callee) = call.callee().filter(|callee| callee.starts_with("llvm.mem")) else { continue };
+        let Some(callee) = call.callee().filter(|callee| callee.starts_with("llvm.mem")) else {
+            continue;
+        };
         let (build, fills) = (Before::new(module, call), callee.starts_with("llvm.memset"));
         let length = build.resize(call.operand(2), 64, false);
         let is_in_words = length.number().is_some_and(|length| length % 4 == 0)
@@ -42,7 +44,8 @@ pub(super) fn split_into_words(module: &Module, resources: &mut Resources) -> Re
     for function in module.get_functions().filter(|&f| is_defined(f)).collect::<Vec<_>>() {
         let all = Value::all_in(function);
         let everywhere = all.iter().copied().filter_map(Place::named_by).collect();
-        let accesses: Vec<_> = all.into_iter().filter_map(|each| Some((each, pointer_index(each)?))).collect();
+        let accesses: Vec<_> =
+            all.into_iter().filter_map(|each| Some((each, pointer_index(each)?))).collect();
         for (instruction, index) in accesses {
             let (build, pointer) = (Before::new(module, instruction), instruction.operand(index));
             let address = build.cast(LLVMPtrToInt, pointer, build.integer(64, 0).ty());
@@ -103,14 +106,22 @@ impl<'c> Access<'_, 'c> {
         self.build.integer(32, number.into())
     }
 
-    fn operate(&mut self, operation: Operation, index: Value<'c>, operands: &[Value<'c>]) -> Value<'c> {
+    fn operate(
+        &mut self,
+        operation: Operation,
+        index: Value<'c>,
+        operands: &[Value<'c>],
+    ) -> Value<'c> {
         let (build, zero) = (&self.build, self.word(0));
-        let places: Vec<_> = self.places.iter().copied().filter(|&place| operation.suits(place)).collect();
+        let places: Vec<_> =
+            self.places.iter().copied().filter(|&place| operation.suits(place)).collect();
         let tag = match places[..] {
             // The pointer is null, or the access is not allowed there.
             [] => return zero,
             [_] => zero,
-            _ => build.resize(build.binary(LLVMLShr, self.address, build.integer(64, 32)), 32, false),
+            _ => {
+                build.resize(build.binary(LLVMLShr, self.address, build.integer(64, 32)), 32, false)
+            }
         };
         let operand = |index: usize| operands.get(index).copied().unwrap_or(zero);
         let function = self.resources.function(operation, places);
@@ -127,7 +138,8 @@ impl<'c> Access<'_, 'c> {
 
     /// The bits of a value of this type, and the bytes and the number of the pieces that it moves in.
     fn pieces(&self, instruction: Value<'c>, moved: Value<'c>) -> Result<[u32; 3], Error> {
-        if moved.ty().bits().is_none() && !(moved.ty().is_pointer() && moved.ty().lanes().is_none()) {
+        if moved.ty().bits().is_none() && !(moved.ty().is_pointer() && moved.ty().lanes().is_none())
+        {
             return Err(beyond(instruction));
         }
         let bits = Layout(self.module).bits(moved.ty());
@@ -150,14 +162,22 @@ impl<'c> Access<'_, 'c> {
             let whole = build.cast(LLVMBitCast, pieces, build.integer(8 * unit * count, 0).ty());
             pieces = build.resize(whole, bits, false);
         }
-        Ok(build.cast(if load.ty().is_pointer() { LLVMIntToPtr } else { LLVMBitCast }, pieces, load.ty()))
+        Ok(build.cast(
+            if load.ty().is_pointer() { LLVMIntToPtr } else { LLVMBitCast },
+            pieces,
+            load.ty(),
+        ))
     }
 
     fn store(&mut self, store: Value<'c>, mut x: Value<'c>) -> Result<(), Error> {
         let ([bits, unit, count], build) = (self.pieces(store, x)?, &self.build);
         if bits % 8 != 0 || x.ty().is_pointer() {
             let cast = if x.ty().is_pointer() { LLVMPtrToInt } else { LLVMBitCast };
-            x = build.resize(build.cast(cast, x, build.integer(bits, 0).ty()), 8 * unit * count, false);
+            x = build.resize(
+                build.cast(cast, x, build.integer(bits, 0).ty()),
+                8 * unit * count,
+                false,
+            );
         }
         let pieces = build.cast(LLVMBitCast, x, build.integer(8 * unit, 0).ty().times(count));
         for piece in 0..count {
@@ -230,7 +250,9 @@ impl<'c> Access<'_, 'c> {
             _ if !self.places.iter().any(|&place| Operation::Increment.suits(place)) => {
                 return Err(lacks("counter beside that memory", "only a buffer argument has one"));
             }
-            _ if operands[1].number() == Some(1) => self.operate(Operation::Increment, self.word(0), &[]),
+            _ if operands[1].number() == Some(1) => {
+                self.operate(Operation::Increment, self.word(0), &[])
+            }
             _ => self.operate(Operation::Decrement, self.word(0), &[]),
         })
     }

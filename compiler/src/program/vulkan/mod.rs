@@ -31,7 +31,8 @@ use crate::{Error, SpirModule};
 /// With a later version the back end gives dot products to instructions that few devices have.
 const TRIPLE: &str = "spirv1.5-unknown-vulkan1.2-compute";
 
-const SCALARIZE: &str = "function(scalarizer,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+const SCALARIZE: &str =
+    "function(scalarizer,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
 /// The back end's own structurizer is sure only of nested conditions, and of loops with one exit.
 const STRUCTURIZE: &str =
     "function(lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg,dce)";

@@ -74,8 +74,11 @@ impl Place {
         module.get_function(&self.symbol()).unwrap_or_else(|| {
             let context = module.get_context();
             let ty = context.ptr_type(AddressSpace::default());
-            let function =
-                module.add_function(&self.symbol(), ty.fn_type(&[context.i64_type().into()], false), None);
+            let function = module.add_function(
+                &self.symbol(),
+                ty.fn_type(&[context.i64_type().into()], false),
+                None,
+            );
             for name in ["memory", "nounwind", "willreturn"] {
                 function.add_attribute(AttributeLoc::Function, attribute(context, name));
             }
@@ -98,7 +101,8 @@ impl Place {
     pub(super) fn variable<'c>(self, module: &Module<'c>) -> PointerValue<'c> {
         let variable = module.get_global(&self.variable_name()).unwrap_or_else(|| {
             let bytes = module.get_context().i8_type().array_type(0);
-            let variable = module.add_global(bytes, Some(AddressSpace::default()), &self.variable_name());
+            let variable =
+                module.add_global(bytes, Some(AddressSpace::default()), &self.variable_name());
             variable.set_constant(self != Self::Local);
             variable.set_alignment(if self == Self::PushConstants { 4 } else { 128 });
             variable
@@ -132,7 +136,11 @@ pub(super) fn name(module: &Module) -> Result<Resources, Error> {
             let start = module.get_context().i64_type().const_int(places[index].start(), false);
             // LLVM's own tables for switches have another address space.
             let ty = variables[index].as_pointer_value().get_type();
-            Ok(builder.build_pointer_cast(places[index].pointer(module, builder, start)?, ty, "")?)
+            Ok(builder.build_pointer_cast(
+                places[index].pointer(module, builder, start)?,
+                ty,
+                "",
+            )?)
         })?;
     }
 
@@ -151,7 +159,8 @@ pub(super) fn name(module: &Module) -> Result<Resources, Error> {
             let place = resources.add_private(count * layout.size(variable.allocated_type()))?;
             let build = Before::new(module, variable);
             place.function(module);
-            let pointer = build.call(&place.symbol(), variable.ty(), &[build.integer(64, place.start())]);
+            let pointer =
+                build.call(&place.symbol(), variable.ty(), &[build.integer(64, place.start())]);
             variable.erase(Some(pointer));
         }
     }
@@ -170,13 +179,20 @@ fn place_of<'c>(
     let name = symbol.trim_end_matches(".cl");
     let contents = variable.get_initializer().filter(|_| variable.is_constant()).map(value_of);
     let contents = contents.ok_or_else(|| {
-        lacks(format!("program-scope variable such as {name}"), "a module has no memory that outlasts a launch")
+        lacks(
+            format!("program-scope variable such as {name}"),
+            "a module has no memory that outlasts a launch",
+        )
     })?;
     let mut bytes = vec![0; layout.size(contents.ty()).next_multiple_of(4).max(4) as usize];
     write(layout, contents, &mut bytes).ok_or_else(|| {
-        lacks(format!("constant that holds an address, such as {name}"), "a shader's constants are numbers")
+        lacks(
+            format!("constant that holds an address, such as {name}"),
+            "a shader's constants are numbers",
+        )
     })?;
-    Ok(resources.add_table(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()))
+    Ok(resources
+        .add_table(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()))
 }
 
 fn write<'c>(layout: Layout<'_, 'c>, constant: Value<'c>, bytes: &mut [u8]) -> Option<()> {
@@ -189,7 +205,7 @@ fn write<'c>(layout: Layout<'_, 'c>, constant: Value<'c>, bytes: &mut [u8]) -> O
         bytes[..size].copy_from_slice(constant.constant_bits()?.to_le_bytes().get(..size)?);
         return Some(());
     }
-    (0..).map_while(|index| Some((index, layout.part(ty, index)?.1))).try_for_each(|(index, offset)| {
-        write(layout, constant.part(index)?, &mut bytes[offset as usize..])
-    })
+    (0..).map_while(|index| Some((index, layout.part(ty, index)?.1))).try_for_each(
+        |(index, offset)| write(layout, constant.part(index)?, &mut bytes[offset as usize..]),
+    )
 }

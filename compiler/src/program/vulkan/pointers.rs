@@ -18,7 +18,9 @@ pub(super) fn places_of(pointer: Value) -> Option<BTreeSet<Place>> {
     while let Some(pointer) = pending.pop() {
         match pointer.opcode() {
             _ if !seen.insert(pointer) => {}
-            Some(LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze) => pending.push(pointer.operand(0)),
+            Some(LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze) => {
+                pending.push(pointer.operand(0))
+            }
             Some(LLVMSelect) => pending.extend(&pointer.operands()[1..]),
             Some(LLVMPHI) => pending.extend(pointer.operands()),
             None if pointer.is_blank() => {}
@@ -34,7 +36,9 @@ pub(super) fn eliminate(module: &Module, machine: &Machine) -> Result<(), Error>
     each_instruction(module, |build, instruction| {
         let of = |index| addresses.borrow_mut().of(build, instruction.operand(index));
         Ok(match instruction.opcode() {
-            Some(LLVMPtrToInt) => Some(build.resize(of(0)?, instruction.ty().bits().unwrap_or(64), false)),
+            Some(LLVMPtrToInt) => {
+                Some(build.resize(of(0)?, instruction.ty().bits().unwrap_or(64), false))
+            }
             Some(LLVMICmp) if instruction.operand(0).ty().is_pointer() => {
                 Some(build.compare(instruction.predicate(), of(0)?, of(1)?))
             }
@@ -75,7 +79,11 @@ impl<'c> Addresses<'_, 'c> {
                 phi.add_incoming(pointer, &incoming.collect::<Result<Vec<_>, _>>()?);
                 phi
             }
-            LLVMSelect => build.select(operands[0], self.of(build, operands[1])?, self.of(build, operands[2])?),
+            LLVMSelect => build.select(
+                operands[0],
+                self.of(build, operands[1])?,
+                self.of(build, operands[2])?,
+            ),
             LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze => self.of(build, operands[0])?,
             LLVMIntToPtr => build.resize(operands[0], 64, false),
             LLVMGetElementPtr => {
@@ -89,7 +97,12 @@ impl<'c> Addresses<'_, 'c> {
         Ok(address)
     }
 
-    fn indexed(&self, build: &Before<'c>, pointer: Value<'c>, start: Value<'c>) -> Option<Value<'c>> {
+    fn indexed(
+        &self,
+        build: &Before<'c>,
+        pointer: Value<'c>,
+        start: Value<'c>,
+    ) -> Option<Value<'c>> {
         let (layout, mut ty, mut address) = (Layout(self.module), pointer.indexed_type(), start);
         for (depth, &index) in pointer.operands()[1..].iter().enumerate() {
             let offset = if depth > 0 && ty.kind() == Kind::LLVMStructTypeKind {
@@ -98,7 +111,11 @@ impl<'c> Addresses<'_, 'c> {
                 build.integer(64, offset)
             } else {
                 ty = if depth > 0 { ty.member() } else { ty };
-                build.binary(LLVMMul, build.resize(index, 64, true), build.integer(64, layout.size(ty)))
+                build.binary(
+                    LLVMMul,
+                    build.resize(index, 64, true),
+                    build.integer(64, layout.size(ty)),
+                )
             };
             address = build.binary(LLVMAdd, address, offset);
         }

@@ -128,7 +128,8 @@ impl Resources {
                 format!("private constant [{} x i8] c\"{text}\\00\"", text.len() + 1)
             }
             (Place::Table(number), Some((space, words))) => {
-                let contents = self.tables[number as usize].iter().map(|word| format!("i32 {word}"));
+                let contents =
+                    self.tables[number as usize].iter().map(|word| format!("i32 {word}"));
                 let contents = contents.collect::<Vec<_>>().join(", ");
                 format!("internal addrspace({space}) global [{words} x i32] [{contents}]")
             }
@@ -144,12 +145,17 @@ impl Resources {
     fn locate(&self, place: Place) -> (String, String) {
         if let Some((space, words)) = self.array(place) {
             let (ty, tag) = (format!("ptr addrspace({space})"), place.tag());
-            return (format!("%p = getelementptr [{words} x i32], {ty} @place.{tag}, i32 0, i32 %index"), ty);
+            return (
+                format!("%p = getelementptr [{words} x i32], {ty} @place.{tag}, i32 0, i32 %index"),
+                ty,
+            );
         }
         let (handle, skipped) = match place {
             Place::PushConstants => {
                 let (ty, words) = ("ptr addrspace(13)", PUSH_CONSTANT_BYTES / 4);
-                let text = format!("%p = getelementptr <{{ [{words} x i32] }}>, {ty} @values, i32 0, i32 0, i32 %index");
+                let text = format!(
+                    "%p = getelementptr <{{ [{words} x i32] }}>, {ty} @values, i32 0, i32 0, i32 %index"
+                );
                 return (text, ty.into());
             }
             Place::Image(index) => (handle(Place::Block), record_offset(index as usize) / 4),
@@ -226,7 +232,8 @@ impl Resources {
         let mut text = String::new();
         for (number, &place) in places.iter().enumerate() {
             let function = &self.functions[&(operation, vec![place])];
-            let call = format!("%y{number} = call i32 @{function}({PARAMETERS})\nret i32 %y{number}\n");
+            let call =
+                format!("%y{number} = call i32 @{function}({PARAMETERS})\nret i32 %y{number}\n");
             text += &match number + 1 == places.len() {
                 true => call,
                 false => format!(

@@ -47,7 +47,9 @@ impl Builtin {
                     let lanes = (1..=lanes).map(|lane| (10 * (index + 1) + lane).to_string());
                     format!("({ty})({})", lanes.collect::<Vec<_>>().join(", "))
                 }
-                _ if ty == "bool" && self.name != "WaveBallot" => (0b100_1101 >> index & 1).to_string(),
+                _ if ty == "bool" && self.name != "WaveBallot" => {
+                    (0b100_1101 >> index & 1).to_string()
+                }
                 _ if index == 3 && self.name.starts_with("memcpy") => "1".into(),
                 _ if ty.starts_with("private") => {
                     before += &format!("uchar own{index}[99]; own{index}[out[1]] = 1;");
@@ -55,7 +57,10 @@ impl Builtin {
                     format!("own{index}")
                 }
                 _ => {
-                    parameters.push(format!(", {} p{index}", ty.replace("generic", "global").replace("bool", "int")));
+                    parameters.push(format!(
+                        ", {} p{index}",
+                        ty.replace("generic", "global").replace("bool", "int")
+                    ));
                     format!("p{index}")
                 }
             });

@@ -22,7 +22,12 @@ pub fn trials() -> Vec<Trial> {
         on_target("what_is_only_compiled_says_so", genisa(), only_compiled),
         on_target("a_swapped_coordinate_is_caught", genisa(), |target| {
             let builtin = "read_imagef(read_only image2d_t, int2)";
-            planted::is_caught(target, builtin, r"(call .*ldptr\.v4f32\()([^,]+), ([^,]+),", "$1$3, $2,")
+            planted::is_caught(
+                target,
+                builtin,
+                r"(call .*ldptr\.v4f32\()([^,]+), ([^,]+),",
+                "$1$3, $2,",
+            )
         }),
         on_target("a_wrong_rounding_mode_is_caught", genisa(), |target| {
             planted::is_caught(target, "convert_float_rtp(int)", r"\.itof\.rtp\.", ".itof.rtz.")
@@ -54,7 +59,8 @@ fn every_builtin_is_lowered() -> Result<(), Failed> {
     let refusal = ir(&(header::text() + &refused[0].kernel())).unwrap_err();
     assert!(refusal.message().unwrap().contains("constant memory cannot be written"));
 
-    let source = header::text() + &builtins.iter().map(|builtin| builtin.kernel()).collect::<String>();
+    let source =
+        header::text() + &builtins.iter().map(|builtin| builtin.kernel()).collect::<String>();
     let kernels = calls::of_kernels(&ir(&source)?);
     assert_eq!(kernels.len(), builtins.len());
     for (name, calls) in kernels {
@@ -81,7 +87,10 @@ fn refusals() -> Result<(), Failed> {
         for emit in [Emit::Ir, Emit::Object] {
             let refusal = compile(&format!("{head}{statement}; }}"), emit).expect_err(statement);
             let message = refusal.message().unwrap();
-            assert!(message.contains(&format!("k.cl:{line}:")) && message.contains(words), "{message}");
+            assert!(
+                message.contains(&format!("k.cl:{line}:")) && message.contains(words),
+                "{message}"
+            );
         }
     }
     // A choice is no fault if it comes to one argument.
@@ -94,7 +103,8 @@ fn refusals() -> Result<(), Failed> {
 }
 
 fn kernels_run(target: &'static Target) -> Result<(), Failed> {
-    let files = cases::files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/devices/genisa/cases"));
+    let files =
+        cases::files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/devices/genisa/cases"));
     [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
         let strictness = clforge_harness::case::Strictness::Strict;
         cases::all_pass(&cases::run_on(vec![target], &files, inlining, strictness)?)
@@ -105,7 +115,8 @@ fn kernels_run(target: &'static Target) -> Result<(), Failed> {
 fn only_compiled(target: &'static Target) -> Result<(), Failed> {
     let (mut worker, device) = (Worker::new(10 * DEFAULT_TIME_LIMIT), Device::open(target)?);
     let mut build = |builtins: &[header::Builtin]| {
-        let source = header::text() + &builtins.iter().map(header::Builtin::kernel).collect::<String>();
+        let source =
+            header::text() + &builtins.iter().map(header::Builtin::kernel).collect::<String>();
         let spir = Source::new("k.cl", source).to_spir(&["-cl-std=CL2.0".into()])?.module;
         Ok::<_, Failed>(worker.build(&spir, &LibraryChoice::Own, device, Inlining::On).map(drop))
     };

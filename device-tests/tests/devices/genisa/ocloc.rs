@@ -51,11 +51,18 @@ impl Ocloc {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("in"), input)?;
         let mut command = Command::new(&self.0.path);
-        command.current_dir(&folder).args(["compile", "-file", "in", "-device", Self::device(input)]);
+        command.current_dir(&folder).args([
+            "compile",
+            "-file",
+            "in",
+            "-device",
+            Self::device(input),
+        ]);
         if dumps {
             command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.path());
         }
-        let output = command.args(["-output", "out", "-output_no_suffix"]).args(options).output()?;
+        let output =
+            command.args(["-output", "out", "-output_no_suffix"]).args(options).output()?;
         let mut ir = String::new();
         for file in crate::cases::files_in(folder.path()) {
             if file.to_string_lossy().ends_with("_afterUnification.ll") {
@@ -67,7 +74,8 @@ impl Ocloc {
             return Err(format!("ocloc dumped nothing: {log}").into());
         }
         let binary = fs::read(folder.path().join("out")).ok();
-        let is_clean = output.status.success() && !log.contains("error") && !log.contains("undefined");
+        let is_clean =
+            output.status.success() && !log.contains("error") && !log.contains("undefined");
         Ok(Built { ir, binary: binary.filter(|_| is_clean).ok_or(log) })
     }
 
@@ -95,7 +103,8 @@ fn mended(calls: &[Call]) -> Vec<Call> {
         callee = through_image.replace(&callee, ".${1}f32$2").into();
         // It names this after an offset, in place of the image.
         if let Some(stem) = callee.strip_suffix(".i32").filter(|stem| stem.contains("ldmcsptr")) {
-            callee = format!("{stem}.p{}f32", operands[4].replace(|c: char| !c.is_ascii_digit(), ""));
+            callee =
+                format!("{stem}.p{}f32", operands[4].replace(|c: char| !c.is_ascii_digit(), ""));
         }
         Call { callee, operands }
     };
@@ -106,13 +115,16 @@ fn mended(calls: &[Call]) -> Vec<Call> {
 /// Names, suffixes and operands.
 fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     // IGC passes the image of the first unbound, and resolves the casts to arithmetic on addresses.
-    const OTHERWISE: [&str; 4] = ["samplepos", "to_local", "to_private", "memcpy_private_to_constant"];
+    const OTHERWISE: [&str; 4] =
+        ["samplepos", "to_local", "to_private", "memcpy_private_to_constant"];
     let mut builtins = header::builtins()?;
     builtins.retain(|builtin| !OTHERWISE.contains(&builtin.name.as_str()));
     let mut differences = Vec::new();
     for batch in builtins.chunks(1000) {
-        let source = header::text() + &batch.iter().map(header::Builtin::kernel).collect::<String>();
-        let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+        let source =
+            header::text() + &batch.iter().map(header::Builtin::kernel).collect::<String>();
+        let (ours, theirs) =
+            (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
         for name in batch.iter().map(|builtin| format!("k_{}", builtin.name)) {
             let (ours, mut theirs) = (&ours[&name], mended(&theirs[&name]));
             // It gives the read of floats a result of ints.
@@ -160,13 +172,17 @@ fn binds_alike(ocloc: &Ocloc) -> Result<(), Failed> {
         let line = ir.lines().find_map(|line| line.strip_prefix(&format!("{number} = !{{")));
         Vec::from_iter(line.unwrap().trim_end_matches('}').split(", ").map(String::from))
     };
-    let list = Regex::new(r"!clforge.constant_samplers (!\d+)")?.captures(&ours).ok_or("no samplers")?;
+    let list =
+        Regex::new(r"!clforge.constant_samplers (!\d+)")?.captures(&ours).ok_or("no samplers")?;
     let described: Vec<_> = node(&ours, &list[1]).iter().map(|row| node(&ours, row)).collect();
     let entry = Regex::new(r#"(!\d+) = !\{!"inlineSamplersMDVec"#)?;
     let expected = entry.captures_iter(&theirs).map(|found| {
-        let fields: Vec<_> = node(&theirs, &found[1])[1..].iter().map(|field| node(&theirs, field)).collect();
+        let fields: Vec<_> =
+            node(&theirs, &found[1])[1..].iter().map(|field| node(&theirs, field)).collect();
         ["index", "m_Value", "addressMode", "TCXAddressMode", "MagFilterType", "NormalizedCoords"]
-            .map(|name| fields.iter().find(|field| field[0] == format!("!\"{name}\"")).unwrap()[1].clone())
+            .map(|name| {
+                fields.iter().find(|field| field[0] == format!("!\"{name}\"")).unwrap()[1].clone()
+            })
     });
     assert_eq!(described, expected.collect::<Vec<_>>());
     assert_eq!(described.len(), Sampler::all().count());
@@ -205,7 +221,8 @@ fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     };
     let source: String = STATEMENTS.iter().enumerate().map(kernel).collect();
     let source = format!("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n{source}");
-    let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+    let (ours, theirs) =
+        (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
     let mut differences = String::new();
     for (index, statement) in STATEMENTS.iter().enumerate() {
         let name = format!("k{index}");

@@ -1,7 +1,120 @@
-//! What is particular to spirv.
+//! What is particular to spirv64: Khronos's validator, and the two runtimes that load its modules.
 
-use libtest_mimic::Trial;
+use std::path::Path;
+
+use clforge_catalog::Target;
+use clforge_compiler::{Inlining, Options};
+use clforge_harness::Device;
+use clforge_harness::case::Strictness;
+use clforge_harness::check::{Against, Check, Verdict};
+use clforge_toolchain::Tool;
+use libtest_mimic::{Completion, Failed, Trial};
+
+use crate::builtins::passing;
+use crate::cases::{all_pass, files_in, run_on_devices};
+use crate::codegen::for_each_program;
+use crate::planted::is_caught;
+use crate::{is_deep, on_target, records, sample_for};
+
+/// Words of the names of Intel's CPU runtime and of PoCL.
+const PLATFORMS: [&str; 2] = ["Intel", "Portable"];
+
+fn spirv64() -> &'static Target {
+    Target::named("spirv64").unwrap()
+}
 
 pub fn trials() -> Vec<Trial> {
-    Vec::new()
+    let mut trials = vec![
+        Trial::ignorable_test("spirv::spirv_val_accepts_the_code", validates),
+        on_target("spirv::a_wrong_rounding_mode_is_caught", spirv64(), wrong_rounding),
+        on_target("spirv::a_swapped_coordinate_is_caught", spirv64(), swapped_coordinate),
+    ];
+    for platform in PLATFORMS {
+        let on = |test: &str, prefix: &str, run: fn(Device) -> Result<(), Failed>| {
+            let name = [prefix, platform].concat();
+            Trial::ignorable_test(
+                format!("spirv::{test}::{platform}"),
+                move || match Device::named(&name) {
+                    Ok(device) => run(device).map(|()| Completion::Completed),
+                    Err(error) => Ok(Completion::ignored_with(error.to_string())),
+                },
+            )
+        };
+        trials.extend([
+            on("math_has_the_recorded_bits", Device::ON_PLATFORM, recorded_bits),
+            on("integers_convert_rightly", Device::ON_PLATFORM, integer_conversions),
+            on("a_platform_runs_its_own_builtins", Device::PLATFORMS_OWN, own_builtins),
+        ]);
+    }
+    trials
+}
+
+/// Or else the skip of a test that needs it.
+pub fn validator() -> Result<Tool, Completion> {
+    Tool::find("spirv-val", "CLFORGE_SPIRV_VAL", &["spirv-val".into()])
+        .map_err(|error| Completion::ignored_with(error.to_string()))
+}
+
+/// The validator takes GLSL's instructions, which no OpenCL runtime does.
+fn validates() -> Result<Completion, Failed> {
+    let validator = match validator() {
+        Ok(validator) => validator,
+        Err(skip) => return Ok(skip),
+    };
+    for_each_program(Options::new(spirv64()), |artifact| {
+        validator.run(["--target-env", "spv1.4", "-"], &artifact.code)?;
+        assert!(!artifact.code.windows(8).any(|text| text == b"GLSL.std"));
+        Ok(())
+    })?;
+    Ok(Completion::Completed)
+}
+
+fn on(device: Device, check: Check) -> Check {
+    Check { platforms: vec![device.name().into()], inlining: vec![Inlining::On], ..check }
+}
+
+/// The records' digests are those of a processor.
+fn recorded_bits(device: Device) -> Result<(), Failed> {
+    let check = if is_deep() { Check::default() } else { sample_for(device.target)? };
+    let against = Some(Against::read(records::folder(), false)?);
+    let report = passing(&on(device, Check { patterns: vec!["math".into()], against, ..check }))?;
+    let same = report.outcomes.iter().filter(|outcome| outcome.same_bits == Verdict::Pass);
+    assert!(same.count() >= 10);
+    Ok(())
+}
+
+/// LLVM's back end picks a wrong instruction for 44 of these, if it is left to.
+fn integer_conversions(device: Device) -> Result<(), Failed> {
+    const INTEGERS: [&str; 8] =
+        ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
+    let to = INTEGERS.into_iter().flat_map(|to| [to.to_owned(), format!("{to}_sat")]);
+    let patterns = to.flat_map(|to| INTEGERS.map(|from| format!("convert_{to}({from})"))).collect();
+    let report = passing(&on(device, Check { patterns, ..Check::default() }))?;
+    let passed = report.outcomes.iter().filter(|outcome| outcome.specification == Verdict::Pass);
+    assert_eq!(passed.count(), 2 * INTEGERS.len().pow(2));
+    Ok(())
+}
+
+fn own_builtins(device: Device) -> Result<(), Failed> {
+    let patterns = ["exp(float4)", "add_sat(int, int)"].map(String::from).to_vec();
+    let outcomes = passing(&on(device, Check { patterns, ..Check::default() }))?.outcomes;
+    let verdicts = outcomes.iter().map(|outcome| [outcome.specification, outcome.accuracy]);
+    assert_eq!(Vec::from_iter(verdicts), [[Verdict::Pass, Verdict::NotJudged]; 2]);
+
+    let mut files = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"));
+    files.retain(|file| file.ends_with("struct_arguments.cl"));
+    all_pass(&run_on_devices(vec![device], &files, Inlining::On, Strictness::Strict)?)
+}
+
+fn wrong_rounding(target: &'static Target) -> Result<(), Failed> {
+    is_caught(target, "convert_int_rtp(float)", r"(__spirv_ConvertFToS_Rint)_rtp", "${1}_rte")
+}
+
+fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {
+    is_caught(
+        target,
+        "read_imagef(read_only image2d_t, int2)",
+        r"(?m)^(.* call .*__spirv_ImageRead_Rfloat414ocl_image2d_roDv2_ii\(.*, <2 x i32>[^%]*)(%\w+)",
+        "%swapped = shufflevector <2 x i32> $2, <2 x i32> poison, <2 x i32> <i32 1, i32 0>\n$1%swapped",
+    )
 }

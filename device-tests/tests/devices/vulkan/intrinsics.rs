@@ -113,7 +113,8 @@ const WITNESSES: [(&str, &str, &str); 5] = [
 ];
 
 fn llvms_own() -> Result<BTreeSet<String>, Failed> {
-    let folder = Tool::llvm("llvm-config", "CLFORGE_LLVM_CONFIG")?.run(["--includedir"], b"")?.stdout;
+    let folder =
+        Tool::llvm("llvm-config", "CLFORGE_LLVM_CONFIG")?.run(["--includedir"], b"")?.stdout;
     let header = Path::new(str::from_utf8(&folder)?.trim()).join("llvm/IR/IntrinsicsSPIRV.h");
     let (header, comment) = (fs::read_to_string(header)?, Regex::new(r"// llvm\.spv\.(\S+)")?);
     Ok(comment.captures_iter(&header).map(|found| found[1].into()).collect())
@@ -126,10 +127,14 @@ fn evidence(names: &BTreeSet<String>) -> Result<BTreeMap<&str, String>, Failed> 
         let ir = compile(&Source::read(&file(witness))?, Target::named(target)?, Emit::Ir)?;
         let ir = String::from_utf8(ir)?;
         // The back end itself makes this call, for a variable in the push constants' address space.
-        let pushed = ir.contains("load i32, ptr addrspace(13)").then_some("pushconstant.getpointer");
-        for symbol in call.captures_iter(&ir).filter_map(|found| Some(found.get(1)?.as_str())).chain(pushed) {
+        let pushed =
+            ir.contains("load i32, ptr addrspace(13)").then_some("pushconstant.getpointer");
+        for symbol in
+            call.captures_iter(&ir).filter_map(|found| Some(found.get(1)?.as_str())).chain(pushed)
+        {
             // A symbol is the longest such name, and then types.
-            let name = names.iter().rfind(|name| format!("{symbol}.").starts_with(&format!("{name}.")));
+            let name =
+                names.iter().rfind(|name| format!("{symbol}.").starts_with(&format!("{name}.")));
             let name = name.ok_or_else(|| format!("LLVM has no llvm.spv.{symbol}"))?;
             evidence.entry(name.as_str()).or_insert_with(|| format!("{how}, in `{witness}`"));
         }
@@ -144,7 +149,10 @@ pub fn table_is_current() -> Result<(), Failed> {
     let evidence = evidence(&names)?;
     let mut rows = BTreeMap::new();
     for (name, builtin) in BUILTINS.lines().filter_map(|line| line.trim().split_once(' ')) {
-        rows.insert(name, [builtin, evidence.get(name).ok_or_else(|| format!("no witness calls {name}"))?]);
+        rows.insert(
+            name,
+            [builtin, evidence.get(name).ok_or_else(|| format!("no witness calls {name}"))?],
+        );
     }
     rows.extend(INTERNAL.split(' ').map(|name| (name, ["Nothing", "Internal to the back end"])));
     rows.extend(UNSELECTED.map(|(name, _)| (name, ["Nothing", "No selection in LLVM 22"])));

@@ -10,8 +10,7 @@ use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::case::Strictness;
 use clforge_harness::check::{Check, Verdict};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, LibraryChoice, Worker};
-use clforge_toolchain::Tool;
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::{Completion, Failed, Trial};
 
 use crate::builtins::passing;
 use crate::cases::{all_pass, run_on};
@@ -26,7 +25,7 @@ fn vulkan() -> &'static Target {
 pub fn trials() -> Vec<Trial> {
     let running = |name, test| on_target(name, vulkan(), test);
     vec![
-        Trial::test("vulkan::spirv_val_accepts_the_code", validates),
+        Trial::ignorable_test("vulkan::spirv_val_accepts_the_code", validates),
         Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
         Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
         Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
@@ -35,7 +34,11 @@ pub fn trials() -> Vec<Trial> {
         running("vulkan::typed_buffers_have_every_format", typed_buffers),
         running("vulkan::a_wrong_rounding_mode_is_caught", wrong_rounding),
         running("vulkan::a_swapped_coordinate_is_caught", swapped_coordinate),
-        on_target("vulkan::the_intrinsics_of_opencl_run", Target::named("spirv64").unwrap(), opencl),
+        on_target(
+            "vulkan::the_intrinsics_of_opencl_run",
+            Target::named("spirv64").unwrap(),
+            opencl,
+        ),
     ]
 }
 
@@ -52,13 +55,17 @@ fn compile(source: &Source, target: &'static Target, emit: Emit) -> Result<Vec<u
     Ok(Worker::new(10 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.code)
 }
 
-fn validates() -> Result<(), Failed> {
-    let validator = Tool::find("spirv-val", "CLFORGE_SPIRV_VAL", &["spirv-val".into()])?;
+fn validates() -> Result<Completion, Failed> {
+    let validator = match crate::spirv::validator() {
+        Ok(validator) => validator,
+        Err(skip) => return Ok(skip),
+    };
     let validate = |code: &[u8]| validator.run(["--target-env", "vulkan1.2", "-"], code).map(drop);
     for name in ["pixels.cl", "resources.cl", "shader_arithmetic.cl", "shader_waves.cl"] {
         validate(&compile(&Source::read(&file(name))?, vulkan(), Emit::Object)?)?;
     }
-    for_each_program(Options::new(vulkan()), |artifact| Ok(validate(&artifact.code)?))
+    for_each_program(Options::new(vulkan()), |artifact| Ok(validate(&artifact.code)?))?;
+    Ok(Completion::Completed)
 }
 
 fn resources(target: &'static Target) -> Result<(), Failed> {
@@ -70,14 +77,20 @@ fn opencl(target: &'static Target) -> Result<(), Failed> {
 }
 
 fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
-    let patterns = ["read_image*(read_only image1d_buffer_t, *", "write_image*(write_only image1d_buffer_t, *"];
+    let patterns = [
+        "read_image*(read_only image1d_buffer_t, *",
+        "write_image*(write_only image1d_buffer_t, *",
+    ];
     let report = passing(&Check {
         patterns: patterns.map(String::from).to_vec(),
         targets: vec![Target::named("x86-256")?, target],
         inlining: vec![Inlining::On],
         ..Check::default()
     })?;
-    assert_eq!(report.outcomes.iter().filter(|each| each.same_bits == Verdict::Pass).count(), 2 * 8);
+    assert_eq!(
+        report.outcomes.iter().filter(|each| each.same_bits == Verdict::Pass).count(),
+        2 * 8
+    );
     Ok(())
 }
 

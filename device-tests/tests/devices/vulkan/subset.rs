@@ -11,10 +11,16 @@ use super::{compile, vulkan};
 
 /// Each program, and what its error must name.
 const PROGRAMS: [(&str, &str); 11] = [
-    ("kernel void k(global float4 *p, read_only image2d_t i) { *p = read_imagef(i, (int2)0); }", "read_imagef("),
+    (
+        "kernel void k(global float4 *p, read_only image2d_t i) { *p = read_imagef(i, (int2)0); }",
+        "read_imagef(",
+    ),
     ("kernel void k(read_only image3d_t unused) {}", "image3d_t, which k takes"),
     ("kernel void k(sampler_t unused) {}", "sampler_t, which k takes"),
-    ("kernel void k(global int *p) { *p = sub_group_reduce_add(*p); }", "sub_group_reduce_add(int)"),
+    (
+        "kernel void k(global int *p) { *p = sub_group_reduce_add(*p); }",
+        "sub_group_reduce_add(int)",
+    ),
     ("kernel void k(global long *p) { atom_inc(p); }", "atom_inc("),
     ("kernel void k() { printf(\"%d\", 1); }", "printf"),
     ("global int total; kernel void k(global int *p) { *p = total++; }", "variable such as total"),

@@ -70,7 +70,10 @@ static footprint locate(const private texture *image, const private sampler_stat
   int3 size = size_of_level(image, level + image->first_level);
   footprint found = {.level = level};
   for (int axis = 0; axis < axes_of(image->type); axis++) {
-    double pixels = (double)at[axis] * (sampler->is_unnormalized ? 1 : size[axis]);
+    // An image that repeats, plainly or mirrored, is the same two sizes further on.
+    bool repeats = sampler->modes[axis] < 2 && !sampler->is_unnormalized;
+    double near = repeats ? at[axis] - 2 * trunc(at[axis] / 2) : at[axis];
+    double pixels = near * (sampler->is_unnormalized ? 1 : size[axis]);
     long fixed =
         (long)fmin(fmax(rint(256 * pixels), -0x1p60), 0x1p60) - (is_linear[axis] ? 128 : 0);
     found.first[axis] = fixed >> 8;

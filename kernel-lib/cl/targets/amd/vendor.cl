@@ -1,4 +1,5 @@
-// The functions of clforge_ockl.h.
+// The functions of clforge_ockl.h, beside those that every target has.
+#include "common/vendor.cl"
 #include "image/color.h"
 #include "image/coordinates.h"
 #include "image/ockl.h"

@@ -1,4 +1,6 @@
 // The builtins of clforge_igc.h. `lowering` replaces each empty body by its rule.
+#include "common/vendor.cl"
+
 #pragma clang diagnostic ignored "-Wunused-parameter"
 #define CLFORGE_IB(result, name, ...) \
   result __builtin_IB_##name(__VA_ARGS__) { __builtin_unreachable(); }

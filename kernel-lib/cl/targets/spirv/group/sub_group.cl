@@ -18,8 +18,9 @@ EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
   EXPORT SCALAR _cl_sub_group_clustered_reduce_##name(SCALAR x, uint size) { \
     switch (size < __clg_max_sub_group_size() ? size : 0) { \
       CLUSTER(instruction, 1) \
-      CLUSTER(instruction, 2) CLUSTER(instruction, 4) CLUSTER(instruction, 8) \
-          CLUSTER(instruction, 16) CLUSTER(instruction, 32) CLUSTER(instruction, 64) default \
+      CLUSTER(instruction, 2) \
+      CLUSTER(instruction, 4) CLUSTER(instruction, 8) CLUSTER(instruction, 16) \
+          CLUSTER(instruction, 32) CLUSTER(instruction, 64) default \
           : return instruction(SUB_GROUP, REDUCE, x); \
     } \
   }

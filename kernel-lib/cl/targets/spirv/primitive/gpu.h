@@ -1,6 +1,5 @@
 // What the consumer of a module does. `lowering` defines each __clg_ operation, and a function
-// named
-// __spirv_X is the instruction OpX, with its operands in order.
+// named __spirv_X is the instruction OpX, with its operands in order.
 #pragma once
 
 #include "base/vector.h"

@@ -20,7 +20,9 @@ INTERNAL uint4 read_inside(descriptor image, enum color color, int4 place,
   if (color != color_of(type))
     return 0;
   uint4 raw = 0;
-  FOR_EACH_BYTE(image, place.x) { raw[at / 4] |= __clg_load_texel(image, first + at) << at % 4 * 8; }
+  FOR_EACH_BYTE(image, place.x) {
+    raw[at / 4] |= __clg_load_texel(image, first + at) << at % 4 * 8;
+  }
   return channels_to_color(order, decode(order, type, raw), one_of(color));
 }
 

@@ -29,7 +29,8 @@ INTERNAL word mantissa(real x, private int *exponent) {
   word raw = bits(x) & ~SIGN_BIT;
   bool is_tiny = raw < UNIT;
   raw = is_tiny ? bits((real)(vmask)raw) : raw;
-  *exponent = (int)(raw >> MANTISSA_BITS) - (is_tiny ? 2 * EXPONENT_BIAS + MANTISSA_BITS - 1 : EXPONENT_BIAS);
+  *exponent = (int)(raw >> MANTISSA_BITS) -
+              (is_tiny ? 2 * EXPONENT_BIAS + MANTISSA_BITS - 1 : EXPONENT_BIAS);
   return (raw & (UNIT - 1)) | UNIT;
 }
 
