@@ -44,7 +44,8 @@ pub fn builds(
     let folders = [[new_folder()?, new_folder()?], [new_folder()?, new_folder()?]];
     let timed = |build: &Build| {
         let start = Instant::now();
-        let library = Distribution::build(build, || progress(1, 3 * Distribution::steps(build) as u64))?;
+        let library =
+            Distribution::build(build, || progress(1, 3 * Distribution::steps(build) as u64))?;
         Ok::<_, Error>((start.elapsed().as_secs_f64(), [library.builtins, library.spir]))
     };
     let [first, second] = folders.each_ref().map(|[sources, cache]| {

@@ -111,6 +111,8 @@ impl<'a> Draw<'a> {
             if (sampler.addressing, sampler.filter) == (Addressing::None, Filter::Linear) {
                 sampler.addressing = Addressing::ClampToEdge;
             }
+            sampler.normalized |=
+                self.signature.has(Role::Lod) || self.signature.has(Role::Gradient);
             return sampler;
         }
         if self.signature.value.scalar.is_float() && self.below(2) == 0 {
@@ -215,19 +217,21 @@ impl<'a> Draw<'a> {
         signature.operands.iter().map(number).collect()
     }
 
-    /// A read. If it is tame, the specification says what it gives.
+    /// A read. A tame one is drawn again until the specification says what it gives.
     fn read(&mut self, image: Image, sampler: Option<Sampler>) -> Call {
         let signature = self.signature;
         let is_defined = |call: &Call| {
             let answers = answer::read(signature, image, sampler, call, None);
             answers.is_some_and(|lanes| lanes.iter().all(|lane| lane.specified.is_finite()))
         };
-        loop {
-            let call = self.call(image.layout, sampler, None);
-            if !self.is_tame || is_defined(&call) {
-                return call;
+        let mut call = self.call(image.layout, sampler, None);
+        for _ in 0..if self.is_tame { 1000 } else { 0 } {
+            if is_defined(&call) {
+                break;
             }
+            call = self.call(image.layout, sampler, None);
         }
+        call
     }
 
     /// Calls on one image. No two writes have the same pixel. Unless they are tame, at least a quarter lie outside.
