@@ -85,7 +85,7 @@ impl Program {
                 Loaded::Platform(if device.has_own_builtins() {
                     let text = String::from_utf8_lossy(&artifact.code);
                     let (options, source) = text.split_once('\n').unwrap_or_default();
-                    driver.build(source, Some(options))?
+                    driver.build(source, options)?
                 } else {
                     driver.load(&artifact.code)?
                 })

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use clforge_catalog::{
-    Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type, Width,
+    Arch, Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type,
+    Width,
 };
 use clforge_compiler::{Inlining, Source};
 use clforge_harness::Device;
-use clforge_harness::check::{Check, Verdict};
+use clforge_harness::check::{Check, Outcome, Verdict};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use clforge_toolchain::Clang;
@@ -23,7 +24,9 @@ pub fn trials() -> Vec<Trial> {
     let trials = |target| {
         [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)]
     };
-    Target::all().iter().filter(|target| has_turn(target, "abi")).flat_map(trials).collect()
+    // A shader has every call inlined.
+    let targets = Target::all().iter().filter(|target| target.arch != Arch::Vulkan);
+    targets.filter(|target| has_turn(target, "abi")).flat_map(trials).collect()
 }
 
 /// Overloads in which each type is the result, and stands at each place among the parameters. The nightly script
@@ -56,7 +59,8 @@ fn one_for_each_type() -> Vec<&'static Overload> {
 
 fn each_type(target: &'static Target) -> Result<(), Failed> {
     let mut overloads = one_for_each_type();
-    overloads.retain(|overload| target.lacks(overload).is_none());
+    let device = Device::open(target)?;
+    overloads.retain(|overload| device.lacks(overload).is_none());
     let mut inlining = vec![Inlining::Direct, Inlining::Off, Inlining::Stock];
     inlining.retain(|inlining| inlining.suits(target));
     let check = Check {
@@ -70,8 +74,12 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
     if let Some(failure) = report.failures.first() {
         return Err(failure.into());
     }
-    let same = report.outcomes.iter().filter(|outcome| outcome.same_bits == Verdict::Pass);
-    assert!(same.count() >= check.inlining.len() * overloads.len());
+    let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
+    assert!(ran.len() >= check.inlining.len() * overloads.len());
+    // A GPU's image unit has its own bits, which are compared with nothing.
+    let is_compared = |outcome: &&&Outcome| !target.is_gpu() || outcome.family != Family::Image;
+    let apart = ran.iter().filter(is_compared).find(|outcome| outcome.same_bits != Verdict::Pass);
+    assert_eq!(apart.map(|outcome| &outcome.builtin), None);
     Ok(())
 }
 

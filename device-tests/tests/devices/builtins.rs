@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clforge_catalog::{Catalog, Family, Overload, Target};
+use clforge_harness::Device;
 use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
@@ -118,11 +119,12 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
 fn sample(target: &'static Target) -> Result<(), Failed> {
     let against = Some(Against::read(records::folder(), false)?);
     let check = Check { targets: vec![target], against, ..sample_for(target)? };
+    let device = Device::open(target)?;
     let claimed = check
         .programs()?
         .concat()
         .into_iter()
-        .filter(|probe| target.lacks(probe.overload).is_none());
+        .filter(|probe| device.lacks(probe.overload).is_none());
     let passed = passing(&check)?
         .outcomes
         .into_iter()

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use clforge_catalog::image::{Addressing, Filter, PixelFormat, Sampler};
-use clforge_catalog::{Scalar, Target, Width};
+use clforge_catalog::{Arch, Scalar, Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::case::Strictness;
 use clforge_harness::check::{Check, Verdict};
@@ -12,11 +12,14 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::builtins::passing;
 use crate::cases::{all_pass, run_on_main_targets};
-use crate::on_target;
+use crate::{has_turn, on_target};
 
 pub fn trials() -> Vec<Trial> {
-    let others = Target::all().iter().filter(|target| !target.is_main);
+    // Vulkan has only typed buffers, and a test of those.
+    let others =
+        Target::all().iter().filter(|target| !target.is_main && target.arch != Arch::Vulkan);
     others
+        .filter(|target| has_turn(target, "image"))
         .map(|target| on_target("image::every_format_and_sampler", target, same_bits))
         .chain([Trial::test("image::a_fixed_format_changes_no_bit", fixed_formats)])
         .collect()
@@ -38,13 +41,15 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
         ..Check::default()
     })?;
     assert!(report.outcomes.len() >= 2 * 21);
-    for outcome in &report.outcomes {
-        assert_eq!(
-            [outcome.accuracy, outcome.same_bits],
-            [Verdict::Pass; 2],
-            "{}",
-            outcome.builtin
-        );
+    let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
+    // A platform is given no mip levels, and no cube maps.
+    assert!(ran.len() >= 2 * 21 - if target.arch == Arch::SpirV { 4 } else { 0 });
+    for outcome in ran {
+        assert_eq!(outcome.accuracy, Verdict::Pass, "{}", outcome.builtin);
+        // These two leave every image to another's hardware, which has its own bits.
+        if !matches!(target.arch, Arch::SpirV | Arch::GenIsa) {
+            assert_eq!(outcome.same_bits, Verdict::Pass, "{}", outcome.builtin);
+        }
     }
     Ok(())
 }

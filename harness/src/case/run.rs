@@ -238,6 +238,8 @@ impl Runner {
         let for_signatures =
             Options { emit: Emit::Bitcode, ..Options::new(Device::host()?.target) };
         let kernels = worker.compile(spir, &LibraryChoice::Own, for_signatures)?.kernels;
+        // A platform need not have OpenCL C 2.0, so it takes its own latest version where the file allows that.
+        let options = &options[usize::from(case.config.version_max.is_none_or(|max| max >= 30))..];
         let code = format!("{} -I{}\n{text}", options.join(" "), folder.display()).into();
         let program = Program::new(device, Artifact { code, kernels });
         worker.load(&program)?;

@@ -75,10 +75,11 @@ impl Driver {
         Ok(driver)
     }
 
-    /// Builds OpenCL C against the platform's own builtins. With no `options`, it is the latest version of that.
-    pub fn build(&'static self, source: &str, options: Option<&str>) -> Result<Program, Error> {
+    /// Builds OpenCL C against the platform's own builtins. Unless `options` name a version, it is the latest.
+    pub fn build(&'static self, source: &str, options: &str) -> Result<Program, Error> {
         let program = opencl3::program::Program::create_from_source(&self.context, source);
-        self.finish(program, options.unwrap_or(self.options))
+        let version = if options.contains("-cl-std=") { "" } else { self.options };
+        self.finish(program, &format!("{version} {options}"))
     }
 
     /// Builds a module of SPIR-V. clforge's math needs quotients and roots to be correctly rounded.

@@ -88,7 +88,7 @@ impl Server {
                 };
                 let program = match self.built.take().filter(|(built, _)| *built == source) {
                     Some((_, program)) => program,
-                    None => driver.build(&source, None)?,
+                    None => driver.build(&source, "")?,
                 };
                 let (_, program) = self.built.insert((source, program));
                 let (time, outputs) = match (launch, repeats) {

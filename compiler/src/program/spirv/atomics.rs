@@ -1,23 +1,28 @@
 //! Turns LLVM's atomic instructions into SPIR-V's. The back end makes plain accesses of atomic loads and stores.
 
+use clforge_ir::{Machine, Vectorize};
 use inkwell::module::Module;
+use rspirv::spirv::{MemorySemantics, Scope};
 
 use super::ffi::Exchange::*;
-use super::ffi::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMExtractValue, LLVMLoad, LLVMStore};
+use super::ffi::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMLoad, LLVMStore};
 use super::ffi::Ordering::{self, *};
 use super::ffi::{Before, Predicate, Value};
 use super::legalize::{beyond, instructions};
 use crate::Error;
 
-use rspirv::spirv::{MemorySemantics, Scope};
-
-pub(super) fn spell_out(module: &Module) -> Result<(), Error> {
+pub(super) fn spell_out(module: &Module, machine: &Machine) -> Result<(), Error> {
     let is_atomic = |each: &Value| match each.opcode() {
         Some(LLVMLoad | LLVMStore) => each.ordering() != LLVMAtomicOrderingNotAtomic,
         opcode => matches!(opcode, Some(LLVMAtomicRMW | LLVMAtomicCmpXchg)),
     };
-    for atomic in instructions(module).into_iter().filter(is_atomic).collect::<Vec<_>>() {
+    let atomics: Vec<_> = instructions(module).into_iter().filter(is_atomic).collect();
+    let has_pairs = atomics.iter().any(|atomic| atomic.opcode() == Some(LLVMAtomicCmpXchg));
+    for atomic in atomics {
         rewrite(&Before::new(module, atomic), atomic).ok_or_else(|| beyond(atomic))?;
+    }
+    if has_pairs {
+        machine.run(module, "function(instcombine<no-verify-fixpoint>)", Vectorize::No)?;
     }
     Ok(())
 }
@@ -42,14 +47,11 @@ fn rewrite<'c>(build: &Before<'c>, atomic: Value<'c>) -> Option<()> {
     let operands: Vec<_> = [pointer].into_iter().chain(constants).chain(values.clone()).collect();
     let result = if opcode == LLVMStore { atomic.ty() } else { ty };
     let old = build.call(&format!("__spirv_Atomic{name}.p{space}.i{bits}"), result, &operands);
-    if opcode == LLVMAtomicCmpXchg {
-        let fields = [old, build.compare(Predicate::LLVMIntEQ, old, values[1])];
-        for part in atomic.users() {
-            (part.opcode() == Some(LLVMExtractValue))
-                .then(|| part.erase(Some(fields[part.index()])))?;
-        }
-    }
-    atomic.erase(Some(old));
+    let pair = || {
+        let has_changed = build.compare(Predicate::LLVMIntEQ, old, values[1]);
+        build.with_field(build.with_field(atomic.ty().zero(), 0, old), 1, has_changed)
+    };
+    atomic.erase(Some(if opcode == LLVMAtomicCmpXchg { pair() } else { old }));
     Some(())
 }
 

@@ -248,6 +248,9 @@ impl<'c> Before<'c> {
             let index = self.integer(32, index.into());
             x.ty().lanes().map_or(lane.0, |_| LLVMBuildInsertElement(self.raw(), x.0, lane.0, index.0, NAMELESS))
         }
+        fn with_field(&self, whole: Value<'c>, index: u32, field: Value<'c>) {
+            LLVMBuildInsertValue(self.raw(), whole.0, field.0, index, NAMELESS)
+        }
         /// What an `extractelement`, an `insertelement` or a `shufflevector` does, to other sources.
         fn move_lanes(&self, model: Value<'c>, sources: &[Value<'c>]) {
             let (raw, a) = (self.raw(), sources[0].0);

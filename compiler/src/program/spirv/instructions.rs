@@ -141,6 +141,9 @@ impl Revealer<'_> {
         }
         if grammar.opname.starts_with("Atomic") {
             let value = if first > 0 { ty } else { self.type_of(*arguments.last()?)? };
+            if self.definitions.get(&value)?.words[1] == 64 {
+                self.capabilities.insert(Capability::Int64Atomics);
+            }
             words[first] = self.pointing_to(value, words[first])?;
         }
         // Any one of these will do.

@@ -1,6 +1,7 @@
 //! The steps for SPIR-V's OpenCL flavour.
 
 mod atomics;
+pub(super) mod back_end;
 pub(super) mod ffi;
 mod instructions;
 mod intrinsics;
@@ -11,12 +12,10 @@ mod words;
 use clforge_catalog::{Artifact, Kernel};
 use clforge_ir::{Machine, Vectorize, is_defined, name};
 use inkwell::module::{Linkage, Module};
-use inkwell::targets::FileType;
 use rspirv::binary::Disassemble;
 
 pub(super) use legalize::legalize;
 
-use self::words::Words;
 use super::{Emit, Job, Program};
 use crate::passes::{inline, linkage, own_function, retarget, signature};
 use crate::{Error, SpirModule};
@@ -74,15 +73,15 @@ pub(super) fn generate(module: &Module, machine: &Machine, emit: Emit) -> Result
             .as_global_value()
             .set_name(&format!("f_{}", name(function).replace(['.', '_'], "")));
     }
+    atomics::spell_out(module, machine)?;
     legalize(module, machine)?;
-    atomics::spell_out(module)?;
     match emit {
         Emit::Ir => return Ok(module.print_to_string().to_bytes().to_vec()),
         Emit::Bitcode => return Ok(clforge_ir::bitcode(module)),
         Emit::Object | Emit::Assembly => {}
     }
     instructions::hide(module);
-    let mut words = Words::read(&machine.emit(module, FileType::Object)?)?;
+    let mut words = back_end::generate(module)?;
     instructions::reveal(&mut words)?;
     if emit == Emit::Object {
         return Ok(words.bytes());

@@ -45,7 +45,7 @@ impl Instruction {
     }
 }
 
-pub(super) struct Words {
+pub(in crate::program) struct Words {
     header: Vec<u32>,
     pub(super) instructions: Vec<Instruction>,
 }
@@ -61,16 +61,12 @@ impl Words {
                 let operands = rest.split_off(..first as usize >> 16)?.get(1..)?;
                 instructions.push(Instruction::new(Op::from_u32(first & 0xffff)?, operands));
             }
-            // The back end's bound on the ids can be too low.
-            let mut header = header.to_vec();
-            let ends = instructions.iter().filter_map(Instruction::id).map(|id| id + 1);
-            header[3] = ends.fold(header[3], u32::max);
-            Some(Self { header, instructions })
+            Some(Self { header: header.into(), instructions })
         };
         read().ok_or_else(|| clforge_ir::Error("its SPIR-V is malformed".into()).into())
     }
 
-    pub(super) fn bytes(&self) -> Vec<u8> {
+    pub(in crate::program) fn bytes(&self) -> Vec<u8> {
         let body = self.instructions.iter().flat_map(|Instruction { op, words }| {
             [(words.len() as u32 + 1) << 16 | *op as u32].into_iter().chain(words.iter().copied())
         });

@@ -121,9 +121,6 @@ impl<'c> Before<'c> {
         fn compare_reals(&self, predicate: RealPredicate, a: Value<'c>, b: Value<'c>) {
             LLVMBuildFCmp(self.raw(), predicate, a.0, b.0, NAMELESS)
         }
-        fn with_field(&self, whole: Value<'c>, index: u32, field: Value<'c>) {
-            LLVMBuildInsertValue(self.raw(), whole.0, field.0, index, NAMELESS)
-        }
         fn fence(&self) {
             LLVMBuildFence(self.raw(), Ordering::LLVMAtomicOrderingAcquireRelease, 0, NAMELESS)
         }

@@ -32,10 +32,6 @@ pub(super) fn disguise_exchanges(module: &Ir) {
 pub(super) fn complete(bytes: &[u8]) -> Result<Module, Error> {
     let mut module = rspirv::dr::load_bytes(bytes)
         .map_err(|cause| clforge_ir::Error(format!("its SPIR-V is malformed: {cause}")))?;
-    // After its first module in a process, the back end may write too low a bound.
-    let ids = module.all_inst_iter().filter_map(|each| each.result_id);
-    let bound = ids.max().unwrap_or(0) + 1;
-    module.header.iter_mut().for_each(|header| header.bound = bound);
     module.functions.iter_mut().for_each(mend_function);
     module.debug_names.clear();
     name_entry_points(&mut module);

@@ -15,13 +15,15 @@ mod pointers;
 mod resources;
 
 use clforge_catalog::{Artifact, Kernel, abi};
-use clforge_ir::{Machine, Vectorize, attribute, has_attribute, is_defined, name};
+use clforge_ir::{
+    Machine, Vectorize, attribute, has_attribute, is_defined, name, remove_attribute,
+};
 use clforge_kernel_lib::Unit;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
-use inkwell::targets::FileType;
 use rspirv::binary::{Assemble, Disassemble};
 
+use super::spirv::back_end;
 use super::spirv::ffi::{Before, Opcode};
 use super::spirv::legalize::{instructions, legalize};
 use super::{Emit, Job, Program};
@@ -59,14 +61,13 @@ pub(super) fn compile<'c>(
     arithmetic::pin_down(&module)?;
     resources.define(&module)?;
 
-    let shader = Machine::with(options.target, TRIPLE, "")?;
     structurize(&module, machine)?;
-    shader.adopt(&module);
+    Machine::with(options.target, TRIPLE, "")?.adopt(&module);
     let code = match options.emit {
         Emit::Ir | Emit::Bitcode => job.emit(&module)?,
-        Emit::Assembly => (generate(&module, &shader)?.disassemble() + "\n").into(),
+        Emit::Assembly => (generate(&module)?.disassemble() + "\n").into(),
         Emit::Object => {
-            generate(&module, &shader)?.assemble().into_iter().flat_map(u32::to_le_bytes).collect()
+            generate(&module)?.assemble().into_iter().flat_map(u32::to_le_bytes).collect()
         }
     };
     Ok(Artifact { code, kernels })
@@ -139,12 +140,13 @@ fn structurize(module: &Module, machine: &Machine) -> Result<(), Error> {
     Ok(clforge_ir::verify(module)?)
 }
 
-fn generate(module: &Module, shader: &Machine) -> Result<rspirv::dr::Module, Error> {
+fn generate(module: &Module) -> Result<rspirv::dr::Module, Error> {
     // The code generator's own passes would undo the structure.
     for function in module.get_functions().filter(|&function| is_defined(function)) {
         inline::forbid(function);
+        ["minsize", "optsize"].into_iter().for_each(|wish| remove_attribute(function, wish));
         function.add_attribute(AttributeLoc::Function, attribute(module.get_context(), "optnone"));
     }
     finish::disguise_exchanges(module);
-    finish::complete(&shader.emit(module, FileType::Object)?)
+    finish::complete(&back_end::generate(module)?.bytes())
 }

@@ -18,9 +18,9 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         Trial::test("genisa::every_builtin_becomes_intrinsics", every_builtin_is_lowered),
         Trial::test("genisa::a_refusal_names_its_line", refusals),
-        on_target("kernels_with_igcs_builtins_run", genisa(), kernels_run),
-        on_target("what_is_only_compiled_says_so", genisa(), only_compiled),
-        on_target("a_swapped_coordinate_is_caught", genisa(), |target| {
+        on_target("genisa::kernels_with_igcs_builtins_run", genisa(), kernels_run),
+        on_target("genisa::what_is_only_compiled_says_so", genisa(), only_compiled),
+        on_target("genisa::a_swapped_coordinate_is_caught", genisa(), |target| {
             let builtin = "read_imagef(read_only image2d_t, int2)";
             planted::is_caught(
                 target,
@@ -29,8 +29,13 @@ pub fn trials() -> Vec<Trial> {
                 "$1$3, $2,",
             )
         }),
-        on_target("a_wrong_rounding_mode_is_caught", genisa(), |target| {
-            planted::is_caught(target, "convert_float_rtp(int)", r"\.itof\.rtp\.", ".itof.rtz.")
+        on_target("genisa::a_wrong_rounding_mode_is_caught", genisa(), |target| {
+            planted::is_caught(
+                target,
+                "convert_float_rtp(int)",
+                r"(call .*\.itof)\.rtp\.",
+                "$1.rtz.",
+            )
         }),
     ];
     trials.extend(ocloc::trials());
@@ -73,9 +78,9 @@ fn every_builtin_is_lowered() -> Result<(), Failed> {
 fn refusals() -> Result<(), Failed> {
     let head = "#include <clforge_igc.h>
         float4 get(image2d_t image, sampler_t sampler) {
-          return read_imagef(image, sampler, 0.5f); }
+          return read_imagef(image, sampler, (float2)0.5f); }
         float4 deep(image2d_t image, int n) {
-          return n ? deep(image, n - 1) * deep(image, n - 2) : read_imagef(image, 0); }
+          return n ? deep(image, n - 1) * deep(image, n - 2) : read_imagef(image, (int2)0); }
         kernel void k(image2d_t a, image2d_t b, sampler_t s, sampler_t t, global float4 *out, int n) {\n";
     for (statement, line, words) in [
         ("*out = get(n ? a : b, s)", 3, "image cannot be traced to one argument of the kernel k"),

@@ -80,7 +80,9 @@ impl Ocloc {
     }
 
     fn ir_of(&self, source: &str) -> Result<String, Failed> {
-        Ok(self.run(source.as_bytes(), &["-options", "-cl-std=CL2.0"], true)?.ir)
+        let options =
+            ["-options", "-cl-std=CL2.0", "-internal_options", "-cl-ext=+cl_khr_gl_msaa_sharing"];
+        Ok(self.run(source.as_bytes(), &options, true)?.ir)
     }
 
     fn build(&self, spirv: &[u8], dumps: bool) -> Result<String, Failed> {
@@ -190,14 +192,12 @@ fn binds_alike(ocloc: &Ocloc) -> Result<(), Failed> {
 }
 
 /// IGC's library has its own workarounds, so its calls need only include ours, with the same constant operands.
+/// It converts doubles in software, so only the test of its builtins has those intrinsics.
 fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
-    const STATEMENTS: [&str; 20] = [
+    const STATEMENTS: [&str; 17] = [
         "*f = convert_float_rtp(*i)",
         "*f = convert_float_rtn(*(global uint *)i)",
-        "*f = convert_float_rtz(*d)",
         "*d = convert_double_rtp(*(global long *)i)",
-        "*i = convert_int_rtn(*d)",
-        "*i = convert_uint_rte(*d)",
         "vstore_half_rtp(*f, 0, (global half *)i)",
         "*f = rint(*f)",
         "*i = atomic_add(i, 3)",
@@ -211,7 +211,7 @@ fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
         "*l = 1; barrier(CLK_LOCAL_MEM_FENCE); *i = l[1]",
         "*f = read_imagef(plane, (int2)(*i, i[1])).x",
         "*f = read_imagef(plane, sampler, vload2(0, f)).x",
-        "write_imagef(volume, vload4(0, i), vload4(0, f))",
+        "write_imagef(volume, *(global int4 *)i, *(global float4 *)f)",
     ];
     let kernel = |(index, statement)| {
         format!(

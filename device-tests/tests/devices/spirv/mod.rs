@@ -107,7 +107,12 @@ fn own_builtins(device: Device) -> Result<(), Failed> {
 }
 
 fn wrong_rounding(target: &'static Target) -> Result<(), Failed> {
-    is_caught(target, "convert_int_rtp(float)", r"(__spirv_ConvertFToS_Rint)_rtp", "${1}_rte")
+    is_caught(
+        target,
+        "convert_int_rtp(float)",
+        r"(call .*__spirv_ConvertFToS_Rint)_rtp",
+        "${1}_rte",
+    )
 }
 
 fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {

@@ -103,7 +103,7 @@ fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {
     is_caught(
         target,
         "write_imageui(write_only image1d_buffer_t, int, uint4)",
-        r"(call void @llvm\.spv\.resource\.store\.typedbuffer[^%]*%[\w.]+), i32 (%[\w.]+), <4 x i32> (%[\w.]+)\)",
+        r"((?:tail )?call void @llvm\.spv\.resource\.store\.typedbuffer[^%]*%[\w.]+), i32 (%[\w.]+), <4 x i32> (%[\w.]+)\)",
         "$2.x = extractelement <4 x i32> $3, i32 0
          $3.x = insertelement <4 x i32> $3, i32 $2, i32 0
          $1, i32 $2.x, <4 x i32> $3.x)",

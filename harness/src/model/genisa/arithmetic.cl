@@ -69,6 +69,10 @@ ESTIMATE(log2)
 float model_pow_f32(float x, float y) { return powr(x, y); }
 float model_rsq_f32(float x) { return (float)(1 / sqrt((double)x)); }
 
+// The processor's code generator would call libm for these.
+half model_maxnum_f16(half a, half b) { return fmax(a, b); }
+half model_minnum_f16(half a, half b) { return fmin(a, b); }
+
 // A width and an offset count modulo 32, and a field ends at the top of the word.
 static uint width_inside(uint width, uint offset) { return min(width % 32, 32 - offset % 32); }
 

@@ -20,8 +20,8 @@ impl ImageUnit {
         match target.arch {
             Arch::Nvptx => Some(Self::Nvidia),
             Arch::Amdgcn => target.has(Extension::AmdImages).then_some(Self::Amd),
-            Arch::SpirV | Arch::Vulkan | Arch::GenIsa => Some(Self::Whole),
-            Arch::X86 | Arch::AArch64 | Arch::RiscV => None,
+            Arch::SpirV | Arch::GenIsa => Some(Self::Whole),
+            Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Vulkan => None,
         }
     }
 
