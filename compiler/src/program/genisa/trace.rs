@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 use clforge_catalog::image::{Access, Shape};
 use clforge_catalog::{Kernel, ParameterKind, Space};
 use clforge_ir::{Machine, Vectorize, calls, function_metadata, is_defined, name, replace_uses};
-use clforge_lowering::genisa::{BUILTIN, UNBOUND};
+use clforge_lowering::genisa::UNBOUND;
 use inkwell::AddressSpace;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::values::{
-    BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, FunctionValue,
+    AsValueRef, BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, FunctionValue,
     InstructionOpcode, InstructionValue,
 };
 use regex::bytes::{Captures, Regex};
@@ -20,6 +20,7 @@ use regex::bytes::{Captures, Regex};
 use super::sampler::ConstantSampler;
 use super::{arguments, refuse};
 use crate::passes::{leading_to, own_function};
+use crate::program::spirv::ffi::value;
 use crate::{Error, SpirModule};
 
 /// The operation that makes a constant sampler of its bits.
@@ -82,10 +83,9 @@ pub(super) fn to_pointers<'c>(
     });
     let module = clforge_ir::parse_text(context, &text)?;
     for (instruction, call) in module.get_functions().flat_map(calls).collect::<Vec<_>>() {
-        let Some(callee) = call.get_called_fn_value() else { continue };
-        if name(callee).starts_with(BUILTIN) && callee.get_type() != call.get_called_fn_type() {
-            let cause =
-                format!("{} is declared with other types than in clforge_igc.h", name(callee));
+        let raw = value(instruction.as_value_ref());
+        if let Some(callee) = raw.callee().filter(|_| raw.is_mistyped_call()) {
+            let cause = format!("{callee} is declared with other types than the library gives it");
             return Err(refuse(spir, instruction, &cause));
         }
         if stem_of(call).is_some_and(|stem| stem.starts_with(CAST)) {

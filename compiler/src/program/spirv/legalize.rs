@@ -89,14 +89,16 @@ fn vote<'c>(build: &Before<'c>, comparison: Value<'c>) -> Option<Value<'c>> {
     if mask.ty().bits() != Some(1) || has_odd_lanes(mask.ty()) || bits.ty().lanes().is_some() {
         return None;
     }
-    let (name, holds) = match predicate {
-        LLVMIntEQ | LLVMIntNE if bound == bits.ty().zero() => ("any", predicate == LLVMIntNE),
-        LLVMIntEQ | LLVMIntNE if bound == bits.ty().ones() => ("all", predicate == LLVMIntEQ),
+    let not = |x: Value<'c>| build.binary(Opcode::LLVMXor, x, x.ty().ones());
+    let (name, mask) = match (predicate, bound == bits.ty().zero(), bound == bits.ty().ones()) {
+        (LLVMIntNE, true, _) => ("any", mask),
+        (LLVMIntEQ, true, _) => ("all", not(mask)),
+        (LLVMIntNE, _, true) => ("any", not(mask)),
+        (LLVMIntEQ, _, true) => ("all", mask),
         _ => return None,
     };
     let name = format!("llvm.spv.{name}.v{}i1", mask.ty().lanes()?);
-    let vote = build.call(&name, comparison.ty(), &[mask]);
-    Some(if holds { vote } else { build.binary(Opcode::LLVMXor, vote, vote.ty().ones()) })
+    Some(build.call(&name, comparison.ty(), &[mask]))
 }
 
 /// A `bitcast` that SPIR-V lacks, by way of one integer that holds all the lanes.

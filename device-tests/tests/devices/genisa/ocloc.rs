@@ -122,11 +122,17 @@ fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     let mut builtins = header::builtins()?;
     builtins.retain(|builtin| !OTHERWISE.contains(&builtin.name.as_str()));
     let mut differences = Vec::new();
-    for batch in builtins.chunks(1000) {
+    for batch in builtins.chunks(1) {
         let source =
             header::text() + &batch.iter().map(header::Builtin::kernel).collect::<String>();
-        let (ours, theirs) =
-            (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+        let t = match ocloc.ir_of(&source) {
+            Ok(t) => t,
+            Err(e) => {
+                differences.push(format!("{} {e:?}\n", batch[0].name));
+                continue;
+            }
+        };
+        let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&t));
         for name in batch.iter().map(|builtin| format!("k_{}", builtin.name)) {
             let (ours, mut theirs) = (&ours[&name], mended(&theirs[&name]));
             // It gives the read of floats a result of ints.

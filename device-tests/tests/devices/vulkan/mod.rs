@@ -103,10 +103,10 @@ fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {
     is_caught(
         target,
         "write_imageui(write_only image1d_buffer_t, int, uint4)",
-        r"((?:tail )?call void @llvm\.spv\.resource\.store\.typedbuffer[^%]*%[\w.]+), i32 (%[\w.]+), <4 x i32> (%[\w.]+)\)",
-        "$2.x = extractelement <4 x i32> $3, i32 0
-         $3.x = insertelement <4 x i32> $3, i32 $2, i32 0
-         $1, i32 $2.x, <4 x i32> $3.x)",
+        r"((?:tail )?call void @llvm\.spv\.resource\.store\.typedbuffer[^%]*%[\w.]+), i32 %([\w.]+), <4 x i32> %([\w.]+)\)",
+        "%red$3 = extractelement <4 x i32> %$3, i32 0
+         %color$3 = insertelement <4 x i32> %$3, i32 %$2, i32 0
+         $1, i32 %red$3, <4 x i32> %color$3)",
     )?;
     is_caught(target, "get_group_id(uint)", r"(@llvm\.spv\.group\.id\.i32\(i32) 1\)", "$1 2)")
 }
