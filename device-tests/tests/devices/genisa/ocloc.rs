@@ -1,8 +1,10 @@
 //! Holds clforge's lowering to that of Intel's own compiler.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::process::Command;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use clforge_catalog::image::Sampler;
 use clforge_compiler::{Emit, Options};
@@ -12,6 +14,7 @@ use regex::Regex;
 
 use super::calls::{self, Call};
 use super::{compile, genisa, header, ir};
+use crate::cases::files_in;
 use crate::{codegen, is_deep};
 
 pub fn trials() -> Vec<Trial> {
@@ -34,61 +37,63 @@ pub fn trials() -> Vec<Trial> {
 
 struct Ocloc(Tool);
 
-struct Built {
-    /// IGC's IR, just after it has resolved its builtins.
-    ir: String,
-    /// The GPU's program, or else what ocloc said.
-    binary: Result<Vec<u8>, String>,
-}
-
 impl Ocloc {
     /// Skylake has doubles and the video unit, and Tiger Lake has dp4a.
     fn device(input: &[u8]) -> &'static str {
         if input.windows(12).any(|text| text == b"GenISA.dp4a.") { "tgllp" } else { "skl" }
     }
 
-    fn run(&self, input: &[u8], options: &[&str], dumps: bool) -> Result<Built, Failed> {
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("in"), input)?;
+    /// It works in `folder`, and writes `out` there.
+    fn command(&self, folder: &Path, input: &[u8], options: &[&str]) -> Result<Command, Failed> {
+        fs::write(folder.join("in"), input)?;
         let mut command = Command::new(&self.0.path);
-        command.current_dir(&folder).args([
+        command.current_dir(folder).args([
             "compile",
             "-file",
             "in",
             "-device",
             Self::device(input),
         ]);
-        if dumps {
-            command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.path());
+        command.args(["-output", "out", "-output_no_suffix"]).args(options);
+        Ok(command)
+    }
+
+    /// IGC's IR, just after it has resolved its builtins. It is stopped before its code generator, which never
+    /// ends on a video message that makes no sense.
+    fn resolved(&self, input: &[u8], options: &[&str]) -> Result<String, Failed> {
+        let folder = tempfile::tempdir()?;
+        let (mut command, log) =
+            (self.command(folder.path(), input, options)?, folder.path().join("log"));
+        command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.path());
+        let mut ocloc = command.stdout(File::create(&log)?).stderr(Stdio::null()).spawn()?;
+        let dump = |end| {
+            files_in(folder.path()).into_iter().find(|file| file.to_string_lossy().ends_with(end))
+        };
+        while ocloc.try_wait()?.is_none() && dump("_optimized.ll").is_none() {
+            std::thread::sleep(Duration::from_millis(20));
         }
-        let output =
-            command.args(["-output", "out", "-output_no_suffix"]).args(options).output()?;
-        let mut ir = String::new();
-        for file in crate::cases::files_in(folder.path()) {
-            if file.to_string_lossy().ends_with("_afterUnification.ll") {
-                ir = fs::read_to_string(file)?;
-            }
+        ocloc.kill().and_then(|()| ocloc.wait())?;
+        match dump("_afterUnification.ll") {
+            Some(file) => Ok(fs::read_to_string(file)?),
+            None => Err(format!("ocloc dumped nothing: {}", fs::read_to_string(log)?).into()),
         }
-        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if dumps && ir.is_empty() {
-            return Err(format!("ocloc dumped nothing: {log}").into());
-        }
-        let binary = fs::read(folder.path().join("out")).ok();
-        let is_clean =
-            output.status.success() && !log.contains("error") && !log.contains("undefined");
-        Ok(Built { ir, binary: binary.filter(|_| is_clean).ok_or(log) })
     }
 
     fn ir_of(&self, source: &str) -> Result<String, Failed> {
-        let options =
-            ["-options", "-cl-std=CL2.0", "-internal_options", "-cl-ext=+cl_khr_gl_msaa_sharing"];
-        Ok(self.run(source.as_bytes(), &options, true)?.ir)
+        let options = "-options -cl-std=CL2.0 -internal_options -cl-ext=+cl_khr_gl_msaa_sharing";
+        self.resolved(source.as_bytes(), &Vec::from_iter(options.split(' ')))
     }
 
-    fn build(&self, spirv: &[u8], dumps: bool) -> Result<String, Failed> {
-        let Built { ir, binary } = self.run(spirv, &["-spirv_input"], dumps)?;
-        assert!(binary?.starts_with(b"\x7fELF"));
-        Ok(ir)
+    /// It exits with 0 after some errors, and leaves a name that it does not know as a call.
+    fn build(&self, spirv: &[u8]) -> Result<(), Failed> {
+        let folder = tempfile::tempdir()?;
+        let output = self.command(folder.path(), spirv, &["-spirv_input"])?.output()?;
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if !output.status.success() || log.contains("error") || log.contains("undefined") {
+            return Err(format!("ocloc: {}: {log}", output.status).into());
+        }
+        assert!(fs::read(folder.path().join("out"))?.starts_with(b"\x7fELF"));
+        Ok(())
     }
 }
 
@@ -114,37 +119,56 @@ fn mended(calls: &[Call]) -> Vec<Call> {
     calls.iter().filter(|call| !call.callee.contains("GetBufferPtr")).map(mend).collect()
 }
 
+/// Undoes what IGC does to the call of one builtin beside resolving it.
+fn plainly(name: &str, call: &mut Call) {
+    let count = call.operands.len();
+    match name {
+        // It gives the read of floats a result of ints.
+        _ if name.ends_with("ld2dms") => call.callee = call.callee.replace("v4i32", "v4f32"),
+        // It has found that the generic pointer is a global one.
+        _ if name.contains("generic") => call.callee = call.callee.replace(".p1", ".p4"),
+        // It passes the image and the sampler on as they are, and its library has their indices there.
+        _ if name.starts_with("va_") => call.operands[count - 2..].fill("i32 0".into()),
+        // Its reader of SPIR-V widens a bool.
+        _ if name.ends_with("memfence") => {
+            let narrow =
+                |text: &String| text.replace("i8 0", "i1 false").replace("i8 1", "i1 true");
+            call.operands = call.operands.iter().map(narrow).collect();
+        }
+        _ => {}
+    }
+}
+
 /// Names, suffixes and operands.
 fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
-    // IGC passes the image of the first unbound, and resolves the casts to arithmetic on addresses.
-    const OTHERWISE: [&str; 4] =
-        ["samplepos", "to_local", "to_private", "memcpy_private_to_constant"];
+    const OTHERWISE: [&str; 7] = [
+        // IGC passes the image unbound.
+        "samplepos",
+        // It resolves these to arithmetic on addresses.
+        "to_local",
+        "to_private",
+        // It crashes as it dumps these.
+        "set_message_phase_ub",
+        "set_message_phase_uw",
+        "set_message_phase_dw",
+        // clforge refuses this.
+        "memcpy_private_to_constant",
+    ];
     let mut builtins = header::builtins()?;
     builtins.retain(|builtin| !OTHERWISE.contains(&builtin.name.as_str()));
-    let mut differences = Vec::new();
-    for batch in builtins.chunks(1) {
-        let source =
-            header::text() + &batch.iter().map(header::Builtin::kernel).collect::<String>();
-        let t = match ocloc.ir_of(&source) {
-            Ok(t) => t,
-            Err(e) => {
-                differences.push(format!("{} {e:?}\n", batch[0].name));
-                continue;
-            }
-        };
-        let (ours, theirs) = (calls::of_kernels(&ir(&source)?), calls::of_kernels(&t));
-        for name in batch.iter().map(|builtin| format!("k_{}", builtin.name)) {
-            let (ours, mut theirs) = (&ours[&name], mended(&theirs[&name]));
-            // It gives the read of floats a result of ints.
-            if name.ends_with("ld2dms") {
-                theirs[0].callee = theirs[0].callee.replace("v4i32", "v4f32");
-            }
-            if ours.is_empty() || *ours != theirs {
-                differences.push(format!("{name}:\n  ours {ours:?}\n  IGC's {theirs:?}\n"));
-            }
+    let source = header::text() + &builtins.iter().map(header::Builtin::kernel).collect::<String>();
+    let (ours, theirs) =
+        (calls::of_kernels(&ir(&source)?), calls::of_kernels(&ocloc.ir_of(&source)?));
+    let mut differences = String::new();
+    for header::Builtin { name, .. } in &builtins {
+        let kernel = format!("k_{name}");
+        let (ours, mut theirs) = (&ours[&kernel], mended(&theirs[&kernel]));
+        theirs.iter_mut().for_each(|call| plainly(name, call));
+        if ours.is_empty() || *ours != theirs {
+            differences += &format!("{name}:\n  ours {ours:?}\n  IGC's {theirs:?}\n");
         }
     }
-    if differences.is_empty() { Ok(()) } else { Err(differences.concat().into()) }
+    if differences.is_empty() { Ok(()) } else { Err(differences.into()) }
 }
 
 /// Images of several types and accesses among buffers, and each constant sampler twice.
@@ -250,13 +274,12 @@ fn reads_spirv_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     let has_an_image = |name: &str| name.starts_with("OCL_") || name.starts_with("write_");
     let kernels = builtins.iter().filter(|builtin| has_an_image(&builtin.name));
     let source = bound_kernel() + &kernels.map(header::Builtin::kernel).collect::<String>();
-    let theirs = calls::of_kernels(&ocloc.build(&compile(&source, Emit::Object)?, true)?);
+    let spirv = compile(&source, Emit::Object)?;
+    ocloc.build(&spirv)?;
+    let theirs = calls::of_kernels(&ocloc.resolved(&spirv, &["-spirv_input"])?);
     for (name, ours) in calls::of_kernels(&ir(&source)?) {
         let mut theirs = mended(&theirs[&name]);
-        // The SPIR-V reads the bits of floats as ints.
-        if name.ends_with("ld2dms") {
-            theirs[0].callee = theirs[0].callee.replace("v4i32", "v4f32");
-        }
+        theirs.iter_mut().for_each(|call| plainly(&name, call));
         assert_eq!(ours, theirs, "{name}");
     }
     Ok(())
@@ -267,7 +290,7 @@ fn builds(ocloc: &Ocloc) -> Result<(), Failed> {
     codegen::for_each_program(Options::new(genisa()), |artifact| {
         count += 1;
         if is_deep() || count % 4 == 1 {
-            ocloc.build(&artifact.code, false)?;
+            ocloc.build(&artifact.code)?;
         }
         Ok(())
     })
