@@ -24,6 +24,14 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     each_instruction(module, |build, instruction| {
         Ok(match instruction.opcode() {
             Some(LLVMFreeze) => Some(instruction.operand(0)),
+            // IGC's reader crashes on `OpLogicalNotEqual` of vectors.
+            Some(Opcode::LLVMXor)
+                if instruction.ty().lanes().is_some() && instruction.ty().bits() == Some(1) =>
+            {
+                let [a, b] =
+                    [0, 1].map(|index| build.resize(instruction.operand(index), 32, false));
+                Some(build.compare(LLVMIntNE, a, b))
+            }
             Some(LLVMBitCast) => repack(build, instruction.operand(0), instruction.ty()),
             _ => None,
         })
