@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::Target;
+use clforge_catalog::{Arch, Target};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::case::{FileResult, Runner, Status, Strictness};
@@ -69,6 +69,25 @@ pub fn all_pass(results: &[FileResult]) -> Result<(), Failed> {
     Ok(())
 }
 
+pub fn all() -> Vec<PathBuf> {
+    files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"))
+}
+
+/// For a device that is another's runtime. The files named in `others` do not pass there, and the rest do.
+pub fn all_pass_but(device: Device, others: &[&str]) -> Result<Vec<FileResult>, Failed> {
+    let results = run_on_devices(vec![device], &all(), Inlining::On, Strictness::Strict)?;
+    let is_named = |result: &FileResult| {
+        others.iter().any(|stem| result.file.ends_with(&format!("/{stem}.cl")))
+    };
+    let (named, rest): (Vec<_>, Vec<_>) = results.into_iter().partition(is_named);
+    all_pass(&rest)?;
+    assert_eq!(named.len(), others.len());
+    let passes = named.chunks(1).find(|one| all_pass(one).is_ok());
+    assert_eq!(passes.map(|one| &one[0].file), None);
+    Ok(named)
+}
+
+/// spirv64 and vulkan have [their own tests](all_pass_but).
 pub fn trials() -> Vec<Trial> {
     let trial = |file: PathBuf| {
         Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
@@ -78,6 +97,7 @@ pub fn trials() -> Vec<Trial> {
                 all_pass(&run_on(
                     Target::all()
                         .iter()
+                        .filter(|target| !matches!(target.arch, Arch::SpirV | Arch::Vulkan))
                         .filter(|target| has_turn(target, &name))
                         .filter(|target| target.is_main || Device::open(target).is_ok())
                         .collect(),
@@ -88,5 +108,5 @@ pub fn trials() -> Vec<Trial> {
             })
         })
     };
-    files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")).into_iter().map(trial).collect()
+    all().into_iter().map(trial).collect()
 }

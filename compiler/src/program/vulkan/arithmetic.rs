@@ -6,7 +6,7 @@ use super::ffi::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
 use crate::Error;
 use crate::program::spirv::ffi::Opcode::*;
 use crate::program::spirv::ffi::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
-use crate::program::spirv::ffi::{Before, Value};
+use crate::program::spirv::ffi::{Before, Opcode, Value};
 use crate::program::spirv::legalize::{beyond, each_instruction};
 
 /// How the names of the library's correctly rounded operations start.
@@ -43,6 +43,9 @@ pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
                     build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false)
                 })
             }
+            (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), _, &[a, b]) => {
+                with_zero(build, opcode, a, b)
+            }
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => with_sign_of(build, a, b),
             (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),
@@ -52,6 +55,37 @@ pub(super) fn pin_down(module: &Module) -> Result<(), Error> {
             _ => None,
         })
     })
+}
+
+/// Whatever the shader asks for, Mesa takes x + 0 for x, and both 0 x and x - x for 0.
+fn with_zero<'c>(
+    build: &Before<'c>,
+    opcode: Opcode,
+    a: Value<'c>,
+    b: Value<'c>,
+) -> Option<Value<'c>> {
+    let (ty, bits) = (a.ty(), a.ty().bits()?);
+    let (word, sign) = (ty.with_bits(bits), 1 << (bits - 1));
+    let raw = |x| build.cast(LLVMBitCast, x, word);
+    let is_zero = |x| x == ty.real(0.0) || x == ty.real(-0.0);
+    let unless_special = |x, zero| {
+        let size = build.binary(LLVMAnd, raw(x), word.constant(sign - 1));
+        let is_finite = build.compare(LLVMIntULT, size, raw(ty.real(f64::INFINITY)));
+        build.select(is_finite, zero, raw(ty.real(f64::NAN)))
+    };
+    let plus_zero =
+        |x| build.select(build.compare(LLVMIntEQ, x, word.constant(sign)), word.zero(), x);
+    let result = match opcode {
+        LLVMFAdd if b == ty.zero() => plus_zero(raw(a)),
+        LLVMFSub if a == ty.zero() => plus_zero(build.binary(LLVMXor, raw(b), word.constant(sign))),
+        LLVMFSub if a == b => unless_special(a, word.zero()),
+        LLVMFMul if is_zero(b) => {
+            let signs = build.binary(LLVMXor, raw(a), raw(b));
+            unless_special(a, build.binary(LLVMAnd, signs, word.constant(sign)))
+        }
+        _ => return None,
+    };
+    Some(build.cast(LLVMBitCast, result, ty))
 }
 
 /// `OpOrdered` and `OpUnordered` are for OpenCL alone.

@@ -50,6 +50,20 @@ fn bodies(module: &mut Module) -> impl Iterator<Item = &mut Instruction> {
     module.functions.iter_mut().flat_map(Function::all_inst_iter_mut)
 }
 
+/// Only the expansion of `dot4add` extracts bits, and it cuts each product of two bytes down to one.
+fn keep_whole_products(block: &mut [Instruction]) {
+    for index in 1..block.len() {
+        let [before, each] = &mut block[index - 1..=index] else { continue };
+        if before.class.opcode == Op::IMul
+            && matches!(each.class.opcode, Op::BitFieldSExtract | Op::BitFieldUExtract)
+            && each.operands[0].id_ref_any() == before.result_id
+        {
+            let product = each.operands[..1].to_vec();
+            *each = Instruction::new(Op::CopyObject, each.result_type, each.result_id, product);
+        }
+    }
+}
+
 fn mend_function(function: &mut Function) {
     let parameters: Vec<_> = function.parameters.iter().filter_map(|each| each.result_id).collect();
     for block in &mut function.blocks {
@@ -57,6 +71,7 @@ fn mend_function(function: &mut Function) {
         block
             .instructions
             .retain(|each| each.class.opcode != Op::Variable || each.operands.len() < 2);
+        keep_whole_products(&mut block.instructions);
         for each in block.instructions.iter_mut().filter(|each| each.class.opcode == Op::AtomicISub)
         {
             let values = parameters.iter().rev().take(2).map(|&id| Operand::IdRef(id));

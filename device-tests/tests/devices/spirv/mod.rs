@@ -1,7 +1,5 @@
 //! What is particular to spirv64: Khronos's validator, and the two runtimes that load its modules.
 
-use std::path::Path;
-
 use clforge_catalog::Target;
 use clforge_compiler::{Inlining, Options};
 use clforge_harness::Device;
@@ -11,7 +9,7 @@ use clforge_toolchain::Tool;
 use libtest_mimic::{Completion, Failed, Trial};
 
 use crate::builtins::passing;
-use crate::cases::{all_pass, files_in, run_on_devices};
+use crate::cases::{self, all_pass, run_on_devices};
 use crate::codegen::for_each_program;
 use crate::planted::is_caught;
 use crate::{is_deep, on_target, records, sample_for};
@@ -28,18 +26,10 @@ pub fn trials() -> Vec<Trial> {
         Trial::ignorable_test("spirv::spirv_val_accepts_the_code", validates),
         on_target("spirv::a_wrong_rounding_mode_is_caught", spirv64(), wrong_rounding),
         on_target("spirv::a_swapped_coordinate_is_caught", spirv64(), swapped_coordinate),
+        on_platform("the_cases", Device::ON_PLATFORM, PLATFORMS[0], whole_kernels),
     ];
     for platform in PLATFORMS {
-        let on = |test: &str, prefix: &str, run: fn(Device) -> Result<(), Failed>| {
-            let name = [prefix, platform].concat();
-            Trial::ignorable_test(
-                format!("spirv::{test}::{platform}"),
-                move || match Device::named(&name) {
-                    Ok(device) => run(device).map(|()| Completion::Completed),
-                    Err(error) => Ok(Completion::ignored_with(error.to_string())),
-                },
-            )
-        };
+        let on = |test, prefix, run| on_platform(test, prefix, platform, run);
         trials.extend([
             on("math_has_the_recorded_bits", Device::ON_PLATFORM, recorded_bits),
             on("integers_convert_rightly", Device::ON_PLATFORM, integer_conversions),
@@ -47,6 +37,21 @@ pub fn trials() -> Vec<Trial> {
         ]);
     }
     trials
+}
+
+fn on_platform(
+    test: &str,
+    prefix: &str,
+    platform: &str,
+    run: fn(Device) -> Result<(), Failed>,
+) -> Trial {
+    let name = [prefix, platform].concat();
+    Trial::ignorable_test(format!("spirv::{test}::{platform}"), move || {
+        match Device::named(&name) {
+            Ok(device) => run(device).map(|()| Completion::Completed),
+            Err(error) => Ok(Completion::ignored_with(error.to_string())),
+        }
+    })
 }
 
 /// Or else the skip of a test that needs it.
@@ -95,13 +100,29 @@ fn integer_conversions(device: Device) -> Result<(), Failed> {
     Ok(())
 }
 
+fn whole_kernels(device: Device) -> Result<(), Failed> {
+    let others = [
+        // Images are the runtime's: these count on clforge's roundings, formats and choices.
+        "constant_samplers",
+        "image_borders_and_missing_channels",
+        "image_coordinates_stay_inside",
+        "image_cubes_and_gathers",
+        "image_levels_and_samples",
+        "image_writes_round_to_nearest",
+        // With its own builtins too, no cast gives null, and printf gives a length.
+        "generic_pointers_know_their_space",
+        "what_a_gpu_could_refuse",
+    ];
+    cases::all_pass_but(device, &others).map(drop)
+}
+
 fn own_builtins(device: Device) -> Result<(), Failed> {
     let patterns = ["exp(float4)", "add_sat(int, int)"].map(String::from).to_vec();
     let outcomes = passing(&on(device, Check { patterns, ..Check::default() }))?.outcomes;
     let verdicts = outcomes.iter().map(|outcome| [outcome.specification, outcome.accuracy]);
     assert_eq!(Vec::from_iter(verdicts), [[Verdict::Pass, Verdict::NotJudged]; 2]);
 
-    let mut files = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"));
+    let mut files = cases::all();
     files.retain(|file| file.ends_with("struct_arguments.cl"));
     all_pass(&run_on_devices(vec![device], &files, Inlining::On, Strictness::Strict)?)
 }

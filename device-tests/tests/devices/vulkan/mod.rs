@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Options, Source};
-use clforge_harness::case::Strictness;
+use clforge_harness::Device;
+use clforge_harness::case::{Status, Strictness};
 use clforge_harness::check::{Check, Verdict};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, LibraryChoice, Worker};
 use libtest_mimic::{Completion, Failed, Trial};
 
 use crate::builtins::passing;
-use crate::cases::{all_pass, run_on};
+use crate::cases::{all_pass, all_pass_but, run_on};
 use crate::codegen::for_each_program;
 use crate::on_target;
 use crate::planted::is_caught;
@@ -30,6 +31,7 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
         Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
         running("vulkan::resources", resources),
+        running("vulkan::the_cases_within_its_subset", cases),
         running("vulkan::a_launch_past_a_limit_is_refused", subset::runtime_refuses),
         running("vulkan::typed_buffers_have_every_format", typed_buffers),
         running("vulkan::a_wrong_rounding_mode_is_caught", wrong_rounding),
@@ -66,6 +68,28 @@ fn validates() -> Result<Completion, Failed> {
     }
     for_each_program(Options::new(vulkan()), |artifact| Ok(validate(&artifact.code)?))?;
     Ok(Completion::Completed)
+}
+
+fn cases(target: &'static Target) -> Result<(), Failed> {
+    const BEYOND: [&str; 12] = [
+        "atomics_under_contention",
+        "ballots_cover_the_sub_group",
+        "constant_samplers",
+        "generic_pointers_know_their_space",
+        "image_borders_and_missing_channels",
+        "image_coordinates_stay_inside",
+        "image_cubes_and_gathers",
+        "image_levels_and_samples",
+        "image_writes_round_to_nearest",
+        "lanes_meet_after_loops_and_jumps",
+        "lanes_part_and_meet_again",
+        "what_a_gpu_could_refuse",
+    ];
+    for result in all_pass_but(Device::open(target)?, &BEYOND)? {
+        let is_refused = result.subtests.iter().all(|subtest| subtest.status == Status::Skip);
+        assert!(is_refused && result.error.is_none(), "{result:?}");
+    }
+    Ok(())
 }
 
 fn resources(target: &'static Target) -> Result<(), Failed> {
