@@ -39,7 +39,9 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     machine.run(module, TIDY, Vectorize::No)?;
     let odd_vector =
         || instructions(module).into_iter().find(|&each| involves(each, has_odd_lanes));
-    if odd_vector().is_some() {
+    // Intel's CPU runtime never finishes compiling some logic on three bytes.
+    let is_three_bytes = |each: Value| each.ty().lanes() == Some(3) && each.ty().bits() == Some(8);
+    if odd_vector().is_some() || instructions(module).into_iter().any(is_three_bytes) {
         machine.run(module, &format!("function(scalarizer<load-store>),{TIDY}"), Vectorize::No)?;
     }
     odd_vector().map_or(Ok(()), |instruction| Err(beyond(instruction)))?;
