@@ -108,8 +108,9 @@ fn refusals() -> Result<(), Failed> {
 }
 
 fn kernels_run(target: &'static Target) -> Result<(), Failed> {
-    let files =
-        cases::files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/devices/genisa/cases"));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut files = cases::files_in(&root.join("tests/devices/genisa/cases"));
+    files.push(root.join("../examples/intel_images.cl"));
     [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
         let strictness = clforge_harness::case::Strictness::Strict;
         cases::all_pass(&cases::run_on(vec![target], &files, inlining, strictness)?)
