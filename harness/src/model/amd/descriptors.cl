@@ -2,7 +2,7 @@
 // is linear: the rows of every level follow each other, each padded to 256 bytes.
 
 enum number { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, REAL = 7, SRGB = 9 };
-enum type { TYPE_1d = 8, TYPE_2d, TYPE_3d, TYPE_cube, TYPE_1darray, TYPE_2darray };
+enum type { TYPE_buffer, TYPE_1d = 8, TYPE_2d, TYPE_3d, TYPE_cube, TYPE_1darray, TYPE_2darray };
 
 typedef struct {
   int channels, bytes; // Of a channel. Both are 0 in a format that is not modelled.

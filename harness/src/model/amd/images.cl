@@ -6,7 +6,7 @@ enum operation { LOAD, STORE, SAMPLE, SAMPLE_LOD, SAMPLE_GRADIENTS, GATHER };
 // The operands of an instruction. Lanes that it does not have are 0.
 typedef struct {
   enum operation operation;
-  enum type type; // 0 for a buffer.
+  enum type type;
   uint mask;
   int level;
   int4 index;
@@ -119,7 +119,7 @@ static uint4 sample(const private instruction *i, const private texture *image) 
 
   if (i->operation == GATHER) {
     footprint f = locate(image, &sampler, at, 0, 1);
-    int channel = ctz(i->mask);
+    uint channel = ctz(i->mask);
     return (uint4)(tap(image, &sampler, &f, layer, 2)[channel],
                    tap(image, &sampler, &f, layer, 3)[channel],
                    tap(image, &sampler, &f, layer, 1)[channel],
@@ -153,11 +153,11 @@ static uint4 sample(const private instruction *i, const private texture *image) 
   return as_uint4(convert_float4(sum));
 }
 
-static __attribute__((noinline)) float4 access(instruction i) {
+static __attribute__((noinline)) float4 transfer(instruction i) {
   OBSERVE(i);
   format f;
   global uchar *pixel;
-  if (i.type == 0) {
+  if (i.type == TYPE_buffer) {
     f = buffer_format(i.resource.lo);
     pixel = record_at(i.resource.lo, i.index.x, i.index.y);
   } else {
@@ -192,11 +192,11 @@ static __attribute__((noinline)) float4 filter(instruction i) {
 
 #define ACCESS(mip, geometry, n, at_level, ...) \
   float4 MODEL(image_load##mip##geometry)(uint mask, __VA_ARGS__, uint8 t, FLAGS) { \
-    return access( \
+    return transfer( \
         (instruction){LOAD, TYPE##geometry, mask, at_level, {GIVE##n(at), 0}, .resource = t}); \
   } \
   void MODEL(image_store##mip##geometry)(float4 data, uint mask, __VA_ARGS__, uint8 t, FLAGS) { \
-    access((instruction){ \
+    transfer((instruction){ \
         STORE, TYPE##geometry, mask, at_level, {GIVE##n(at), 0}, .data = data, .resource = t}); \
   }
 #define FILTER(name, operation, geometry, operands, ...) \
@@ -230,9 +230,9 @@ FILTER(gather4_lz, GATHER, _2d, (.at = {GIVE2(at), 0}), TAKE2(float, at))
 #define RECORD .index = {index, offset + more, 0, 0}, .resource = (uint8)(v, (uint4)0)
 
 float4 MODEL(struct_buffer_load_format)(BUFFER) {
-  return access((instruction){LOAD, .mask = 15, RECORD});
+  return transfer((instruction){LOAD, .mask = 15, RECORD});
 }
 
 void MODEL(struct_buffer_store_format)(float4 data, BUFFER, uint lanes) {
-  access((instruction){STORE, .mask = (1U << lanes) - 1, RECORD, .data = data});
+  transfer((instruction){STORE, .mask = (1U << lanes) - 1, RECORD, .data = data});
 }

@@ -84,9 +84,10 @@ STAMP(a, 3)
 
 // HSA has no number for CL_UNORM_INT_101010_2, which gives -1.
 INTERNAL int index_in(constant ushort *numbers, int count, uint number) {
-  while (--count >= 0 && numbers[count] != number)
-    ;
-  return count;
+  int index = count - 1;
+  while (index >= 0 && numbers[index] != number)
+    index--;
+  return index;
 }
 
 #define STAMP(name, shape) \

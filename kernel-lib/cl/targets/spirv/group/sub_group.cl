@@ -10,19 +10,20 @@ EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
 
 // The instruction takes only a constant for a cluster's size, which is a power of two.
 #define CLUSTER(instruction, lanes) \
-  case lanes: \
-    return instruction(SUB_GROUP, CLUSTERED, x, lanes);
+  if (size == lanes && size < __clg_max_sub_group_size()) \
+  return instruction(SUB_GROUP, CLUSTERED, x, lanes)
 #define EXPORT_NON_UNIFORM(name, instruction, operand) \
   EXPORT_COLLECTIVES(_cl_sub_group_non_uniform, name, SUB_GROUP, instruction, operand) \
   INSTRUCTION operand instruction(int, int, operand, uint); \
   EXPORT SCALAR _cl_sub_group_clustered_reduce_##name(SCALAR x, uint size) { \
-    switch (size < __clg_max_sub_group_size() ? size : 0) { \
-      CLUSTER(instruction, 1) \
-      CLUSTER(instruction, 2) \
-      CLUSTER(instruction, 4) CLUSTER(instruction, 8) CLUSTER(instruction, 16) \
-          CLUSTER(instruction, 32) CLUSTER(instruction, 64) default \
-          : return instruction(SUB_GROUP, REDUCE, x); \
-    } \
+    CLUSTER(instruction, 1); \
+    CLUSTER(instruction, 2); \
+    CLUSTER(instruction, 4); \
+    CLUSTER(instruction, 8); \
+    CLUSTER(instruction, 16); \
+    CLUSTER(instruction, 32); \
+    CLUSTER(instruction, 64); \
+    return instruction(SUB_GROUP, REDUCE, x); \
   }
 #define NON_UNIFORM(name) JOIN(__spirv_GroupNonUniform, name)
 

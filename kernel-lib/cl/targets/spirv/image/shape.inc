@@ -42,6 +42,10 @@
 #define COLOR_OF(sampled) sampled
 #endif
 
+INSTRUCTION int __spirv_ImageQueryFormat(read_only IMAGE);
+INSTRUCTION int __spirv_ImageQueryFormat(write_only IMAGE);
+INSTRUCTION int __spirv_ImageQueryFormat(read_write IMAGE);
+
 #if IS_MULTISAMPLE
 
 #define STAMP(suffix, color, access) \
@@ -67,7 +71,7 @@ ALL_COLORS(STAMP, read_write);
 #define STAMP(suffix, color, access) \
   INSTRUCTION void __spirv_ImageWrite(access IMAGE, POINT(int), color, int); \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, color value) { \
-    __spirv_ImageWrite(image, at, value, EXTEND_##suffix); \
+    __spirv_ImageWrite(image, at, STORED(suffix), EXTEND_##suffix); \
   }
 ALL_COLORS(STAMP, write_only);
 ALL_COLORS(STAMP, read_write);
@@ -115,7 +119,7 @@ WIDE_COLORS(STAMP, read_write);
 #define STAMP(suffix, color, access) \
   INSTRUCTION void __spirv_ImageWrite(access IMAGE, POINT(int), color, int, int); \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, int level, color value) { \
-    __spirv_ImageWrite(image, at, value, LOD | EXTEND_##suffix, level); \
+    __spirv_ImageWrite(image, at, STORED(suffix), LOD | EXTEND_##suffix, level); \
   }
 WIDE_COLORS(STAMP, write_only);
 WIDE_COLORS(STAMP, read_write);
@@ -134,8 +138,7 @@ WIDE_COLORS(STAMP, read_write);
 
 #define DECLARE(access) \
   STAMP(access) \
-  INSTRUCTION int __spirv_ImageQueryOrder(access IMAGE); \
-  INSTRUCTION int __spirv_ImageQueryFormat(access IMAGE)
+  INSTRUCTION int __spirv_ImageQueryOrder(access IMAGE)
 DECLARE(read_only);
 DECLARE(write_only);
 DECLARE(read_write);
@@ -147,9 +150,8 @@ DECLARE(read_write);
   EXPORT result _cl_get_image_##name(write_only IMAGE image) { return value; } \
   EXPORT result _cl_get_image_##name(read_write IMAGE image) { return value; }
 
-// SPIR-V counts both from 0.
-QUERY(int, channel_order, CLK_R + __spirv_ImageQueryOrder(image));
-QUERY(int, channel_data_type, CLK_SNORM_INT8 + __spirv_ImageQueryFormat(image));
+QUERY(int, channel_order, CHANNEL_ORDER(image));
+QUERY(int, channel_data_type, CHANNEL_TYPE(image));
 #if DIMENSIONS + IS_ARRAY == 1
 QUERY(int, width, SIZES_OF(image));
 #else
