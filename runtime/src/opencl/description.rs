@@ -64,7 +64,11 @@ impl Description {
             _ if SHUFFLED.contains(&extension) => "cl_khr_subgroup_shuffle",
             _ => extension,
         };
-        self.extensions.iter().all(|name| name != needed).then(|| self.without(needed))
+        // Intel's has all the functions of Khronos's.
+        let serves = |name: &String| {
+            name == needed || (needed == "cl_khr_subgroups" && name == "cl_intel_subgroups")
+        };
+        (!self.extensions.iter().any(serves)).then(|| self.without(needed))
     }
 
     /// Why an overload cannot be checked on it, as its `own` builtin or as clforge's.

@@ -8,6 +8,7 @@ use super::ffi::Predicate::{LLVMIntEQ, LLVMIntNE};
 use super::ffi::{Before, Opcode, Type, Value};
 use super::{intrinsics, widths};
 use crate::Error;
+use crate::passes::inline;
 
 /// None of these makes a new type or intrinsic.
 const TIDY: &str = "function(instsimplify,early-cse,adce)";
@@ -42,7 +43,12 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     // Intel's CPU runtime never finishes compiling some logic on three bytes.
     let is_three_bytes = |each: Value| each.ty().lanes() == Some(3) && each.ty().bits() == Some(8);
     if odd_vector().is_some() || instructions(module).into_iter().any(is_three_bytes) {
-        machine.run(module, &format!("function(scalarizer<load-store>),{TIDY}"), Vectorize::No)?;
+        // From scalar code, it then makes wrong calls of a function that gives three lanes.
+        let calls = instructions(module).into_iter().filter(|each| each.ty().lanes() == Some(3));
+        let callees = calls.filter_map(|call| module.get_function(&call.callee()?));
+        callees.filter(|&callee| is_defined(callee)).for_each(inline::force);
+        let passes = format!("always-inline,function(scalarizer<load-store>),{TIDY}");
+        machine.run(module, &passes, Vectorize::No)?;
     }
     odd_vector().map_or(Ok(()), |instruction| Err(beyond(instruction)))?;
     let is_odd_switch =

@@ -44,7 +44,7 @@ impl Collective {
     }
 
     /// The lanes of the first argument of a group's work-items.
-    fn values(&self, inputs: &mut Inputs, count: usize) -> Vec<u64> {
+    fn values(&self, inputs: &mut Inputs, count: usize, is_wild: bool) -> Vec<u64> {
         let (name, scalar) = (&self.overload.name, self.parameters[0].scalar);
         let choices = match inputs.with_edges(count.max(2)) {
             // Sums and products of these are exact in any order.
@@ -57,6 +57,12 @@ impl Collective {
             {
                 let pair = if inputs.below(2) == 0 { [0, any[0]] } else { [any[0], 0] };
                 [vec![pair[0]; 30], vec![pair[1]; inputs.below(3) * inputs.below(8)]].concat()
+            }
+            any if scalar.is_float() && !is_wild => {
+                let is_open = |bits| {
+                    Format::of(scalar).is_nan(bits) || bits == Format::of(scalar).nearest(-0.0)
+                };
+                any.into_iter().map(|bits| if is_open(bits) { 0 } else { bits }).collect()
             }
             any => any,
         };
@@ -108,26 +114,33 @@ impl Subject for Collective {
     }
 
     fn round(&self, index: u64) -> Box<dyn Round + '_> {
-        self.over(SHAPES[index as usize], index)
+        self.over(SHAPES[index as usize], index, true)
     }
 
-    /// Only in one dimension is it plain how a platform divides a work-group into sub-groups.
+    /// Only in one dimension, and with a whole sub-group, is it plain how a platform divides a work-group. What NaN and
+    /// -0 do to a minimum is left open.
     fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
-        let usual @ (mut dimensions, mut global, mut local) = SHAPES[index as usize];
+        let (mut dimensions, mut global, mut local) = SHAPES[index as usize];
         if self.overload.family == Family::SubGroup {
             dimensions = 1;
             [global, local] = [global, local].map(|sizes| [sizes.iter().product(), 1, 1]);
+            local[0] = local[0].max(abi::SUB_GROUP_SIZE.into());
         }
         if !platform.has_uneven_groups {
             global = in_whole_groups(global, local);
         }
-        let shape = (dimensions, global, local);
-        (shape != usual).then(|| self.over(shape, index))
+        let orders = ["min", "max"].iter().any(|end| self.overload.name.ends_with(end));
+        Some(self.over((dimensions, global, local), index, !orders))
     }
 }
 
 impl Collective {
-    fn over(&self, (dimensions, global, local): Shape, index: u64) -> Box<dyn Round + '_> {
+    fn over(
+        &self,
+        (dimensions, global, local): Shape,
+        index: u64,
+        is_wild: bool,
+    ) -> Box<dyn Round + '_> {
         let lanes = self.result.width.lanes();
         let items = global.iter().product::<u64>() as usize;
         let scalar = self.parameters.first().map_or(Scalar::UInt, |ty| ty.scalar);
@@ -145,7 +158,7 @@ impl Collective {
                 .iter()
                 .enumerate()
                 .map(|(index, ty)| match index {
-                    0 => self.values(&mut inputs, count * ty.width.lanes()),
+                    0 => self.values(&mut inputs, count * ty.width.lanes(), is_wild),
                     _ => self.control(&mut inputs, index, size),
                 })
                 .collect();

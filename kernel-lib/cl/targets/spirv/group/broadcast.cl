@@ -1,17 +1,15 @@
 // The sub-group broadcasts and shuffles, for every type. Values move a word at a time, so a
 // consumer needs no extension for their types.
 #include "base/kin.h"
-#include "primitive/gpu.h"
+#include "group/item.h"
 
 INSTRUCTION uint __spirv_GroupBroadcast(int scope, uint word, uint lane);
-INSTRUCTION uint __spirv_GroupNonUniformBroadcastFirst(int scope, uint word);
 
 // Before SPIR-V 1.5 a non-uniform broadcast takes only a constant lane, so that is a shuffle too.
-enum move { BROADCAST, FIRST, SHUFFLE };
+enum move { BROADCAST, SHUFFLE };
 
 INTERNAL uint moved_word(enum move move, uint word, uint lane) {
   return move == BROADCAST ? __spirv_GroupBroadcast(SUB_GROUP, word, lane)
-         : move == FIRST   ? __spirv_GroupNonUniformBroadcastFirst(SUB_GROUP, word)
                            : __clg_shuffle(word, lane);
 }
 

@@ -17,7 +17,9 @@ EXPORT vscalar _cl_sub_group_non_uniform_broadcast(vscalar x, uint lane) {
 }
 
 #if WIDTH == 1
-EXPORT SCALAR _cl_sub_group_broadcast_first(SCALAR x) { return moved(FIRST, x, 0); }
+EXPORT SCALAR _cl_sub_group_broadcast_first(SCALAR x) {
+  return moved(SHUFFLE, x, first_active_lane());
+}
 
 EXPORT SCALAR _cl_sub_group_shuffle(SCALAR x, uint lane) { return moved(SHUFFLE, x, lane); }
 

@@ -1,4 +1,4 @@
-// Where the running work-item is in its work-group.
+// Where the running work-item is in its work-group and its sub-group.
 #pragma once
 
 #include "primitive/gpu.h"
@@ -11,3 +11,14 @@ INTERNAL size_t own_index(void) {
   size_t row = __clg_local_id(2) * __clg_local_size(1) + __clg_local_id(1);
   return row * __clg_local_size(0) + __clg_local_id(0);
 }
+
+// Of each word of a ballot.
+#define FIRST_LANES ((uint4)(0, 32, 64, 96))
+
+INTERNAL uint lowest_lane(uint4 ballot) {
+  uint4 lowest = FIRST_LANES + __builtin_elementwise_ctzg(ballot, (uint4)32);
+  return __builtin_reduce_min(ballot != 0 ? lowest : (uint4)UINT_MAX);
+}
+
+// Intel's CPU runtime aborts at the two instructions that pick this lane.
+INTERNAL uint first_active_lane(void) { return lowest_lane(__clg_ballot(true)); }

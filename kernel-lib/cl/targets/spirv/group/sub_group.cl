@@ -1,5 +1,6 @@
 // The sub-group queries, votes, ballots, reductions and scans. ELEMENT is float, and WIDTH is 1.
 #include "group/collective.h"
+#include "group/item.h"
 
 EXPORT uint _cl_get_sub_group_size(void) { return __clg_sub_group_size(); }
 EXPORT uint _cl_get_max_sub_group_size(void) { return __clg_max_sub_group_size(); }
@@ -33,17 +34,24 @@ EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
 #define SCALAR int
 EXPORT_NON_UNIFORM(logical_and, NON_UNIFORM(LogicalAnd), bool)
 EXPORT_NON_UNIFORM(logical_or, NON_UNIFORM(LogicalOr), bool)
-EXPORT_NON_UNIFORM(logical_xor, NON_UNIFORM(LogicalXor), bool)
+
+// Intel's CPU runtime gets the scans of OpGroupNonUniformLogicalXor wrong.
+#define PARITY(name, ...) \
+  EXPORT int _cl_sub_group_##name##_logical_xor(int x __VA_OPT__(, uint __VA_ARGS__)) { \
+    return _cl_sub_group_##name##_xor((int)(x != 0) __VA_OPT__(, __VA_ARGS__)); \
+  }
+PARITY(non_uniform_reduce)
+PARITY(non_uniform_scan_inclusive)
+PARITY(non_uniform_scan_exclusive)
+PARITY(clustered_reduce, size)
 
 EXPORT int _cl_sub_group_all(int x) { return __spirv_GroupAll(SUB_GROUP, x != 0); }
 EXPORT int _cl_sub_group_any(int x) { return __spirv_GroupAny(SUB_GROUP, x != 0); }
 EXPORT int _cl_sub_group_non_uniform_all(int x) { return __clg_all(x != 0); }
 EXPORT int _cl_sub_group_non_uniform_any(int x) { return __clg_any(x != 0); }
-EXPORT int _cl_sub_group_elect(void) { return __clg_elect(); }
+EXPORT int _cl_sub_group_elect(void) { return __clg_lane() == first_active_lane(); }
 
 // What is done with a ballot is plain arithmetic, as a consumer may have the ballot and not these.
-#define FIRST_LANES ((uint4)(0, 32, 64, 96))
-
 INTERNAL uint4 lanes_below(uint end) {
   return end >= FIRST_LANES + 32 ? (uint4)UINT_MAX
          : end > FIRST_LANES     ? ((uint4)1 << end) - 1
@@ -70,10 +78,7 @@ EXPORT uint _cl_sub_group_ballot_inclusive_scan(uint4 ballot) {
 EXPORT uint _cl_sub_group_ballot_exclusive_scan(uint4 ballot) {
   return count(ballot & lanes_below(__clg_lane()));
 }
-EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) {
-  uint4 lowest = FIRST_LANES + __builtin_elementwise_ctzg(present(ballot), (uint4)32);
-  return __builtin_reduce_min(present(ballot) != 0 ? lowest : (uint4)UINT_MAX);
-}
+EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(present(ballot)); }
 EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) {
   uint4 ends = FIRST_LANES + 32 - __builtin_elementwise_clzg(present(ballot), (uint4)32);
   return __builtin_reduce_max(present(ballot) != 0 ? ends : (uint4)0) - 1;

@@ -3,10 +3,10 @@
 
 EXPORT_UNIFORM(_cl_work_group, WORK_GROUP);
 
-INSTRUCTION SCALAR __spirv_GroupBroadcast(int scope, SCALAR value, ulong3 id);
-
 EXPORT SCALAR _cl_work_group_broadcast(SCALAR value, size_t x, size_t y, size_t z) {
-  return __spirv_GroupBroadcast(WORK_GROUP, value, (ulong3)(x, y, z));
+  ulong bits = AS(UNSIGNED_OF(SCALAR), value);
+  bits = __spirv_GroupBroadcast(WORK_GROUP, bits, (ulong3)(x, y, z));
+  return AS(SCALAR, (UNSIGNED_OF(SCALAR))bits);
 }
 
 EXPORT SCALAR _cl_work_group_broadcast(SCALAR value, size_t x, size_t y) {
