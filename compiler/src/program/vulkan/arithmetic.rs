@@ -112,12 +112,13 @@ fn classify<'c>(
     }
 }
 
+/// With AVX-512, the LLVM 15 of lavapipe miscompiles a choice of two fields that are joined by `or`.
 fn with_sign_of<'c>(build: &Before<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
     let bits = a.ty().bits()?;
-    let (word, sign) = (a.ty().with_bits(bits), 1 << (bits - 1));
-    let field =
-        |x, mask| build.binary(LLVMAnd, build.cast(LLVMBitCast, x, word), word.constant(mask));
-    Some(build.cast(LLVMBitCast, build.binary(LLVMOr, field(a, sign - 1), field(b, sign)), a.ty()))
+    let word = a.ty().with_bits(bits);
+    let [x, y] = [a, b].map(|x| build.cast(LLVMBitCast, x, word));
+    let change = build.binary(LLVMAnd, build.binary(LLVMXor, x, y), word.constant(1 << (bits - 1)));
+    Some(build.cast(LLVMBitCast, build.binary(LLVMXor, x, change), a.ty()))
 }
 
 fn least<'c>(build: &Before<'c>, a: Value<'c>, b: Value<'c>) -> Value<'c> {
