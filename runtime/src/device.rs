@@ -91,6 +91,11 @@ impl Device {
         Platform::all().find(|platform| platform.description.name == name)
     }
 
+    /// The greatest sum of a range's offset and its size. The thread of an Intel GPU gets each in 32 bits.
+    pub fn range_end(&self) -> u64 {
+        if self.target.arch == Arch::GenIsa { u32::MAX.into() } else { u64::MAX }
+    }
+
     /// Why an overload cannot be checked on it, if it cannot.
     pub fn lacks(&self, overload: &Overload) -> Option<String> {
         let own = self.has_own_builtins();

@@ -73,6 +73,7 @@ enum Loaded {
 pub struct Program {
     kernels: Vec<Kernel>,
     loaded: Loaded,
+    device: Device,
 }
 
 impl Program {
@@ -106,13 +107,20 @@ impl Program {
                 return Err(Error::Unavailable(format!("nothing here runs {}", device.target)));
             }
         };
-        Ok(Self { kernels: artifact.kernels.clone(), loaded })
+        Ok(Self { kernels: artifact.kernels.clone(), loaded, device: *device })
     }
 
     /// Runs a kernel, on all cores if the device is this processor. Gives the final bytes of each
     /// argument that asks for them, and nothing for the others.
     pub fn run(&mut self, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
         let kernel = launch.kernel_in(&self.kernels)?;
+        let (NdRange { offset, global, .. }, end) = (launch.range, self.device.range_end());
+        if (0..3).any(|d| offset[d].saturating_add(global[d]) > end) {
+            return Err(Error::Lacks(format!(
+                "a range on {} must end by {end}",
+                self.device.name()
+            )));
+        }
         match &mut self.loaded {
             Loaded::Host(program) => program.run(kernel, launch),
             Loaded::Emulated(program) => program.run(kernel, launch),

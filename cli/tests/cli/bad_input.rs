@@ -112,7 +112,12 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
     folder
         .run("CLFORGE_QEMU=/nowhere CLFORGE_QEMU_RISCV=/nowhere clforge check get_work_dim")
         .exits(0)
-        .prints(&["skipped aarch64: cannot find qemu-user", "8 passed, 0 failed, 4 skipped"]);
+        .prints(&[
+            "skipped aarch64: cannot find qemu-user",
+            "skipped riscv64: cannot find",
+            "x86-128",
+            " passed, 0 failed, ",
+        ]);
     folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
 }
 

@@ -191,7 +191,7 @@ const FAULTS: [[&str; 5]; 10] = [
         "levels",
     ],
     [
-        "extension.cl",
+        "sampled.h",
         "(d.x, sign * d.z)",
         "(d.x, d.z)",
         "clforge_read_cubef(*, sampler_t, float4)",

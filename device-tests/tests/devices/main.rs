@@ -8,6 +8,7 @@ mod codegen;
 mod genisa;
 mod gpu;
 mod images;
+mod manifests;
 mod piglit;
 mod planted;
 mod records;
@@ -67,6 +68,7 @@ fn main() -> ExitCode {
         cases::trials(),
         gpu::trials(),
         images::trials(),
+        manifests::trials(),
         piglit::trials(),
         records::trials(),
         amd::trials(),

@@ -179,7 +179,7 @@ impl Run<'_> {
         Ok(if job.is_a_part() { programs.clone() } else { std::mem::take(&mut programs) })
     }
 
-    /// Runs one round of the check's inputs. A platform that cannot take it gets one of its own.
+    /// Runs one round of the check's inputs. A device that cannot take it gets one of its own.
     fn inputs<S: Stage>(
         &self,
         stage: &S,
@@ -190,12 +190,8 @@ impl Run<'_> {
     ) -> Result<Vec<Leader>, Error> {
         let (purpose, mut others) = (Purpose::Inputs(index), programs.to_vec());
         for device in stage.running() {
-            let platform = device.installed_platform().map(|platform| &platform.description);
             let is_on = |tally: &Tally| self.settings[tally.setting].device == *device;
-            let Some(round) = platform.and_then(|platform| subject.round_on(platform, index))
-            else {
-                continue;
-            };
+            let Some(round) = subject.round_on(device, index) else { continue };
             let mut own = Vec::new();
             for (tally, program) in tallies.iter_mut().zip(&mut others) {
                 own.push(program.take_if(|_| is_on(tally)));

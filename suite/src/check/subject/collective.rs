@@ -4,7 +4,7 @@
 use clforge_catalog::{Family, Numeric, Overload, Scalar, abi};
 use clforge_oracle::float::Format;
 use clforge_oracle::{Answer, Group};
-use clforge_runtime::opencl::Description;
+use clforge_runtime::Device;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed, describe_arguments};
@@ -119,7 +119,8 @@ impl Subject for Collective {
 
     /// Only in one dimension, and with a whole sub-group, is it plain how a platform divides a work-group. What NaN and
     /// -0 do to a minimum is left open.
-    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
+    fn round_on(&self, device: &Device, index: u64) -> Option<Box<dyn Round + '_>> {
+        let platform = &device.installed_platform()?.description;
         let (mut dimensions, mut global, mut local) = SHAPES[index as usize];
         if self.overload.family == Family::SubGroup {
             dimensions = 1;

@@ -13,7 +13,7 @@ mod memory;
 mod work_item;
 
 use clforge_catalog::{Accuracy, Family, Overload, Scalar, Type};
-use clforge_runtime::opencl::Description;
+use clforge_runtime::Device;
 use clforge_runtime::{Argument, NdRange};
 
 pub(crate) use image::ImageUnit;
@@ -35,8 +35,8 @@ pub(super) trait Subject: Sync {
 
     fn round(&self, index: u64) -> Box<dyn Round + '_>;
 
-    /// What takes that round's place on an OpenCL platform, if it counts on more than the platform must do.
-    fn round_on(&self, _platform: &Description, _index: u64) -> Option<Box<dyn Round + '_>> {
+    /// What takes that round's place on a device, if it counts on more than the device must do.
+    fn round_on(&self, _device: &Device, _index: u64) -> Option<Box<dyn Round + '_>> {
         None
     }
 

@@ -1,7 +1,7 @@
 //! The work-item functions, over ranges with offsets and with groups of unequal size.
 
 use clforge_catalog::{Overload, Scalar, Width};
-use clforge_runtime::opencl::Description;
+use clforge_runtime::Device;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed};
@@ -91,10 +91,20 @@ impl Subject for WorkItem {
         self.over(SHAPES[index as usize / 4], index % 4)
     }
 
-    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
-        let (dimensions, offset, global, local) = SHAPES[index as usize / 4];
-        let shape = (dimensions, offset, in_whole_groups(global, local), local);
-        (!platform.has_uneven_groups).then(|| self.over(shape, index % 4))
+    fn round_on(&self, device: &Device, index: u64) -> Option<Box<dyn Round + '_>> {
+        let usual @ (dimensions, offset, mut global, local) = SHAPES[index as usize / 4];
+        if device
+            .installed_platform()
+            .is_some_and(|platform| !platform.description.has_uneven_groups)
+        {
+            global = in_whole_groups(global, local);
+        }
+        // Intel's CPU runtime crashes on greater ids in a real call, which is no fault of clforge's library.
+        let is_ours_there = device.platform.is_some() && !device.has_own_builtins();
+        let end = if is_ours_there { 1 << 31 } else { device.range_end() };
+        let offset = [0, 1, 2].map(|d| offset[d].min(end - global[d]));
+        let shape = (dimensions, offset, global, local);
+        (shape != usual).then(|| self.over(shape, index % 4))
     }
 }
 

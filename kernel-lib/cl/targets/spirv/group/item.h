@@ -20,5 +20,10 @@ INTERNAL uint lowest_lane(uint4 ballot) {
   return __builtin_reduce_min(ballot != 0 ? lowest : (uint4)UINT_MAX);
 }
 
+INTERNAL uint highest_lane(uint4 ballot) {
+  uint4 ends = FIRST_LANES + 32 - __builtin_elementwise_clzg(ballot, (uint4)32);
+  return __builtin_reduce_max(ballot != 0 ? ends : (uint4)0) - 1;
+}
+
 // Intel's CPU runtime aborts at the two instructions that pick this lane.
 INTERNAL uint first_active_lane(void) { return lowest_lane(__clg_ballot(true)); }

@@ -79,10 +79,7 @@ EXPORT uint _cl_sub_group_ballot_exclusive_scan(uint4 ballot) {
   return count(ballot & lanes_below(__clg_lane()));
 }
 EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(present(ballot)); }
-EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) {
-  uint4 ends = FIRST_LANES + 32 - __builtin_elementwise_clzg(present(ballot), (uint4)32);
-  return __builtin_reduce_max(present(ballot) != 0 ? ends : (uint4)0) - 1;
-}
+EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) { return highest_lane(present(ballot)); }
 
 EXPORT uint4 _cl_get_sub_group_lt_mask(void) { return lanes_below(__clg_lane()); }
 EXPORT uint4 _cl_get_sub_group_le_mask(void) { return lanes_below(__clg_lane() + 1); }

@@ -9,7 +9,7 @@ mod unit;
 
 use clforge_catalog::image::{Access, Filter, PixelFormat, Sampler};
 use clforge_catalog::{Overload, Scalar, Type};
-use clforge_runtime::opencl::Description;
+use clforge_runtime::Device;
 
 use self::draw::Draw;
 use self::round::Calls;
@@ -140,7 +140,8 @@ impl Subject for Images {
     }
 
     /// With none of the formats, the usual round finds what the platform lacks.
-    fn round_on(&self, platform: &Description, index: u64) -> Option<Box<dyn Round + '_>> {
+    fn round_on(&self, device: &Device, index: u64) -> Option<Box<dyn Round + '_>> {
+        let platform = &device.installed_platform()?.description;
         let mut formats = self.formats.clone();
         formats.retain(|&format| platform.formats.contains(&(self.signature.shape, format)));
         (!formats.is_empty()).then(|| self.among(formats, index, true))
