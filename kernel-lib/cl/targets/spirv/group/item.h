@@ -15,6 +15,12 @@ INTERNAL size_t own_index(void) {
 // Of each word of a ballot.
 #define FIRST_LANES ((uint4)(0, 32, 64, 96))
 
+INTERNAL uint4 lanes_below(uint end) {
+  return end >= FIRST_LANES + 32 ? (uint4)UINT_MAX
+         : end > FIRST_LANES     ? ((uint4)1 << end) - 1
+                                 : (uint4)0;
+}
+
 INTERNAL uint lowest_lane(uint4 ballot) {
   uint4 lowest = FIRST_LANES + __builtin_elementwise_ctzg(ballot, (uint4)32);
   return __builtin_reduce_min(ballot != 0 ? lowest : (uint4)UINT_MAX);

@@ -1,4 +1,5 @@
 // The sub-group queries, votes, ballots, reductions and scans. ELEMENT is float, and WIDTH is 1.
+#include "base/operation.h"
 #include "group/collective.h"
 #include "group/item.h"
 
@@ -52,12 +53,6 @@ EXPORT int _cl_sub_group_non_uniform_any(int x) { return __clg_any(x != 0); }
 EXPORT int _cl_sub_group_elect(void) { return __clg_lane() == first_active_lane(); }
 
 // What is done with a ballot is plain arithmetic, as a consumer may have the ballot and not these.
-INTERNAL uint4 lanes_below(uint end) {
-  return end >= FIRST_LANES + 32 ? (uint4)UINT_MAX
-         : end > FIRST_LANES     ? ((uint4)1 << end) - 1
-                                 : (uint4)0;
-}
-
 INTERNAL uint4 present(uint4 ballot) { return ballot & lanes_below(__clg_sub_group_size()); }
 
 INTERNAL uint count(uint4 ballot) {

@@ -16,23 +16,31 @@ EXPORT int _cl_sub_group_non_uniform_all_equal(SCALAR x) {
   return __spirv_GroupNonUniformAllEqual(SUB_GROUP, x);
 }
 
-INSTRUCTION SCALAR NON_UNIFORM(ARITHMETIC(Mul))(int scope, int extent, SCALAR x);
-INSTRUCTION SCALAR NON_UNIFORM(ARITHMETIC(Mul))(int scope, int extent, SCALAR x, uint size);
-
-// In a sub-group that is not full, Intel's CPU runtime reduces no product. The last active lane's
-// scan is that product too.
-static INSTRUCTION __attribute__((always_inline)) SCALAR multiply(int scope, int extent, SCALAR x) {
-  if (extent != REDUCE)
-    return NON_UNIFORM(ARITHMETIC(Mul))(scope, extent, x);
-  ulong scan = AS(UNSIGNED_OF(SCALAR), NON_UNIFORM(ARITHMETIC(Mul))(scope, INCLUSIVE, x));
-  uint last = highest_lane(__clg_ballot(true));
-  ulong high = BITS_OF(SCALAR) > 32 ? __clg_shuffle((uint)(scan >> 32), last) : 0;
-  return AS(SCALAR, (UNSIGNED_OF(SCALAR))(high << 32 | __clg_shuffle((uint)scan, last)));
+// That of the active lanes from `first` to before `end`. In a sub-group that is not full, Intel's
+// CPU runtime gets the instructions for products wrong.
+OVERLOADED SCALAR product(uint first, uint end, SCALAR x) {
+  ulong own = AS(UNSIGNED_OF(SCALAR), x);
+  SCALAR all = 1;
+  for (uint4 rest = __clg_ballot(true); __builtin_reduce_or(rest) != 0;) {
+    uint lane = lowest_lane(rest);
+    ulong high = BITS_OF(SCALAR) > 32 ? __clg_shuffle((uint)(own >> 32), lane) : 0;
+    SCALAR factor = AS(SCALAR, (UNSIGNED_OF(SCALAR))(high << 32 | __clg_shuffle((uint)own, lane)));
+    all = lane >= first && lane < end ? apply(MULTIPLY, all, factor) : all;
+    rest &= ~lanes_below(lane + 1);
+  }
+  return all;
 }
 
-static INSTRUCTION __attribute__((always_inline)) SCALAR multiply(int scope, int extent, SCALAR x,
-                                                                  uint size) {
-  return NON_UNIFORM(ARITHMETIC(Mul))(scope, extent, x, size);
+EXPORT SCALAR _cl_sub_group_non_uniform_reduce_mul(SCALAR x) { return product(0, UINT_MAX, x); }
+
+EXPORT SCALAR _cl_sub_group_non_uniform_scan_inclusive_mul(SCALAR x) {
+  return product(0, __clg_lane() + 1, x);
 }
 
-EXPORT_NON_UNIFORM(mul, multiply, SCALAR)
+EXPORT SCALAR _cl_sub_group_non_uniform_scan_exclusive_mul(SCALAR x) {
+  return product(0, __clg_lane(), x);
+}
+
+EXPORT SCALAR _cl_sub_group_clustered_reduce_mul(SCALAR x, uint size) {
+  return product(__clg_lane() & -size, (__clg_lane() & -size) + size, x);
+}
