@@ -45,9 +45,14 @@ INTERNAL uint4 sample_at(descriptor image, enum color color, ulong sampler, int 
 
 INTERNAL uint4 sample_cube(descriptor image, ulong sampler, bool is_array, float4 d,
                            levels wanted) {
-  if (!can_filter(image, COLOR_float, for_faces(sampler), wanted))
+  if (!can_filter(image, COLOR_float, for_faces(sampler), wanted)) {
+    // Pixels that are blended must not be rounded to half first.
+    image.lanes = LANES_float4;
     return sample_cube_by_loads(image, sampler, is_array, d, wanted);
+  }
   int cube = is_array ? nearest_layer(d.w, cube_count(image)) : 0;
+  // The hardware doubles the longest component, which must not overflow.
+  d = some_lane(magnitude(d.xyzz) >= 0x1p127f) ? 0.5f * d : d;
   return filter(image, for_faces(sampler), on_face(d, (float)cube), wanted);
 }
 
