@@ -142,7 +142,8 @@ impl Program {
             Loaded::Platform(program) => {
                 launch.kernel_in(&self.kernels).and_then(|_| program.time(launch, repeats))
             }
-            Loaded::Emulated(_) | Loaded::Vulkan(_) => {
+            Loaded::Vulkan(_) => Err(Error::Unavailable("clforge cannot time a shader".into())),
+            Loaded::Emulated(_) => {
                 Err(Error::Unavailable("an emulated device has no meaningful speed".into()))
             }
         }

@@ -1,5 +1,6 @@
 //! Intel's GPUs.
 
+use super::spirv::SPIRV64;
 use super::{Arch, Target};
 use crate::image::Access;
 use crate::{Overload, Type};
@@ -9,18 +10,7 @@ pub(super) const GENISA: Target = Target {
     description: "Intel GPUs, as IGC 1.0.12504 has them",
     arch: Arch::GenIsa,
     triple: "spir64-unknown-unknown",
-    cpu: "",
-    features: "",
-    clang_options: &[
-        "-fconvergent-functions",
-        "-Xclang",
-        "-faddress-space-map-mangling=no",
-        "-DGPU",
-    ],
-    extensions: &[],
-    register_bits: 32,
-    qemu_cpu: None,
-    is_main: false,
+    ..SPIRV64
 };
 
 pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {

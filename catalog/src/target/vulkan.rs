@@ -1,5 +1,6 @@
 //! SPIR-V for Vulkan.
 
+use super::spirv::SPIRV64;
 use super::{Arch, Target};
 use crate::image::Shape;
 use crate::vulkan::{ONLY_ATOMIC_WORDS, ONLY_TYPED_BUFFERS};
@@ -10,18 +11,7 @@ pub(super) const VULKAN: Target = Target {
     description: "SPIR-V for Vulkan compute",
     arch: Arch::Vulkan,
     triple: "spir64-unknown-unknown",
-    cpu: "",
-    features: "",
-    clang_options: &[
-        "-fconvergent-functions",
-        "-Xclang",
-        "-faddress-space-map-mangling=no",
-        "-DGPU",
-    ],
-    extensions: &[],
-    register_bits: 32,
-    qemu_cpu: None,
-    is_main: false,
+    ..SPIRV64
 };
 
 pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {

@@ -240,7 +240,10 @@ impl Runner {
         let kernels = worker.compile(spir, &LibraryChoice::Own, for_signatures)?.kernels;
         // A platform need not have OpenCL C 2.0, so it takes its own latest version where the file allows that.
         let options = &options[usize::from(case.config.version_max.is_none_or(|max| max >= 30))..];
-        let code = format!("{} -I{}\n{text}", options.join(" "), folder.display()).into();
+        let words = options.iter().cloned().chain(["-I".into(), folder.display().to_string()]);
+        let quoted =
+            words.map(|word| if word.contains(' ') { format!("\"{word}\"") } else { word });
+        let code = format!("{}\n{text}", quoted.collect::<Vec<_>>().join(" ")).into();
         let program = Program::new(device, Artifact { code, kernels });
         worker.load(&program)?;
         Ok(program)

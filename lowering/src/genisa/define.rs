@@ -53,9 +53,9 @@ fn define<'c>(
 
     let result = function.get_type().get_return_type();
     let types = parameters.iter().map(|parameter| parameter.get_type());
-    let places = types.clone().enumerate().map(|(index, ty)| (index.to_string(), ty));
+    let places = types.enumerate().map(|(index, ty)| (index.to_string(), ty));
     let places = places
-        .chain(types.last().map(|ty| ("n".into(), ty)))
+        .chain(parameters.last().map(|last| ("n".into(), last.get_type())))
         .chain(result.map(|ty| ("r".into(), ty)));
     let symbol = places.fold(rule.callee.clone(), |symbol, (place, ty)| {
         symbol.replace(&format!("{{{place}}}"), &suffix(ty))

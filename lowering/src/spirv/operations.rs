@@ -3,12 +3,15 @@
 use clforge_ir::{Error, name};
 use inkwell::module::Module;
 
-const OF_DIMENSION: (&str, &[&str]) = ("i64", &["i32"]);
-const COUNT: (&str, &[&str]) = ("i32", &[]);
+/// The types of a result and of the operands.
+type Signature = (&'static str, &'static [&'static str]);
+
+const OF_DIMENSION: Signature = ("i64", &["i32"]);
+const COUNT: Signature = ("i32", &[]);
 const GENERIC: &[&str] = &["ptr addrspace(4)"];
 
-/// Each operation that is one `llvm.spv` intrinsic, with the types of its result and its operands.
-const INTRINSICS: [(&str, &str, (&str, &[&str])); 20] = [
+/// Each operation that is one `llvm.spv` intrinsic.
+const INTRINSICS: [(&str, &str, Signature); 19] = [
     ("global_id", "thread.id.i64", OF_DIMENSION),
     ("global_size", "global.size.i64", OF_DIMENSION),
     ("global_offset", "global.offset.i64", OF_DIMENSION),
@@ -23,7 +26,6 @@ const INTRINSICS: [(&str, &str, (&str, &[&str])); 20] = [
     ("max_sub_group_size", "subgroup.max.size", COUNT),
     ("all", "wave.all", ("i1", &["i1"])),
     ("any", "wave.any", ("i1", &["i1"])),
-    ("elect", "wave.is.first.lane", ("i1", &[])),
     ("ballot", "wave.ballot", ("<4 x i32>", &["i1"])),
     ("shuffle", "wave.readlane.i32", ("i32", &["i32", "i32"])),
     ("to_global", "generic.cast.to.ptr.explicit.p1", ("ptr addrspace(1)", GENERIC)),

@@ -122,9 +122,18 @@ fn own_builtins(device: Device) -> Result<(), Failed> {
     let verdicts = outcomes.iter().map(|outcome| [outcome.specification, outcome.accuracy]);
     assert_eq!(Vec::from_iter(verdicts), [[Verdict::Pass, Verdict::NotJudged]; 2]);
 
-    let mut files = cases::all();
-    files.retain(|file| file.ends_with("struct_arguments.cl"));
-    all_pass(&run_on_devices(vec![device], &files, Inlining::On, Strictness::Strict)?)
+    let folder = tempfile::Builder::new().prefix("two words").tempdir()?;
+    let case = "/*!\n[config]\nkernel_name: k\n[test]\narg_out: 0 buffer int[1] 7\n!*/
+        #include \"seven.h\"
+        kernel void k(global int *out) { *out = abs(-SEVEN); }";
+    std::fs::write(folder.path().join("seven.h"), "#define SEVEN 7")?;
+    std::fs::write(folder.path().join("k.cl"), case)?;
+    all_pass(&run_on_devices(
+        vec![device],
+        &[folder.path().join("k.cl")],
+        Inlining::On,
+        Strictness::Strict,
+    )?)
 }
 
 fn wrong_rounding(target: &'static Target) -> Result<(), Failed> {

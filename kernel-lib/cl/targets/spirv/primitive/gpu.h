@@ -27,7 +27,6 @@ uint __clg_max_sub_group_size(void);
 // Among the lanes that are active.
 bool __clg_all(bool vote);
 bool __clg_any(bool vote);
-bool __clg_elect(void);
 uint4 __clg_ballot(bool vote);
 uint __clg_shuffle(uint word, uint from_lane);
 
