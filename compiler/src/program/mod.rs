@@ -9,7 +9,7 @@ mod undefined;
 mod vulkan;
 
 use clforge_catalog::{Arch, Artifact, Catalog, Kernel};
-use clforge_ir::{Machine, is_defined, name};
+use clforge_ir::{Machine, Vectorize, is_defined, name};
 use clforge_kernel_lib::Unit;
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -167,6 +167,11 @@ impl<'a, 'c> Job<'a, 'c> {
 
     fn emit(&self, module: &Module) -> Result<Vec<u8>, Error> {
         let Self { machine, options, .. } = self;
+        if options.isa.arch == Arch::Amdgcn && matches!(options.emit, Emit::Assembly | Emit::Object)
+        {
+            // A wide vector needs a run of neighbouring registers, and the allocator gives up when it finds none.
+            machine.run(module, "function(scalarizer<min-bits=32>,dce)", Vectorize::No)?;
+        }
         Ok(match options.emit {
             Emit::Ir => module.print_to_string().to_bytes().to_vec(),
             Emit::Bitcode => clforge_ir::bitcode(module),

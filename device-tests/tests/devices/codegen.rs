@@ -18,20 +18,26 @@ pub fn for_each_program(
     let is_claimed = |overload: &_| options.target.lacks(overload).is_none();
     let (mut worker, mut compiled) = (Worker::new(60 * DEFAULT_TIME_LIMIT), BTreeSet::new());
     let check = if is_deep() { Check::default() } else { sample_for(options.target)? };
+    let mut faults = String::new();
     for mut probes in check.programs()? {
         probes.retain(|probe| is_claimed(probe.overload));
         let Some(first) = probes.first() else { continue };
         let source =
             Source::new(format!("{} and others", first.overload), Probe::by_symbol(&probes));
         let spir = source.to_spir(&["-cl-std=CL3.0".into()])?.module;
-        let artifact = worker.compile(&spir, &LibraryChoice::Own, options)?;
-        assert_eq!(artifact.kernels.len(), probes.len());
-        inspect(&artifact).map_err(|cause| format!("{}: {cause:?}", spir.name()))?;
+        let outcome = worker.compile(&spir, &LibraryChoice::Own, options).map_err(Failed::from);
+        let outcome = outcome.and_then(|artifact| {
+            assert_eq!(artifact.kernels.len(), probes.len());
+            inspect(&artifact)
+        });
+        if let Err(cause) = outcome {
+            faults += &format!("{}: {}\n", spir.name(), cause.message().unwrap_or_default());
+        }
         compiled.extend(probes.iter().map(|probe| probe.overload.to_string()));
     }
     assert!(!compiled.is_empty());
     let claimed = Catalog::get().overloads().iter().filter(|overload| is_claimed(overload));
     let left_out = claimed.map(ToString::to_string).find(|name| !compiled.contains(name));
     assert_eq!(left_out.filter(|_| is_deep()), None);
-    Ok(())
+    if faults.is_empty() { Ok(()) } else { Err(faults.into()) }
 }

@@ -39,6 +39,15 @@ pub fn accepts(target: &'static Target) -> Result<(), Failed> {
     link(&worker.compile(&spir, &LibraryChoice::Own, Options::new(target))?.code)
 }
 
+/// As whole vectors, this runs gfx900 out of registers.
+pub fn wide_vectors(target: &'static Target) -> Result<(), Failed> {
+    let text =
+        "kernel void k(global double16 *p) { p[get_global_id(0)] = lgamma(p[get_global_id(0)]); }";
+    let spir = Source::new("wide.cl", text).to_spir(&[])?.module;
+    let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
+    link(&worker.compile(&spir, &LibraryChoice::Own, Options::new(target))?.code)
+}
+
 /// The model and the runtime could agree on a wrong number. The assembler knows the formats of buffers by name, and
 /// images have the same.
 pub fn formats(target: &'static Target) -> Result<(), Failed> {

@@ -16,7 +16,9 @@ use crate::on_target;
 use crate::planted::is_caught;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let gfx900 = Target::named("gfx900").unwrap();
+    let mut trials =
+        vec![on_target("amd::wide_vectors_find_registers", gfx900, assembler::wide_vectors)];
     for target in Target::all().iter().filter(|target| target.arch == Arch::Amdgcn) {
         trials.extend([
             on_target("amd::objects_link_and_assembly_assembles", target, assembler::accepts),
