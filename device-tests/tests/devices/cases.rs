@@ -98,6 +98,10 @@ pub fn trials() -> Vec<Trial> {
                     Target::all()
                         .iter()
                         .filter(|target| !matches!(target.arch, Arch::SpirV | Arch::Vulkan))
+                        // Its hardware applies a sampler's limits to a read that names no level.
+                        .filter(|target| {
+                            target.arch != Arch::GenIsa || name != "image_levels_and_samples.cl"
+                        })
                         .filter(|target| has_turn(target, &name))
                         .filter(|target| target.is_main || Device::open(target).is_ok())
                         .collect(),

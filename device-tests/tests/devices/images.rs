@@ -42,12 +42,13 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
     })?;
     assert!(report.outcomes.len() >= 2 * 21);
     let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
-    // A platform is given no mip levels, and no cube maps.
-    assert!(ran.len() >= 2 * 21 - if target.arch == Arch::SpirV { 4 } else { 0 });
+    // A platform is given no mip levels, and genisa lacks the cube map's builtin.
+    let is_anothers = matches!(target.arch, Arch::SpirV | Arch::GenIsa);
+    assert!(ran.len() >= if is_anothers { 21 + 12 } else { 2 * 21 });
     for outcome in ran {
         assert_eq!(outcome.accuracy, Verdict::Pass, "{}", outcome.builtin);
         // These two leave every image to another's hardware, which has its own bits.
-        if !matches!(target.arch, Arch::SpirV | Arch::GenIsa) {
+        if !is_anothers {
             assert_eq!(outcome.same_bits, Verdict::Pass, "{}", outcome.builtin);
         }
     }

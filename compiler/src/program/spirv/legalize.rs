@@ -17,6 +17,7 @@ const TIDY: &str = "function(instsimplify,early-cse,adce)";
 /// back end has. No optimisation may follow.
 pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result<(), Error> {
     module.get_functions().for_each(|function| remove_attribute(function, "optnone"));
+    inline_three_lanes(module, machine)?;
     each_instruction(module, |build, instruction| Ok(vote(build, instruction)))?;
     for call in instructions(module) {
         intrinsics::expand(&Before::new(module, call), call)?;
@@ -43,11 +44,7 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     // Intel's CPU runtime never finishes compiling some logic on three bytes.
     let is_three_bytes = |each: Value| each.ty().lanes() == Some(3) && each.ty().bits() == Some(8);
     if odd_vector().is_some() || instructions(module).into_iter().any(is_three_bytes) {
-        // From scalar code, it then makes wrong calls of a function that gives three lanes.
-        let calls = instructions(module).into_iter().filter(|each| each.ty().lanes() == Some(3));
-        let callees = calls.filter_map(|call| module.get_function(&call.callee()?));
-        callees.filter(|&callee| is_defined(callee)).for_each(inline::force);
-        let passes = format!("always-inline,function(scalarizer<load-store>),{TIDY}");
+        let passes = format!("function(scalarizer<load-store>),{TIDY}");
         machine.run(module, &passes, Vectorize::No)?;
     }
     odd_vector().map_or(Ok(()), |instruction| Err(beyond(instruction)))?;
@@ -59,6 +56,15 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     widths::widen(module)?;
     machine.run(module, &format!("{TIDY},globaldce"), Vectorize::No)?;
     Ok(clforge_ir::verify(module)?)
+}
+
+/// Intel's CPU runtime makes wrong calls of a function that takes or gives three lanes.
+fn inline_three_lanes(module: &Module, machine: &Machine) -> Result<(), Error> {
+    let calls =
+        instructions(module).into_iter().filter(|&each| involves(each, |ty| ty.lanes() == Some(3)));
+    let callees = calls.filter_map(|call| module.get_function(&call.callee()?));
+    callees.filter(|&callee| is_defined(callee)).for_each(inline::force);
+    Ok(machine.run(module, "always-inline", Vectorize::No)?)
 }
 
 pub(in crate::program) fn beyond(instruction: Value) -> Error {
