@@ -16,6 +16,7 @@ mod spirv;
 mod vulkan;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clforge_catalog::Target;
 use clforge_harness::Device;
@@ -25,6 +26,9 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 /// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A Vulkan driver compiles a kernel within its first launch.
+const SHADER_TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// Whether a test that takes a sample is to take everything, as in the nightly script.
 fn is_deep() -> bool {
@@ -39,7 +43,12 @@ fn sample_for(target: &Target) -> Result<Check, Failed> {
         Some(index) if target.is_gpu() => format!("{}/{}", 4 * index + 1, 4 * kin.len()),
         _ => "1/4".into(),
     };
-    Ok(Check { quick: true, shard: shard.parse()?, ..Check::default() })
+    Ok(Check {
+        quick: true,
+        shard: shard.parse()?,
+        time_limit: SHADER_TIME_LIMIT,
+        ..Check::default()
+    })
 }
 
 /// Whether the test with this name runs on `target`. AMD's five differ little, so they take turns.

@@ -109,6 +109,7 @@ fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
         patterns: patterns.map(String::from).to_vec(),
         targets: vec![Target::named("x86-256")?, target],
         inlining: vec![Inlining::On],
+        time_limit: crate::SHADER_TIME_LIMIT,
         ..Check::default()
     })?;
     assert_eq!(
