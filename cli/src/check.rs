@@ -8,7 +8,7 @@ use clap::Args;
 use clforge_catalog::{Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::check::{self, Against, Check, Report, Shard};
+use clforge_harness::check::{self, Against, Check, KnownFailures, Report, Shard};
 use clforge_harness::records::Records;
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -61,7 +61,13 @@ pub struct Arguments {
     /// Do only part I of N
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     shard: Shard,
-    /// Also write DIR/check.json
+    /// Fail only on failures that this file does not list, and report its entries that now pass
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "export"])]
+    known_failures: Option<PathBuf>,
+    /// Add the new failures to that file, which need not exist, and drop the entries that now pass
+    #[arg(long, requires = "known_failures")]
+    update_known_failures: bool,
+    /// Also write check.json, junit.xml and index.html to DIR
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
     /// Write a bundle that clforge-replay runs on the devices, with no LLVM
@@ -115,7 +121,16 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         };
     }
     arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
-    let report = match &arguments.record {
+    let mut known = match &arguments.known_failures {
+        Some(path) if path.exists() || !arguments.update_known_failures => {
+            KnownFailures::read(path)?
+        }
+        _ => KnownFailures::default(),
+    };
+    // A file that cannot be written should not cost a long run.
+    let updated = arguments.known_failures.as_ref().filter(|_| arguments.update_known_failures);
+    updated.iter().try_for_each(|path| known.write(path))?;
+    let mut report = match &arguments.record {
         Some(folder) => {
             ensure!(
                 !check.platforms.iter().any(|name| name.starts_with(Device::PLATFORMS_OWN)),
@@ -134,13 +149,19 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         }
         None => with_progress(&check)?,
     };
+    known.apply(&mut report);
+    if let Some(path) = updated {
+        known.update(&report);
+        known.write(path)?;
+        known.apply(&mut report);
+    }
     arguments.report.iter().try_for_each(|folder| report.write(folder))?;
     show(&report, output)
 }
 
 pub fn show(report: &Report, output: Output) -> Result<Ending> {
     output.print(report, || report.to_string())?;
-    Ok(if report.failures.is_empty() { Ending::Passed } else { Ending::Failed })
+    Ok(if report.new_failures().next().is_none() { Ending::Passed } else { Ending::Failed })
 }
 
 /// A record also has the digest of the default inputs. That check is the short one, and goes first.

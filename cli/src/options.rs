@@ -26,6 +26,11 @@ pub fn device(name: &str) -> Result<String, String> {
     Err(format!("possible values: {}, spirv64:TEXT, opencl:TEXT", targets.join(", ")))
 }
 
+/// The devices of these names, each once.
+pub fn open(names: &[String]) -> anyhow::Result<Vec<Device>> {
+    Ok(distinct(names).iter().map(|name| Device::named(name)).collect::<Result<_, _>>()?)
+}
+
 pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
     PossibleValuesParser::new(Inlining::ALL.map(Inlining::name)).try_map(|name| {
         Inlining::ALL.into_iter().find(|mode| mode.name() == name).ok_or("no such mode")
@@ -44,9 +49,10 @@ pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
 
 #[derive(Args)]
 pub struct Library {
-    /// Use this bitcode library, which has SPIR names or _cl_ names, in place of the built-in one
+    /// Use this bitcode library, which has SPIR names, _cl_ names or a GPU's own, in place of the built-in one.
+    /// Repeat it for a library in several files
     #[arg(long, value_name = "LIB")]
-    library: Option<PathBuf>,
+    library: Vec<PathBuf>,
     /// Apply no lowering rule, so that each primitive has its portable body
     #[arg(long, conflicts_with = "library")]
     no_lowering: bool,
@@ -54,10 +60,11 @@ pub struct Library {
 
 impl Library {
     pub fn choice(&self) -> LibraryChoice {
-        match &self.library {
-            Some(path) => LibraryChoice::File(path.clone()),
-            None if self.no_lowering => LibraryChoice::Portable,
-            None => LibraryChoice::Own,
+        match &self.library[..] {
+            [] if self.no_lowering => LibraryChoice::Portable,
+            [] => LibraryChoice::Own,
+            [path] => LibraryChoice::File(path.clone()),
+            paths => LibraryChoice::Files(distinct(paths)),
         }
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::case::{FileResult, Runner, Status, Strictness};
-use clforge_harness::worker::{Compiler, LibraryChoice, Worker};
+use clforge_harness::worker::{Compiler, Worker};
 use serde_json::json;
 
 use crate::output::{Output, progress};
@@ -40,15 +40,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let (library, time_limit) = (arguments.library.choice(), arguments.time_limit.get());
-    let devices = match &library {
-        _ if !arguments.devices.is_empty() => options::distinct(&arguments.devices)
-            .iter()
-            .map(|name| Device::named(name))
-            .collect::<Result<_, _>>()?,
-        LibraryChoice::File(path) => {
-            vec![Device::open(Worker::new(time_limit).summarize(path)?.target)?]
-        }
-        _ => vec![Device::host()?],
+    let devices = match library.files() {
+        _ if !arguments.devices.is_empty() => options::open(&arguments.devices)?,
+        [] => vec![Device::host()?],
+        files => vec![Device::open(Worker::new(time_limit).summarize_all(files)?.target)?],
     };
     let strictness = if arguments.lenient { Strictness::Lenient } else { Strictness::Strict };
     let runner = Runner { devices, library, inlining: arguments.inlining, strictness, time_limit };

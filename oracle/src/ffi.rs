@@ -72,6 +72,24 @@ operations! {
     }
 }
 
+/// The first bits of 2/π after the point, in words of 32.
+pub fn two_over_pi(words: usize) -> Vec<u32> {
+    let mut rest = Real::new(0.0);
+    let x = &raw mut rest.0;
+    // SAFETY: see the module's comment.
+    unsafe {
+        mpfr_set_prec(x, 32 * words as mpfr_prec_t + PRECISION);
+        mpfr_const_pi(x, MPFR_RNDN);
+        mpfr_ui_div(x, 2, x, MPFR_RNDN);
+        let next = |_| {
+            mpfr_frac(x, x, MPFR_RNDZ);
+            mpfr_mul_2ui(x, x, 32, MPFR_RNDZ);
+            mpfr_get_ui(x, MPFR_RNDZ) as u32
+        };
+        (0..words).map(next).collect()
+    }
+}
+
 /// A number of 128 bits, with an exponent range far beyond double's.
 pub(crate) struct Real(__mpfr_struct);
 

@@ -13,6 +13,7 @@ mod math;
 mod operation;
 
 pub use convert::{convert, integer_value};
+pub use ffi::two_over_pi;
 pub use group::Group;
 pub use integer::{Answer, exact_answer};
 pub use math::{Function, Reference, Screen};

@@ -13,10 +13,8 @@ struct Header {
     version: u32,
 }
 
-pub(crate) fn read<T: DeserializeOwned>(
-    path: &Path,
-    (name, latest): (&str, u32),
-) -> Result<T, Error> {
+/// Reads a document of the format `name`, in any version up to `latest`.
+pub fn read<T: DeserializeOwned>(path: &Path, (name, latest): (&str, u32)) -> Result<T, Error> {
     let text = clforge_toolchain::read_text(path)?;
     let invalid = |cause: String| {
         Error::Input(format!("{} is not a valid {name} file: {cause}", path.display()))

@@ -3,7 +3,7 @@
 
 pub mod bundle;
 pub mod check;
-mod format;
+pub mod format;
 pub mod inputs;
 pub mod records;
 mod table;

@@ -91,6 +91,15 @@ pub fn show(scalar: Scalar, bits: u64) -> String {
     format!("{} [{bits:#0digits$x}]", literal(scalar, bits), digits = 2 + 2 * scalar.size())
 }
 
+/// An error in ULPs. Rounding up never makes it look smaller than it is.
+pub fn show_ulps(ulps: f64) -> String {
+    match ulps {
+        ..1e6 => format!("{:.3}", (ulps * 1000.0).ceil() / 1000.0),
+        f64::MAX.. => "inf".into(),
+        _ => format!("{ulps:.1e}"),
+    }
+}
+
 /// The value as a case file would give it.
 pub fn literal(scalar: Scalar, bits: u64) -> String {
     if scalar.is_float() {

@@ -1,18 +1,18 @@
 //! A library in a bitcode file.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use clforge_catalog::{Arch, Catalog, Family, Target};
+use clforge_catalog::{Arch, Catalog, Scalar, Target};
 use clforge_ir::{is_defined, name};
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
-use inkwell::module::{Linkage, Module};
+use inkwell::module::Module;
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
 
-use super::Build;
 use super::distribution::MARK;
+use super::{Build, others};
 use crate::{Error, read_bytes};
 
 /// What a library file holds.
@@ -25,6 +25,16 @@ pub struct Summary {
     pub own: bool,
     /// The SPIR names of the overloads that it defines.
     pub symbols: BTreeSet<String>,
+    /// The types whose subnormal numbers it says that it flushes.
+    pub flushes: Vec<Scalar>,
+}
+
+impl Summary {
+    /// Whether a program for `target` can link it. Another's library for AMD's GPUs serves them all.
+    pub fn suits(&self, target: &Target) -> bool {
+        target == self.target
+            || (!self.own && [target, self.target].iter().all(|each| each.arch == Arch::Amdgcn))
+    }
 }
 
 /// A library with SPIR names, or with `_cl_` names that have been wrapped.
@@ -38,15 +48,30 @@ pub struct LibraryFile {
 impl LibraryFile {
     /// Reads and checks a library. Damaged bitcode can crash LLVM, so do this in a worker process.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let file = path.display().to_string();
+        Self::open_all(&[path.into()])
+    }
+
+    /// The same for a library in several files.
+    pub fn open_all(paths: &[PathBuf]) -> Result<Self, Error> {
+        let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+        let file = names.join(" with ");
+        let mismatch = |cause: clforge_ir::Error| Error::Mismatch(format!("{file}: {cause}"));
         let context = clforge_ir::context();
-        let library = read_library(&context, path)?;
-        clforge_wrapper_gen::wrap(&library)
-            .map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
+        let mut modules = paths.iter().map(|path| read_library(&context, path));
+        let library = modules
+            .next()
+            .ok_or_else(|| Error::Mismatch("a library has at least one file".into()))??;
+        for part in modules {
+            others::join(&library, part?).map_err(mismatch)?;
+        }
 
         let marked = marked_target(&library);
         if marked.is_none() {
-            hide_runtime_interface(&library);
+            others::wrap_gpu_names(&library).map_err(mismatch)?;
+        }
+        clforge_wrapper_gen::wrap(&library).map_err(mismatch)?;
+        if marked.is_none() {
+            others::hide_runtime_interface(&library);
         }
 
         let defined = library.get_functions().filter(|&function| is_defined(function)).map(name);
@@ -59,12 +84,13 @@ impl LibraryFile {
         }
         let target =
             abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
-        let summary = Summary { target, own: marked.is_some(), symbols };
+        let summary =
+            Summary { target, own: marked.is_some(), symbols, flushes: others::flushes(&library) };
         Ok(Self { name: file, bitcode: clforge_ir::bitcode(&library), summary })
     }
 
     pub(super) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
-        if self.summary.target != build.target {
+        if !self.summary.suits(build.target) {
             return Err(Error::Mismatch(format!(
                 "{} is for {}, not {}",
                 self.name, self.summary.target, build.target
@@ -99,17 +125,6 @@ pub(super) fn read_library<'c>(context: &'c Context, path: &Path) -> Result<Modu
         })
 }
 
-/// Another library's work-item and image functions expect its own runtime's data.
-fn hide_runtime_interface(library: &Module) {
-    for function in library.get_functions().filter(|&function| is_defined(function)) {
-        let family = Catalog::get().by_spir_name(&name(function)).map(|overload| overload.family);
-        if family.is_some_and(Family::needs_a_runtime) {
-            function.set_linkage(Linkage::Internal);
-            function.as_global_value().set_name("");
-        }
-    }
-}
-
 fn marked_target(library: &Module) -> Option<&'static Target> {
     let BasicMetadataValueEnum::MetadataValue(mark) =
         *library.get_global_metadata(MARK).first()?.get_node_values()?.first()?
@@ -131,7 +146,7 @@ pub(super) fn abi_of(library: &Module) -> Result<&'static Target, String> {
         .iter()
         .filter(|target| {
             triple.starts_with(target.arch.name())
-                && (!target.is_gpu() || target.arch == Arch::Nvptx)
+                && (!target.is_gpu() || matches!(target.arch, Arch::Nvptx | Arch::Amdgcn))
         })
         .collect();
     let baseline = *family.first().ok_or_else(|| format!("no target has the triple `{triple}`"))?;

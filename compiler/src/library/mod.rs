@@ -5,6 +5,7 @@ pub(crate) mod calls;
 mod distribution;
 mod file;
 mod foreign;
+mod others;
 
 use std::collections::BTreeSet;
 

@@ -3,11 +3,12 @@
 
 use clforge_catalog::{Extension, Kernel, ParameterKind, Target, abi};
 use clforge_ir::abi::function_type;
-use clforge_ir::{Machine, name};
+use clforge_ir::{Machine, Vectorize, name};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::{Linkage, Module};
 use inkwell::types::AnyType;
+use inkwell::values::FunctionValue;
 
 use super::grid::DYNAMIC_MEMORY;
 use super::{function, inline, linkage, stand_in};
@@ -29,10 +30,19 @@ pub(crate) fn adapt<'c>(
 ) -> Result<(), Error> {
     // The builtins that the GPU's code holds must not meet those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
-    let intrinsics: Vec<_> = module
-        .get_functions()
-        .filter(|&f| name(f).starts_with(target.arch.intrinsic_prefix()))
-        .collect();
+    let is_modelled = |&function: &FunctionValue| {
+        name(function).starts_with(target.arch.intrinsic_prefix())
+            || (name(function).starts_with("llvm.") && stand_in::find(&model, function).is_some())
+    };
+    let is_on_vectors = |function: FunctionValue| {
+        !name(function).starts_with(target.arch.intrinsic_prefix())
+            && function.get_type().get_return_type().is_some_and(|ty| ty.is_vector_type())
+    };
+    if module.get_functions().filter(is_modelled).any(is_on_vectors) {
+        host.claim_functions(module);
+        host.run(module, "function(scalarizer)", Vectorize::No)?;
+    }
+    let intrinsics: Vec<_> = module.get_functions().filter(is_modelled).collect();
     for intrinsic in intrinsics {
         let Some(own) = stand_in::find(&model, intrinsic) else {
             let intrinsic = name(intrinsic);

@@ -2,7 +2,7 @@
 
 mod export;
 
-use clforge_catalog::{Evidence, Mangling, Overload, Target};
+use clforge_catalog::{Evidence, Mangling, Overload, Scalar, Target};
 use clforge_compiler::{Inlining, Source, Sources, SpirModule, Summary};
 use clforge_runtime::Launch;
 pub use clforge_suite::check::*;
@@ -17,18 +17,32 @@ use crate::{Device, Error};
 /// Runs a check on all cores. `progress` hears how much more is done, out of what total. A long check that was
 /// interrupted goes on from where it was.
 pub fn run(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
-    if let Some(name) = check.platforms.iter().find(|name| name.starts_with(Device::PLATFORMS_OWN))
-    {
-        if check.platforms.len() + check.targets.len() > 1 || check.library != LibraryChoice::Own {
-            return Err(Error::Input(format!(
-                "{name} has its own builtins, so it must be the only device, with no choice of library"
-            )));
-        }
-        return Ok(OnPlatform::open(name, None)?.check(check, progress)?);
+    let (theirs, platforms): (Vec<_>, Vec<_>) =
+        check.platforms.iter().cloned().partition(|name| name.starts_with(Device::PLATFORMS_OWN));
+    let ours = Check { platforms, ..check.clone() };
+    let has_ours = theirs.is_empty() || !(ours.targets.is_empty() && ours.platforms.is_empty());
+    if !has_ours && check.library != LibraryChoice::Own {
+        return Err(Error::Input(format!(
+            "{} has its own builtins, so it takes no choice of library",
+            theirs[0]
+        )));
     }
-    let file = match &check.library {
-        LibraryChoice::File(path) => Some(Worker::new(check.time_limit).summarize(path)?),
-        _ => None,
+    let theirs =
+        theirs.iter().map(|name| OnPlatform::open(name, None)).collect::<Result<Vec<_>, _>>()?;
+    let parts = theirs.len() as u64 + u64::from(has_ours);
+    let progress = |done, total| progress(done, total * parts);
+    let without_library = Check { library: LibraryChoice::Own, ..check.clone() };
+    let on_theirs = theirs.iter().map(|platform| Ok(platform.check(&without_library, progress)?));
+    let mut reports = has_ours.then(|| here(&ours, progress)).into_iter().chain(on_theirs);
+    let mut report = reports.next().expect("there is a device of one kind or the other")?;
+    reports.try_for_each(|other| other.map(|other| report.join(other)))?;
+    Ok(report)
+}
+
+fn here(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
+    let file = match check.library.files() {
+        [] => None,
+        paths => Some(Worker::new(check.time_limit).summarize_all(paths)?),
     };
     let (devices, entries) = devices(check, file.as_ref())?;
     Ok(check.run_on(&Here { check, file, devices, entries }, progress)?)
@@ -42,7 +56,7 @@ fn devices(
     let platforms = platforms.collect::<Result<Vec<_>, _>>()?;
     let mut targets = check.targets.iter().chain(platforms.iter().map(|device| &device.target));
     if let Some(file) = file
-        && let Some(other) = targets.find(|&&target| target != file.target)
+        && let Some(other) = targets.find(|target| !file.suits(target))
     {
         return Err(Error::Input(format!(
             "the library is for {}, so it cannot run as {other}",
@@ -99,6 +113,10 @@ impl Stage for Here<'_> {
         self.file.as_ref().is_none_or(|file| file.own)
     }
 
+    fn flushes(&self) -> Vec<Scalar> {
+        self.file.as_ref().map(|file| file.flushes.clone()).unwrap_or_default()
+    }
+
     fn lacks(&self, overload: &Overload) -> Option<String> {
         let lacks = !self.file.as_ref()?.symbols.contains(&overload.symbol(Mangling::Spir));
         lacks.then(|| "the library does not define it".into())
@@ -140,7 +158,7 @@ impl Stage for Here<'_> {
     fn identity(&self) -> Result<Option<Key>, clforge_suite::Error> {
         let mut key =
             Key::default().with(&Clang::find()?.version).with(format!("{:?}", self.devices));
-        if let LibraryChoice::File(path) = &self.check.library {
+        for path in self.check.library.files() {
             key = key.with(hash_of(path)?);
         }
         Ok(matches!(Sources::chosen(), Sources::Embedded).then_some(key))

@@ -2,7 +2,7 @@
 
 mod server;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clforge_catalog::Artifact;
 use clforge_compiler::{Exports, Inlining, Naming, Options, SpirModule, Summary};
@@ -17,7 +17,12 @@ use server::{Reply, Request};
 /// The work of a [`Worker`] that needs LLVM.
 pub trait Compiler {
     /// Reads a library file.
-    fn summarize(&mut self, library: &Path) -> Result<Summary, Failure>;
+    fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
+        self.summarize_all(&[library.into()])
+    }
+
+    /// The same for a library in several files.
+    fn summarize_all(&mut self, files: &[PathBuf]) -> Result<Summary, Failure>;
 
     /// Lists any bitcode file.
     fn exports(&mut self, library: &Path) -> Result<Exports, Failure>;
@@ -81,8 +86,9 @@ impl Compiler for Worker {
         Ok(program)
     }
 
-    fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
-        match ask(self, &Request::Summarize(library.into()), library.display())? {
+    fn summarize_all(&mut self, files: &[PathBuf]) -> Result<Summary, Failure> {
+        let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+        match ask(self, &Request::Summarize(files.into()), names.join(" with "))? {
             Reply::Summary(Some(summary)) => Ok(summary),
             _ => out_of_turn(),
         }

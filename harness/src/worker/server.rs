@@ -16,7 +16,7 @@ use crate::model;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    Summarize(PathBuf),
+    Summarize(Vec<PathBuf>),
     ListExports(PathBuf),
     Wrap { library: PathBuf, naming: Naming, as_text: bool },
     Compile { spir: SpirModule, library: LibraryChoice, options: Options },
@@ -51,8 +51,8 @@ impl Server {
                 let library = match entry.key() {
                     LibraryChoice::Own => Library::Own,
                     LibraryChoice::Portable => Library::Portable,
-                    LibraryChoice::File(path) => Library::File(
-                        LibraryFile::open(path)
+                    choice => Library::File(
+                        LibraryFile::open_all(choice.files())
                             .map_err(|error| Failure::Setup(error.to_string()))?,
                     ),
                 };
@@ -63,8 +63,8 @@ impl Server {
 
     fn answer(&mut self, request: Request) -> Result<Reply, Failure> {
         let reply = match request {
-            Request::Summarize(path) => {
-                Ok(Reply::Summary(match self.library(LibraryChoice::File(path))? {
+            Request::Summarize(paths) => {
+                Ok(Reply::Summary(match self.library(LibraryChoice::Files(paths))? {
                     Library::File(file) => Some(file.summary.clone()),
                     _ => None,
                 }))

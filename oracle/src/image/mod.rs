@@ -5,7 +5,7 @@ mod pixel;
 
 use clforge_catalog::image::{Addressing, Filter, Layout, Level, Sampler};
 
-pub use pixel::{decode, encode, srgb_to_linear, units};
+pub use pixel::{decode, encode, has_component, may_store, srgb_to_linear, units};
 
 /// An image and its memory.
 #[derive(Clone, Copy)]

@@ -160,3 +160,39 @@ pub fn encode(format: PixelFormat, color: [u64; 4], pixel: &mut [u8]) {
     let bytes = stored.sum::<u128>().to_le_bytes();
     pixel.copy_from_slice(&bytes[..pixel.len()]);
 }
+
+/// Whether a channel of the format gives this component of a colour.
+pub fn has_component(format: PixelFormat, component: usize) -> bool {
+    fields(format).any(|field| components(field.letter).contains(&component))
+}
+
+/// Whether the specification lets a write of `color` leave this `pixel`, where [`encode`] gives `preferred`. A
+/// normalised channel may be 0.6 of a step off, a half may be rounded toward zero, subnormal numbers may be
+/// flushed, and what is ignored may hold anything.
+pub fn may_store(format: PixelFormat, color: [u64; 4], preferred: &[u8], pixel: &[u8]) -> bool {
+    let (ty, storage) = (format.channel_type, format.channel_type.storage());
+    fields(format).all(|field| {
+        let [right, got] =
+            [preferred, pixel].map(|bytes| (number(bytes) >> field.lowest) as u64 & field.mask());
+        let [first, ..] = *components(field.letter) else {
+            return field.letter == 'x' || got == right;
+        };
+        let real = f64::from(f32::from_bits(color[first] as u32));
+        if storage.is_float() {
+            let (format, float) = (Format::of(storage), Format::of(Scalar::Float));
+            let chopped = float.convert(color[first], format, Rounding::Rtz);
+            [right, chopped].map(|bits| format.canonical(bits)).contains(&format.canonical(got))
+                || (chopped & format.infinity() == 0 && format.value(got) == 0.0)
+        } else if ty.color().is_float() && !real.is_nan() {
+            let is_curved = format.order.is_srgb() && field.letter != 'a';
+            let least = if storage.is_signed() { -1.0 } else { 0.0 };
+            let value = if is_curved { linear_to_srgb(real) } else { real.clamp(least, 1.0) };
+            let unit = field.unit(ty) as f64;
+            // The least number of a signed type stands for -1 too.
+            got == right
+                || ((integer_value(storage, got) as f64).max(-unit) - value * unit).abs() <= 0.6
+        } else {
+            got == right
+        }
+    })
+}

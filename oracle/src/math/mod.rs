@@ -71,6 +71,13 @@ impl Function {
         Self::of(overloads.find(|o| o.name == name && o.floating_type() == Some(scalar.into()))?)
     }
 
+    /// The operator `/`.
+    pub fn divide(scalar: Scalar) -> Option<Self> {
+        let results =
+            table::rules("divide")?.into_iter().map(|rule| (scalar.into(), rule)).collect();
+        Some(Self { name: "divide", ty: scalar.into(), arguments: vec![scalar; 2], results })
+    }
+
     /// The name of the builtin, or of the plain one if it is a `native_`, `half_` or `fast_` form.
     pub fn name(&self) -> &'static str {
         self.name

@@ -1,7 +1,9 @@
 //! What a platform says of its device, and what follows from that.
 
+use std::ffi::CStr;
+
 use clforge_catalog::image::{PixelFormat, Shape};
-use clforge_catalog::{Family, Overload, Space, Type};
+use clforge_catalog::{Family, Overload, Pointee, Scalar, Space, Type};
 use opencl3::context::Context;
 use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CL_FP_DENORM, Device};
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,10 @@ pub struct Description {
     /// Whether a local size need not divide the global one.
     pub has_uneven_groups: bool,
     pub has_subnormal_floats: bool,
+    /// The floating-point types that have no subnormal numbers.
+    pub flushes: Vec<Scalar>,
+    /// The optional features of OpenCL C.
+    pub features: Vec<String>,
     /// Whether a build option makes the quotients and square roots of floats correctly rounded.
     pub has_exact_division: bool,
     /// Whether it loads the version of SPIR-V that clforge writes.
@@ -37,10 +43,57 @@ const COMPUTED: [&str; 3] =
 /// Those whose functions it makes of shuffles.
 const SHUFFLED: [&str; 2] = ["cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle_relative"];
 
+/// The features of OpenCL C that the check of an atomic builtin or a fence needs.
+fn features(overload: &Overload) -> Vec<String> {
+    let is_ordered = overload.parameters.iter().any(|ty| match ty {
+        Type::Pointer(pointer) => matches!(pointer.pointee, Pointee::Atomic(_)),
+        other => matches!(other, Type::MemoryOrder | Type::MemoryScope),
+    });
+    let mut names = Vec::new();
+    if is_ordered {
+        names.extend(
+            ["order_acq_rel", "order_seq_cst", "scope_device"]
+                .map(|end| format!("__opencl_c_atomic_{end}")),
+        );
+    }
+    if let [object @ Type::Pointer(pointer), ..] = overload.parameters[..]
+        && let Some(ty) =
+            object.element().filter(|_| overload.extensions().contains(&"cl_ext_float_atomics"))
+    {
+        let has = |words: [&str; 2]| words.iter().any(|word| overload.name.contains(word));
+        let operation = if has(["add", "sub"]) {
+            "add"
+        } else if has(["min", "max"]) {
+            "min_max"
+        } else {
+            "load_store"
+        };
+        let spaces = [Space::Global, Space::Local]
+            .into_iter()
+            .filter(|space| [*space, Space::Generic].contains(&pointer.space));
+        let bits = ty.scalar.bits();
+        names.extend(
+            spaces.map(|space| {
+                format!("__opencl_c_ext_fp{bits}_{}_atomic_{operation}", space.name())
+            }),
+        );
+    }
+    names
+}
+
 impl Description {
     pub(super) fn of(name: String, device: Device, context: &Context) -> Result<Self, Error> {
         let floats = device.single_fp_config()?;
+        let configurations =
+            [(Scalar::Half, device.half_fp_config().unwrap_or(0)), (Scalar::Float, floats)];
+        let flushed = configurations.into_iter().filter(|(_, flags)| flags & CL_FP_DENORM == 0);
+        let feature = |name: &[u8]| {
+            Some(CStr::from_bytes_until_nul(name).ok()?.to_string_lossy().into_owned())
+        };
+        let features = device.opencl_c_features().unwrap_or_default();
         Ok(Self {
+            flushes: flushed.map(|(scalar, _)| scalar).collect(),
+            features: features.iter().filter_map(|each| feature(&each.name)).collect(),
             name,
             version: device.driver_version()?,
             extensions: device.extensions()?.split_whitespace().map(String::from).collect(),
@@ -85,6 +138,10 @@ impl Description {
         });
         if let Some(lack) = extensions.iter().find_map(|name| self.lacks_extension(name, own)) {
             return Some(lack);
+        }
+        let mut features = features(overload).into_iter().filter(|_| own);
+        if let Some(feature) = features.find(|feature| !self.features.contains(feature)) {
+            return Some(self.without(&feature));
         }
         let computes = matches!(overload.family, Family::Math | Family::Geometric) && !is_double;
         Some(match overload.parameters[..] {

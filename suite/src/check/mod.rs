@@ -2,8 +2,10 @@
 
 mod job;
 mod journal;
+mod known;
 mod platform;
 mod probe;
+mod profile;
 mod report;
 mod search;
 mod select;
@@ -22,12 +24,14 @@ use clforge_catalog::{Inlining, Overload, Target, Width};
 use clforge_runtime::Device;
 
 pub use journal::hash_of;
+pub use known::{KnownFailure, KnownFailures};
 pub use platform::OnPlatform;
 pub use probe::Probe;
-pub use report::{DeviceEntry, Failure, FamilyRow, Outcome, Promise, Report, Skip, Verdict};
+pub use profile::Profile;
+pub use report::{DeviceEntry, Failure, FamilyRow, Kind, Outcome, Promise, Report, Skip, Verdict};
 pub use select::Shard;
-pub use stage::{Built, LibraryChoice, Replay, Stage, together_or_alone, where_possible};
-pub use subject::lanewise_kernel;
+pub use stage::{Built, Claims, LibraryChoice, Replay, Stage, together_or_alone, where_possible};
+pub use subject::{Assessment, Call, Operation, lanewise_kernel};
 
 use crate::records::{Method, Records};
 use crate::{Error, worker};
@@ -125,7 +129,7 @@ impl Check {
     fn groups(
         &self,
         lacks: &dyn Fn(&Overload) -> Option<String>,
-        own: bool,
+        claims: &Claims,
     ) -> Result<(Vec<select::Group>, Vec<Skip>), Error> {
         if self.samples.get() > Self::MAX_SAMPLES {
             return Err(Error::Input(format!(
@@ -133,14 +137,18 @@ impl Check {
                 self.samples
             )));
         }
-        let (groups, skipped) = select::groups(self, lacks, own)?;
+        let (groups, skipped) = select::groups(self, lacks, claims)?;
         groups.iter().try_for_each(|group| self.has_what_it_needs(group))?;
         Ok((groups, skipped))
     }
 
+    fn own_groups(&self) -> Result<(Vec<select::Group>, Vec<Skip>), Error> {
+        self.groups(&|_| None, &Claims { own: true, flushes: Vec::new() })
+    }
+
     /// The kernels of each program that it runs with clforge's library.
     pub fn programs(&self) -> Result<Vec<Vec<Probe>>, Error> {
-        let (groups, _) = self.groups(&|_| None, true)?;
+        let (groups, _) = self.own_groups()?;
         let jobs = job::plan(&groups);
         Ok(jobs
             .iter()
@@ -158,7 +166,7 @@ impl Check {
             let digest = self.against.as_ref()?.records.get(&name)?.digest_for(method)?.clone();
             Some((name, digest))
         };
-        Ok(self.groups(&|_| None, true)?.0.iter().filter_map(digest).collect())
+        Ok(self.own_groups()?.0.iter().filter_map(digest).collect())
     }
 
     /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
@@ -172,7 +180,8 @@ impl Check {
         let settings = stage.running().iter().flat_map(|device| {
             self.inlining.iter().map(|&inlining| Setting::new(device, inlining))
         });
-        let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), own)?;
+        let claims = Claims { own, flushes: stage.flushes() };
+        let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), &claims)?;
 
         if let Some(replay) = stage.replay().filter(|replay| replay.digest_only)
             && let Some(name) = groups
@@ -213,7 +222,7 @@ impl Check {
             },
         )?;
         journal.iter().for_each(|journal| jobs.iter().for_each(|job| journal.forget(job)));
-        let (outcomes, failures) = tally::merge(tallies.into_iter().flatten(), &run);
+        let (outcomes, failures, profiles) = tally::merge(tallies.into_iter().flatten(), &run);
         let resumed = resumed.into_inner() as f64 / total as f64;
         let lacks = |name: &String| {
             self.against.as_ref().is_some_and(|against| against.records.get(name).is_none())
@@ -222,8 +231,27 @@ impl Check {
         Ok(Report {
             resumed,
             unrecorded,
+            profiles,
             ..Report::new(self, entries, outcomes, failures, skipped)
         })
+    }
+
+    /// The command-line options that give a builtin the same inputs and library again.
+    fn options(&self) -> Vec<String> {
+        let mut words = vec!["--seed".into(), self.seed.to_string()];
+        if self.samples != Self::default().samples {
+            words.extend(["--samples".into(), self.samples.to_string()]);
+        }
+        words.extend(self.exhaustive.then(|| "--exhaustive".into()));
+        words.extend(self.search.then(|| "--search".into()));
+        if let Some(against) = &self.against {
+            words.extend(["--against".into(), against.folder.display().to_string()]);
+        }
+        words.extend(self.is_digest_only().then(|| "--digest-only".into()));
+        if self.time_limit != worker::DEFAULT_TIME_LIMIT {
+            words.extend(["--timeout".into(), self.time_limit.as_secs_f64().to_string()]);
+        }
+        [words, self.library.flags()].concat()
     }
 
     /// Whether the oracle is not asked at all.
@@ -273,26 +301,7 @@ impl job::Run<'_> {
             return crate::command_line(&words);
         }
         cases.iter().for_each(|(_, setting)| add(&["--inlining", setting.inlining.name()]));
-        add(&["--seed", &check.seed.to_string()]);
-        if check.samples != Check::default().samples {
-            add(&["--samples", &check.samples.to_string()]);
-        }
-        if check.exhaustive {
-            add(&["--exhaustive"]);
-        }
-        if check.search {
-            add(&["--search"]);
-        }
-        if let Some(against) = &check.against {
-            add(&["--against", &against.folder.display().to_string()]);
-        }
-        if check.is_digest_only() {
-            add(&["--digest-only"]);
-        }
-        if check.time_limit != worker::DEFAULT_TIME_LIMIT {
-            add(&["--timeout", &check.time_limit.as_secs_f64().to_string()]);
-        }
-        words.extend(check.library.flags());
+        words.extend(check.options());
         crate::command_line(&words)
     }
 }

@@ -1,10 +1,10 @@
 //! Runs a check on an OpenCL platform, from source. The builtins are the platform's own, so they are held to the
 //! specification alone.
 
-use clforge_catalog::{Family, Inlining, Overload};
+use clforge_catalog::{Inlining, Overload, Scalar};
 use clforge_runtime::{Device, Launch};
 
-use super::{Built, Check, DeviceEntry, Probe, Replay, Report, Stage, together_or_alone};
+use super::{Built, Check, Claims, DeviceEntry, Probe, Replay, Report, Stage, together_or_alone};
 use crate::Error;
 use crate::worker::{DEFAULT_TIME_LIMIT, Failure, Outputs, Worker};
 
@@ -60,13 +60,12 @@ impl Stage for OnPlatform {
         false
     }
 
+    fn flushes(&self) -> Vec<Scalar> {
+        Claims::of(&self.device).flushes
+    }
+
     fn lacks(&self, overload: &Overload) -> Option<String> {
-        match overload.family {
-            Family::Atomic | Family::Synchronization => {
-                Some("its check counts on clforge's own memory orders and scopes".into())
-            }
-            _ => self.device.lacks(overload),
-        }
+        self.device.lacks(overload)
     }
 
     fn worker(&self) -> Worker {

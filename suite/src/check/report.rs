@@ -1,6 +1,6 @@
 //! What a check found. docs/formats.md describes its JSON form.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -9,15 +9,14 @@ use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, LibraryChoice};
+use super::{Check, KnownFailure, LibraryChoice, Profile};
 use crate::records::Worst;
 use crate::{Error, format};
 
 const FORMAT: (&str, u32) = ("clforge-check", 1);
-const FILE: &str = "check.json";
 
 /// One of the three things that a result is held to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Promise {
     /// What OpenCL requires of everyone. A crash or a hang fails this.
@@ -26,6 +25,40 @@ pub enum Promise {
     Accuracy,
     /// The same bits on every device, at every width, with inlining on and off, and as recorded.
     SameBits,
+}
+
+/// The way in which a promise was broken. An overload's failures of different kinds are reported apart, so that one
+/// does not hide another.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// An error beyond the bound.
+    Error,
+    /// A zero has the wrong sign.
+    ZeroSign,
+    /// The result is wrong where the specification names it, as for an infinity or a channel that an image lacks.
+    SpecialValue,
+    /// NaN stands in place of a number.
+    NotANumber,
+    /// Any other wrong result.
+    #[default]
+    Wrong,
+    /// The bits differ from others, or from the record.
+    Bits,
+    /// The kernel does not compile, link or launch.
+    Build,
+    /// It crashed, or wrote where it should not.
+    Crash,
+    /// It did not end in time.
+    Hang,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// Whether a promise held.
@@ -80,12 +113,41 @@ pub struct Failure {
     pub device: String,
     pub inlining: Inlining,
     pub promise: Promise,
+    #[serde(default)]
+    pub kind: Kind,
     pub problem: String,
+    /// The error in ULPs or as a distance, if the kind is `error`.
+    #[serde(default)]
+    pub error: Option<f64>,
+    /// The reason that a file of known failures gives for it.
+    #[serde(default)]
+    pub known: Option<String>,
     pub input: Option<String>,
     pub got: Option<String>,
     pub expected: Option<String>,
     pub seed: u64,
     pub replay: String,
+}
+
+impl Failure {
+    /// The name of its builtin.
+    pub fn name(&self) -> &str {
+        self.builtin.split('(').next().unwrap_or_default()
+    }
+
+    /// By builtin, device, promise and kind, in the order of their first. Each group starts with its largest error.
+    pub fn grouped<'a>(failures: impl IntoIterator<Item = &'a Self>) -> Vec<Vec<&'a Self>> {
+        let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        for failure in failures {
+            let key = (failure.name(), &failure.device, failure.promise, failure.kind);
+            let place = *places.entry(key).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Vec::new);
+            groups[place].push(failure);
+        }
+        let error = |failure: &Self| failure.error.unwrap_or(0.0);
+        groups.iter_mut().for_each(|group| group.sort_by(|a, b| error(b).total_cmp(&error(a))));
+        groups
+    }
 }
 
 impl fmt::Display for Failure {
@@ -159,6 +221,14 @@ pub struct Report {
     pub skipped: Vec<Skip>,
     /// The subjects that the records lack, if there are records to hold to.
     pub unrecorded: Vec<String>,
+    /// The known failures that ran, and did not fail.
+    #[serde(default)]
+    pub now_passing: Vec<KnownFailure>,
+    #[serde(default)]
+    pub profiles: Vec<Profile>,
+    /// The command-line options that give a builtin the same inputs and library again.
+    #[serde(default)]
+    pub options: Vec<String>,
 }
 
 /// How one family did on one device. Each verdict is the worst among its overloads.
@@ -175,6 +245,9 @@ pub struct FamilyRow<'a> {
 }
 
 impl Report {
+    /// Its name in a folder.
+    pub const FILE: &str = "check.json";
+
     pub(super) fn new(
         check: &Check,
         devices: Vec<DeviceEntry>,
@@ -185,11 +258,7 @@ impl Report {
         Self {
             format: FORMAT.0.into(),
             version: FORMAT.1,
-            library: if let LibraryChoice::File(path) = &check.library {
-                Some(path.display().to_string())
-            } else {
-                None
-            },
+            library: check.library.files().first().map(|path| path.display().to_string()),
             lowering: check.library != LibraryChoice::Portable,
             seed: check.seed,
             samples: check.samples.get(),
@@ -203,7 +272,24 @@ impl Report {
             failures,
             skipped,
             unrecorded: Vec::new(),
+            now_passing: Vec::new(),
+            profiles: Vec::new(),
+            options: check.options(),
         }
+    }
+
+    /// Adds the same check on other devices.
+    pub fn join(&mut self, other: Self) {
+        self.devices.extend(other.devices);
+        self.outcomes.extend(other.outcomes);
+        self.failures.extend(other.failures);
+        self.skipped.extend(other.skipped);
+        self.profiles.extend(other.profiles);
+    }
+
+    /// The failures that are not known ones.
+    pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
+        self.failures.iter().filter(|failure| failure.known.is_none())
     }
 
     /// Makes a folder for it. One that cannot be made should not cost a long run.
@@ -214,13 +300,13 @@ impl Report {
     /// Writes it into that folder.
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
         let bytes = serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?;
-        Ok(write_atomically(&folder.join(FILE), &bytes)?)
+        Ok(write_atomically(&folder.join(Self::FILE), &bytes)?)
     }
 
     /// Reads a file, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let report: Self =
-            format::read(&if path.is_dir() { path.join(FILE) } else { path.into() }, FORMAT)?;
+            format::read(&if path.is_dir() { path.join(Self::FILE) } else { path.into() }, FORMAT)?;
         if report.outcomes.is_empty() {
             return Err(Error::Input(format!("the report {} has no outcomes", path.display())));
         }

@@ -1,14 +1,15 @@
 //! Picks the overloads that a check covers, and groups those that must give the same bits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use clforge_catalog::{Catalog, Family, Overload};
 use wildmatch::WildMatch;
 
 use super::subject::{self, Subject};
-use super::{Check, Skip};
+use super::{Check, Claims, Skip};
 use crate::Error;
 
 /// Part `index` of `count`, counted from 1 and written `I/N`.
@@ -54,40 +55,51 @@ fn without_blanks(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
+/// A name, a family or a signature, with `*` and `?`.
+pub(super) struct Pattern(WildMatch);
+
+impl Pattern {
+    pub(super) fn new(text: &str) -> Self {
+        Self(WildMatch::new(&without_blanks(text)))
+    }
+
+    /// Those that it names, in the catalog's order.
+    pub(super) fn overloads(&self) -> impl Iterator<Item = &'static Overload> {
+        static SIGNATURES: LazyLock<Vec<String>> = LazyLock::new(|| {
+            Catalog::get()
+                .overloads()
+                .iter()
+                .map(|each| without_blanks(&each.to_string()))
+                .collect()
+        });
+        let named =
+            Catalog::get().overloads().iter().zip(&*SIGNATURES).filter(|(overload, signature)| {
+                [&overload.name, overload.family.name(), signature]
+                    .iter()
+                    .any(|name| self.0.matches(name))
+            });
+        named.map(|(overload, _)| overload)
+    }
+}
+
 /// The overloads that the patterns name, in the catalog's order.
 fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
-    let matchers: Vec<_> =
-        patterns.iter().map(|pattern| WildMatch::new(&without_blanks(pattern))).collect();
-    let mut used = vec![false; patterns.len()];
-    let matches = |overload: &&Overload| {
-        let names = [
-            overload.name.clone(),
-            overload.family.name().into(),
-            without_blanks(&overload.to_string()),
-        ];
-        let mut any = false;
-        for (matcher, used) in matchers.iter().zip(&mut used) {
-            if names.iter().any(|name| matcher.matches(name)) {
-                (any, *used) = (true, true);
-            }
+    let mut named = HashSet::new();
+    for text in patterns {
+        let found: Vec<_> = Pattern::new(text).overloads().collect();
+        if found.is_empty() {
+            return Err(Error::Input(format!("no builtin, family or signature matches `{text}`")));
         }
-        any
-    };
-    let overloads = Catalog::get().overloads().iter().filter(matches).collect();
-    match used.iter().position(|used| !used) {
-        Some(index) => Err(Error::Input(format!(
-            "no builtin, family or signature matches `{}`",
-            patterns[index]
-        ))),
-        None => Ok(overloads),
+        named.extend(found);
     }
+    Ok(Catalog::get().overloads().iter().filter(|overload| named.contains(overload)).collect())
 }
 
 /// The groups to run, and the overloads that were asked for and cannot be.
 pub(super) fn groups(
     check: &Check,
     lacks: &dyn Fn(&Overload) -> Option<String>,
-    own: bool,
+    claims: &Claims,
 ) -> Result<(Vec<Group>, Vec<Skip>), Error> {
     let overloads = if check.patterns.is_empty() {
         Catalog::get().overloads().iter().filter(|overload| lacks(overload).is_none()).collect()
@@ -102,7 +114,7 @@ pub(super) fn groups(
         };
         if let Some(reason) = lacks(overload) {
             skip(&reason);
-        } else if let Some(subject) = subject::of(overload, check, own) {
+        } else if let Some(subject) = subject::of(overload, check, claims) {
             let index = *by_name.entry(subject.name()).or_insert_with(|| {
                 groups.push(Group { subject, overloads: Vec::new() });
                 groups.len() - 1

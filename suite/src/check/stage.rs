@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clforge_catalog::{Inlining, Overload};
+use clforge_catalog::{Inlining, Overload, Scalar};
+use clforge_oracle::float::Format;
 use clforge_runtime::{Device, Launch};
 use clforge_toolchain::Key;
 use serde::{Deserialize, Serialize};
@@ -23,16 +24,49 @@ pub enum LibraryChoice {
     Portable,
     /// A bitcode file.
     File(PathBuf),
+    /// Several, which are linked into one.
+    Files(Vec<PathBuf>),
 }
 
 impl LibraryChoice {
+    /// Its bitcode files.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::Own | Self::Portable => &[],
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Files(paths) => paths,
+        }
+    }
+
     /// The command-line options that make this choice.
     pub fn flags(&self) -> Vec<String> {
-        match self {
-            Self::Own => Vec::new(),
-            Self::Portable => vec!["--no-lowering".into()],
-            Self::File(path) => vec!["--library".into(), path.display().to_string()],
-        }
+        let files =
+            self.files().iter().flat_map(|path| ["--library".into(), path.display().to_string()]);
+        files.chain((*self == Self::Portable).then(|| "--no-lowering".into())).collect()
+    }
+}
+
+/// What a library or a driver says of itself, and is held to.
+#[derive(Clone, Debug, Default)]
+pub struct Claims {
+    /// Whether it is clforge's, with clforge's promises.
+    pub own: bool,
+    /// The types whose subnormal numbers it may take for zeros.
+    pub flushes: Vec<Scalar>,
+}
+
+impl Claims {
+    /// Those of a device's platform, or else of clforge's library.
+    pub fn of(device: &Device) -> Self {
+        let flushes =
+            device.installed_platform().map(|platform| platform.description.flushes.clone());
+        Self { own: !device.has_own_builtins(), flushes: flushes.unwrap_or_default() }
+    }
+
+    /// The zero that may stand for these bits, or else the bits.
+    pub(super) fn flushed(&self, scalar: Scalar, bits: u64) -> u64 {
+        let is_tiny = self.flushes.contains(&scalar) && bits & Format::of(scalar).infinity() == 0;
+        if is_tiny { bits & Format::of(scalar).sign() } else { bits }
     }
 }
 
@@ -52,6 +86,11 @@ pub trait Stage: Sync {
 
     /// Whether the library is held to clforge's promises as well as to the specification.
     fn is_own(&self) -> bool;
+
+    /// The types whose subnormal numbers the library says that it flushes.
+    fn flushes(&self) -> Vec<Scalar> {
+        Vec::new()
+    }
 
     /// Why the overload cannot be checked, if it cannot.
     fn lacks(&self, overload: &Overload) -> Option<String>;
@@ -112,7 +151,7 @@ pub fn where_possible<P>(
     Ok(each.collect())
 }
 
-/// Builds the probes together. If that fails, each is built alone to find the culprits.
+/// Builds the probes together. If that fails, ever smaller parts are built to find the culprits.
 pub fn together_or_alone<P>(
     probes: &[Probe],
     build: &mut impl FnMut(&[Probe]) -> Result<Result<P, Failure>, Error>,
@@ -120,8 +159,9 @@ pub fn together_or_alone<P>(
     match build(probes)? {
         Err(failure @ Failure::Setup(_)) => Err(failure.into()),
         Err(_) if probes.len() > 1 => {
-            let alone = probes.chunks(1).map(|probe| together_or_alone(probe, build));
-            Ok(alone.collect::<Result<Vec<_>, _>>()?.concat())
+            let parts =
+                probes.chunks(probes.len().div_ceil(8)).map(|part| together_or_alone(part, build));
+            Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
         }
         built => Ok(vec![built.map(Arc::new); probes.len()]),
     }

@@ -1,17 +1,18 @@
 //! Keeps score for each overload in each setting, over the rounds of a check.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use clforge_catalog::{Evidence, Overload};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use super::job::Run;
+use super::profile::Peaks;
 use super::search::Leader;
 use super::select::Group;
-use super::subject::{ImageUnit, Judgement, Round};
-use super::{Failure, Outcome, Promise, Verdict};
+use super::subject::{ImageUnit, Judgement, Miss, Round, fixed_ulps};
+use super::{Failure, Kind, Outcome, Profile, Promise, Verdict};
 use crate::records::{Method, Record, Worst};
 use crate::values::show;
 use crate::worker;
@@ -46,7 +47,9 @@ pub(super) struct Score {
     compared: bool,
     /// Whether the digest may hold the bits of a GPU's own filter, or is of a platform's own inputs.
     pub(super) stands_apart: bool,
-    /// The first failure of each promise.
+    /// Only one of a group's tallies on a device has these.
+    peaks: Peaks,
+    /// For each promise and kind, the failure with the largest error, or else the first.
     failures: Vec<Failure>,
     skipped: Option<String>,
     /// Whether the kernel gave no results, and so gets no more rounds.
@@ -55,8 +58,11 @@ pub(super) struct Score {
 
 impl Score {
     fn fail(&mut self, failure: Failure) {
-        if !self.has_failed(failure.promise) {
-            self.failures.push(failure);
+        let key = |failure: &Failure| (failure.promise, failure.kind);
+        match self.failures.iter_mut().find(|earlier| key(earlier) == key(&failure)) {
+            Some(earlier) if failure.error > earlier.error => *earlier = failure,
+            Some(_) => {}
+            None => self.failures.push(failure),
         }
     }
 
@@ -71,6 +77,7 @@ impl Score {
         self.compared |= later.compared;
         self.stands_apart |= later.stands_apart;
         self.stopped |= later.stopped;
+        self.peaks.absorb(&later.peaks);
         Worst::raise(&mut self.worst_ulp, later.worst_ulp);
         Worst::raise(&mut self.worst_share, later.worst_share);
         later.failures.into_iter().for_each(|failure| self.fail(failure));
@@ -91,10 +98,16 @@ impl<'a> Tally<'a> {
 
     pub(super) fn stop(&mut self, cause: &worker::Failure, run: &Run) {
         self.score.stopped = true;
-        match cause {
-            worker::Failure::NeedsHardware(reason) => self.score.skipped = Some(reason.clone()),
-            _ => self.score.fail(self.failure(run, Promise::Specification, cause.to_string())),
-        }
+        let kind = match cause {
+            worker::Failure::NeedsHardware(reason) => {
+                return self.score.skipped = Some(reason.clone());
+            }
+            worker::Failure::Fault(_) => Kind::Crash,
+            worker::Failure::TimedOut(_) => Kind::Hang,
+            _ => Kind::Build,
+        };
+        self.score
+            .fail(Failure { kind, ..self.failure(run, Promise::Specification, cause.to_string()) });
     }
 
     fn is_exempt(&self) -> bool {
@@ -108,7 +121,10 @@ impl<'a> Tally<'a> {
             device: setting.device.name().into(),
             inlining: setting.inlining,
             promise,
+            kind: if promise == Promise::SameBits { Kind::Bits } else { Kind::Error },
             problem,
+            error: None,
+            known: None,
             input: None,
             got: None,
             expected: None,
@@ -148,18 +164,19 @@ impl<'a> Tally<'a> {
                 }),
             );
         }
-        if let Some(miss) =
-            judgement.miss.as_ref().filter(|miss| run.own || miss.promise == Promise::Specification)
+        let counts = |miss: &&Miss| run.own || miss.promise == Promise::Specification;
+        for &Miss { promise, kind, index, expected, error, ref problem } in
+            judgement.misses.iter().filter(counts)
         {
-            let bits = [results[miss.index], miss.expected];
-            self.score.fail(self.mismatch(
+            let failure = self.mismatch(
                 run,
-                miss.promise,
-                miss.problem.clone(),
+                promise,
+                problem.clone(),
                 round,
-                miss.index,
-                bits,
-            ));
+                index,
+                [results[index], expected],
+            );
+            self.score.fail(Failure { kind, error, ..failure });
         }
     }
 
@@ -281,7 +298,11 @@ pub(super) fn record(
             Purpose::Search => gain.searched = results.len() as u64,
             Purpose::Record => {}
         }
+        let mut plotted = HashSet::new();
         for &member in &variant.members {
+            if plotted.insert(run.settings[tallies[member].setting].device.name()) {
+                tallies[member].score.peaks.absorb(&judgement.peaks);
+            }
             let Score { results: count, searched, digest, .. } = gain;
             tallies[member].score.absorb(Score {
                 results: count,
@@ -296,7 +317,7 @@ pub(super) fn record(
 
     let ranked = variants.iter().zip(&judgements).rev();
     let ranked = ranked.max_by_key(|(variant, judgement)| {
-        (judgement.miss.is_none(), variant.unit.is_none(), variant.members.len())
+        (judgement.misses.is_empty(), variant.unit.is_none(), variant.members.len())
     });
     if let Some((norm, _)) = ranked.filter(|_| run.own && !tallies[0].is_exempt()) {
         compare(run, round, norm, variants, tallies);
@@ -356,7 +377,7 @@ fn compare(
 pub(super) fn merge<'a>(
     tallies: impl Iterator<Item = Tally<'a>>,
     run: &Run,
-) -> (Vec<Outcome>, Vec<Failure>) {
+) -> (Vec<Outcome>, Vec<Failure>, Vec<Profile>) {
     let (mut merged, mut places) = (Vec::<Tally>::new(), HashMap::<_, usize>::new());
     for tally in tallies {
         match places.entry((tally.overload, tally.setting)) {
@@ -382,8 +403,40 @@ pub(super) fn merge<'a>(
             tally.hold_to_digest(digest, run);
         }
     }
-    (
-        merged.iter().map(|tally| tally.outcome(run)).collect(),
-        merged.into_iter().flat_map(|tally| tally.score.failures).collect(),
-    )
+    let (outcomes, profiles) =
+        (merged.iter().map(|tally| tally.outcome(run)).collect(), profiles(&merged, run));
+    (outcomes, merged.into_iter().flat_map(|tally| tally.score.failures).collect(), profiles)
+}
+
+/// Overloads that share an argument among their lanes add nothing to the picture.
+fn profiles(tallies: &[Tally], run: &Run) -> Vec<Profile> {
+    let mut by_subject = BTreeMap::<_, (_, BTreeMap<_, Peaks>)>::new();
+    for tally in tallies.iter().filter(|tally| tally.overload.is_uniform()) {
+        let Some(accuracy) = tally.group.subject.accuracy() else { continue };
+        let (_, by_device) =
+            by_subject.entry(tally.group.subject.name()).or_insert((accuracy, BTreeMap::new()));
+        by_device
+            .entry(run.settings[tally.setting].device.name())
+            .or_default()
+            .absorb(&tally.score.peaks);
+    }
+    let mut all = Vec::<Profile>::new();
+    for (subject, (accuracy, by_device)) in by_subject {
+        let (first, bound) = (all.len(), fixed_ulps(accuracy.specified));
+        for (device, points) in
+            by_device.iter().map(|(&device, peaks)| (device.to_owned(), peaks.points()))
+        {
+            match all[first..].iter_mut().find(|profile| profile.points == points) {
+                Some(profile) => profile.devices.push(device),
+                None if points.is_empty() => {}
+                None => all.push(Profile {
+                    subject: subject.clone(),
+                    devices: vec![device],
+                    bound,
+                    points,
+                }),
+            }
+        }
+    }
+    all
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{FamilyRow, Report, Verdict};
+use super::{Failure, FamilyRow, Report, Verdict};
 use crate::table;
+use crate::values::show_ulps;
 
 /// The failures that the text shows. JSON has them all.
 const FAILURES_SHOWN: usize = 20;
@@ -21,20 +22,12 @@ fn row(row: &FamilyRow) -> [String; 8] {
         Verdict::NotJudged => "-".into(),
         Verdict::Fail => fail.into(),
     };
-    // Rounding up never makes an error look smaller than it is.
-    let worst = |ulps: f64| {
-        if ulps < 1e6 {
-            format!("{:.3}", (ulps * 1000.0).ceil() / 1000.0)
-        } else {
-            format!("{ulps:.1e}")
-        }
-    };
     [
         row.family.name().into(),
         row.device.name.clone(),
         row.device.evidence.to_string(),
         row.overloads.to_string(),
-        row.worst_ulp.map_or("-".into(), worst),
+        row.worst_ulp.map_or("-".into(), show_ulps),
         word(row.specification, "pass", "FAIL"),
         word(row.accuracy, "pass", "FAIL"),
         word(row.same_bits, "same", "DIFFER"),
@@ -45,19 +38,29 @@ fn and_more(count: usize) -> String {
     if count > 0 { format!(" and {count} more") } else { String::new() }
 }
 
-fn text(report: &Report) -> String {
-    let mut text: String = report
-        .failures
-        .iter()
-        .take(FAILURES_SHOWN)
-        .map(|failure| format!("{failure}\n\n"))
-        .collect();
-    if report.failures.len() > FAILURES_SHOWN {
-        text += &format!(
-            "and {} more failures, which --json and --report list\n\n",
-            report.failures.len() - FAILURES_SHOWN
-        );
+/// One failure stands for those of its kind in the other overloads and modes of a builtin.
+fn failures(report: &Report) -> String {
+    let groups = Failure::grouped(report.new_failures());
+    let mut text = String::new();
+    for group in groups.iter().take(FAILURES_SHOWN) {
+        text += &format!("{}\n", group[0]);
+        let mut others: Vec<_> = group.iter().map(|failure| &failure.builtin).collect();
+        others.retain(|&builtin| *builtin != group[0].builtin);
+        others.dedup();
+        if let [first, rest @ ..] = &others[..] {
+            text += &format!("  likewise: {first}{}\n", and_more(rest.len()));
+        }
+        text += "\n";
     }
+    let hidden: usize = groups.iter().skip(FAILURES_SHOWN).map(Vec::len).sum();
+    if hidden > 0 {
+        text += &format!("and {hidden} more failures, which --json and --report list\n\n");
+    }
+    text
+}
+
+fn text(report: &Report) -> String {
+    let mut text = failures(report);
     let header = [
         "family",
         "device",
@@ -92,6 +95,9 @@ fn text(report: &Report) -> String {
     if let [first, others @ ..] = &report.unrecorded[..] {
         text += &format!("no record to hold to: {first}{}\n", and_more(others.len()));
     }
+    for entry in &report.now_passing {
+        text += &format!("now passes: the known failure {entry}\n");
+    }
     if report.resumed > 0.0 {
         text += &format!(
             "resumed: an interrupted run had done {:.0} % of the work\n",
@@ -107,5 +113,12 @@ fn text(report: &Report) -> String {
         .count();
     let skipped = skips.values().map(Vec::len).sum::<usize>()
         + report.devices.iter().filter(|device| device.reason.is_some()).count();
-    text + &format!("\n{} passed, {failed} failed, {skipped} skipped", ran().count() - failed)
+    let known = match (report.failures.len(), report.new_failures().count()) {
+        (all, new) if all == new => String::new(),
+        (all, new) => format!("; of {all} failures, {} are known and {new} are new", all - new),
+    };
+    text + &format!(
+        "\n{} passed, {failed} failed, {skipped} skipped{known}",
+        ran().count() - failed
+    )
 }

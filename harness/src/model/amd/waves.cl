@@ -1,4 +1,4 @@
-// AMDGPU's intrinsics on work-items, waves and numbers, as AMD's instruction set manuals describe
+// AMDGPU's intrinsics on work-items, waves and cubes, as AMD's instruction set manuals describe
 // them. Each sixteen lanes of a wave are a sub-group here, and do not see the others.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -42,14 +42,6 @@ uint MODEL(ds_bpermute)(uint address, uint word) {
 
 bool MODEL(is_shared)(generic void *p) { return to_local(p) != 0; }
 bool MODEL(is_private)(generic void *p) { return to_private(p) != 0; }
-
-half2 MODEL(cvt_pkrtz)(float x, float y) { return convert_half2_rtz((float2)(x, y)); }
-
-// Only its error is specified. It takes a subnormal number for zero.
-float MODEL(rsq_f32)(float x) {
-  return (float)(1 / sqrt((double)(fabs(x) < FLT_MIN ? copysign(0.0f, x) : x)));
-}
-float MODEL(rcp_f32)(float x) { return 1 / x; }
 
 // The longest component picks the face, z before y before x.
 #define BY_FACE(name, on_z, on_y, on_x) \

@@ -1,13 +1,13 @@
 //! The `convert_` builtins, which must be exact.
 
 use clforge_catalog::{Conversion, Overload, Scalar};
-use clforge_oracle::convert;
+use clforge_oracle::float::Format;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{self, Expected};
 use super::lanewise::{self, Coverage, Lanes};
 use super::{Judgement, Round, Subject};
-use crate::check::Check;
+use crate::check::{Check, Claims, Kind};
 use crate::inputs::Inputs;
 
 pub(super) struct Convert {
@@ -15,10 +15,11 @@ pub(super) struct Convert {
     conversion: Conversion,
     coverage: Coverage,
     seed: u64,
+    claims: Claims,
 }
 
 impl Convert {
-    pub(super) fn new(overload: &Overload, check: &Check) -> Option<Self> {
+    pub(super) fn new(overload: &Overload, check: &Check, claims: &Claims) -> Option<Self> {
         let conversion = overload.conversion()?;
         let name = format!(
             "{} {}",
@@ -27,7 +28,7 @@ impl Convert {
         );
         let coverage =
             Coverage::new(check, conversion.from.bits(), check.samples.get().div_ceil(8));
-        Some(Self { name, conversion, coverage, seed: check.seed })
+        Some(Self { name, conversion, coverage, seed: check.seed, claims: claims.clone() })
     }
 }
 
@@ -58,7 +59,7 @@ impl Subject for Convert {
         };
         let expected = values
             .iter()
-            .map(|&bits| convert(self.conversion, bits).map_or(Expected::Any, Expected::Bits))
+            .map(|&bits| Expected::converted(self.conversion, bits, &self.claims))
             .collect();
         Box::new(ConvertRound {
             lanes: Lanes {
@@ -92,7 +93,15 @@ impl Round for ConvertRound {
     }
 
     fn judge(&self, results: &[u64]) -> Judgement {
-        expected::judge(&self.expected, results)
+        let from = self.lanes.arguments[0];
+        expected::judge(&self.expected, results, |index| {
+            match from.is_float()
+                && !Format::of(from).value(self.lanes.columns[0][index]).is_finite()
+            {
+                true => Kind::SpecialValue,
+                false => Kind::Wrong,
+            }
+        })
     }
 
     fn arguments(&self, overload: &Overload, index: usize) -> String {

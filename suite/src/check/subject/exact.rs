@@ -1,12 +1,12 @@
 //! The integer, relational and shuffle builtins, which must be exact.
 
 use clforge_catalog::{Family, Numeric, Overload};
-use clforge_oracle::exact_answer;
+use clforge_oracle::{Answer, exact_answer};
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed, describe_arguments};
 use super::{Round, Subject, lanewise};
-use crate::check::Check;
+use crate::check::{Check, Claims};
 use crate::inputs::Inputs;
 use crate::values::pack;
 
@@ -16,10 +16,11 @@ pub(super) struct Exact {
     result: Numeric,
     seed: u64,
     lanes: usize,
+    claims: Claims,
 }
 
 impl Exact {
-    pub(super) fn new(overload: &'static Overload, check: &Check) -> Option<Self> {
+    pub(super) fn new(overload: &'static Overload, check: &Check, claims: &Claims) -> Option<Self> {
         let parameters =
             overload.parameters.iter().map(|ty| ty.numeric()).collect::<Option<Vec<_>>>()?;
         let zeros: Vec<_> = parameters.iter().map(|ty| &[0; 16][..ty.width.lanes()]).collect();
@@ -31,6 +32,7 @@ impl Exact {
             result: overload.result.numeric()?,
             seed: check.seed,
             lanes,
+            claims: claims.clone(),
         })
     }
 
@@ -89,6 +91,33 @@ impl Exact {
     }
 }
 
+/// One lane of the result. A comparison may take a subnormal number for zero if the library flushes those.
+pub(super) fn answer(
+    overload: &Overload,
+    arguments: &[&[u64]],
+    lane: usize,
+    claims: &Claims,
+) -> Option<Expected> {
+    let exact =
+        Expected::copy(overload.result.numeric()?.scalar, exact_answer(overload, arguments, lane)?);
+    let scalar = overload.operand()?.scalar;
+    if !(overload.name.starts_with("is") && claims.flushes.contains(&scalar)) {
+        return Some(exact);
+    }
+    let flush =
+        |lanes: &&[u64]| Vec::from_iter(lanes.iter().map(|&bits| claims.flushed(scalar, bits)));
+    let flushed: Vec<_> = arguments.iter().map(flush).collect();
+    Some(
+        match (
+            exact,
+            exact_answer(overload, &Vec::from_iter(flushed.iter().map(Vec::as_slice)), lane)?,
+        ) {
+            (Expected::Bits(right), Answer::Bits(other)) => Expected::Either(right, other),
+            _ => exact,
+        },
+    )
+}
+
 impl Subject for Exact {
     fn name(&self) -> String {
         self.overload.to_string()
@@ -121,12 +150,9 @@ impl Subject for Exact {
                     .iter()
                     .map(|column| &column[item * (column.len() / items)..][..column.len() / items]),
             );
-            expected.extend((0..lanes).filter_map(|lane| {
-                Some(Expected::copy(
-                    self.result.scalar,
-                    exact_answer(self.overload, &arguments, lane)?,
-                ))
-            }));
+            expected.extend(
+                (0..lanes).filter_map(|lane| answer(self.overload, &arguments, lane, &self.claims)),
+            );
         }
         let inputs = columns
             .iter()

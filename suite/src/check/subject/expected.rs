@@ -1,19 +1,21 @@
 //! Rounds whose right answers are known before the launch.
 
-use clforge_catalog::{Numeric, Overload, Scalar};
-use clforge_oracle::Answer;
+use clforge_catalog::{Conversion, Numeric, Overload, Scalar};
 use clforge_oracle::float::Format;
+use clforge_oracle::{Answer, convert};
 use clforge_runtime::{Argument, NdRange};
 
 use super::lanewise::vector;
-use super::{Judgement, Round};
-use crate::check::Promise;
+use super::{Judgement, Miss, Round};
+use crate::check::{Claims, Kind};
 use crate::values::{quieted, show, unpack, unpack_canonical};
 
 /// What one result must be.
 #[derive(Clone, Copy)]
 pub(super) enum Expected {
     Bits(u64),
+    /// The exact result, or what a flush of a subnormal number makes of it.
+    Either(u64, u64),
     /// The specification leaves it open.
     Any,
 }
@@ -22,6 +24,25 @@ impl Expected {
     /// For a result that is copied, and keeps a NaN's payload.
     pub(super) fn copy(scalar: Scalar, answer: Answer) -> Self {
         if let Answer::Bits(bits) = answer { Self::Bits(quieted(scalar, bits)) } else { Self::Any }
+    }
+
+    /// For a conversion by a library that may flush what it takes and what it gives.
+    pub(super) fn converted(conversion: Conversion, bits: u64, claims: &Claims) -> Self {
+        let Some(exact) = convert(conversion, bits) else { return Self::Any };
+        if claims.flushes.is_empty() {
+            return Self::Bits(exact);
+        }
+        let flushed = convert(conversion, claims.flushed(conversion.from, bits)).unwrap_or(exact);
+        Self::Either(exact, claims.flushed(conversion.to, flushed))
+    }
+
+    /// The right bits, unless `bits` will do.
+    pub(super) fn missed_by(self, bits: u64) -> Option<u64> {
+        match self {
+            Self::Bits(right) if bits != right => Some(right),
+            Self::Either(right, other) if bits != right && bits != other => Some(right),
+            _ => None,
+        }
     }
 
     /// For a result in which all NaNs count as one.
@@ -54,15 +75,17 @@ pub(super) fn blank_undefined(expected: &[Expected], mut results: Vec<u64>) -> V
     results
 }
 
-pub(super) fn judge(expected: &[Expected], results: &[u64]) -> Judgement {
+/// `kind` gives that of a wrong result, from its index.
+pub(super) fn judge(
+    expected: &[Expected],
+    results: &[u64],
+    kind: impl Fn(usize) -> Kind,
+) -> Judgement {
     assert_eq!(expected.len(), results.len());
     let mut judgement = Judgement::default();
     for (index, (&expected, &bits)) in expected.iter().zip(results).enumerate() {
-        if let Expected::Bits(right) = expected
-            && bits != right
-        {
-            judgement
-                .add(Promise::Specification, index, right, || "the result must be exact".into())
+        if let Some(right) = expected.missed_by(bits) {
+            judgement.add(Miss::inexact(kind(index), index, right));
         }
     }
     judgement
@@ -102,7 +125,7 @@ impl Round for Fixed {
     }
 
     fn judge(&self, results: &[u64]) -> Judgement {
-        judge(&self.expected, results)
+        judge(&self.expected, results, |_| Kind::Wrong)
     }
 
     fn arguments(&self, _: &Overload, index: usize) -> String {

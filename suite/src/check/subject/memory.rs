@@ -5,11 +5,11 @@
 //! an unreadable page. All that a store should leave alone is checked too.
 
 use clforge_catalog::{MemoryAccess, Overload, Scalar, Space, abi};
-use clforge_oracle::convert;
 use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed};
 use super::{Round, Subject};
+use crate::check::Claims;
 use crate::inputs::Inputs;
 use crate::values::{pack, quieted, show};
 
@@ -30,20 +30,25 @@ pub(super) struct Memory {
     /// The elements of a window after those that the call may touch.
     trail: usize,
     seed: u64,
+    claims: Claims,
 }
 
 impl Memory {
     /// Only clforge promises that the aligned forms need no alignment and spare the fourth element.
-    pub(super) fn new(overload: &'static Overload, seed: u64, own: bool) -> Option<Self> {
+    pub(super) fn new(overload: &'static Overload, seed: u64, claims: &Claims) -> Option<Self> {
         let access = overload.memory_access()?;
         let stored = if access.store { access.conversion.to } else { access.conversion.from };
         let (lead, trail) = match access.space {
-            _ if access.aligned && !own => (0, access.stride() - access.value.width.lanes()),
+            _ if access.aligned && !claims.own => (0, access.stride() - access.value.width.lanes()),
             // Private memory has no page to end at, so an element after the access must keep its value.
             Space::Private => (1, 1),
             _ => (1, 0),
         };
-        Some(Self { overload, access, stored, lead, trail, seed })
+        // Halves in memory are never flushed.
+        let flushes =
+            claims.flushes.iter().copied().filter(|&scalar| scalar != Scalar::Half).collect();
+        let claims = Claims { flushes, ..*claims };
+        Some(Self { overload, access, stored, lead, trail, seed, claims })
     }
 
     /// The first element of a window that the call touches.
@@ -111,12 +116,9 @@ impl Subject for Memory {
         let mut inputs = Inputs::new(self.seed, &self.name(), index, conversion.from);
         let mut moved = inputs.edges().to_vec();
         moved.extend(inputs.for_conversion(LANES - moved.len()));
-        let converted = |bits| {
-            Expected::Bits(if copies {
-                quieted(value.scalar, bits)
-            } else {
-                convert(conversion, bits).unwrap_or_default()
-            })
+        let converted = |bits| match copies {
+            true => Expected::Bits(quieted(value.scalar, bits)),
+            false => Expected::converted(conversion, bits, &self.claims),
         };
         let place = |lane: usize| lane / lanes * window + first + lane % lanes;
 

@@ -1,5 +1,6 @@
 //! How each family is tested: its kernel, its inputs and its judge.
 
+mod assess;
 mod atomic;
 mod collective;
 mod convert;
@@ -16,11 +17,14 @@ use clforge_catalog::{Accuracy, Family, Overload, Scalar, Type};
 use clforge_runtime::Device;
 use clforge_runtime::{Argument, NdRange};
 
+pub use assess::{Assessment, Call, Operation};
 pub(crate) use image::ImageUnit;
 pub use lanewise::kernel as lanewise_kernel;
+pub(super) use math::fixed_ulps;
 
+use super::profile::Peaks;
 use super::search::Leader;
-use super::{Check, Promise};
+use super::{Check, Claims, Kind, Promise};
 
 /// One builtin on one element type. Its overloads get the same inputs, and must give the same bits.
 pub(super) trait Subject: Sync {
@@ -110,51 +114,55 @@ pub(super) struct Judgement {
     pub(super) worst_share: Option<(f64, usize)>,
     /// For a search: the calls with the largest errors.
     pub(super) leaders: Vec<Leader>,
-    /// The first result that breaks the specification, or else the first that breaks a promise.
-    pub(super) miss: Option<Miss>,
+    /// For each promise and kind, the result with the largest error that breaks it, or else the first.
+    pub(super) misses: Vec<Miss>,
+    pub(super) peaks: Peaks,
 }
 
 pub(super) struct Miss {
     pub(super) promise: Promise,
+    pub(super) kind: Kind,
     pub(super) index: usize,
     pub(super) expected: u64,
+    pub(super) error: Option<f64>,
     pub(super) problem: String,
 }
 
+impl Miss {
+    /// Of a result that the specification fixes.
+    fn inexact(kind: Kind, index: usize, expected: u64) -> Self {
+        let problem = "the result must be exact".into();
+        Self { promise: Promise::Specification, kind, index, expected, error: None, problem }
+    }
+}
+
 impl Judgement {
-    fn add(
-        &mut self,
-        promise: Promise,
-        index: usize,
-        expected: u64,
-        problem: impl FnOnce() -> String,
-    ) {
-        if self
-            .miss
-            .as_ref()
-            .is_none_or(|miss| miss.promise != promise && promise == Promise::Specification)
-        {
-            self.miss = Some(Miss { promise, index, expected, problem: problem() });
+    fn add(&mut self, miss: Miss) {
+        let key = |miss: &Miss| (miss.promise, miss.kind);
+        match self.misses.iter_mut().find(|earlier| key(earlier) == key(&miss)) {
+            Some(earlier) if miss.error > earlier.error => *earlier = miss,
+            Some(_) => {}
+            None => self.misses.push(miss),
         }
     }
 }
 
-/// The subject of an overload, if the oracle knows it. `own` says whether the library is clforge's.
+/// The subject of an overload, if the oracle knows it.
 pub(super) fn of(
     overload: &'static Overload,
     check: &Check,
-    own: bool,
+    claims: &Claims,
 ) -> Option<Box<dyn Subject>> {
     Some(match overload.family {
         Family::Math | Family::FastMath | Family::Common | Family::Geometric => {
-            Box::new(math::Math::new(overload, check)?)
+            Box::new(math::Math::new(overload, check, claims)?)
         }
-        Family::Convert => Box::new(convert::Convert::new(overload, check)?),
-        Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, own)?),
+        Family::Convert => Box::new(convert::Convert::new(overload, check, claims)?),
+        Family::LoadStore => Box::new(memory::Memory::new(overload, check.seed, claims)?),
         Family::Image => Box::new(image::Images::new(overload, check)?),
         Family::WorkItem => Box::new(work_item::WorkItem(overload)),
         Family::Integer | Family::Relational | Family::Shuffle => {
-            Box::new(exact::Exact::new(overload, check)?)
+            Box::new(exact::Exact::new(overload, check, claims)?)
         }
         Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed)?),
         Family::WorkGroup | Family::SubGroup if overload.result != Type::Void => {

@@ -3,7 +3,8 @@
 use clforge_catalog::image::{Addressing, ChannelType, Layout, Level, Sampler};
 use clforge_catalog::{Rounding, Scalar};
 use clforge_oracle::float::Format;
-use clforge_oracle::image::{Color, Image, cube_face, encode, nearest_layer, units};
+use clforge_oracle::image::{Color, Image, cube_face, nearest_layer, units};
+use clforge_oracle::integer_value;
 
 use super::ImageUnit;
 use super::signature::{Call, Operation, Role, Signature};
@@ -24,6 +25,48 @@ pub(super) struct Answer {
     pub(super) promised: f64,
     /// Infinite where the specification leaves the result open, and the value is clforge's choice.
     pub(super) specified: f64,
+}
+
+impl Answer {
+    /// The nearest bits of this type.
+    pub(super) fn right(&self, scalar: Scalar) -> u64 {
+        if scalar.is_float() {
+            Format::of(scalar).canonical(Format::of(scalar).nearest(self.value))
+        } else {
+            self.value as i64 as u64 & scalar.mask()
+        }
+    }
+
+    /// The error of a floating-point result, in steps of its type.
+    pub(super) fn ulps(&self, scalar: Scalar, bits: u64) -> f64 {
+        let (format, right) = (Format::of(scalar), self.right(scalar));
+        let below = (right & !format.sign()).clamp(1, format.infinity() - 1) - 1;
+        let error = (format.value(bits) - self.value).abs()
+            / (format.value(below + 1) - format.value(below));
+        if error.is_finite() {
+            error
+        } else if bits == right {
+            0.0
+        } else {
+            f64::MAX
+        }
+    }
+
+    /// How a result is beyond a tolerance, if it is.
+    pub(super) fn breach(&self, scalar: Scalar, bits: u64, tolerance: f64) -> Option<String> {
+        let got = match scalar {
+            // Infinity is as near as the least number that rounds to it.
+            Scalar::Half => Format::of(scalar).value(bits).clamp(-65520.0, 65520.0),
+            _ if scalar.is_float() => Format::of(scalar).value(bits),
+            _ => integer_value(scalar, bits) as f64,
+        };
+        match tolerance {
+            _ if bits == self.right(scalar) || tolerance == f64::INFINITY => None,
+            0.0 => Some("the result must be exact".into()),
+            _ if (got - self.value).abs() <= tolerance => None,
+            _ => Some(format!("the result is not within {tolerance:.3e} of {}", self.value)),
+        }
+    }
 }
 
 /// The pixel that integer coordinates name, or else the nearest one.
@@ -60,16 +103,14 @@ pub(super) fn place(signature: &Signature, layout: &Layout, call: &Call) -> Plac
     Place { level, at, is_moved }
 }
 
-/// Does to `memory` what a write must.
-pub(super) fn write(signature: &Signature, layout: &Layout, call: &Call, memory: &mut [u8]) {
-    let offset = place(signature, layout, call).offset();
-    if let (Some(mut color), Some(offset)) = (signature.find(call, Role::Color), offset) {
-        if signature.value.scalar == Scalar::Half {
-            let [half, float] = [Scalar::Half, Scalar::Float].map(Format::of);
-            color = color.map(|bits| half.convert(bits, float, Rounding::Rte));
-        }
-        encode(layout.format, color, &mut memory[offset..][..layout.format.size()]);
-    }
+/// The colour of a write, as the bits of floats, ints or uints.
+pub(super) fn color(signature: &Signature, call: &Call) -> Option<[u64; 4]> {
+    let [half, float] = [Scalar::Half, Scalar::Float].map(Format::of);
+    let widen = |bits| match signature.value.scalar {
+        Scalar::Half => half.convert(bits, float, Rounding::Rte),
+        _ => bits,
+    };
+    Some(signature.find(call, Role::Color)?.map(widen))
 }
 
 fn query(name: &str, layout: &Layout) -> Color {

@@ -5,6 +5,7 @@ mod answer;
 mod draw;
 mod round;
 mod signature;
+mod single;
 mod unit;
 
 use clforge_catalog::image::{Access, Filter, PixelFormat, Sampler};
@@ -14,6 +15,7 @@ use clforge_runtime::Device;
 use self::draw::Draw;
 use self::round::Calls;
 use self::signature::{Operation, Role, Signature};
+pub(super) use self::single::assess;
 pub(crate) use self::unit::ImageUnit;
 use super::{Round, Subject};
 use crate::check::Check;

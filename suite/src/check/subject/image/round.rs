@@ -1,20 +1,21 @@
 //! One launch of an image builtin, and its judge.
 
+use std::collections::HashMap;
+
 use clforge_catalog::image::{Filter, Layout, Sampler};
-use clforge_catalog::{Overload, Scalar};
+use clforge_catalog::{Numeric, Overload, Scalar};
 use clforge_oracle::float::Format;
-use clforge_oracle::image::Image;
-use clforge_oracle::integer_value;
+use clforge_oracle::image::{Image, encode, has_component, may_store};
 use clforge_runtime::{Argument, NdRange};
 
 use super::super::expected::describe_arguments;
-use super::super::{Judgement, Round};
+use super::super::{Judgement, Miss, Round};
 use super::ImageUnit;
 use super::answer::{self, Answer};
 use super::draw::Draw;
 use super::signature::{Call, Operation, Signature};
-use crate::check::Promise;
-use crate::values::unpack_canonical;
+use crate::check::{Kind, Promise};
+use crate::values::{pack, unpack_canonical};
 
 /// The arguments before the images: the results and the numbers.
 const BUFFERS: usize = 2;
@@ -142,45 +143,63 @@ impl<'a> Calls<'a> {
     }
 
     fn judge_writes(&self, results: &[u64], judgement: &mut Judgement) {
-        let expected = self.images.iter().enumerate().flat_map(|(image, (layout, before))| {
-            let mut memory = before.clone();
-            self.calls_on(image)
-                .for_each(|call| answer::write(self.signature, layout, call, &mut memory));
-            words(layout, &memory)
-        });
-        if let Some((index, right)) =
-            expected.enumerate().find(|&(index, right)| results[index] != right)
-        {
-            judgement.add(Promise::Specification, index, right, || {
-                "the image's memory must be exact".into()
-            });
+        let mut first = 0;
+        for (image, (layout, before)) in self.images.iter().enumerate() {
+            let (format, storage) = (layout.format, layout.format.channel_type.storage());
+            let (mut memory, mut colors) = (before.clone(), HashMap::new());
+            for call in self.calls_on(image) {
+                let offset = answer::place(self.signature, layout, call).offset();
+                if let (Some(color), Some(offset)) = (answer::color(self.signature, call), offset) {
+                    encode(format, color, &mut memory[offset..][..format.size()]);
+                    colors.extend(
+                        (offset..offset + format.size()).map(|byte| (byte, (offset, color))),
+                    );
+                }
+            }
+            let right = words(layout, &memory);
+            let got = &results[first..][..right.len()];
+            for word in (0..right.len()).filter(|&word| got[word] != right[word]) {
+                let written = colors.get(&(word * storage.size()));
+                let is_allowed = written.is_some_and(|&(offset, color)| {
+                    let pixel = pack(
+                        storage.into(),
+                        &got[offset / storage.size()..][..format.size() / storage.size()],
+                    );
+                    may_store(format, color, &memory[offset..][..format.size()], &pixel)
+                });
+                let has_nan = written.is_some_and(|(_, color)| {
+                    format.channel_type.color().is_float()
+                        && color.iter().any(|&bits| Format::of(Scalar::Float).is_nan(bits))
+                });
+                judgement.add(Miss {
+                    promise: if is_allowed { Promise::Accuracy } else { Promise::Specification },
+                    problem: "the image's memory is not what the writes must leave".into(),
+                    ..Miss::inexact(
+                        if has_nan { Kind::SpecialValue } else { Kind::Wrong },
+                        first + word,
+                        right[word],
+                    )
+                });
+            }
+            first += right.len();
         }
     }
 
     fn judge_lane(&self, answer: Answer, index: usize, bits: u64, judgement: &mut Judgement) {
-        let (Answer { value, promised, specified }, scalar) = (answer, self.signature.value.scalar);
-        let (right, got) = if scalar.is_float() {
-            let format = Format::of(scalar);
-            // Infinity is as near as the least number that rounds to it.
-            let got = format.value(bits);
-            (
-                format.canonical(format.nearest(value)),
-                if scalar == Scalar::Half { got.clamp(-65520.0, 65520.0) } else { got },
-            )
-        } else {
-            (value as i64 as u64 & scalar.mask(), integer_value(scalar, bits) as f64)
-        };
-        let is_within = |tolerance: f64| {
-            bits == right
-                || tolerance == f64::INFINITY
-                || (tolerance > 0.0 && (got - value).abs() <= tolerance)
-        };
-        let bounds = [(Promise::Specification, specified), (Promise::Accuracy, promised)];
-        if let Some((promise, tolerance)) = bounds.into_iter().find(|&(_, bound)| !is_within(bound))
-        {
-            judgement.add(promise, index, right, || match tolerance {
-                0.0 => "the result must be exact".into(),
-                _ => format!("the result is not within {tolerance:.3e} of {value}"),
+        let Numeric { scalar, width } = self.signature.value;
+        let bounds =
+            [(Promise::Specification, answer.specified), (Promise::Accuracy, answer.promised)];
+        let breach =
+            |(promise, tolerance)| Some((promise, answer.breach(scalar, bits, tolerance)?));
+        if let Some((promise, problem)) = bounds.into_iter().find_map(breach) {
+            let format = self.pair(index / width.lanes()).0.layout.format;
+            let is_lacking = self.signature.operation == Operation::Read
+                && !has_component(format, index % width.lanes());
+            let kind = if is_lacking { Kind::SpecialValue } else { Kind::Wrong };
+            judgement.add(Miss {
+                promise,
+                problem,
+                ..Miss::inexact(kind, index, answer.right(scalar))
             });
         }
     }

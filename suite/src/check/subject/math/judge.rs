@@ -5,31 +5,63 @@ use clforge_oracle::float::Format;
 use clforge_oracle::{Function, Reference, Screen};
 
 use super::MathRound;
-use crate::check::subject::Judgement;
 use crate::check::subject::lanewise::{Lanes, Place};
-use crate::check::{Promise, search};
-use crate::values::quieted;
+use crate::check::subject::{Assessment, Judgement, Miss};
+use crate::check::{Kind, Promise, search};
+use crate::values::{quieted, show_ulps};
 
 pub(super) fn judge(round: &MathRound, results: &[u64]) -> Judgement {
-    let (function, lanes) = (&round.math.function, &round.lanes);
-    let mut judge = Judge {
-        function,
-        accuracy: round.math.accuracy,
-        format: Format::of(function.operand().scalar),
-        lanes,
-        results,
-        judgement: Judgement::default(),
-        shares: round.math.search.then(Vec::new),
-    };
+    let lanes = &round.lanes;
+    let mut judge = Judge::new(&round.math.function, round.math.accuracy, lanes, results);
+    judge.shares = round.math.search.then(Vec::new);
     for (result, ty) in lanes.results.iter().enumerate() {
         match (ty.scalar.is_float(), lanes.in_order) {
-            (false, _) => judge.integers(result),
+            (false, _) => lanes.span(result).for_each(|index| judge.integer(index)),
             (true, false) => lanes.span(result).for_each(|index| judge.exactly(index)),
             (true, true) => judge.by_estimates(result),
         }
     }
     let leaders = search::leaders(judge.shares.unwrap_or_default(), |index| lanes.call(index));
     Judgement { leaders, ..judge.judgement }
+}
+
+/// Each of the `results`, by the specification.
+pub(in crate::check::subject) fn assess(
+    function: &Function,
+    accuracy: Accuracy,
+    lanes: &Lanes,
+    results: &[u64],
+) -> Vec<Assessment> {
+    let one = |(index, &bits): (usize, &u64)| {
+        let (mut judge, scalar) =
+            (Judge::new(function, accuracy, lanes, results), lanes.scalar(index));
+        if !scalar.is_float() {
+            judge.integer(index);
+            return Assessment::exact(
+                scalar,
+                bits,
+                judge.judgement.misses.pop().map(|miss| miss.expected),
+            );
+        }
+        judge.exactly(index);
+        let (place, arguments) = (lanes.place(index), function.values(&lanes.call(index)));
+        let reference = function.reference_of(place.result, place.lane, &arguments);
+        let bound = accuracy.specified.at(&Call {
+            ty: function.operand(),
+            arguments: &arguments,
+            exact: reference.value(),
+        });
+        let miss =
+            judge.judgement.misses.into_iter().find(|miss| miss.promise == Promise::Specification);
+        Assessment {
+            scalar,
+            right: Some(reference.rounded),
+            ulps: Some(reference.error(bits).min(f64::MAX)),
+            bound: bound.to_string(),
+            breach: miss.map(|miss| miss.problem),
+        }
+    };
+    results.iter().enumerate().map(one).collect()
 }
 
 struct Judge<'a> {
@@ -58,7 +90,30 @@ fn ulps(bound: Bound) -> Option<f64> {
     }
 }
 
-impl Judge<'_> {
+/// The same, if it holds for every input.
+pub(in crate::check) fn fixed_ulps(limit: Limit) -> Option<f64> {
+    if let Limit::Fixed(bound) = limit { ulps(bound) } else { None }
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        function: &'a Function,
+        accuracy: Accuracy,
+        lanes: &'a Lanes,
+        results: &'a [u64],
+    ) -> Self {
+        let format = Format::of(function.operand().scalar);
+        Self {
+            function,
+            accuracy,
+            format,
+            lanes,
+            results,
+            judgement: Judgement::default(),
+            shares: None,
+        }
+    }
+
     /// The values of the first and the last argument of a call that has at most two.
     #[inline]
     fn two_values(&self, call: usize) -> [f64; 2] {
@@ -66,15 +121,19 @@ impl Judge<'_> {
             .map(|index| self.function.value(index, self.lanes.columns[index][call]))
     }
 
-    fn integers(&mut self, result: usize) {
-        for (call, index) in self.lanes.span(result).enumerate() {
-            let right =
-                self.function.right_integer(result, &self.two_values(call), self.results[index]);
-            if right != self.results[index] {
-                self.judgement.add(Promise::Specification, index, right, || {
-                    "the integer must be exact".into()
-                });
-            }
+    #[inline]
+    fn integer(&mut self, index: usize) {
+        let (Place { result, call, .. }, bits) = (self.lanes.place(index), self.results[index]);
+        let arguments = self.two_values(call);
+        let right = |arguments: &[f64]| self.function.right_integer(result, arguments, bits);
+        if right(&arguments) != bits
+            && !(self.accuracy.may_flush
+                && self.flushings(&arguments).iter().any(|call| right(call) == bits))
+        {
+            let is_special = arguments.iter().any(|&x| x == 0.0 || !x.is_finite());
+            let kind = if is_special { Kind::SpecialValue } else { Kind::Wrong };
+            let problem = "the integer must be exact".into();
+            self.judgement.add(Miss { problem, ..Miss::inexact(kind, index, right(&arguments)) });
         }
     }
 
@@ -82,7 +141,7 @@ impl Judge<'_> {
     fn by_estimates(&mut self, result: usize) {
         let (span, promised, ty) =
             (self.lanes.span(result), self.accuracy.promised, self.function.operand());
-        let surely_within = if let Limit::Fixed(bound) = promised { ulps(bound) } else { None };
+        let surely_within = fixed_ulps(promised);
         let (mut screen, mut worst, mut worst_share) = (Screen::default(), None, None);
         let (blocks, _) = self.results[span.clone()].as_chunks::<{ Screen::LENGTH }>();
         for (block, first) in blocks.iter().zip((0..).step_by(Screen::LENGTH)) {
@@ -90,6 +149,7 @@ impl Judge<'_> {
                 [0, self.function.arity() - 1].map(|index| self.lanes.columns[index][first]);
             self.function.screen(result, arguments, block, &mut screen);
             if surely_within.is_some_and(|ulps| screen.worst < ulps - Screen::MARGIN) {
+                self.judgement.peaks.add(self.two_values(first)[0], screen.worst);
                 if worst.is_none_or(|(worst, _)| screen.worst > worst) {
                     let offset = screen.errors.iter().position(|&error| error == screen.worst);
                     raise(&mut worst, screen.worst, span.start + first + offset.unwrap_or(0));
@@ -107,6 +167,7 @@ impl Judge<'_> {
                 let is_ordinary = exact != 0.0 && arguments[0] != 0.0;
                 match (bound, ulps(bound)) {
                     (_, Some(ulps)) if error < ulps - Screen::MARGIN => {
+                        self.judgement.peaks.add(arguments[0], error);
                         raise(&mut worst, error, index)
                     }
                     (Bound::Absolute(limit), _)
@@ -144,11 +205,26 @@ impl Judge<'_> {
         let mut flushed = self.accuracy.may_flush && self.is_flushed(promised, &reference, bits);
         for (promise, bound) in [(Promise::Specification, specified), (Promise::Accuracy, promised)]
         {
-            let Some(problem) = self.breach(promise, bound, &reference, bits) else { continue };
+            let Some((kind, problem)) = self.breach(promise, bound, &reference, bits) else {
+                continue;
+            };
             if self.accuracy.may_flush && self.passes_if_flushed(bound, place, &arguments, bits) {
                 flushed = true;
             } else {
-                self.judgement.add(promise, index, reference.rounded, || problem);
+                let error = if ulps(bound).is_some() {
+                    reference.error(bits)
+                } else {
+                    reference.distance(bits)
+                };
+                let error = (kind == Kind::Error).then_some(error.min(f64::MAX));
+                self.judgement.add(Miss {
+                    promise,
+                    kind,
+                    index,
+                    expected: reference.rounded,
+                    error,
+                    problem,
+                });
                 flushed = false;
                 break;
             }
@@ -158,6 +234,7 @@ impl Judge<'_> {
             (_, Some(limit)) => {
                 let error = reference.error(bits);
                 raise(&mut self.judgement.worst, error, index);
+                self.judgement.peaks.add(arguments[0], error);
                 error / limit
             }
             (Bound::Absolute(limit), _) => {
@@ -177,27 +254,35 @@ impl Judge<'_> {
         bound: Bound,
         reference: &Reference,
         bits: u64,
-    ) -> Option<String> {
+    ) -> Option<(Kind, String)> {
         let wrong_zero = reference.is_zero_of_wrong_sign(bits);
+        let zero_sign = || (Kind::ZeroSign, "the zero has the wrong sign".into());
+        let beyond = |error: String| {
+            (Kind::Error, format!("the error is {error}, and the bound is {bound}"))
+        };
         Some(match bound {
             _ if bound == Bound::Undefined || reference.is_rounded(bits) => return None,
-            _ if wrong_zero && (reference.prescribed || bound == Bound::CorrectlyRounded) => {
-                "the zero has the wrong sign".into()
+            _ if wrong_zero
+                && (reference.prescribed || bound == Bound::CorrectlyRounded)
+                && self.format.value(reference.rounded) == 0.0 =>
+            {
+                zero_sign()
             }
-            _ if reference.prescribed => "this special value must be exact".into(),
-            _ if self.format.is_nan(bits) => "the result must be a number".into(),
+            _ if reference.prescribed => {
+                (Kind::SpecialValue, "this special value must be exact".into())
+            }
+            _ if self.format.is_nan(bits) => {
+                (Kind::NotANumber, "the result must be a number".into())
+            }
             Bound::Unbounded => return None,
             Bound::AtMost(size) if self.format.value(bits).abs() <= size => return None,
-            Bound::AtMost(_) => format!("the bound is {bound}"),
+            Bound::AtMost(_) => (Kind::Error, format!("the bound is {bound}")),
             Bound::Absolute(limit) if reference.distance(bits) <= limit => return None,
-            Bound::Absolute(_) => {
-                format!("the error is {:.3e}, and the bound is {bound}", reference.distance(bits))
-            }
+            Bound::Absolute(_) => beyond(format!("{:.3e}", reference.distance(bits))),
             Bound::Ulp(limit) if reference.error(bits) <= limit => {
-                return (wrong_zero && promise == Promise::Accuracy)
-                    .then(|| "the zero has the wrong sign".into());
+                return (wrong_zero && promise == Promise::Accuracy).then(zero_sign);
             }
-            _ => format!("the error is {:.3} ULP, and the bound is {bound}", reference.error(bits)),
+            _ => beyond(format!("{} ULP", show_ulps(reference.error(bits)))),
         })
     }
 
@@ -216,8 +301,8 @@ impl Judge<'_> {
         self.format.value(bits) == 0.0 && !reference.prescribed && size < self.smallest_normal()
     }
 
-    /// Whether the result is right when any subnormal arguments are zeros of either sign, or it is.
-    fn passes_if_flushed(&self, bound: Bound, place: Place, arguments: &[f64], bits: u64) -> bool {
+    /// The arguments in each way that some of the subnormal ones can be zeros, of either sign.
+    fn flushings(&self, arguments: &[f64]) -> Vec<Vec<f64>> {
         let mut calls = vec![Vec::new()];
         for &x in arguments {
             let choices: &[f64] =
@@ -227,7 +312,12 @@ impl Judge<'_> {
                 .flat_map(|call| choices.iter().map(move |&x| [&call[..], &[x]].concat()))
                 .collect();
         }
-        calls.iter().any(|call| {
+        calls
+    }
+
+    /// Whether the result is right when any subnormal arguments are zeros, or it is.
+    fn passes_if_flushed(&self, bound: Bound, place: Place, arguments: &[f64], bits: u64) -> bool {
+        self.flushings(arguments).iter().any(|call| {
             let reference = self.function.reference_of(place.result, place.lane, call);
             self.is_flushed(bound, &reference, bits)
                 || self.breach(Promise::Specification, bound, &reference, bits).is_none()

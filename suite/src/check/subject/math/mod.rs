@@ -6,10 +6,12 @@ use clforge_catalog::{Accuracy, Bound, Family, Limit, Overload, Scalar, Width};
 use clforge_oracle::Function;
 use clforge_runtime::{Argument, NdRange};
 
+pub(super) use self::judge::assess;
+pub(in crate::check) use self::judge::fixed_ulps;
 use super::lanewise::{self, Coverage, Lanes};
 use super::{Judgement, Round, Subject};
-use crate::check::Check;
 use crate::check::search::{self, Leader};
+use crate::check::{Check, Claims};
 use crate::inputs::{Inputs, edges};
 
 pub(super) struct Math {
@@ -23,8 +25,15 @@ pub(super) struct Math {
     search: bool,
 }
 
+/// What is asked of a library that makes these claims.
+pub(super) fn accuracy_of(overload: &Overload, claims: &Claims) -> Option<Accuracy> {
+    let mut accuracy = Accuracy::of(overload)?;
+    accuracy.may_flush |= claims.flushes.contains(&overload.floating_type()?.scalar);
+    Some(accuracy)
+}
+
 impl Math {
-    pub(super) fn new(overload: &'static Overload, check: &Check) -> Option<Self> {
+    pub(super) fn new(overload: &'static Overload, check: &Check, claims: &Claims) -> Option<Self> {
         let (function, lanes) = (Function::of(overload)?, overload.floating_type()?.width.lanes());
         let arguments = overload.parameters.iter().filter_map(|ty| ty.numeric());
         let sharing: Vec<_> =
@@ -37,7 +46,8 @@ impl Math {
         };
         // Every half is cheap enough for each run.
         let samples = check.samples.get().max(if bits == 16 { 1 << 16 } else { 0 });
-        let (accuracy, coverage) = (Accuracy::of(overload)?, Coverage::new(check, bits, samples));
+        let (accuracy, coverage) =
+            (accuracy_of(overload, claims)?, Coverage::new(check, bits, samples));
         // An exact result has no error to climb.
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
         let search = check.search && !coverage.exhaustive && !is_exact && overload.is_uniform();

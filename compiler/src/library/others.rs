@@ -1,0 +1,106 @@
+//! What it takes to link against a library that clforge did not build.
+
+use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Space, Spaces, Spelling, Type};
+use clforge_ir::{Error, instructions, is_defined, name};
+use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRFUNCCallConv;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, IntValue};
+
+/// Links a further file of a library. LLVM would drop a `linkonce` definition that nothing uses yet.
+pub(super) fn join<'c>(library: &Module<'c>, part: Module<'c>) -> Result<(), Error> {
+    let [ours, theirs] =
+        [library, &part].map(|module| module.get_triple().as_str().to_string_lossy().into_owned());
+    if ours.split('-').next() != theirs.split('-').next() {
+        return Err(Error(format!("one file is for {ours}, and another for {theirs}")));
+    }
+    for global in
+        part.get_functions().map(|function| function.as_global_value()).chain(part.get_globals())
+    {
+        if matches!(global.get_linkage(), Linkage::LinkOnceODR | Linkage::LinkOnceAny) {
+            global.set_linkage(Linkage::WeakODR);
+        }
+    }
+    clforge_ir::link(library, part)
+}
+
+/// A GPU's library has the builtins' own names with that GPU's numbers for address spaces, and its own calling
+/// convention. Each such function gives up its name, and gets a wrapper under the SPIR one.
+pub(super) fn wrap_gpu_names(library: &Module) -> Result<(), Error> {
+    let Some(spaces) = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()) else {
+        return Ok(());
+    };
+    let is_wrapper =
+        |function: FunctionValue| function.get_call_conventions() == LLVMSPIRFUNCCallConv as u32;
+    let callee = |overload: &'static Overload| {
+        let mut functions = gpu_symbols(overload, spaces)
+            .into_iter()
+            .filter_map(|symbol| library.get_function(&symbol));
+        Some((overload, functions.find(|&function| is_defined(function) && !is_wrapper(function))?))
+    };
+    let found: Vec<_> = Catalog::get().in_scope().iter().filter_map(callee).collect();
+    // One overload's name here may be another's SPIR name.
+    for function in
+        library.get_functions().filter(|&function| is_defined(function) && !is_wrapper(function))
+    {
+        if Catalog::get().by_spir_name(&name(function)).is_some() {
+            function.as_global_value().set_name(&format!("gpu.{}", name(function)));
+        }
+    }
+    for (overload, callee) in
+        found.into_iter().filter(|(overload, _)| !overload.family.needs_a_runtime())
+    {
+        let symbol = overload.symbol(Mangling::Spir);
+        if library.get_function(&symbol).is_none() {
+            clforge_wrapper_gen::add_wrapper(library, &symbol, overload, callee)?;
+        }
+    }
+    Ok(())
+}
+
+/// Older compilers spell out the number of the generic address space.
+fn gpu_symbols(overload: &Overload, spaces: Spaces) -> Vec<String> {
+    let spelled = |spaces| overload.spelled(&Spelling { prefix: String::new(), spaces });
+    let named = spelled(Spaces::Named);
+    let is_generic =
+        |ty: &Type| matches!(ty, Type::Pointer(pointer) if pointer.space == Space::Generic);
+    let numbers = [
+        ("U9CLgeneric", "U3AS0"),
+        ("U9CLprivate", "U3AS5"),
+        ("U8CLglobal", "U3AS1"),
+        ("U7CLlocal", "U3AS3"),
+    ];
+    let older = numbers.iter().fold(named, |symbol, (name, number)| symbol.replace(name, number));
+    let older =
+        (spaces == Spaces::Amdgcn && overload.parameters.iter().any(is_generic)).then_some(older);
+    [spelled(spaces)].into_iter().chain(older).collect()
+}
+
+/// Its work-item and image functions expect its own runtime's data.
+pub(super) fn hide_runtime_interface(library: &Module) {
+    for function in library.get_functions().filter(|&function| is_defined(function)) {
+        let family = Catalog::get().by_spir_name(&name(function)).map(|overload| overload.family);
+        if family.is_some_and(Family::needs_a_runtime) {
+            function.set_linkage(Linkage::Internal);
+            function.as_global_value().set_name("");
+        }
+    }
+}
+
+/// The types whose subnormal numbers it flushes, by libclc's queries and ROCm's control constant.
+pub(super) fn flushes(library: &Module) -> Vec<Scalar> {
+    let number =
+        |value: BasicValueEnum| IntValue::try_from(value).ok()?.get_zero_extended_constant();
+    let answer = |scalar: Scalar| {
+        let query =
+            library.get_function(&format!("__clc_fp{}_subnormals_supported", scalar.bits()))?;
+        let end =
+            instructions(query).find(|each| each.get_opcode() == InstructionOpcode::Return)?;
+        number(end.get_operand(0)?.value()?)
+    };
+    let control =
+        library.get_global("__oclc_daz_opt").and_then(|global| number(global.get_initializer()?));
+    let flushes = |&scalar: &Scalar| {
+        answer(scalar) == Some(0) || (scalar == Scalar::Float && control == Some(1))
+    };
+    [Scalar::Half, Scalar::Float].into_iter().filter(flushes).collect()
+}
