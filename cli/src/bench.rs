@@ -7,8 +7,10 @@ use clap::Args;
 use clforge_catalog::Target;
 use clforge_harness::Device;
 use clforge_harness::bench::{
-    self, Benchmark, Builds, GpuBenchmark, GpuRow, GpuSpeedup, Peers, Row, Speedup, Sweep, Timing,
+    self, Benchmark, Builds, Checks, GpuBenchmark, GpuRow, GpuSpeedup, Peers, Row, Speedup, Sweep,
+    Timing,
 };
+use clforge_harness::report::{Folder, Speeds};
 
 use crate::output::{Output, progress, table};
 use crate::{Ending, options};
@@ -33,6 +35,12 @@ pub struct Arguments {
     /// Time `build` of the device's library instead: cold, and after an edit of one file
     #[arg(long, conflicts_with_all = ["patterns", "sweep"])]
     build: bool,
+    /// Time `check` instead: of the device's whole library, and of one builtin
+    #[arg(long, conflicts_with_all = ["patterns", "sweep", "build"])]
+    check: bool,
+    /// Also write bench.json, junit.xml and index.html to DIR
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["sweep", "build", "check"])]
+    report: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
@@ -54,15 +62,25 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         output.print(&builds, || builds_text(&builds))?;
         return Ok(if builds.identical { Ending::Passed } else { Ending::Failed });
     }
+    if arguments.check {
+        let checks = bench::checks(device, advance)?;
+        bar.finish_and_clear();
+        output.print(&checks, || checks_text(&checks))?;
+        return Ok(if checks.passed { Ending::Passed } else { Ending::Failed });
+    }
+    let folder =
+        arguments.report.as_deref().map(|path| Folder::prepare(path, Speeds::FILE)).transpose()?;
     if device.target.is_gpu() {
         let benchmark = bench::on_gpu(device, &arguments.patterns, |rows| advance(1, rows))?;
         bar.finish_and_clear();
+        folder.into_iter().try_for_each(|folder| folder.add(&benchmark))?;
         output.print(&benchmark, || gpu_text(&benchmark))?;
         return Ok(Ending::Passed);
     }
     let peers = Peers { sleef: arguments.sleef.clone(), intel: arguments.intel.clone() };
     let benchmark = bench::run(device, &arguments.patterns, &peers, |rows| advance(1, rows))?;
     bar.finish_and_clear();
+    folder.into_iter().try_for_each(|folder| folder.add(&benchmark))?;
     output.print(&benchmark, || text(&benchmark))?;
     Ok(Ending::Passed)
 }
@@ -72,6 +90,14 @@ fn sweep_text(sweep: &Sweep) -> String {
     let verdict = if *passed { "passed" } else { "FAILED" };
     format!(
         "{builtin} on {device}: {inputs} inputs {verdict} in {seconds:.1} s on {cores} cores, in at most {peak_megabytes} MB"
+    )
+}
+
+fn checks_text(checks: &Checks) -> String {
+    let Checks { device, cores, outcomes, library_seconds, builtin, builtin_seconds, .. } = checks;
+    let verdict = if checks.passed { "passed" } else { "FAILED" };
+    format!(
+        "{device} on {cores} cores {verdict}: {outcomes} outcomes in {library_seconds:.1} s, and {builtin} alone in {builtin_seconds:.2} s"
     )
 }
 

@@ -10,6 +10,7 @@ use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::check::{self, Against, Check, KnownFailures, Report, Shard};
 use clforge_harness::records::Records;
+use clforge_harness::report::Folder;
 use indicatif::ProgressBar;
 use serde_json::json;
 
@@ -120,7 +121,8 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
             Err(report) => show(&report, output),
         };
     }
-    arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
+    let folder =
+        arguments.report.as_deref().map(|path| Folder::prepare(path, Report::FILE)).transpose()?;
     let mut known = match &arguments.known_failures {
         Some(path) if path.exists() || !arguments.update_known_failures => {
             KnownFailures::read(path)?
@@ -155,7 +157,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         known.write(path)?;
         known.apply(&mut report);
     }
-    arguments.report.iter().try_for_each(|folder| report.write(folder))?;
+    folder.into_iter().try_for_each(|folder| folder.add_check(&report))?;
     show(&report, output)
 }
 

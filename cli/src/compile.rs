@@ -46,6 +46,8 @@ pub struct Arguments {
     inlining: Inlining,
     #[command(flatten)]
     library: options::Library,
+    #[command(flatten)]
+    reproducible: options::Reproducible,
     /// OpenCL build options, such as -cl-std=CL3.0 or -DN=4
     #[arg(last = true, value_name = "BUILD_OPTIONS")]
     build_options: Vec<String>,
@@ -74,7 +76,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
 
     let options = Options { emit, inlining: arguments.inlining, ..Options::new(arguments.target) };
     let artifact = Worker::new(DEFAULT_TIME_LIMIT).compile(
-        &spir.module,
+        &if arguments.reproducible.get() { spir.module.reproducible() } else { spir.module },
         &arguments.library.choice(),
         options,
     )?;

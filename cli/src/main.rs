@@ -6,9 +6,11 @@ mod build;
 mod check;
 mod compile;
 mod coverage;
+mod diff;
 mod list;
 mod options;
 mod output;
+mod report;
 mod run;
 mod wrap;
 
@@ -16,7 +18,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use clforge_harness::check::Report;
 
 use output::Output;
 
@@ -26,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Builds the OpenCL C builtin library as LLVM bitcode, and proves it right by running it.
 ///
-/// Exit status: 0 all passed, 1 a check failed, 2 the input or the set-up is at fault.
+/// Exit status: 0 all passed, 1 a check failed or a difference is not allowed, 2 the input or the set-up is at fault.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
 struct Cli {
@@ -49,15 +50,14 @@ enum Command {
     Compile(compile::Arguments),
     /// Check builtins against the oracle and across devices
     Check(check::Arguments),
-    /// Print a report that `check` or clforge-replay wrote
-    Report {
-        /// Its folder, or the file in that
-        path: std::path::PathBuf,
-    },
+    /// Print a report, or list the regressions from one to another
+    Report(report::Arguments),
     /// Print accuracy records as Markdown tables
     Accuracy(accuracy::Arguments),
     /// Run case files, in the format of piglit's OpenCL program tests
     Run(run::Arguments),
+    /// Run one kernel on several devices, and explain each difference
+    Diff(Box<diff::Arguments>),
     /// Time the math builtins beside SLEEF and Intel's runtime
     Bench(bench::Arguments),
     /// List the targets
@@ -77,18 +77,17 @@ enum Ending {
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
     let cli = Cli::parse();
-    let output = Output { json: cli.json };
+    let output = Output { json: cli.json, is_silent: false };
     let ending = match cli.command {
         Command::Build(arguments) => build::run(&arguments, output),
         Command::Wrap(arguments) => wrap::run(arguments, output),
         Command::Coverage(arguments) => coverage::run(&arguments, output),
         Command::Compile(arguments) => compile::run(&arguments, output),
         Command::Check(arguments) => check::run(arguments, output),
-        Command::Report { path } => {
-            Report::read(&path).map_err(Into::into).and_then(|report| check::show(&report, output))
-        }
+        Command::Report(arguments) => report::run(&arguments, output),
         Command::Accuracy(arguments) => accuracy::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
+        Command::Diff(arguments) => diff::run(*arguments, output),
         Command::Bench(arguments) => bench::run(&arguments, output),
         Command::Targets => list::targets(output),
         Command::Devices => list::devices(output),

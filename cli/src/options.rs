@@ -70,6 +70,19 @@ impl Library {
 }
 
 #[derive(Args)]
+pub struct Reproducible {
+    /// Compile so that all of clforge's targets give the same bits: no contraction, fast builtins or GPU filters
+    #[arg(long)]
+    reproducible: bool,
+}
+
+impl Reproducible {
+    pub fn get(&self) -> bool {
+        self.reproducible
+    }
+}
+
+#[derive(Args)]
 pub struct TimeLimit {
     /// Stop a kernel after this long [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

@@ -10,13 +10,14 @@ use serde::Serialize;
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
+    pub is_silent: bool,
 }
 
 impl Output {
     /// Prints a command's result in the form that was asked for.
     pub fn print(self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let text = if self.json { serde_json::to_string_pretty(value)? } else { text() };
-        if text.is_empty() {
+        if text.is_empty() || self.is_silent {
             return Ok(());
         }
         match writeln!(io::stdout(), "{}", text.trim_end()) {

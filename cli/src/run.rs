@@ -35,6 +35,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
     #[command(flatten)]
+    reproducible: options::Reproducible,
+    #[command(flatten)]
     time_limit: options::TimeLimit,
 }
 
@@ -46,7 +48,14 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         files => vec![Device::open(Worker::new(time_limit).summarize_all(files)?.target)?],
     };
     let strictness = if arguments.lenient { Strictness::Lenient } else { Strictness::Strict };
-    let runner = Runner { devices, library, inlining: arguments.inlining, strictness, time_limit };
+    let runner = Runner {
+        devices,
+        library,
+        inlining: arguments.inlining,
+        strictness,
+        time_limit,
+        reproducible: arguments.reproducible.get(),
+    };
     let bar = progress("running".into(), arguments.files.len() as u64);
     let files =
         runner.run_and_draw(&arguments.files, arguments.images.as_deref(), || bar.inc(1))?;
@@ -79,6 +88,7 @@ fn replay(file: &str, device: &str, runner: &Runner) -> String {
             .to_vec();
     words.extend(runner.library.flags());
     words.extend((runner.strictness == Strictness::Lenient).then(|| "--lenient".into()));
+    words.extend(runner.reproducible.then(|| "--reproducible".into()));
     clforge_harness::command_line(&words)
 }
 

@@ -14,11 +14,13 @@
 
 mod error;
 mod features;
+mod ffi;
 mod library;
 mod passes;
 mod program;
 mod source;
 mod spirv;
+pub mod trace;
 
 pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text};
@@ -29,5 +31,6 @@ pub use library::{
     Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
+pub use passes::signature::{Declared, Interface};
 pub use program::{Emit, Inlining, Options, compile, compile_for_model};
 pub use source::{Source, Spir, SpirModule};

@@ -45,6 +45,8 @@ enum Ir {
 pub struct SpirModule {
     name: String,
     ir: Ir,
+    #[serde(default)]
+    pub(crate) is_reproducible: bool,
 }
 
 /// What the front end gives.
@@ -94,7 +96,7 @@ impl Source {
         let text = match &self.content {
             Content::Ir(ir) => {
                 return Ok(Spir {
-                    module: SpirModule { name, ir: ir.clone() },
+                    module: SpirModule { name, ir: ir.clone(), is_reproducible: false },
                     log: String::new(),
                 });
             }
@@ -122,7 +124,7 @@ impl Source {
         let input = format!("#line 1 \"{quoted}\"\n{text}");
         match Clang::find()?.run(options, input.as_bytes()) {
             Ok(output) => Ok(Spir {
-                module: SpirModule { name, ir: Ir::Bitcode(output.stdout) },
+                module: SpirModule { name, ir: Ir::Bitcode(output.stdout), is_reproducible: false },
                 log: output.log,
             }),
             Err(toolchain::Error::Failed { log, .. }) => Err(Error::Source { name, log }),
@@ -165,6 +167,17 @@ impl SpirModule {
     /// What messages call the module.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Asks for code that gives the same bits on every target. docs/diff.md says what that changes.
+    #[must_use]
+    pub fn reproducible(self) -> Self {
+        Self { is_reproducible: true, ..self }
+    }
+
+    /// One of the same name with other contents.
+    pub(crate) fn with_contents(&self, module: &Module) -> Self {
+        Self { name: self.name.clone(), ir: Ir::Bitcode(clforge_ir::bitcode(module)), ..*self }
     }
 
     pub(crate) fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {

@@ -6,7 +6,10 @@
 pub mod bench;
 pub mod case;
 pub mod check;
+pub mod diff;
 pub mod model;
+mod recipe;
+pub mod report;
 pub mod worker;
 
 pub use clforge_runtime::opencl::Platform;
@@ -30,4 +33,9 @@ pub enum Error {
     Worker(#[from] worker::Failure),
     #[error("{0}")]
     Input(String),
+}
+
+/// A user's name for something, with only what is safe in the name of a file.
+fn in_a_file_name(name: &str) -> String {
+    name.replace(|letter| letter != '-' && !char::is_alphanumeric(letter), "_")
 }

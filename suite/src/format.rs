@@ -13,6 +13,14 @@ struct Header {
     version: u32,
 }
 
+/// The format of a document.
+pub fn of(path: &Path) -> Result<String, Error> {
+    let header = serde_json::from_str::<Header>(&clforge_toolchain::read_text(path)?);
+    header.map(|header| header.format).map_err(|cause| {
+        Error::Input(format!("{} is not a valid clforge report: {cause}", path.display()))
+    })
+}
+
 /// Reads a document of the format `name`, in any version up to `latest`.
 pub fn read<T: DeserializeOwned>(path: &Path, (name, latest): (&str, u32)) -> Result<T, Error> {
     let text = clforge_toolchain::read_text(path)?;

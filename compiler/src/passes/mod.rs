@@ -13,6 +13,7 @@ pub(crate) mod modelled;
 mod places;
 pub(crate) mod print;
 pub(crate) mod relax;
+pub(crate) mod reproducible;
 pub(crate) mod retarget;
 pub(crate) mod scratch;
 pub(crate) mod signature;

@@ -21,6 +21,7 @@ struct Numbering {
 }
 
 const ONE_SPACE: Numbering = Numbering { spaces: [0; 5], images: 1 };
+const SPIR: Numbering = Numbering { spaces: [0, 1, 2, 3, 4], images: 1 };
 const NVPTX: Numbering = Numbering { spaces: [0, 1, 4, 3, 0], images: 1 };
 const NVPTX_MERGED: Numbering = Numbering { spaces: [0, 1, 2, 0, 1], images: 1 };
 const AMDGCN: Numbering = Numbering { spaces: [0, 1, 4, 0, 0], images: 2 };
@@ -33,6 +34,14 @@ fn renumber<'c>(
     let text = substitute(module.print_to_string().to_bytes(), numbering);
     drop(module);
     Ok(clforge_ir::parse_text(context, &text)?)
+}
+
+/// Keeps the address spaces, so that the module can still be compiled for a processor.
+pub(crate) fn to_plain_types<'c>(
+    context: &'c Context,
+    module: Module<'c>,
+) -> Result<Module<'c>, Error> {
+    renumber(context, module, SPIR)
 }
 
 /// For a program that has not yet met the library, which has NVPTX's numbers.

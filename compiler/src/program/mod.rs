@@ -19,7 +19,9 @@ use object::{Object, ObjectSymbol};
 pub use options::{Emit, Inlining, Options};
 use undefined::{check_defined, refuse_undefined};
 
-use crate::passes::{direct, division, linkage, modelled, print, relax, signature, translated};
+use crate::passes::{
+    direct, division, linkage, modelled, print, relax, reproducible, signature, translated,
+};
 use crate::{Build, Error, Library, SpirModule};
 
 /// Links a module against the library, gives each kernel its entry point, and generates code. LLVM can crash on
@@ -104,9 +106,9 @@ impl<'a, 'c> Job<'a, 'c> {
         let parse = if is_genisa { SpirModule::parse_with_lines } else { SpirModule::parse };
         let module = parse(spir, self.context)?;
         // Until it is renumbered, a program would have pointers of 32 bits under AMD's data layout.
-        let spir =
+        let for_spir =
             (self.options.target.arch == Arch::Amdgcn).then(Machine::for_spir).transpose()?;
-        let machine = spir.as_ref().unwrap_or(&self.machine);
+        let machine = for_spir.as_ref().unwrap_or(&self.machine);
         machine.adopt(&module);
         translated::define(&module, machine)?;
         let kernel_names = signature::kernel_names(&module);
@@ -115,6 +117,10 @@ impl<'a, 'c> Job<'a, 'c> {
         })?;
         linkage::set_apart(&module);
         division::guard(&module)?;
+        if spir.is_reproducible {
+            reproducible::fix_arithmetic(&module)?;
+            reproducible::fix_images(&module, self.options.target)?;
+        }
         if self.has_promises() {
             relax::to_fast_tier(&module);
         }

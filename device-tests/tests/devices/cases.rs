@@ -49,6 +49,7 @@ pub fn run_on_devices(
         inlining,
         strictness,
         time_limit: DEFAULT_TIME_LIMIT,
+        reproducible: false,
     };
     Ok(runner.run(files, || ())?)
 }

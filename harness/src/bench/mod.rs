@@ -3,6 +3,7 @@
 //! The work is `out[i] = f(x[i])` over 2^19 ordinary inputs on one core, and a time is the best of 15.
 
 mod build;
+mod check;
 mod ffi;
 mod gpu;
 mod measure;
@@ -12,10 +13,11 @@ use std::path::{Path, PathBuf};
 
 use clforge_catalog::{Catalog, Evidence, Family, Overload, Scalar, Type, Width};
 use nix::sys::resource::{UsageWho, getrusage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 pub use build::{Builds, builds};
+pub use check::{Checks, checks};
 pub use gpu::{GpuBenchmark, GpuRow, GpuSpeedup, on_gpu};
 pub use sweep::{Sweep, sweep};
 
@@ -31,7 +33,7 @@ const TURNS: usize = 5;
 const REPEATS_IN_A_TURN: usize = 3;
 
 /// One implementation of one builtin.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Timing {
     /// Nanoseconds for each element.
     pub ns: f64,

@@ -24,8 +24,8 @@ pub(super) enum Data {
 
 /// `count` elements of `ty`.
 #[derive(Debug, PartialEq)]
-pub(super) struct Array {
-    pub(super) ty: Numeric,
+pub(crate) struct Array {
+    pub(crate) ty: Numeric,
     pub(super) count: usize,
     pub(super) data: Data,
 }
@@ -49,7 +49,7 @@ impl Array {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Value {
+pub(crate) enum Value {
     Plain(Array),
     Buffer(Array),
     /// So many bytes of local memory.
@@ -60,9 +60,9 @@ pub(super) enum Value {
 
 /// One `arg_in` or `arg_out`.
 #[derive(Debug, PartialEq)]
-pub(super) struct Spec {
-    pub(super) index: usize,
-    pub(super) value: Value,
+pub(crate) struct Spec {
+    pub(crate) index: usize,
+    pub(crate) value: Value,
     pub(super) tolerance: Tolerance,
 }
 
@@ -114,7 +114,7 @@ pub(super) fn type_named(name: &str) -> Result<Numeric, String> {
     Numeric::named(name).ok_or_else(|| format!("`{name}` is not a scalar or vector type"))
 }
 
-pub(super) fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub(crate) fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices
         .iter()
         .find(|(known, _)| known.eq_ignore_ascii_case(name))

@@ -12,7 +12,7 @@ fn specs(test: &Test) -> impl Iterator<Item = &Spec> {
     test.inputs.iter().chain(&test.outputs)
 }
 
-pub(super) fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, String> {
+pub(crate) fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, String> {
     if let Some(spec) = specs(test).find(|spec| spec.index >= kernel.parameters.len()) {
         return Err(format!(
             "{} has no argument {}: it takes {}, counted from 0",

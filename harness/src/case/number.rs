@@ -4,7 +4,7 @@ use clforge_catalog::{Rounding, Scalar};
 use clforge_oracle::float::{Format, parse_hexadecimal};
 
 /// With C's prefixes for hexadecimal and octal.
-pub(super) fn unsigned(text: &str) -> Result<u64, String> {
+pub(crate) fn unsigned(text: &str) -> Result<u64, String> {
     let digits = text.strip_prefix('+').unwrap_or(text);
     let (digits, radix) = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
         Some(digits) => (digits, 16),
@@ -14,14 +14,14 @@ pub(super) fn unsigned(text: &str) -> Result<u64, String> {
     value.ok_or_else(|| format!("`{text}` is not a whole number from 0 to 2^64 - 1"))
 }
 
-pub(super) fn real(text: &str) -> Result<f64, String> {
+pub(crate) fn real(text: &str) -> Result<f64, String> {
     let hexadecimal = text.trim_start_matches(['+', '-']).to_ascii_lowercase().starts_with("0x");
     let value = if hexadecimal { parse_hexadecimal(text) } else { text.parse().ok() };
     value.ok_or_else(|| format!("`{text}` is not a floating-point number"))
 }
 
 /// The bits of one value. As in piglit, integers are cut to the type's size, and halves are truncated.
-pub(super) fn bits(scalar: Scalar, text: &str) -> Result<u64, String> {
+pub(crate) fn bits(scalar: Scalar, text: &str) -> Result<u64, String> {
     if scalar.is_float() {
         let rounding = if scalar == Scalar::Half { Rounding::Rtz } else { Rounding::Rte };
         let (value, format) = (real(text)?, Format::of(scalar));

@@ -10,9 +10,10 @@ use super::argument::{self, Spec, Value, boolean};
 use super::lines::{self, Entry, Malformed, Section};
 use super::number;
 use crate::Error;
+use crate::recipe::Recipe;
 
 #[derive(Debug, Default)]
-pub(super) struct Config {
+pub(crate) struct Config {
     pub(super) version_min: Option<u64>,
     pub(super) version_max: Option<u64>,
     pub(super) platform: Option<Regex>,
@@ -24,30 +25,44 @@ pub(super) struct Config {
 
 /// What `[config]` can set for all the tests, and each `[test]` for itself.
 #[derive(Clone, Debug)]
-pub(super) struct Settings {
-    pub(super) kernel: Option<String>,
-    pub(super) range: NdRange,
+pub(crate) struct Settings {
+    pub(crate) kernel: Option<String>,
+    pub(crate) range: NdRange,
     pub(super) expect_fail: bool,
 }
 
 #[derive(Debug)]
-pub(super) struct Test {
-    pub(super) line: usize,
-    pub(super) name: String,
-    pub(super) settings: Settings,
-    pub(super) inputs: Vec<Spec>,
-    pub(super) outputs: Vec<Spec>,
+pub(crate) struct Test {
+    pub(crate) line: usize,
+    pub(crate) name: String,
+    pub(crate) settings: Settings,
+    pub(crate) inputs: Vec<Spec>,
+    pub(crate) outputs: Vec<Spec>,
 }
 
 #[derive(Debug)]
-pub(super) struct CaseFile {
+pub(crate) struct CaseFile {
     pub(super) source: Source,
-    pub(super) config: Config,
-    pub(super) tests: Vec<Test>,
+    pub(crate) config: Config,
+    pub(crate) tests: Vec<Test>,
+}
+
+impl Config {
+    /// The OpenCL C version in use: 2.0, as in piglit, unless the file needs another.
+    pub(super) fn version(&self) -> u64 {
+        self.version_min.unwrap_or(0).max(20).min(self.version_max.unwrap_or(30))
+    }
 }
 
 impl CaseFile {
-    pub(super) fn read(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn recipe(&self) -> Recipe {
+        let mut recipe = Recipe::new(self.source.clone(), self.config.build_options.clone());
+        recipe.version = self.config.version();
+        recipe.takes_latest = self.config.version_max.is_none_or(|max| max >= 30);
+        recipe
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         if path
             .extension()
             .is_some_and(|extension| ["bc", "ll", "spv"].iter().any(|other| extension == *other))

@@ -53,7 +53,7 @@ fn as_drawn(format: PixelFormat) -> PixelFormat {
 }
 
 /// A PNG file whose header has been read.
-pub(super) struct Picture {
+pub(crate) struct Picture {
     path: PathBuf,
     reader: Reader<Cursor<Vec<u8>>>,
 }
@@ -63,7 +63,7 @@ fn damaged(path: &Path, cause: png::DecodingError) -> String {
 }
 
 impl Picture {
-    pub(super) fn open(path: &Path) -> Result<Self, String> {
+    pub(crate) fn open(path: &Path) -> Result<Self, String> {
         let bytes = read_bytes(path).map_err(|error| error.to_string())?;
         let mut decoder = Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(Transformations::EXPAND);
@@ -76,13 +76,13 @@ impl Picture {
         })
     }
 
-    pub(super) fn size(&self) -> (u32, u32) {
+    pub(crate) fn size(&self) -> (u32, u32) {
         self.reader.info().size()
     }
 
     /// The image's pixels without its padding, `stride` bytes apart. Integer channels take the file's
     /// numbers, and the others take those over the largest.
-    pub(super) fn pixels(mut self, layout: &Layout, stride: usize) -> Result<Vec<u8>, String> {
+    pub(crate) fn pixels(mut self, layout: &Layout, stride: usize) -> Result<Vec<u8>, String> {
         let ((width, height), needed) = (self.size(), sheet(layout));
         if needed != (width.into(), height.into()) {
             return Err(format!(
@@ -119,8 +119,8 @@ impl Picture {
     }
 }
 
-/// Writes RGBA, with 8 bits a channel if those are enough and else with 16.
-fn write(path: &Path, layout: &Layout, memory: &[u8]) -> Result<(), String> {
+/// A PNG file in RGBA, with 8 bits a channel if those are enough and else with 16. Messages call it `path`.
+pub(crate) fn encoded(path: &Path, layout: &Layout, memory: &[u8]) -> Result<Vec<u8>, String> {
     let ((width, height), format) = (within_limit(path, sheet(layout))?, as_drawn(layout.format));
     let is_narrow = format.channel_type.storage().size() == 1
         || units(format)[0].is_some_and(|unit| unit <= u8::MAX.into());
@@ -156,7 +156,7 @@ fn write(path: &Path, layout: &Layout, memory: &[u8]) -> Result<(), String> {
         writer.finish()
     });
     written.map_err(|cause| format!("cannot encode {}: {cause}", path.display()))?;
-    write_atomically(path, &file).map_err(|error| error.to_string())
+    Ok(file)
 }
 
 /// Writes each image among the `specs` that has `results` to the `file` for its index.
@@ -169,7 +169,8 @@ pub(super) fn write_all(
     for spec in specs {
         if let (Value::Image(_, layout), Some(memory)) = (&spec.value, results.get(spec.index)) {
             let path = file(spec.index);
-            write(&path, layout, memory)?;
+            write_atomically(&path, &encoded(&path, layout, memory)?)
+                .map_err(|error| error.to_string())?;
             files.push(path);
         }
     }

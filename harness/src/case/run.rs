@@ -6,8 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clforge_catalog::{Artifact, Evidence};
-use clforge_compiler::{self as compiler, EXTENSIONS, Emit, Inlining, Options, SpirModule};
+use clforge_catalog::Evidence;
+use clforge_compiler::{self as compiler, EXTENSIONS, Inlining};
 use clforge_runtime::{Argument, Launch, NdRange, printed_text};
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use super::bind::arguments;
 use super::compare::{Strictness, mismatches};
 use super::parse::{CaseFile, Config, Test};
 use super::picture;
-use crate::worker::{self, Compiler, Failure, LibraryChoice, Program, Worker};
+use crate::worker::{self, Failure, LibraryChoice, Program, Worker};
 use crate::{Device, Error};
 
 /// What `platform_regex` is matched against.
@@ -67,12 +67,13 @@ pub struct Runner {
     pub inlining: Inlining,
     pub strictness: Strictness,
     pub time_limit: Duration,
+    pub reproducible: bool,
 }
 
 type Ending = (Status, Vec<String>);
 
 /// The least that OpenCL's full profile allows.
-const PRINT_BUFFER_BYTES: usize = 1 << 20;
+pub(crate) const PRINT_BUFFER_BYTES: usize = 1 << 20;
 
 impl Runner {
     /// Runs the files on all cores, and calls `progress` after each. Only a broken set-up is an error.
@@ -125,7 +126,8 @@ impl Runner {
         subtests: &mut Vec<Subtest>,
     ) -> Result<(), Error> {
         let case = CaseFile::read(path)?;
-        let mut spir = None;
+        let mut recipe = case.recipe();
+        recipe.is_reproducible = self.reproducible;
         for &device in &self.devices {
             let (printed, pictures) = (Cell::default(), Cell::default());
             let mut record = |name: &str, (status, details): Ending| {
@@ -143,7 +145,7 @@ impl Runner {
             };
             let built = match reason_to_skip(&case.config, device) {
                 Some(reason) => Err(reason),
-                None => match self.build(worker, &case, device, &mut spir) {
+                None => match recipe.build(worker, device, &self.library, self.inlining) {
                     Err(Error::Worker(Failure::NeedsHardware(lack))) if device.target.is_gpu() => {
                         Err(lack)
                     }
@@ -192,10 +194,7 @@ impl Runner {
                             let file = |index| {
                                 folder.join(format!(
                                     "{stem}.test{number}.arg{index}.{}.png",
-                                    device.name().replace(
-                                        |letter| letter != '-' && !char::is_alphanumeric(letter),
-                                        "_"
-                                    )
+                                    crate::in_a_file_name(device.name())
                                 ))
                             };
                             pictures.set(
@@ -209,44 +208,6 @@ impl Runner {
             }
         }
         Ok(())
-    }
-
-    /// `spir` keeps the front end's work from one device to the next.
-    fn build(
-        &self,
-        worker: &mut Worker,
-        case: &CaseFile,
-        device: Device,
-        spir: &mut Option<SpirModule>,
-    ) -> Result<Program, Error> {
-        let version = version(&case.config);
-        // A later -cl-std, from the file, wins.
-        let standard = format!("-cl-std=CL{}.{}", version / 10, version % 10);
-        let options = [&[standard], &case.config.build_options[..]].concat();
-        let spir = match spir {
-            Some(spir) => spir,
-            None => spir.insert(case.source.to_spir(&options)?.module),
-        };
-        if !device.has_own_builtins() {
-            return Ok(worker.build(spir, &self.library, device, self.inlining)?);
-        }
-        let (text, folder) = case
-            .source
-            .opencl_c()
-            .ok_or_else(|| Error::Input(format!("{} takes only OpenCL C", device.name())))?;
-        // clforge's compiler says what the kernels take.
-        let for_signatures =
-            Options { emit: Emit::Bitcode, ..Options::new(Device::host()?.target) };
-        let kernels = worker.compile(spir, &LibraryChoice::Own, for_signatures)?.kernels;
-        // A platform need not have OpenCL C 2.0, so it takes its own latest version where the file allows that.
-        let options = &options[usize::from(case.config.version_max.is_none_or(|max| max >= 30))..];
-        let words = options.iter().cloned().chain(["-I".into(), folder.display().to_string()]);
-        let quoted =
-            words.map(|word| if word.contains(' ') { format!("\"{word}\"") } else { word });
-        let code = format!("{}\n{text}", quoted.collect::<Vec<_>>().join(" ")).into();
-        let program = Program::new(device, Artifact { code, kernels });
-        worker.load(&program)?;
-        Ok(program)
     }
 
     /// Also gives the bytes of the kernel's arguments, if it ran.
@@ -299,19 +260,14 @@ impl Runner {
     }
 }
 
-/// The OpenCL C version in use: 2.0, as in piglit, unless the file needs another.
-fn version(config: &Config) -> u64 {
-    config.version_min.unwrap_or(0).max(20).min(config.version_max.unwrap_or(30))
-}
-
-fn reason_to_skip(config: &Config, device: Device) -> Option<String> {
+pub(crate) fn reason_to_skip(config: &Config, device: Device) -> Option<String> {
     let lacking =
         config.extensions.iter().find(|extension| !EXTENSIONS.contains(&extension.as_str()));
     let names = [(&config.platform, PLATFORM), (&config.device, device.name())];
     let unmatched = names.into_iter().find_map(|(pattern, name)| {
         Some((pattern.as_ref().filter(|pattern| !pattern.is_match(name))?, name))
     });
-    let no_version = config.version_min.filter(|&min| min > version(config));
+    let no_version = config.version_min.filter(|&min| min > config.version());
     let beyond_platform = device.installed_platform().and_then(|platform| {
         let mut needs = config.extensions.iter().map(String::as_str);
         needs.find_map(|name| platform.description.lacks_extension(name, device.has_own_builtins()))

@@ -5,7 +5,8 @@ mod server;
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::Artifact;
-use clforge_compiler::{Exports, Inlining, Naming, Options, SpirModule, Summary};
+use clforge_compiler::trace::Traced;
+use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
 use clforge_runtime::Device;
 pub use clforge_suite::check::LibraryChoice;
 pub(crate) use clforge_suite::worker::for_each;
@@ -34,6 +35,12 @@ pub trait Compiler {
         naming: Naming,
         as_text: bool,
     ) -> Result<(Vec<u8>, usize), Failure>;
+
+    /// The kernels of a module.
+    fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure>;
+
+    /// See [`Traced::of`].
+    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure>;
 
     /// Compiles a module.
     fn compile(
@@ -90,6 +97,21 @@ impl Compiler for Worker {
         let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
         match ask(self, &Request::Summarize(files.into()), names.join(" with "))? {
             Reply::Summary(Some(summary)) => Ok(summary),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure> {
+        match ask(self, &Request::ListKernels(spir.clone()), spir.name())? {
+            Reply::Interfaces(interfaces) => Ok(interfaces),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure> {
+        match ask(self, &Request::Trace { spir: spir.clone(), kernel: kernel.into() }, spir.name())?
+        {
+            Reply::Traced(traced) => Ok(traced),
             _ => out_of_turn(),
         }
     }

@@ -5,8 +5,10 @@ use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use clforge_catalog::Artifact;
+use clforge_compiler::trace::Traced;
 use clforge_compiler::{
-    self as compiler, Exports, Library, LibraryFile, Naming, Options, SpirModule, Summary,
+    self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, SpirModule,
+    Summary,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -18,6 +20,8 @@ use crate::model;
 pub(super) enum Request {
     Summarize(Vec<PathBuf>),
     ListExports(PathBuf),
+    ListKernels(SpirModule),
+    Trace { spir: SpirModule, kernel: String },
     Wrap { library: PathBuf, naming: Naming, as_text: bool },
     Compile { spir: SpirModule, library: LibraryChoice, options: Options },
 }
@@ -27,6 +31,8 @@ pub(super) enum Request {
 pub(super) enum Reply {
     Summary(Option<Summary>),
     Exports(Exports),
+    Interfaces(Vec<Interface>),
+    Traced(Traced),
     Wrapped(ByteBuf, usize),
     Artifact(Artifact),
 }
@@ -70,6 +76,8 @@ impl Server {
                 }))
             }
             Request::ListExports(path) => Exports::of(&path).map(Reply::Exports),
+            Request::ListKernels(spir) => Interface::all(&spir).map(Reply::Interfaces),
+            Request::Trace { spir, kernel } => Traced::of(&spir, &kernel).map(Reply::Traced),
             Request::Wrap { library, naming, as_text } => {
                 compiler::wrap_file(&library, &naming, as_text)
                     .map(|(bytes, wrappers)| Reply::Wrapped(bytes.into(), wrappers))

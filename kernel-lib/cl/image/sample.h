@@ -3,6 +3,15 @@
 
 #include "image/address.h"
 
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+// A program replaces this to get a processor's bits from a linear filter.
+__attribute__((weak)) int __clforge_filters_in_software(void) { return 0; }
+
+INTERNAL bool may_use_hardware(ulong sampler) {
+  return !(sampler & MAY_CHANGE) && !__clforge_filters_in_software();
+}
+#endif
+
 INTERNAL float4 blend(float4 a, float4 b, float weight) { return (1 - weight) * a + weight * b; }
 
 INTERNAL float4 filter_row(view v, footprint f, int j, int k) {
@@ -29,7 +38,7 @@ INTERNAL uint4 linear_read(view v, float4 coordinates) {
   float4 inside = clamp_real(u, 0.5f, size - 0.5f);
   bool clamps =
       addressing(v.sampler) != CLK_ADDRESS_CLAMP && addressing(v.sampler) != CLK_ADDRESS_REPEAT;
-  if (texture != 0 && !(v.sampler & MAY_CHANGE) && (clamps || !some_lane(inside != u))) {
+  if (texture != 0 && may_use_hardware(v.sampler) && (clamps || !some_lane(inside != u))) {
     float4 channels =
         __clg_filter(texture, is_volume(v.image), inside.x, inside.y, inside.z, v.layer);
     return channels_to_color(channel_order(v.image), bits(channels), one_of(v.color));

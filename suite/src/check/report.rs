@@ -287,6 +287,30 @@ impl Report {
         self.profiles.extend(other.profiles);
     }
 
+    /// The command that runs one of its outcomes again.
+    pub fn replay(&self, outcome: &Outcome) -> String {
+        let words = [
+            "clforge",
+            "check",
+            &outcome.builtin,
+            "--device",
+            &outcome.device,
+            "--inlining",
+            outcome.inlining.name(),
+        ];
+        // The choice of a library comes last, and a platform with its own builtins takes none.
+        let is_for_it = |word: &&String| {
+            !(outcome.device.starts_with(Device::PLATFORMS_OWN)
+                && ["--library", "--no-lowering"].contains(&word.as_str()))
+        };
+        crate::command_line(&Vec::from_iter(
+            words
+                .map(String::from)
+                .into_iter()
+                .chain(self.options.iter().take_while(is_for_it).cloned()),
+        ))
+    }
+
     /// The failures that are not known ones.
     pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
         self.failures.iter().filter(|failure| failure.known.is_none())

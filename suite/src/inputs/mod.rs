@@ -57,7 +57,8 @@ impl Inputs {
         self.random.next_u64() & self.scalar.mask()
     }
 
-    pub(crate) fn uniform(&mut self, low: f64, high: f64) -> u64 {
+    /// A floating-point number from `low` up to `high`, which must be greater.
+    pub fn uniform(&mut self, low: f64, high: f64) -> u64 {
         let value = self.real(low, high);
         self.format().nearest(value)
     }

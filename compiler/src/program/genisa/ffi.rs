@@ -2,27 +2,8 @@
 //! comes from a live inkwell value.
 #![allow(unsafe_code)]
 
-use std::slice;
-
 use inkwell::llvm_sys::core::*;
-use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
-
-/// `FILE:LINE:COLUMN`, if the module has lines.
-pub(super) fn place_in_source(instruction: InstructionValue) -> Option<String> {
-    let location = instruction.get_debug_location().filter(|location| location.get_line() != 0)?;
-    let mut length = 0;
-    // SAFETY: the instruction has a location. Its file's name has `length` bytes, and lives as long as the context.
-    let file = unsafe {
-        let start = LLVMGetDebugLocFilename(instruction.as_value_ref(), &mut length);
-        (!start.is_null()).then(|| slice::from_raw_parts(start.cast::<u8>(), length as usize))?
-    };
-    Some(format!(
-        "{}:{}:{}",
-        String::from_utf8_lossy(file),
-        location.get_line(),
-        location.get_column()
-    ))
-}
+use inkwell::values::{AsValueRef, FunctionValue};
 
 /// Attaches all the metadata of one function to another.
 pub(super) fn copy_metadata(from: FunctionValue, to: FunctionValue) {

@@ -141,7 +141,7 @@ fn arguments(call: InstructionValue<'_>) -> Vec<BasicValueEnum<'_>> {
 
 /// An error at the place in the source that `instruction` came from.
 fn refuse(spir: &SpirModule, instruction: InstructionValue, cause: &str) -> Error {
-    let place = ffi::place_in_source(instruction).unwrap_or_else(|| spir.name().into());
+    let place = crate::ffi::place_in_source(instruction).unwrap_or_else(|| spir.name().into());
     Error::Unsupported(format!("{place}: {cause}"))
 }
 

@@ -17,6 +17,8 @@ pub enum Operation {
     Builtin(&'static Overload),
     /// The operator `/` on floating-point numbers.
     Divide(Numeric),
+    /// `a * b + c`, which may be fused or not.
+    Contraction(Numeric),
 }
 
 /// One call.
@@ -38,8 +40,8 @@ pub struct Assessment {
     pub right: Option<u64>,
     /// The error, if it has a meaning in ULPs.
     pub ulps: Option<f64>,
-    /// What the specification allows, in words.
-    pub bound: String,
+    /// What the specification allows. For an integer, correct rounding means the exact result.
+    pub bound: Bound,
     /// How the lane breaks that, if it does.
     pub breach: Option<String>,
 }
@@ -48,12 +50,18 @@ impl Assessment {
     /// Of `bits` that must be exact. `missed` has the right ones if they are not.
     pub(super) fn exact(scalar: Scalar, bits: u64, missed: Option<u64>) -> Self {
         let breach = missed.map(|_| "the result must be exact".into());
-        Self { scalar, right: missed.or(Some(bits)), ulps: None, bound: "exact".into(), breach }
+        Self {
+            scalar,
+            right: missed.or(Some(bits)),
+            ulps: None,
+            bound: Bound::CorrectlyRounded,
+            breach,
+        }
     }
 
     /// Of a result that the specification leaves open.
     pub(super) fn open(scalar: Scalar) -> Self {
-        Self { scalar, right: None, ulps: None, bound: Bound::Undefined.to_string(), breach: None }
+        Self { scalar, right: None, ulps: None, bound: Bound::Undefined, breach: None }
     }
 
     fn expecting(expected: Expected, scalar: Scalar, bits: u64) -> Self {
@@ -70,6 +78,18 @@ impl Call<'_> {
     pub fn assess(&self, results: &[u64], claims: &Claims) -> Option<Vec<Assessment>> {
         let overload = match self.operation {
             Operation::Builtin(overload) => overload,
+            Operation::Contraction(ty) => {
+                let accuracy = Accuracy {
+                    specified: Limit::Fixed(Bound::Undefined),
+                    ..division(ty.scalar, claims)
+                };
+                return Some(self.as_math(
+                    &Function::named("fma", ty.scalar)?,
+                    accuracy,
+                    ty.width,
+                    results,
+                ));
+            }
             Operation::Divide(ty) => {
                 let (function, accuracy) =
                     (Function::divide(ty.scalar)?, division(ty.scalar, claims));

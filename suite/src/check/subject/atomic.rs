@@ -8,6 +8,7 @@ use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed, describe_arguments};
 use super::{Round, Subject};
+use crate::check::Claims;
 use crate::inputs::Inputs;
 use crate::values::{pack, quieted};
 
@@ -21,18 +22,24 @@ pub(super) struct Atomic {
     operation: &'static str,
     scalar: Scalar,
     seed: u64,
+    claims: Claims,
 }
 
 impl Atomic {
-    pub(super) fn new(overload: &'static Overload, seed: u64) -> Option<Self> {
+    pub(super) fn new(overload: &'static Overload, seed: u64, claims: &Claims) -> Option<Self> {
         let operation = overload
             .name
             .split_once('_')?
             .1
             .trim_start_matches("fetch_")
             .trim_end_matches("_explicit");
-        let atomic =
-            Self { overload, operation, scalar: overload.parameters[0].element()?.scalar, seed };
+        let atomic = Self {
+            overload,
+            operation,
+            scalar: overload.parameters[0].element()?.scalar,
+            seed,
+            claims: claims.clone(),
+        };
         atomic.outputs([0; 3]).map(|_| atomic)
     }
 
@@ -58,6 +65,27 @@ impl Atomic {
             operation => [combine(operation, scalar, object, x)?, object],
         };
         Some([new, result, expected])
+    }
+
+    /// The same as it is held to them. Another library may give either of two zeros as the lesser, and may flush.
+    fn expected(&self, inputs @ [object, x, _]: [u64; 3]) -> Option<[Expected; 3]> {
+        let (scalar, outputs) = (self.scalar, self.outputs(inputs)?);
+        let mut expected = outputs.map(|bits| Expected::computed(scalar, Answer::Bits(bits)));
+        if scalar.is_float()
+            && !self.claims.own
+            && ["min", "max", "add", "sub"].contains(&self.operation)
+        {
+            let are_zeros =
+                (object | x) & !Format::of(scalar).sign() == 0 && self.operation.starts_with('m');
+            if are_zeros
+                || [object, x, outputs[0]]
+                    .iter()
+                    .any(|&bits| self.claims.flushed(scalar, bits) != bits)
+            {
+                expected[0] = Expected::Any;
+            }
+        }
+        Some(expected)
     }
 }
 
@@ -139,8 +167,8 @@ impl Subject for Atomic {
         let either =
             |(&object, &other): (&u64, &u64)| if inputs.below(2) == 0 { object } else { other };
         columns[2] = columns[0].iter().zip(&columns[2]).map(either).collect();
-        let outputs =
-            (0..ITEMS).filter_map(|item| self.outputs([0, 1, 2].map(|index| columns[index][item])));
+        let outputs = (0..ITEMS)
+            .filter_map(|item| self.expected([0, 1, 2].map(|index| columns[index][item])));
         let buffers = columns.iter().map(|column| Argument::input(pack(scalar.into(), column)));
         Box::new(Fixed {
             range: NdRange { local: Some([GROUP_SIZE, 1, 1]), ..NdRange::linear(ITEMS as u64) },
@@ -150,10 +178,7 @@ impl Subject for Atomic {
                 .collect(),
             ty: scalar.into(),
             copies: false,
-            expected: outputs
-                .flatten()
-                .map(|bits| Expected::computed(scalar, Answer::Bits(bits)))
-                .collect(),
+            expected: outputs.flatten().collect(),
             describe: Box::new(move |index| {
                 let arguments = describe_arguments(&[scalar.into(); 3], &columns, index / 3);
                 format!("object, operand and expected value {arguments}, in {}", OUTPUTS[index % 3])

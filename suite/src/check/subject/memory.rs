@@ -140,6 +140,12 @@ impl Subject for Memory {
                 .iter()
                 .enumerate()
                 .for_each(|(lane, &bits)| expected[place(lane)] = converted(bits));
+            // Another library's `vstorea_half3` may store a whole half4.
+            if self.lead == 0 && self.trail > 0 {
+                expected
+                    .chunks_mut(window)
+                    .for_each(|window| window[first + lanes] = Expected::Any);
+            }
             (
                 vec![buffer(&memory), Argument::input(pack(value, &moved))],
                 self.stored.into(),

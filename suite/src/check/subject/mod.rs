@@ -164,7 +164,7 @@ pub(super) fn of(
         Family::Integer | Family::Relational | Family::Shuffle => {
             Box::new(exact::Exact::new(overload, check, claims)?)
         }
-        Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed)?),
+        Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed, claims)?),
         Family::WorkGroup | Family::SubGroup if overload.result != Type::Void => {
             Box::new(collective::Collective::new(overload, check.seed)?)
         }

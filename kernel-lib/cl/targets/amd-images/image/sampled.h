@@ -14,8 +14,7 @@
 
 // It has no mip levels with coordinates in pixels, and might not see the kernel's own writes.
 INTERNAL bool can_filter(descriptor image, enum color color, ulong sampler, levels wanted) {
-  return color == COLOR_float &&
-         (sampler & (CLK_FILTER_LINEAR | MAY_CHANGE)) == CLK_FILTER_LINEAR &&
+  return color == COLOR_float && sampler & CLK_FILTER_LINEAR && may_use_hardware(sampler) &&
          (wanted.by == BY_NOTHING || sampler & CLK_NORMALIZED_COORDS_TRUE) && is_native(image) &&
          color_of(channel_type(image)) == COLOR_float;
 }

@@ -1,7 +1,7 @@
 //! Judges one call of an image builtin.
 
-use clforge_catalog::Overload;
 use clforge_catalog::image::Sampler;
+use clforge_catalog::{Bound, Overload};
 use clforge_oracle::image::{Image, encode, may_store};
 
 use super::answer::{self, Answer};
@@ -33,11 +33,12 @@ pub(in crate::check::subject) fn assess(
         let mut preferred = pixel.clone();
         encode(format, color, &mut preferred);
         let is_allowed = may_store(format, color, &preferred, &pixel);
+        let step = if kind.is_float() { 0.6 } else { 0.0 };
         let word = |(right, &got)| Assessment {
             scalar: storage,
             right: Some(right),
             ulps: None,
-            bound: format!("the conversion rules of {format}"),
+            bound: if storage.is_float() { Bound::Ulp(1.0) } else { Bound::Absolute(step) },
             breach: (!is_allowed && got != right)
                 .then(|| "the pixel is not what the write must leave".into()),
         };
@@ -60,9 +61,9 @@ pub(in crate::check::subject) fn assess(
             right: Some(answer.right(scalar)),
             ulps: scalar.is_float().then(|| answer.ulps(scalar, bits)),
             bound: if tolerance == 0.0 {
-                "exact".into()
+                Bound::CorrectlyRounded
             } else {
-                format!("{tolerance:.3e} absolute")
+                Bound::Absolute(tolerance)
             },
             breach: answer.breach(scalar, bits, tolerance),
         },

@@ -57,7 +57,7 @@ pub(in crate::check::subject) fn assess(
             scalar,
             right: Some(reference.rounded),
             ulps: Some(reference.error(bits).min(f64::MAX)),
-            bound: bound.to_string(),
+            bound,
             breach: miss.map(|miss| miss.problem),
         }
     };

@@ -1,0 +1,149 @@
+//! `clforge diff`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use clforge_catalog::Target;
+use clforge_harness::diff::{Bare, Diff, Findings, Tolerance, Verdict};
+use clforge_harness::report::Folder;
+use clforge_harness::{Device, Platform, command_line};
+
+use crate::output::{Output, progress};
+use crate::{Ending, options};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A case file, or with --arg any kernel file
+    file: PathBuf,
+    /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
+    /// with its own builtins. Each is compared with the first [default: this processor, the main targets that run
+    /// here, and each platform]
+    #[arg(long = "device", value_name = "D", value_parser = options::device)]
+    devices: Vec<String>,
+    /// The next argument: numbers with commas, out:N, zeros:N, random:N[:LOW:HIGH], FILE.npy, local:N, FILE.png,
+    /// out:WxH[:ORDER:TYPE], random:WxH[:ORDER:TYPE], or sampler:[normalized,]MODE,FILTER
+    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true, help_heading = BARE)]
+    arguments: Vec<String>,
+    /// The kernel, if the file has several
+    #[arg(long, value_name = "NAME", help_heading = BARE)]
+    kernel: Option<String>,
+    /// The work-items [default: one for each element or pixel of the first output]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',', help_heading = BARE)]
+    global: Vec<u64>,
+    /// The size of a work-group [default: the kernel's own, or up to 64]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',', help_heading = BARE)]
+    local: Vec<u64>,
+    /// The seed of the random arguments
+    #[arg(long, default_value_t = 1, help_heading = BARE)]
+    seed: u64,
+    /// Accept values that are at most this far apart
+    #[arg(long, value_name = "X", value_parser = amount, help_heading = TOLERANCES)]
+    abs: Option<f64>,
+    /// Accept values that are at most this share of the larger apart
+    #[arg(long, value_name = "X", value_parser = amount, help_heading = TOLERANCES)]
+    rel: Option<f64>,
+    /// Accept floating-point values that are at most so many steps apart
+    #[arg(long, value_name = "N", help_heading = TOLERANCES)]
+    ulp: Option<u64>,
+    #[command(flatten, next_help_heading = "Options")]
+    reproducible: options::Reproducible,
+    /// Follow every value that differs, and not just the largest differences of a large launch
+    #[arg(long)]
+    follow_all: bool,
+    /// Write the small case files here [default: the report's folder, or the current one]
+    #[arg(long, value_name = "DIR")]
+    cases: Option<PathBuf>,
+    /// Also write diff.json, junit.xml and index.html to DIR
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    library: options::Library,
+    #[command(flatten)]
+    time_limit: options::TimeLimit,
+    /// OpenCL build options, such as -cl-mad-enable or -DN=4
+    #[arg(last = true, value_name = "BUILD_OPTIONS")]
+    build_options: Vec<String>,
+}
+
+const BARE: &str = "For a kernel with no case";
+const TOLERANCES: &str = "Tolerances, of which any one will do";
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
+        .ok_or("expected a finite number from 0 up")
+}
+
+fn default_devices(with_platforms: bool) -> Result<Vec<Device>> {
+    let mut devices = vec![Device::host()?];
+    devices.extend(Target::main().into_iter().filter_map(|target| Device::open(target).ok()));
+    for platform in with_platforms.then(Platform::all).into_iter().flatten() {
+        devices.push(Device::named(&format!(
+            "{}{}",
+            Device::PLATFORMS_OWN,
+            platform.description.name
+        ))?);
+    }
+    Ok(options::distinct(&devices))
+}
+
+pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
+    let Arguments { kernel, global, local, seed, .. } = arguments;
+    let is_bare = !(arguments.arguments.is_empty()
+        && kernel.is_none()
+        && global.is_empty()
+        && local.is_empty());
+    let reproducible = arguments.reproducible.get();
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let folder = arguments
+        .report
+        .as_deref()
+        .map(|path| Folder::prepare(path, Findings::FILE))
+        .transpose()?;
+    let diff = Diff {
+        file: arguments.file,
+        bare: is_bare.then_some(Bare {
+            kernel,
+            arguments: arguments.arguments,
+            global,
+            local,
+            seed,
+        }),
+        build_options: arguments.build_options,
+        devices: if arguments.devices.is_empty() {
+            default_devices(!reproducible)?
+        } else {
+            options::open(&arguments.devices)?
+        },
+        library: arguments.library.choice(),
+        tolerance: Tolerance {
+            absolute: arguments.abs,
+            relative: arguments.rel,
+            ulps: arguments.ulp,
+        },
+        reproducible,
+        follows_all: arguments.follow_all,
+        draws: folder.is_some(),
+        cases: arguments.cases.or(arguments.report).unwrap_or_default(),
+        time_limit: arguments.time_limit.get(),
+        replay: command_line(&Vec::from_iter(["clforge".into()].into_iter().chain(words))),
+    };
+    let bar = progress(String::new(), 0).with_style(indicatif::ProgressStyle::default_spinner());
+    let findings = diff.run(|doing| bar.set_message(doing))?;
+    drop(bar);
+    folder.into_iter().try_for_each(|folder| folder.add(&findings))?;
+    show(&findings, output)
+}
+
+pub fn show(findings: &Findings, output: Output) -> Result<Ending> {
+    output.print(findings, || findings.to_string())?;
+    match findings.verdict() {
+        Verdict::NotCompared => {
+            bail!("too few of the devices ran {} for a comparison", findings.file)
+        }
+        Verdict::Unexplained | Verdict::NotAllowed => Ok(Ending::Failed),
+        _ => Ok(Ending::Passed),
+    }
+}
