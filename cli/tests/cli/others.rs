@@ -99,9 +99,12 @@ fn a_library_may_leave_fma_and_rounding_to_the_c_library() {
     let source = "#define BOTH(T) BUILTIN T _cl_fma(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); } \\
           BUILTIN T _cl_floor(T x) { return __builtin_elementwise_floor(x); } \\
           BUILTIN T _cl_rint(T x) { return __builtin_elementwise_roundeven(x); }
-        BOTH(float4) BOTH(double)";
+        BOTH(float4) BOTH(double)
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        BUILTIN half2 _cl_fmax(half2 a, half2 b) { return __builtin_elementwise_maxnum(a, b); }
+        BUILTIN half _cl_fmin(half a, half b) { return __builtin_elementwise_minnum(a, b); }";
     library(X86, source)
         .run("clforge check --library lib.bc --samples 2000")
         .exits(0)
-        .prints(&["12 passed"]);
+        .prints(&["16 passed"]);
 }

@@ -11,23 +11,23 @@ use crate::Error;
 /// The intrinsics of LLVM's that `support/libm.cl` has under C's names.
 const FROM_LIBM: [&str; 7] = ["fma", "floor", "ceil", "trunc", "rint", "nearbyint", "roundeven"];
 
+/// Those that it needs for `llvm.maxnum` and `llvm.minnum` of halves.
+const FOR_HALVES: [&str; 2] = ["fmax", "fmin"];
+
 /// Whether the code generator will call one of those.
 pub(crate) fn needs_libm(module: &Module, isa: &Target) -> bool {
-    let is_one = |symbol: String| {
-        symbol
-            .strip_prefix("llvm.")
-            .and_then(|rest| rest.split('.').next())
-            .is_some_and(|stem| FROM_LIBM.contains(&stem))
+    let is_one = |symbol: String| match symbol.split('.').collect::<Vec<_>>()[..] {
+        ["llvm", "maxnum" | "minnum", ty] => ty.ends_with("f16"),
+        ["llvm", stem, ..] => FROM_LIBM.contains(&stem) && !isa.has(Extension::Avx2),
+        _ => false,
     };
-    isa.arch == Arch::X86
-        && !isa.has(Extension::Avx2)
-        && module.get_functions().map(name).any(is_one)
+    isa.arch == Arch::X86 && module.get_functions().map(name).any(is_one)
 }
 
 /// Whether LLVM's code generators may call this function of the library, with no call in the IR.
 pub(crate) fn is_code_generator_helper(symbol: &str) -> bool {
     ["__extendhfsf2", "__truncsfhf2", "__truncdfhf2"].contains(&symbol)
-        || FROM_LIBM.contains(&symbol.strip_suffix('f').unwrap_or(symbol))
+        || FROM_LIBM.iter().chain(&FOR_HALVES).any(|&stem| stem == symbol.strip_suffix('f').unwrap_or(symbol))
 }
 
 /// What a symbol of the program is called after [`set_apart`].

@@ -28,9 +28,9 @@ struct trace_stray {
   trace_word count; // Of all of them.
   trace_word mark;
   trace_word object;
-  trace_word length;  // Of the object.
-  trace_word size;    // Of the access, or 0 for a pixel.
-  trace_word at[3];   // The offset in bytes or the coordinates, with a sign.
+  trace_word length; // Of the object.
+  trace_word size;   // Of the access, or 0 for a pixel.
+  trace_word at[3];  // The offset in bytes or the coordinates, with a sign.
 };
 
 struct trace_control {

@@ -107,7 +107,8 @@ ulong TRACE(fuses)(control c, ulong size) { return c->fused_sizes & size; }
 
 // `words` has a call's operands and then its results, which give way to an answer if there is one.
 void TRACE(call)(control c, ulong mark, ulong address, ulong operands, ulong results) {
-  private ulong *words = (private ulong *)address;
+private
+  ulong *words = (private ulong *)address;
   ulong key = (mark >> TRACE_ITEM_BITS) + 1;
   // Each step is a bijection that spreads every bit over the others.
   for (ulong n = 0; n <= operands; n++) {

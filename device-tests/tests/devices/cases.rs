@@ -12,6 +12,8 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::has_turn;
 
+const LEVELS: &str = "image_levels_and_samples.cl";
+
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> =
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -99,10 +101,7 @@ pub fn trials() -> Vec<Trial> {
                     Target::all()
                         .iter()
                         .filter(|target| !matches!(target.arch, Arch::SpirV | Arch::Vulkan))
-                        // Its hardware applies a sampler's limits to a read that names no level.
-                        .filter(|target| {
-                            target.arch != Arch::GenIsa || name != "image_levels_and_samples.cl"
-                        })
+                        .filter(|target| target.arch != Arch::GenIsa || name != LEVELS)
                         .filter(|target| has_turn(target, &name))
                         .filter(|target| target.is_main || Device::open(target).is_ok())
                         .collect(),
@@ -113,5 +112,14 @@ pub fn trials() -> Vec<Trial> {
             })
         })
     };
-    all().into_iter().map(trial).collect()
+    all().into_iter().map(trial).chain([Trial::test("case::levels_on_genisa", levels_on_genisa)]).collect()
+}
+
+/// Its hardware applies a sampler's limits to a read that names no level.
+fn levels_on_genisa() -> Result<(), Failed> {
+    let files: Vec<_> = all().into_iter().filter(|file| file.ends_with(LEVELS)).collect();
+    let results = run_on(vec![Target::named("genisa")?], &files, Inlining::On, Strictness::Strict)?;
+    let statuses: Vec<_> = results[0].subtests.iter().map(|subtest| subtest.status).collect();
+    assert_eq!(statuses, [Status::Pass, Status::Fail, Status::Pass]);
+    Ok(())
 }

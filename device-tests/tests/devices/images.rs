@@ -6,6 +6,7 @@ use std::path::Path;
 use clforge_catalog::image::{Addressing, Filter, PixelFormat, Sampler};
 use clforge_catalog::{Arch, Scalar, Target, Width};
 use clforge_compiler::Inlining;
+use clforge_harness::Device;
 use clforge_harness::case::Strictness;
 use clforge_harness::check::{Check, Verdict};
 use libtest_mimic::{Failed, Trial};
@@ -34,17 +35,20 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
         "write_image*(write_only image2d_t, int2, *)",
         "clforge_read_cube_arrayf(*float4, float)",
     ];
-    let report = passing(&Check {
+    let check = Check {
         patterns: patterns.map(String::from).to_vec(),
         targets: vec![Target::named("x86-256")?, target],
         inlining: vec![Inlining::On],
         ..Check::default()
-    })?;
+    };
+    let report = passing(&check)?;
     assert!(report.outcomes.len() >= 2 * 21);
     let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
-    // A platform is given no mip levels, and genisa lacks the cube map's builtin.
+    let device = Device::open(target)?;
+    let probes = check.programs()?.concat();
+    let claimed = probes.iter().filter(|probe| device.lacks(probe.overload).is_none());
+    assert_eq!(ran.len(), probes.len() + claimed.count());
     let is_anothers = matches!(target.arch, Arch::SpirV | Arch::GenIsa);
-    assert!(ran.len() >= if is_anothers { 21 + 12 } else { 2 * 21 });
     for outcome in ran {
         assert_eq!(outcome.accuracy, Verdict::Pass, "{}", outcome.builtin);
         // These two leave every image to another's hardware, which has its own bits.

@@ -53,10 +53,13 @@ EXPORT int _cl_sub_group_non_uniform_all(int x) { return lanes_where(x == 0, SOM
 EXPORT int _cl_sub_group_non_uniform_any(int x) { return lanes_where(x != 0, SOME_LANES) != 0; }
 EXPORT int _cl_sub_group_elect(void) { return (arriving(SOME_LANES) & lanes_of(EXCLUSIVE)) == 0; }
 
-// The first word of a ballot has all the lanes. Bits past the sub-group's size are ignored.
-INTERNAL uint votes(uint4 ballot) { return ballot.x & lanes_below(sub_group_size()); }
+// The first word of a ballot has all the lanes. Those of the largest sub-group count, also in a
+// smaller one.
+INTERNAL uint votes(uint4 ballot) { return ballot.x & lanes_below(max_sub_group_size()); }
 
-INTERNAL uint4 as_ballot(uint lanes) { return (uint4)(votes((uint4)lanes), 0, 0, 0); }
+INTERNAL uint4 as_ballot(uint lanes) {
+  return (uint4)(lanes & lanes_below(sub_group_size()), 0, 0, 0);
+}
 
 EXPORT uint4 _cl_sub_group_ballot(int x) { return as_ballot(lanes_where(x != 0, SOME_LANES)); }
 EXPORT int _cl_sub_group_inverse_ballot(uint4 ballot) { return (int)(ballot.x >> own_lane() & 1); }

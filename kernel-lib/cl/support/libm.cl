@@ -1,5 +1,5 @@
-// What LLVM calls for its own intrinsics on x86 without AVX2. Only another library or a program's
-// own IR has those there. WIDTH is 1.
+// What LLVM calls for its own intrinsics on x86 without AVX2, or for those of halves. Only another
+// library or a program's own IR has those there. WIDTH is 1.
 #include "base/real.h"
 
 // The library's own fma would take the symbol of C's.
@@ -16,6 +16,11 @@
 
 real c_fma(real a, real b, real c) NAMED(fma);
 real c_fma(real a, real b, real c) { return own_fma(a, b, c); }
+
+real c_fmax(real a, real b) NAMED(fmax);
+real c_fmax(real a, real b) { return b > a || __builtin_isnan(a) ? b : a; }
+real c_fmin(real a, real b) NAMED(fmin);
+real c_fmin(real a, real b) { return b < a || __builtin_isnan(a) ? b : a; }
 
 #define STAMP(name, mode) \
   real c_##name(real x) NAMED(name); \

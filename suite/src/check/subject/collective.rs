@@ -10,6 +10,7 @@ use clforge_runtime::{Argument, NdRange};
 use super::expected::{Expected, Fixed, describe_arguments};
 use super::work_item::in_whole_groups;
 use super::{Round, Subject};
+use crate::check::Claims;
 use crate::inputs::Inputs;
 use crate::values::pack;
 
@@ -26,21 +27,37 @@ const SHAPES: [Shape; 4] = [
 const NON_UNIFORM: [&str; 6] =
     ["non_uniform", "ballot", "clustered_reduce", "elect", "first", "shuffle"];
 
+/// The ends of the names of those that give a truth value, but for the logical operations.
+const PREDICATES: [&str; 6] = ["all", "any", "equal", "elect", "inverse_ballot", "bit_extract"];
+
 pub(super) struct Collective {
     overload: &'static Overload,
     parameters: Vec<Numeric>,
     result: Numeric,
     seed: u64,
+    is_own: bool,
 }
 
 impl Collective {
-    pub(super) fn new(overload: &'static Overload, seed: u64) -> Option<Self> {
+    pub(super) fn new(overload: &'static Overload, seed: u64, claims: &Claims) -> Option<Self> {
         let parameters =
             overload.parameters.iter().map(|ty| ty.numeric()).collect::<Option<Vec<_>>>()?;
         let calls = [Some(parameters.iter().map(|ty| vec![1; ty.width.lanes()]).collect())];
         Group { size: [1; 3], enqueued: 1, sub_group_size: 1, calls: &calls }
             .answer(overload, 0, 0)?;
-        Some(Self { overload, parameters, result: overload.result.numeric()?, seed })
+        Some(Self { overload, parameters, result: overload.result.numeric()?, seed, is_own: claims.own })
+    }
+
+    /// Only clforge promises 1 for true, and 0 for the dimensions that a broadcast does not name.
+    fn expected(&self, answer: Answer, dimensions: usize) -> Expected {
+        let name = &self.overload.name;
+        let is_predicate = name.contains("logical") || PREDICATES.iter().any(|end| name.ends_with(end));
+        match answer {
+            _ if self.is_own => Expected::computed(self.result.scalar, answer),
+            _ if name == "work_group_broadcast" && self.parameters.len() <= dimensions => Expected::Any,
+            Answer::Bits(1) if is_predicate => Expected::NonZero,
+            _ => Expected::computed(self.result.scalar, answer),
+        }
     }
 
     /// The lanes of the first argument of a group's work-items.
@@ -186,9 +203,8 @@ impl Collective {
                     column[item * argument.len()..][..argument.len()].copy_from_slice(argument);
                 }
                 for lane in 0..lanes {
-                    expected[item * lanes + lane] = Expected::computed(
-                        self.result.scalar,
-                        group.answer(self.overload, id, lane).unwrap_or(Answer::Undefined),
+                    expected[item * lanes + lane] = self.expected(
+                        group.answer(self.overload, id, lane).unwrap_or(Answer::Undefined), dimensions,
                     );
                 }
             }

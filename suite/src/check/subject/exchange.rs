@@ -6,6 +6,7 @@ use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed};
 use super::{Round, Subject};
+use crate::check::Claims;
 use crate::inputs::Inputs;
 use crate::values::{pack, quieted};
 
@@ -20,16 +21,18 @@ pub(super) struct Exchange {
     /// A 3-vector is copied as a 4-vector.
     ty: Numeric,
     seed: u64,
+    is_own: bool,
 }
 
 impl Exchange {
-    pub(super) fn new(overload: &'static Overload, seed: u64) -> Self {
+    pub(super) fn new(overload: &'static Overload, seed: u64, claims: &Claims) -> Self {
         let pointer = overload.parameters.iter().find(|ty| matches!(ty, Type::Pointer(_)));
         let ty = pointer.and_then(|ty| ty.element()).unwrap_or(Scalar::UInt.into());
         Self {
             overload,
             ty: if ty.width == Width::Three { ty.scalar.by(Width::Four) } else { ty },
             seed,
+            is_own: claims.own,
         }
     }
 
@@ -74,13 +77,20 @@ impl Subject for Exchange {
             name if name.starts_with("async") => {
                 format!("{} out[i] = t[{other}];", copy("t", "in"))
             }
-            // The last work-item's store must be seen after the wait too.
+            "wait_group_events" if !self.is_own => format!(
+                "event_t e = async_work_group_copy(t, in, {GROUP_SIZE}, 0); {builtin}(1, &e); out[i] = t[{other}];"
+            ),
+            // clforge's is also a barrier.
             "wait_group_events" => format!(
                 "event_t e = async_work_group_copy(t, in, 0, 0); t[i] = in[i]; {builtin}(1, &e); out[i] = t[{other}];"
             ),
             "prefetch" => {
                 format!("{builtin}(({})in, {GROUP_SIZE}); out[i] = in[i];", parameters[0])
             }
+            // The specification asks only for a valid value.
+            "get_fence" if !self.is_own => format!(
+                "out[i] = ({builtin}((void *)out) | {builtin}((void *)t)) & ~(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE) ? ~in[i] : in[i];"
+            ),
             "get_fence" => {
                 let has =
                     |pointer: &str, flag: &str| format!("({builtin}((void *){pointer}) & {flag})");

@@ -16,6 +16,8 @@ pub(super) enum Expected {
     Bits(u64),
     /// The exact result, or what a flush of a subnormal number makes of it.
     Either(u64, u64),
+    /// Any number that stands for true.
+    NonZero,
     /// The specification leaves it open.
     Any,
 }
@@ -41,6 +43,7 @@ impl Expected {
         match self {
             Self::Bits(right) if bits != right => Some(right),
             Self::Either(right, other) if bits != right && bits != other => Some(right),
+            Self::NonZero if bits == 0 => Some(1),
             _ => None,
         }
     }

@@ -77,9 +77,10 @@ impl Subject for Memory {
             format!("global {value} *values, {memory}")
         };
 
-        let copy = |to: &str, from: &str| {
-            format!("for (int j = 0; j < {window}; j++) {to}[j] = {from}[j];")
-        };
+        // Another library may count on the type of the memory, and only bytes may stand for any type.
+        let (unit, count) = if self.claims.own { (raw, window) } else { (Scalar::UChar, window * raw.size()) };
+        let [near, far] = [(space.name(), "p"), (buffer_space, "window")].map(|(space, name)| format!("(({space} {unit} *){name})[j]"));
+        let copy = |to: &str, from: &str| format!("for (int j = 0; j < {count}; j++) {to} = {from};");
         let (set_up, copied) = match space {
             Space::Private => (format!("{raw} p[{window}] __attribute__((aligned(32)));"), true),
             Space::Local => (
@@ -100,8 +101,8 @@ impl Subject for Memory {
                {buffer_space} {raw} *window = memory + i * {window};
                {set_up} {} {call} {}
              }}",
-            if copied { copy("p", "window") } else { String::new() },
-            if copied && store { copy("window", "p") } else { String::new() },
+            if copied { copy(&near, &far) } else { String::new() },
+            if copied && store { copy(&far, &near) } else { String::new() },
         )
     }
 

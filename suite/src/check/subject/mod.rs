@@ -166,10 +166,10 @@ pub(super) fn of(
         }
         Family::Atomic => Box::new(atomic::Atomic::new(overload, check.seed, claims)?),
         Family::WorkGroup | Family::SubGroup if overload.result != Type::Void => {
-            Box::new(collective::Collective::new(overload, check.seed)?)
+            Box::new(collective::Collective::new(overload, check.seed, claims)?)
         }
         Family::WorkGroup | Family::SubGroup | Family::Synchronization | Family::AsyncCopy => {
-            Box::new(exchange::Exchange::new(overload, check.seed))
+            Box::new(exchange::Exchange::new(overload, check.seed, claims))
         }
     })
 }

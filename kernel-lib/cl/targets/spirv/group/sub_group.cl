@@ -54,6 +54,7 @@ EXPORT int _cl_sub_group_elect(void) { return __clg_lane() == first_active_lane(
 
 // What is done with a ballot is plain arithmetic, as a consumer may have the ballot and not these.
 INTERNAL uint4 present(uint4 ballot) { return ballot & lanes_below(__clg_sub_group_size()); }
+INTERNAL uint4 votes(uint4 ballot) { return ballot & lanes_below(__clg_max_sub_group_size()); }
 
 INTERNAL uint count(uint4 ballot) {
   return __builtin_reduce_add(__builtin_elementwise_popcount(ballot));
@@ -66,15 +67,15 @@ EXPORT int _cl_sub_group_ballot_bit_extract(uint4 ballot, uint lane) {
 EXPORT int _cl_sub_group_inverse_ballot(uint4 ballot) {
   return _cl_sub_group_ballot_bit_extract(ballot, __clg_lane());
 }
-EXPORT uint _cl_sub_group_ballot_bit_count(uint4 ballot) { return count(present(ballot)); }
+EXPORT uint _cl_sub_group_ballot_bit_count(uint4 ballot) { return count(votes(ballot)); }
 EXPORT uint _cl_sub_group_ballot_inclusive_scan(uint4 ballot) {
   return count(ballot & lanes_below(__clg_lane() + 1));
 }
 EXPORT uint _cl_sub_group_ballot_exclusive_scan(uint4 ballot) {
   return count(ballot & lanes_below(__clg_lane()));
 }
-EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(present(ballot)); }
-EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) { return highest_lane(present(ballot)); }
+EXPORT uint _cl_sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(votes(ballot)); }
+EXPORT uint _cl_sub_group_ballot_find_msb(uint4 ballot) { return highest_lane(votes(ballot)); }
 
 EXPORT uint4 _cl_get_sub_group_lt_mask(void) { return lanes_below(__clg_lane()); }
 EXPORT uint4 _cl_get_sub_group_le_mask(void) { return lanes_below(__clg_lane() + 1); }

@@ -298,7 +298,8 @@ impl<'a> Judge<'a> {
     /// Whether the result is a zero in place of one that may be subnormal.
     fn is_flushed(&self, bound: Bound, reference: &Reference, bits: u64) -> bool {
         let size = reference.value().abs() - ulps(bound).unwrap_or(0.0) * reference.unit();
-        self.format.value(bits) == 0.0 && !reference.prescribed && size < self.smallest_normal()
+        let must_be_zero = reference.prescribed && reference.value() == 0.0;
+        self.format.value(bits) == 0.0 && !must_be_zero && size < self.smallest_normal()
     }
 
     /// The arguments in each way that some of the subnormal ones can be zeros, of either sign.
