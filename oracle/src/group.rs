@@ -83,7 +83,10 @@ impl Group<'_> {
             "ballot_inclusive_scan" => Some(count(me + 1)),
             "ballot_exclusive_scan" => Some(count(me)),
             "ballot_find_lsb" => (0..team.len()).find(|&id| has_bit(id)).map(|id| id as u64),
-            "ballot_find_msb" => (0..largest).rfind(|&id| has_bit(id)).filter(|_| count(team.len()) > 0).map(|id| id as u64),
+            "ballot_find_msb" => (0..largest)
+                .rfind(|&id| has_bit(id))
+                .filter(|_| count(team.len()) > 0)
+                .map(|id| id as u64),
 
             "broadcast" if is_whole => {
                 let inside = (0..3).all(|d| (argument(d + 1) as u64) < self.size[d]);

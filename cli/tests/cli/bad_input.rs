@@ -111,8 +111,11 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
         .refuses(&["cannot find qemu-user"]);
     let check = "CLFORGE_QEMU=/nowhere CLFORGE_QEMU_RISCV=/nowhere clforge check get_work_dim";
     let report = folder.run(&format!("{check} --json")).exits(0).json();
-    let (skipped, ran): (Vec<_>, Vec<_>) =
-        report["devices"].as_array().unwrap().iter().partition(|each| each["evidence"] == "skipped");
+    let (skipped, ran): (Vec<_>, Vec<_>) = report["devices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .partition(|each| each["evidence"] == "skipped");
     folder.run(check).exits(0).prints(&[
         "skipped aarch64: cannot find qemu-user",
         "skipped riscv64: cannot find",

@@ -70,6 +70,20 @@ impl Folder {
         self
     }
 
+    /// Makes `small.bc` of `examples/small_library.cl`, with one text in place of another.
+    pub fn example_library(&self, from: &str, to: &str) -> &Self {
+        let source = fs::read_to_string(repository().join("examples/small_library.cl")).unwrap();
+        assert!(source.contains(from));
+        self.write("small.cl", source.replace(from, to))
+            .run("clang-22 --target=x86_64-linux-gnu -O2 -emit-llvm -c small.cl")
+            .exits(0);
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     /// Runs shell commands, up to the first that fails.
     pub fn run(&self, script: &str) -> Ran {
         let path = format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap());

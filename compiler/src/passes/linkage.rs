@@ -27,7 +27,10 @@ pub(crate) fn needs_libm(module: &Module, isa: &Target) -> bool {
 /// Whether LLVM's code generators may call this function of the library, with no call in the IR.
 pub(crate) fn is_code_generator_helper(symbol: &str) -> bool {
     ["__extendhfsf2", "__truncsfhf2", "__truncdfhf2"].contains(&symbol)
-        || FROM_LIBM.iter().chain(&FOR_HALVES).any(|&stem| stem == symbol.strip_suffix('f').unwrap_or(symbol))
+        || FROM_LIBM
+            .iter()
+            .chain(&FOR_HALVES)
+            .any(|&stem| stem == symbol.strip_suffix('f').unwrap_or(symbol))
 }
 
 /// What a symbol of the program is called after [`set_apart`].

@@ -112,7 +112,11 @@ pub fn trials() -> Vec<Trial> {
             })
         })
     };
-    all().into_iter().map(trial).chain([Trial::test("case::levels_on_genisa", levels_on_genisa)]).collect()
+    all()
+        .into_iter()
+        .map(trial)
+        .chain([Trial::test("case::levels_on_genisa", levels_on_genisa)])
+        .collect()
 }
 
 /// Its hardware applies a sampler's limits to a read that names no level.

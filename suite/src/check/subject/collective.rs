@@ -45,16 +45,25 @@ impl Collective {
         let calls = [Some(parameters.iter().map(|ty| vec![1; ty.width.lanes()]).collect())];
         Group { size: [1; 3], enqueued: 1, sub_group_size: 1, calls: &calls }
             .answer(overload, 0, 0)?;
-        Some(Self { overload, parameters, result: overload.result.numeric()?, seed, is_own: claims.own })
+        Some(Self {
+            overload,
+            parameters,
+            result: overload.result.numeric()?,
+            seed,
+            is_own: claims.own,
+        })
     }
 
     /// Only clforge promises 1 for true, and 0 for the dimensions that a broadcast does not name.
     fn expected(&self, answer: Answer, dimensions: usize) -> Expected {
         let name = &self.overload.name;
-        let is_predicate = name.contains("logical") || PREDICATES.iter().any(|end| name.ends_with(end));
+        let is_predicate =
+            name.contains("logical") || PREDICATES.iter().any(|end| name.ends_with(end));
         match answer {
             _ if self.is_own => Expected::computed(self.result.scalar, answer),
-            _ if name == "work_group_broadcast" && self.parameters.len() <= dimensions => Expected::Any,
+            _ if name == "work_group_broadcast" && self.parameters.len() <= dimensions => {
+                Expected::Any
+            }
             Answer::Bits(1) if is_predicate => Expected::NonZero,
             _ => Expected::computed(self.result.scalar, answer),
         }
@@ -204,7 +213,8 @@ impl Collective {
                 }
                 for lane in 0..lanes {
                     expected[item * lanes + lane] = self.expected(
-                        group.answer(self.overload, id, lane).unwrap_or(Answer::Undefined), dimensions,
+                        group.answer(self.overload, id, lane).unwrap_or(Answer::Undefined),
+                        dimensions,
                     );
                 }
             }

@@ -78,9 +78,12 @@ impl Subject for Memory {
         };
 
         // Another library may count on the type of the memory, and only bytes may stand for any type.
-        let (unit, count) = if self.claims.own { (raw, window) } else { (Scalar::UChar, window * raw.size()) };
-        let [near, far] = [(space.name(), "p"), (buffer_space, "window")].map(|(space, name)| format!("(({space} {unit} *){name})[j]"));
-        let copy = |to: &str, from: &str| format!("for (int j = 0; j < {count}; j++) {to} = {from};");
+        let (unit, count) =
+            if self.claims.own { (raw, window) } else { (Scalar::UChar, window * raw.size()) };
+        let [near, far] = [(space.name(), "p"), (buffer_space, "window")]
+            .map(|(space, name)| format!("(({space} {unit} *){name})[j]"));
+        let copy =
+            |to: &str, from: &str| format!("for (int j = 0; j < {count}; j++) {to} = {from};");
         let (set_up, copied) = match space {
             Space::Private => (format!("{raw} p[{window}] __attribute__((aligned(32)));"), true),
             Space::Local => (

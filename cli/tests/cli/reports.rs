@@ -1,0 +1,75 @@
+//! JUnit files, and what has become worse from one report to another.
+
+use serde_json::{Value, json};
+
+use crate::support::{CASE, Folder};
+
+const CHECK: &str = "clforge check --library small.bc --inlining on --samples 500";
+
+#[test]
+fn junit_tells_passes_failures_and_known_ones_apart_and_keeps_text_as_text() {
+    let (folder, name) = (Folder::new(), "</testcase><a b=\"&amp;\"> ]]>");
+    let known = json!({ "format": "clforge-known-failures", "version": 1, "failures": [{ "builtin": "fabs", "reason": name }] });
+    folder.example_library("", "").write("known.json", known.to_string());
+    folder.run(&format!("{CHECK} --known-failures known.json --report out")).exits(1);
+    folder.write("k.cl", CASE.replace("doubles", &format!("{name}\u{1}")));
+    folder.run("clforge diff k.cl --device x86-128 --report out").exits(0);
+
+    let text = folder.read("out/junit.xml");
+    let xml = roxmltree::Document::parse(&text).unwrap();
+    let cases = xml.descendants().filter(|node| node.has_tag_name("testcase")).map(|case| {
+        let status = case
+            .children()
+            .find(|node| node.has_tag_name("failure") || node.has_tag_name("skipped"));
+        (
+            case.attribute("name").unwrap(),
+            status.map(|node| (node.tag_name().name(), node.attribute("message").unwrap())),
+        )
+    });
+    let expected = [
+        ("fabs(float)", Some(("skipped", &*format!("a known failure: {name}")))),
+        ("fmax(float, float)", Some(("failure", "the result must be a number"))),
+        ("sqrt(float)", None),
+        (name, None),
+    ];
+    assert_eq!(Vec::from_iter(cases), expected);
+}
+
+fn regressions(folder: &Folder, reports: &str, status: i32) -> Vec<String> {
+    let found = folder.run(&format!("clforge report --json {reports}")).exits(status).json();
+    let line = |each: &Value| ["area", "name"].map(|key| each[key].as_str().unwrap()).join(": ");
+    found["regressions"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn regressions_in_accuracy_bits_and_coverage() {
+    let folder = Folder::new();
+    folder.example_library("", "").run(&format!("{CHECK} --report old")).exits(1);
+    assert!(regressions(&folder, "old old/check.json", 0).is_empty());
+    // It stays within the specification's 3 ULP.
+    let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
+    for (from, to, expected) in [
+        ("__builtin_sqrtf(x)", rough, &["accuracy: sqrt(float)", "bits: sqrt(float)"][..]),
+        ("_cl_sqrt", "other", &["coverage: sqrt(float)"]),
+    ] {
+        folder.example_library(from, to).run(&format!("{CHECK} --report new")).exits(1);
+        assert_eq!(regressions(&folder, "old new", 1), expected);
+    }
+    assert!(regressions(&folder, "new old", 0).is_empty());
+    folder.run("clforge report old bin").refuses(&["bin has no check.json"]);
+}
+
+#[test]
+fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
+    let folder = Folder::new();
+    for (name, ours, peer) in [("old", 1.0, 2.0), ("slower", 1.5, 2.0), ("elsewhere", 2.0, 4.0)] {
+        let [scalar, sleef] = [ours, peer].map(|ns| json!({ "ns": ns, "worst_ulp": 0.5 }));
+        let row = json!({ "builtin": "sin", "type": "float", "scalar": scalar, "sleef": sleef });
+        let bench =
+            json!({ "format": "clforge-bench", "version": 1, "device": "x86-256", "rows": [row] });
+        folder.write(&format!("{name}/bench.json"), bench.to_string());
+    }
+    assert_eq!(regressions(&folder, "old slower", 1), ["speed: sin (float, scalar)"]);
+    assert!(regressions(&folder, "old slower --slower 60", 0).is_empty());
+    assert!(regressions(&folder, "old elsewhere", 0).is_empty());
+}

@@ -1,0 +1,27 @@
+//! Runs the `clforge` program beside other people's software. A test whose software is missing is skipped.
+
+mod guides;
+mod page;
+mod peers;
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "../cli/support.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Completion, Trial};
+
+/// What is missing.
+type Skip = String;
+
+fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -> Trial {
+    Trial::ignorable_test(name, || {
+        Ok(test().map_or_else(Completion::ignored_with, |()| Completion::Completed))
+    })
+}
+
+fn main() -> ExitCode {
+    let trials =
+        [guides::trials(), page::trials(), peers::trials()].into_iter().flatten().collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
