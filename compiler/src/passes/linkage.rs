@@ -1,17 +1,17 @@
 //! Which symbols a module keeps.
 
 use clforge_catalog::{Arch, Extension, Target};
-use clforge_ir::{Machine, Vectorize, name};
+use clforge_ir::{Machine, Vectorize, instructions, name};
+use inkwell::AtomicRMWBinOp;
 use inkwell::module::{Linkage, Module};
-
-use inkwell::values::GlobalValue;
+use inkwell::values::{GlobalValue, InstructionValue};
 
 use crate::Error;
 
 /// The intrinsics of LLVM's that `support/libm.cl` has under C's names.
 const FROM_LIBM: [&str; 7] = ["fma", "floor", "ceil", "trunc", "rint", "nearbyint", "roundeven"];
 
-/// Those that it needs for `llvm.maxnum` and `llvm.minnum` of halves.
+/// Those that it needs for the greater or less of two halves, as an intrinsic or an atomic update.
 const FOR_HALVES: [&str; 2] = ["fmax", "fmin"];
 
 /// Whether the code generator will call one of those.
@@ -21,7 +21,15 @@ pub(crate) fn needs_libm(module: &Module, isa: &Target) -> bool {
         ["llvm", stem, ..] => FROM_LIBM.contains(&stem) && !isa.has(Extension::Avx2),
         _ => false,
     };
-    isa.arch == Arch::X86 && module.get_functions().map(name).any(is_one)
+    let is_half_extreme = |instruction: InstructionValue| {
+        matches!(
+            instruction.get_atomic_rmw_bin_op(),
+            Some(AtomicRMWBinOp::FMax | AtomicRMWBinOp::FMin)
+        ) && instruction.get_type() == module.get_context().f16_type().into()
+    };
+    isa.arch == Arch::X86
+        && (module.get_functions().map(name).any(is_one)
+            || module.get_functions().flat_map(instructions).any(is_half_extreme))
 }
 
 /// Whether LLVM's code generators may call this function of the library, with no call in the IR.
