@@ -146,7 +146,7 @@ const FAULTS: [[&str; 5]; 10] = [
         "linear >= SRGB",
         "linear > SRGB",
         "write_imagef(write_only image1d_t, int, float4)",
-        "must be exact",
+        "not what the writes must leave",
     ],
     [
         "memory.h",

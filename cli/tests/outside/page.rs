@@ -26,7 +26,7 @@ fn evaluate(folder: &Folder, expression: &str) -> Result<Value, Skip> {
     let probe = format!(
         "<script>const all = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
         const texts = (selector) => all(selector).map((each) => each.textContent);
-        const escaped = (letter) => '\\u' + letter.charCodeAt(0).toString(16).padStart(4, 0);
+        const escaped = (letter) => '\\\\u' + letter.charCodeAt(0).toString(16).padStart(4, 0);
         addEventListener('load', () => {{ document.title = JSON.stringify({expression}).replace(/[^ -~]|[<>&]/g, escaped); }});</script>"
     );
     folder.write("alone.html", folder.read("out/index.html") + &probe);
