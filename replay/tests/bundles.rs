@@ -117,7 +117,7 @@ fn a_damaged_bundle_is_refused() -> Result<(), Failed> {
 fn a_platform_runs_the_source() -> Result<Completion, Failed> {
     let Some(prefix) = std::env::var_os("CLFORGE_INTEL") else {
         return Ok(Completion::ignored_with(
-            "CLFORGE_INTEL is not set: `ci/setup bench` installs that runtime",
+            "CLFORGE_INTEL is not set: `ci/setup tests` installs that runtime",
         ));
     };
     let folder = export("clz(ushort3) step(float,float) barrier", "x86-128", |check| check)?;
@@ -133,8 +133,8 @@ fn a_platform_runs_the_source() -> Result<Completion, Failed> {
         .map(|outcome| (outcome.builtin.as_str(), outcome.specification))
         .collect();
     // That runtime has 0 for step(1, NaN).
-    assert_eq!(verdicts, [("step(float, float)", Verdict::Fail), ("clz(ushort3)", Verdict::Pass)]);
-    assert_eq!(report.skipped[0].builtin, "barrier(uint)");
+    assert_eq!(verdicts[0], ("step(float, float)", Verdict::Fail));
+    assert_eq!(verdicts[1..], [("clz(ushort3)", Verdict::Pass), ("barrier(uint)", Verdict::Pass)]);
     Ok(Completion::Completed)
 }
 
