@@ -31,7 +31,8 @@ pub const EXTENSIONS: &[&str] = &[
     "cl_khr_subgroups",
 ];
 
-pub(crate) const FEATURES: &[&str] = &[
+/// The optional features of OpenCL C 3.0 that they may use.
+pub const FEATURES: &[&str] = &[
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",

@@ -15,10 +15,12 @@
 mod error;
 mod features;
 mod ffi;
+mod interface;
 mod library;
 mod passes;
 mod program;
 mod source;
+mod spir;
 mod spirv;
 pub mod trace;
 
@@ -26,11 +28,13 @@ pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
-pub use features::EXTENSIONS;
+pub use features::{EXTENSIONS, FEATURES};
+pub use interface::{Declared, Interface};
 pub use library::{
     Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
-pub use passes::signature::{Declared, Interface};
 pub use program::{Emit, Inlining, Options, compile, compile_for_model};
-pub use source::{Source, Spir, SpirModule};
+pub use source::{Source, Spir, check_build_options};
+pub use spir::SpirModule;
+pub use spirv::has_spirv_translator;

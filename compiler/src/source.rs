@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 
 use clforge_catalog::abi;
 use clforge_toolchain::{self as toolchain, Clang, read_bytes, read_text};
-use inkwell::context::Context;
-use inkwell::module::Module;
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::features::{EXTENSIONS, FEATURES};
-use crate::{Error, spirv};
+use crate::spir::Ir;
+use crate::{Error, SpirModule, spirv};
 
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
 /// were before clang 22, as real kernels have them. The lines are for errors that come after linking.
@@ -26,27 +24,13 @@ const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-
 pub struct Source {
     path: PathBuf,
     content: Content,
+    withheld: &'static [&'static str],
 }
 
 #[derive(Clone, Debug)]
 enum Content {
     OpenClC(String),
     Ir(Ir),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Ir {
-    Text(String),
-    Bitcode(Vec<u8>),
-}
-
-/// A spir64 module that LLVM has yet to read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SpirModule {
-    name: String,
-    ir: Ir,
-    #[serde(default)]
-    pub(crate) is_reproducible: bool,
 }
 
 /// What the front end gives.
@@ -60,12 +44,29 @@ pub struct Spir {
 impl Source {
     /// OpenCL C text. Messages call it `path`, and its includes are looked for beside that.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), content: Content::OpenClC(text.into()) }
+        Self::of(path, Content::OpenClC(text.into()))
     }
 
     /// The text form of a spir64 module.
     pub fn from_ir(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), content: Content::Ir(Ir::Text(text.into())) }
+        Self::of(path, Content::Ir(Ir::Text(text.into())))
+    }
+
+    /// A SPIR-V module, which Khronos's translator reads.
+    pub fn from_spirv(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self, Error> {
+        let path = path.into();
+        let bitcode = spirv::to_bitcode(&path, bytes)?;
+        Ok(Self::of(path, Content::Ir(Ir::Bitcode(bitcode))))
+    }
+
+    fn of(path: impl Into<PathBuf>, content: Content) -> Self {
+        Self { path: path.into(), content, withheld: &[] }
+    }
+
+    /// Hides some of the [extensions](EXTENSIONS) from it.
+    #[must_use]
+    pub fn without(self, extensions: &'static [&'static str]) -> Self {
+        Self { withheld: extensions, ..self }
     }
 
     /// Reads bitcode from a `.bc` file, IR from a `.ll` file, SPIR-V from a `.spv` file, and OpenCL C from any other.
@@ -73,10 +74,10 @@ impl Source {
         let content = match path.extension().and_then(|extension| extension.to_str()) {
             Some("bc") => Content::Ir(Ir::Bitcode(read_bytes(path)?)),
             Some("ll") => Content::Ir(Ir::Text(read_text(path)?)),
-            Some("spv") => Content::Ir(Ir::Bitcode(spirv::to_bitcode(path)?)),
+            Some("spv") => return Self::from_spirv(path, &read_bytes(path)?),
             _ => Content::OpenClC(read_text(path)?),
         };
-        Ok(Self { path: path.into(), content })
+        Ok(Self::of(path, content))
     }
 
     /// If it is OpenCL C: its text, and the folder that its includes are looked for in.
@@ -95,14 +96,13 @@ impl Source {
         let name = self.path.display().to_string();
         let text = match &self.content {
             Content::Ir(ir) => {
-                return Ok(Spir {
-                    module: SpirModule { name, ir: ir.clone(), is_reproducible: false },
-                    log: String::new(),
-                });
+                return Ok(Spir { module: SpirModule::new(name, ir.clone()), log: String::new() });
             }
             Content::OpenClC(text) => text,
         };
-        let enabled = [EXTENSIONS, FEATURES].concat().join(",+");
+        let mut enabled = [EXTENSIONS, FEATURES].concat();
+        enabled.retain(|name| !self.withheld.contains(name));
+        let enabled = enabled.join(",+");
         let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
         options.extend([
             "-Xclang".into(),
@@ -123,10 +123,9 @@ impl Source {
         let quoted: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
         let input = format!("#line 1 \"{quoted}\"\n{text}");
         match Clang::find()?.run(options, input.as_bytes()) {
-            Ok(output) => Ok(Spir {
-                module: SpirModule { name, ir: Ir::Bitcode(output.stdout), is_reproducible: false },
-                log: output.log,
-            }),
+            Ok(output) => {
+                Ok(Spir { module: SpirModule::from_bitcode(name, output.stdout), log: output.log })
+            }
             Err(toolchain::Error::Failed { log, .. }) => Err(Error::Source { name, log }),
             Err(error) => Err(error.into()),
         }
@@ -144,8 +143,9 @@ fn own_headers() -> Result<TempDir, toolchain::Error> {
     Ok(folder)
 }
 
-/// Options can come from a case file, so none may make clang write a file or load a plug-in.
-fn check_build_options(options: &[String]) -> Result<(), Error> {
+/// Refuses all but OpenCL's options. They can come from a case file, so none may make clang write a file or load a
+/// plug-in.
+pub fn check_build_options(options: &[String]) -> Result<(), Error> {
     let mut options = options.iter();
     while let Some(option) = options.next() {
         let valid = match option.as_str() {
@@ -161,44 +161,4 @@ fn check_build_options(options: &[String]) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-impl SpirModule {
-    /// What messages call the module.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Asks for code that gives the same bits on every target. docs/diff.md says what that changes.
-    #[must_use]
-    pub fn reproducible(self) -> Self {
-        Self { is_reproducible: true, ..self }
-    }
-
-    /// One of the same name with other contents.
-    pub(crate) fn with_contents(&self, module: &Module) -> Self {
-        Self { name: self.name.clone(), ir: Ir::Bitcode(clforge_ir::bitcode(module)), ..*self }
-    }
-
-    pub(crate) fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
-        let module = self.parse_with_lines(context)?;
-        module.strip_debug_info();
-        Ok(module)
-    }
-
-    /// The same, with whatever debug information it has.
-    pub(crate) fn parse_with_lines<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
-        let (form, module) = match &self.ir {
-            Ir::Text(text) => ("IR", clforge_ir::parse_text(context, text.as_bytes())),
-            Ir::Bitcode(bytes) => ("bitcode", clforge_ir::parse_bitcode(context, bytes)),
-        };
-        let module = module.and_then(|module| clforge_ir::verify(&module).map(|()| module));
-        let module =
-            module.map_err(|cause| Error::Unreadable { name: self.name.clone(), form, cause })?;
-        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
-        if !triple.starts_with("spir64") {
-            return Err(Error::NotSpir { name: self.name.clone(), triple });
-        }
-        Ok(module)
-    }
 }

@@ -1,10 +1,13 @@
 //! From SPIR-V to a spir64 module, through Khronos's translator.
 
+use std::env;
+use std::io::Write;
 use std::path::Path;
 
 use clforge_toolchain::{self as toolchain, LLVM_VERSION, Tool};
+use tempfile::NamedTempFile;
 
-use crate::{Error, read_bytes};
+use crate::Error;
 
 /// LLVM reads the bitcode of its earlier versions. Before this one the translator lacks OpenCL 3.0's builtins.
 const OLDEST_TRANSLATOR: u32 = 15;
@@ -14,16 +17,28 @@ const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 /// The builtins get the names of OpenCL C 2.0, which has all that those of 1.2 can say.
 const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-o", "-", "--"];
 
-pub(crate) fn to_bitcode(path: &Path) -> Result<Vec<u8>, Error> {
-    let refuse = |cause: String| Error::Untranslatable { name: path.display().to_string(), cause };
-    if !read_bytes(path)?.starts_with(&MAGIC) {
-        return Err(refuse("it does not start with SPIR-V's magic number".into()));
-    }
+fn translator() -> Result<Tool, toolchain::Error> {
     let versioned =
         (OLDEST_TRANSLATOR..=LLVM_VERSION).rev().map(|major| format!("llvm-spirv-{major}"));
     let names: Vec<_> = versioned.chain(["llvm-spirv".into()]).collect();
-    let translator = Tool::find("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)?;
-    match translator.run(OPTIONS.map(Path::new).into_iter().chain([path]), b"") {
+    Tool::find("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)
+}
+
+/// Whether the tool that reads SPIR-V is installed.
+pub fn has_spirv_translator() -> bool {
+    translator().is_ok()
+}
+
+pub(crate) fn to_bitcode(name: &Path, bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let refuse = |cause: String| Error::Untranslatable { name: name.display().to_string(), cause };
+    if !bytes.starts_with(&MAGIC) {
+        return Err(refuse("it does not start with SPIR-V's magic number".into()));
+    }
+    let translator = translator()?;
+    // It seeks in its input.
+    let file = NamedTempFile::new().and_then(|mut file| file.write_all(bytes).map(|()| file));
+    let file = file.map_err(toolchain::Error::io("write a file in", &env::temp_dir()))?;
+    match translator.run(OPTIONS.map(Path::new).into_iter().chain([file.path()]), b"") {
         Ok(output) => Ok(output.stdout),
         // After an abort, the rest of the log is the translator's own stack.
         Err(toolchain::Error::Failed { log, .. }) => Err(refuse(format!(

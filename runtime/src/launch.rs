@@ -39,6 +39,13 @@ impl NdRange {
         self
     }
 
+    /// The local size that the runtime picks, of at most `most` work-items. Long rows vectorise best, and a size
+    /// that divides keeps the groups uniform, as OpenCL 1.2 needs.
+    pub fn even_group(&self, most: u64) -> [u64; 3] {
+        let divides = |&size: &u64| self.global[0].is_multiple_of(size);
+        [(1..=most.min(1024)).rfind(divides).unwrap_or(1), 1, 1]
+    }
+
     fn used(&self, values: [u64; 3], unused: u64) -> [u64; 3] {
         std::array::from_fn(|d| if d < self.dimensions { values[d] } else { unused })
     }
@@ -72,8 +79,7 @@ impl NdRange {
         if (0..3).any(|d| global_offset[d].checked_add(global_size[d]).is_none()) {
             return invalid(format!("the global offset {global_offset:?} takes ids past 2^64"));
         }
-        // Long rows vectorise best, and a size that divides keeps the groups uniform, as OpenCL 1.2 needs.
-        let chosen = || [(1..=1024).rfind(|size| global_size[0] % size == 0).unwrap_or(1), 1, 1];
+        let chosen = || self.even_group(Self::MAX_GROUP_SIZE);
         let local_size = self.used(self.local.or(required).unwrap_or_else(chosen), 1);
         if !(1..=Self::MAX_GROUP_SIZE).contains(&product(local_size)) {
             return invalid(format!(

@@ -1,11 +1,13 @@
 //! Loads and launches compiled kernels, on this processor, under qemu, on an NVIDIA GPU, or through
 //! OpenCL or Vulkan.
 //!
-//! Every buffer ends at an unreadable page, so that a stray access is a crash. On this processor that
-//! crash takes the calling process with it: run kernels that may be wrong in a worker process.
+//! Every buffer of a [`Program`] ends at an unreadable page, so that a stray access is a crash. On this
+//! processor that crash takes the calling process with it: run kernels that may be wrong in a worker
+//! process. [`InPlace`] runs them on the caller's own memory, with no guards and no copies.
 
 mod amd;
 mod arrays;
+mod block;
 mod cuda;
 mod device;
 mod grids;
@@ -25,6 +27,7 @@ pub use amd::has_amd_descriptor;
 pub use arrays::has_texture;
 pub use cuda::gpu_name;
 pub use device::{Device, Name};
+pub use host::{InPlace, Operand, thread_count, use_default_floating_point};
 pub use launch::{Argument, Launch, NdRange};
 pub use print::printed_text;
 
@@ -58,8 +61,8 @@ pub enum Error {
     Signal(i32),
 }
 
-/// Private arrays live on the stack. Only the pages that a kernel touches take memory.
-const STACK_SIZE: usize = 64 << 20;
+/// The stack that a kernel runs on, where its private arrays live. Only the pages that it touches take memory.
+pub const STACK_SIZE: usize = 64 << 20;
 
 enum Loaded {
     Host(host::Program),

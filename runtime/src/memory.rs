@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use bytemuck::bytes_of;
 use clforge_catalog::{Kernel, abi};
 
+use crate::block::{self, Addresses, Handles, LocalMemory, Slot};
 use crate::{Argument, Error, Launch};
 
 /// A GPU can touch all of its span, so there a gap would only hide stray writes.
@@ -19,16 +19,6 @@ pub(crate) struct Segment {
     pub(crate) pages: Range<usize>,
     contents: Range<usize>,
 }
-
-/// The arguments of a `clforge_launch` that are addresses, but for local memory.
-pub(crate) struct Addresses {
-    pub(crate) arguments: u64,
-    pub(crate) range: u64,
-}
-
-/// The surface and the texture of an image's level, from the index of its argument, the level, and the address of
-/// its descriptor.
-pub(crate) type Handles<'a> = &'a dyn Fn(usize, u32, u64) -> [u64; 2];
 
 pub(crate) struct Plan<'a> {
     launch: &'a Launch,
@@ -51,32 +41,21 @@ impl<'a> Plan<'a> {
         gap: usize,
     ) -> Result<Self, Error> {
         let (range, groups) = launch.range.resolve(kernel)?;
-        let mut local_size = kernel.local_size;
+        let mut local = LocalMemory::of(kernel);
         let mut buffers = Vec::new();
         let place = |argument: &Argument| match *argument {
-            Argument::Local(size) => {
-                let offset =
-                    local_size.min(Argument::MAX_LOCAL_BYTES).next_multiple_of(abi::MAX_ALIGNMENT);
-                local_size = offset.saturating_add(size).max(local_size);
-                offset
-            }
+            Argument::Local(size) => local.add(size),
             _ => argument.extent().map_or(0, |extent| {
                 buffers.push(extent);
                 threads + buffers.len()
             }),
         };
         let places = launch.arguments.iter().map(place).collect();
-        if local_size > Argument::MAX_LOCAL_BYTES {
-            return Err(Error::InvalidLaunch(format!(
-                "{} needs more than the limit of 16 MiB of local memory",
-                kernel.name
-            )));
-        }
+        let local_size = local.size()?;
 
         let range = abi::Range { local_memory_size: local_size as u64, ..range };
         let mut plan = Self { launch, range, gap, groups, size: gap, segments: Vec::new(), places };
-        let values = launch.arguments.iter().map(|argument| 8 + Self::value_size(argument));
-        plan.add_segment(size_of::<abi::Range>() + values.sum::<usize>(), 8);
+        plan.add_segment(block::size(&plan.slots(|_| 0)), 8);
         (0..threads).for_each(|_| plan.add_segment(local_size, abi::MAX_ALIGNMENT));
         buffers.into_iter().for_each(|(size, alignment)| plan.add_segment(size, alignment));
         Ok(plan)
@@ -89,25 +68,12 @@ impl<'a> Plan<'a> {
         self.size = end + self.gap;
     }
 
-    /// The bytes that an argument takes in the block. An image's descriptor and levels follow its address.
-    fn value_size(argument: &Argument) -> usize {
-        match argument {
-            Argument::Value(bytes) => bytes.len().next_multiple_of(8),
-            Argument::Printed(_) => 0,
-            Argument::Image { layout, .. } => {
-                8 + size_of::<abi::Image>() + layout.levels as usize * size_of::<abi::ImageLevel>()
-            }
-            _ => 8,
-        }
-    }
-
     fn address(&self, base: u64, segment: usize) -> u64 {
         base + self.segments[segment].contents.start as u64
     }
 
     pub(crate) fn addresses(&self, base: u64) -> Addresses {
-        let range = self.address(base, 0);
-        Addresses { arguments: range + size_of::<abi::Range>() as u64, range }
+        Addresses::of(self.address(base, 0))
     }
 
     pub(crate) fn local_memory(&self, base: u64, thread: usize) -> u64 {
@@ -133,53 +99,30 @@ impl<'a> Plan<'a> {
             .collect()
     }
 
-    /// The range, the table of the arguments' addresses, and their values.
+    /// `address` gives that of a segment's contents.
+    fn slots(&self, address: impl Fn(usize) -> u64) -> Vec<Slot<'a>> {
+        let slot = |(argument, &place): (&'a Argument, _)| match argument {
+            Argument::Value(bytes) => Slot::Bytes(bytes),
+            Argument::Buffer { .. }
+            | Argument::Output(_)
+            | Argument::Counting { .. }
+            | Argument::Tiled { .. } => Slot::Word(address(place)),
+            Argument::Printed(_) => Slot::Bytes(&[]),
+            Argument::Null => Slot::Word(0),
+            Argument::Local(_) => Slot::Word(place as u64),
+            Argument::Sampler(sampler) => Slot::Word(sampler.bits()),
+            Argument::Image { layout, .. } => Slot::Image(layout, address(place)),
+        };
+        self.launch.arguments.iter().zip(&self.places).map(slot).collect()
+    }
+
     fn block(&self, base: u64, handles: Handles) -> Vec<u8> {
-        let first_value = self.addresses(base).arguments + 8 * self.launch.arguments.len() as u64;
-        let (mut range, mut table, mut values) = (self.range, Vec::new(), Vec::new());
-        for (index, (argument, &place)) in
-            self.launch.arguments.iter().zip(&self.places).enumerate()
-        {
-            let address = first_value + values.len() as u64;
-            table.extend(address.to_le_bytes());
-            match *argument {
-                Argument::Value(ref bytes) => values.extend(bytes),
-                Argument::Buffer { .. }
-                | Argument::Output(_)
-                | Argument::Counting { .. }
-                | Argument::Tiled { .. } => values.extend(self.address(base, place).to_le_bytes()),
-                Argument::Printed(_) => range.print_buffer = self.address(base, place),
-                Argument::Null => values.extend([0; 8]),
-                Argument::Local(_) => values.extend((place as u64).to_le_bytes()),
-                Argument::Sampler(sampler) => values.extend(sampler.bits().to_le_bytes()),
-                Argument::Image { layout, .. } => {
-                    values.extend((address + 8).to_le_bytes());
-                    values.extend(bytes_of(&abi::Image {
-                        levels: address + 8 + size_of::<abi::Image>() as u64,
-                        width: layout.width,
-                        height: layout.height,
-                        depth: layout.depth,
-                        layers: layout.layers,
-                        level_count: layout.levels,
-                        samples: layout.samples,
-                        channel_order: layout.format.order as u32,
-                        channel_type: layout.format.channel_type as u32,
-                    }));
-                    for (number, level) in (0..).zip(layout.each_level()) {
-                        let [surface, texture] = handles(index, number, address + 8);
-                        values.extend(bytes_of(&abi::ImageLevel {
-                            pixels: self.address(base, place) + level.start as u64,
-                            row_pitch: level.pitches[1] as u64,
-                            slice_pitch: level.pitches[2] as u64,
-                            surface,
-                            texture,
-                        }));
-                    }
-                }
-            }
-            values.resize(values.len().next_multiple_of(8), 0);
-        }
-        [bytes_of(&range), &table, &values].concat()
+        let address = |segment| self.address(base, segment);
+        let printed =
+            self.buffers().find(|(.., argument)| matches!(argument, Argument::Printed(_)));
+        let print_buffer = printed.map_or(0, |(_, segment, _)| address(segment));
+        let range = abi::Range { print_buffer, ..self.range };
+        block::bytes(address(0), &range, &self.slots(address), handles)
     }
 
     /// The buffers and images: the argument's index, its segment, and the argument.

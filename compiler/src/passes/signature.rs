@@ -1,75 +1,13 @@
 //! Finds the kernels, and what each takes.
 
 use clforge_catalog::image::Shape;
-use clforge_catalog::{Kernel, Numeric, Parameter, ParameterKind, Space};
+use clforge_catalog::{Kernel, Parameter, ParameterKind, Space};
 use clforge_ir::{Machine, by_value, function_metadata, is_defined, name};
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::Module;
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
-use serde::{Deserialize, Serialize};
 
-use super::{linkage, retarget};
-use crate::{Error, SpirModule};
-
-/// What the source says of a parameter, beyond what a launch needs to know.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Declared {
-    /// Only `-cl-kernel-arg-info` keeps it.
-    pub name: Option<String>,
-    /// The scalar or vector type that it is or points to, with typedefs resolved.
-    pub element: Option<String>,
-    /// Whether it is an image that the kernel may write.
-    pub is_writable: bool,
-}
-
-/// A kernel of a module that has not been compiled.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Interface {
-    /// Its `local_size` is not known yet.
-    pub kernel: Kernel,
-    /// For each parameter.
-    pub declared: Vec<Declared>,
-}
-
-impl Interface {
-    /// Those of a module. Damaged bitcode can crash LLVM, so do this in a worker process.
-    pub fn all(spir: &SpirModule) -> Result<Vec<Self>, Error> {
-        let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);
-        let module = spir.parse(&context)?;
-        let (names, prints) = (kernel_names(&module), module.get_function("printf").is_some());
-        let module = retarget::to_plain_types(&context, module)?;
-        linkage::set_apart(&module);
-        let interface = |name: &String| {
-            let (kernel, function) =
-                (of(&module, &machine, name)?, super::own_function(&module, name)?);
-            let [names, bases, accesses] =
-                ["kernel_arg_name", "kernel_arg_base_type", "kernel_arg_access_qual"]
-                    .map(|kind| operands(function, kind));
-            let declared = |index| Declared {
-                name: names.get(index).and_then(text),
-                element: bases.get(index).and_then(text).and_then(|base| element(&base)),
-                is_writable: accesses
-                    .get(index)
-                    .and_then(text)
-                    .is_some_and(|access| access.contains("write")),
-            };
-            Ok(Self {
-                declared: (0..kernel.parameters.len()).map(declared).collect(),
-                kernel: Kernel { prints, ..kernel },
-            })
-        };
-        names.iter().map(interface).collect()
-    }
-}
-
-/// Clang spells a float4 as `float __attribute__((ext_vector_type(4)))`, and an atomic_int as `_Atomic(int)`.
-fn element(base: &str) -> Option<String> {
-    let name = base
-        .replace(" __attribute__((ext_vector_type(", "")
-        .replace("_Atomic(", "")
-        .replace([')', '*'], "");
-    Numeric::named(&name).map(|_| name)
-}
+use crate::Error;
 
 pub(crate) fn operands<'c>(
     kernel: FunctionValue<'c>,
@@ -130,7 +68,7 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
     })
 }
 
-fn number(operand: &BasicMetadataValueEnum) -> Option<u64> {
+pub(crate) fn number(operand: &BasicMetadataValueEnum) -> Option<u64> {
     if let BasicMetadataValueEnum::IntValue(value) = operand {
         value.get_zero_extended_constant()
     } else {
@@ -138,7 +76,7 @@ fn number(operand: &BasicMetadataValueEnum) -> Option<u64> {
     }
 }
 
-fn text(operand: &BasicMetadataValueEnum) -> Option<String> {
+pub(crate) fn text(operand: &BasicMetadataValueEnum) -> Option<String> {
     let BasicMetadataValueEnum::MetadataValue(node) = operand else { return None };
     Some(String::from_utf8_lossy(node.get_string_value()?).into_owned())
 }

@@ -157,7 +157,7 @@ impl Bare {
             }
             (ParameterKind::Image(shape), _) => {
                 let (layout, pixels) = image(shape, text, inputs)?;
-                let read_back = interface.declared[index].is_writable;
+                let read_back = interface.declared[index].is_writable();
                 (
                     Argument::Image { layout, pixels, read_back },
                     read_back.then(|| View::image(index, layout, words[0] == "out")),

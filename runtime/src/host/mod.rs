@@ -1,23 +1,23 @@
 //! Runs kernels on this processor.
 
 mod ffi;
+mod in_place;
+mod threads;
 
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clforge_catalog::{Arch, Kernel, Target, abi};
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::amd::Staged;
 use crate::arrays::{has_surface, has_texture};
 use crate::memory::{GAP, Plan};
-use crate::{Argument, Error, Launch, STACK_SIZE};
-
-/// Spans of work-groups for each thread, so that uneven work still spreads.
-const SPANS_PER_THREAD: u64 = 8;
+use crate::{Argument, Error, Launch};
+pub use ffi::use_default_floating_point;
+pub use in_place::{InPlace, Operand};
+pub use threads::thread_count;
+use threads::{pool, spread};
 
 /// The most address space that is kept between launches.
 const SPARE_LIMIT: usize = 256 << 20;
@@ -25,14 +25,6 @@ const SPARE_LIMIT: usize = 256 << 20;
 thread_local! {
     /// The last launch's memory. Faulting in new pages takes far longer than most kernels do.
     static SPARE: Cell<Option<ffi::Span>> = const { Cell::new(None) };
-}
-
-fn pool() -> Result<&'static ThreadPool, Error> {
-    static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
-    let pool = POOL.get_or_init(|| {
-        ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().map_err(|error| error.to_string())
-    });
-    pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
 }
 
 pub(crate) struct Program {
@@ -91,12 +83,7 @@ impl Program {
     }
 
     pub(crate) fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
-        let ((), results) = self.with_launch(kernel, launch, |run, groups| {
-            let length = groups.div_ceil(SPANS_PER_THREAD * rayon::current_num_threads() as u64);
-            (0..groups.div_ceil(length))
-                .into_par_iter()
-                .for_each(|span| run(span * length, groups.min((span + 1) * length)));
-        })?;
+        let ((), results) = self.with_launch(kernel, launch, spread)?;
         Ok(results)
     }
 

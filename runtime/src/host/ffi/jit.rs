@@ -29,6 +29,11 @@ unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
 /// processor's features into a narrower target.
 pub(in crate::host) struct Jit(LLVMOrcLLJITRef);
 
+// SAFETY: LLVM's JIT locks its own state.
+unsafe impl Send for Jit {}
+// SAFETY: the same.
+unsafe impl Sync for Jit {}
+
 impl Jit {
     pub(super) fn new(object: &[u8]) -> Result<Self, String> {
         static NATIVE: LazyLock<Result<(), String>> =

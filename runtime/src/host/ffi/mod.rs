@@ -15,7 +15,18 @@ use libloading::Library;
 use object::{Object, ObjectKind};
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 
-use crate::memory::{Addresses, Plan};
+use crate::block::Addresses;
+use crate::memory::Plan;
+
+/// Makes this thread round to nearest, keep subnormal numbers and mask exceptions, as the library assumes. A new
+/// thread starts as its parent is, and a program may have changed that.
+pub fn use_default_floating_point() {
+    unsafe extern "C" {
+        fn fesetenv(environment: *const c_void) -> i32;
+    }
+    // SAFETY: the address -1 is the C library's FE_DFL_ENV, which Rust's own code assumes too.
+    unsafe { fesetenv(ptr::without_provenance(usize::MAX)) };
+}
 
 pub(super) enum Code {
     #[cfg(feature = "jit")]
@@ -63,7 +74,7 @@ type LaunchFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64) -> u32;
 pub(super) struct Entry<'code>(LaunchFunction, PhantomData<&'code ()>);
 
 impl Entry<'_> {
-    /// The addresses must lie in a live [`Span`] that was filled for this kernel. Gives the status.
+    /// The addresses must be those of a live block that was made for this kernel. Gives the status.
     pub(super) fn call(
         &self,
         addresses: &Addresses,
@@ -72,7 +83,7 @@ impl Entry<'_> {
         local_memory: u64,
     ) -> u32 {
         // SAFETY: the arguments were checked against the kernel's parameters, and no Rust reference
-        // into the span exists during the launch. Beyond that, the kernel is trusted.
+        // into the memory that it writes exists during the launch. Beyond that, the kernel is trusted.
         unsafe {
             self.0(addresses.arguments, addresses.range, first_group, end_group, local_memory)
         }

@@ -1,0 +1,101 @@
+//! A program between the front end and the library: a spir64 module, which is the same for every target.
+
+use clforge_catalog::Space;
+use clforge_ir::Machine;
+use inkwell::AddressSpace;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::types::BasicTypeEnum;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Ir {
+    Text(String),
+    Bitcode(Vec<u8>),
+}
+
+/// A spir64 module that LLVM has yet to read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpirModule {
+    name: String,
+    ir: Ir,
+    #[serde(default)]
+    pub(crate) is_reproducible: bool,
+}
+
+impl SpirModule {
+    pub(crate) fn new(name: String, ir: Ir) -> Self {
+        Self { name, ir, is_reproducible: false }
+    }
+
+    /// Messages call it `name`.
+    pub fn from_bitcode(name: impl Into<String>, bitcode: Vec<u8>) -> Self {
+        Self::new(name.into(), Ir::Bitcode(bitcode))
+    }
+
+    /// Without debug information, and so without the paths of its sources.
+    pub fn to_bitcode(&self) -> Result<Vec<u8>, Error> {
+        Ok(clforge_ir::bitcode(&self.parse(&clforge_ir::context())?))
+    }
+
+    /// Joins modules that were compiled apart.
+    pub fn link(name: impl Into<String>, modules: &[Self]) -> Result<Self, Error> {
+        let context = clforge_ir::context();
+        let whole = context.create_module("");
+        for module in modules {
+            clforge_ir::link(&whole, module.parse(&context)?)?;
+        }
+        Ok(Self::from_bitcode(name, clforge_ir::bitcode(&whole)))
+    }
+
+    /// The bytes that its variables in `global` memory take.
+    pub fn variables_size(&self) -> Result<usize, Error> {
+        let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);
+        let (module, global) = (self.parse(&context)?, AddressSpace::from(Space::Global as u16));
+        let types = module
+            .get_globals()
+            .filter(|each| each.as_pointer_value().get_type().get_address_space() == global)
+            .filter_map(|each| BasicTypeEnum::try_from(each.get_value_type()).ok());
+        Ok(types.map(|ty| machine.size_of(&ty)).sum())
+    }
+
+    /// What messages call the module.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Asks for code that gives the same bits on every target. docs/diff.md says what that changes.
+    #[must_use]
+    pub fn reproducible(self) -> Self {
+        Self { is_reproducible: true, ..self }
+    }
+
+    /// One of the same name with other contents.
+    pub(crate) fn with_contents(&self, module: &Module) -> Self {
+        Self { name: self.name.clone(), ir: Ir::Bitcode(clforge_ir::bitcode(module)), ..*self }
+    }
+
+    pub(crate) fn parse<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
+        let module = self.parse_with_lines(context)?;
+        module.strip_debug_info();
+        Ok(module)
+    }
+
+    /// The same, with whatever debug information it has.
+    pub(crate) fn parse_with_lines<'c>(&self, context: &'c Context) -> Result<Module<'c>, Error> {
+        let (form, module) = match &self.ir {
+            Ir::Text(text) => ("IR", clforge_ir::parse_text(context, text.as_bytes())),
+            Ir::Bitcode(bytes) => ("bitcode", clforge_ir::parse_bitcode(context, bytes)),
+        };
+        let module = module.and_then(|module| clforge_ir::verify(&module).map(|()| module));
+        let module =
+            module.map_err(|cause| Error::Unreadable { name: self.name.clone(), form, cause })?;
+        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+        if !triple.starts_with("spir64") {
+            return Err(Error::NotSpir { name: self.name.clone(), triple });
+        }
+        Ok(module)
+    }
+}

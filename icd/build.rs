@@ -1,0 +1,52 @@
+//! Derives OpenCL's types and constants, and the dispatch table, from Khronos's headers.
+
+use std::{env, error::Error, path::PathBuf};
+
+use bindgen::callbacks::{IntKind, ParseCallbacks};
+
+/// The names of the bits of each `cl_bitfield` start with one of these.
+const FLAGS: [&str; 10] = [
+    "CL_DEVICE_ATOMIC_",
+    "CL_DEVICE_INTEGER_DOT_",
+    "CL_DEVICE_TYPE_",
+    "CL_EXEC_",
+    "CL_FP_",
+    "CL_KERNEL_ARG_TYPE_",
+    "CL_MAP_",
+    "CL_MEM_",
+    "CL_MIGRATE_",
+    "CL_QUEUE_",
+];
+
+/// The values of a `cl_int` that are not negative.
+const STATUSES: [&str; 6] =
+    ["CL_SUCCESS", "CL_BUILD_SUCCESS", "CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED", "CL_QUEUED"];
+
+/// Gives each macro the type that it is used with.
+#[derive(Debug)]
+struct Typed;
+
+impl ParseCallbacks for Typed {
+    fn int_macro(&self, name: &str, value: i64) -> Option<IntKind> {
+        let is_flag = value.count_ones() == 1 && FLAGS.iter().any(|start| name.starts_with(start));
+        is_flag.then_some(IntKind::U64).or(STATUSES.contains(&name).then_some(IntKind::I32))
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed=CLFORGE_PREFIX");
+    // A loader may close its drivers while their threads still run.
+    println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
+    bindgen::builder()
+        .header_contents("opencl.h", "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_icd.h>")
+        .clang_args(env::var("CLFORGE_PREFIX").map(|prefix| format!("-I{prefix}/include")))
+        .allowlist_type(
+            "cl_(icd_dispatch|name_version|command_type|build_status|program_binary_type)",
+        )
+        .allowlist_var("CL_.*")
+        .generate_comments(false)
+        .parse_callbacks(Box::new(Typed))
+        .generate()?
+        .write_to_file(PathBuf::from(env::var("OUT_DIR")?).join("opencl.rs"))?;
+    Ok(())
+}

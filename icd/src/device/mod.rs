@@ -1,0 +1,89 @@
+//! The device: this processor, as one of clforge's targets.
+
+pub(crate) mod features;
+mod queries;
+
+use std::env;
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+use clforge_catalog::Target;
+pub(crate) use queries::info;
+
+use crate::cl::*;
+use crate::error::{Result, ensure};
+use crate::ffi::Out;
+use crate::handle::{self, Handle, object};
+
+pub(crate) const LOCAL_MEMORY: usize = 1 << 20;
+/// The bytes of printf's arguments that a launch can hold. Its text has no limit.
+pub(crate) const PRINT_BUFFER: usize = 16 << 20;
+pub(crate) const MAX_IMAGE_SIDE: usize = 1 << 15;
+pub(crate) const MAX_VOLUME_SIDE: usize = 1 << 11;
+pub(crate) const MAX_IMAGE_LAYERS: usize = 1 << 11;
+pub(crate) const MAX_BUFFER_PIXELS: usize = 1 << 28;
+
+pub(crate) struct Device {
+    handle: Handle,
+    pub(crate) target: &'static Target,
+}
+object!(Device, _cl_device_id, "device", CL_INVALID_DEVICE, |_| None);
+
+impl Device {
+    /// A wrong setting leaves the platform with none. No context exists yet to hear why.
+    pub(crate) fn get() -> Option<&'static Arc<Self>> {
+        static ONE: LazyLock<Option<Arc<Device>>> = LazyLock::new(|| {
+            let target = target().inspect_err(|cause| eprintln!("clforge: {cause}")).ok()?;
+            Some(handle::register(|handle| Device { handle, target }))
+        });
+        ONE.as_ref()
+    }
+}
+
+fn target() -> std::result::Result<&'static Target, String> {
+    let Some(name) = env::var_os("CLFORGE_TARGET").filter(|name| !name.is_empty()) else {
+        return Ok(clforge_runtime::Device::host().map_err(|error| error.to_string())?.target);
+    };
+    let runs = |target: &&'static Target| {
+        !target.is_gpu() && clforge_runtime::Device::hardware(target).is_ok()
+    };
+    let targets = || Target::all().iter().filter(runs);
+    targets().find(|target| name == target.name).ok_or_else(|| {
+        let names = Vec::from_iter(targets().map(|target| target.name)).join(", ");
+        format!("CLFORGE_TARGET is `{}`, and this processor runs only {names}", name.display())
+    })
+}
+
+/// The bytes of the system's memory.
+fn global_memory() -> usize {
+    let system = rustix::system::sysinfo();
+    system.totalram as usize * system.mem_unit as usize
+}
+
+/// The most bytes in one memory object.
+pub(crate) fn max_allocation() -> usize {
+    (global_memory() / 2).next_multiple_of(1 << 20)
+}
+
+/// In nanoseconds. The host and the device share it.
+pub(crate) fn now() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    1 + START.elapsed().as_nanos() as u64
+}
+
+/// Retaining and releasing a root device do nothing.
+pub(crate) fn keep(_: Arc<Device>) -> Result {
+    Ok(())
+}
+
+pub(crate) fn host_timer(device: Arc<Device>, time: Out<u64>) -> Result {
+    timers(device, time, time)
+}
+
+pub(crate) fn timers(_: Arc<Device>, device: Out<u64>, host: Out<u64>) -> Result {
+    ensure(!device.is_null() && !host.is_null(), CL_INVALID_VALUE, "a time's pointer is null")?;
+    let time = now();
+    device.set(time);
+    host.set(time);
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! Events: the status of a command, or one that the program sets.
+
+use std::sync::Arc;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::cl::*;
+use crate::context::Context;
+use crate::device::now;
+use crate::error::{OrFail, Result, ensure};
+use crate::ffi::{Host, In, OnStatus};
+use crate::handle::{self, Handle, object};
+use crate::info::{Value, unknown};
+use crate::queue::Queue;
+
+pub(crate) struct Event {
+    handle: Handle,
+    context: Arc<Context>,
+    /// A user event has none.
+    queue: Option<Arc<Queue>>,
+    command: cl_command_type,
+    state: Mutex<State>,
+    ended: Condvar,
+}
+object!(Event, _cl_event, "event", CL_INVALID_EVENT);
+
+struct State {
+    /// It only falls: from `CL_QUEUED` to `CL_COMPLETE`, which is 0, or to an error.
+    status: cl_int,
+    /// When it reached each status.
+    times: [u64; 4],
+    callbacks: Vec<Callback>,
+}
+
+struct Callback {
+    awaits: cl_int,
+    function: OnStatus,
+    data: Host,
+}
+
+impl Event {
+    fn new(context: Arc<Context>, queue: Option<Arc<Queue>>, command: u32) -> Arc<Self> {
+        let status = if queue.is_some() { CL_QUEUED } else { CL_SUBMITTED };
+        let state = Mutex::new(State { status, times: [now(); 4], callbacks: Vec::new() });
+        let ended = Condvar::new();
+        handle::register(|handle| Self { handle, context, queue, command, state, ended })
+    }
+
+    pub(crate) fn of_command(queue: &Arc<Queue>, command: cl_command_type) -> Arc<Self> {
+        Self::new(queue.context.clone(), Some(queue.clone()), command)
+    }
+
+    /// Moves on to `status`, and says whether it had yet to end.
+    pub(crate) fn advance(&self, status: cl_int) -> bool {
+        let mut state = self.state.lock();
+        if state.status <= CL_COMPLETE {
+            return false;
+        }
+        state.status = status;
+        state.times[status.max(CL_COMPLETE) as usize] = now();
+        let due = Vec::from_iter(state.callbacks.extract_if(.., |each| status <= each.awaits));
+        drop(state);
+        if status <= CL_COMPLETE {
+            self.ended.notify_all();
+        }
+        due.into_iter().for_each(|callback| self.call(callback, status));
+        true
+    }
+
+    fn call(&self, Callback { awaits, function, data }: Callback, status: cl_int) {
+        function(&self.handle, if status < CL_COMPLETE { status } else { awaits }, data);
+    }
+
+    /// Gives the last status.
+    pub(crate) fn wait(&self) -> cl_int {
+        let mut state = self.state.lock();
+        self.ended.wait_while(&mut state, |state| state.status > CL_COMPLETE);
+        state.status
+    }
+}
+
+/// Waits for all, and fails if any did.
+pub(crate) fn wait_for_all(events: &[Arc<Event>]) -> Result {
+    let is_complete = events.iter().map(|event| event.wait()).min().unwrap_or(0) == CL_COMPLETE;
+    ensure(is_complete, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an awaited event failed")
+}
+
+pub(crate) fn create(context: Arc<Context>) -> Result<Arc<Event>> {
+    Ok(Event::new(context, None, CL_COMMAND_USER))
+}
+
+pub(crate) fn set_status(event: Arc<Event>, status: cl_int) -> Result {
+    ensure(event.queue.is_none(), CL_INVALID_EVENT, "it is not a user event")?;
+    ensure(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status must be CL_COMPLETE or an error")?;
+    ensure(event.advance(status), CL_INVALID_OPERATION, "the status has been set before")
+}
+
+pub(crate) fn wait_for(count: u32, list: In<cl_event>) -> Result {
+    let events: Vec<Arc<Event>> = list.objects(count, CL_INVALID_VALUE)?;
+    let first = events.first().or_fail(CL_INVALID_VALUE, "there is no event to wait for")?;
+    events.iter().try_for_each(|event| first.context.owns(event))?;
+    wait_for_all(&events)
+}
+
+pub(crate) fn on_status(
+    event: Arc<Event>,
+    awaits: cl_int,
+    function: Option<OnStatus>,
+    data: Host,
+) -> Result {
+    let function = function.or_fail(CL_INVALID_VALUE, "the callback is null")?;
+    let is_status = (CL_COMPLETE..=CL_SUBMITTED).contains(&awaits);
+    ensure(is_status, CL_INVALID_VALUE, "no callback can wait for that status")?;
+    let (callback, mut state) = (Callback { awaits, function, data }, event.state.lock());
+    let status = state.status;
+    if status > awaits {
+        state.callbacks.push(callback);
+    } else {
+        drop(state);
+        event.call(callback, status);
+    }
+    Ok(())
+}
+
+pub(crate) fn info(event: Arc<Event>, query: u32) -> Result<Value> {
+    Ok(match query {
+        CL_EVENT_CONTEXT => (&event.context).into(),
+        CL_EVENT_COMMAND_QUEUE => event.queue.as_ref().into(),
+        CL_EVENT_COMMAND_TYPE => event.command.into(),
+        CL_EVENT_COMMAND_EXECUTION_STATUS => event.state.lock().status.into(),
+        CL_EVENT_REFERENCE_COUNT => event.handle.references().into(),
+        _ => return unknown(query),
+    })
+}
+
+pub(crate) fn profiling_info(event: Arc<Event>, query: u32) -> Result<Value> {
+    let status = match query {
+        CL_PROFILING_COMMAND_QUEUED => CL_QUEUED,
+        CL_PROFILING_COMMAND_SUBMIT => CL_SUBMITTED,
+        CL_PROFILING_COMMAND_START => CL_RUNNING,
+        CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => CL_COMPLETE,
+        _ => return unknown(query),
+    };
+    let state = event.state.lock();
+    let is_timed = event.queue.as_ref().is_some_and(|queue| queue.is_profiled());
+    let cause = "only a complete command of a queue that profiles has times";
+    ensure(is_timed && state.status == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, cause)?;
+    Ok(state.times[status as usize].into())
+}

@@ -1,0 +1,144 @@
+//! The handles that a program holds, and their reference counts.
+//!
+//! A handle is looked up and never followed, so a wrong one is an error. It is the address of a word that points to
+//! the dispatch table, which the loader does follow. So those words are never freed.
+
+use std::any::Any;
+use std::collections::{BTreeMap, VecDeque};
+use std::ptr;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+use crate::cl::*;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::ffi;
+
+/// A dead object's handle stays invalid until this many more have died.
+const RESTING: usize = 1 << 16;
+
+/// What a handle can stand for.
+pub(crate) trait Object: Any + Send + Sync {
+    /// What C takes the handle to point to.
+    type Raw;
+    const NAME: &str;
+    /// The error for a handle that is not one of these.
+    const INVALID: cl_int;
+
+    fn handle(&self) -> &Handle;
+    /// Whose callback hears of errors.
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>>;
+}
+
+/// Implements [`Object`] for a struct that has a `handle`, and a `context` unless another is given.
+macro_rules! object {
+    ($ty:ty, $raw:ty, $name:literal, $invalid:expr) => {
+        object!($ty, $raw, $name, $invalid, |this| Some(&this.context));
+    };
+    ($ty:ty, $raw:ty, $name:literal, $invalid:expr, |$this:pat_param| $context:expr) => {
+        impl $crate::handle::Object for $ty {
+            type Raw = $raw;
+            const NAME: &str = $name;
+            const INVALID: cl_int = $invalid;
+
+            fn handle(&self) -> &$crate::handle::Handle {
+                &self.handle
+            }
+
+            fn context(self: &Arc<Self>) -> Option<&Arc<$crate::context::Context>> {
+                let $this = self;
+                $context
+            }
+        }
+    };
+}
+pub(crate) use object;
+
+struct Entry {
+    object: Weak<dyn Any + Send + Sync>,
+    /// The program's references. Other objects and commands hold the object without them.
+    count: u32,
+    held: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+struct Registry {
+    entries: BTreeMap<usize, Entry>,
+    dead: VecDeque<usize>,
+}
+
+/// No object may be dropped while this is locked.
+static REGISTRY: Mutex<Registry> =
+    Mutex::new(Registry { entries: BTreeMap::new(), dead: VecDeque::new() });
+
+pub(crate) struct Handle(usize);
+
+impl Handle {
+    pub(crate) fn address(&self) -> usize {
+        self.0
+    }
+
+    pub(crate) fn references(&self) -> u32 {
+        REGISTRY.lock().entries.get(&self.0).map_or(0, |entry| entry.count)
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let mut registry = REGISTRY.lock();
+        registry.entries.remove(&self.0);
+        registry.dead.push_back(self.0);
+    }
+}
+
+/// Makes an object, to which the program has no reference yet.
+pub(crate) fn register<T: Object>(make: impl FnOnce(Handle) -> T) -> Arc<T> {
+    Arc::new_cyclic(|object: &Weak<T>| {
+        let mut registry = REGISTRY.lock();
+        let rested = if registry.dead.len() > RESTING { registry.dead.pop_front() } else { None };
+        let address = rested.unwrap_or_else(|| {
+            ptr::from_mut(Box::leak(Box::new(ffi::table()))).expose_provenance()
+        });
+        registry.entries.insert(address, Entry { object: object.clone(), count: 0, held: None });
+        drop(registry);
+        make(Handle(address))
+    })
+}
+
+fn invalid<T: Object>() -> Error {
+    Error::new(T::INVALID, format!("the handle is not that of a live {}", T::NAME))
+}
+
+pub(crate) fn find<T: Object>(address: usize) -> Result<Arc<T>> {
+    let object = REGISTRY.lock().entries.get(&address).and_then(|entry| entry.object.upgrade());
+    object.and_then(|object| object.downcast().ok()).ok_or_else(invalid::<T>)
+}
+
+/// The handle, with no new reference.
+pub(crate) fn raw<T: Object>(object: &T) -> *mut T::Raw {
+    ptr::with_exposed_provenance_mut(object.handle().0)
+}
+
+/// The handle, as one more reference of the program's.
+pub(crate) fn give<T: Object>(object: &Arc<T>) -> *mut T::Raw {
+    if let Some(entry) = REGISTRY.lock().entries.get_mut(&object.handle().0) {
+        entry.count = entry.count.saturating_add(1);
+        entry.held.get_or_insert_with(|| object.clone());
+    }
+    raw(&**object)
+}
+
+pub(crate) fn retain<T: Object>(object: Arc<T>) -> Result {
+    give(&object);
+    Ok(())
+}
+
+pub(crate) fn release<T: Object>(object: Arc<T>) -> Result {
+    let mut registry = REGISTRY.lock();
+    let entry = registry.entries.get_mut(&object.handle().0).filter(|entry| entry.count > 0);
+    let entry = entry.ok_or_else(invalid::<T>)?;
+    entry.count -= 1;
+    // The argument outlives the lock, so this is not the last reference.
+    entry.held.take_if(|_| entry.count == 0);
+    Ok(())
+}

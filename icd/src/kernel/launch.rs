@@ -1,0 +1,144 @@
+//! The commands that run a kernel.
+
+use std::sync::Arc;
+
+use clforge_compiler::Interface;
+use clforge_runtime::{NdRange, Operand, STACK_SIZE};
+
+use super::{Argument, Kernel};
+use crate::cl::*;
+use crate::device::{LOCAL_MEMORY, PRINT_BUFFER};
+use crate::error::{Error, OrFail, Result, ensure};
+use crate::ffi::{self, Bytes, In};
+use crate::memory::Memory;
+use crate::program::executable::Executable;
+use crate::queue::{Command, Queue};
+
+type Held = Argument<Arc<Memory>>;
+
+pub(crate) fn range(
+    queue: &Queue,
+    kernel: Arc<Kernel>,
+    dimensions: u32,
+    offset: In<usize>,
+    global: In<usize>,
+    local: In<usize>,
+) -> Result<Command> {
+    let cause = "a range has 1 to 3 dimensions";
+    ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION, cause)?;
+    let dimensions = dimensions as usize;
+    let read = |sizes: In<usize>, unused| {
+        let size = |axis| if axis < dimensions { sizes.at(axis).unwrap_or(0) } else { unused };
+        [0, 1, 2].map(|axis| size(axis) as u64)
+    };
+    let local = (!local.is_null()).then(|| read(local, 1));
+    let range = NdRange { dimensions, offset: read(offset, 0), global: read(global, 1), local };
+    command(queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, range)
+}
+
+pub(crate) fn task(queue: &Queue, kernel: Arc<Kernel>) -> Result<Command> {
+    command(queue, &kernel, CL_COMMAND_TASK, NdRange { local: Some([1; 3]), ..NdRange::linear(1) })
+}
+
+/// Checks a range that is not empty, and gives it its local size.
+fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
+    let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
+    let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
+    let cause = "a launch has at most 2^40 work-items";
+    ensure(product(range.global) <= NdRange::MAX_ITEMS, CL_INVALID_GLOBAL_WORK_SIZE, cause)?;
+    let fits = (0..3).all(|axis| range.offset[axis].checked_add(range.global[axis]).is_some());
+    ensure(fits, CL_INVALID_GLOBAL_OFFSET, "the offset takes ids past 2^64")?;
+
+    let required = interface.kernel.required_group_size;
+    let local = range.local.or(required).unwrap_or_else(|| range.even_group(most));
+    let fits = local.iter().all(|&size| size <= NdRange::MAX_GROUP_SIZE);
+    ensure(fits, CL_INVALID_WORK_ITEM_SIZE, "a local size is over CL_DEVICE_MAX_WORK_ITEM_SIZES")?;
+    let group = |holds, cause| ensure(holds, CL_INVALID_WORK_GROUP_SIZE, cause);
+    group(
+        (1..=most).contains(&product(local)),
+        "the group is empty, or over CL_KERNEL_WORK_GROUP_SIZE",
+    )?;
+    group(
+        required.is_none_or(|sizes| sizes == local),
+        "the local size is not reqd_work_group_size",
+    )?;
+    let divides = (0..3).all(|axis| range.global[axis] % local[axis] == 0);
+    let cause = "the local size must divide the global one, unless the kernel is built for OpenCL C 2.0 or later";
+    group(divides || !interface.has_uniform_groups, cause)?;
+    Ok(NdRange { local: Some(local), ..range })
+}
+
+fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Result<Command> {
+    queue.context.owns(kernel)?;
+    let held = |argument: &Option<Argument>| argument.as_ref()?.held();
+    let arguments = kernel.arguments.lock().iter().map(held).collect::<Option<Vec<_>>>();
+    let cause = "an argument has not been set, or its object has been released";
+    let arguments = arguments.or_fail(CL_INVALID_KERNEL_ARGS, cause)?;
+    if range.global.contains(&0) {
+        return Ok(Command::idle(kind, ()));
+    }
+    let range = settle(kernel, range)?;
+    let cause = "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE";
+    ensure(kernel.local_memory() <= LOCAL_MEMORY, CL_OUT_OF_RESOURCES, cause)?;
+    let cause = "the private memory of one work-item is too large for a thread's stack";
+    ensure(kernel.interface().private_size <= STACK_SIZE / 2, CL_OUT_OF_RESOURCES, cause)?;
+    let (executable, index) = (kernel.executable.clone(), kernel.index);
+    Ok(Command::new(kind, move || run(&executable, &executable.kernels[index], &range, &arguments)))
+}
+
+/// The memory that a kernel gets for an object.
+struct View<'a> {
+    memory: &'a Arc<Memory>,
+    bytes: Bytes,
+}
+
+/// Programs do lend memory that is less aligned than the kernel's type, which OpenCL forbids, and on which a vector
+/// load would crash. Such a buffer gets a copy for the launch.
+fn views<'a>(interface: &Interface, arguments: &'a [Held]) -> Result<Vec<View<'a>>> {
+    let mut views: Vec<View> = Vec::new();
+    for (argument, declared) in arguments.iter().zip(&interface.declared) {
+        let Argument::Memory(memory) = argument else { continue };
+        let known = views.iter().position(|view| Arc::ptr_eq(view.memory, memory));
+        let index = known.unwrap_or_else(|| {
+            views.push(View { memory, bytes: memory.bytes() });
+            views.len() - 1
+        });
+        let bytes = &mut views[index].bytes;
+        if memory.layout.is_none() && !bytes.address().is_multiple_of(declared.alignment) {
+            let copy = Bytes::new(bytes.size())?;
+            copy.copy(0, bytes, 0, bytes.size());
+            *bytes = copy;
+        }
+    }
+    Ok(views)
+}
+
+fn run(code: &Executable, interface: &Interface, range: &NdRange, arguments: &[Held]) -> Result {
+    let views = views(interface, arguments)?;
+    let operands = arguments.iter().map(|argument| match argument {
+        Argument::Value(bytes) => Operand::Value(bytes),
+        Argument::Null => Operand::Null,
+        Argument::Local(size) => Operand::Local(*size),
+        Argument::Sampler(sampler) => Operand::Sampler(*sampler),
+        Argument::Memory(memory) => {
+            let view = views.iter().find(|view| Arc::ptr_eq(view.memory, memory));
+            let cells = view.expect("each object has one").bytes.cells();
+            memory
+                .layout
+                .as_ref()
+                .map_or(Operand::Buffer(cells), |layout| Operand::Image(layout, cells))
+        }
+    });
+    let ran = code.code.run(&interface.kernel.name, range, &Vec::from_iter(operands), PRINT_BUFFER);
+    let printed = ran.map_err(Error::with(CL_OUT_OF_RESOURCES))?;
+    if !printed.is_empty() {
+        ffi::print(&printed);
+    }
+    for View { memory, bytes } in views {
+        let own = memory.bytes();
+        if own.address() != bytes.address() && !memory.flags.has(CL_MEM_READ_ONLY) {
+            own.copy(0, &bytes, 0, bytes.size());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Kernel objects.
+
+pub(crate) mod arguments;
+pub(crate) mod launch;
+pub(crate) mod queries;
+
+use std::sync::Arc;
+
+use clforge_catalog::abi::SUB_GROUP_SIZE;
+use clforge_compiler::Interface;
+use clforge_runtime::{NdRange, STACK_SIZE};
+use parking_lot::Mutex;
+
+use crate::cl::*;
+use crate::error::{Error, OrFail, Result, ensure};
+use crate::ffi::{Out, Text};
+use crate::handle::{self, Handle, object};
+use crate::program::Program;
+use crate::program::executable::Executable;
+use arguments::Argument;
+
+pub(crate) struct Kernel {
+    handle: Handle,
+    program: Arc<Program>,
+    executable: Arc<Executable>,
+    /// Keeps the program from being built again.
+    attachment: Arc<()>,
+    index: usize,
+    arguments: Mutex<Vec<Option<Argument>>>,
+}
+object!(Kernel, _cl_kernel, "kernel", CL_INVALID_KERNEL, |this| Some(&this.program.context));
+
+impl Kernel {
+    fn new(program: Arc<Program>, built: (Arc<Executable>, Arc<()>), index: usize) -> Arc<Self> {
+        let (executable, attachment) = built;
+        let arguments = Mutex::new(vec![None; executable.kernels[index].declared.len()]);
+        handle::register(|handle| Self {
+            handle,
+            program,
+            executable,
+            attachment,
+            index,
+            arguments,
+        })
+    }
+
+    fn interface(&self) -> &Interface {
+        &self.executable.kernels[self.index]
+    }
+
+    /// The private memory of a whole work-group may lie on one stack, of which this leaves half for spills.
+    fn max_group_size(&self) -> usize {
+        let fitting = STACK_SIZE / 2 / self.interface().private_size.max(1);
+        let most = fitting.clamp(1, NdRange::MAX_GROUP_SIZE as usize);
+        if most < SUB_GROUP_SIZE as usize { most } else { 1 << most.ilog2() }
+    }
+
+    /// With that of its arguments.
+    fn local_memory(&self) -> usize {
+        let arguments = self.arguments.lock();
+        let sizes = arguments.iter().flatten().filter_map(Argument::local_size);
+        sizes.fold(self.interface().kernel.local_size, usize::saturating_add)
+    }
+}
+
+pub(crate) fn create(program: Arc<Program>, name: Text) -> Result<Arc<Kernel>> {
+    let built = program.executable()?;
+    let name = name.or_fail(CL_INVALID_VALUE, "the name is null")?;
+    let index = built.0.kernels.iter().position(|each| each.kernel.name.as_bytes() == name);
+    let cause = || format!("the program has no kernel `{}`", String::from_utf8_lossy(&name));
+    Ok(Kernel::new(
+        program,
+        built,
+        index.ok_or_else(|| Error::new(CL_INVALID_KERNEL_NAME, cause()))?,
+    ))
+}
+
+pub(crate) fn create_all(
+    program: Arc<Program>,
+    room: u32,
+    list: Out<cl_kernel>,
+    count: Out<u32>,
+) -> Result {
+    let built = program.executable()?;
+    let total = built.0.kernels.len();
+    if !list.is_null() {
+        ensure(room as usize >= total, CL_INVALID_VALUE, "the list has too little room")?;
+        for index in 0..total {
+            list.set_at(index, handle::give(&Kernel::new(program.clone(), built.clone(), index)));
+        }
+    }
+    count.set(total as u32);
+    Ok(())
+}
+
+pub(crate) fn copy(kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
+    let built = (kernel.executable.clone(), kernel.attachment.clone());
+    let copy = Kernel::new(kernel.program.clone(), built, kernel.index);
+    copy.arguments.lock().clone_from(&kernel.arguments.lock());
+    Ok(copy)
+}

@@ -1,0 +1,37 @@
+//! The pixel that a fill stores. A kernel makes it, so that a fill rounds just as `write_image` does.
+
+use std::sync::OnceLock;
+
+use clforge_catalog::Target;
+use clforge_catalog::image::{ChannelOrder, Layout, PixelFormat, Shape};
+use clforge_runtime::{NdRange, Operand};
+
+use crate::cl::*;
+use crate::error::{Error, Result};
+use crate::ffi::Bytes;
+use crate::program::executable::Executable;
+
+pub(super) fn to_pixel(
+    target: &'static Target,
+    mut format: PixelFormat,
+    mut color: Vec<u8>,
+) -> Result<Vec<u8>> {
+    static WRITERS: OnceLock<Executable> = OnceLock::new();
+    let writers = match WRITERS.get() {
+        Some(writers) => writers,
+        None => {
+            let built = Executable::of_own_source(target, include_str!("color.cl"))?;
+            WRITERS.get_or_init(|| built)
+        }
+    };
+    if format.order.is_depth() {
+        format.order = ChannelOrder::R;
+        color.resize(16, 0);
+    }
+    let (layout, pixel) = (Layout::new(Shape::D1, format), Bytes::new(format.size())?);
+    let operands = [Operand::Image(&layout, pixel.cells()), Operand::Value(&color)];
+    let kernel = format!("of_{}", format.channel_type.color().name());
+    let ran = writers.code.run(&kernel, &NdRange::linear(1), &operands, 0);
+    ran.map_err(Error::with(CL_OUT_OF_RESOURCES))?;
+    Ok(pixel.to_vec())
+}

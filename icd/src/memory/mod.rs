@@ -1,0 +1,111 @@
+//! Buffers and images. The device's memory is the host's, so nothing migrates, and a map is an address.
+
+mod block;
+pub(crate) mod buffer;
+mod color;
+pub(crate) mod flags;
+pub(crate) mod formats;
+pub(crate) mod image;
+pub(crate) mod map;
+pub(crate) mod pixels;
+pub(crate) mod transfer;
+
+use std::sync::Arc;
+
+use clforge_catalog::image::Layout;
+use parking_lot::Mutex;
+
+use crate::cl::*;
+use crate::context::{Context, Destructors};
+use crate::error::{OrFail, Result, ensure};
+use crate::ffi::{Bytes, Host, OnObject};
+use crate::handle::{self, Handle, object};
+use crate::info::{Value, unknown};
+use crate::properties::Properties;
+use crate::queue::Queue;
+use flags::{Flags, HostUse};
+
+pub(crate) struct Memory {
+    handle: Handle,
+    context: Arc<Context>,
+    pub(crate) flags: Flags,
+    properties: Properties,
+    storage: Bytes,
+    /// What a sub-buffer or an image is a view of.
+    parent: Option<Arc<Memory>>,
+    /// An image's.
+    pub(crate) layout: Option<Layout>,
+    maps: Mutex<Vec<Host>>,
+    destructors: Destructors,
+}
+object!(Memory, _cl_mem, "memory object", CL_INVALID_MEM_OBJECT);
+
+impl Memory {
+    fn new(
+        context: Arc<Context>,
+        flags: Flags,
+        properties: Properties,
+        storage: Bytes,
+        parent: Option<Arc<Self>>,
+        layout: Option<Layout>,
+    ) -> Arc<Self> {
+        handle::register(|handle| {
+            let (maps, destructors) = Default::default();
+            Self { handle, context, flags, properties, storage, parent, layout, maps, destructors }
+        })
+    }
+
+    /// They keep the object, whose destructors may free them.
+    pub(crate) fn bytes(self: &Arc<Self>) -> Bytes {
+        self.storage.holding(self.clone())
+    }
+
+    /// The bytes of a buffer, for a command.
+    fn buffer_for(self: &Arc<Self>, queue: &Queue, host: HostUse) -> Result<Bytes> {
+        ensure(self.layout.is_none(), CL_INVALID_MEM_OBJECT, "it is an image, and not a buffer")?;
+        queue.context.owns(self)?;
+        self.flags.allow(host)?;
+        Ok(self.bytes())
+    }
+
+    fn image_layout(&self) -> Result<&Layout> {
+        self.layout.as_ref().or_fail(CL_INVALID_MEM_OBJECT, "it is a buffer, and not an image")
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.destructors.run(&self.handle);
+    }
+}
+
+pub(crate) fn on_destruction(
+    memory: Arc<Memory>,
+    callback: Option<OnObject>,
+    data: Host,
+) -> Result {
+    memory.destructors.add(callback, data)
+}
+
+pub(crate) fn info(memory: Arc<Memory>, query: u32) -> Result<Value> {
+    let address = memory.storage.address();
+    Ok(match query {
+        CL_MEM_TYPE => {
+            let of_image = memory.layout.map(|layout| formats::type_of(layout.shape));
+            of_image.unwrap_or(CL_MEM_OBJECT_BUFFER).into()
+        }
+        CL_MEM_FLAGS => memory.flags.bits().into(),
+        CL_MEM_SIZE => memory.storage.size().into(),
+        CL_MEM_HOST_PTR => if memory.flags.has(CL_MEM_USE_HOST_PTR) { address } else { 0 }.into(),
+        CL_MEM_MAP_COUNT => (memory.maps.lock().len() as u32).into(),
+        CL_MEM_REFERENCE_COUNT => memory.handle.references().into(),
+        CL_MEM_CONTEXT => (&memory.context).into(),
+        CL_MEM_ASSOCIATED_MEMOBJECT => memory.parent.as_ref().into(),
+        CL_MEM_OFFSET => {
+            memory.parent.as_ref().map_or(0, |parent| address - parent.storage.address()).into()
+        }
+        CL_MEM_USES_SVM_POINTER => false.into(),
+        CL_MEM_PROPERTIES => memory.properties.value(),
+        _ => return unknown(query),
+    })
+}

@@ -1,0 +1,168 @@
+//! Builds, compiles and links. Each call returns when its work is done, and has called its callback by then.
+
+use std::ffi::{OsStr, c_char};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use clforge_compiler::{Source, SpirModule};
+use tempfile::TempDir;
+
+use super::executable::{Executable, apart};
+use super::{Binary, Build, Origin, Program, options};
+use crate::cl::*;
+use crate::context::{Context, optional};
+use crate::device::{Device, features};
+use crate::error::{Error, OrFail, Result, ensure};
+use crate::ffi::{Host, In, OnObject, Text};
+
+/// Makes a binary, and an executable if it is of that kind. `front` gives its bitcode, and may add to the log.
+fn run(
+    program: &Program,
+    options: Vec<u8>,
+    kind: cl_program_binary_type,
+    failure: cl_int,
+    callback: Option<&(OnObject, Host)>,
+    front: impl FnOnce(&mut String) -> Result<Vec<u8>> + Send,
+) -> Result {
+    let mut last = program.last.lock();
+    let is_idle = last.status != Some(CL_BUILD_IN_PROGRESS);
+    ensure(is_idle, CL_INVALID_OPERATION, "the program is being built")?;
+    ensure(Arc::strong_count(&last.kernels) == 1, CL_INVALID_OPERATION, "the program has kernels")?;
+    *last = Build { status: Some(CL_BUILD_IN_PROGRESS), options, ..Build::default() };
+    drop(last);
+
+    let (mut log, target) = (String::new(), program.context.device.target);
+    let made = apart(|| {
+        let binary = Binary { kind, bitcode: front(&mut log)? };
+        let executable = (kind == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+            .then(|| Executable::new(target, &binary.bitcode, failure).map(Arc::new));
+        Ok((Arc::new(binary), executable.transpose()?))
+    });
+
+    let mut last = program.last.lock();
+    let outcome = made.map(|made| (last.binary, last.executable) = (Some(made.0), made.1));
+    last.status = Some(if outcome.is_ok() { CL_BUILD_SUCCESS } else { CL_BUILD_ERROR });
+    last.log = log + outcome.as_ref().err().map_or("", |error| &error.cause);
+    drop(last);
+    callback.inspect(|(callback, data)| callback(&program.handle, *data));
+    outcome
+}
+
+/// The bitcode of a program that is not from a link.
+fn translate(
+    program: &Program,
+    options: &[String],
+    failure: cl_int,
+    log: &mut String,
+) -> Result<Vec<u8>> {
+    let source = match &program.origin {
+        Origin::Source(text) => {
+            Source::new("program.cl", encoding_rs::UTF_8.decode(text).0).without(features::WITHHELD)
+        }
+        Origin::SpirV(module) => Source::from_spirv("the program", &module.specialized())
+            .map_err(Error::with(failure))?,
+        Origin::Binary(binary) => return Ok(binary.bitcode.clone()),
+        Origin::Link => unreachable!("the callers refuse it"),
+    };
+    let spir = source.to_spir(options).map_err(Error::with(failure))?;
+    *log += &spir.log;
+    spir.module.to_bitcode().map_err(Error::with(failure))
+}
+
+pub(crate) fn build(
+    program: Arc<Program>,
+    count: u32,
+    devices: In<cl_device_id>,
+    text: Text,
+    callback: Option<OnObject>,
+    data: Host,
+) -> Result {
+    devices.objects::<Device>(count, CL_INVALID_VALUE)?;
+    let (callback, text) = (optional(callback, data)?, text.unwrap_or_default());
+    ensure(!matches!(program.origin, Origin::Link), CL_INVALID_OPERATION, "it is from a link")?;
+    let (kind, failure) = (CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_BUILD_PROGRAM_FAILURE);
+    run(&program, text.clone(), kind, failure, callback.as_ref(), |log| {
+        translate(&program, &options::for_compiler(&text, CL_INVALID_BUILD_OPTIONS)?, failure, log)
+    })
+}
+
+/// Writes embedded headers into a folder. Of two with one name, the first counts.
+fn write_headers(headers: &[Arc<Program>], names: In<*const c_char>) -> Result<TempDir> {
+    let cannot_write = Error::with(CL_OUT_OF_RESOURCES);
+    let folder = tempfile::tempdir().map_err(&cannot_write)?;
+    for (index, header) in headers.iter().enumerate().rev() {
+        let name = names.string(index, 0).or_fail(CL_INVALID_VALUE, "a header's name is null")?;
+        let name = Path::new(OsStr::from_bytes(&name));
+        let stays =
+            name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        ensure(stays, CL_INVALID_VALUE, "a header's name is absolute, or has `..` in it")?;
+        let text = header.source().or_fail(CL_INVALID_OPERATION, "a header has no source")?;
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder.path())).map_err(&cannot_write)?;
+        fs::write(path, text).map_err(&cannot_write)?;
+    }
+    Ok(folder)
+}
+
+pub(crate) fn compile(
+    program: Arc<Program>,
+    count: u32,
+    devices: In<cl_device_id>,
+    text: Text,
+    header_count: u32,
+    headers: In<cl_program>,
+    names: In<*const c_char>,
+    callback: Option<OnObject>,
+    data: Host,
+) -> Result {
+    devices.objects::<Device>(count, CL_INVALID_VALUE)?;
+    let (callback, text) = (optional(callback, data)?, text.unwrap_or_default());
+    names.list(header_count, CL_INVALID_VALUE)?;
+    let headers = headers.objects(header_count, CL_INVALID_VALUE)?;
+    headers.iter().try_for_each(|header| program.context.owns(header))?;
+    let has_source = matches!(program.origin, Origin::Source(_) | Origin::SpirV(_));
+    ensure(has_source, CL_INVALID_OPERATION, "the program has neither source nor SPIR-V")?;
+    let folder = write_headers(&headers, names)?;
+    let (kind, failure) = (CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_COMPILE_PROGRAM_FAILURE);
+    run(&program, text.clone(), kind, failure, callback.as_ref(), |log| {
+        let mut options = options::for_compiler(&text, CL_INVALID_COMPILER_OPTIONS)?;
+        options.insert(0, format!("-I{}", folder.path().display()));
+        translate(&program, &options, failure, log)
+    })
+}
+
+pub(crate) fn link(
+    context: Arc<Context>,
+    count: u32,
+    devices: In<cl_device_id>,
+    text: Text,
+    input_count: u32,
+    inputs: In<cl_program>,
+    callback: Option<OnObject>,
+    data: Host,
+) -> Result<(Arc<Program>, Result)> {
+    devices.objects::<Device>(count, CL_INVALID_VALUE)?;
+    let (callback, text) = (optional(callback, data)?, text.unwrap_or_default());
+    ensure(input_count > 0, CL_INVALID_VALUE, "there is nothing to link")?;
+    let module = |input: Arc<Program>| {
+        context.owns(&input)?;
+        let binary = input.last.lock().binary.clone();
+        let binary = binary.filter(|binary| binary.kind != CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+        Ok(binary
+            .or_fail(CL_INVALID_OPERATION, "an input is no compiled object or library")?
+            .module())
+    };
+    let inputs = inputs.objects(input_count, CL_INVALID_VALUE)?;
+    let modules = inputs.into_iter().map(module).collect::<Result<Vec<_>>>()?;
+    let (kind, failure) = (options::for_linker(&text)?, CL_LINK_PROGRAM_FAILURE);
+    // A link that fails still gives a program, for its log.
+    let program = Program::new(context, Origin::Link);
+    let outcome = run(&program, text, kind, failure, callback.as_ref(), |_| {
+        let linked =
+            SpirModule::link("the program", &modules).and_then(|linked| linked.to_bitcode());
+        linked.map_err(Error::with(failure))
+    });
+    Ok((program, outcome))
+}

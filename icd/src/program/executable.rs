@@ -1,0 +1,107 @@
+//! Machine code for a module: from the cache or the compiler, and loaded into this process.
+
+use std::sync::LazyLock;
+use std::thread;
+
+use clforge_catalog::{Artifact, Target};
+use clforge_compiler::{
+    self as compiler, Interface, Library, Options, Source, Sources, SpirModule,
+};
+use clforge_runtime::InPlace;
+use clforge_toolchain::{Cache, Key};
+use serde::{Deserialize, Serialize};
+
+use crate::cl::*;
+use crate::error::{Error, Result, contained};
+use crate::ffi;
+
+/// LLVM recurses as deep as a program's expressions go.
+const COMPILER_STACK: usize = 256 << 20;
+
+pub(crate) struct Executable {
+    /// It holds the program's variables too.
+    pub(crate) code: InPlace,
+    pub(crate) kernels: Vec<Interface>,
+    pub(crate) variables_size: usize,
+}
+
+/// An entry of the cache.
+#[derive(Serialize, Deserialize)]
+struct Compiled {
+    artifact: Artifact,
+    interfaces: Vec<Interface>,
+    variables_size: usize,
+}
+
+/// Runs LLVM on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
+/// constants that LLVM folds.
+pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let mut outcome = None;
+    thread::scope(|scope| {
+        let builder =
+            thread::Builder::new().name("clforge-build".into()).stack_size(COMPILER_STACK);
+        let run = || {
+            clforge_runtime::use_default_floating_point();
+            outcome = Some(contained(work));
+        };
+        builder.spawn_scoped(scope, run).map(drop).map_err(Error::with(CL_OUT_OF_HOST_MEMORY))
+    })?;
+    outcome.expect("the thread has ended")
+}
+
+/// Stands for the compiler and the library, unless the library comes from a folder.
+fn driver() -> Option<Key> {
+    static KEY: LazyLock<Option<Key>> = LazyLock::new(|| {
+        let path = ffi::driver_path().filter(|_| matches!(Sources::chosen(), Sources::Embedded))?;
+        let file = path.metadata().ok()?;
+        Some(Key::default().with(format!("{path:?} {} {:?}", file.len(), file.modified().ok()?)))
+    });
+    KEY.clone()
+}
+
+fn compile(
+    target: &'static Target,
+    spir: &SpirModule,
+) -> std::result::Result<Vec<u8>, compiler::Error> {
+    let compiled = Compiled {
+        artifact: compiler::compile(spir, &Library::Own, &Options::new(target))?,
+        interfaces: Interface::all(spir)?,
+        variables_size: spir.variables_size()?,
+    };
+    Ok(postcard::to_stdvec(&compiled).expect("it is plain data"))
+}
+
+impl Executable {
+    /// The bitcode comes after the preprocessor, so the key covers included files and options. Fails with `code`.
+    pub(super) fn new(target: &'static Target, bitcode: &[u8], code: cl_int) -> Result<Self> {
+        let make = || compile(target, &SpirModule::from_bitcode("the program", bitcode.to_vec()));
+        let entry = match driver() {
+            Some(key) => {
+                let cache = Cache::open().map_err(Error::with(code))?;
+                cache.get_or_make(&key.with(target.name).with(bitcode), make)
+            }
+            None => make(),
+        };
+        let Compiled { artifact, interfaces, variables_size } =
+            postcard::from_bytes(&entry.map_err(Error::with(code))?).map_err(Error::with(code))?;
+        let complete = |(interface, kernel)| Interface { kernel, ..interface };
+        Ok(Self {
+            code: InPlace::load(&artifact).map_err(Error::with(code))?,
+            kernels: interfaces.into_iter().zip(artifact.kernels).map(complete).collect(),
+            variables_size,
+        })
+    }
+
+    /// Of kernels that the driver itself needs.
+    pub(crate) fn of_own_source(target: &'static Target, text: &str) -> Result<Self> {
+        apart(|| {
+            let spir = Source::new("driver.cl", text).to_spir(&[]);
+            let bitcode = spir.and_then(|spir| spir.module.to_bitcode());
+            Self::new(
+                target,
+                &bitcode.map_err(Error::with(CL_OUT_OF_RESOURCES))?,
+                CL_OUT_OF_RESOURCES,
+            )
+        })
+    }
+}

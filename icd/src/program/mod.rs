@@ -1,0 +1,162 @@
+//! Programs.
+
+mod binary;
+pub(crate) mod build;
+pub(crate) mod executable;
+mod options;
+mod spirv;
+
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::cl::*;
+use crate::context::Context;
+use crate::device::{Device, features};
+use crate::error::{OrFail, Result, ensure};
+use crate::ffi::{Host, In, Out};
+use crate::handle::{self, Handle, object};
+use crate::info::{Value, unknown};
+use binary::Binary;
+use executable::Executable;
+use spirv::SpirV;
+
+pub(crate) struct Program {
+    handle: Handle,
+    pub(crate) context: Arc<Context>,
+    origin: Origin,
+    last: Mutex<Build>,
+}
+object!(Program, _cl_program, "program", CL_INVALID_PROGRAM);
+
+enum Origin {
+    Source(Vec<u8>),
+    SpirV(SpirV),
+    Binary(Arc<Binary>),
+    Link,
+}
+
+/// What the last build, compilation or link left.
+#[derive(Default)]
+struct Build {
+    /// `None` before the first.
+    status: Option<cl_build_status>,
+    options: Vec<u8>,
+    log: String,
+    binary: Option<Arc<Binary>>,
+    executable: Option<Arc<Executable>>,
+    /// Each kernel object holds a copy.
+    kernels: Arc<()>,
+}
+
+impl Program {
+    fn new(context: Arc<Context>, origin: Origin) -> Arc<Self> {
+        let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
+        let last = Mutex::new(Build { binary, ..Build::default() });
+        handle::register(|handle| Self { handle, context, origin, last })
+    }
+
+    /// The program cannot be built again while the second is held.
+    pub(crate) fn executable(&self) -> Result<(Arc<Executable>, Arc<()>)> {
+        let last = self.last.lock();
+        let both = last.executable.clone().map(|executable| (executable, last.kernels.clone()));
+        both.or_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built")
+    }
+
+    fn source(&self) -> Option<&[u8]> {
+        if let Origin::Source(text) = &self.origin { Some(text) } else { None }
+    }
+}
+
+pub(crate) fn from_source(
+    context: Arc<Context>,
+    count: u32,
+    strings: In<*const c_char>,
+    lengths: In<usize>,
+) -> Result<Arc<Program>> {
+    let string = |index| strings.string(index, lengths.at(index).unwrap_or(0));
+    let strings = (0..count as usize).map(string).collect::<Option<Vec<_>>>().filter(|_| count > 0);
+    let text =
+        strings.or_fail(CL_INVALID_VALUE, "there is no source, or a string is null")?.concat();
+    Ok(Program::new(context, Origin::Source(text)))
+}
+
+pub(crate) fn from_binary(
+    context: Arc<Context>,
+    count: u32,
+    devices: In<cl_device_id>,
+    lengths: In<usize>,
+    binaries: In<*const u8>,
+    statuses: Out<cl_int>,
+) -> Result<Arc<Program>> {
+    devices.objects::<Device>(count, CL_INVALID_VALUE)?;
+    let read = |index| {
+        let length = lengths.at(index).filter(|&length| length > 0);
+        let bytes = length.and_then(|length| binaries.string(index, length));
+        let binary = bytes.or_fail(CL_INVALID_VALUE, "a binary is null or empty");
+        let binary = binary.and_then(|bytes| Binary::decode(&bytes));
+        statuses.set_at(index, binary.as_ref().map_or_else(|error| error.code, |_| CL_SUCCESS));
+        binary
+    };
+    let each: Vec<_> = (0..count as usize).map(read).collect();
+    let binary = each.into_iter().collect::<Result<Vec<_>>>()?.pop();
+    let binary = binary.or_fail(CL_INVALID_VALUE, "there is no device")?;
+    Ok(Program::new(context, Origin::Binary(Arc::new(binary))))
+}
+
+pub(crate) fn from_il(context: Arc<Context>, il: Host, length: usize) -> Result<Arc<Program>> {
+    let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
+    ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)?;
+    Ok(Program::new(context, Origin::SpirV(SpirV::new(il.bytes(length)?.to_vec())?)))
+}
+
+pub(crate) fn specialize(program: Arc<Program>, id: u32, size: usize, value: Host) -> Result {
+    let module = if let Origin::SpirV(module) = &program.origin { Some(module) } else { None };
+    module
+        .or_fail(CL_INVALID_PROGRAM, "the program is not from SPIR-V")?
+        .specialize(id, size, value)
+}
+
+pub(crate) fn info(program: Arc<Program>, query: u32) -> Result<Value> {
+    let binary = || program.last.lock().binary.as_deref().map(Binary::encode).unwrap_or_default();
+    Ok(match query {
+        CL_PROGRAM_REFERENCE_COUNT => program.handle.references().into(),
+        CL_PROGRAM_CONTEXT => (&program.context).into(),
+        CL_PROGRAM_NUM_DEVICES => 1_u32.into(),
+        CL_PROGRAM_DEVICES => (&program.context.device).into(),
+        CL_PROGRAM_SOURCE => Value::text(program.source().unwrap_or_default()),
+        CL_PROGRAM_IL => Value::list(match &program.origin {
+            Origin::SpirV(module) => &module.bytes,
+            _ => &[][..],
+        }),
+        CL_PROGRAM_BINARY_SIZES => binary().len().into(),
+        CL_PROGRAM_BINARIES => Value::Indirect(binary()),
+        CL_PROGRAM_NUM_KERNELS => program.executable()?.0.kernels.len().into(),
+        CL_PROGRAM_KERNEL_NAMES => {
+            let (executable, _) = program.executable()?;
+            let names = executable.kernels.iter().map(|each| each.kernel.name.as_str());
+            Value::text(Vec::from_iter(names).join(";"))
+        }
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
+            program.executable().map(|_| false)?.into()
+        }
+        _ => return unknown(query),
+    })
+}
+
+pub(crate) fn build_info(program: Arc<Program>, _: Arc<Device>, query: u32) -> Result<Value> {
+    let last = program.last.lock();
+    Ok(match query {
+        CL_PROGRAM_BUILD_STATUS => last.status.unwrap_or(CL_BUILD_NONE).into(),
+        CL_PROGRAM_BUILD_OPTIONS => Value::text(&last.options),
+        CL_PROGRAM_BUILD_LOG => Value::text(&last.log),
+        CL_PROGRAM_BINARY_TYPE => {
+            last.binary.as_ref().map_or(CL_PROGRAM_BINARY_TYPE_NONE, |binary| binary.kind).into()
+        }
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            last.executable.as_ref().map_or(0, |executable| executable.variables_size).into()
+        }
+        _ => return unknown(query),
+    })
+}

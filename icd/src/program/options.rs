@@ -1,0 +1,69 @@
+//! The options of builds, compilations and links.
+
+use clforge_compiler::check_build_options;
+
+use crate::cl::*;
+use crate::error::{Error, OrFail, Result, ensure};
+
+/// These only permit, so a link that ignores them is right.
+const OF_BOTH: [&str; 6] = [
+    "-cl-denorms-are-zero",
+    "-cl-fast-relaxed-math",
+    "-cl-finite-math-only",
+    "-cl-no-signed-zeros",
+    "-cl-no-subgroup-ifp",
+    "-cl-unsafe-math-optimizations",
+];
+
+const OF_THE_COMPILER: [&str; 12] = [
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    "-cl-opt-disable",
+    "-cl-single-precision-constant",
+    "-cl-std=CL1.0",
+    "-cl-std=CL1.1",
+    "-cl-std=CL1.2",
+    "-cl-std=CL2.0",
+    "-cl-std=CL3.0",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+];
+
+/// They are quoted as in a shell.
+fn split(text: &[u8], code: cl_int) -> Result<Vec<String>> {
+    shlex::split(&String::from_utf8_lossy(text))
+        .or_fail(code, "a quote in the options is not closed")
+}
+
+fn unknown(code: cl_int, option: &str) -> Error {
+    Error::new(code, format!("`{option}` is not an option of OpenCL's here"))
+}
+
+pub(super) fn for_compiler(text: &[u8], code: cl_int) -> Result<Vec<String>> {
+    let options = split(text, code)?;
+    check_build_options(&options).map_err(Error::with(code))?;
+    let is_known = |option: &str| OF_BOTH.contains(&option) || OF_THE_COMPILER.contains(&option);
+    match options.iter().find(|option| option.starts_with("-cl-") && !is_known(option)) {
+        Some(option) => Err(unknown(code, option)),
+        None => Ok(options),
+    }
+}
+
+/// What a link is to make.
+pub(super) fn for_linker(text: &[u8]) -> Result<cl_program_binary_type> {
+    let (mut is_library, mut takes_later_options) = (false, false);
+    for option in split(text, CL_INVALID_LINKER_OPTIONS)? {
+        match option.as_str() {
+            "-create-library" => is_library = true,
+            "-enable-link-options" => takes_later_options = true,
+            // The specification has had both spellings.
+            "-cl-no-signed-zeroes" => {}
+            other if OF_BOTH.contains(&other) => {}
+            other => return Err(unknown(CL_INVALID_LINKER_OPTIONS, other)),
+        }
+    }
+    let cause = "-enable-link-options needs -create-library";
+    ensure(is_library || !takes_later_options, CL_INVALID_LINKER_OPTIONS, cause)?;
+    Ok(if is_library { CL_PROGRAM_BINARY_TYPE_LIBRARY } else { CL_PROGRAM_BINARY_TYPE_EXECUTABLE })
+}
