@@ -101,7 +101,7 @@ fn integer_conversions(device: Device) -> Result<(), Failed> {
 }
 
 fn whole_kernels(device: Device) -> Result<(), Failed> {
-    let others = [
+    let mut others = vec![
         // Images are the runtime's: these count on clforge's roundings, formats and choices.
         "constant_samplers",
         "image_borders_and_missing_channels",
@@ -113,6 +113,10 @@ fn whole_kernels(device: Device) -> Result<(), Failed> {
         "generic_pointers_know_their_space",
         "what_a_gpu_could_refuse",
     ];
+    // It counts on sub-groups of 16, and the runtime's have as many floats as a register.
+    if Device::host()?.target.register_bits < 512 {
+        others.push("lanes_meet_after_loops_and_jumps");
+    }
     cases::all_pass_but(device, &others).map(drop)
 }
 
