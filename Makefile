@@ -9,9 +9,11 @@ TARGETS := x86-128 x86-256 x86-512 aarch64
 
 # The replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
 all:
-	@ci/setup -- cargo build --release --locked --package clforge
+	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd
 	@ci/setup -- cargo build --release --locked --package clforge-replay
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
+	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
+	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
 test:

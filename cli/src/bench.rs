@@ -73,14 +73,14 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     if device.target.is_gpu() {
         let benchmark = bench::on_gpu(device, &arguments.patterns, |rows| advance(1, rows))?;
         bar.finish_and_clear();
-        folder.into_iter().try_for_each(|folder| folder.add(&benchmark))?;
+        folder.into_iter().try_for_each(|folder| folder.add_other(&benchmark))?;
         output.print(&benchmark, || gpu_text(&benchmark))?;
         return Ok(Ending::Passed);
     }
     let peers = Peers { sleef: arguments.sleef.clone(), intel: arguments.intel.clone() };
     let benchmark = bench::run(device, &arguments.patterns, &peers, |rows| advance(1, rows))?;
     bar.finish_and_clear();
-    folder.into_iter().try_for_each(|folder| folder.add(&benchmark))?;
+    folder.into_iter().try_for_each(|folder| folder.add_other(&benchmark))?;
     output.print(&benchmark, || text(&benchmark))?;
     Ok(Ending::Passed)
 }

@@ -133,7 +133,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     let bar = progress(String::new(), 0).with_style(indicatif::ProgressStyle::default_spinner());
     let findings = diff.run(|doing| bar.set_message(doing))?;
     drop(bar);
-    folder.into_iter().try_for_each(|folder| folder.add(&findings))?;
+    folder.into_iter().try_for_each(|folder| folder.add_other(&findings))?;
     show(&findings, output)
 }
 

@@ -58,6 +58,11 @@ impl Cache {
         Ok(Self { root })
     }
 
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.root
+    }
+
     fn path(&self, key: &Key) -> PathBuf {
         self.root.join(key.0.finalize().to_hex().as_str())
     }

@@ -110,7 +110,7 @@ impl Folder {
     }
 
     /// Adds a diff or a benchmark.
-    pub fn add(mut self, report: &impl Serialize) -> Result<(), Error> {
+    pub fn add_other(mut self, report: &impl Serialize) -> Result<(), Error> {
         let (file, json) = (self.path.join(self.file), serde_json::to_vec(report));
         write_atomically(&file, &json.map_err(|error| Error::Input(error.to_string()))?)?;
         self.contents.add(&file)?;

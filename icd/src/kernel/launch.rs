@@ -62,7 +62,7 @@ fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
         required.is_none_or(|sizes| sizes == local),
         "the local size is not reqd_work_group_size",
     )?;
-    let divides = (0..3).all(|axis| range.global[axis] % local[axis] == 0);
+    let divides = (0..3).all(|axis| range.global[axis].is_multiple_of(local[axis]));
     let cause = "the local size must divide the global one, unless the kernel is built for OpenCL C 2.0 or later";
     group(divides || !interface.has_uniform_groups, cause)?;
     Ok(NdRange { local: Some(local), ..range })

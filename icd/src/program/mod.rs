@@ -32,7 +32,7 @@ object!(Program, _cl_program, "program", CL_INVALID_PROGRAM);
 
 enum Origin {
     Source(Vec<u8>),
-    SpirV(SpirV),
+    SpirV(Box<SpirV>),
     Binary(Arc<Binary>),
     Link,
 }
@@ -108,7 +108,7 @@ pub(crate) fn from_binary(
 pub(crate) fn from_il(context: Arc<Context>, il: Host, length: usize) -> Result<Arc<Program>> {
     let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
     ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)?;
-    Ok(Program::new(context, Origin::SpirV(SpirV::new(il.bytes(length)?.to_vec())?)))
+    Ok(Program::new(context, Origin::SpirV(Box::new(SpirV::new(il.bytes(length)?.to_vec())?))))
 }
 
 pub(crate) fn specialize(program: Arc<Program>, id: u32, size: usize, value: Host) -> Result {

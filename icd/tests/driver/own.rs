@@ -1,0 +1,117 @@
+//! The C programs in `tests/programs`.
+
+use std::fs;
+
+use clforge_catalog::Target;
+use clforge_runtime::Device;
+use clforge_toolchain::Tool;
+use libtest_mimic::Trial;
+
+use crate::machine::{Machine, installed, output_of, program};
+use crate::{Skip, trial};
+
+pub fn trials() -> Vec<Trial> {
+    let printing = |name: &'static str, text: &'static str| {
+        trial(name, move |machine| {
+            assert_eq!(output_of(&mut machine.compiled(name)), text);
+            Ok(())
+        })
+    };
+    vec![
+        printing("errors", ""),
+        printing("events", ""),
+        printing("memory", ""),
+        printing("threads", ""),
+        printing("programs", "before\n0.5,2.0\nafter\n"),
+        trial("a_binary_of_version_1_builds", stored_binary),
+        trial("spirv_is_specialised", spirv),
+        trial("a_setting_picks_the_target", targets),
+        trial("a_second_build_comes_from_the_cache", cache),
+        trial("pocl_shares_the_process", |machine| beside(machine, "CLFORGE_POCL", "Portable")),
+        trial("intels_runtime_shares_the_process", |machine| {
+            beside(machine, "CLFORGE_INTEL", "Intel")
+        }),
+    ]
+}
+
+/// Its kernel stores `popcount(255)`.
+fn stored_binary(machine: Machine) -> Result<(), Skip> {
+    assert_eq!(output_of(machine.compiled("stored").arg(program("version-1.bin"))), "8\n");
+    Ok(())
+}
+
+fn spirv(machine: Machine) -> Result<(), Skip> {
+    let assembler = Tool::find("spirv-as", "CLFORGE_SPIRV_AS", &["spirv-as".into()]);
+    let mut command = machine.command(assembler.map_err(|error| error.to_string())?.path);
+    if !clforge_compiler::has_spirv_translator() {
+        return Err("there is no llvm-spirv".into());
+    }
+    output_of(
+        command.args(["--target-env", "spv1.2", "-o", "k.spv"]).arg(program("magnitude.spvasm")),
+    );
+    let mut stored = machine.compiled("stored");
+    assert_eq!(output_of(stored.arg("k.spv")), "5\n");
+    assert_eq!(output_of(stored.arg("-19")), "19\n");
+    Ok(())
+}
+
+/// The device's name and the result of each turn.
+fn turns(text: &str) -> Vec<(&str, f32)> {
+    let lines = text.lines().map(|line| line.rsplit_once(": ").unwrap());
+    lines
+        .map(|(name, bits)| (name, f32::from_bits(u32::from_str_radix(bits, 16).unwrap())))
+        .collect()
+}
+
+fn targets(machine: Machine) -> Result<(), Skip> {
+    let mut command = machine.compiled("in_turn");
+    let runs = |target: &&'static Target| !target.is_gpu() && Device::hardware(target).is_ok();
+    command.arg("clforge");
+    for target in Target::all().iter().filter(runs) {
+        let text = output_of(command.env("CLFORGE_TARGET", target.name));
+        assert!(text.starts_with(&format!("clforge {target}")), "{text}");
+        assert_eq!(turns(&text)[0].1, std::f32::consts::E);
+    }
+    for wrong in ["nvptx64", "x86"] {
+        let output = command.env("CLFORGE_TARGET", wrong).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(errors.contains(&format!("CLFORGE_TARGET is `{wrong}`, and")), "{errors}");
+        assert!(errors.contains("clGetDeviceIDs"), "{errors}");
+    }
+    Ok(())
+}
+
+/// With every other entry gone, a build that compiled would make the library's shards again.
+fn cache(machine: Machine) -> Result<(), Skip> {
+    let (mut command, folder) = (machine.compiled("in_turn"), machine.path("cache"));
+    let first = output_of(command.arg("clforge").env("CLFORGE_CACHE", &folder));
+    let entries =
+        || Vec::from_iter(fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()));
+    let mut older = entries();
+    older.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
+    let program = older.pop().unwrap();
+    assert!(!older.is_empty());
+    older.iter().try_for_each(fs::remove_file).unwrap();
+    assert_eq!(output_of(&mut command), first);
+    assert_eq!(entries(), [program]);
+    Ok(())
+}
+
+/// Each has another LLVM, and each gets to build first.
+fn beside(machine: Machine, variable: &str, name: &str) -> Result<(), Skip> {
+    let prefix = installed(variable)?;
+    for entry in fs::read_dir(prefix.join("etc/OpenCL/vendors")).unwrap().map(Result::unwrap) {
+        let _ = fs::copy(entry.path(), machine.path(&entry.file_name().to_string_lossy()));
+    }
+    for order in [[name, "clforge", name, "clforge"], ["clforge", name, "clforge", name]] {
+        let mut command = machine.compiled("in_turn");
+        command.env("POCL_KERNEL_CACHE", "0").env("LD_LIBRARY_PATH", prefix.join("lib"));
+        let text = output_of(command.args(order));
+        assert_eq!(turns(&text).len(), order.len());
+        for ((number, platform), (device, result)) in (1_u8..).zip(order).zip(turns(&text)) {
+            assert_eq!(device.starts_with("clforge"), platform == "clforge");
+            assert!((result / f32::from(number).exp() - 1.0).abs() < 1e-6, "{text}");
+        }
+    }
+    Ok(())
+}
