@@ -23,6 +23,7 @@ pub struct Arguments {
     devices: Vec<String>,
     /// The next argument: numbers with commas, out:N, zeros:N, random:N[:LOW:HIGH], FILE.npy, local:N, FILE.png,
     /// out:WxH[:ORDER:TYPE], random:WxH[:ORDER:TYPE], or sampler:[normalized,]MODE,FILTER
+    #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for the help")]
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true, help_heading = BARE)]
     arguments: Vec<String>,
     /// The kernel, if the file has several
