@@ -24,17 +24,19 @@ pub(crate) struct Loops<'c> {
 }
 
 impl<'c> Loops<'c> {
-    /// With a `width`, the vectoriser takes that many work-items at once. Otherwise it chooses.
+    /// With a `width`, the vectoriser takes that many work-items at once. Otherwise it chooses. A loop that it
+    /// leaves alone is not unrolled: three copies of a kernel take far longer to compile than they save.
     pub(crate) fn new(context: &'c Context, width: Option<Width>) -> Result<Self, Error> {
         // The C interface cannot make distinct nodes. Parsed ones belong to the context.
         let (hints, lanes) = width.map_or(("", 0), |width| (", !3, !4", width.lanes()));
         let text = format!(
             "!nodes = !{{!0, !1}}
-             !0 = distinct !{{!0, !2{hints}}}
+             !0 = distinct !{{!0, !2, !5{hints}}}
              !1 = distinct !{{}}
              !2 = !{{!\"llvm.loop.parallel_accesses\", !1}}
              !3 = !{{!\"llvm.loop.vectorize.width\", i32 {lanes}}}
-             !4 = !{{!\"llvm.loop.interleave.count\", i32 1}}"
+             !4 = !{{!\"llvm.loop.interleave.count\", i32 1}}
+             !5 = !{{!\"llvm.loop.unroll.runtime.disable\"}}"
         );
         let nodes = clforge_ir::parse_text(context, text.as_bytes())?.get_global_metadata("nodes");
         Ok(Self { context, id: nodes[0], access_group: nodes[1] })

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clforge_catalog::Kernel;
-use clforge_ir::{Machine, Vectorize};
+use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
 use inkwell::module::Module;
 
@@ -61,13 +61,13 @@ pub(super) fn finish<'c>(
     widened.offer(&module);
     clforge_ir::verify(&module)?;
 
-    optimize(&module, machine, &loops, &widened, &waiters, &out_of_line)?;
+    optimize(job, &module, &loops, &widened, &waiters, &out_of_line)?;
     Ok((module, kernels))
 }
 
 fn optimize<'c>(
+    Job { machine, options, .. }: &Job,
     module: &Module<'c>,
-    machine: &Machine,
     loops: &independence::Loops<'c>,
     widened: &widen::Plan,
     waiters: &meeting::Waiters,
@@ -86,7 +86,9 @@ fn optimize<'c>(
     }
     machine.run(module, INLINE, Vectorize::No)?;
     loops.mark_independent(module)?;
-    machine.run(module, "default<O3>", Vectorize::Yes)?;
+    // Real calls are for checking the library as it is shipped, and that has been optimised.
+    let has_calls = matches!(options.inlining, Inlining::Off | Inlining::Direct);
+    machine.run(module, if has_calls { "default<O0>" } else { "default<O3>" }, Vectorize::Yes)?;
     if widened.withdraw(module) {
         linkage::keep_only(module, machine, exported)?;
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;

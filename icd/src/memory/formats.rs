@@ -31,14 +31,14 @@ pub(super) fn shape_of(ty: u32, format: PixelFormat, code: cl_int) -> Result<Opt
     use ChannelOrder::*;
     let found = TYPES.iter().find(|&&(other, ..)| other == ty);
     let &(_, color, depth) = found.or_fail(code, "there is no such type of image")?;
-    // The library reads and writes more, on whose layout programs and earlier versions of OpenCL do not agree.
+    // The library reads and writes more, on whose layout or border Khronos's own texts and tests do not agree.
     let is_offered = match format.order {
         Depth => return Ok(depth),
         R | A | Rg | Ra | Rgba | Srgba | Sbgra => true,
-        Rgb | Rgbx => format.channel_type.is_packed(),
+        Rgb => format.channel_type.is_packed(),
         Bgra | Argb | Abgr => format.size() == 4,
         Intensity | Luminance => format.channel_type.color() == Scalar::Float,
-        Rx | Rgx | Srgb | Srgbx | DepthStencil => false,
+        Rx | Rgx | Rgbx | Srgb | Srgbx | DepthStencil => false,
     };
     Ok(is_offered.then_some(color))
 }

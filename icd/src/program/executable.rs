@@ -42,6 +42,8 @@ pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<
             thread::Builder::new().name("clforge-build".into()).stack_size(COMPILER_STACK);
         let run = || {
             clforge_runtime::use_default_floating_point();
+            // Clang may end before it has read the source.
+            ffi::hold_back_sigpipe();
             outcome = Some(contained(work));
         };
         builder.spawn_scoped(scope, run).map(drop).map_err(Error::with(CL_OUT_OF_HOST_MEMORY))

@@ -1,6 +1,7 @@
 //! The C programs in `tests/programs`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use clforge_catalog::Target;
 use clforge_runtime::Device;
@@ -27,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         trial("spirv_is_specialised", spirv),
         trial("a_setting_picks_the_target", targets),
         trial("a_second_build_comes_from_the_cache", cache),
+        trial("a_broken_clang_fails_the_build", broken_clang),
         trial("pocl_shares_the_process", |machine| beside(machine, "CLFORGE_POCL", "Portable")),
         trial("intels_runtime_shares_the_process", |machine| {
             beside(machine, "CLFORGE_INTEL", "Intel")
@@ -94,6 +96,16 @@ fn cache(machine: Machine) -> Result<(), Skip> {
     older.iter().try_for_each(fs::remove_file).unwrap();
     assert_eq!(output_of(&mut command), first);
     assert_eq!(entries(), [program]);
+    Ok(())
+}
+
+fn broken_clang(machine: Machine) -> Result<(), Skip> {
+    let (mut command, clang) = (machine.compiled("long_source"), machine.path("clang"));
+    assert!(output_of(command.env("CLFORGE_CLANG", &clang)).contains("cannot find clang"));
+    let script = "#!/bin/sh\necho clang version 22.1\necho out of memory >&2\n[ $1 = --version ]";
+    fs::write(&clang, script).unwrap();
+    fs::set_permissions(&clang, PermissionsExt::from_mode(0o755)).unwrap();
+    assert!(output_of(&mut command).contains("out of memory"));
     Ok(())
 }
 

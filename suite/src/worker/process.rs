@@ -10,6 +10,10 @@ use std::process::{Child, Command};
 
 use super::{Failure, server};
 
+/// LLVM makes and frees many small objects through the C library. With these it keeps them at hand, and its pages too.
+const ALLOCATOR: &str = "glibc.malloc.tcache_count=4096:glibc.malloc.mxfast=0:\
+    glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000";
+
 pub(super) struct Process {
     child: Child,
     pub(super) socket: UnixStream,
@@ -24,6 +28,7 @@ impl Process {
         let mut command = Command::new("/proc/self/exe");
         command
             .arg(server::FLAG)
+            .env("GLIBC_TUNABLES", ALLOCATOR)
             .envs(environment.iter().cloned())
             .stdin(OwnedFd::from(theirs))
             .stdout(log.try_clone()?)
