@@ -152,7 +152,7 @@ pub fn check_build_options(options: &[String]) -> Result<(), Error> {
             "-D" | "-U" | "-I" => {
                 options.next().is_some_and(|value| !value.starts_with(['-', '@']))
             }
-            "-w" | "-g" | "-O0" | "-O1" | "-O2" | "-O3" => true,
+            "-w" | "-g" | "-g0" | "-O0" | "-O1" | "-O2" | "-O3" => true,
             _ if option.starts_with("-W") => !option.contains(','),
             _ => ["-D", "-U", "-I", "-cl-"].iter().any(|prefix| option.starts_with(prefix)),
         };

@@ -25,6 +25,20 @@ pub(crate) fn is_exported(symbol: &str) -> bool {
     symbol.starts_with(&abi::launch_symbol("")) || symbol.starts_with(&abi::local_size_symbol(""))
 }
 
+/// Most of the time that it takes over a small function is the same for all, and spent on passes that these do not
+/// need: a launch function is one call, and with `rows`, the rows are little but calls.
+pub(crate) fn spare_the_code_generator(module: &Module, rows: bool) {
+    let is_glue = |&function: &FunctionValue| {
+        let symbol = clforge_ir::name(function);
+        is_exported(&symbol) || rows && symbol.ends_with(ROW_SUFFIX)
+    };
+    for function in module.get_functions().filter(is_glue) {
+        for name in ["noinline", "optnone"] {
+            function.add_attribute(AttributeLoc::Function, attribute(module.get_context(), name));
+        }
+    }
+}
+
 pub(crate) fn add<'c>(
     module: &Module<'c>,
     machine: &Machine,

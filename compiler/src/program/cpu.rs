@@ -93,6 +93,7 @@ fn optimize<'c>(
         linkage::keep_only(module, machine, exported)?;
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;
     }
+    entry::spare_the_code_generator(module, has_calls);
     linkage::hide_helpers(module);
     Ok(())
 }

@@ -87,7 +87,7 @@ fn devices(
 
 fn to_spir(probes: &[Probe]) -> Result<SpirModule, clforge_suite::Error> {
     let spir = Source::new("the check's kernels", Probe::by_symbol(probes))
-        .to_spir(&["-cl-std=CL3.0".into()]);
+        .to_spir(&["-cl-std=CL3.0".into(), "-g0".into()]);
     Ok(spir.map_err(|error| clforge_suite::Error::Input(error.to_string()))?.module)
 }
 

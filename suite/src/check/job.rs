@@ -17,7 +17,7 @@ use crate::Error;
 use crate::worker::{Failure, Worker};
 
 /// Enough to spread the cost of starting clang and qemu, and few enough to spread over the cores.
-const OVERLOADS_IN_A_PROGRAM: usize = 96;
+const OVERLOADS_IN_A_PROGRAM: usize = 192;
 /// A group with more rounds than these becomes several jobs. A sample costs far more to judge.
 const SAMPLED_ROUNDS_IN_A_JOB: u64 = 8;
 const EXHAUSTIVE_ROUNDS_IN_A_JOB: u64 = 256;
