@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use clforge_catalog::Kernel;
+use clforge_catalog::{Arch, Kernel};
 use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
 use inkwell::module::Module;
@@ -93,7 +93,8 @@ fn optimize<'c>(
         linkage::keep_only(module, machine, exported)?;
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;
     }
-    entry::spare_the_code_generator(module, has_calls);
+    // With SVE, LLVM's quick instruction selector crashes on some vectors.
+    entry::spare_the_code_generator(module, has_calls && options.isa.arch == Arch::X86);
     linkage::hide_helpers(module);
     Ok(())
 }
