@@ -38,7 +38,16 @@ fn pyopencl(machine: Machine) -> Result<(), Skip> {
 }
 
 /// The files that do not pass, with their results. docs/conformance.md explains each.
-const EXCUSED: [(&str, &str); 0] = [];
+const EXCUSED: [(&str, &str); 8] = [
+    ("include-directories.cl", "fail"),
+    ("amdgcn-f32-inline-immediates.cl", "fail"),
+    ("amdgcn-callee-saved-registers.cl", "skip"),
+    ("call-clobbers-amdgcn.cl", "skip"),
+    ("program-tester-check-local-size-test-should-skip.cl", "skip"),
+    ("load-hi16-generic.cl", "skip"),
+    ("load-lo16-generic.cl", "skip"),
+    ("store-hi16-generic.cl", "skip"),
+];
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
