@@ -10,12 +10,14 @@ use clforge_ir::{Machine, attribute, by_value, byte_offset};
 use inkwell::attributes::AttributeLoc;
 use inkwell::builder::Builder;
 use inkwell::module::{Linkage, Module};
-use inkwell::values::{BasicMetadataValueEnum, FunctionValue, PointerValue};
+use inkwell::types::IntType;
+use inkwell::values::{BasicMetadataValueEnum, FunctionValue, IntValue, PointerValue};
 use inkwell::{AddressSpace, IntPredicate};
 
 use super::independence::{EACH, Loops, ROW_SUFFIX};
+use super::lanes::{self, Wide};
 use super::meeting::{self, Waiters};
-use super::{function, inline, own_function, work_item};
+use super::{function, own_function, work_item};
 use crate::Error;
 
 const RUN_GROUPS: &str = "__clforge_run_groups";
@@ -45,14 +47,23 @@ pub(crate) fn add<'c>(
     kernel: &Kernel,
     loops: &Loops<'c>,
     waiters: &Waiters,
+    wide: Option<Wide<'c>>,
 ) -> Result<(), Error> {
     let context = module.get_context();
     let (pointer, word) = (context.ptr_type(AddressSpace::default()), context.i64_type());
-    let (run, row) = if waiters.has(own_function(module, &kernel.name)?) {
-        let item = add_row(module, machine, kernel, None)?;
-        (RUN_MEETING_GROUPS, meeting::add_start(module, machine, &kernel.name, item)?)
+    let address =
+        |function: FunctionValue<'c>| function.as_global_value().as_pointer_value().into();
+    let (run, last_arguments) = if waiters.has(own_function(module, &kernel.name)?) {
+        let start = |stem: &str, wide| {
+            meeting::add_start(module, machine, stem, add_item(module, machine, kernel, wide)?)
+        };
+        let single = start(&kernel.name, None)?;
+        let many =
+            wide.map_or(Ok(single), |wide| start(&clforge_ir::name(wide.function), Some(wide)))?;
+        let width = word.const_int(wide.map_or(1, |wide| wide.width.into()), false);
+        (RUN_MEETING_GROUPS, vec![address(single), address(many), width.into()])
     } else {
-        (RUN_GROUPS, add_row(module, machine, kernel, Some(loops))?)
+        (RUN_GROUPS, vec![address(add_row(module, machine, kernel, loops, wide)?)])
     };
 
     let ty = context.i32_type().fn_type(
@@ -63,8 +74,7 @@ pub(crate) fn add<'c>(
     launch.add_attribute(AttributeLoc::Function, attribute(context, "nounwind"));
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(launch, ""));
-    let row = row.as_global_value().as_pointer_value().into();
-    let arguments: Vec<_> = launch.get_param_iter().map(Into::into).chain([row]).collect();
+    let arguments: Vec<_> = launch.get_param_iter().map(Into::into).chain(last_arguments).collect();
     let status =
         builder.build_call(function(module, run)?, &arguments, "")?.try_as_basic_value().basic();
     builder.build_return(status.as_ref().map(|status| status as _))?;
@@ -75,76 +85,170 @@ pub(crate) fn add<'c>(
     Ok(())
 }
 
-/// Without `loops`, the function runs the one work-item that it is given, and is to be inlined.
+/// The start of a function with the type of a row's, up to where it has the kernel's arguments.
+struct Opening<'c> {
+    function: FunctionValue<'c>,
+    builder: Builder<'c>,
+    body: FunctionValue<'c>,
+    /// The last is the frame.
+    arguments: Vec<BasicMetadataValueEnum<'c>>,
+    /// Where the frame has the local id in dimension 0.
+    id: PointerValue<'c>,
+}
+
+impl<'c> Opening<'c> {
+    fn new(
+        module: &Module<'c>,
+        machine: &Machine,
+        kernel: &Kernel,
+        inlining: &str,
+    ) -> Result<Self, Error> {
+        let context = module.get_context();
+        let (pointer, word) = (context.ptr_type(AddressSpace::default()), context.i64_type());
+        let body = own_function(module, &kernel.name)?;
+        let ty = context
+            .void_type()
+            .fn_type(&[pointer.into(), pointer.into(), word.into(), pointer.into()], false);
+        let function = module.add_function(
+            &format!("{}{ROW_SUFFIX}", kernel.name),
+            ty,
+            Some(Linkage::Internal),
+        );
+        for name in ["nounwind", inlining] {
+            function.add_attribute(AttributeLoc::Function, attribute(context, name));
+        }
+        let parameters = function.get_params();
+        let [values, first, local_memory] =
+            [0, 1, 3].map(|index| parameters[index].into_pointer_value());
+        let builder = context.create_builder();
+        builder.position_at_end(context.append_basic_block(function, "start"));
+        let frame = private_copy::<abi::WorkItem>(&builder, word, first)?;
+        let field =
+            |offset: usize| byte_offset(&builder, frame, word.const_int(offset as u64, false));
+        builder.build_store(field(work_item::LOCAL_MEMORY_OFFSET), local_memory)?;
+        let id = field(offset_of!(abi::WorkItem, local_id));
+        let mut arguments = load_arguments(&builder, machine, kernel, body, values, local_memory)?;
+        arguments.push(frame.into());
+        Ok(Self { function, builder, body, arguments, id })
+    }
+
+    fn call_wide(&self, wide: Wide<'c>, id: IntValue<'c>) -> Result<(), Error> {
+        self.builder.build_call(
+            wide.function,
+            &[&self.arguments[..], &[id.into()]].concat(),
+            "",
+        )?;
+        Ok(())
+    }
+}
+
+/// Of one of the structs in `clforge.h`.
+pub(super) fn private_copy<'c, T>(
+    builder: &Builder<'c>,
+    word: IntType<'c>,
+    original: PointerValue<'c>,
+) -> Result<PointerValue<'c>, Error> {
+    let copy = builder.build_alloca(word.array_type(size_of::<T>() as u32 / 8), "")?;
+    builder.build_memcpy(copy, 8, original, 8, word.const_int(size_of::<T>() as u64, false))?;
+    Ok(copy)
+}
+
+pub(super) fn call_kernel<'c>(
+    builder: &Builder<'c>,
+    body: FunctionValue<'c>,
+    arguments: &[BasicMetadataValueEnum<'c>],
+) -> Result<(), Error> {
+    let call = builder.build_call(body, arguments, "")?;
+    for place in (0..body.count_params()).map(AttributeLoc::Param) {
+        body.attributes(place)
+            .into_iter()
+            .for_each(|attribute| call.add_attribute(place, attribute));
+    }
+    Ok(())
+}
+
+/// Runs the one work-item that it is given, or the lanes from that one on. It is to be inlined.
+fn add_item<'c>(
+    module: &Module<'c>,
+    machine: &Machine,
+    kernel: &Kernel,
+    wide: Option<Wide<'c>>,
+) -> Result<FunctionValue<'c>, Error> {
+    let item = Opening::new(module, machine, kernel, "alwaysinline")?;
+    let Opening { builder, body, arguments, .. } = &item;
+    match wide {
+        Some(wide) => item.call_wide(
+            wide,
+            builder.build_load(module.get_context().i64_type(), item.id, "")?.into_int_value(),
+        )?,
+        None => call_kernel(builder, *body, arguments)?,
+    }
+    builder.build_return(None)?;
+    Ok(item.function)
+}
+
+/// Runs as many of the work-items in lanes as fill them, and the rest one by one.
 fn add_row<'c>(
     module: &Module<'c>,
     machine: &Machine,
     kernel: &Kernel,
-    loops: Option<&Loops<'c>>,
+    loops: &Loops<'c>,
+    wide: Option<Wide<'c>>,
 ) -> Result<FunctionValue<'c>, Error> {
-    let context = module.get_context();
-    let (pointer, word) = (context.ptr_type(AddressSpace::default()), context.i64_type());
-    let constant = |value: usize| word.const_int(value as u64, false);
-    let body = own_function(module, &kernel.name)?;
-    inline::force_kernel(module, body);
+    let row = Opening::new(module, machine, kernel, "noinline")?;
+    let (context, builder) = (module.get_context(), &row.builder);
+    let (word, count) = (context.i64_type(), row.function.get_params()[2].into_int_value());
+    // Gives the branch that goes on to the next turn.
+    let repeat = |[first, end]: [IntValue<'c>; 2],
+                  step: u32,
+                  name,
+                  turn: &dyn Fn(IntValue<'c>) -> Result<(), Error>| {
+        let [before, each, after] =
+            ["", name, ""].map(|name| context.append_basic_block(row.function, name));
+        builder.build_conditional_branch(
+            builder.build_int_compare(IntPredicate::EQ, first, end, "")?,
+            after,
+            before,
+        )?;
+        builder.position_at_end(before);
+        builder.build_unconditional_branch(each)?;
+        builder.position_at_end(each);
+        let phi = builder.build_phi(word, "local_id")?;
+        let id = phi.as_basic_value().into_int_value();
+        turn(id)?;
+        let next = builder.build_int_nuw_add(id, word.const_int(step.into(), false), "")?;
+        phi.add_incoming(&[(&first, before), (&next, each)]);
+        let latch = builder.build_conditional_branch(
+            builder.build_int_compare(IntPredicate::EQ, next, end, "")?,
+            after,
+            each,
+        )?;
+        builder.position_at_end(after);
+        Ok::<_, Error>(latch)
+    };
 
-    let ty = context
-        .void_type()
-        .fn_type(&[pointer.into(), pointer.into(), word.into(), pointer.into()], false);
-    let row =
-        module.add_function(&format!("{}{ROW_SUFFIX}", kernel.name), ty, Some(Linkage::Internal));
-    for name in ["nounwind", if loops.is_some() { "noinline" } else { "alwaysinline" }] {
-        row.add_attribute(AttributeLoc::Function, attribute(context, name));
+    let mut first = word.const_zero();
+    if let Some(wide) = wide {
+        let end =
+            builder.build_and(count, word.const_int(!u64::from(wide.width - 1), false), "")?;
+        let suits = lanes::images::suit(builder, context, kernel, &row.arguments)?;
+        let end = builder.build_select(suits, end, first, "")?.into_int_value();
+        loops.leave_alone(repeat([first, end], wide.width, "lanes", &|id| {
+            row.call_wide(wide, id)
+        })?)?;
+        first = end;
     }
-    let parameters = row.get_params();
-    let [values, first, local_memory] =
-        [0, 1, 3].map(|index| parameters[index].into_pointer_value());
-    let start = context.append_basic_block(row, "start");
-    let builder = context.create_builder();
-
-    builder.position_at_end(start);
-    let frame =
-        builder.build_alloca(word.array_type((size_of::<abi::WorkItem>() / 8) as u32), "frame")?;
-    builder.build_memcpy(frame, 8, first, 8, constant(size_of::<abi::WorkItem>()))?;
-    builder.build_store(
-        byte_offset(&builder, frame, constant(work_item::LOCAL_MEMORY_OFFSET)),
-        local_memory,
-    )?;
-    let mut arguments = load_arguments(&builder, machine, kernel, body, values, local_memory)?;
-    arguments.push(frame.into());
-    let call_body = || {
-        let call = builder.build_call(body, &arguments, "")?;
-        for place in (0..body.count_params()).map(AttributeLoc::Param) {
-            body.attributes(place)
-                .into_iter()
-                .for_each(|attribute| call.add_attribute(place, attribute));
-        }
-        Ok::<_, Error>(())
-    };
-    let Some(loops) = loops else {
-        call_body()?;
-        builder.build_return(None)?;
-        return Ok(row);
-    };
-
-    let [each, end] = [EACH, "end"].map(|name| context.append_basic_block(row, name));
-    builder.build_unconditional_branch(each)?;
-    builder.position_at_end(each);
-    let id = builder.build_phi(word, "local_id")?;
-    builder.build_store(
-        byte_offset(&builder, frame, constant(offset_of!(abi::WorkItem, local_id))),
-        id.as_basic_value(),
-    )?;
-    call_body()?;
-    let next = builder.build_int_nuw_add(id.as_basic_value().into_int_value(), constant(1), "")?;
-    id.add_incoming(&[(&constant(0), start), (&next, each)]);
-    let done =
-        builder.build_int_compare(IntPredicate::EQ, next, parameters[2].into_int_value(), "")?;
-    loops.mark_loop(builder.build_conditional_branch(done, end, each)?)?;
-
-    builder.position_at_end(end);
+    let latch = repeat([first, count], 1, EACH, &|id| {
+        builder.build_store(row.id, id)?;
+        call_kernel(builder, row.body, &row.arguments)
+    })?;
+    if wide.is_some() {
+        loops.leave_alone(latch)?
+    } else {
+        loops.mark_loop(latch)?
+    }
     builder.build_return(None)?;
-    Ok(row)
+    Ok(row.function)
 }
 
 /// Reads the arguments as `clforge_launch` in `clforge.h` describes them.
@@ -188,11 +292,7 @@ fn load_arguments<'c>(
             // No store can change a private descriptor, so LLVM reads each field once, and what the
             // kernel learns of the format holds for all its reads and writes.
             ParameterKind::Image(_) => {
-                let size = size_of::<abi::Image>();
-                let copy = builder.build_alloca(word.array_type(size as u32 / 8), "image")?;
-                let size = word.const_int(size as u64, false);
-                builder.build_memcpy(copy, 8, value.into_pointer_value(), 8, size)?;
-                copy.into()
+                private_copy::<abi::Image>(builder, word, value.into_pointer_value())?.into()
             }
             _ => value.into(),
         });

@@ -21,6 +21,7 @@ pub(crate) struct Loops<'c> {
     context: &'c Context,
     id: MetadataValue<'c>,
     access_group: MetadataValue<'c>,
+    finished: MetadataValue<'c>,
 }
 
 impl<'c> Loops<'c> {
@@ -30,16 +31,19 @@ impl<'c> Loops<'c> {
         // The C interface cannot make distinct nodes. Parsed ones belong to the context.
         let (hints, lanes) = width.map_or(("", 0), |width| (", !3, !4", width.lanes()));
         let text = format!(
-            "!nodes = !{{!0, !1}}
+            "!nodes = !{{!0, !1, !6}}
              !0 = distinct !{{!0, !2, !5{hints}}}
              !1 = distinct !{{}}
              !2 = !{{!\"llvm.loop.parallel_accesses\", !1}}
              !3 = !{{!\"llvm.loop.vectorize.width\", i32 {lanes}}}
              !4 = !{{!\"llvm.loop.interleave.count\", i32 1}}
-             !5 = !{{!\"llvm.loop.unroll.runtime.disable\"}}"
+             !5 = !{{!\"llvm.loop.unroll.runtime.disable\"}}
+             !6 = distinct !{{!6, !7, !8}}
+             !7 = !{{!\"llvm.loop.isvectorized\", i32 1}}
+             !8 = !{{!\"llvm.loop.unroll.disable\"}}"
         );
         let nodes = clforge_ir::parse_text(context, text.as_bytes())?.get_global_metadata("nodes");
-        Ok(Self { context, id: nodes[0], access_group: nodes[1] })
+        Ok(Self { context, id: nodes[0], access_group: nodes[1], finished: nodes[2] })
     }
 
     /// Marks the loads and stores of each row that the mark is safe for. The others are left to LLVM's own
@@ -57,6 +61,11 @@ impl<'c> Loops<'c> {
     /// `latch` is the branch that goes on to the next work-item.
     pub(super) fn mark_loop(&self, latch: InstructionValue<'c>) -> Result<(), Error> {
         self.attach(latch, "llvm.loop", self.id)
+    }
+
+    /// The same for a loop that LLVM is neither to vectorise nor to unroll.
+    pub(super) fn leave_alone(&self, latch: InstructionValue<'c>) -> Result<(), Error> {
+        self.attach(latch, "llvm.loop", self.finished)
     }
 
     fn attach(

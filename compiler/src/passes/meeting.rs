@@ -100,6 +100,13 @@ impl Waiters {
     }
 }
 
+/// Whether some function waits for its sub-group, or may.
+pub(crate) fn has_sub_groups(module: &Module) -> bool {
+    let work_group = module.get_context().i32_type().const_int(abi::WORK_GROUP.into(), false);
+    let mut waits = module.get_functions().flat_map(|function| calls_of(function, abi::WAIT_HOOK));
+    waits.any(|wait| wait.get_operand(0).and_then(|scope| scope.value()) != Some(work_group.into()))
+}
+
 fn link_text(module: &Module, machine: &Machine, text: &str) -> Result<(), Error> {
     let part = clforge_ir::parse_text(module.get_context(), text.as_bytes())?;
     machine.adopt(&part);
@@ -116,7 +123,7 @@ pub(crate) fn link_support(module: &Module, machine: &Machine, loops: &[u8]) -> 
 pub(super) fn add_start<'c>(
     module: &Module<'c>,
     machine: &Machine,
-    kernel: &str,
+    stem: &str,
     item: FunctionValue<'c>,
 ) -> Result<FunctionValue<'c>, Error> {
     // Dots keep these two names apart from any that a program can have.
@@ -124,7 +131,7 @@ pub(super) fn add_start<'c>(
     let (start, declared) = (function(module, ".start")?, function(module, ".item")?);
     declared.replace_all_uses_with(item);
     clforge_ir::delete_function(declared);
-    start.as_global_value().set_name(&format!("{kernel}{START_SUFFIX}"));
+    start.as_global_value().set_name(&format!("{stem}{START_SUFFIX}"));
     Ok(start)
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod entry;
 pub(crate) mod grid;
 pub(crate) mod independence;
 pub(crate) mod inline;
+pub(crate) mod lanes;
 pub(crate) mod linkage;
 pub(crate) mod locals;
 pub(crate) mod meeting;

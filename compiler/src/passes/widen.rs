@@ -84,6 +84,11 @@ impl Plan {
         self.width
     }
 
+    /// The symbol of a scalar builtin's twin.
+    pub(crate) fn twin_of(&self, symbol: &str) -> Option<&str> {
+        Some(&self.twins.get(symbol)?.symbol)
+    }
+
     /// Whether the symbol must outlast vectorising with its signature unchanged.
     pub(crate) fn holds(&self, symbol: &str) -> bool {
         self.twins.contains_key(symbol) || self.twins.values().any(|twin| twin.symbol == symbol)

@@ -1,16 +1,17 @@
 //! The steps for a processor, where loops run the work-items.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Arch, Kernel};
 use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
-use inkwell::module::Module;
+use inkwell::module::{Linkage, Module};
 
 use super::{Finished, Inlining, Job, Program};
 use crate::Error;
 use crate::passes::{
-    entry, independence, inline, linkage, locals, meeting, retarget, stock, widen, work_item,
+    entry, independence, inline, lanes, linkage, locals, meeting, own_function, retarget, stock,
+    widen, work_item,
 };
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -25,6 +26,7 @@ pub(super) fn finish<'c>(
     known: Option<Vec<Kernel>>,
 ) -> Result<Finished<'c>, Error> {
     let Job { context, options, machine, build, .. } = job;
+    let is_modelled = known.is_some();
     let local_variables = locals::names(&program.module);
     let builtins = job.link(&program)?;
     let widened = match options.inlining {
@@ -45,24 +47,63 @@ pub(super) fn finish<'c>(
     let Program { module, kernel_names, .. } = program;
     locals::place(&module, work_item::local_memory, machine, &local_variables, &mut kernels)?;
     work_item::pass_as_parameter(&module, &kernel_names)?;
+    let waiters = meeting::Waiters::of(&module);
+    let mut out_of_line = inline::plan(&module, &builtins, options.inlining);
+    waiters.force(&module, &mut out_of_line);
+    for kernel in &kernels {
+        inline::force_kernel(&module, own_function(&module, &kernel.name)?);
+    }
+    widened.offer(&module);
+    let wide = match options.inlining {
+        Inlining::On if !is_modelled => vectorise(job, &module, &kernels, &widened, &waiters)?,
+        _ => HashMap::new(),
+    };
+
     let group_loops = build.shard(Unit::GROUP_LOOPS)?;
     clforge_ir::link(&module, clforge_ir::parse_bitcode(*context, &group_loops)?)?;
-    let waiters = meeting::Waiters::of(&module);
     if !waiters.is_empty() {
         meeting::link_support(&module, machine, &build.shard(Unit::MEETING_LOOPS)?)?;
     }
     let loops = independence::Loops::new(context, widened.width())?;
-    let mut out_of_line = inline::plan(&module, &builtins, options.inlining);
-    waiters.force(&module, &mut out_of_line);
     for kernel in &kernels {
-        entry::add(&module, machine, kernel, &loops, &waiters)?;
+        entry::add(&module, machine, kernel, &loops, &waiters, wide.get(&kernel.name).copied())?;
     }
     machine.claim_functions(&module);
-    widened.offer(&module);
     clforge_ir::verify(&module)?;
 
     optimize(job, &module, &loops, &widened, &waiters, &out_of_line)?;
     Ok((module, kernels))
+}
+
+/// By the names of the kernels that gain from it.
+fn vectorise<'c>(
+    Job { machine, options, .. }: &Job,
+    module: &Module<'c>,
+    kernels: &[Kernel],
+    widened: &widen::Plan,
+    waiters: &meeting::Waiters,
+) -> Result<HashMap<String, lanes::Wide<'c>>, Error> {
+    let (mut chosen, mut symbols) = (Vec::new(), HashSet::new());
+    for kernel in kernels {
+        let function = own_function(module, &kernel.name)?;
+        function.set_linkage(Linkage::External);
+        symbols.insert(clforge_ir::name(function));
+        chosen.extend(
+            lanes::may_gain(kernel, function, waiters, options.isa.register_bits).then_some(kernel),
+        );
+    }
+    // Where sub-groups meet depends on the loops as the program has them.
+    if chosen.is_empty() || meeting::has_sub_groups(module) {
+        return Ok(HashMap::new());
+    }
+    machine.claim_functions(module);
+    linkage::keep_only(module, machine, |symbol| {
+        symbols.contains(symbol)
+            || widened.holds(symbol)
+            || linkage::is_code_generator_helper(symbol)
+    })?;
+    machine.run(module, INLINE, Vectorize::No)?;
+    lanes::add(module, machine, options.isa, &chosen, widened)
 }
 
 fn optimize<'c>(
@@ -89,6 +130,7 @@ fn optimize<'c>(
     // Real calls are for checking the library as it is shipped, and that has been optimised.
     let has_calls = matches!(options.inlining, Inlining::Off | Inlining::Direct);
     machine.run(module, if has_calls { "default<O0>" } else { "default<O3>" }, Vectorize::Yes)?;
+    lanes::pins::remove(module);
     if widened.withdraw(module) {
         linkage::keep_only(module, machine, exported)?;
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;

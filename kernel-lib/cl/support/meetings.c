@@ -1,5 +1,5 @@
 // The outer loops of a kernel whose work-items wait for each other. Each work-item is a coroutine,
-// and all those of a group take turns on one thread.
+// or each vector of neighbouring ones is, and all those of a group take turns on one thread.
 #include "support/cursor.h"
 
 enum { FINISHED = 2, ALIGNMENT = 128 };
@@ -68,22 +68,22 @@ static void settle(const struct group *group, clforge_u64 first) {
 }
 
 // Runs a group that has started to its end.
-static int finish(const struct group *group) {
-  const struct member *members = group->members;
+static int finish(struct group group, int has_sub_groups) {
   for (;;) {
-    for (clforge_u64 first = 0; first < group->count; first += CLFORGE_SUB_GROUP_SIZE)
-      settle(group, first);
-    clforge_u64 finished = 0;
-    for (clforge_u64 i = 0; i < group->count; i++) {
-      finished += members[i].scope == FINISHED;
-      if (members[i].scope != members[0].scope ||
-          (finished == 0 && members[i].place != members[0].place))
+    for (clforge_u64 i = 0; has_sub_groups && i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
+      settle(&group, i);
+    const struct member leader = group.members[0];
+    for (clforge_u64 i = 0; i < group.count; i++) {
+      if (group.members[i].scope != leader.scope)
         return CLFORGE_DIVERGED;
+      if (leader.scope == FINISHED)
+        continue;
+      if (group.members[i].place != leader.place)
+        return CLFORGE_DIVERGED;
+      resume(&group, i, 0);
     }
-    if (finished == group->count)
+    if (leader.scope == FINISHED)
       return CLFORGE_DONE;
-    for (clforge_u64 i = 0; i < group->count; i++)
-      resume(group, i, 0);
   }
 }
 
@@ -91,13 +91,18 @@ static clforge_u64 round_up(clforge_u64 size, clforge_u64 step) {
   return (size + step - 1) / step * step;
 }
 
-// A clforge_launch, with the kernel as a last argument.
+// A clforge_launch, with the kernel as its last arguments. `start_many` runs `lanes` work-items,
+// which is a power of two, and serves if every row is a multiple of that.
 __attribute__((noinline)) int
 __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_range *range,
                              clforge_u64 first_group, clforge_u64 end_group, void *local_memory,
-                             start_function *start) {
+                             start_function *start_one, start_function *start_many,
+                             clforge_u64 lanes) {
   const clforge_u64 *size = range->local_size;
-  clforge_u64 most = round_up(size[0] * size[1] * size[2], CLFORGE_SUB_GROUP_SIZE);
+  clforge_u64 step = (size[0] | range->global_size[0]) % lanes == 0 ? lanes : 1;
+  start_function *start = step == 1 ? start_one : start_many;
+  clforge_u64 most =
+      round_up(size[0] / step * size[1] * size[2], step == 1 ? CLFORGE_SUB_GROUP_SIZE : 1);
   struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
   group.members = __builtin_alloca(most * sizeof(struct member));
   group.frames = __builtin_alloca_with_align(most * group.frame_size, 8UL * ALIGNMENT);
@@ -109,13 +114,13 @@ __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_
     group.count = 0;
     for (id[2] = 0; id[2] < size_of(&at, 2); id[2]++)
       for (id[1] = 0; id[1] < size_of(&at, 1); id[1]++)
-        for (id[0] = 0; id[0] < size_of(&at, 0); id[0]++, group.count++) {
+        for (id[0] = 0; id[0] < size_of(&at, 0); id[0] += step, group.count++) {
           struct member *member = &group.members[group.count];
           *member = (struct member){.scope = FINISHED, .mailboxes = mailboxes};
           start(arguments, &at.item, member, local_memory,
                 group.frames + group.count * group.frame_size);
         }
-    if (finish(&group) == CLFORGE_DIVERGED)
+    if (finish(group, step == 1) == CLFORGE_DIVERGED)
       return CLFORGE_DIVERGED;
   }
   return CLFORGE_DONE;

@@ -19,8 +19,8 @@ use regex::bytes::{Captures, Regex};
 
 use super::sampler::ConstantSampler;
 use super::{arguments, refuse};
+use crate::ffi::value;
 use crate::passes::{leading_to, own_function};
-use crate::program::spirv::ffi::value;
 use crate::{Error, SpirModule};
 
 /// The operation that makes a constant sampler of its bits.

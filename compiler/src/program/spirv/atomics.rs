@@ -4,12 +4,12 @@ use clforge_ir::{Machine, Vectorize};
 use inkwell::module::Module;
 use rspirv::spirv::{MemorySemantics, Scope};
 
-use super::ffi::Exchange::*;
-use super::ffi::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMLoad, LLVMStore};
-use super::ffi::Ordering::{self, *};
-use super::ffi::{Before, Predicate, Value};
 use super::legalize::{beyond, instructions};
 use crate::Error;
+use crate::ffi::Exchange::*;
+use crate::ffi::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMLoad, LLVMStore};
+use crate::ffi::Ordering::{self, *};
+use crate::ffi::{Before, Predicate, Value};
 
 pub(super) fn spell_out(module: &Module, machine: &Machine) -> Result<(), Error> {
     let is_atomic = |each: &Value| match each.opcode() {

@@ -1,11 +1,11 @@
 //! Expands the intrinsics that the back end lacks or gets wrong.
 
-use super::ffi::Opcode::*;
-use super::ffi::Predicate::*;
-use super::ffi::{Before, Value};
 use super::legalize::{beyond, involves};
 use super::widths;
 use crate::Error;
+use crate::ffi::Opcode::*;
+use crate::ffi::Predicate::*;
+use crate::ffi::{Before, Value};
 
 /// Those that say nothing that the results depend on.
 const HINTS: [&str; 8] = [

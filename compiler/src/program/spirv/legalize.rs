@@ -3,11 +3,11 @@
 use clforge_ir::{Machine, Vectorize, is_defined, remove_attribute};
 use inkwell::module::Module;
 
-use super::ffi::Opcode::{LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMShl};
-use super::ffi::Predicate::{LLVMIntEQ, LLVMIntNE};
-use super::ffi::{Before, Opcode, Type, Value};
 use super::{intrinsics, widths};
 use crate::Error;
+use crate::ffi::Opcode::{LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMShl};
+use crate::ffi::Predicate::{LLVMIntEQ, LLVMIntNE};
+use crate::ffi::{Before, Opcode, Type, Value};
 use crate::passes::inline;
 
 /// None of these makes a new type or intrinsic.

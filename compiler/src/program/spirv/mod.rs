@@ -2,7 +2,6 @@
 
 mod atomics;
 pub(super) mod back_end;
-pub(super) mod ffi;
 mod instructions;
 mod intrinsics;
 pub(super) mod legalize;

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use inkwell::module::Module;
 
-use super::ffi::Opcode::*;
-use super::ffi::Predicate::{self, *};
-use super::ffi::{Before, Opcode, Type, Value};
 use super::legalize::{beyond, instructions, involves};
 use crate::Error;
+use crate::ffi::Opcode::*;
+use crate::ffi::Predicate::{self, *};
+use crate::ffi::{Before, Opcode, Type, Value};
 
 /// From the least significant. The bits past the integer's size are 0.
 type Limbs<'c> = Vec<Value<'c>>;

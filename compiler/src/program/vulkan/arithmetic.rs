@@ -2,11 +2,11 @@
 
 use inkwell::module::Module;
 
-use super::ffi::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
 use crate::Error;
-use crate::program::spirv::ffi::Opcode::*;
-use crate::program::spirv::ffi::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
-use crate::program::spirv::ffi::{Before, Opcode, Value};
+use crate::ffi::Opcode::*;
+use crate::ffi::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
+use crate::ffi::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
+use crate::ffi::{Before, Opcode, Value};
 use crate::program::spirv::legalize::{beyond, each_instruction};
 
 /// How the names of the library's correctly rounded operations start.

@@ -1,25 +1,13 @@
 //! What only the steps for Vulkan ask of LLVM's C interface. Each handle comes from a live module.
 #![allow(unsafe_code)]
 
-pub(super) use inkwell::llvm_sys::LLVMRealPredicate as RealPredicate;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::target::*;
 use inkwell::llvm_sys::{LLVMFastMathAllowReciprocal, LLVMOpcode};
-use inkwell::module::Module;
-use inkwell::types::AsTypeRef;
-use inkwell::values::{AsValueRef, FunctionValue};
+use inkwell::values::FunctionValue;
 
-use crate::program::spirv::ffi::{
-    Before, Exchange, Kind, NAMELESS, Ordering, Type, Value, builders, methods, ty, value,
+use crate::ffi::{
+    Before, Exchange, Kind, NAMELESS, Ordering, Type, Value, builders, methods, ty, type_of, value,
 };
-
-pub(super) fn value_of<'c>(typed: impl AsValueRef + 'c) -> Value<'c> {
-    value(typed.as_value_ref())
-}
-
-pub(super) fn type_of<'c>(typed: impl AsTypeRef + 'c) -> Type<'c> {
-    ty(typed.as_type_ref())
-}
 
 /// Whether its result and all its parameters are single numbers.
 pub(super) fn takes_only_scalars(function: FunctionValue) -> bool {
@@ -31,55 +19,15 @@ pub(super) fn takes_only_scalars(function: FunctionValue) -> bool {
         .is_some_and(|result| parameters.chain([type_of(result)]).all(is_scalar))
 }
 
-/// Where a module puts things in memory.
-#[derive(Clone, Copy)]
-pub(super) struct Layout<'a, 'c>(pub(super) &'a Module<'c>);
-
-impl<'c> Layout<'_, 'c> {
-    methods! {
-        fn raw(self) -> LLVMTargetDataRef { LLVMGetModuleDataLayout(self.0.as_mut_ptr()) }
-        /// With its padding.
-        fn size(self, of: Type<'c>) -> u64 { LLVMABISizeOfType(self.raw(), of.0) }
-        fn bits(self, of: Type<'c>) -> u32 { LLVMSizeOfTypeInBits(self.raw(), of.0) as u32 }
-        /// The type and the offset of a part of a struct, an array or a vector.
-        fn part(self, whole: Type<'c>, index: u32) -> Option<(Type<'c>, u64)> {
-            let count = match whole.kind() {
-                Kind::LLVMStructTypeKind => {
-                    return (index < LLVMCountStructElementTypes(whole.0)).then(|| {
-                        let offset = LLVMOffsetOfElement(self.raw(), whole.0, index);
-                        (ty(LLVMStructGetTypeAtIndex(whole.0, index)), offset)
-                    });
-                }
-                Kind::LLVMArrayTypeKind => LLVMGetArrayLength2(whole.0),
-                _ => whole.lanes()?.into(),
-            };
-            let element = ty(LLVMGetElementType(whole.0));
-            (u64::from(index) < count).then(|| (element, self.size(element) * u64::from(index)))
-        }
-    }
-}
-
 impl<'c> Type<'c> {
-    pub(super) fn is_pointer(self) -> bool {
-        self.element().kind() == Kind::LLVMPointerTypeKind
-    }
-
     methods! {
         /// Of an array or a vector.
         fn member(self) -> Self { ty(LLVMGetElementType(self.0)) }
-        /// A vector of this scalar, or with one lane, the scalar.
-        fn times(self, lanes: u32) -> Self {
-            if lanes == 1 { self } else { ty(LLVMVectorType(self.0, lanes)) }
-        }
-        /// A number of this floating-point type.
-        fn real(self, number: f64) -> Value<'c> { value(LLVMConstReal(self.0, number)) }
     }
 }
 
 impl<'c> Value<'c> {
     methods! {
-        /// Of a load, a store or an atomic instruction.
-        fn alignment(self) -> u32 { LLVMGetAlignment(self.0) }
         /// What a call promises of a pointer.
         fn argument_alignment(self, index: u32) -> u64 {
             let kind = LLVMGetEnumAttributeKindForName(c"align".as_ptr(), 5);
@@ -88,10 +36,6 @@ impl<'c> Value<'c> {
         }
         /// Of an `alloca`.
         fn allocated_type(self) -> Type<'c> { ty(LLVMGetAllocatedType(self.0)) }
-        /// What the first index of a `getelementptr` counts.
-        fn indexed_type(self) -> Type<'c> { ty(LLVMGetGEPSourceElementType(self.0)) }
-        /// Of an `fcmp`.
-        fn real_predicate(self) -> RealPredicate { LLVMGetFCmpPredicate(self.0) }
         /// Whether an operation on floats may use a reciprocal.
         fn is_loose(self) -> bool {
             LLVMCanValueUseFastMathFlags(self.0) != 0
@@ -118,9 +62,6 @@ impl<'c> Value<'c> {
 
 impl<'c> Before<'c> {
     builders! {
-        fn compare_reals(&self, predicate: RealPredicate, a: Value<'c>, b: Value<'c>) {
-            LLVMBuildFCmp(self.raw(), predicate, a.0, b.0, NAMELESS)
-        }
         fn fence(&self) {
             LLVMBuildFence(self.raw(), Ordering::LLVMAtomicOrderingAcquireRelease, 0, NAMELESS)
         }

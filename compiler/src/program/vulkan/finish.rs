@@ -11,7 +11,7 @@ use rspirv::spirv::{
 };
 
 use crate::Error;
-use crate::program::spirv::ffi::{Before, Exchange, Opcode};
+use crate::ffi::{Before, Exchange, Opcode};
 use crate::program::spirv::legalize::instructions;
 
 /// The back end crashes on a `cmpxchg`. Each is in a function whose last parameters are its operands, so a

@@ -2,10 +2,10 @@
 
 use inkwell::module::Module;
 
-use super::ffi::type_of;
 use crate::Error;
-use crate::program::spirv::ffi::Opcode::*;
-use crate::program::spirv::ffi::{Before, Value};
+use crate::ffi::Opcode::*;
+use crate::ffi::type_of;
+use crate::ffi::{Before, Value};
 use crate::program::spirv::legalize::each_instruction;
 
 /// A float has over twice a half's digits, so rounding twice gives the rounded sum, product, quotient and root.

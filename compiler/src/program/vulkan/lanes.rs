@@ -3,8 +3,8 @@
 use inkwell::module::Module;
 
 use crate::Error;
-use crate::program::spirv::ffi::Opcode::{LLVMBitCast, LLVMLShr, LLVMOr, LLVMShl};
-use crate::program::spirv::ffi::{Before, Type, Value};
+use crate::ffi::Opcode::{LLVMBitCast, LLVMLShr, LLVMOr, LLVMShl};
+use crate::ffi::{Before, Type, Value};
 use crate::program::spirv::legalize::each_instruction;
 
 pub(super) fn repack(module: &Module) -> Result<(), Error> {

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use clforge_ir::is_defined;
 use inkwell::module::Module;
 
-use super::ffi::{Layout, type_of};
 use super::lacks;
 use super::places::Place;
 use super::pointers::places_of;
 use super::resources::{Operation, Resources};
 use crate::Error;
-use crate::program::spirv::ffi::Opcode::*;
-use crate::program::spirv::ffi::Ordering::*;
-use crate::program::spirv::ffi::{Before, Exchange, Predicate, Value};
+use crate::ffi::Opcode::*;
+use crate::ffi::Ordering::*;
+use crate::ffi::{Before, Exchange, Predicate, Value};
+use crate::ffi::{Layout, type_of};
 use crate::program::spirv::legalize::{beyond, instructions};
 
 /// How the names of the library's loops start that copy and fill memory.

@@ -24,9 +24,9 @@ use inkwell::module::Module;
 use rspirv::binary::{Assemble, Disassemble};
 
 use super::spirv::back_end;
-use super::spirv::ffi::{Before, Opcode};
 use super::spirv::legalize::{instructions, legalize};
 use super::{Emit, Job, Program};
+use crate::ffi::{Before, Opcode};
 use crate::passes::{inline, linkage, locals, retarget};
 use crate::{Error, SpirModule};
 

@@ -11,11 +11,11 @@ use inkwell::builder::Builder;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, GlobalValue, IntValue, PointerValue};
 
-use super::ffi::{Layout, value_of};
 use super::lacks;
 use super::resources::Resources;
 use crate::Error;
-use crate::program::spirv::ffi::{Before, Opcode, Value};
+use crate::ffi::{Before, Opcode, Value};
+use crate::ffi::{Layout, value_of};
 use crate::program::spirv::legalize::instructions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clforge_ir::{Machine, Vectorize};
 use inkwell::module::Module;
 
-use super::ffi::Layout;
 use super::places::Place;
 use crate::Error;
-use crate::program::spirv::ffi::Opcode::*;
-use crate::program::spirv::ffi::{Before, Kind, Value};
+use crate::ffi::Layout;
+use crate::ffi::Opcode::*;
+use crate::ffi::{Before, Kind, Value};
 use crate::program::spirv::legalize::{beyond, each_instruction, instructions};
 
 /// `None` if it comes from memory or from an integer, and so may point anywhere.

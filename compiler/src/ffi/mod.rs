@@ -2,11 +2,17 @@
 //! comes from a live inkwell value.
 #![allow(unsafe_code)]
 
+mod layout;
+mod values;
+
 use std::{ptr, slice};
 
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 use inkwell::values::{AsValueRef, InstructionValue, PointerValue};
+
+pub(crate) use layout::Layout;
+pub(crate) use values::*;
 
 /// `FILE:LINE:COLUMN`, if the module has lines.
 pub(crate) fn place_in_source(instruction: InstructionValue) -> Option<String> {

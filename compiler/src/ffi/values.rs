@@ -1,4 +1,4 @@
-//! Values and types for the legaliser. inkwell has a Rust type for each kind of value, and panics at an image's.
+//! Values and types for the passes that rewrite any instruction. inkwell has a Rust type for each kind of value, and panics at an image's.
 //!
 //! Every handle comes from a live module. Only [`Value::erase`] ends one, and takes it.
 #![allow(unsafe_code)]
@@ -10,11 +10,12 @@ use std::{fmt, ptr, slice};
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
-pub(in crate::program) use inkwell::llvm_sys::{
+pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Exchange, LLVMIntPredicate as Predicate,
-    LLVMOpcode as Opcode, LLVMTypeKind as Kind,
+    LLVMOpcode as Opcode, LLVMRealPredicate as RealPredicate, LLVMTypeKind as Kind,
 };
 use inkwell::module::Module;
+use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, FunctionValue};
 
 /// Defines methods that are each one call of LLVM, whose only need is that the handles be live and of the kind that
@@ -22,29 +23,41 @@ use inkwell::values::{AsValueRef, FunctionValue};
 macro_rules! methods {
     ($($(#[$doc:meta])* fn $name:ident($self:ident $(, $operand:ident: $ty:ty)*) -> $result:ty $body:block)*) => {$(
         $(#[$doc])*
-        pub(in crate::program) fn $name($self $(, $operand: $ty)*) -> $result {
+        pub(crate) fn $name($self $(, $operand: $ty)*) -> $result {
             // SAFETY: see the macro.
             unsafe { $body }
         }
     )*};
 }
-pub(in crate::program) use methods;
+pub(crate) use methods;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::program) struct Type<'c>(pub(in crate::program) LLVMTypeRef, PhantomData<&'c ()>);
+pub(crate) struct Type<'c>(pub(crate) LLVMTypeRef, PhantomData<&'c ()>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::program) struct Value<'c>(pub(in crate::program) LLVMValueRef, PhantomData<&'c ()>);
+pub(crate) struct Value<'c>(pub(crate) LLVMValueRef, PhantomData<&'c ()>);
 
-pub(in crate::program) fn ty<'c>(raw: LLVMTypeRef) -> Type<'c> {
+pub(crate) fn ty<'c>(raw: LLVMTypeRef) -> Type<'c> {
     Type(raw, PhantomData)
 }
 
-pub(in crate::program) fn value<'c>(raw: LLVMValueRef) -> Value<'c> {
+pub(crate) fn value<'c>(raw: LLVMValueRef) -> Value<'c> {
     Value(raw, PhantomData)
 }
 
+pub(crate) fn value_of<'c>(typed: impl AsValueRef + 'c) -> Value<'c> {
+    value(typed.as_value_ref())
+}
+
+pub(crate) fn type_of<'c>(typed: impl AsTypeRef + 'c) -> Type<'c> {
+    ty(typed.as_type_ref())
+}
+
 impl<'c> Type<'c> {
+    pub(crate) fn is_pointer(self) -> bool {
+        self.element().kind() == Kind::LLVMPointerTypeKind
+    }
+
     methods! {
         fn kind(self) -> Kind { LLVMGetTypeKind(self.0) }
         /// `None` for a scalar.
@@ -75,6 +88,12 @@ impl<'c> Type<'c> {
                 LLVMConstVector(vec![lane; lanes as usize].as_mut_ptr(), lanes)
             }))
         }
+        /// A vector of this scalar, or with one lane, the scalar.
+        fn times(self, lanes: u32) -> Self {
+            if lanes == 1 { self } else { ty(LLVMVectorType(self.0, lanes)) }
+        }
+        /// A number of this floating-point type.
+        fn real(self, number: f64) -> Value<'c> { value(LLVMConstReal(self.0, number)) }
         fn zero(self) -> Value<'c> { value(LLVMConstNull(self.0)) }
         fn ones(self) -> Value<'c> { value(LLVMConstAllOnes(self.0)) }
         fn address_space(self) -> u32 { LLVMGetPointerAddressSpace(self.0) }
@@ -83,11 +102,11 @@ impl<'c> Type<'c> {
 
 impl<'c> Value<'c> {
     /// The instructions of a function, as they are now.
-    pub(in crate::program) fn all_in(function: FunctionValue<'c>) -> Vec<Self> {
+    pub(crate) fn all_in(function: FunctionValue<'c>) -> Vec<Self> {
         clforge_ir::instructions(function).map(|each| value(each.as_value_ref())).collect()
     }
 
-    pub(in crate::program) fn operand(self, index: usize) -> Self {
+    pub(crate) fn operand(self, index: usize) -> Self {
         self.operands()[index]
     }
 
@@ -134,6 +153,12 @@ impl<'c> Value<'c> {
             (!first.is_null() && is_splat && value(first).ty().lanes().is_none() && self.ty().bits()? <= 64)
                 .then(|| LLVMConstIntGetZExtValue(first))
         }
+        /// Of a load, a store or an atomic instruction.
+        fn alignment(self) -> u32 { LLVMGetAlignment(self.0) }
+        /// What the first index of a `getelementptr` counts.
+        fn indexed_type(self) -> Type<'c> { ty(LLVMGetGEPSourceElementType(self.0)) }
+        /// Of an `fcmp`.
+        fn real_predicate(self) -> RealPredicate { LLVMGetFCmpPredicate(self.0) }
         /// Of an `icmp`.
         fn predicate(self) -> Predicate { LLVMGetICmpPredicate(self.0) }
         /// Of a load, a store or an `atomicrmw`.
@@ -181,15 +206,15 @@ impl fmt::Display for Value<'_> {
 }
 
 /// Builds instructions before another. The verifier finds operands of the wrong type.
-pub(in crate::program) struct Before<'c> {
+pub(crate) struct Before<'c> {
     builder: Builder<'c>,
     module: LLVMModuleRef,
 }
 
-pub(in crate::program) const NAMELESS: *const std::ffi::c_char = c"".as_ptr();
+pub(crate) const NAMELESS: *const std::ffi::c_char = c"".as_ptr();
 
 impl<'c> Before<'c> {
-    pub(in crate::program) fn new(module: &Module<'c>, instruction: Value<'c>) -> Self {
+    pub(crate) fn new(module: &Module<'c>, instruction: Value<'c>) -> Self {
         assert!(instruction.opcode().is_some());
         let builder = module.get_context().create_builder();
         // SAFETY: the value is an instruction.
@@ -197,12 +222,12 @@ impl<'c> Before<'c> {
         Self { builder, module: module.as_mut_ptr() }
     }
 
-    pub(in crate::program) fn raw(&self) -> LLVMBuilderRef {
+    pub(crate) fn raw(&self) -> LLVMBuilderRef {
         self.builder.as_mut_ptr()
     }
 
     /// An integer constant of this size.
-    pub(in crate::program) fn integer(&self, bits: u32, number: u64) -> Value<'c> {
+    pub(crate) fn integer(&self, bits: u32, number: u64) -> Value<'c> {
         // SAFETY: the module is live.
         ty(unsafe { LLVMIntTypeInContext(LLVMGetModuleContext(self.module), bits) })
             .constant(number)
@@ -213,13 +238,13 @@ impl<'c> Before<'c> {
 macro_rules! builders {
     ($($(#[$doc:meta])* fn $name:ident(&$self:ident $(, $operand:ident: $ty:ty)*) $body:block)*) => {$(
         $(#[$doc])*
-        pub(in crate::program) fn $name(&$self $(, $operand: $ty)*) -> Value<'c> {
+        pub(crate) fn $name(&$self $(, $operand: $ty)*) -> Value<'c> {
             // SAFETY: the builder has a position, and the handles are live.
             value(unsafe { $body })
         }
     )*};
 }
-pub(in crate::program) use builders;
+pub(crate) use builders;
 
 impl<'c> Before<'c> {
     builders! {
@@ -235,6 +260,9 @@ impl<'c> Before<'c> {
         }
         fn compare(&self, predicate: Predicate, a: Value<'c>, b: Value<'c>) {
             LLVMBuildICmp(self.raw(), predicate, a.0, b.0, NAMELESS)
+        }
+        fn compare_reals(&self, predicate: RealPredicate, a: Value<'c>, b: Value<'c>) {
+            LLVMBuildFCmp(self.raw(), predicate, a.0, b.0, NAMELESS)
         }
         fn select(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) {
             LLVMBuildSelect(self.raw(), condition.0, yes.0, no.0, NAMELESS)

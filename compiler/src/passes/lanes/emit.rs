@@ -1,0 +1,219 @@
+//! Writes the function that runs many work-items at once. Each block has a mask of the lanes that wait for it.
+
+use std::collections::{HashMap, HashSet};
+
+use clforge_catalog::{Arch, Extension, Target};
+use inkwell::values::FunctionValue;
+
+use super::flow::{Flow, candidates};
+use super::kind::Kind;
+use super::memory::Access;
+use super::pins;
+use super::shape::{Shape, Shapes};
+use super::values::Values;
+use crate::Error;
+use crate::ffi::Opcode::{LLVMAnd, LLVMBitCast, LLVMOr, LLVMSExt, LLVMXor};
+use crate::ffi::Predicate::{LLVMIntNE, LLVMIntSLT};
+use crate::ffi::{Before, Type, Value, value_of};
+
+struct Emitter<'a, 'c> {
+    flow: &'a Flow<'c>,
+    target: &'a Target,
+    values: Values<'a, 'c>,
+    /// Builds in the first block, which has the variables.
+    prologue: &'a Before<'c>,
+    scratch: Value<'c>,
+    /// The type in which masks are kept between blocks.
+    kept: Type<'c>,
+    /// For each block and the exit, the variable with its mask, and the start of its code.
+    masks: Vec<Value<'c>>,
+    starts: Vec<Value<'c>>,
+}
+
+/// Gives `new` its body. It has the parameters of `old`.
+pub(super) fn define<'c>(
+    [old, new]: [FunctionValue<'c>; 2],
+    flow: &Flow<'c>,
+    shapes: &Shapes<'_, 'c>,
+    kinds: &HashMap<Value<'c>, Kind>,
+    target: &Target,
+) -> Result<(), Error> {
+    let (module, context) = (shapes.layout.0, shapes.layout.0.get_context());
+    let [entry, exit] = [(); 2].map(|()| context.append_basic_block(new, ""));
+    let builder = context.create_builder();
+    builder.position_at_end(exit);
+    let exit = value_of(builder.build_return(None)?).block();
+    builder.position_at_end(entry);
+    let placeholder = builder.build_unreachable()?;
+    let [build, prologue] = [(); 2].map(|()| Before::new(module, value_of(placeholder)));
+
+    let parameters = old.get_param_iter().zip(new.get_param_iter());
+    let values = Values::new(
+        &build,
+        flow,
+        shapes,
+        kinds,
+        parameters.map(|(old, new)| [old, new].map(value_of)),
+    );
+    let accesses = flow.instructions().filter(|old| matches!(kinds[old], Kind::Access));
+    let largest = accesses.map(|old| shapes.layout.bits(old.accessed().1) / 8).max().unwrap_or(0);
+    let room = build.integer(8, 0).ty().times((8 + largest) * shapes.width);
+    // With no registers for masks, LLVM would pack one into bytes at the end of each block.
+    let has_mask_registers = target.has(Extension::Avx512) || target.arch == Arch::RiscV;
+    let kept = values.wide(build.integer(if has_mask_registers { 1 } else { 32 }, 0).ty());
+    let mut emitter = Emitter {
+        flow,
+        target,
+        values,
+        prologue: &prologue,
+        scratch: build.variable(room).aligned(64),
+        kept,
+        masks: (0..=flow.exit()).map(|_| build.variable(kept)).collect(),
+        starts: (0..flow.exit()).map(|_| build.block()).chain([exit]).collect(),
+    };
+    (0..flow.exit()).for_each(|block| emitter.block(block));
+    prologue.jump(emitter.starts[0]);
+    placeholder.erase_from_basic_block();
+    Ok(())
+}
+
+impl<'c> Emitter<'_, 'c> {
+    fn block(&mut self, place: usize) {
+        let (flow, build, shapes) = (self.flow, self.values.build, self.values.shapes);
+        build.enter(self.starts[place]);
+        let mask = (!shapes.is_full(place)).then(|| self.waiting_at(place));
+        build.store(self.kept.zero(), self.masks[place]);
+        let whole = 0..=flow.exit();
+        for range in flow.loops.iter().chain([&whole]).filter(|range| *range.start() == place) {
+            (place + 1..=*range.end()).for_each(|later| self.forget(later));
+        }
+        let instructions = &flow.blocks[place].instructions;
+        for (index, &old) in instructions.iter().enumerate() {
+            if let Kind::Barrier = self.values.kinds[&old] {
+                self.pin(&instructions[..index]);
+            }
+            let parts = match &self.values.kinds[&old] {
+                Kind::Phi => continue,
+                _ if shapes.runs_once(old) => {
+                    let operands = old.operands().into_iter().map(|each| self.values.first(each));
+                    vec![build.copy(old, &Vec::from_iter(operands))]
+                }
+                Kind::Hint => continue,
+                Kind::Access => {
+                    let variable = &|ty| self.prologue.variable(ty);
+                    Vec::from_iter(
+                        Access {
+                            values: &self.values,
+                            old,
+                            mask,
+                            variable,
+                            scratch: self.scratch,
+                            target: self.target,
+                        }
+                        .build(),
+                    )
+                }
+                _ => self.values.compute(old, mask),
+            };
+            self.values.set(old, parts);
+        }
+        self.leave(place, mask);
+    }
+
+    /// Pins what these instructions leave for later ones.
+    fn pin(&self, earlier: &[Value<'c>]) {
+        let within = HashSet::<_>::from_iter(earlier.iter().copied());
+        let is_left = |old: &&Value<'c>| {
+            self.values.shapes.get(**old) == Shape::Varying
+                && old.users().iter().any(|user| {
+                    !within.contains(user) || matches!(self.values.kinds[user], Kind::Phi)
+                })
+        };
+        earlier
+            .iter()
+            .filter(is_left)
+            .for_each(|&old| pins::add(self.values.build, self.values.all(old)));
+    }
+
+    /// Says that a block has no lanes and no values yet. LLVM would otherwise carry those of a loop's last turn
+    /// through the next.
+    fn forget(&self, place: usize) {
+        let Values { build, homes, .. } = &self.values;
+        build.store(self.kept.zero(), self.masks[place]);
+        let instructions =
+            self.flow.blocks.get(place).into_iter().flat_map(|block| &block.instructions);
+        for (&old, homes) in instructions.filter_map(|old| homes.get_key_value(old)) {
+            self.values
+                .types(old)
+                .into_iter()
+                .zip(homes)
+                .for_each(|(ty, &home)| _ = build.store(ty.poison(), home));
+        }
+    }
+
+    fn waiting_at(&self, place: usize) -> Value<'c> {
+        let build = self.values.build;
+        build.compare(LLVMIntSLT, build.load(self.kept, self.masks[place]), self.kept.zero())
+    }
+
+    fn leave(&self, place: usize, mask: Option<Value<'c>>) {
+        let (values, build, block) = (&self.values, self.values.build, &self.flow.blocks[place]);
+        let mask = mask.unwrap_or(self.kept.with_bits(1).ones());
+        match block.condition {
+            None => self.send(place, &block.successors, &[mask]),
+            Some(condition) if values.shapes.is_uniform(condition) => {
+                let ways = [(); 2].map(|()| build.block());
+                build.branch(values.first(condition), ways[0], ways[1]);
+                for (way, taken) in ways.into_iter().zip(self.flow.outcomes(place, false)) {
+                    build.enter(way);
+                    self.send(place, taken, &[mask]);
+                }
+            }
+            Some(condition) => {
+                let yes = build.binary(LLVMAnd, mask, build.freeze(values.all(condition)));
+                self.send(place, &block.successors, &[yes, build.binary(LLVMXor, mask, yes)]);
+            }
+        }
+    }
+
+    /// Has the lanes of each mask wait at its block, and goes on to the earliest block that has any.
+    fn send(&self, from: usize, taken: &[usize], masks: &[Value<'c>]) {
+        let (values, build, shapes) = (&self.values, self.values.build, self.values.shapes);
+        // One `phi` may take another's last value, so all are read before any is written.
+        let mut stores = Vec::new();
+        for (&to, &mask) in taken.iter().zip(masks) {
+            let joins = shapes.joins(from, to);
+            let (kept, others) =
+                (build.cast(LLVMSExt, mask, self.kept), build.load(self.kept, self.masks[to]));
+            stores.push((
+                if joins { build.binary(LLVMOr, kept, others) } else { kept },
+                self.masks[to],
+            ));
+            let instructions =
+                self.flow.blocks.get(to).into_iter().flat_map(|block| &block.instructions);
+            for &phi in instructions.take_while(|old| matches!(self.values.kinds[old], Kind::Phi)) {
+                let incoming = phi
+                    .incoming()
+                    .into_iter()
+                    .find(|&(_, block)| block == self.flow.blocks[from].label);
+                let Some((value, _)) = incoming else { continue };
+                let parts = match joins {
+                    true => vec![values.blend(Some(mask), values.all(value), values.all(phi))],
+                    false => values.in_shape(value, shapes.get(phi)),
+                };
+                stores.extend(parts.into_iter().zip(values.homes[&phi].iter().copied()));
+            }
+        }
+        stores.into_iter().for_each(|(part, home)| _ = build.store(part, home));
+
+        let mut candidates = candidates(&shapes.frontiers[from], taken);
+        let last = candidates.pop_last().unwrap_or(self.flow.exit());
+        for next in candidates {
+            let (none, otherwise) = (build.integer(shapes.width, 0), build.block());
+            let waiting = build.cast(LLVMBitCast, self.waiting_at(next), none.ty());
+            build.branch(build.compare(LLVMIntNE, waiting, none), self.starts[next], otherwise);
+            build.enter(otherwise);
+        }
+        build.jump(self.starts[last]);
+    }
+}
