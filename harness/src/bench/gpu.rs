@@ -122,17 +122,12 @@ pub fn on_gpu(
     let speedup = |ty: &'static str| {
         let rows: Vec<_> = rows.iter().filter(|row| row.r#type == ty).collect();
         let mean = |pair: fn(&GpuRow) -> [Timing; 2]| {
-            let logs =
-                rows.iter().map(|&row| pair(row)).map(|[ours, theirs]| (theirs.ns / ours.ns).ln());
-            (logs.sum::<f64>() / rows.len() as f64).exp()
+            super::geometric_mean(
+                rows.iter().map(|&row| pair(row)).map(|[ours, theirs]| theirs.ns / ours.ns),
+            )
         };
-        let (streaming, chain) = (mean(|row| row.streaming), mean(|row| row.chain));
-        (!rows.is_empty()).then_some(GpuSpeedup {
-            r#type: ty,
-            builtins: rows.len(),
-            streaming,
-            chain,
-        })
+        let (streaming, chain) = (mean(|row| row.streaming)?, mean(|row| row.chain)?);
+        Some(GpuSpeedup { r#type: ty, builtins: rows.len(), streaming, chain })
     };
     let speedups = ["float", "double"].into_iter().filter_map(speedup).collect();
     Ok(GpuBenchmark {

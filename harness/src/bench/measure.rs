@@ -3,28 +3,26 @@
 use std::time::Duration;
 
 use clforge_catalog::{Overload, Scalar, Width};
-use clforge_compiler::{Inlining, Source};
 use clforge_oracle::{Function, Reference};
 use clforge_runtime::{Argument, Launch, NdRange};
 
 use super::ffi::Sleef;
+use super::side::Side;
 use super::{ELEMENTS, REPEATS_IN_A_TURN, Row, TURNS, Timing};
+use crate::Error;
 use crate::check::lanewise_kernel;
 use crate::inputs::Inputs;
 use crate::values::{pack, unpack};
-use crate::worker::{Compiler, LibraryChoice, Worker};
-use crate::{Device, Error};
 
 /// How many of the timed results go to the oracle, which shows that the timed code does the work.
 const JUDGED: usize = 1 << 13;
+const WIDTHS: [Width; 2] = [Width::One, Width::Eight];
 
 pub(super) struct Sides {
-    pub(super) device: Device,
-    pub(super) ours: Worker,
+    pub(super) ours: Side,
     pub(super) sleef: Option<Sleef>,
-    pub(super) intel: Option<Worker>,
-    /// Known once it has run.
-    pub(super) intel_version: Option<String>,
+    /// Intel's runtime and PoCL.
+    pub(super) others: [Option<Side>; 2],
 }
 
 /// The inputs of one builtin, and the right answers for the first of them.
@@ -55,6 +53,27 @@ impl Work {
         })
     }
 
+    /// A kernel for each width.
+    pub(super) fn source(overload: &'static Overload) -> String {
+        let kernel = |width: Width| {
+            let rest = lanewise_kernel(overload.widened(width).unwrap_or(overload), &overload.name);
+            format!("kernel void timed_{}{rest}\n", width.lanes())
+        };
+        WIDTHS.map(kernel).concat()
+    }
+
+    pub(super) fn launch(&self, width: Width) -> Launch {
+        let inputs = self.columns.iter().cloned().map(Argument::input);
+        Launch {
+            kernel: format!("timed_{}", width.lanes()),
+            range: NdRange::linear((ELEMENTS / width.lanes()) as u64),
+            arguments: [Argument::Output(ELEMENTS * self.scalar.size())]
+                .into_iter()
+                .chain(inputs)
+                .collect(),
+        }
+    }
+
     /// Of so many `calls`, which left these `results`.
     pub(super) fn timing(&self, time: Duration, calls: usize, results: &[u8]) -> Timing {
         let pairs = self.references.iter().zip(unpack(self.scalar.into(), results));
@@ -80,39 +99,20 @@ impl Sides {
         let (name, scalar, columns) = (overload.name.as_str(), work.scalar, &work.columns);
         let timing = |time, results: &[u8]| work.timing(time, ELEMENTS, results);
 
-        let mut build = |width: Width| {
-            let text = format!(
-                "kernel void timed{}",
-                lanewise_kernel(overload.widened(width).unwrap_or(overload), name)
-            );
-            let spir = Source::new("the benchmark's kernel", &text).to_spir(&[])?.module;
-            let arguments = [Argument::Output(ELEMENTS * scalar.size())]
-                .into_iter()
-                .chain(columns.iter().cloned().map(Argument::input));
-            let range = NdRange::linear((ELEMENTS / width.lanes()) as u64);
-            let launch = Launch { kernel: "timed".into(), range, arguments: arguments.collect() };
-            Ok::<_, Error>((
-                text,
-                self.ours.build(&spir, &LibraryChoice::Own, self.device, Inlining::On)?,
-                launch,
-            ))
-        };
-        let kernels = [build(Width::One)?, build(Width::Eight)?];
+        let (source, launches) = (Work::source(overload), WIDTHS.map(|width| work.launch(width)));
 
-        let (mut ours, mut sleef, mut intel) = ([Timing::NONE; 2], None, [None; 2]);
+        let (mut ours, mut sleef, mut others) = ([Timing::NONE; 2], None, [[None; 2]; 2]);
         for _ in 0..TURNS {
-            for (side, (text, program, launch)) in kernels.iter().enumerate() {
-                let (time, outputs) = self.ours.time(program, launch.clone(), REPEATS_IN_A_TURN)?;
-                ours[side].absorb(timing(time, &outputs[0]));
-                if let Some(worker) = &mut self.intel {
-                    let (peer, time, outputs) = worker.on_platform(
-                        "Intel",
-                        text,
-                        Some(launch.clone()),
-                        Some(REPEATS_IN_A_TURN),
-                    )?;
-                    intel[side].get_or_insert(Timing::NONE).absorb(timing(time, &outputs[0]));
-                    self.intel_version = Some(peer.version);
+            for (width, launch) in launches.iter().enumerate() {
+                let time = |side: &mut Side| {
+                    side.time(&source, launch, REPEATS_IN_A_TURN)
+                        .map(|(time, output)| timing(time, &output))
+                };
+                ours[width].absorb(time(&mut self.ours)?);
+                for (side, timings) in self.others.iter_mut().zip(&mut others) {
+                    if let Some(side) = side {
+                        timings[width].get_or_insert(Timing::NONE).absorb(time(side)?);
+                    }
                 }
             }
             if let Some((time, results)) = self
@@ -123,7 +123,8 @@ impl Sides {
                 sleef.get_or_insert(Timing::NONE).absorb(timing(time, &results));
             }
         }
-        let ([scalar_time, wide], [intel_scalar, intel_wide]) = (ours, intel);
+        let ([scalar_time, wide], [[intel_scalar, intel_wide], [pocl_scalar, pocl_wide]]) =
+            (ours, others);
         Ok(Row {
             builtin: name,
             r#type: scalar.name(),
@@ -132,6 +133,8 @@ impl Sides {
             sleef,
             intel_scalar,
             intel_wide,
+            pocl_scalar,
+            pocl_wide,
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Times the math builtins beside SLEEF and Intel's OpenCL runtime.
+//! Times the math builtins beside SLEEF, Intel's OpenCL runtime and PoCL.
 //!
 //! The work is `out[i] = f(x[i])` over 2^19 ordinary inputs on one core, and a time is the best of 15.
 
@@ -6,8 +6,14 @@ mod build;
 mod check;
 mod ffi;
 mod gpu;
+mod growth;
+mod kernels;
+mod launch;
 mod measure;
+mod side;
+mod slow;
 mod sweep;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 
@@ -19,9 +25,14 @@ use wildmatch::WildMatch;
 pub use build::{Builds, builds};
 pub use check::{Checks, checks};
 pub use gpu::{GpuBenchmark, GpuRow, GpuSpeedup, on_gpu};
+pub use growth::{Cost, Growth, GrowthRow, growth};
+pub use kernels::{GroupSpeedup, KernelRow, Kernels, PeerTime, kernels};
+pub use launch::{LaunchRow, Launches, launches};
+pub use side::Peers;
+pub use slow::{SlowInputs, SlowRow, slow_inputs};
 pub use sweep::{Sweep, sweep};
 
-use crate::worker::{self, Worker};
+use self::side::Side;
 use crate::{Device, Error};
 
 /// The builtins that are timed unless others are named.
@@ -55,6 +66,9 @@ pub struct Row {
     /// The same two kernels on Intel's runtime.
     pub intel_scalar: Option<Timing>,
     pub intel_wide: Option<Timing>,
+    /// And on PoCL.
+    pub pocl_scalar: Option<Timing>,
+    pub pocl_wide: Option<Timing>,
 }
 
 /// The geometric mean, over one type's rows, of a peer's time divided by ours.
@@ -83,17 +97,12 @@ pub struct Benchmark {
     pub sleef_skipped: Option<String>,
     /// The version of Intel's runtime, if it was timed.
     pub intel: Option<String>,
+    /// The same for PoCL.
+    pub pocl: Option<String>,
+    /// Whether clforge ran through the OpenCL API.
+    pub through_driver: bool,
     pub rows: Vec<Row>,
     pub speedups: Vec<Speedup>,
-}
-
-/// Where the peers are.
-#[derive(Clone, Debug, Default)]
-pub struct Peers {
-    /// SLEEF's shared library. Without one, the system's is used if there is one.
-    pub sleef: Option<PathBuf>,
-    /// The conda environment that has `intel-opencl-rt`.
-    pub intel: Option<PathBuf>,
 }
 
 fn must_be_hardware(device: Device) -> Result<(), Error> {
@@ -118,18 +127,21 @@ fn peak_megabytes() -> Result<u64, Error> {
     Ok((peak * 1024).div_ceil(1_000_000))
 }
 
-/// Intel's runtime brings its own LLVM and C++ library, so it gets a process of its own.
-fn intel_worker(prefix: &Path) -> Result<Worker, Error> {
-    let vendors = prefix.join("etc/OpenCL/vendors");
-    if !vendors.is_dir() {
+/// For the benchmarks that no GPU has.
+fn must_be_the_processor(device: Device) -> Result<(), Error> {
+    if device.target.is_gpu() {
         return Err(Error::Input(format!(
-            "cannot find Intel's runtime: there is no folder {}",
-            vendors.display()
+            "this benchmark is for a processor, not {}",
+            device.target
         )));
     }
-    Ok(Worker::new(worker::DEFAULT_TIME_LIMIT)
-        .with("OCL_ICD_VENDORS", vendors)
-        .with("LD_LIBRARY_PATH", prefix.join("lib")))
+    must_be_hardware(device)
+}
+
+fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
+    let logarithms = Vec::from_iter(ratios.map(f64::ln));
+    (!logarithms.is_empty())
+        .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
 /// Times the builtins that match `patterns`, or the standard thirty. `progress` hears the number of rows
@@ -147,13 +159,8 @@ pub fn run(
         Err(cause) if peers.sleef.is_some() => return Err(Error::Input(cause)),
         Err(cause) => (None, Some(cause)),
     };
-    let mut sides = measure::Sides {
-        device,
-        ours: Worker::new(worker::DEFAULT_TIME_LIMIT),
-        sleef,
-        intel: peers.intel.as_deref().map(intel_worker).transpose()?,
-        intel_version: None,
-    };
+    let mut sides =
+        measure::Sides { ours: Side::ours(device, peers)?, sleef, others: Side::others(peers)? };
     let overloads = select(patterns)?;
     let row = |&overload: &_| sides.measure(overload).inspect(|_| progress(overloads.len() as u64));
     let rows = overloads.iter().map(row).collect::<Result<Vec<_>, _>>()?;
@@ -161,8 +168,10 @@ pub fn run(
         [
             speedup("SLEEF", ty, &rows, |row| Some([row.sleef?; 2])),
             speedup("Intel", ty, &rows, |row| Some([row.intel_scalar?, row.intel_wide?])),
+            speedup("PoCL", ty, &rows, |row| Some([row.pocl_scalar?, row.pocl_wide?])),
         ]
     });
+    let [intel, pocl] = sides.others.map(|side| side?.version);
     Ok(Benchmark {
         format: "clforge-bench",
         version: 1,
@@ -171,7 +180,9 @@ pub fn run(
         repeats: TURNS * REPEATS_IN_A_TURN,
         sleef: sides.sleef.is_some().then(|| path.into()),
         sleef_skipped,
-        intel: sides.intel_version,
+        intel,
+        pocl,
+        through_driver: peers.driver.is_some(),
         speedups: speedups.flatten().collect(),
         rows,
     })
@@ -219,14 +230,6 @@ fn speedup(
         theirs(row).map(|[scalar, wide]| [scalar.ns / row.scalar.ns, wide.ns / row.wide.ns])
     };
     let ratios: Vec<_> = rows.iter().filter(|row| row.r#type == ty).filter_map(ratios).collect();
-    let [scalar, wide] = [0, 1].map(|side| {
-        (ratios.iter().map(|pair| pair[side].ln()).sum::<f64>() / ratios.len() as f64).exp()
-    });
-    (!ratios.is_empty()).then_some(Speedup {
-        peer,
-        builtins: ratios.len(),
-        r#type: ty,
-        scalar,
-        wide,
-    })
+    let [scalar, wide] = [0, 1].map(|side| geometric_mean(ratios.iter().map(|pair| pair[side])));
+    Some(Speedup { peer, builtins: ratios.len(), r#type: ty, scalar: scalar?, wide: wide? })
 }

@@ -26,6 +26,8 @@ struct Row {
     sleef: Option<Timing>,
     intel_scalar: Option<Timing>,
     intel_wide: Option<Timing>,
+    pocl_scalar: Option<Timing>,
+    pocl_wide: Option<Timing>,
     streaming: Option<[Timing; 2]>,
     chain: Option<[Timing; 2]>,
 }
@@ -53,8 +55,28 @@ impl Speeds {
                 (pair.map(|[ours, _]| ours), vec![("NVIDIA", pair.map(|[_, theirs]| theirs))])
             };
             let kernels = [
-                ("scalar", (row.scalar, vec![("SLEEF", row.sleef), ("Intel", row.intel_scalar)])),
-                ("8 wide", (row.wide, vec![("SLEEF", row.sleef), ("Intel", row.intel_wide)])),
+                (
+                    "scalar",
+                    (
+                        row.scalar,
+                        vec![
+                            ("SLEEF", row.sleef),
+                            ("Intel", row.intel_scalar),
+                            ("PoCL", row.pocl_scalar),
+                        ],
+                    ),
+                ),
+                (
+                    "8 wide",
+                    (
+                        row.wide,
+                        vec![
+                            ("SLEEF", row.sleef),
+                            ("Intel", row.intel_wide),
+                            ("PoCL", row.pocl_wide),
+                        ],
+                    ),
+                ),
                 ("streaming", on_gpu(row.streaming)),
                 ("chain", on_gpu(row.chain)),
             ];

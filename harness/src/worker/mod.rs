@@ -78,6 +78,14 @@ fn out_of_turn<T>() -> Result<T, Failure> {
     Err(Failure::Setup("a worker process answered out of turn".into()))
 }
 
+/// The most memory that a worker's process has had.
+pub(crate) fn peak_bytes(worker: &mut Worker) -> Result<u64, Failure> {
+    match worker.ask_other(&Request::PeakBytes)? {
+        Reply::Bytes(bytes) => Ok(bytes),
+        _ => out_of_turn(),
+    }
+}
+
 impl Compiler for Worker {
     fn build(
         &mut self,

@@ -24,6 +24,7 @@ pub(super) enum Request {
     Trace { spir: SpirModule, kernel: String },
     Wrap { library: PathBuf, naming: Naming, as_text: bool },
     Compile { spir: SpirModule, library: LibraryChoice, options: Options },
+    PeakBytes,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +36,7 @@ pub(super) enum Reply {
     Traced(Traced),
     Wrapped(ByteBuf, usize),
     Artifact(Artifact),
+    Bytes(u64),
 }
 
 /// If this process was started as a worker, serves its parent and exits. Otherwise does nothing.
@@ -95,9 +97,18 @@ impl Server {
             Request::Compile { spir, library, options } => {
                 compiler::compile(&spir, self.library(library)?, &options).map(Reply::Artifact)
             }
+            Request::PeakBytes => return peak_bytes().map(Reply::Bytes),
         };
         reply.map_err(failure)
     }
+}
+
+/// `getrusage` would count the parent's memory from before this process began.
+fn peak_bytes() -> Result<u64, Failure> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    let kibibytes = line.and_then(|number| number.trim().parse::<u64>().ok());
+    Ok(1024 * kibibytes.ok_or_else(|| Failure::Setup("/proc/self/status lacks VmHWM".into()))?)
 }
 
 fn failure(error: compiler::Error) -> Failure {

@@ -1,0 +1,203 @@
+//! What each benchmark prints.
+
+use clforge_harness::bench::{
+    Benchmark, Builds, Checks, Cost, GpuBenchmark, GpuRow, GpuSpeedup, GroupSpeedup, Growth,
+    KernelRow, Kernels, LaunchRow, Launches, PeerTime, Row, SlowInputs, SlowRow, Speedup, Sweep,
+    Timing,
+};
+
+use crate::output::table;
+
+pub(super) fn sweep(sweep: &Sweep) -> String {
+    let Sweep { builtin, device, inputs, seconds, cores, peak_megabytes, passed, .. } = sweep;
+    let verdict = if *passed { "passed" } else { "FAILED" };
+    format!(
+        "{builtin} on {device}: {inputs} inputs {verdict} in {seconds:.1} s on {cores} cores, in at most {peak_megabytes} MB"
+    )
+}
+
+pub(super) fn checks(checks: &Checks) -> String {
+    let Checks { device, cores, outcomes, library_seconds, builtin, builtin_seconds, .. } = checks;
+    let verdict = if checks.passed { "passed" } else { "FAILED" };
+    format!(
+        "{device} on {cores} cores {verdict}: {outcomes} outcomes in {library_seconds:.1} s, and {builtin} alone in {builtin_seconds:.2} s"
+    )
+}
+
+pub(super) fn builds(builds: &Builds) -> String {
+    let Builds {
+        target,
+        cores,
+        cold_seconds: [first, second],
+        edited,
+        edit_seconds,
+        peak_megabytes,
+        ..
+    } = builds;
+    format!(
+        "{target} on {cores} cores, in at most {peak_megabytes} MB: cold in {first:.1} s and in {second:.1} s, with {} bytes, \
+         and in {edit_seconds:.1} s after an edit of {edited}",
+        if builds.identical { "the same" } else { "DIFFERENT" }
+    )
+}
+
+pub(super) fn gpu(benchmark: &GpuBenchmark) -> String {
+    let GpuBenchmark { gpu, driver, repeats, .. } = benchmark;
+    let row = |GpuRow { builtin, r#type, streaming, chain }: &GpuRow| {
+        let ([a, b], [c, d]) = (streaming.map(|side| side.ns), chain.map(|side| side.ns));
+        let [a, b, c, d] = [a, b, c, d].map(|ns| format!("{:.2}", 1000.0 * ns));
+        let [ours, theirs] = [0, 1]
+            .map(|side| format!("{:.2}", streaming[side].worst_ulp.max(chain[side].worst_ulp)));
+        [builtin.to_string(), r#type.to_string(), a, b, c, d, ours, theirs]
+    };
+    let header = ["builtin", "type", "streaming", "NVIDIA", "chain", "NVIDIA", "ULP", "NVIDIA ULP"];
+    let speedups = benchmark.speedups.iter().map(|GpuSpeedup { r#type, builtins, streaming, chain }| {
+        format!("{type}: streaming {streaming:.2}x, chain {chain:.2}x the speed of NVIDIA (geometric mean of {builtins})\n")
+    });
+    format!(
+        "{gpu}, driver {driver}: picoseconds for each call, best of {repeats}\n\n{}\n",
+        table(header, benchmark.rows.iter().map(row))
+    ) + &speedups.collect::<String>()
+}
+
+fn row(row: &Row) -> [String; 13] {
+    let ns =
+        |timing: Option<Timing>| timing.map_or("-".into(), |timing| format!("{:.3}", timing.ns));
+    let ulp = |timings: &[Option<Timing>]| {
+        let worst = timings.iter().flatten().map(|timing| timing.worst_ulp).reduce(f64::max);
+        worst.map_or("-".into(), |worst| format!("{worst:.2}"))
+    };
+    [
+        row.builtin.into(),
+        row.r#type.into(),
+        ns(Some(row.scalar)),
+        ns(Some(row.wide)),
+        ns(row.sleef),
+        ns(row.intel_scalar),
+        ns(row.intel_wide),
+        ns(row.pocl_scalar),
+        ns(row.pocl_wide),
+        ulp(&[Some(row.scalar), Some(row.wide)]),
+        ulp(&[row.sleef]),
+        ulp(&[row.intel_scalar, row.intel_wide]),
+        ulp(&[row.pocl_scalar, row.pocl_wide]),
+    ]
+}
+
+pub(super) fn math(benchmark: &Benchmark) -> String {
+    let Benchmark { device, elements, repeats, .. } = benchmark;
+    let mut text =
+        format!("{device}: ns for each of {elements} elements on one core, best of {repeats}\n\n");
+    let header = [
+        "builtin",
+        "type",
+        "scalar",
+        "8-wide",
+        "SLEEF",
+        "Intel scalar",
+        "Intel 8-wide",
+        "PoCL scalar",
+        "PoCL 8-wide",
+        "ULP",
+        "SLEEF ULP",
+        "Intel ULP",
+        "PoCL ULP",
+    ];
+    text += &table(header, benchmark.rows.iter().map(row));
+    text += "\n";
+    for Speedup { peer, builtins, r#type, scalar, wide } in &benchmark.speedups {
+        text += &format!(
+            "{type}: scalar {scalar:.2}x, 8-wide {wide:.2}x the speed of {peer} (geometric mean of {builtins})\n"
+        );
+    }
+    text.extend(
+        benchmark
+            .sleef_skipped
+            .iter()
+            .map(|reason| format!("skipped SLEEF: {reason}. `make bench` installs it.\n")),
+    );
+    text + &sides(benchmark.through_driver, [&benchmark.intel, &benchmark.pocl])
+}
+
+fn sides(through_driver: bool, [intel, pocl]: [&Option<String>; 2]) -> String {
+    let peer = |name, flag, version: &Option<String>| match version {
+        Some(version) => format!("{name} is version {version}\n"),
+        None => format!(
+            "skipped {name}: --{flag} does not say where it is. `make bench` installs it.\n"
+        ),
+    };
+    let route =
+        if through_driver { "through its OpenCL driver" } else { "directly, with no driver" };
+    format!("clforge ran {route}\n")
+        + &peer("Intel's runtime", "intel", intel)
+        + &peer("PoCL", "pocl", pocl)
+}
+
+pub(super) fn kernels(kernels: &Kernels) -> String {
+    let row = |&KernelRow { group, kernel, ns, intel, pocl }: &KernelRow| {
+        let [intel_ns, pocl_ns] =
+            [intel, pocl].map(|peer| peer.map_or("-".into(), |peer| format!("{:.3}", peer.ns)));
+        let difference = |peer: Option<PeerTime>| {
+            peer.map_or("-".into(), |peer| format!("{:.0e}", peer.difference))
+        };
+        [
+            group.into(),
+            kernel.into(),
+            format!("{ns:.3}"),
+            intel_ns,
+            pocl_ns,
+            difference(intel),
+            difference(pocl),
+        ]
+    };
+    let speedup = |&GroupSpeedup { group, intel, pocl, faster }: &GroupSpeedup| {
+        let [intel, pocl, faster] = [intel, pocl, faster]
+            .map(|ratio| ratio.map_or("-".into(), |ratio| format!("{ratio:.2}x")));
+        [group.into(), intel, pocl, faster]
+    };
+    format!(
+        "{}: ns for each element or work-item on one core, best of {}\n\n{}\n{}\n{}",
+        kernels.device,
+        kernels.repeats,
+        table(
+            ["group", "kernel", "clforge", "Intel", "PoCL", "Intel differs", "PoCL differs"],
+            kernels.rows.iter().map(row)
+        ),
+        table(
+            ["speed against", "Intel", "PoCL", "the faster"],
+            kernels.speedups.iter().map(speedup)
+        ),
+        sides(kernels.through_driver, [&kernels.intel, &kernels.pocl])
+    )
+}
+
+pub(super) fn slow_inputs(SlowInputs { device, rows, .. }: &SlowInputs) -> String {
+    let row = |&SlowRow { builtin, r#type, ordinary_ns, mixed_ns }: &SlowRow| {
+        let [ordinary, mixed, ratio] =
+            [ordinary_ns, mixed_ns, mixed_ns / ordinary_ns].map(|number| format!("{number:.2}"));
+        [builtin.into(), r#type.into(), ordinary, mixed, ratio]
+    };
+    let header = ["builtin", "type", "ordinary", "1% slow", "ratio"];
+    format!("{device}: ns for each element on one core\n\n{}", table(header, rows.iter().map(row)))
+}
+
+pub(super) fn launches(Launches { device, cores, rows, .. }: &Launches) -> String {
+    let row = |LaunchRow { platform, first_launch_ms, speedup_on_all_cores }: &LaunchRow| {
+        [
+            platform.to_string(),
+            format!("{first_launch_ms:.0} ms"),
+            format!("{speedup_on_all_cores:.2}x"),
+        ]
+    };
+    let header = ["platform", "build and first launch", &format!("{cores} cores against one")];
+    format!("{device}\n\n{}", table(header, rows.iter().map(row)))
+}
+
+pub(super) fn growth(Growth { device, rows, .. }: &Growth) -> String {
+    let rows = rows.iter().flat_map(|row| {
+        [row.usual, row.tenfold].map(|Cost { size, seconds, megabytes }| {
+            [format!("{size} {}", row.what), format!("{seconds:.3}"), megabytes.to_string()]
+        })
+    });
+    format!("{device}: from source to results\n\n{}", table(["size", "seconds", "MB"], rows))
+}
