@@ -51,7 +51,12 @@ define i64 @start(ptr %arguments, ptr %item, ptr %member, ptr %local_memory, ptr
   br i1 %only_size, label %size, label %run
 size:
   %bytes = call i64 @llvm.coro.size.i64()
-  ret i64 %bytes
+  %alignment = call i64 @llvm.coro.align.i64()
+  %mask = sub i64 0, %alignment
+  %negated = sub i64 0, %bytes
+  %below = and i64 %negated, %mask
+  %aligned = sub i64 0, %below
+  ret i64 %aligned
 run:
   %handle = call ptr @llvm.coro.begin(token %id, ptr %frame)
   call void @item(ptr %arguments, ptr %item, i64 1, ptr %local_memory)

@@ -8,6 +8,7 @@ mod codegen;
 mod genisa;
 mod gpu;
 mod images;
+mod lanes;
 mod manifests;
 mod piglit;
 mod planted;
@@ -77,6 +78,7 @@ fn main() -> ExitCode {
         cases::trials(),
         gpu::trials(),
         images::trials(),
+        lanes::trials(),
         manifests::trials(),
         piglit::trials(),
         records::trials(),

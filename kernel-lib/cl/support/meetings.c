@@ -2,7 +2,8 @@
 // or each vector of neighbouring ones is, and all those of a group take turns on one thread.
 #include "support/cursor.h"
 
-enum { FINISHED = 2, ALIGNMENT = 128 };
+// A frame may hold the largest type for each of 16 lanes, and is then aligned to all of that.
+enum { FINISHED = 2, ALIGNMENT = 128, FRAMES_ALIGNMENT = 16 * ALIGNMENT };
 
 // What a work-item and the loops tell each other.
 struct member {
@@ -13,7 +14,7 @@ struct member {
 };
 
 // Runs a work-item up to its first wait, with its state in `frame`. With no frame, it only gives
-// the size of one. The compiler makes one of these for each such kernel.
+// the size of one, as a multiple of its alignment. The compiler makes these for each such kernel.
 typedef clforge_u64 start_function(const void *const *arguments,
                                    const struct clforge_work_item *item, struct member *member,
                                    void *local_memory, void *frame);
@@ -105,7 +106,7 @@ __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_
       round_up(size[0] / step * size[1] * size[2], step == 1 ? CLFORGE_SUB_GROUP_SIZE : 1);
   struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
   group.members = __builtin_alloca(most * sizeof(struct member));
-  group.frames = __builtin_alloca_with_align(most * group.frame_size, 8UL * ALIGNMENT);
+  group.frames = __builtin_alloca_with_align(most * group.frame_size, 8UL * FRAMES_ALIGNMENT);
   char *mailboxes = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
 
   struct cursor at = cursor_at(range, first_group);

@@ -93,6 +93,7 @@ fn vectorise<'c>(
     }
     let function = module.add_function("", item.get_type(), Some(Linkage::Internal));
     emit::define([item, function], &flow, &shapes, &kinds, target)?;
+    ffi::run(function, "mem2reg")?;
     inline::force(function);
     Ok(Some(Wide { function, width }))
 }
