@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_compiler::Interface;
 use clforge_runtime::{NdRange, Operand, STACK_SIZE};
 
@@ -40,6 +41,15 @@ pub(crate) fn task(queue: &Queue, kernel: Arc<Kernel>) -> Result<Command> {
     command(queue, &kernel, CL_COMMAND_TASK, NdRange { local: Some([1; 3]), ..NdRange::linear(1) })
 }
 
+/// A small range is split so that many cores can share it, if its rows then still fill the vectors. The number of
+/// cores has no part in it, as a kernel's results may depend on its groups.
+fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
+    const GROUPS: u64 = 64;
+    let share = range.global.iter().product::<u64>() / GROUPS;
+    let split = range.even_group(most.min(share.max(2 * u64::from(SUB_GROUP_SIZE))));
+    if split[0].is_multiple_of(SUB_GROUP_SIZE.into()) { split } else { range.even_group(most) }
+}
+
 /// Checks a range that is not empty, and gives it its local size.
 fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
@@ -50,7 +60,7 @@ fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     ensure(fits, CL_INVALID_GLOBAL_OFFSET, "the offset takes ids past 2^64")?;
 
     let required = interface.kernel.required_group_size;
-    let local = range.local.or(required).unwrap_or_else(|| range.even_group(most));
+    let local = range.local.or(required).unwrap_or_else(|| chosen_group(&range, most));
     let fits = local.iter().all(|&size| size <= NdRange::MAX_GROUP_SIZE);
     ensure(fits, CL_INVALID_WORK_ITEM_SIZE, "a local size is over CL_DEVICE_MAX_WORK_ITEM_SIZES")?;
     let group = |holds, cause| ensure(holds, CL_INVALID_WORK_GROUP_SIZE, cause);
