@@ -1,4 +1,5 @@
-// sinh, cosh and tanh, from E = e^a - 1 in two words, where a = |x|.
+// sinh, cosh and tanh, where a = |x|.
+#include "fitted/hyperbolic.h"
 #include "math/exponential.h"
 #include "math/half.h"
 
@@ -8,26 +9,33 @@ SLOW_PATH vreal half_exp(vreal a) {
   return is_nan(a) ? a + a : scale_any((scaled){y.p, y.shifted_n - 1});
 }
 
+// With a = n ln 2 + r, f(a) = f(n ln 2) cosh r + f'(n ln 2) sinh r, and those two factors are
+// (2^n +- 2^-n) / 2. The terms up to the first degree in r are summed exactly.
 INTERNAL vreal hyperbolic(vreal a, bool is_sinh) {
-  double_word less_one = expm1_wide(a);
-  double_word whole = plus(less_one, 1);
-  double_word first = is_sinh ? less_one : whole;
-  double_word second = tame_over(is_sinh ? less_one : (double_word){1, 0}, whole);
-  double_word sum = fast_two_sum(first.hi, second.hi);
-  vreal y = 0.5f * (sum.hi + (sum.lo + (first.lo + second.lo)));
+  vreal shifted_n = fma(a, LOG2E_HI, ROUNDER);
+  vreal n = shifted_n - ROUNDER;
+  vreal r_hi = fma(n, -LN2_HI, a), r_lo = n * -LN2_LO;
+  vreal r = r_hi + r_lo, square = r * r;
+
+  vword step = bits(shifted_n) << MANTISSA_BITS;
+  vreal up = from_bits(bits(0.5f) + step), down = from_bits(bits(0.5f) - step);
+  double_word value = fast_two_sum(up, is_sinh ? -down : down);
+  double_word slope = fast_two_sum(up, is_sinh ? down : -down);
+  vreal head = fma(slope.hi, r_hi, value.hi);
+  vreal error = fma(slope.hi, r_hi, value.hi - head) + fma(slope.lo, r, value.lo);
+  vreal odd = fma(r * square, polynomial(square, SINH_TAIL), r_lo);
+  vreal y = head + fma(value.hi * square, polynomial(square, COSH_TAIL), fma(slope.hi, odd, error));
   vmask rare = !(a < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? half_exp(a) : y;
   return y;
 }
 
-// sinh a = (E + E / (E + 1)) / 2, in which nothing cancels.
 EXPORT vreal _cl_sinh(vreal x) { return with_sign_of(hyperbolic(magnitude(x), true), x); }
 
-// cosh a = (E + 1 + 1 / (E + 1)) / 2.
 EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(magnitude(x), false); }
 
-// tanh a = E / (E + 2), with E taken at 2a. Long before the limit it is 1.
+// tanh a = E / (E + 2), where E = e^(2a) - 1. Long before the limit it is 1.
 EXPORT vreal _cl_tanh(vreal x) {
   vreal a = magnitude(x);
   double_word less_one = expm1_wide(a > 20 ? (vreal)40 : a + a);

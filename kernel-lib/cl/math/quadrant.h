@@ -35,14 +35,16 @@ INTERNAL vword product_high(vword a, vword b) {
   return (a >> HALF_WORD) * (b >> HALF_WORD) + (inner >> HALF_WORD) + (outer >> HALF_WORD);
 }
 
-// A word of TWO_OVER_PI_BITS, from any bit on.
-INTERNAL vword two_over_pi_at(vword position) {
+// The word of TWO_OVER_PI_BITS that starts `skipped` words after any bit. Unrolled, the lanes stay
+// in registers, and neighbouring words share their loads.
+INTERNAL vword two_over_pi_at(vword position, int skipped) {
   vword index = position / WORD_BITS;
   vword upper = 0;
   vword lower = 0;
+#pragma unroll
   for (int i = 0; i < WIDTH; i++) {
-    LANE(upper, i) = TWO_OVER_PI_BITS[LANE(index, i)];
-    LANE(lower, i) = TWO_OVER_PI_BITS[LANE(index, i) + 1];
+    LANE(upper, i) = TWO_OVER_PI_BITS[(size_t)LANE(index, i) + skipped];
+    LANE(lower, i) = TWO_OVER_PI_BITS[(size_t)LANE(index, i) + skipped + 1];
   }
   vword shift = position % WORD_BITS;
   return upper << shift | lower >> 1 >> (WORD_BITS - 1 - shift);
@@ -56,9 +58,9 @@ INTERNAL quadrant reduce_large(vreal a) {
   vword raw = bits(a > MODERATE_LIMIT ? a : MODERATE_LIMIT);
   vword m = (raw & MANTISSA_MASK) | HIDDEN_BIT;
   vword position = (raw >> MANTISSA_BITS) - (EXPONENT_BIAS + MANTISSA_BITS + 2 - WORD_BITS);
-  vword w0 = two_over_pi_at(position);
-  vword w1 = two_over_pi_at(position + WORD_BITS);
-  vword w2 = two_over_pi_at(position + (word)2 * WORD_BITS);
+  vword w0 = two_over_pi_at(position, 0);
+  vword w1 = two_over_pi_at(position, 1);
+  vword w2 = two_over_pi_at(position, 2);
 
   vword p2 = m * w2;
   vword p1 = m * w1 + product_high(m, w2);

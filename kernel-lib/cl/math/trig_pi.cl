@@ -1,8 +1,10 @@
-// sinpi, cospi and tanpi. The reduction |x| = n/2 + t is exact, and r = pi t.
+// sinpi, cospi and tanpi.
+#include "fitted/sinpi.h"
 #include "math/circle.h"
 #include "math/half.h"
 #include "primitive/round.h"
 
+// The reduction |x| = n/2 + t is exact, and r = pi t.
 INTERNAL quadrant reduce_half_turns(vreal x) {
   vreal a = magnitude(x);
   // The period is 2. An infinity becomes NaN here.
@@ -29,11 +31,18 @@ INTERNAL vreal odd_function(vreal x, vreal y) {
   return flip(y, bits(x));
 }
 
-// Adding 0 makes every zero +0, as the specification has them for x >= 0.
+// Folds |x| exactly into -1/2 <= t <= 1/2, where every zero is +0 as the specification wants. Over
+// so wide a range, the head pi - 4 t^2 of the polynomial must keep its rounding error.
 EXPORT vreal _cl_sinpi(vreal x) {
-  return odd_function(x, circular(SINE, reduce_half_turns(x)) + 0.0f);
+  vreal a = magnitude(x);
+  vreal turn = fma(round_to_whole(_rte, 0.5f * a), -2, a);
+  vreal t = larger(smaller(turn, 1 - turn), -1 - turn);
+  vreal head = fma(-4 * t, t, 2 * HALF_PI_1);
+  vreal error = fma(-4 * t, t, 2 * HALF_PI_1 - head) + 2 * HALF_PI_2;
+  return odd_function(x, fma(t, head, t * fma(t * t, polynomial(t * t, SINPI_TAIL), error)));
 }
 
+// Adding 0 makes every zero +0.
 EXPORT vreal _cl_cospi(vreal x) { return circular(COSINE, reduce_half_turns(x)) + 0.0f; }
 
 // At the multiples of 1/2 from 0 on, the tangent is in turn +0, +infinity, -0 and -infinity.
