@@ -4,17 +4,19 @@
 CLFORGE := target/release/clforge
 TARGETS := x86-128 x86-256 x86-512 aarch64
 
-.PHONY: all test lint bench clean
+.PHONY: all driver test lint bench clean
 .NOTPARALLEL:
 
 # The replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
-all:
-	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd
+all: driver
 	@ci/setup -- cargo build --release --locked --package clforge-replay
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
+	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
+
+driver:
+	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
-	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
 test:
 	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast
@@ -22,8 +24,10 @@ test:
 lint:
 	@ci/setup lint -- ci/lint
 
-bench:
-	@ci/setup bench -- cargo run --release --locked --package clforge -- bench
+bench: driver
+	@for part in "" --kernels --slow --launch --growth; do \
+	  ci/setup bench -- $(CLFORGE) bench --driver dist/vendors $$part || exit; \
+	done
 
 clean:
 	rm -rf target dist

@@ -165,6 +165,20 @@ fn a_scalar_kernel_is_vectorised_across_work_items() {
 }
 
 #[test]
+fn a_builtin_is_vectorised_under_any_control_flow() {
+    for body in [
+        "if (i < n) y[i] = sin(x[i]);",
+        "if (i >= n) return; float v = x[i]; for (int k = 0; k < n; k++) v = sin(v); y[i] = v;",
+        "float v = x[i]; while (v < 9) v += exp(v); y[i] = v;",
+    ] {
+        let kernel = format!(
+            "kernel void k(global float *y, global float *x, int n) {{ int i = get_global_id(0); {body} }}"
+        );
+        assert!(stored_types("x86-256", &kernel).contains("<16 x float>"), "{body}");
+    }
+}
+
+#[test]
 fn every_scalar_float_builtin_without_a_pointer_is_vectorised() {
     let mut count = 0;
     for overload in Catalog::get().overloads() {

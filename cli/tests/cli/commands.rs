@@ -179,6 +179,18 @@ fn bench_times_code_that_gives_right_answers() {
 }
 
 #[test]
+fn bench_times_whole_kernels_that_agree_with_the_peers() {
+    let benchmark =
+        Folder::new().run("clforge bench --kernels whole resize --json").exits(0).json();
+    let rows = benchmark["rows"].as_array().unwrap();
+    assert_eq!(rows.len(), 6);
+    for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
+        assert_eq!(row[peer].is_null(), benchmark[peer].is_null());
+        assert!(row[peer].is_null() || row[peer]["difference"].as_f64().unwrap() < 1e-3, "{row}");
+    }
+}
+
+#[test]
 fn work_items_at_different_barriers_get_an_error() {
     let wait = "barrier(CLK_LOCAL_MEM_FENCE);";
     let case = CASE.replace("global_size", "local_size: 2 0 0\nglobal_size");
