@@ -46,6 +46,10 @@ pub(crate) fn own_symbol(name: &str) -> String {
     format!("{name}.cl")
 }
 
+pub(crate) fn is_own(symbol: &str) -> bool {
+    symbol.ends_with(&own_symbol(""))
+}
+
 /// Renames what the program defines. C's names are free in OpenCL C, but LLVM would take a `sinf` for
 /// libm's and fold it, and the code generator would call a `memcpy`.
 pub(crate) fn set_apart(module: &Module) {

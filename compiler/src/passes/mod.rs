@@ -18,6 +18,7 @@ pub(crate) mod reproducible;
 pub(crate) mod retarget;
 pub(crate) mod scratch;
 pub(crate) mod signature;
+pub(crate) mod slow_paths;
 pub(crate) mod stand_in;
 pub(crate) mod stock;
 pub(crate) mod translated;

@@ -10,8 +10,8 @@ use inkwell::module::{Linkage, Module};
 use super::{Finished, Inlining, Job, Program};
 use crate::Error;
 use crate::passes::{
-    entry, independence, inline, lanes, linkage, locals, meeting, own_function, retarget, stock,
-    widen, work_item,
+    entry, independence, inline, lanes, linkage, locals, meeting, own_function, retarget,
+    slow_paths, stock, widen, work_item,
 };
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -71,7 +71,11 @@ pub(super) fn finish<'c>(
     machine.claim_functions(&module);
     clforge_ir::verify(&module)?;
 
-    optimize(job, &module, &loops, &widened, &waiters, &out_of_line)?;
+    let optimize = || optimize(job, &module, &loops, &widened, &waiters, &out_of_line);
+    match options.inlining {
+        Inlining::On => slow_paths::spared(&module, machine, optimize)?,
+        _ => optimize()?,
+    }
     Ok((module, kernels))
 }
 

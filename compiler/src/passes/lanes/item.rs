@@ -31,10 +31,6 @@ const MAX_CALL_DEPTH: usize = 8;
 /// No work-group may be longer in dimension 0.
 const MAX_LOCAL_SIZE: u64 = 1 << 30;
 
-fn is_own(function: FunctionValue) -> bool {
-    name(function).ends_with(&linkage::own_symbol(""))
-}
-
 /// Whether a kernel has anything that LLVM's loop vectoriser is not good at. It is not yet simplified.
 pub(crate) fn may_gain(
     kernel: &Kernel,
@@ -42,7 +38,9 @@ pub(crate) fn may_gain(
     waiters: &Waiters,
     register_bits: u32,
 ) -> bool {
-    let own = Vec::from_iter(reachable([body]).into_iter().filter(|&function| is_own(function)));
+    let own = Vec::from_iter(
+        reachable([body]).into_iter().filter(|&function| linkage::is_own(&name(function))),
+    );
     if images::of(kernel).next().is_some() {
         let has_floats = |callee| {
             ["read_imagef", "write_imagef"].iter().any(|builtin| name(callee).contains(builtin))
