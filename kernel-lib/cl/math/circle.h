@@ -33,10 +33,14 @@ INTERNAL vreal circular(enum circular function, quadrant x) {
     vword n = x.n + (word)function;
     return flip(is_odd(n) ? rounded(p.cosine) : rounded(p.sine), n << (WORD_BITS - 2));
   }
-  double_word s = normalized(p.sine);
-  double_word c = normalized(p.cosine);
   vmask odd = is_odd(x.n);
-  return rounded(tame_over(choose(odd, negated(c), s), choose(odd, s, c)));
+  double_word above = normalized(choose(odd, p.cosine, p.sine));
+  double_word below = normalized(choose(odd, p.sine, p.cosine));
+  // The remainder of a first quotient corrects it, so one division serves for both.
+  vreal inverse = tame_quotient(1, below.hi);
+  vreal first = above.hi * inverse;
+  vreal rest = fma(-first, below.lo, fma(-first, below.hi, above.hi) + above.lo);
+  return flip(fma(rest, inverse, first), x.n << (WORD_BITS - 1));
 }
 
 SLOW_PATH vreal of_large(enum circular function, vreal a) {

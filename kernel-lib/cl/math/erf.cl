@@ -21,25 +21,37 @@ EXPORT vreal _cl_erf(vreal x) {
   return with_sign_of(y, x);
 }
 
-// One form serves from 0 until the result underflows, with every factor in two words. For a
-// negative argument, erfc(-a) = 2 - erfc a.
-EXPORT vreal _cl_erfc(vreal x) {
-  // Beyond these limits the result is 2 or 0.
-  vreal a = magnitude(smaller(ERFC_LIMIT, larger(-ERF_LIMIT, x)));
-  double_word below = two_sum(a, 2);
-  vreal quotient = 4 / below.hi;
-  vreal remainder = fma(-quotient, below.lo, fma(-quotient, below.hi, 4));
-  double_word s = {quotient, remainder * (0.25f * quotient)};
-  double_word u = fast_two_sum(-1, s.hi);
-  u.lo += s.lo;
-
+// One form serves from 0 until the result underflows, with every factor in two words.
+INTERNAL scaled_wide erfc_unrounded(vreal a) {
+  // Adding 2 leaves s so few bits that s - 1 and 4 - 2 s are exact.
+  vreal coarse = tame_quotient(4, a + 2) + 2;
+  vreal s = coarse - 2;
+  vreal low = fma(-s, a, fma(-2, coarse, 8)) * (0.25f * s);
+  double_word factor = wide_polynomial(((double_word){coarse - 3, low}), ERFC);
   scaled_wide gauss = exp_unrounded(two_product(a, -a));
-  double_word y = product(normalized(gauss.p), product(wide_polynomial(u, ERFC), s));
+  return (scaled_wide){product(normalized(gauss.p), product(factor, (double_word){s, low})),
+                       gauss.shifted_n};
+}
 
-  vreal power = scale_normal((scaled){-1, x < 0 ? gauss.shifted_n : (vreal)ROUNDER});
-  double_word rest = fast_two_sum(2, power * y.hi);
-  return x < 0 ? rest.hi + fma(power, y.lo, rest.lo)
-               : scale_any((scaled){rounded(y), gauss.shifted_n});
+// From here on, the low word of the result could underflow.
+#define ERFC_SMALL (WORD_BITS == 32 ? 8 : 25)
+
+SLOW_PATH vreal erfc_of_large(vreal x) {
+  scaled_wide y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
+  return is_nan(x) ? x + x : scale_any((scaled){rounded(y.p), y.shifted_n});
+}
+
+// For a negative argument, erfc(-a) = 2 - erfc a, which is 2 beyond the limit.
+EXPORT vreal _cl_erfc(vreal x) {
+  scaled_wide tail = erfc_unrounded(magnitude(larger(x, -ERF_LIMIT)));
+  vreal power = scale_normal((scaled){with_sign_of(1, x), tail.shifted_n});
+  vreal base = has_sign_bit(x) ? (vreal)2 : (vreal)0;
+  vreal head = fma(power, tail.p.hi, base);
+  vreal y = head + fma(power, tail.p.lo, fma(power, tail.p.hi, base - head));
+  vmask rare = !(x < ERFC_SMALL);
+  if (any_lane(rare))
+    y = rare ? erfc_of_large(x) : y;
+  return y;
 }
 
 EXPORT_HALF_UNARY(_cl_erf)
