@@ -29,7 +29,10 @@ pub fn thread_count() -> usize {
 /// Runs all the groups, from within the pool. `run` takes the first of a span and its end.
 pub(super) fn spread(run: &(dyn Fn(u64, u64) + Sync), groups: u64) {
     let length = groups.div_ceil(SPANS_PER_THREAD * rayon::current_num_threads() as u64);
-    (0..groups.div_ceil(length))
+    // Rayon would join spans into a few jobs, which cannot be split once they have begun.
+    (0..groups.div_ceil(length) as usize)
         .into_par_iter()
+        .with_max_len(1)
+        .map(|span| span as u64)
         .for_each(|span| run(span * length, groups.min((span + 1) * length)));
 }
