@@ -74,7 +74,9 @@ fn a_write_keeps_only_its_test_of_the_bounds() {
 }
 
 #[test]
-fn an_unknown_format_is_a_call_for_each_pixel() {
+fn an_unknown_format_is_a_call_for_each_pixel_unless_it_is_the_commonest() {
     let row = row("x86-256", "image2d", "", LINEAR, READ);
-    assert_eq!(shape(&row), (3, 4), "{row}");
+    let block = |name| row.split("\n\n").find(|block| block.starts_with(name)).unwrap();
+    assert_eq!([&row, block("work_item:")].map(shape).map(|(_, calls)| calls), [4, 4], "{row}");
+    assert!(block("lanes:").contains("<8 x float>"), "{row}");
 }

@@ -174,7 +174,9 @@ fn a_builtin_is_vectorised_under_any_control_flow() {
         let kernel = format!(
             "kernel void k(global float *y, global float *x, int n) {{ int i = get_global_id(0); {body} }}"
         );
-        assert!(stored_types("x86-256", &kernel).contains("<16 x float>"), "{body}");
+        let stored = stored_types("x86-256", &kernel);
+        let is_of_results = |ty: &String| ["<16 x float>", "<16 x i32>"].contains(&ty.as_str());
+        assert!(stored.iter().any(is_of_results), "{body}: {stored:?}");
     }
 }
 

@@ -203,15 +203,15 @@ fn add_row<'c>(
                   step: u32,
                   name,
                   turn: &dyn Fn(IntValue<'c>) -> Result<(), Error>| {
-        let [before, each, after] =
-            ["", name, ""].map(|name| context.append_basic_block(row.function, name));
-        builder.build_conditional_branch(
-            builder.build_int_compare(IntPredicate::EQ, first, end, "")?,
-            after,
-            before,
-        )?;
-        builder.position_at_end(before);
-        builder.build_unconditional_branch(each)?;
+        let before = builder.get_insert_block().expect("the row has begun");
+        let [each, after] = [name, ""].map(|name| context.append_basic_block(row.function, name));
+        // A row has a work-item, but the lanes may take all or none.
+        if wide.is_some() {
+            let is_empty = builder.build_int_compare(IntPredicate::EQ, first, end, "")?;
+            builder.build_conditional_branch(is_empty, after, each)?;
+        } else {
+            builder.build_unconditional_branch(each)?;
+        }
         builder.position_at_end(each);
         let phi = builder.build_phi(word, "local_id")?;
         let id = phi.as_basic_value().into_int_value();

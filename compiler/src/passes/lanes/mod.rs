@@ -25,7 +25,7 @@ use inkwell::values::FunctionValue;
 
 use super::{inline, widen};
 use crate::Error;
-use crate::ffi::{Kind as TypeKind, Layout, Value, value_of};
+use crate::ffi::{Kind as TypeKind, Layout, Opcode, Value, value_of};
 use flow::Flow;
 pub(crate) use item::may_gain;
 use kind::Kind;
@@ -88,7 +88,9 @@ fn vectorise<'c>(
         })
     };
     let together = cost::together(&flow, &shapes, |old| &kinds[&old], target.register_bits);
-    if !(0..flow.exit()).all(is_possible) || together > cost::WORTHWHILE * alone {
+    // It may only return, as when it wants another format of image.
+    let stores = flow.instructions().any(|old| old.opcode() == Some(Opcode::LLVMStore));
+    if !stores || !(0..flow.exit()).all(is_possible) || together > cost::WORTHWHILE * alone {
         return Ok(None);
     }
     let function = module.add_function("", item.get_type(), Some(Linkage::Internal));
