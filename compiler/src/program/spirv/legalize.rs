@@ -58,6 +58,23 @@ pub(in crate::program) fn legalize(module: &Module, machine: &Machine) -> Result
     Ok(clforge_ir::verify(module)?)
 }
 
+/// IGC's reader lacks `OpPtrEqual` and `OpPtrNotEqual`, so pointers are compared as numbers. No optimisation may follow.
+pub(super) fn compare_addresses(module: &Module) -> Result<(), Error> {
+    each_instruction(module, |build, instruction| {
+        if instruction.opcode() != Some(LLVMICmp) || !instruction.operand(0).ty().is_pointer() {
+            return Ok(None);
+        }
+        let [a, b] = [0, 1].map(|index| {
+            build.cast(
+                Opcode::LLVMPtrToInt,
+                instruction.operand(index),
+                instruction.ty().with_bits(64),
+            )
+        });
+        Ok(Some(build.compare(instruction.predicate(), a, b)))
+    })
+}
+
 /// Intel's CPU runtime makes wrong calls of a function that takes or gives three lanes.
 fn inline_three_lanes(module: &Module, machine: &Machine) -> Result<(), Error> {
     let calls =

@@ -73,6 +73,7 @@ pub(super) fn generate(module: &Module, machine: &Machine, emit: Emit) -> Result
             .set_name(&format!("f_{}", name(function).replace(['.', '_'], "")));
     }
     atomics::spell_out(module, machine)?;
+    legalize::compare_addresses(module)?;
     legalize(module, machine)?;
     match emit {
         Emit::Ir => return Ok(module.print_to_string().to_bytes().to_vec()),

@@ -32,6 +32,7 @@ pub fn trials() -> Vec<Trial> {
         trial("picks_the_same_intrinsics_for_opencl_builtins", picks_alike),
         trial("finds_the_same_calls_in_the_spirv", reads_spirv_alike),
         trial("builds_the_spirv", builds),
+        trial("builds_comparisons_of_pointers", compares_pointers),
     ]
 }
 
@@ -294,4 +295,12 @@ fn builds(ocloc: &Ocloc) -> Result<(), Failed> {
         }
         Ok(())
     })
+}
+
+fn compares_pointers(ocloc: &Ocloc) -> Result<(), Failed> {
+    let source = "kernel void k(global int *a, global int *b, local int *c) {
+        int *either = b[0] ? (int *)a : (int *)c;
+        a[0] = a == b; a[1] = a + b[1] != b; a[2] = to_local(either) == 0;
+    }";
+    ocloc.build(&compile(source, Emit::Object)?)
 }
