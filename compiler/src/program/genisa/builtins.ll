@@ -14,6 +14,70 @@ declare i32 @__builtin_IB_get_image_num_samples(i32) memory(none) nounwind willr
 declare void @__builtin_IB_write_3d_ui(i32, <4 x i32>, <4 x i32>, i32)
 declare <4 x float> @__builtin_IB_OCL_2darr_ldmcs(i32, <4 x i32>)
 declare <4 x i32> @__builtin_IB_OCL_2darr_ld2dmsui(i32, <4 x i32>, i32, <4 x float>)
+declare void @__builtin_IB_memfence(i1, i1, i1, i1, i1, i1, i1) convergent nounwind
+declare void @__builtin_IB_thread_group_barrier() convergent nounwind
+
+; IGC needs these four for the lock with which it makes 64-bit atomics in local memory, and crashes if a module has
+; declared their intrinsics.
+define void @through.memoryfence(i1 %a, i1 %b, i1 %c, i1 %d, i1 %e, i1 %f, i1 %g) convergent {
+  call void @__builtin_IB_memfence(i1 %a, i1 %b, i1 %c, i1 %d, i1 %e, i1 %f, i1 %g)
+  ret void
+}
+
+define void @through.threadgroupbarrier() convergent {
+  call void @__builtin_IB_thread_group_barrier()
+  ret void
+}
+
+define i32 @through.icmpxchgatomicraw.i32.p3i32.i32(ptr addrspace(3) %p, i32 %address, i32 %expected, i32 %x) {
+  %pair = cmpxchg ptr addrspace(3) %p, i32 %expected, i32 %x monotonic monotonic
+  %old = extractvalue { i32, i1 } %pair, 0
+  ret i32 %old
+}
+
+define i32 @through.intatomicraw.i32.p3i32.i32(ptr addrspace(3) %p, i32 %address, i32 %x, i32 %code) {
+  switch i32 %code, label %add [
+    i32 1, label %sub
+    i32 6, label %xchg
+    i32 8, label %and
+    i32 9, label %or
+    i32 10, label %xor
+    i32 11, label %min
+    i32 12, label %max
+    i32 13, label %umax
+    i32 14, label %umin
+  ]
+add:
+  %before.add = atomicrmw add ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.add
+sub:
+  %before.sub = atomicrmw sub ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.sub
+xchg:
+  %before.xchg = atomicrmw xchg ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.xchg
+and:
+  %before.and = atomicrmw and ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.and
+or:
+  %before.or = atomicrmw or ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.or
+xor:
+  %before.xor = atomicrmw xor ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.xor
+min:
+  %before.min = atomicrmw min ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.min
+max:
+  %before.max = atomicrmw max ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.max
+umax:
+  %before.umax = atomicrmw umax ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.umax
+umin:
+  %before.umin = atomicrmw umin ptr addrspace(3) %p, i32 %x monotonic
+  ret i32 %before.umin
+}
 
 define internal i16 @narrow(ptr %builtin) alwaysinline {
   %id = call i32 %builtin()

@@ -100,7 +100,11 @@ pub(super) fn to_builtins<'c>(
 
     for function in module.get_functions().filter(|&function| !is_defined(function)) {
         let symbol = name(function);
-        let new = symbol.strip_prefix(INTRINSIC).and_then(through).or_else(|| estimate(&symbol));
+        let new = symbol
+            .strip_prefix(INTRINSIC)
+            .and_then(through)
+            .or_else(|| estimate(&symbol))
+            .or_else(|| cast(&symbol));
         if let Some(new) = new.or((symbol == HIDDEN_PRINTF).then(|| PRINTF.into())) {
             function.as_global_value().set_name(&new);
         }
@@ -121,6 +125,16 @@ fn estimate(symbol: &str) -> Option<String> {
     let (_, builtin) = ESTIMATES.iter().find(|(each, _)| *each == stem)?;
     let (_, letter) = [("f32", 'f'), ("f16", 'h')].into_iter().find(|(each, _)| *each == ty)?;
     Some(format!("{BUILTIN}native_{builtin}{letter}"))
+}
+
+/// IGC has `OpGenericCastToPtrExplicit` only for pointers to bytes.
+fn cast(symbol: &str) -> Option<String> {
+    let space = match symbol.strip_prefix("llvm.spv.generic.cast.to.ptr.explicit.")? {
+        "p0" => "private",
+        "p3" => "local",
+        _ => return None,
+    };
+    Some(format!("{BUILTIN}to_{space}"))
 }
 
 /// Gives images and samplers SPIR-V's types again. Each is by now a parameter that only becomes an int.

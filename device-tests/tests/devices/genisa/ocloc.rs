@@ -32,6 +32,7 @@ pub fn trials() -> Vec<Trial> {
         trial("picks_the_same_intrinsics_for_opencl_builtins", picks_alike),
         trial("finds_the_same_calls_in_the_spirv", reads_spirv_alike),
         trial("builds_the_spirv", builds),
+        trial("builds_generic_and_wide_local_atomics", builds_atomics),
         trial("builds_comparisons_of_pointers", compares_pointers),
     ]
 }
@@ -301,6 +302,16 @@ fn compares_pointers(ocloc: &Ocloc) -> Result<(), Failed> {
     let source = "kernel void k(global int *a, global int *b, local int *c) {
         int *either = b[0] ? (int *)a : (int *)c;
         a[0] = a == b; a[1] = a + b[1] != b; a[2] = to_local(either) == 0;
+    }";
+    ocloc.build(&compile(source, Emit::Object)?)
+}
+
+fn builds_atomics(ocloc: &Ocloc) -> Result<(), Failed> {
+    let source = "kernel void k(global atomic_uint *a, local atomic_ulong *b, global int *c) {
+        c[0] = atomic_fetch_add(c[1] ? (atomic_uint *)a : (atomic_uint *)b, 1);
+        c[2] = atomic_cmpxchg((local int *)b, 4, 5);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        c[1] = atomic_fetch_sub(b + 1, 3UL);
     }";
     ocloc.build(&compile(source, Emit::Object)?)
 }
