@@ -126,6 +126,11 @@ impl<'c> Value<'c> {
             let uses = std::iter::successors(live(LLVMGetFirstUse(self.0)), |&each| live(LLVMGetNextUse(each)));
             uses.map(|each| value(LLVMGetUser(each))).collect()
         }
+        /// Of an instruction.
+        fn function(self) -> FunctionValue<'c> {
+            let function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.0));
+            FunctionValue::new(function).expect("a block is in a function")
+        }
         /// The name of what it calls, if it is a call.
         fn callee(self) -> Option<String> {
             (self.opcode() == Some(Opcode::LLVMCall)).then(|| {

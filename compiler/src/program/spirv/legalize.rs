@@ -75,6 +75,29 @@ pub(super) fn compare_addresses(module: &Module) -> Result<(), Error> {
     })
 }
 
+/// IGC crashes on an `OpPhi` of a vector of booleans, so that takes them as ints. No optimisation may follow.
+pub(super) fn widen_joined_masks(module: &Module) -> Result<(), Error> {
+    let is_phi = |each: Value| each.opcode() == Some(Opcode::LLVMPHI);
+    each_instruction(module, |build, phi| {
+        if !is_phi(phi) || phi.ty().lanes().is_none() || phi.ty().bits() != Some(1) {
+            return Ok(None);
+        }
+        // What is no instruction is there from the start of the function.
+        let all = Value::all_in(phi.function());
+        let after = |value| {
+            let start = all.iter().position(|&each| each == value).map_or(0, |at| at + 1);
+            Before::new(
+                module,
+                *all[start..].iter().find(|&&each| !is_phi(each)).expect("a block has an end"),
+            )
+        };
+        let masks = phi.operands().into_iter().map(|mask| after(mask).resize(mask, 32, false));
+        let wide = build.phi(phi.ty().with_bits(32));
+        wide.add_incoming(phi, &Vec::from_iter(masks));
+        Ok(Some(after(phi).compare(LLVMIntNE, wide, wide.ty().zero())))
+    })
+}
+
 /// Intel's CPU runtime makes wrong calls of a function that takes or gives three lanes.
 fn inline_three_lanes(module: &Module, machine: &Machine) -> Result<(), Error> {
     let calls =

@@ -74,6 +74,7 @@ pub(super) fn generate(module: &Module, machine: &Machine, emit: Emit) -> Result
     }
     atomics::spell_out(module, machine)?;
     legalize::compare_addresses(module)?;
+    legalize::widen_joined_masks(module)?;
     legalize(module, machine)?;
     match emit {
         Emit::Ir => return Ok(module.print_to_string().to_bytes().to_vec()),

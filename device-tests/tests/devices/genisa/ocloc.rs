@@ -33,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
         trial("finds_the_same_calls_in_the_spirv", reads_spirv_alike),
         trial("builds_the_spirv", builds),
         trial("builds_generic_and_wide_local_atomics", builds_atomics),
+        trial("builds_a_loop_over_a_mask", builds_a_loop_over_a_mask),
         trial("builds_comparisons_of_pointers", compares_pointers),
     ]
 }
@@ -313,5 +314,10 @@ fn builds_atomics(ocloc: &Ocloc) -> Result<(), Failed> {
         barrier(CLK_LOCAL_MEM_FENCE);
         c[1] = atomic_fetch_sub(b + 1, 3UL);
     }";
+    ocloc.build(&compile(source, Emit::Object)?)
+}
+
+fn builds_a_loop_over_a_mask(ocloc: &Ocloc) -> Result<(), Failed> {
+    let source = "kernel void k(global float2 *x) { x[0] = tgamma(x[get_global_id(0)]); }";
     ocloc.build(&compile(source, Emit::Object)?)
 }
