@@ -14,7 +14,9 @@ use crate::Error;
 pub(in crate::program) fn generate(module: &Module) -> Result<Words, Error> {
     let triple = module.get_triple();
     let triple = triple.as_str().to_string_lossy();
-    let options = "-cc1 -emit-obj -O2 -disable-llvm-passes -x ir -o - -triple".split(' ');
+    // CodeGenPrepare would make `OpIAddCarry` of a sum and a comparison, and IGC lacks that for 64 bits.
+    let options =
+        "-cc1 -emit-obj -O2 -disable-llvm-passes -mllvm -disable-cgp -x ir -o - -triple".split(' ');
     match Clang::find()?.run(options.chain([&*triple]), &clforge_ir::bitcode(module)) {
         Err(toolchain::Error::Failed { log, .. }) => {
             let cause = log.lines().find(|line| line.contains("error")).unwrap_or("it crashed");

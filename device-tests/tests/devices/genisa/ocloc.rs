@@ -33,7 +33,7 @@ pub fn trials() -> Vec<Trial> {
         trial("finds_the_same_calls_in_the_spirv", reads_spirv_alike),
         trial("builds_the_spirv", builds),
         trial("builds_generic_and_wide_local_atomics", builds_atomics),
-        trial("builds_a_loop_over_a_mask", builds_a_loop_over_a_mask),
+        trial("builds_masks_and_carries", builds_masks_and_carries),
         trial("builds_comparisons_of_pointers", compares_pointers),
     ]
 }
@@ -317,7 +317,10 @@ fn builds_atomics(ocloc: &Ocloc) -> Result<(), Failed> {
     ocloc.build(&compile(source, Emit::Object)?)
 }
 
-fn builds_a_loop_over_a_mask(ocloc: &Ocloc) -> Result<(), Failed> {
-    let source = "kernel void k(global float2 *x) { x[0] = tgamma(x[get_global_id(0)]); }";
+fn builds_masks_and_carries(ocloc: &Ocloc) -> Result<(), Failed> {
+    let source = "kernel void k(global float2 *x, global long *n) {
+        x[0] = tgamma(x[get_global_id(0)]);
+        n[0] = mad_sat(n[1], n[2], n[3]);
+    }";
     ocloc.build(&compile(source, Emit::Object)?)
 }
