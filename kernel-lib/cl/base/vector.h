@@ -19,6 +19,14 @@
 // Code for rare inputs, kept out of the way of the common ones.
 #define SLOW_PATH static __attribute__((noinline, cold))
 
+// The address space of a large table that each lane reads at its own place. NVIDIA's constant
+// memory is small, and serves one place at a time.
+#ifdef __NVPTX__
+#define SCATTERED const global
+#else
+#define SCATTERED constant
+#endif
+
 // Opens the definition of a primitive, or names it in a call. See `Primitive` in the catalog.
 #define PRIMITIVE(...) JOIN(__clf_, JOIN(__VA_ARGS__), _, WIDTH)
 

@@ -115,7 +115,13 @@ impl Inputs {
                 // About where erfc underflows.
                 let end = (-f64::from(format.min_step()) * LN_2).sqrt();
                 match kind {
-                    0 => self.near_one_of(&[0.8125, 2.0, 4.0, 6.0]),
+                    0 => self.near_one_of(&[0.8125, 1.0, 4.0, 6.0, 8.0]),
+                    1 if self.below(2) == 0 => {
+                        // Halfway between two rows of the table in double, and often the first rows.
+                        let last = 768 >> self.below(8);
+                        let row = self.whole(0..=last);
+                        self.near_one_of(&[(f64::from(row) + 0.5) / 128.0])
+                    }
                     1 => self.uniform(-1.5, 1.5),
                     2 => self.uniform(0.0, end),
                     3 => self.uniform(0.9 * end, 1.02 * end),
