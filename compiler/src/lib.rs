@@ -34,7 +34,7 @@ pub use library::{
     Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
-pub use program::{Emit, Inlining, Options, compile, compile_for_model};
+pub use program::{Emit, Inlining, Options, compile, compile_for_model, compile_in_parts};
 pub use source::{Source, Spir, check_build_options};
 pub use spir::SpirModule;
 pub use spirv::has_spirv_translator;

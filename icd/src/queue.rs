@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::thread;
 
 use crate::cl::*;
 use crate::context::Context;
@@ -13,9 +12,6 @@ use crate::ffi::{In, Out};
 use crate::handle::{self, Handle, Object, object};
 use crate::info::{Value, unknown};
 use crate::properties::Properties;
-
-/// Callbacks are the program's code, and may expect the stack of a C thread.
-const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) struct Queue {
     handle: Handle,
@@ -120,12 +116,9 @@ fn new(context: Arc<Context>, flags: u64, properties: Properties) -> Result<Arc<
     ensure(!has(!CL_QUEUE_PROFILING_ENABLE), CL_INVALID_QUEUE_PROPERTIES, cause)?;
 
     let (jobs, receiver) = mpsc::channel();
-    let serve = move || {
-        clforge_runtime::use_default_floating_point();
-        receiver.into_iter().for_each(Job::run);
-    };
-    let builder = thread::Builder::new().name("clforge-queue".into()).stack_size(STACK_SIZE);
-    builder.spawn(serve).map_err(Error::with(CL_OUT_OF_HOST_MEMORY))?;
+    let serve = move || receiver.into_iter().for_each(Job::run);
+    clforge_runtime::spawn_launcher("clforge-queue", serve)
+        .map_err(Error::with(CL_OUT_OF_HOST_MEMORY))?;
     Ok(handle::register(|handle| Queue { handle, context, flags, properties, jobs }))
 }
 

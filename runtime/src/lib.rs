@@ -27,7 +27,7 @@ pub use amd::has_amd_descriptor;
 pub use arrays::has_texture;
 pub use cuda::gpu_name;
 pub use device::{Device, Name};
-pub use host::{InPlace, Operand, thread_count, use_default_floating_point};
+pub use host::{InPlace, Operand, spawn_launcher, thread_count, use_default_floating_point};
 pub use launch::{Argument, Launch, NdRange};
 pub use print::printed_text;
 

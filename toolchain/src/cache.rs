@@ -1,10 +1,10 @@
 //! A content-addressed cache that many processes can share.
 
-use std::env;
 use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{env, fmt};
 
 use crate::Error;
 
@@ -30,6 +30,12 @@ impl Key {
     #[must_use]
     pub fn with_all(self, inputs: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         inputs.into_iter().fold(self, Self::with)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.finalize().fmt(out)
     }
 }
 
@@ -64,7 +70,7 @@ impl Cache {
     }
 
     fn path(&self, key: &Key) -> PathBuf {
-        self.root.join(key.0.finalize().to_hex().as_str())
+        self.root.join(key.to_string())
     }
 
     /// The entry for `key`, if there is a sound one.

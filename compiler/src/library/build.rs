@@ -62,14 +62,18 @@ impl Build {
         Unit::all_for(&self.sources, self.target)
     }
 
+    /// What `make` gives, which may depend on `key`, on the instructions, and on the code that shapes a shard.
+    pub(crate) fn cached(
+        &self,
+        key: Key,
+        make: impl FnOnce() -> Result<Vec<u8>, Error>,
+    ) -> Result<Vec<u8>, Error> {
+        self.cache.get_or_make(&key.with(CODE.digest()).with(self.isa.name), make)
+    }
+
     /// The bitcode of one unit. Wrappers are not inlined into it, so they make real calls.
     pub(crate) fn shard(&self, unit: Unit) -> Result<Vec<u8>, Error> {
-        let key = unit
-            .key(&self.sources, self.target)?
-            .with(CODE.digest())
-            .with(self.isa.name)
-            .with([self.lower.into()]);
-        self.cache.get_or_make(&key, || {
+        self.cached(unit.key(&self.sources, self.target)?.with([self.lower.into()]), || {
             let context = clforge_ir::context();
             let module =
                 clforge_ir::parse_bitcode(&context, &unit.compile(&self.sources, self.target)?)?;

@@ -20,7 +20,7 @@ use super::meeting::{self, Waiters};
 use super::{function, own_function, work_item};
 use crate::Error;
 
-const RUN_GROUPS: &str = "__clforge_run_groups";
+pub(super) const RUN_GROUPS: &str = "__clforge_run_groups";
 const RUN_MEETING_GROUPS: &str = "__clforge_run_meeting_groups";
 
 pub(crate) fn is_exported(symbol: &str) -> bool {

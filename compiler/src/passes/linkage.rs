@@ -60,6 +60,13 @@ pub(crate) fn rename_definitions(module: &Module, new_name: fn(&str) -> String) 
     definitions(module).for_each(|(global, symbol)| global.set_name(&new_name(&symbol)));
 }
 
+/// Of all definitions but the code generator's helpers.
+pub(crate) fn forget_names(module: &Module) {
+    definitions(module)
+        .filter(|(_, symbol)| !is_code_generator_helper(symbol))
+        .for_each(|(global, _)| global.set_name(""));
+}
+
 fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (GlobalValue<'c>, String)> {
     let globals = module
         .get_functions()

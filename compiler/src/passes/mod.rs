@@ -17,6 +17,7 @@ pub(crate) mod relax;
 pub(crate) mod reproducible;
 pub(crate) mod retarget;
 pub(crate) mod scratch;
+pub(crate) mod shared;
 pub(crate) mod signature;
 pub(crate) mod slow_paths;
 pub(crate) mod stand_in;

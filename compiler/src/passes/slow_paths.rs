@@ -6,23 +6,30 @@ use clforge_ir::{
 };
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
+use inkwell::values::FunctionValue;
 
 use super::linkage;
 use crate::Error;
 
+pub(super) fn is_one(function: FunctionValue) -> bool {
+    let has = |name| has_attribute(function, AttributeLoc::Function, name);
+    is_defined(function) && has("cold") && has("noinline") && !linkage::is_own(&name(function))
+}
+
+/// A fast path would otherwise store the arguments that a slow one takes in memory.
+pub(crate) fn pass_in_registers(module: &Module, machine: &Machine) -> Result<(), Error> {
+    Ok(machine.run(module, "cgscc(argpromotion)", Vectorize::No)?)
+}
+
 /// Runs `optimize` with them set aside.
 pub(crate) fn spared(
     module: &Module,
-    machine: &Machine,
     optimize: impl FnOnce() -> Result<(), Error>,
 ) -> Result<(), Error> {
-    // A fast path would otherwise store the arguments that a slow one takes in memory.
-    machine.run(module, "cgscc(argpromotion)", Vectorize::No)?;
     // A function may not have both attributes.
     let exchange = |old, new| {
-        for function in module.get_functions().filter(|&function| is_defined(function)) {
-            let has = |name| has_attribute(function, AttributeLoc::Function, name);
-            if ["cold", "noinline", old].into_iter().all(has) && !linkage::is_own(&name(function)) {
+        for function in module.get_functions().filter(|&function| is_one(function)) {
+            if has_attribute(function, AttributeLoc::Function, old) {
                 remove_attribute(function, old);
                 function
                     .add_attribute(AttributeLoc::Function, attribute(module.get_context(), new));

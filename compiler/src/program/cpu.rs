@@ -22,8 +22,18 @@ const INLINE_WIDENED: &str = "always-inline,globaldce,function(sroa,instcombine<
 /// The kernels are `known` if the program is a GPU's, adapted to its model.
 pub(super) fn finish<'c>(
     job: &Job<'_, 'c>,
+    program: Program<'c>,
+    known: Option<Vec<Kernel>>,
+) -> Result<Finished<'c>, Error> {
+    finish_with(job, program, known, |_| Ok(()))
+}
+
+/// The same. If builtins are inlined, `when_whole` gets the module before the optimiser does.
+pub(super) fn finish_with<'c>(
+    job: &Job<'_, 'c>,
     mut program: Program<'c>,
     known: Option<Vec<Kernel>>,
+    when_whole: impl FnOnce(&Module<'c>) -> Result<(), Error>,
 ) -> Result<Finished<'c>, Error> {
     let Job { context, options, machine, build, .. } = job;
     let is_modelled = known.is_some();
@@ -72,9 +82,12 @@ pub(super) fn finish<'c>(
     clforge_ir::verify(&module)?;
 
     let optimize = || optimize(job, &module, &loops, &widened, &waiters, &out_of_line);
-    match options.inlining {
-        Inlining::On => slow_paths::spared(&module, machine, optimize)?,
-        _ => optimize()?,
+    if options.inlining == Inlining::On {
+        slow_paths::pass_in_registers(&module, machine)?;
+        when_whole(&module)?;
+        slow_paths::spared(&module, optimize)?;
+    } else {
+        optimize()?;
     }
     Ok((module, kernels))
 }

@@ -4,6 +4,7 @@ mod cpu;
 mod genisa;
 mod gpu;
 mod options;
+mod parts;
 mod spirv;
 mod undefined;
 mod vulkan;
@@ -17,10 +18,11 @@ use inkwell::targets::FileType;
 use object::{Object, ObjectSymbol};
 
 pub use options::{Emit, Inlining, Options};
+pub use parts::compile_in_parts;
 use undefined::{check_defined, refuse_undefined};
 
 use crate::passes::{
-    direct, division, linkage, modelled, print, relax, reproducible, signature, translated,
+    direct, division, linkage, modelled, print, relax, reproducible, shared, signature, translated,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -195,7 +197,9 @@ impl<'a, 'c> Job<'a, 'c> {
                     .filter(ObjectSymbol::is_undefined)
                     .filter_map(|symbol| symbol.name().ok());
                 refuse_undefined(
-                    undefined.filter(|symbol| !symbol.is_empty()).map(Into::into),
+                    undefined
+                        .filter(|symbol| !symbol.is_empty() && !symbol.starts_with(shared::PREFIX))
+                        .map(Into::into),
                     options.target,
                 )?;
                 code

@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 use std::thread;
 
 use clforge_catalog::{Artifact, Target};
-use clforge_compiler::{
-    self as compiler, Interface, Library, Options, Source, Sources, SpirModule,
-};
+use clforge_compiler::{self as compiler, Interface, Source, Sources, SpirModule};
 use clforge_runtime::InPlace;
 use clforge_toolchain::{Cache, Key};
 use serde::{Deserialize, Serialize};
@@ -29,6 +27,7 @@ pub(crate) struct Executable {
 #[derive(Serialize, Deserialize)]
 struct Compiled {
     artifact: Artifact,
+    parts: Vec<Vec<u8>>,
     interfaces: Vec<Interface>,
     variables_size: usize,
 }
@@ -65,8 +64,10 @@ fn compile(
     target: &'static Target,
     spir: &SpirModule,
 ) -> std::result::Result<Vec<u8>, compiler::Error> {
+    let (artifact, parts) = compiler::compile_in_parts(spir, target)?;
     let compiled = Compiled {
-        artifact: compiler::compile(spir, &Library::Own, &Options::new(target))?,
+        artifact,
+        parts,
         interfaces: Interface::all(spir)?,
         variables_size: spir.variables_size()?,
     };
@@ -84,11 +85,11 @@ impl Executable {
             }
             None => make(),
         };
-        let Compiled { artifact, interfaces, variables_size } =
+        let Compiled { artifact, parts, interfaces, variables_size } =
             postcard::from_bytes(&entry.map_err(Error::with(code))?).map_err(Error::with(code))?;
         let complete = |(interface, kernel)| Interface { kernel, ..interface };
         Ok(Self {
-            code: InPlace::load(&artifact).map_err(Error::with(code))?,
+            code: InPlace::load_with(&artifact, &parts).map_err(Error::with(code))?,
             kernels: interfaces.into_iter().zip(artifact.kernels).map(complete).collect(),
             variables_size,
         })

@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
         printing("events", ""),
         printing("memory", ""),
         printing("threads", ""),
+        printing("slow_paths", ""),
         printing("programs", "before\n0.5,2.0\nafter\n"),
         trial("a_binary_of_version_1_builds", stored_binary),
         trial("spirv_is_specialised", spirv),
@@ -87,8 +88,10 @@ fn targets(machine: Machine) -> Result<(), Skip> {
 fn cache(machine: Machine) -> Result<(), Skip> {
     let (mut command, folder) = (machine.compiled("in_turn"), machine.path("cache"));
     let first = output_of(command.arg("clforge").env("CLFORGE_CACHE", &folder));
-    let entries =
-        || Vec::from_iter(fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()));
+    let entries = || {
+        let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        Vec::from_iter(files.filter(|path| path.extension().is_none()))
+    };
     let mut older = entries();
     older.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
     let program = older.pop().unwrap();

@@ -61,7 +61,13 @@ fn address<T>(pointer: *const T) -> u64 {
 impl InPlace {
     /// Loads an object.
     pub fn load(artifact: &Artifact) -> Result<Self, Error> {
+        Self::load_with(artifact, &[])
+    }
+
+    /// The same, with other objects that it calls.
+    pub fn load_with(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
         let code = ffi::Code::load(&artifact.code).map_err(Error::Load)?;
+        parts.iter().try_for_each(|part| code.add(part)).map_err(Error::Load)?;
         // The first look-up links the object, and so finds what it lacks.
         if let Some(kernel) = artifact.kernels.first() {
             code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
@@ -124,7 +130,7 @@ impl InPlace {
                 }
             })
         };
-        pool()?.install(|| spread(&run, groups));
+        spread(pool()?, &run, groups);
         if diverged.into_inner() {
             Err(Error::Diverged)
         } else {

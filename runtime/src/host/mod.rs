@@ -16,8 +16,8 @@ use crate::memory::{GAP, Plan};
 use crate::{Argument, Error, Launch};
 pub use ffi::use_default_floating_point;
 pub use in_place::{InPlace, Operand};
-pub use threads::thread_count;
 use threads::{pool, spread};
+pub use threads::{spawn_launcher, thread_count};
 
 /// The most address space that is kept between launches.
 const SPARE_LIMIT: usize = 256 << 20;
@@ -83,7 +83,9 @@ impl Program {
     }
 
     pub(crate) fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
-        let ((), results) = self.with_launch(kernel, launch, spread)?;
+        let pool = pool()?;
+        let ((), results) =
+            self.with_launch(kernel, launch, |run, groups| spread(pool, run, groups))?;
         Ok(results)
     }
 

@@ -1,8 +1,10 @@
 //! The threads that run work-groups.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{io, thread};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::use_default_floating_point;
@@ -10,6 +12,22 @@ use crate::{Error, STACK_SIZE};
 
 /// Spans of work-groups for each thread, so that uneven work still spreads.
 const SPANS_PER_THREAD: u64 = 8;
+
+thread_local! {
+    /// Whether this thread has the stack that a kernel may need.
+    static IS_LAUNCHER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Starts a thread that takes part in its own launches, where any other waits for the pool. That saves a short launch
+/// the time in which threads wake, and keeps the system from putting two that it wakes on one core.
+pub fn spawn_launcher(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let start = || {
+        IS_LAUNCHER.set(true);
+        use_default_floating_point();
+        work();
+    };
+    thread::Builder::new().name(name.into()).stack_size(STACK_SIZE).spawn(start).map(drop)
+}
 
 pub(super) fn pool() -> Result<&'static ThreadPool, Error> {
     static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
@@ -26,13 +44,28 @@ pub fn thread_count() -> usize {
     pool().map_or(1, ThreadPool::current_num_threads)
 }
 
-/// Runs all the groups, from within the pool. `run` takes the first of a span and its end.
-pub(super) fn spread(run: &(dyn Fn(u64, u64) + Sync), groups: u64) {
-    let length = groups.div_ceil(SPANS_PER_THREAD * rayon::current_num_threads() as u64);
-    // Rayon would join spans into a few jobs, which cannot be split once they have begun.
-    (0..groups.div_ceil(length) as usize)
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|span| span as u64)
-        .for_each(|span| run(span * length, groups.min((span + 1) * length)));
+/// Runs all the groups. `run` takes the first of a span and its end.
+pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(u64, u64) + Sync), groups: u64) {
+    let threads = pool.current_num_threads() as u64;
+    let (length, next) = (groups.div_ceil(SPANS_PER_THREAD * threads), AtomicU64::new(0));
+    let take_spans = || {
+        while let Some(first) =
+            Some(next.fetch_add(length, Ordering::Relaxed)).filter(|&first| first < groups)
+        {
+            run(first, groups.min(first + length));
+        }
+    };
+    let lead = || {
+        pool.in_place_scope(|scope| {
+            (1..threads.min(groups)).for_each(|_| scope.spawn(|_| take_spans()));
+            take_spans();
+        })
+    };
+    if IS_LAUNCHER.get() {
+        // It may have run a program's callbacks.
+        use_default_floating_point();
+        lead();
+    } else {
+        pool.install(lead);
+    }
 }

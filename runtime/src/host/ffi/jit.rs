@@ -25,7 +25,7 @@ unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
     }
 }
 
-/// One object, linked into this process. The JIT generates no code, so it cannot leak this
+/// One program, linked into this process. The JIT generates no code, so it cannot leak this
 /// processor's features into a narrower target.
 pub(in crate::host) struct Jit(LLVMOrcLLJITRef);
 
@@ -40,17 +40,21 @@ impl Jit {
             LazyLock::new(|| Target::initialize_native(&InitializationConfig::default()));
         NATIVE.clone()?;
         let mut jit = ptr::null_mut();
-        // SAFETY: a null builder asks for the defaults. The JIT takes over the copy of the object.
+        // SAFETY: a null builder asks for the defaults.
+        unsafe { check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))? };
+        let jit = Self(jit);
+        jit.add(object).map(|()| jit)
+    }
+
+    pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
+        // SAFETY: the JIT is live, and takes over the copy of the object.
         unsafe {
-            check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
-            let jit = Self(jit);
             let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
                 object.as_ptr().cast(),
                 object.len(),
                 c"program".as_ptr(),
             );
-            check(LLVMOrcLLJITAddObjectFile(jit.0, LLVMOrcLLJITGetMainJITDylib(jit.0), buffer))?;
-            Ok(jit)
+            check(LLVMOrcLLJITAddObjectFile(self.0, LLVMOrcLLJITGetMainJITDylib(self.0), buffer))
         }
     }
 

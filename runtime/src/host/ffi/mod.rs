@@ -52,6 +52,16 @@ impl Code {
         }
     }
 
+    /// Adds an object that the first one calls.
+    #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
+    pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
+        match self {
+            #[cfg(feature = "jit")]
+            Self::Linked(jit) => jit.add(object),
+            Self::Shared(_) => Err("nothing can be added to a shared object".into()),
+        }
+    }
+
     /// `symbol` must name a `clforge_launch`.
     pub(super) fn entry(&self, symbol: &str) -> Result<Entry<'_>, String> {
         // SAFETY: the compiler gave the function this type.
