@@ -13,7 +13,7 @@ use super::shape::{Shape, Shapes};
 use super::values::Values;
 use crate::Error;
 use crate::ffi::Opcode::{LLVMAnd, LLVMBitCast, LLVMOr, LLVMSExt, LLVMXor};
-use crate::ffi::Predicate::{LLVMIntNE, LLVMIntSLT};
+use crate::ffi::Predicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSLT};
 use crate::ffi::{Before, Type, Value, value_of};
 
 struct Emitter<'a, 'c> {
@@ -87,7 +87,34 @@ impl<'c> Emitter<'_, 'c> {
         for range in flow.loops.iter().chain([&whole]).filter(|range| *range.start() == place) {
             (place + 1..=*range.end()).for_each(|later| self.forget(later));
         }
-        let instructions = &flow.blocks[place].instructions;
+        let Some(guarded) = mask.filter(|_| self.is_within_bounds(place)) else {
+            return self.body(place, mask);
+        };
+        let every_lane = build.integer(shapes.width, u64::MAX);
+        let running = build.cast(LLVMBitCast, guarded, every_lane.ty());
+        let is_full = build.compare(LLVMIntEQ, running, every_lane);
+        let ways = [(); 2].map(|()| build.block());
+        build.branch(self.values.usually(is_full), ways[0], ways[1]);
+        for (way, mask) in ways.into_iter().zip([None, mask]) {
+            build.enter(way);
+            self.body(place, mask);
+        }
+    }
+
+    /// Whether only checks of bounds lead to a block. Nearly every vector then has all its lanes there, so the block
+    /// gets a second copy with no masks.
+    fn is_within_bounds(&self, place: usize) -> bool {
+        let (flow, shapes) = (self.flow, self.values.shapes);
+        let sources =
+            (0..flow.exit()).filter(|&from| flow.blocks[from].successors.contains(&place));
+        let [from] = Vec::from_iter(sources)[..] else { return false };
+        flow.blocks[from].condition.is_some_and(|condition| shapes.is_a_bound(condition))
+            && (shapes.is_full(from) || from < place && self.is_within_bounds(from))
+    }
+
+    fn body(&mut self, place: usize, mask: Option<Value<'c>>) {
+        let (build, shapes) = (self.values.build, self.values.shapes);
+        let instructions = &self.flow.blocks[place].instructions;
         for (index, &old) in instructions.iter().enumerate() {
             if let Kind::Barrier = self.values.kinds[&old] {
                 self.pin(&instructions[..index]);

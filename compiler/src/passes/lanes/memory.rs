@@ -67,8 +67,7 @@ impl<'c> Access<'_, 'c> {
             return usual();
         }
         let ([yes, no, end], result) = ([(); 3].map(|()| build.block()), (self.variable)(wide));
-        let expected = [build.freeze(is_usual), self.values.yes()];
-        build.branch(build.call("llvm.expect.i1", is_usual.ty(), &expected), yes, no);
+        build.branch(self.values.usually(is_usual), yes, no);
         for (block, way) in [(yes, usual), (no, other)] {
             build.enter(block);
             way().map(|lanes| build.store(lanes, result));

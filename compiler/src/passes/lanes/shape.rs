@@ -98,6 +98,18 @@ impl<'a, 'c> Shapes<'a, 'c> {
         self.frontiers[block].is_empty()
     }
 
+    /// Whether a condition changes at most a few times along a row, as when it compares ids with sizes.
+    pub(super) fn is_a_bound(&self, condition: Value<'c>) -> bool {
+        let compares = |value: Value<'c>| {
+            self.is_uniform(value)
+                || value.opcode() == Some(LLVMICmp)
+                    && value.operands().into_iter().all(|each| self.get(each) != Shape::Varying)
+        };
+        compares(condition)
+            || matches!(condition.opcode(), Some(LLVMAnd | LLVMOr | LLVMSelect))
+                && condition.operands().into_iter().all(compares)
+    }
+
     /// Whether lanes that take an edge may find others at its end.
     pub(super) fn joins(&self, from: usize, to: usize) -> bool {
         self.frontiers[from].contains(&to)

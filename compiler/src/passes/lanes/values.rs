@@ -72,6 +72,11 @@ impl<'a, 'c> Values<'a, 'c> {
         self.build.integer(1, 1)
     }
 
+    /// A new condition, with the hint that it holds.
+    pub(super) fn usually(&self, new: Value<'c>) -> Value<'c> {
+        self.build.call("llvm.expect.i1", new.ty(), &[self.build.freeze(new), self.yes()])
+    }
+
     pub(super) fn types(&self, old: Value<'c>) -> Vec<Type<'c>> {
         match self.shapes.get(old) {
             Shape::Uniform | Shape::Linear(_) => vec![old.ty()],
