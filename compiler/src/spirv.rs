@@ -34,7 +34,8 @@ pub(crate) fn to_bitcode(name: &Path, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     if !bytes.starts_with(&MAGIC) {
         return Err(refuse("it does not start with SPIR-V's magic number".into()));
     }
-    let translator = translator()?;
+    // Some damage sends it into an endless loop.
+    let translator = translator()?.within(5 + ((60 * bytes.len() as u64) >> 20));
     // It seeks in its input.
     let file = NamedTempFile::new().and_then(|mut file| file.write_all(bytes).map(|()| file));
     let file = file.map_err(toolchain::Error::io("write a file in", &env::temp_dir()))?;

@@ -1,15 +1,19 @@
 //! Finds and calls clang and lld, and caches what they make.
 
 mod cache;
+mod key;
 mod read;
 mod tool;
+mod write;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use cache::{Cache, Key, write_atomically};
+pub use cache::{Cache, Usage};
+pub use key::Key;
 pub use read::{read_bytes, read_text};
 pub use tool::{Clang, LLVM_VERSION, Output, Tool};
+pub use write::{LockedFolder, write_atomically};
 
 /// Why a tool or the cache failed.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +31,8 @@ pub enum Error {
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("there is no home directory to keep the cache in: set CLFORGE_CACHE to a folder")]
     NoCache,
+    #[error("CLFORGE_CACHE_MIB is `{0}`, and must be a whole number of MiB")]
+    CacheLimit(String),
 }
 
 impl Error {

@@ -10,10 +10,12 @@ const MAX_FILE_MIB: u64 = 256;
 
 /// Reads a file of at most 256 MiB.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let read = File::open(path)
-        .and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
-    if read.map_err(Error::io("read", path))? as u64 > MAX_FILE_MIB << 20 {
+    let (cannot_read, mut bytes, most) = (Error::io("read", path), Vec::new(), MAX_FILE_MIB << 20);
+    let file = File::open(path).map_err(&cannot_read)?;
+    // A pipe or a device has no length.
+    if file.metadata().map_err(&cannot_read)?.len() > most
+        || file.take(most + 1).read_to_end(&mut bytes).map_err(&cannot_read)? as u64 > most
+    {
         return Err(Error::TooLarge { path: path.into(), limit_mib: MAX_FILE_MIB });
     }
     Ok(bytes)

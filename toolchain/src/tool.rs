@@ -3,15 +3,22 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 use std::thread;
 
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, prlimit};
+
 use crate::Error;
 
 /// The major version of LLVM and clang that clforge works with.
 pub const LLVM_VERSION: u32 = 22;
+
+/// What a program gets of a processor and of memory. A few lines of macros can take clang any amount of both.
+const MAX_SECONDS: u64 = 600;
+const MAX_BYTES: u64 = 8 << 30;
 
 fn search_path() -> OsString {
     let mut path = OsString::from(
@@ -35,6 +42,7 @@ pub struct Tool {
     name: &'static str,
     /// Where it is.
     pub path: PathBuf,
+    seconds: u64,
 }
 
 impl Tool {
@@ -55,7 +63,13 @@ impl Tool {
                     candidates.iter().map(|candidate| candidate.to_string_lossy()).collect();
                 Error::Missing { tool: name, tried: tried.join(", "), variable }
             })?;
-        Ok(Self { name, path })
+        Ok(Self { name, path, seconds: MAX_SECONDS })
+    }
+
+    /// The same with less time than the usual 600 s of a processor.
+    #[must_use]
+    pub fn within(self, seconds: u64) -> Self {
+        Self { seconds: seconds.min(MAX_SECONDS), ..self }
     }
 
     /// Finds one of LLVM's programs, under Debian's name or its plain one.
@@ -78,6 +92,13 @@ impl Tool {
         let mut command = Command::new(&self.path);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(&cannot_run)?;
+        for (resource, most) in [(Resource::Cpu, self.seconds), (Resource::Data, MAX_BYTES)] {
+            let limit = Rlimit { current: Some(most), maximum: Some(most) };
+            // It fails only if the program has ended.
+            if getrlimit(resource).current.is_none_or(|own| own > most) {
+                let _ = prlimit(Some(Pid::from_child(&child)), resource, limit);
+            }
+        }
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             // A program that stops reading says why through its exit status.
@@ -87,7 +108,13 @@ impl Tool {
         .map_err(&cannot_run)?;
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
         if !output.status.success() {
-            let log = if log.is_empty() { output.status.to_string() } else { log };
+            let log = match output.status.signal() {
+                None if !log.is_empty() => log,
+                Some(number) if number == Signal::KILL.as_raw() => {
+                    format!("{log}it was killed, as it is after {} s of work", self.seconds)
+                }
+                _ => format!("{log}it ended with {}", output.status),
+            };
             return Err(Error::Failed { tool: self.name, log });
         }
         Ok(Output { stdout: output.stdout, log })
