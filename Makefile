@@ -3,13 +3,15 @@
 
 CLFORGE := target/release/clforge
 TARGETS := x86-128 x86-256 x86-512 aarch64
+# None means every target.
+DIST_TARGETS :=
+PREFIX := /usr/local
+VENDORS := /etc/OpenCL/vendors
 
-.PHONY: all driver test lint bench clean
+.PHONY: all driver replay dist install test lint bench clean
 .NOTPARALLEL:
 
-# The replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
-all: driver
-	@ci/setup -- cargo build --release --locked --package clforge-replay
+all: driver replay
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
@@ -17,6 +19,17 @@ driver:
 	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
+
+# It is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
+replay:
+	@ci/setup -- cargo build --release --locked --package clforge-replay
+
+dist: driver
+	@ci/setup -- $(CLFORGE) build --out dist --archive $(DIST_TARGETS:%=--target %)
+	@cd dist && sha256sum clforge-*.tar.gz >SHA256SUMS
+
+install: driver replay
+	@ci/install "$(PREFIX)" "$(VENDORS)"
 
 test:
 	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast

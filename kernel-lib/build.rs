@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=cl");
+    println!("cargo::rerun-if-changed=accuracy");
 }

@@ -19,12 +19,16 @@ pub struct Arguments {
     /// Write each target's files into DIR/T
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Also pack them as DIR/clforge-VERSION-T.tar.gz
+    #[arg(long)]
+    archive: bool,
 }
 
 #[derive(Serialize)]
 struct Built {
     target: &'static str,
     folder: String,
+    archive: Option<String>,
     defined: usize,
     in_scope: usize,
 }
@@ -42,10 +46,13 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         let library = Distribution::build(&build, || bar.inc(1))?;
         let folder = arguments.out.join(target.name);
         library.write(&folder)?;
+        let archive =
+            arguments.archive.then(|| library.write_archive(&arguments.out)).transpose()?;
         let (defined, in_scope) = (library.manifest.defined, library.manifest.in_scope);
         built.push(Built {
             target: target.name,
             folder: folder.display().to_string(),
+            archive: archive.map(|name| arguments.out.join(name).display().to_string()),
             defined,
             in_scope,
         });
@@ -54,9 +61,14 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         [
             built.target.into(),
             format!("{} of {}", built.defined, built.in_scope),
-            built.folder.clone(),
+            [Some(&built.folder), built.archive.as_ref()]
+                .into_iter()
+                .flatten()
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(", "),
         ]
     };
-    output.print(&built, || table(["target", "overloads", "folder"], built.iter().map(row)))?;
+    output.print(&built, || table(["target", "overloads", "written"], built.iter().map(row)))?;
     Ok(Ending::Passed)
 }

@@ -3,8 +3,10 @@
 mod accuracy;
 mod bench;
 mod build;
+mod cache;
 mod check;
 mod compile;
+mod completions;
 mod coverage;
 mod diff;
 mod list;
@@ -50,7 +52,7 @@ enum Command {
     Compile(compile::Arguments),
     /// Check builtins against the oracle and across devices
     Check(check::Arguments),
-    /// Print a report, or list the regressions from one to another
+    /// Print a report, merge shards, or list the regressions from one report to another
     Report(report::Arguments),
     /// Print accuracy records as Markdown tables
     Accuracy(accuracy::Arguments),
@@ -64,6 +66,10 @@ enum Command {
     Targets,
     /// List how each target runs on this machine, or what it lacks
     Devices,
+    /// Say how full the cache is, or clear it
+    Cache(cache::Arguments),
+    /// Print a script that completes clforge's commands in a shell
+    Completions(completions::Arguments),
 }
 
 /// How a command ended. The worse of two is the greater.
@@ -91,6 +97,8 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, output),
         Command::Targets => list::targets(output),
         Command::Devices => list::devices(output),
+        Command::Cache(arguments) => cache::run(&arguments, output),
+        Command::Completions(arguments) => completions::run(&arguments, output),
     };
     let ending = ending.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {error}");

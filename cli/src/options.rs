@@ -50,7 +50,7 @@ pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
 #[derive(Args)]
 pub struct Library {
     /// Use this bitcode library, which has SPIR names, _cl_ names or a GPU's own, in place of the built-in one.
-    /// Repeat it for a library in several files
+    /// Repeat it for a library in several files. A folder stands for its spir.bc
     #[arg(long, value_name = "LIB")]
     library: Vec<PathBuf>,
     /// Apply no lowering rule, so that each primitive has its portable body
@@ -60,7 +60,8 @@ pub struct Library {
 
 impl Library {
     pub fn choice(&self) -> LibraryChoice {
-        match &self.library[..] {
+        let file = |path: &PathBuf| if path.is_dir() { path.join("spir.bc") } else { path.clone() };
+        match &Vec::from_iter(self.library.iter().map(file))[..] {
             [] if self.no_lowering => LibraryChoice::Portable,
             [] => LibraryChoice::Own,
             [path] => LibraryChoice::File(path.clone()),

@@ -11,6 +11,8 @@
 //! assert_eq!(artifact.kernels[0].name, "k");
 //! # Ok::<(), clforge_compiler::Error>(())
 //! ```
+//!
+//! `clforge-harness` has examples that also run a kernel.
 
 mod error;
 mod features;

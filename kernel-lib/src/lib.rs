@@ -8,3 +8,9 @@ mod sources;
 
 pub use plan::Unit;
 pub use sources::Sources;
+
+/// The accuracy records of the embedded sources. docs/formats.md describes them.
+pub static RECORDS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/accuracy");
+
+/// The library's licence.
+pub const LICENSE: &str = include_str!("../LICENSE");

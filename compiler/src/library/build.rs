@@ -40,7 +40,7 @@ pub struct Build {
     pub(crate) isa: &'static Target,
     pub(crate) lower: bool,
     cache: Cache,
-    sources: Sources,
+    pub(super) sources: Sources,
 }
 
 impl Build {
@@ -60,6 +60,13 @@ impl Build {
 
     pub(crate) fn units(&self) -> BTreeSet<Unit> {
         Unit::all_for(&self.sources, self.target)
+    }
+
+    /// A hash of all that the library depends on.
+    pub fn digest(&self) -> Result<[u8; 32], Error> {
+        let keys = self.units().into_iter().map(|unit| unit.key(&self.sources, self.target));
+        let keys = keys.collect::<Result<Vec<_>, _>>()?;
+        Ok(CODE.clone().with_all(keys.iter().map(Key::digest)).digest())
     }
 
     /// What `make` gives, which may depend on `key`, on the instructions, and on the code that shapes a shard.

@@ -5,7 +5,9 @@ pub(crate) mod calls;
 mod distribution;
 mod file;
 mod foreign;
+mod manifest;
 mod others;
+mod package;
 
 use std::collections::BTreeSet;
 
@@ -15,9 +17,10 @@ use clforge_kernel_lib::Unit;
 use inkwell::module::Module;
 
 pub use build::Build;
-pub use distribution::{Distribution, Manifest};
+pub use distribution::Distribution;
 pub use file::{LibraryFile, Summary};
 pub use foreign::{Exports, Naming, WRAPPERS_SOURCE, wrap_declarations, wrap_file};
+pub use manifest::Manifest;
 
 use crate::Error;
 
