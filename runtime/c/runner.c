@@ -11,7 +11,10 @@
 
 typedef clforge_u64 word;
 
-// Linux's generic system call numbers and flags.
+// Linux's system call numbers and flags.
+#ifdef __x86_64__
+enum { READ = 0, WRITE = 1, EXIT_GROUP = 231, PRCTL = 157, MUNMAP = 11, MMAP = 9, MPROTECT = 10 };
+#else
 enum {
   READ = 63,
   WRITE = 64,
@@ -21,6 +24,7 @@ enum {
   MMAP = 222,
   MPROTECT = 226
 };
+#endif
 enum {
   SET_DEATH_SIGNAL = 1,
   KILL = 9,
@@ -32,26 +36,37 @@ enum {
 #if defined(__aarch64__)
 #define TRAP "svc 0"
 #define NUMBER "x8"
-#define ARGUMENT(n) "x" #n
+#define ARGUMENT(n, on_x86) "x" #n
 #elif defined(__riscv)
 #define TRAP "ecall"
 #define NUMBER "a7"
-#define ARGUMENT(n) "a" #n
+#define ARGUMENT(n, on_x86) "a" #n
+#elif defined(__x86_64__)
+// The result goes where the others leave it. The instruction overwrites two more registers.
+#define TRAP "syscall; mov %%rax, %%rdi"
+#define NUMBER "rax"
+#define ARGUMENT(n, on_x86) on_x86
+#define OVERWRITTEN "rcx", "r11",
+// Linux enters it with no return address on the stack.
+void _start(void) __attribute__((force_align_arg_pointer));
+#endif
+#ifndef OVERWRITTEN
+#define OVERWRITTEN
 #endif
 
 // Ends the process on an error.
 static word system_call(word number, word a, word b, word c, word d, word e) {
   register word call __asm__(NUMBER) = number;
-  register word r0 __asm__(ARGUMENT(0)) = a;
-  register word r1 __asm__(ARGUMENT(1)) = b;
-  register word r2 __asm__(ARGUMENT(2)) = c;
-  register word r3 __asm__(ARGUMENT(3)) = d;
-  register word r4 __asm__(ARGUMENT(4)) = e;
-  register word r5 __asm__(ARGUMENT(5)) = 0;
+  register word r0 __asm__(ARGUMENT(0, "rdi")) = a;
+  register word r1 __asm__(ARGUMENT(1, "rsi")) = b;
+  register word r2 __asm__(ARGUMENT(2, "rdx")) = c;
+  register word r3 __asm__(ARGUMENT(3, "r10")) = d;
+  register word r4 __asm__(ARGUMENT(4, "r8")) = e;
+  register word r5 __asm__(ARGUMENT(5, "r9")) = 0;
   __asm__ volatile(TRAP
-                   : "+r"(r0)
-                   : "r"(call), "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5)
-                   : "memory");
+                   : "+r"(r0), "+r"(call)
+                   : "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5)
+                   : OVERWRITTEN "memory");
   return r0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : r0;
 }
 

@@ -47,6 +47,7 @@ pub struct Device {
     /// The whole name of the OpenCL platform that runs it, if one does.
     pub platform: Option<Name>,
     name: Name,
+    pub(crate) is_under_qemu: bool,
 }
 
 impl Device {
@@ -56,7 +57,14 @@ impl Device {
     pub const PLATFORMS_OWN: &str = "opencl:";
 
     fn new(target: &'static Target, isa: &'static Target, evidence: Evidence) -> Self {
-        Self { target, isa, evidence, platform: None, name: Name(target.name) }
+        Self {
+            target,
+            isa,
+            evidence,
+            platform: None,
+            name: Name(target.name),
+            is_under_qemu: false,
+        }
     }
 
     /// Opens a target, or `spirv64:TEXT` or `opencl:TEXT` for the platform whose name contains `TEXT`.
@@ -112,12 +120,26 @@ impl Device {
         if target.is_gpu() {
             return Self::modelled(target);
         }
-        match Self::host() {
-            Ok(host) if host.target.arch == target.arch => {
-                Ok(Self::new(target, host.isa, Evidence::AbiOnly))
-            }
-            _ => qemu::tools(target).map(|_| Self::new(target, target, Evidence::Emulated)),
+        // On x86, qemu has no AVX-512 and is slow at AVX2.
+        let abi_only = |isa| Self::new(target, isa, Evidence::AbiOnly);
+        match Self::host().ok().map(|host| host.isa).filter(|isa| isa.arch == target.arch) {
+            Some(isa) if target.arch == Arch::X86 => Ok(abi_only(isa)),
+            Some(isa) => Self::emulated(target).or(Ok(abi_only(isa))),
+            None => Self::emulated(target),
         }
+    }
+
+    /// The target under qemu, whatever this processor is. If qemu lacks its instructions, it runs a narrower one's.
+    pub fn emulated(target: &'static Target) -> Result<Self, Error> {
+        let can_stand_in = |isa: &&Target| {
+            isa.arch == target.arch
+                && isa.register_bits <= target.register_bits
+                && isa.qemu_cpu.is_some()
+        };
+        let isa = Target::all().iter().rfind(can_stand_in).unwrap_or(target);
+        qemu::tools(isa)?;
+        let evidence = if isa == target { Evidence::Emulated } else { Evidence::AbiOnly };
+        Ok(Self { is_under_qemu: true, ..Self::new(target, isa, evidence) })
     }
 
     /// The same, if the target's own processor or GPU is here.

@@ -94,8 +94,8 @@ impl Program {
                     driver.load(&artifact.code)?
                 })
             }
-            Evidence::Emulated => {
-                Loaded::Emulated(qemu::Program::load(device.target, &artifact.code)?)
+            _ if device.is_under_qemu => {
+                Loaded::Emulated(qemu::Program::load(device.isa, &artifact.code)?)
             }
             Evidence::Hardware if device.target.arch == Arch::Vulkan => {
                 Loaded::Vulkan(vulkan::Program::load(artifact)?)
@@ -106,7 +106,7 @@ impl Program {
             Evidence::Hardware | Evidence::AbiOnly | Evidence::Modelled => {
                 Loaded::Host(host::Program::load(&artifact.code, device.target)?)
             }
-            Evidence::Compiled | Evidence::Skipped => {
+            Evidence::Emulated | Evidence::Compiled | Evidence::Skipped => {
                 return Err(Error::Unavailable(format!("nothing here runs {}", device.target)));
             }
         };

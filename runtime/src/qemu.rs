@@ -18,13 +18,17 @@ const RUNNER_OPTIONS: &str = "-x c -O2 -ffreestanding -fno-stack-protector -c -o
 
 /// qemu, its `-cpu`, and the linker.
 pub(crate) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error> {
-    let cpu = target.qemu_cpu.ok_or_else(|| {
-        Error::Unavailable(format!("{target} needs a processor of its own family"))
-    })?;
+    let cpu = target
+        .qemu_cpu
+        .ok_or_else(|| Error::Unavailable(format!("qemu cannot emulate {target}")))?;
     // Debian's two names, and conda-forge's.
     let names = ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"]
         .map(|name| name.replace("{}", target.arch.name()));
-    let variable = if target.arch == Arch::RiscV { "CLFORGE_QEMU_RISCV" } else { "CLFORGE_QEMU" };
+    let variable = match target.arch {
+        Arch::RiscV => "CLFORGE_QEMU_RISCV",
+        Arch::X86 => "CLFORGE_QEMU_X86",
+        _ => "CLFORGE_QEMU",
+    };
     let qemu = Tool::find("qemu-user", variable, &names)?;
     if target.arch == Arch::RiscV {
         check_version(&qemu)?;

@@ -106,7 +106,7 @@ const X86_128: Target = Target {
     clang_options: &["-march=x86-64"],
     extensions: &[],
     register_bits: 128,
-    qemu_cpu: None,
+    qemu_cpu: Some("qemu64"),
     is_main: true,
 };
 
@@ -145,6 +145,7 @@ static TARGETS: [Target; 16] = [
         clang_options: &["-march=x86-64-v3"],
         extensions: &[Extension::Avx2],
         register_bits: 256,
+        qemu_cpu: Some("max"),
         ..X86_128
     },
     Target {
@@ -154,6 +155,7 @@ static TARGETS: [Target; 16] = [
         clang_options: &["-march=x86-64-v4"],
         extensions: &[Extension::Avx2, Extension::Avx512],
         register_bits: 512,
+        qemu_cpu: None,
         ..X86_128
     },
     AARCH64,

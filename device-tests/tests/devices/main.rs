@@ -5,6 +5,7 @@ mod amd;
 mod builtins;
 mod cases;
 mod codegen;
+mod emulated;
 mod genisa;
 mod gpu;
 mod images;
@@ -21,7 +22,7 @@ use std::time::Duration;
 
 use clforge_catalog::Target;
 use clforge_harness::Device;
-use clforge_harness::check::Check;
+use clforge_harness::check::{Check, Shard};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 /// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
@@ -46,7 +47,7 @@ fn sample_for(target: &Target) -> Result<Check, Failed> {
     };
     Ok(Check {
         quick: true,
-        shard: shard.parse()?,
+        shard: shard.parse::<Shard>()?.of_whole_subjects(),
         time_limit: SHADER_TIME_LIMIT,
         ..Check::default()
     })
@@ -76,6 +77,7 @@ fn main() -> ExitCode {
         abi::trials(),
         builtins::trials(),
         cases::trials(),
+        emulated::trials(),
         gpu::trials(),
         images::trials(),
         lanes::trials(),

@@ -114,6 +114,9 @@ fn padded(layout: Layout, text: &[u8]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -130,5 +133,50 @@ mod tests {
         let header = PrintBuffer { capacity: 0, used: u64::MAX, lost_calls: 0 };
         let records = b"\x04\0\0\0\0\0\0\0\x02\0\0\0hi\x04\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff";
         assert_eq!(printed_text(&[bytemuck::bytes_of(&header), records].concat()), "hi");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn integers_print_as_rust_prints_them(
+            values: [i64; 16],
+            lanes in prop::sample::select(&[2_usize, 3, 4, 8, 16][..]),
+            (length, size) in prop::sample::select(&[("hh", 1), ("h", 2), ("hl", 4), ("l", 8)][..]),
+            width in 1..30_usize,
+        ) {
+            let slots = &values[..lanes.next_power_of_two()];
+            let bytes = Vec::from_iter(slots.iter().flat_map(|value| value.to_le_bytes().into_iter().take(size)));
+            let unused = 64 - 8 * size;
+            let each = |show: &dyn Fn(i64) -> String| {
+                Vec::from_iter(values[..lanes].iter().map(|&value| show(value << unused))).join(",")
+            };
+            for (flags, letter, expected) in [
+                ("+", 'd', each(&|value| format!("{:+width$}", value >> unused))),
+                ("0", 'i', each(&|value| format!("{:0width$}", value >> unused))),
+                ("-", 'u', each(&|value| format!("{:<width$}", value as u64 >> unused))),
+                ("", 'X', each(&|value| format!("{:width$X}", value as u64 >> unused))),
+            ] {
+                let format = format!("%{flags}{width}v{lanes}{length}{letter}");
+                prop_assert_eq!(call(format.as_bytes(), &[&bytes]), expected.as_bytes());
+            }
+        }
+
+        #[test]
+        fn reals_print_as_rust_prints_them(value in prop::num::f64::NORMAL, width in 1..40_usize, digits in 0..40_usize) {
+            let printed = call(format!("%{width}.{digits}f").as_bytes(), &[&value.to_le_bytes()]);
+            prop_assert_eq!(printed, format!("{value:width$.digits$}").into_bytes());
+        }
+
+        #[test]
+        fn no_format_loses_the_text_before_it(
+            before in "[^%]{0,8}",
+            format in "(%[-+ #0]{0,2}[0-9*]{0,6}[.v]?[0-9]{0,2}[hl]{0,2}[a-z%]){1,4}",
+            arguments in prop::collection::vec(prop::collection::vec(any::<u8>(), 0..70), 0..4),
+        ) {
+            let arguments = Vec::from_iter(arguments.iter().map(Vec::as_slice));
+            let expected = [before.as_bytes(), &call(format.as_bytes(), &arguments)].concat();
+            prop_assert_eq!(call((before + &format).as_bytes(), &arguments), expected);
+        }
     }
 }
