@@ -105,7 +105,10 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
             .map(|folder| Against::read(folder, arguments.digest_only))
             .transpose()?,
         quick: arguments.quick,
-        shard: arguments.shard,
+        shard: match arguments.record.is_some() || arguments.update_known_failures {
+            true => arguments.shard.of_whole_subjects(),
+            false => arguments.shard,
+        },
         time_limit: arguments.time_limit.get(),
     };
     if let Some(folder) = &arguments.export {

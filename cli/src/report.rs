@@ -1,10 +1,11 @@
 //! `clforge report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use clforge_harness::report::{Contents, Regressions};
+use clforge_harness::check::Report;
+use clforge_harness::report::{Contents, Folder, Regressions};
 use serde_json::json;
 
 use crate::output::Output;
@@ -12,45 +13,72 @@ use crate::{Ending, check, diff};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A report's folder, or a file in that
-    #[arg(value_name = "REPORT")]
-    path: PathBuf,
-    /// A later report: list what has become worse in accuracy, bits, coverage and speed
-    #[arg(value_name = "NEW")]
-    new: Option<PathBuf>,
-    /// How much slower a builtin may become
-    #[arg(long, value_name = "PERCENT", default_value_t = 15, requires = "new")]
-    slower: u16,
+    /// A report's folder, or a file in that. With a second one, list what has become worse there in accuracy, bits,
+    /// coverage and speed
+    #[arg(value_name = "REPORT", required = true)]
+    paths: Vec<PathBuf>,
+    /// The reports are all the shards of one check: print what the whole check gives
+    #[arg(long, conflicts_with_all = ["slower", "digests", "render", "plot"])]
+    merge: bool,
+    /// Also write the merged report to DIR
+    #[arg(short, long, value_name = "DIR", requires = "merge", alias = "report")]
+    out: Option<PathBuf>,
+    /// The two reports are of one check on two machines: compare their digests, whatever the devices
+    #[arg(long, conflicts_with_all = ["slower", "render", "plot"])]
+    digests: bool,
+    /// How much slower a builtin may become [default: 15]
+    #[arg(long, value_name = "PERCENT", conflicts_with_all = ["render", "plot"])]
+    slower: Option<u16>,
     /// Write the folder's junit.xml and index.html, which clforge-replay does not
-    #[arg(long, conflicts_with = "new")]
+    #[arg(long)]
     render: bool,
     /// Print an SVG plot of the errors of a builtin in one type, such as 'sin float'
-    #[arg(long, value_name = "SUBJECT", conflicts_with_all = ["new", "render"])]
+    #[arg(long, value_name = "SUBJECT", conflicts_with = "render")]
     plot: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
-    let contents = Contents::read(&arguments.path)?;
-    if let Some(new) = &arguments.new {
-        let found = Regressions::between(
-            &contents,
-            &Contents::read(new)?,
-            f64::from(arguments.slower) / 100.0,
-        )?;
-        output.print(&found, || found.to_string())?;
-        return Ok(if found.regressions.is_empty() { Ending::Passed } else { Ending::Failed });
-    }
+    let compares = arguments.digests || arguments.slower.is_some();
+    let found = match &arguments.paths[..] {
+        shards if arguments.merge => return merge(shards, arguments.out.as_deref(), output),
+        [path] if !compares => return show(path, arguments, output),
+        [_] => bail!("--digests and --slower take two reports"),
+        _ if arguments.render || arguments.plot.is_some() => {
+            bail!("--render and --plot take one report")
+        }
+        [first, second] if arguments.digests => {
+            Regressions::across(&Report::read(first)?, &Report::read(second)?)?
+        }
+        [old, new] => {
+            let slack = f64::from(arguments.slower.unwrap_or(15)) / 100.0;
+            Regressions::between(&Contents::read(old)?, &Contents::read(new)?, slack)?
+        }
+        _ => bail!("more than two reports need --merge"),
+    };
+    output.print(&found, || found.to_string())?;
+    Ok(if found.regressions.is_empty() { Ending::Passed } else { Ending::Failed })
+}
+
+fn merge(paths: &[PathBuf], out: Option<&Path>, output: Output) -> Result<Ending> {
+    let shards = paths.iter().map(|path| Ok((path.display().to_string(), Report::read(path)?)));
+    let report = Report::merge(shards.collect::<Result<_>>()?)?;
+    out.into_iter().try_for_each(|out| Folder::prepare(out, Report::FILE)?.add_check(&report))?;
+    check::show(&report, output)
+}
+
+fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
+    let contents = Contents::read(path)?;
     if let Some(subject) = &arguments.plot {
         let svg = contents.plot(subject)?;
         return output.print(&json!({ "svg": svg }), || svg.clone()).map(|()| Ending::Passed);
     }
     if arguments.render {
         ensure!(
-            arguments.path.is_dir(),
+            path.is_dir(),
             "--render takes a report's folder, and {} is a file",
-            arguments.path.display()
+            path.display()
         );
-        contents.render(&arguments.path)?;
+        contents.render(path)?;
     }
     // JSON is one document, so it has only the first of these.
     let mut is_first = true;

@@ -10,7 +10,7 @@ use clforge_catalog::{Artifact, Inlining, Width};
 use clforge_toolchain::{self as toolchain, read_bytes, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Check, LibraryChoice};
+use crate::check::{Check, LibraryChoice, Shard};
 use crate::{Error, format};
 
 const FORMAT: (&str, u32) = ("clforge-bundle", 1);
@@ -108,7 +108,11 @@ impl Bundle {
             samples: self.samples,
             exhaustive: self.exhaustive,
             quick: self.quick,
-            shard: self.shard.parse().map_err(|_| invalid("shard"))?,
+            shard: self
+                .shard
+                .parse()
+                .map(Shard::of_whole_subjects)
+                .map_err(|_| invalid("shard"))?,
             ..Check::default()
         })
     }

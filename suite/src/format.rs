@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clforge_toolchain::read_text;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -13,25 +14,33 @@ struct Header {
     version: u32,
 }
 
-/// The format of a document.
-pub fn of(path: &Path) -> Result<String, Error> {
-    let header = serde_json::from_str::<Header>(&clforge_toolchain::read_text(path)?);
+/// The format of a document with this text.
+pub fn of(path: &Path, text: &str) -> Result<String, Error> {
+    let header = serde_json::from_str::<Header>(text);
     header.map(|header| header.format).map_err(|cause| {
         Error::Input(format!("{} is not a valid clforge report: {cause}", path.display()))
     })
 }
 
 /// Reads a document of the format `name`, in any version up to `latest`.
-pub fn read<T: DeserializeOwned>(path: &Path, (name, latest): (&str, u32)) -> Result<T, Error> {
-    let text = clforge_toolchain::read_text(path)?;
+pub fn read<T: DeserializeOwned>(path: &Path, format: (&str, u32)) -> Result<T, Error> {
+    parse(path, &read_text(path)?, format)
+}
+
+/// The same from its text.
+pub fn parse<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    (name, latest): (&str, u32),
+) -> Result<T, Error> {
     let invalid = |cause: String| {
         Error::Input(format!("{} is not a valid {name} file: {cause}", path.display()))
     };
-    match serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))? {
+    match serde_json::from_str(text).map_err(|error| invalid(error.to_string()))? {
         Header { format, .. } if format != name => Err(invalid(format!("its format is {format}"))),
         Header { version, .. } if !(1..=latest).contains(&version) => Err(invalid(format!(
             "it has version {version}, and this clforge reads up to version {latest}"
         ))),
-        _ => serde_json::from_str(&text).map_err(|error| invalid(error.to_string())),
+        _ => serde_json::from_str(text).map_err(|error| invalid(error.to_string())),
     }
 }

@@ -1,9 +1,5 @@
 //! What each command prints when all is well, or when a kernel is wrong.
 
-use std::fs;
-
-use serde_json::Value;
-
 use crate::support::{CASE, Folder};
 
 #[test]
@@ -50,29 +46,33 @@ fn check_prints_a_row_for_each_family_and_device() {
 }
 
 #[test]
-fn shards_add_up_to_the_whole_and_the_seed_fixes_the_inputs() {
+fn a_report_has_what_is_printed_and_the_seed_fixes_the_inputs() {
     let folder = Folder::new();
     let outcomes = |options: &str| {
-        let command = format!(
-            "clforge check 'convert_int_sat(*int)' 'log(float)' --samples 800 --device x86-128 --inlining on {options}"
-        );
-        let printed = folder.run(&format!("{command} --json --report out")).exits(0).json();
-        assert_eq!(
-            serde_json::from_slice::<Value>(&fs::read(folder.path("out/check.json")).unwrap())
-                .unwrap(),
-            printed
-        );
-        let mut outcomes = printed["outcomes"].as_array().unwrap().clone();
-        outcomes.sort_by_key(Value::to_string);
-        outcomes
+        let command = "clforge check 'convert_int_sat(*int)' 'log(float)' --samples 800 --device x86-128 --inlining on";
+        let printed =
+            folder.run(&format!("{command} {options} --json --report out")).exits(0).json();
+        assert_eq!(folder.run("cat out/check.json").json(), printed);
+        printed["outcomes"].as_array().unwrap().clone()
     };
-    let (whole, mut parts) =
-        (outcomes(""), [outcomes("--shard 1/2"), outcomes("--shard 2/2")].concat());
-    parts.sort_by_key(Value::to_string);
-    assert_eq!((whole.len(), &parts), (3, &whole));
+    let first = outcomes("");
+    assert_eq!((first.len(), &first), (3, &outcomes("--seed 1")));
     // With one width, device and mode there is nothing to compare bits with.
-    assert_eq!(whole[0]["same_bits"], "not-judged");
-    assert!(outcomes("--seed 2").iter().zip(&whole).all(|(a, b)| a["digest"] != b["digest"]));
+    assert_eq!(first[0]["same_bits"], "not-judged");
+    assert!(outcomes("--seed 2").iter().zip(&first).all(|(a, b)| a["digest"] != b["digest"]));
+}
+
+#[test]
+fn bash_completes_commands_and_targets() {
+    let complete = |words: &str| {
+        let script = format!(
+            "source <(clforge completions bash); COMP_WORDS=(clforge {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _clforge clforge \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo ${{COMPREPLY[@]}}"
+        );
+        Folder::new().run(&script).exits(0).stdout
+    };
+    assert_eq!(complete("cov"), "coverage\n");
+    assert_eq!(complete("build --target x86"), "x86-128 x86-256 x86-512\n");
 }
 
 #[test]
@@ -157,37 +157,6 @@ fn a_case_can_expect_a_failure() {
     let must_fail = CASE.replace("[test]", "[test]\nexpect_test_fail: true");
     folder.write("k.cl", must_fail.replace("3 5", "3 6")).run("clforge run k.cl").exits(0);
     folder.write("k.cl", must_fail).run("clforge run k.cl").exits(1);
-}
-
-#[test]
-fn bench_times_code_that_gives_right_answers() {
-    let benchmark = Folder::new().run("clforge bench exp2 --json").exits(0).json();
-    let rows = benchmark["rows"].as_array().unwrap();
-    assert_eq!(
-        rows.iter().map(|row| row["type"].as_str().unwrap()).collect::<Vec<_>>(),
-        ["float", "double"]
-    );
-    // SLEEF is timed, or the result says why not.
-    assert_ne!(rows[0]["sleef"].is_null(), benchmark["sleef_skipped"].is_null());
-    for side in rows
-        .iter()
-        .flat_map(|row| [&row["scalar"], &row["wide"], &row["sleef"], &row["intel_wide"]])
-        .filter(|side| !side.is_null())
-    {
-        assert!((0.4..=1.0).contains(&side["worst_ulp"].as_f64().unwrap()), "{side}");
-    }
-}
-
-#[test]
-fn bench_times_whole_kernels_that_agree_with_the_peers() {
-    let benchmark =
-        Folder::new().run("clforge bench --kernels whole resize --json").exits(0).json();
-    let rows = benchmark["rows"].as_array().unwrap();
-    assert_eq!(rows.len(), 6);
-    for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
-        assert_eq!(row[peer].is_null(), benchmark[peer].is_null());
-        assert!(row[peer].is_null() || row[peer]["difference"].as_f64().unwrap() < 1e-3, "{row}");
-    }
 }
 
 #[test]

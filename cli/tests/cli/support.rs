@@ -8,7 +8,7 @@ use std::{env, fs};
 use clforge_toolchain::Tool;
 use tempfile::TempDir;
 
-const CLFORGE: &str = env!("CARGO_BIN_EXE_clforge");
+pub const CLFORGE: &str = env!("CARGO_BIN_EXE_clforge");
 
 /// What `clforge build` writes for x86-256 and aarch64.
 pub static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -26,7 +26,7 @@ pub fn repository() -> &'static Path {
 pub struct Folder(TempDir);
 
 pub struct Ran {
-    status: Option<i32>,
+    pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
@@ -84,13 +84,14 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Runs shell commands, up to the first that fails.
+    /// Runs shell commands, up to the first that fails. `$REPOSITORY` names the checkout.
     pub fn run(&self, script: &str) -> Ran {
         let path = format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap());
         let output = Command::new("bash")
             .args(["-ec", script])
             .current_dir(&self.0)
             .env("PATH", path)
+            .env("REPOSITORY", repository())
             .output()
             .unwrap();
         let [stdout, stderr] =

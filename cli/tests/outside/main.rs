@@ -1,8 +1,10 @@
 //! Runs the `clforge` program beside other people's software. A test whose software is missing is skipped.
 
 mod guides;
+mod nightly;
 mod page;
 mod peers;
+mod shipping;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -22,6 +24,9 @@ fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -
 
 fn main() -> ExitCode {
     let trials =
-        [guides::trials(), page::trials(), peers::trials()].into_iter().flatten().collect();
+        [guides::trials(), page::trials(), peers::trials(), shipping::trials(), nightly::trials()]
+            .into_iter()
+            .flatten()
+            .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

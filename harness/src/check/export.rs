@@ -26,6 +26,7 @@ pub fn export(
             "a bundle is for targets: name {name} when it is replayed"
         )));
     }
+    let check = &Check { shard: check.shard.of_whole_subjects(), ..check.clone() };
     let mut bundle = Bundle::new(check, folder)?;
     let programs = check.programs()?;
     bundle.digests = if check.is_digest_only() {

@@ -3,7 +3,7 @@
 mod export;
 
 use clforge_catalog::{Evidence, Mangling, Overload, Scalar, Target};
-use clforge_compiler::{Inlining, Source, Sources, SpirModule, Summary};
+use clforge_compiler::{Build, Inlining, Source, Sources, SpirModule, Summary};
 use clforge_runtime::Launch;
 pub use clforge_suite::check::*;
 use clforge_suite::worker::Outputs;
@@ -98,6 +98,16 @@ struct Here<'a> {
     entries: Vec<DeviceEntry>,
 }
 
+impl Here<'_> {
+    fn files(&self) -> Result<Key, clforge_toolchain::Error> {
+        self.check
+            .library
+            .files()
+            .iter()
+            .try_fold(Key::default(), |key, path| Ok(key.with(hash_of(path)?)))
+    }
+}
+
 impl Stage for Here<'_> {
     type Program = Program;
 
@@ -154,13 +164,17 @@ impl Stage for Here<'_> {
         worker.run(program, launch)
     }
 
+    fn library(&self) -> Result<Key, clforge_suite::Error> {
+        let own = self.devices.iter().map(|device| Build::new(device.target)?.digest());
+        let own = own
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|error| clforge_suite::Error::Input(error.to_string()))?;
+        Ok(self.files()?.with_all(own))
+    }
+
     /// Sources in a folder may have changed since the interruption.
     fn identity(&self) -> Result<Option<Key>, clforge_suite::Error> {
-        let mut key =
-            Key::default().with(&Clang::find()?.version).with(format!("{:?}", self.devices));
-        for path in self.check.library.files() {
-            key = key.with(hash_of(path)?);
-        }
+        let key = self.files()?.with(&Clang::find()?.version).with(format!("{:?}", self.devices));
         Ok(matches!(Sources::chosen(), Sources::Embedded).then_some(key))
     }
 }

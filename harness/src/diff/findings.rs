@@ -62,7 +62,11 @@ impl Findings {
 
     /// Reads its JSON form.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Ok(clforge_suite::format::read(path, FORMAT)?)
+        Self::parse(path, &clforge_toolchain::read_text(path)?)
+    }
+
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        Ok(clforge_suite::format::parse(path, text, FORMAT)?)
     }
 
     /// The worst of its comparisons'.

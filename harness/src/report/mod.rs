@@ -1,5 +1,6 @@
 //! A folder of reports. Each command adds its JSON, and the JUnit file and the page show all that is there.
 
+mod digests;
 mod junit;
 mod page;
 mod plot;
@@ -9,7 +10,7 @@ mod speeds;
 use std::path::{Path, PathBuf};
 
 use clforge_suite::format;
-use clforge_toolchain::write_atomically;
+use clforge_toolchain::{LockedFolder, read_text};
 use serde::Serialize;
 
 pub use regressions::{Area, Regression, Regressions};
@@ -61,20 +62,27 @@ impl Contents {
     }
 
     fn add(&mut self, file: &Path) -> Result<(), Error> {
-        match format::of(file)?.as_str() {
-            "clforge-diff" => self.diff = Some(Findings::read(file)?),
+        self.add_text(file, &read_text(file)?)
+    }
+
+    fn add_text(&mut self, file: &Path, text: &str) -> Result<(), Error> {
+        match format::of(file, text)?.as_str() {
+            "clforge-diff" => self.diff = Some(Findings::parse(file, text)?),
             name @ ("clforge-bench" | "clforge-bench-gpu") => {
-                self.speeds = Some(Speeds::read(file, name)?)
+                self.speeds = Some(Speeds::parse(file, text, name)?)
             }
-            _ => self.check = Some(Report::read(file)?),
+            _ => self.check = Some(Report::parse(file, text)?),
         }
         Ok(())
     }
 
     /// Writes `junit.xml` and `index.html`.
     pub fn render(&self, folder: &Path) -> Result<(), Error> {
-        write_atomically(&folder.join("junit.xml"), junit::of(self)?.as_bytes())?;
-        Ok(write_atomically(&folder.join("index.html"), page::of(self).as_bytes())?)
+        Ok(LockedFolder::open(folder)?.replace(&self.views()?)?)
+    }
+
+    fn views(&self) -> Result<[(&'static str, Vec<u8>); 2], Error> {
+        Ok([("junit.xml", junit::of(self)?.into()), ("index.html", page::of(self).into())])
     }
 
     /// An SVG file of the errors of a subject, such as `sin float`.
@@ -92,28 +100,42 @@ impl Contents {
 pub struct Folder {
     path: PathBuf,
     file: &'static str,
-    contents: Contents,
 }
 
 impl Folder {
     /// Makes it, and reads all there but the `file` that will be replaced. A fault should not cost a long run.
     pub fn prepare(path: &Path, file: &'static str) -> Result<Self, Error> {
         Report::prepare(path)?;
-        Ok(Self { path: path.into(), file, contents: Contents::of_folder(path, file)? })
+        Contents::of_folder(path, file)?;
+        Ok(Self { path: path.into(), file })
     }
 
     /// Adds a check.
-    pub fn add_check(mut self, report: &Report) -> Result<(), Error> {
-        report.write(&self.path)?;
-        self.contents.check = Some(report.clone());
-        self.contents.render(&self.path)
+    pub fn add_check(self, report: &Report) -> Result<(), Error> {
+        self.add(report, |contents, _| {
+            contents.check = Some(report.clone());
+            Ok(())
+        })
     }
 
     /// Adds a diff or a benchmark.
-    pub fn add_other(mut self, report: &impl Serialize) -> Result<(), Error> {
-        let (file, json) = (self.path.join(self.file), serde_json::to_vec(report));
-        write_atomically(&file, &json.map_err(|error| Error::Input(error.to_string()))?)?;
-        self.contents.add(&file)?;
-        self.contents.render(&self.path)
+    pub fn add_other(self, report: &impl Serialize) -> Result<(), Error> {
+        let path = self.path.join(self.file);
+        self.add(report, |contents, json| contents.add_text(&path, json))
+    }
+
+    /// Another process may have added its own report since the folder was prepared.
+    fn add(
+        self,
+        report: &impl Serialize,
+        put: impl FnOnce(&mut Contents, &str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let json =
+            serde_json::to_string(report).map_err(|error| Error::Input(error.to_string()))?;
+        let folder = LockedFolder::open(&self.path)?;
+        let mut contents = Contents::of_folder(&self.path, self.file)?;
+        put(&mut contents, &json)?;
+        let [junit, page] = contents.views()?;
+        Ok(folder.replace(&[(self.file, json.into()), junit, page])?)
     }
 }

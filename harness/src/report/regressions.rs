@@ -52,14 +52,18 @@ pub struct Regressions {
 }
 
 impl Regressions {
-    /// A time may grow by the share `slack`.
-    pub fn between(old: &Contents, new: &Contents, slack: f64) -> Result<Self, Error> {
-        let mut all = Self {
+    pub(super) fn none() -> Self {
+        Self {
             format: "clforge-regressions",
             version: 1,
             regressions: Vec::new(),
             notes: Vec::new(),
-        };
+        }
+    }
+
+    /// A time may grow by the share `slack`.
+    pub fn between(old: &Contents, new: &Contents, slack: f64) -> Result<Self, Error> {
+        let mut all = Self::none();
         let compared = [
             all.part("check", &old.check, &new.check, Self::checks),
             all.part("diff", &old.diff, &new.diff, Self::diffs),
@@ -99,7 +103,7 @@ impl Regressions {
         old.is_some() && new.is_some()
     }
 
-    fn add(
+    pub(super) fn add(
         &mut self,
         area: Area,
         name: &str,

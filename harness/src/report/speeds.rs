@@ -45,8 +45,8 @@ impl Speeds {
     /// Its name in a report's folder.
     pub const FILE: &str = "bench.json";
 
-    pub(super) fn read(path: &Path, format: &str) -> Result<Self, Error> {
-        Ok(clforge_suite::format::read(path, (format, 1))?)
+    pub(super) fn parse(path: &Path, text: &str, format: &str) -> Result<Self, Error> {
+        Ok(clforge_suite::format::parse(path, text, (format, 1))?)
     }
 
     pub(super) fn races(&self) -> impl Iterator<Item = Race<'_>> {

@@ -63,29 +63,27 @@ impl<'a> Job<'a> {
     }
 }
 
+/// The most rounds of a group that one job has.
+pub(super) fn rounds_in_one(group: &Group) -> u64 {
+    if group.subject.is_exhaustive() { EXHAUSTIVE_ROUNDS_IN_A_JOB } else { SAMPLED_ROUNDS_IN_A_JOB }
+}
+
 pub(super) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
     let (mut jobs, mut open) = (Vec::new(), Job::default());
     for group in groups {
-        let rounds = group.subject.rounds();
-        let most = if group.subject.is_exhaustive() {
-            EXHAUSTIVE_ROUNDS_IN_A_JOB
-        } else {
-            SAMPLED_ROUNDS_IN_A_JOB
-        };
+        let (rounds, most) = (group.rounds.clone(), rounds_in_one(group));
         // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
-        if rounds > most
+        if group.subject.rounds() > most
             || (group.overloads[0].family == Family::Math && group.overloads[0].is_uniform())
         {
             let build = jobs.len();
-            jobs.extend(
-                (0..rounds).step_by(most as usize).map(|start| Job {
-                    parts: vec![(group, start..rounds.min(start + most))],
-                    build,
-                }),
-            );
+            jobs.extend(rounds.clone().step_by(most as usize).map(|start| Job {
+                parts: vec![(group, start..rounds.end.min(start + most))],
+                build,
+            }));
             continue;
         }
-        open.parts.push((group, 0..rounds));
+        open.parts.push((group, rounds));
         if open.probes().count() >= OVERLOADS_IN_A_PROGRAM {
             jobs.push(Job { build: jobs.len(), ..std::mem::take(&mut open) });
         }

@@ -7,7 +7,7 @@ use clforge_toolchain::{self as toolchain, Cache, Key};
 
 use super::Check;
 use super::job::Job;
-use super::tally::Score;
+use super::score::Score;
 use crate::Error;
 
 pub(super) struct Journal {
@@ -44,13 +44,13 @@ impl Journal {
     }
 
     /// A kernel that was stopped may have been stopped by the interruption itself, so it runs again.
-    pub(super) fn keep(&self, job: &Job, scores: &[&Score]) -> Result<(), Error> {
+    /// A cache that is full costs only the resuming.
+    pub(super) fn keep(&self, job: &Job, scores: &[&Score]) {
         if scores.iter().all(|score| !score.stopped) {
-            let bytes =
-                postcard::to_stdvec(scores).map_err(|error| Error::Input(error.to_string()))?;
-            self.cache.put(&self.key(job), &bytes)?;
+            let _ = self
+                .cache
+                .put(&self.key(job), &postcard::to_stdvec(scores).expect("they are plain data"));
         }
-        Ok(())
     }
 
     /// Once a check has ended, running it again must run it again.

@@ -41,7 +41,7 @@ pub struct KnownFailures {
 
 impl Default for KnownFailures {
     fn default() -> Self {
-        Self { format: FORMAT.0.into(), version: FORMAT.1, failures: Vec::new() }
+        Self::of(Vec::new())
     }
 }
 
@@ -64,6 +64,10 @@ impl KnownFailure {
 }
 
 impl KnownFailures {
+    pub(super) fn of(failures: Vec<KnownFailure>) -> Self {
+        Self { format: FORMAT.0.into(), version: FORMAT.1, failures }
+    }
+
     /// An entry that names no builtin is an error, as it would never be heard of again.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let known: Self = format::read(path, FORMAT)?;
@@ -82,6 +86,7 @@ impl KnownFailures {
     pub fn apply(&self, report: &mut Report) {
         report.failures.iter_mut().for_each(|failure| failure.known = None);
         report.now_passing.clear();
+        report.sharding.iter_mut().for_each(|sharding| sharding.known.clone_from(&self.failures));
         for entry in &self.failures {
             let (signatures, mut is_met) = (entry.signatures(), false);
             let covers = |builtin: &String, device: &str| {
@@ -98,6 +103,9 @@ impl KnownFailures {
                     is_met = true;
                 }
             }
+            // Another shard may have the input that fails.
+            let mut split = report.sharding.iter().flat_map(|sharding| &sharding.sheets);
+            is_stopped |= split.any(|each| covers(&each.builtin, &each.device));
             let mut judged =
                 report.outcomes.iter().filter(|each| each.specification != Verdict::NotJudged);
             if !is_met && !is_stopped && judged.any(|each| covers(&each.builtin, &each.device)) {

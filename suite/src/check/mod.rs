@@ -3,12 +3,16 @@
 mod job;
 mod journal;
 mod known;
+mod merge;
 mod platform;
 mod probe;
 mod profile;
 mod report;
+mod score;
 mod search;
 mod select;
+mod shard;
+mod sheet;
 mod stage;
 mod subject;
 mod tally;
@@ -22,14 +26,16 @@ use std::time::Duration;
 
 use clforge_catalog::{Inlining, Overload, Target, Width};
 use clforge_runtime::Device;
+use clforge_toolchain::Key;
 
 pub use journal::hash_of;
 pub use known::{KnownFailure, KnownFailures};
+pub use merge::Sharding;
 pub use platform::OnPlatform;
 pub use probe::Probe;
 pub use profile::Profile;
 pub use report::{DeviceEntry, Failure, FamilyRow, Kind, Outcome, Promise, Report, Skip, Verdict};
-pub use select::Shard;
+pub use shard::Shard;
 pub use stage::{Built, Claims, LibraryChoice, Replay, Stage, together_or_alone, where_possible};
 pub use subject::{Assessment, Call, Operation, lanewise_kernel};
 
@@ -142,13 +148,41 @@ impl Check {
         Ok((groups, skipped))
     }
 
-    fn own_groups(&self) -> Result<(Vec<select::Group>, Vec<Skip>), Error> {
-        self.groups(&|_| None, &Claims { own: true, flushes: Vec::new() })
+    /// Those of its shard, with clforge's library.
+    fn own_groups(&self) -> Result<Vec<select::Group>, Error> {
+        let (groups, _) = self.groups(&|_| None, &Claims { own: true, flushes: Vec::new() })?;
+        Ok(self.shard.share(groups))
+    }
+
+    /// What one of several shards must have in common with the others. The `groups` are those of all.
+    fn sharding(
+        &self,
+        stage: &impl Stage,
+        groups: &[select::Group],
+    ) -> Result<Option<Sharding>, Error> {
+        if self.shard.count == 1 {
+            return Ok(None);
+        }
+        let overloads = groups.iter().flat_map(|group| &group.overloads).map(ToString::to_string);
+        let expected = (
+            self.against.as_ref().map(|against| &against.records),
+            stage.replay().map(|replay| &replay.digests),
+        );
+        let plan = Key::default()
+            .with(self.shard.scheme())
+            .with(format!("{:?} {expected:?}", self.inlining));
+        let library = stage.library()?.with(env!("CARGO_PKG_VERSION"));
+        Ok(Some(Sharding {
+            plan: plan.with_all(overloads).to_string(),
+            library: library.to_string(),
+            known: Vec::new(),
+            sheets: Vec::new(),
+        }))
     }
 
     /// The kernels of each program that it runs with clforge's library.
     pub fn programs(&self) -> Result<Vec<Vec<Probe>>, Error> {
-        let (groups, _) = self.own_groups()?;
+        let groups = self.own_groups()?;
         let jobs = job::plan(&groups);
         Ok(jobs
             .iter()
@@ -166,7 +200,7 @@ impl Check {
             let digest = self.against.as_ref()?.records.get(&name)?.digest_for(method)?.clone();
             Some((name, digest))
         };
-        Ok(self.own_groups()?.0.iter().filter_map(digest).collect())
+        Ok(self.own_groups()?.iter().filter_map(digest).collect())
     }
 
     /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
@@ -182,6 +216,8 @@ impl Check {
         });
         let claims = Claims { own, flushes: stage.flushes() };
         let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), &claims)?;
+        let mut sharding = self.sharding(stage, &groups)?;
+        let groups = self.shard.share(groups);
 
         if let Some(replay) = stage.replay().filter(|replay| replay.digest_only)
             && let Some(name) = groups
@@ -197,7 +233,7 @@ impl Check {
         let run =
             job::Run { check: self, settings: settings.collect(), own, replay: stage.replay() };
         let jobs = job::plan(&groups);
-        let (total, resumed) = (jobs.iter().map(job::Job::size).sum(), AtomicU64::new(0));
+        let (total, resumed) = (jobs.iter().map(job::Job::size).sum::<u64>(), AtomicU64::new(0));
         let identity = if jobs.iter().any(job::Job::is_a_part) { stage.identity()? } else { None };
         let journal = identity.map(|key| journal::Journal::open(self, key)).transpose()?;
         let programs: Vec<_> = jobs.iter().map(|_| job::Programs::default()).collect();
@@ -217,23 +253,31 @@ impl Check {
                     progress(done, total)
                 })?;
                 let scores: Vec<_> = tallies.iter().map(|tally| &tally.score).collect();
-                journal.iter().try_for_each(|journal| journal.keep(job, &scores))?;
+                journal.iter().for_each(|journal| journal.keep(job, &scores));
                 Ok::<_, Error>(tallies)
             },
         )?;
         journal.iter().for_each(|journal| jobs.iter().for_each(|job| journal.forget(job)));
-        let (outcomes, failures, profiles) = tally::merge(tallies.into_iter().flatten(), &run);
-        let resumed = resumed.into_inner() as f64 / total as f64;
+        let sheets =
+            sheet::joined(tallies.into_iter().flatten().map(|tally| tally.into_sheet(&run)));
+        if let Some(sharding) = &mut sharding {
+            sharding.sheets.extend(sheets.iter().filter(|sheet| !sheet.is_whole).cloned());
+        }
+        let (outcomes, failures, profiles) = sheet::conclude(sheets);
+        let resumed = resumed.into_inner() as f64 / total.max(1) as f64;
         let lacks = |name: &String| {
             self.against.as_ref().is_some_and(|against| against.records.get(name).is_none())
         };
         let unrecorded = groups.iter().map(|group| group.subject.name()).filter(lacks).collect();
-        Ok(Report {
+        let mut report = Report {
             resumed,
             unrecorded,
             profiles,
+            sharding,
             ..Report::new(self, entries, outcomes, failures, skipped)
-        })
+        };
+        report.arrange();
+        Ok(report)
     }
 
     /// The command-line options that give a builtin the same inputs and library again.

@@ -26,8 +26,23 @@ impl Profile {
 }
 
 /// A profile in the making.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<[f64; 2]>", into = "Vec<[f64; 2]>")]
 pub(super) struct Peaks(BTreeMap<(bool, i16), [f64; 2]>);
+
+impl From<Vec<[f64; 2]>> for Peaks {
+    fn from(points: Vec<[f64; 2]>) -> Self {
+        let mut peaks = Self::default();
+        points.into_iter().for_each(|[x, error]| peaks.add(x, error));
+        peaks
+    }
+}
+
+impl From<Peaks> for Vec<[f64; 2]> {
+    fn from(peaks: Peaks) -> Self {
+        peaks.0.into_values().collect()
+    }
+}
 
 impl Peaks {
     const STRETCHES_IN_A_UNIT: f64 = 12.0;

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{fmt, fs};
 
-use clforge_catalog::{Evidence, Family, Inlining};
+use clforge_catalog::{Catalog, Evidence, Family, Inlining};
 use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, KnownFailure, LibraryChoice, Profile};
+use super::{Check, KnownFailure, LibraryChoice, Profile, Sharding};
 use crate::records::Worst;
 use crate::{Error, format};
 
@@ -229,6 +230,9 @@ pub struct Report {
     /// The command-line options that give a builtin the same inputs and library again.
     #[serde(default)]
     pub options: Vec<String>,
+    /// Only one of several shards has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sharding: Option<Sharding>,
 }
 
 /// How one family did on one device. Each verdict is the worst among its overloads.
@@ -275,16 +279,43 @@ impl Report {
             now_passing: Vec::new(),
             profiles: Vec::new(),
             options: check.options(),
+            sharding: None,
         }
     }
 
     /// Adds the same check on other devices.
-    pub fn join(&mut self, other: Self) {
-        self.devices.extend(other.devices);
+    pub fn join(&mut self, mut other: Self) {
+        self.devices.append(&mut other.devices);
+        self.skipped.append(&mut other.skipped);
+        if let Some((own, other)) = self.sharding.as_mut().zip(other.sharding.as_ref()) {
+            own.plan += &other.plan;
+        }
+        self.add_results(other);
+        self.arrange();
+    }
+
+    pub(super) fn add_results(&mut self, other: Self) {
         self.outcomes.extend(other.outcomes);
         self.failures.extend(other.failures);
-        self.skipped.extend(other.skipped);
         self.profiles.extend(other.profiles);
+        if let Some((own, other)) = self.sharding.as_mut().zip(other.sharding) {
+            own.sheets.extend(other.sheets);
+        }
+    }
+
+    /// Gives its lists an order that does not depend on how the work was divided.
+    pub(super) fn arrange(&mut self) {
+        static PLACES: LazyLock<HashMap<String, usize>> = LazyLock::new(|| {
+            Catalog::get().overloads().iter().map(ToString::to_string).zip(0..).collect()
+        });
+        let place = |builtin: &String, device: &String| {
+            (PLACES.get(builtin), self.devices.iter().position(|each| each.name == *device))
+        };
+        self.outcomes.sort_by_cached_key(|each| place(&each.builtin, &each.device));
+        self.failures.sort_by_cached_key(|each| place(&each.builtin, &each.device));
+        self.profiles.sort_by(|a, b| (&a.subject, &a.devices).cmp(&(&b.subject, &b.devices)));
+        self.unrecorded.sort();
+        self.unrecorded.dedup();
     }
 
     /// The command that runs one of its outcomes again.
@@ -329,9 +360,15 @@ impl Report {
 
     /// Reads a file, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let report: Self =
-            format::read(&if path.is_dir() { path.join(Self::FILE) } else { path.into() }, FORMAT)?;
-        if report.outcomes.is_empty() {
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.into() };
+        Self::parse(&file, &toolchain::read_text(&file)?)
+    }
+
+    /// The same from the text of a file.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        let report: Self = format::parse(path, text, FORMAT)?;
+        // A check may have less work than shards.
+        if report.outcomes.is_empty() && report.sharding.is_none() {
             return Err(Error::Input(format!("the report {} has no outcomes", path.display())));
         }
         Ok(report)

@@ -1,8 +1,7 @@
 //! Picks the overloads that a check covers, and groups those that must give the same bits.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
-use std::str::FromStr;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use clforge_catalog::{Catalog, Family, Overload};
@@ -12,43 +11,19 @@ use super::subject::{self, Subject};
 use super::{Check, Claims, Skip};
 use crate::Error;
 
-/// Part `index` of `count`, counted from 1 and written `I/N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    index: usize,
-    count: usize,
-}
-
-impl Shard {
-    /// All of the work.
-    pub const WHOLE: Self = Self { index: 1, count: 1 };
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(index, count): (&str, &str)| {
-            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
-        };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| (1..=shard.count).contains(&shard.index));
-        shard.ok_or("a shard is I/N, with I from 1 to N")
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
 /// Overloads that get the same inputs: the widths of one builtin and type.
 pub(super) struct Group {
     pub(super) subject: Box<dyn Subject>,
     pub(super) overloads: Vec<&'static Overload>,
+    /// Those of the subject's rounds that are to run.
+    pub(super) rounds: Range<u64>,
+}
+
+impl Group {
+    /// Whether no other shard has any of its rounds.
+    pub(super) fn is_whole(&self) -> bool {
+        self.rounds == (0..self.subject.rounds())
+    }
 }
 
 fn without_blanks(text: &str) -> String {
@@ -95,7 +70,7 @@ fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
     Ok(Catalog::get().overloads().iter().filter(|overload| named.contains(overload)).collect())
 }
 
-/// The groups to run, and the overloads that were asked for and cannot be.
+/// The groups of all shards, and the overloads that were asked for and cannot be.
 pub(super) fn groups(
     check: &Check,
     lacks: &dyn Fn(&Overload) -> Option<String>,
@@ -116,7 +91,7 @@ pub(super) fn groups(
             skip(&reason);
         } else if let Some(subject) = subject::of(overload, check, claims) {
             let index = *by_name.entry(subject.name()).or_insert_with(|| {
-                groups.push(Group { subject, overloads: Vec::new() });
+                groups.push(Group { rounds: 0..subject.rounds(), subject, overloads: Vec::new() });
                 groups.len() - 1
             });
             groups[index].overloads.push(overload);
@@ -155,12 +130,9 @@ pub(super) fn groups(
         }
         groups.retain(|group| draws[&group.overloads[0].family].contains(&draw(group)));
     }
-    let groups: Vec<_> =
-        groups.into_iter().skip(check.shard.index - 1).step_by(check.shard.count).collect();
     if groups.is_empty() {
         return Err(Error::Input(
-            "there is nothing to check: --width, --quick or --shard leaves none of the builtins"
-                .into(),
+            "there is nothing to check: --width leaves none of the builtins".into(),
         ));
     }
     Ok((groups, skipped))

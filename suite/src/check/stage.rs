@@ -119,6 +119,11 @@ pub trait Stage: Sync {
         Ok(None)
     }
 
+    /// A hash of the library, which is the same on any machine.
+    fn library(&self) -> Result<Key, Error> {
+        Ok(Key::default())
+    }
+
     /// What the results are held to, if this is the replay of a bundle.
     fn replay(&self) -> Option<&Replay> {
         None

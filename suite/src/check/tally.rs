@@ -1,19 +1,18 @@
 //! Keeps score for each overload in each setting, over the rounds of a check.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
-use clforge_catalog::{Evidence, Overload};
-use serde::{Deserialize, Serialize};
+use clforge_catalog::Overload;
 use twox_hash::XxHash3_128;
 
 use super::job::Run;
-use super::profile::Peaks;
+use super::score::{Digest, Score};
 use super::search::Leader;
 use super::select::Group;
+use super::sheet::{Expected, Sheet};
 use super::subject::{ImageUnit, Judgement, Miss, Round, fixed_ulps};
-use super::{Failure, Kind, Outcome, Profile, Promise, Verdict};
-use crate::records::{Method, Record, Worst};
+use super::{Failure, Kind, Promise};
+use crate::records::{Method, Worst};
 use crate::values::show;
 use crate::worker;
 
@@ -33,55 +32,6 @@ pub(super) enum Purpose {
     Search,
     /// It has a record's worst input.
     Record,
-}
-
-/// What some rounds have shown.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Score {
-    results: u64,
-    searched: u64,
-    worst_ulp: Option<Worst>,
-    worst_share: Option<Worst>,
-    /// The exclusive or of the rounds' hashes, which does not depend on how jobs divide them.
-    digest: u128,
-    compared: bool,
-    /// Whether the digest may hold the bits of a GPU's own filter, or is of a platform's own inputs.
-    pub(super) stands_apart: bool,
-    /// Only one of a group's tallies on a device has these.
-    peaks: Peaks,
-    /// For each promise and kind, the failure with the largest error, or else the first.
-    failures: Vec<Failure>,
-    skipped: Option<String>,
-    /// Whether the kernel gave no results, and so gets no more rounds.
-    pub(super) stopped: bool,
-}
-
-impl Score {
-    fn fail(&mut self, failure: Failure) {
-        let key = |failure: &Failure| (failure.promise, failure.kind);
-        match self.failures.iter_mut().find(|earlier| key(earlier) == key(&failure)) {
-            Some(earlier) if failure.error > earlier.error => *earlier = failure,
-            Some(_) => {}
-            None => self.failures.push(failure),
-        }
-    }
-
-    fn has_failed(&self, promise: Promise) -> bool {
-        self.failures.iter().any(|failure| failure.promise == promise)
-    }
-
-    fn absorb(&mut self, later: Self) {
-        self.results += later.results;
-        self.searched += later.searched;
-        self.digest ^= later.digest;
-        self.compared |= later.compared;
-        self.stands_apart |= later.stands_apart;
-        self.stopped |= later.stopped;
-        self.peaks.absorb(&later.peaks);
-        Worst::raise(&mut self.worst_ulp, later.worst_ulp);
-        Worst::raise(&mut self.worst_share, later.worst_share);
-        later.failures.into_iter().for_each(|failure| self.fail(failure));
-    }
 }
 
 pub(super) struct Tally<'a> {
@@ -180,92 +130,45 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn digest(&self) -> String {
-        format!("{:032x}", self.score.digest)
-    }
-
-    fn hold_to(&mut self, record: &Record, run: &Run) {
-        let subject = &self.group.subject;
-        let errors = [
-            (self.score.worst_ulp.clone(), &record.worst_ulp, "ULP"),
-            (self.score.worst_share.clone(), &record.worst_share, "of the absolute bound"),
+    /// Its score, with all that its verdicts depend on.
+    pub(super) fn into_sheet(self, run: &Run) -> Sheet {
+        let (setting, subject) = (&run.settings[self.setting], &self.group.subject);
+        let (name, accuracy) = (subject.name(), subject.accuracy());
+        let record = run.check.against.as_ref().and_then(|against| against.records.get(&name));
+        let digests = [
+            record.and_then(|record| {
+                record.digest_for(Method::of(run.check, subject.is_exhaustive()))
+            }),
+            run.replay.and_then(|replay| replay.digests.get(&name)),
         ];
-        for (found, recorded, unit) in errors {
-            let recorded = recorded.as_ref().map_or(0.0, |worst| worst.error);
-            // An estimate instruction has other errors on another processor.
-            let counts = !subject.accuracy().is_some_and(|accuracy| accuracy.varies_by_processor);
-            if let Some(Worst { error, input, .. }) =
-                found.filter(|found| counts && found.error > recorded)
-            {
-                let problem =
-                    format!("the error is {error:.6} {unit}, and the record has {recorded:.6}");
-                self.score.fail(Failure {
-                    input: Some(input),
-                    ..self.failure(run, Promise::Accuracy, problem)
-                });
-            }
-        }
-        if let Some(digest) = record.digest_for(Method::of(run.check, subject.is_exhaustive())) {
-            self.hold_to_digest(digest, run);
-        }
-    }
-
-    fn hold_to_digest(&mut self, digest: &str, run: &Run) {
-        self.score.compared |= !self.score.stands_apart;
-        if !self.score.stands_apart && digest != self.digest() {
-            let failure = self.failure(
-                run,
-                Promise::SameBits,
-                "the digest of its results is not the recorded one".into(),
-            );
-            self.score.fail(Failure {
-                got: Some(self.digest()),
-                expected: Some(digest.into()),
-                ..failure
-            });
-        }
-    }
-
-    fn outcome(&self, run: &Run) -> Outcome {
-        let (setting, score) = (&run.settings[self.setting], &self.score);
-        let verdict =
-            |promise, judged: bool| match (score.has_failed(promise), judged && !score.stopped) {
-                (true, _) => Verdict::Fail,
-                (false, true) => Verdict::Pass,
-                (false, false) => Verdict::NotJudged,
-            };
-        let has_oracle = !run.is_digest_only();
-        let specification = verdict(Promise::Specification, has_oracle);
-        Outcome {
+        // An estimate instruction has other errors on another processor.
+        let errors =
+            record.filter(|_| !accuracy.is_some_and(|accuracy| accuracy.varies_by_processor));
+        let expected = (record.is_some() || run.replay.is_some()).then(|| Expected {
+            errors: errors.map(|record| {
+                [&record.worst_ulp, &record.worst_share]
+                    .map(|worst| worst.as_ref().map_or(0.0, |worst| worst.error))
+            }),
+            digests: digests.into_iter().flatten().cloned().collect(),
+            failure: self.failure(run, Promise::Accuracy, String::new()),
+        });
+        Sheet {
             builtin: self.overload.to_string(),
-            subject: self.group.subject.name(),
+            subject: name,
             family: self.overload.family,
             device: setting.device.name().into(),
             inlining: setting.inlining,
-            evidence: if score.skipped.is_some() {
-                Evidence::Skipped
-            } else {
-                setting.device.evidence
-            },
-            skipped: score.skipped.clone(),
-            exhaustive: self.group.subject.is_exhaustive(),
-            results: score.results,
-            searched: score.searched,
-            worst_ulp: score.worst_ulp.clone(),
-            worst_share: score.worst_share.clone(),
-            digest: self.digest(),
-            specification,
-            // The promised accuracy includes the specified one.
-            accuracy: if run.own && specification == Verdict::Fail {
-                Verdict::Fail
-            } else {
-                verdict(Promise::Accuracy, run.own && has_oracle)
-            },
-            same_bits: if self.is_exempt() {
-                Verdict::Exempt
-            } else {
-                verdict(Promise::SameBits, score.compared)
-            },
+            evidence: setting.device.evidence,
+            exhaustive: subject.is_exhaustive(),
+            is_whole: self.group.is_whole(),
+            is_own: run.own,
+            is_exempt: self.is_exempt(),
+            has_oracle: !run.is_digest_only(),
+            // Overloads that share an argument among their lanes add nothing to the picture.
+            is_plotted: accuracy.is_some() && self.overload.is_uniform(),
+            bound: accuracy.and_then(|accuracy| fixed_ulps(accuracy.specified)),
+            expected,
+            score: self.score,
         }
     }
 }
@@ -293,7 +196,8 @@ pub(super) fn record(
         match purpose {
             Purpose::Inputs(index) => {
                 gain.results = results.len() as u64;
-                gain.digest = XxHash3_128::oneshot_with_seed(index, bytemuck::cast_slice(results));
+                gain.digest =
+                    Digest(XxHash3_128::oneshot_with_seed(index, bytemuck::cast_slice(results)));
             }
             Purpose::Search => gain.searched = results.len() as u64,
             Purpose::Record => {}
@@ -371,72 +275,4 @@ fn compare(
             }
         }
     }
-}
-
-/// Joins the tallies that different jobs kept for one overload and setting, and holds them to their records.
-pub(super) fn merge<'a>(
-    tallies: impl Iterator<Item = Tally<'a>>,
-    run: &Run,
-) -> (Vec<Outcome>, Vec<Failure>, Vec<Profile>) {
-    let (mut merged, mut places) = (Vec::<Tally>::new(), HashMap::<_, usize>::new());
-    for tally in tallies {
-        match places.entry((tally.overload, tally.setting)) {
-            Entry::Occupied(place) => merged[*place.get()].score.absorb(tally.score),
-            Entry::Vacant(place) => {
-                place.insert(merged.len());
-                merged.push(tally);
-            }
-        }
-    }
-    for tally in merged.iter_mut().filter(|tally| !tally.score.stopped) {
-        if let Some(record) = run
-            .check
-            .against
-            .as_ref()
-            .and_then(|against| against.records.get(&tally.group.subject.name()))
-        {
-            tally.hold_to(record, run);
-        }
-        if let Some(digest) =
-            run.replay.and_then(|replay| replay.digests.get(&tally.group.subject.name()))
-        {
-            tally.hold_to_digest(digest, run);
-        }
-    }
-    let (outcomes, profiles) =
-        (merged.iter().map(|tally| tally.outcome(run)).collect(), profiles(&merged, run));
-    (outcomes, merged.into_iter().flat_map(|tally| tally.score.failures).collect(), profiles)
-}
-
-/// Overloads that share an argument among their lanes add nothing to the picture.
-fn profiles(tallies: &[Tally], run: &Run) -> Vec<Profile> {
-    let mut by_subject = BTreeMap::<_, (_, BTreeMap<_, Peaks>)>::new();
-    for tally in tallies.iter().filter(|tally| tally.overload.is_uniform()) {
-        let Some(accuracy) = tally.group.subject.accuracy() else { continue };
-        let (_, by_device) =
-            by_subject.entry(tally.group.subject.name()).or_insert((accuracy, BTreeMap::new()));
-        by_device
-            .entry(run.settings[tally.setting].device.name())
-            .or_default()
-            .absorb(&tally.score.peaks);
-    }
-    let mut all = Vec::<Profile>::new();
-    for (subject, (accuracy, by_device)) in by_subject {
-        let (first, bound) = (all.len(), fixed_ulps(accuracy.specified));
-        for (device, points) in
-            by_device.iter().map(|(&device, peaks)| (device.to_owned(), peaks.points()))
-        {
-            match all[first..].iter_mut().find(|profile| profile.points == points) {
-                Some(profile) => profile.devices.push(device),
-                None if points.is_empty() => {}
-                None => all.push(Profile {
-                    subject: subject.clone(),
-                    devices: vec![device],
-                    bound,
-                    points,
-                }),
-            }
-        }
-    }
-    all
 }

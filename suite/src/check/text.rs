@@ -98,6 +98,12 @@ fn text(report: &Report) -> String {
     for entry in &report.now_passing {
         text += &format!("now passes: the known failure {entry}\n");
     }
+    if report.sharding.is_some() {
+        text += &format!(
+            "this is shard {}: `clforge report --merge` gives the verdicts of the whole\n",
+            report.shard
+        );
+    }
     if report.resumed > 0.0 {
         text += &format!(
             "resumed: an interrupted run had done {:.0} % of the work\n",

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use clforge_toolchain::{self as toolchain, write_atomically};
+use clforge_toolchain::{self as toolchain, LockedFolder, write_atomically};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -207,8 +207,7 @@ impl Records {
     /// Writes these records into `folder`. Those of other builtins and types stay.
     pub fn write(self, folder: &Path) -> Result<(), Error> {
         // Shards that run at once may each have some types of one builtin.
-        let lock = fs::File::open(folder).map_err(toolchain::Error::io("open", folder))?;
-        lock.lock().map_err(toolchain::Error::io("lock", folder))?;
+        let _lock = LockedFolder::open(folder)?;
         for (builtin, newer) in self.0 {
             let path = folder.join(format!("{builtin}.json"));
             let mut types = if path.exists() { read_file(&path)?.types } else { BTreeMap::new() };

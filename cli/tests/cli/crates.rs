@@ -1,0 +1,40 @@
+//! The crates depend on each other just as the table in docs/development.md says.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use crate::support::{Folder, repository};
+
+#[test]
+fn each_crate_uses_what_the_manual_says() {
+    let manual = fs::read_to_string(repository().join("docs/development.md")).unwrap();
+    let rows = manual.lines().skip_while(|line| !line.starts_with("| Folder |")).skip(2);
+    let quoted =
+        |cell: &str| BTreeSet::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
+    let stated = BTreeMap::from_iter(rows.take_while(|line| !line.is_empty()).map(|row| {
+        let cells = Vec::from_iter(row.split('|'));
+        (quoted(cells[1]).pop_first().unwrap(), quoted(cells[3]))
+    }));
+
+    let command = format!(
+        "cd \"$REPOSITORY\"; '{}' metadata --no-deps --offline --format-version 1",
+        env!("CARGO")
+    );
+    let metadata = Folder::new().run(&command).exits(0).json();
+    let found =
+        BTreeMap::from_iter(metadata["packages"].as_array().unwrap().iter().map(|package| {
+            let folder = |path: &serde_json::Value, skipped| {
+                Some(path.as_str()?.rsplit('/').nth(skipped)?.to_owned())
+            };
+            let linked = package["dependencies"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|each| each["kind"] != "dev");
+            (
+                folder(&package["manifest_path"], 1).unwrap(),
+                BTreeSet::from_iter(linked.filter_map(|each| folder(&each["path"], 0))),
+            )
+        }));
+    assert_eq!(found, stated);
+}

@@ -1,0 +1,36 @@
+//! The nightly script's own logic, on a short list of checks.
+
+use libtest_mimic::Trial;
+
+use crate::support::Folder;
+use crate::{Skip, trial};
+
+pub fn trials() -> Vec<Trial> {
+    vec![trial("nightly::shards_merge_and_a_regression_fails", run)]
+}
+
+fn run() -> Result<(), Skip> {
+    let folder = Folder::new();
+    let list = "# Two small ones.\n\nsmall all --library small.bc sqrt --samples 300\nown all abs(int?) clz(*4) --seed 1 --device NATIVE --inlining on\nabsent none sin\n";
+    folder.example_library("", "").write("list", list);
+    let nightly = |words: &str| {
+        folder.run(&format!(
+            "CLFORGE=clforge \"$REPOSITORY/ci/nightly\" --checks list --seed 7 {words}"
+        ))
+    };
+    nightly("--out old --shard 1/2 checks merge")
+        .exits(1)
+        .prints(&["failed: merge small", "failed: merge own"]);
+    nightly("--out old --shard 2/2 checks merge").exits(0);
+    nightly("--out new --last old --beside old checks merge compare")
+        .exits(0)
+        .prints(&["regressions: 0", "the digests of 13 overloads"]);
+
+    let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
+    folder.example_library("__builtin_sqrtf(x)", rough);
+    nightly("--out new --last old --beside old checks merge compare")
+        .exits(1)
+        .prints(&["failed: compare small with old", "failed: compare the digests of small"]);
+    nightly("--out new nonsense").refuses(&["no stage"]);
+    Ok(())
+}
