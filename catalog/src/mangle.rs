@@ -166,14 +166,18 @@ impl Mangler {
     fn once(&mut self, candidate: Candidate, spell: impl FnOnce(&mut Self)) {
         match self.seen.iter().position(|seen| *seen == candidate) {
             Some(0) => self.out += "S_",
-            // The number is in base 36, which no builtin has enough candidates to show.
-            Some(index) => drop(write!(self.out, "S{}_", index - 1)),
+            Some(index) => drop(write!(self.out, "S{}_", in_base_36(index - 1))),
             None => {
                 spell(self);
                 self.seen.push(candidate);
             }
         }
     }
+}
+
+fn in_base_36(number: usize) -> String {
+    let last = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number % 36] as char;
+    if number < 36 { last.into() } else { format!("{}{last}", in_base_36(number / 36)) }
 }
 
 const fn code(scalar: Scalar) -> &'static str {

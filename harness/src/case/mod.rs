@@ -12,3 +12,8 @@ pub(crate) mod run;
 
 pub use compare::Strictness;
 pub use run::{FileResult, Runner, Status, Subtest};
+
+/// Reads the text of the case file at `path`, and gives the names of its tests. Nothing is compiled.
+pub fn test_names(path: &std::path::Path, text: &str) -> Result<Vec<String>, crate::Error> {
+    Ok(parse::CaseFile::of_text(path, text)?.tests.into_iter().map(|test| test.name).collect())
+}

@@ -12,6 +12,9 @@ use super::number;
 use crate::Error;
 use crate::recipe::Recipe;
 
+/// A line of a few words can ask for a large buffer.
+const MAX_TEST_BYTES: usize = 4 << 30;
+
 #[derive(Debug, Default)]
 pub(crate) struct Config {
     pub(super) version_min: Option<u64>,
@@ -72,8 +75,12 @@ impl CaseFile {
                 path.display()
             )));
         }
+        Self::of_text(path, &read_text(path)?)
+    }
+
+    pub(super) fn of_text(path: &Path, text: &str) -> Result<Self, Error> {
         // Clang ends a line at a lone carriage return too.
-        Self::parse(path, &read_text(path)?.replace("\r\n", "\n").replace('\r', "\n")).map_err(
+        Self::parse(path, &text.replace("\r\n", "\n").replace('\r', "\n")).map_err(
             |Malformed { line, cause }| Error::Input(format!("{}:{line}: {cause}", path.display())),
         )
     }
@@ -263,6 +270,16 @@ impl Test {
             }
         }
         same.push(spec);
+        let sizes = self.inputs.iter().chain(&self.outputs).map(|spec| match &spec.value {
+            Value::Buffer(array) => array.size(),
+            Value::Image(_, layout) => layout.size(),
+            _ => 0,
+        });
+        if sizes.sum::<usize>() > MAX_TEST_BYTES {
+            return Err(
+                "the buffers and images of this test are larger than the limit of 4 GiB".into()
+            );
+        }
         Ok(())
     }
 }
@@ -316,6 +333,30 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn what_is_written_reads_back_however_it_is_saved(
+            values in prop::collection::vec(any::<i32>(), 1..20),
+            global: [u32; 3],
+            blank in "[ \t]{1,3}",
+            comment in "( ?#[a-zé:π]{0,5})?",
+            end in "\n|\r\n|\r",
+        ) {
+            let numbers = Vec::from_iter(values.iter().map(i32::to_string)).join(&format!("{blank}\\{end}{blank}"));
+            let [x, y, z] = global;
+            let lines = [
+                "[config]".into(),
+                format!("kernel_name:{blank}k"),
+                format!("global_size:{x}{blank}{y:#x}{blank}{z}{blank}"),
+                format!("{blank}[test]"),
+                format!("arg_in:{blank}0 buffer int[{}] {numbers}", values.len()),
+            ];
+            let text = format!("/*!{end}{}!*/", lines.map(|line| line + &comment + &end).concat());
+            let test = &CaseFile::of_text(Path::new("case.cl"), &text).unwrap().tests[0];
+            let Value::Buffer(array) = &test.inputs[0].value else { panic!("{test:?}") };
+            prop_assert_eq!(array.lanes(), Vec::from_iter(values.iter().map(|&value| u64::from(value as u32))));
+            prop_assert_eq!((test.line, test.settings.range.global), (5, global.map(u64::from)));
+        }
 
         #[test]
         fn damage_gives_a_case_or_a_line_of_the_file(at in 0..GOOD.len(), cut in 0..12_usize, inserted in r"[-\[\]:#\\\n 0-9xé]{0,6}") {

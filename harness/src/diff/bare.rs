@@ -10,7 +10,7 @@ use clforge_compiler::Interface;
 use clforge_oracle::float::Format;
 use clforge_oracle::image::encode;
 use clforge_oracle::integer_value;
-use clforge_runtime::{Argument, NdRange};
+use clforge_runtime::{Argument, Launch, NdRange};
 
 use super::npy;
 use super::values::View;
@@ -37,6 +37,15 @@ pub struct Bare {
 }
 
 impl Bare {
+    /// The range and the arguments that it stands for, with one of these kernels.
+    pub fn launch(&self, interfaces: &[Interface]) -> Result<Launch, String> {
+        self.work(interfaces).map(|Work { kernel, range, arguments, .. }| Launch {
+            kernel: kernel.name,
+            range,
+            arguments,
+        })
+    }
+
     pub(super) fn work(&self, interfaces: &[Interface]) -> Result<Work, String> {
         let names = || {
             interfaces.iter().map(|each| each.kernel.name.as_str()).collect::<Vec<_>>().join(", ")

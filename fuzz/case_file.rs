@@ -1,0 +1,21 @@
+//! A case file gives its tests, or an error that names one of its lines.
+#![no_main]
+
+use std::path::Path;
+
+use clforge_harness::case::test_names;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // A case can name files, and these never end.
+    if text.contains("/dev") || text.contains("/proc") {
+        return;
+    }
+    for name in ["case.cl", "case.program_test"] {
+        if let Err(error) = test_names(Path::new(name), text) {
+            let message = error.to_string();
+            let line: usize =
+                message.split(':').nth(1).and_then(|line| line.parse().ok()).expect(&message);
+            assert!((1..=text.split(['\n', '\r']).count()).contains(&line), "{message}");
+        }
+    }
+});

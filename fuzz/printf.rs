@@ -1,0 +1,24 @@
+//! Any print buffer gives text, and a format with no conversion gives itself.
+#![no_main]
+
+use clforge_catalog::abi::PrintBuffer;
+use clforge_runtime::printed_text;
+
+fn text(records: &[u8]) -> String {
+    let header = PrintBuffer { capacity: 0, used: records.len() as u64, lost_calls: 0 };
+    printed_text(&[bytemuck::bytes_of(&header), records].concat())
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    text(bytes);
+    // The same as one sound call: a format, and then its arguments.
+    let pieces = Vec::from_iter(bytes.split(|&byte| byte == b'|'));
+    let count = (pieces.len() as u32 - 1).to_le_bytes();
+    let sized = |piece: &[u8]| [&(piece.len() as u32).to_le_bytes(), piece].concat();
+    let printed = text(&Vec::from_iter(
+        [&count[..]].into_iter().chain(pieces.iter().copied()).flat_map(sized),
+    ));
+    if !pieces[0].contains(&b'%') {
+        assert_eq!(printed, String::from_utf8_lossy(pieces[0]));
+    }
+});
