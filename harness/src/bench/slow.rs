@@ -21,6 +21,7 @@ const SLOW: &[(&str, [f64; 2])] = &[
     ("log log2 log10 pow", [0.0, 0.0]),
     ("rsqrt cbrt sinpi", [1e-30, 1e-290]),
     ("asinh acosh hypot", [1e30, 1e200]),
+    ("erfc", [9.0, 9.0]),
     ("fmod", [1e12, 1e24]),
 ];
 

@@ -3,29 +3,37 @@
 #include "math/exponential.h"
 #include "math/half.h"
 
-// One form serves from 0 until the result underflows, with every factor in two words.
-INTERNAL scaled_wide erfc_unrounded(vreal a) {
-  // Adding 2 leaves s so few bits that s - 1 and 4 - 2 s are exact.
-  vreal coarse = tame_quotient(4, a + 2) + 2;
-  vreal s = coarse - 2;
-  vreal low = fma(-s, a, fma(-2, coarse, 8)) * (0.25f * s);
-  double_word factor = wide_polynomial(((double_word){coarse - 3, low}), ERFC);
-  scaled_wide gauss = exp_unrounded(two_product(a, -a));
-  return (scaled_wide){product(normalized(gauss.p), product(factor, (double_word){s, low})),
-                       gauss.shifted_n};
+// Polynomials for the whole range are long, and a table is quicker. With r the nearest of its
+// points and s the slope there, erf(r + d) = erf r + s d (1 + excess).
+typedef struct {
+  vreal r, d;
+  vword row;
+} point;
+
+// For a >= 0. NaN takes the last row, and stays in d.
+INTERNAL point nearest_point(vreal a) {
+  vreal shifted = smaller(a, LAST_ROW) + ROUNDER / ERF_STEPS;
+  vreal r = shifted - ROUNDER / ERF_STEPS;
+  return (point){r, smaller(LAST_ROW, a) - r, bits(shifted) - bits(ROUNDER / ERF_STEPS)};
 }
 
-SLOW_PATH vreal erfc_of_large(vreal x) {
-  scaled_wide y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
-  return is_nan(x) ? x + x : scale_any((scaled){rounded(y.p), y.shifted_n});
+INTERNAL vreal look_up(SCATTERED real *column, vword index) {
+  vreal found = 0;
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++)
+    LANE(found, i) = column[(size_t)LANE(index, i)];
+  return found;
 }
 
-// For a negative argument, erfc(-a) = 2 - erfc a. `factor` has the sign of x, and erfc |x| is its
-// magnitude times `tail`.
-INTERNAL vreal reflected(vreal x, vreal factor, double_word tail) {
-  vreal base = has_sign_bit(x) ? (vreal)2 : (vreal)0;
-  vreal head = fma(factor, tail.hi, base);
-  return head + fma(factor, tail.lo, fma(factor, tail.hi, base - head));
+// Each long series leaves out its last `spared` terms.
+INTERNAL vreal excess(point at, int spared) {
+  vreal u = at.r * at.d;
+  vreal v = at.d * at.d;
+  vreal sum = horner(u, MEAN_1, LENGTH(MEAN_1) - spared, 0, 1);
+#if WORD_BITS == 64
+  sum = fma(fma(MEAN_3[0], v, horner(u, MEAN_2, LENGTH(MEAN_2) - spared, 0, 1)), v, sum);
+#endif
+  return fma(horner(u, MEAN_0, LENGTH(MEAN_0) - spared, 0, 1), u, sum * v);
 }
 
 #if WORD_BITS == 32
@@ -48,46 +56,7 @@ EXPORT vreal _cl_erf(vreal x) {
   return with_sign_of(y, x);
 }
 
-// From here on, the low word of the result could underflow.
-#define ERFC_USUAL 8
-
-INTERNAL vreal erfc_usual(vreal x) {
-  scaled_wide tail = erfc_unrounded(magnitude(larger(x, -ERF_LIMIT)));
-  return reflected(x, scale_normal((scaled){with_sign_of(1, x), tail.shifted_n}), tail.p);
-}
-
 #else
-
-// In double those polynomials would be twice as long or more. A table takes their place: with r the
-// nearest of its points and s the slope there, erf(r + d) = erf r + s d (1 + excess).
-typedef struct {
-  vreal r, d;
-  vword row;
-} point;
-
-// For a >= 0. NaN takes the last row, and stays in d.
-INTERNAL point nearest_point(vreal a) {
-  vreal shifted = smaller(a, ERF_LIMIT) + ROUNDER / ERF_STEPS;
-  vreal r = shifted - ROUNDER / ERF_STEPS;
-  return (point){r, smaller(ERF_LIMIT, a) - r, bits(shifted) - bits(ROUNDER / ERF_STEPS)};
-}
-
-INTERNAL vreal look_up(SCATTERED real *column, vword index) {
-  vreal found = 0;
-#pragma unroll
-  for (int i = 0; i < WIDTH; i++)
-    LANE(found, i) = column[(size_t)LANE(index, i)];
-  return found;
-}
-
-// Each of the three long series leaves out its last `spared` terms.
-INTERNAL vreal excess(point at, int spared) {
-  vreal u = at.r * at.d;
-  vreal v = at.d * at.d;
-  vreal sum = fma(MEAN_3[0], v, horner(u, MEAN_2, LENGTH(MEAN_2) - spared, 0, 1));
-  sum = fma(sum, v, horner(u, MEAN_1, LENGTH(MEAN_1) - spared, 0, 1));
-  return fma(horner(u, MEAN_0, LENGTH(MEAN_0) - spared, 0, 1), u, sum * v);
-}
 
 // min(r, 1) + d is exact, and the rest is under a fifth of the result. Where u is large the slope
 // is small, so the series can be short.
@@ -99,22 +68,37 @@ EXPORT vreal _cl_erf(vreal x) {
   return with_sign_of((smaller(at.r, 1) + at.d) + fma(rise, at.d, rest), x);
 }
 
-#define ERFC_USUAL ERF_LIMIT
-
-INTERNAL vreal erfc_usual(vreal x) {
-  point at = nearest_point(magnitude(x));
-  vreal hi = look_up(ERFC_ROWS, 3 * at.row);
-  vreal lo = look_up(ERFC_ROWS + 1, 3 * at.row);
-  vreal slope = look_up(ERFC_ROWS + 2, 3 * at.row);
-  lo = fma(-slope, fma(excess(at, 0), at.d, at.d), lo);
-  return reflected(x, with_sign_of(1, x), (double_word){hi, lo});
-}
-
 #endif
 
+// It serves until the result underflows, with every factor in two words.
+INTERNAL scaled_wide erfc_unrounded(vreal a) {
+  // Adding 2 leaves s so few bits that s - 1 and 4 - 2 s are exact.
+  vreal coarse = tame_quotient(4, a + 2) + 2;
+  vreal s = coarse - 2;
+  vreal low = fma(-s, a, fma(-2, coarse, 8)) * (0.25f * s);
+  double_word factor = wide_polynomial(((double_word){coarse - 3, low}), ERFC);
+  scaled_wide gauss = exp_unrounded(two_product(a, -a));
+  return (scaled_wide){product(normalized(gauss.p), product(factor, (double_word){s, low})),
+                       gauss.shifted_n};
+}
+
+SLOW_PATH vreal erfc_of_large(vreal x) {
+  scaled_wide y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
+  return is_nan(x) ? x + x : scale_any((scaled){rounded(y.p), y.shifted_n});
+}
+
+// For a negative argument, erfc(-a) = 2 - erfc a, which is 2 beyond the last row.
 EXPORT vreal _cl_erfc(vreal x) {
-  vreal y = erfc_usual(x);
-  vmask rare = !(x < ERFC_USUAL);
+  point at = nearest_point(magnitude(x));
+  vreal hi = look_up(ERFC_ROWS, 3 * at.row);
+  vreal slope = look_up(ERFC_ROWS + 2, 3 * at.row);
+  vreal lo = fma(-slope, fma(excess(at, 0), at.d, at.d), look_up(ERFC_ROWS + 1, 3 * at.row));
+
+  vreal sign = with_sign_of(1, x);
+  vreal base = 1 - sign;
+  vreal head = fma(sign, hi, base);
+  vreal y = head + fma(sign, lo, fma(sign, hi, base - head));
+  vmask rare = !(x < LAST_ROW);
   if (any_lane(rare))
     y = rare ? erfc_of_large(x) : y;
   return y;
