@@ -182,14 +182,25 @@ pub(super) fn slow_inputs(SlowInputs { device, rows, .. }: &SlowInputs) -> Strin
 }
 
 pub(super) fn launches(Launches { device, cores, rows, .. }: &Launches) -> String {
-    let row = |LaunchRow { platform, first_launch_ms, speedup_on_all_cores }: &LaunchRow| {
+    let row = |LaunchRow {
+                   platform,
+                   first_launch_ms,
+                   speedup_on_all_cores,
+                   speedup_when_longer,
+               }: &LaunchRow| {
         [
             platform.to_string(),
             format!("{first_launch_ms:.0} ms"),
             format!("{speedup_on_all_cores:.2}x"),
+            format!("{speedup_when_longer:.2}x"),
         ]
     };
-    let header = ["platform", "build and first launch", &format!("{cores} cores against one")];
+    let header = [
+        "platform",
+        "build and first launch",
+        &format!("{cores} cores against one"),
+        "with 4 times the work",
+    ];
     format!("{device}\n\n{}", table(header, rows.iter().map(row)))
 }
 

@@ -18,7 +18,7 @@ const KILLER: &str = r#"
     #define COUNTED(name) long name(long a, long b, long c, long d, long e) { \
       if (++calls == atoi(getenv("KILL_AT"))) raise(9); \
       return ((long (*)(long, long, long, long, long))dlsym(RTLD_NEXT, #name))(a, b, c, d, e); }
-    COUNTED(unlink) COUNTED(rename) COUNTED(renameat) COUNTED(linkat)"#;
+    COUNTED(unlink) COUNTED(rename) COUNTED(renameat) COUNTED(linkat) COUNTED(ftruncate64)"#;
 
 fn with_killer() -> Folder {
     let folder = Folder::new();
@@ -87,14 +87,14 @@ fn a_kill_at_any_step_leaves_a_sound_cache() {
     let folder = with_killer();
     let run = "export CLFORGE_CACHE=$PWD/cache; clforge compile k.cl --target x86-128 -o";
     folder.write("k.cl", CASE).run(&format!("{run} sound.o")).exits(0);
-    for step in 1..5 {
-        folder
-            .run(&format!(
-                "rm -r cache; export KILL_AT={step} LD_PRELOAD=$PWD/killer.so; {run} k.o"
-            ))
-            .refuses(&[]);
+    let survives = |step: &usize| {
+        let ran = folder.run(&format!(
+            "rm -r cache; export KILL_AT={step} LD_PRELOAD=$PWD/killer.so; {run} k.o"
+        ));
         folder.run(&format!("{run} k.o; cmp k.o sound.o")).exits(0);
-    }
+        ran.status == Some(0)
+    };
+    assert!((1..).find(survives).unwrap() > 4);
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub struct LaunchRow {
     pub first_launch_ms: f64,
     /// Mandelbrot's time on one core, over its time on all.
     pub speedup_on_all_cores: f64,
+    /// The same with four times the work, where the time in which a core wakes counts for less.
+    pub speedup_when_longer: f64,
 }
 
 /// All that was measured.
@@ -73,14 +75,18 @@ fn measure(platform: &'static str, mut sides: [Side; 2]) -> Result<LaunchRow, Er
     }
     times[1..].sort();
 
-    let (task, mut best) = (tasks::mandelbrot(), [f64::INFINITY; 2]);
-    for index in (0..TURNS).flat_map(|_| [0, 1]) {
-        let (time, _) = sides[index].time(&task.source, &task.launch, REPEATS_IN_A_TURN)?;
-        best[index] = best[index].min(time.as_secs_f64());
-    }
+    let mut speedup = |side| {
+        let (task, mut best) = (tasks::mandelbrot(side), [f64::INFINITY; 2]);
+        for index in (0..TURNS).flat_map(|_| [0, 1]) {
+            let (time, _) = sides[index].time(&task.source, &task.launch, REPEATS_IN_A_TURN)?;
+            best[index] = best[index].min(time.as_secs_f64());
+        }
+        Ok::<_, Error>(best[0] / best[1])
+    };
     Ok(LaunchRow {
         platform,
         first_launch_ms: times[1 + BUILDS / 2].as_secs_f64() * 1e3,
-        speedup_on_all_cores: best[0] / best[1],
+        speedup_on_all_cores: speedup(512)?,
+        speedup_when_longer: speedup(1024)?,
     })
 }

@@ -122,14 +122,13 @@ fn image(side: usize, read_back: bool) -> Argument {
 }
 
 /// It touches little memory.
-pub(super) fn mandelbrot() -> Task {
-    const SIDE: usize = 512;
+pub(super) fn mandelbrot(side: usize) -> Task {
     whole(
         "mandelbrot",
         Int,
-        [SIDE; 2],
+        [side; 2],
         None,
-        vec![Argument::Output(4 * SIDE * SIDE), int(SIDE), int(256)],
+        vec![Argument::Output(4 * side * side), int(side), int(256)],
     )
 }
 
@@ -162,7 +161,7 @@ pub(super) fn all() -> Vec<Task> {
             None,
             vec![output(4 * BODIES), floats(0, 4 * BODIES, (0.0, 10.0)), int(BODIES)],
         ),
-        mandelbrot(),
+        mandelbrot(512),
         whole(
             "matrix_product",
             Float,

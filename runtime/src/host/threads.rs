@@ -10,7 +10,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::use_default_floating_point;
 use crate::{Error, STACK_SIZE};
 
-/// Spans of work-groups for each thread, so that uneven work still spreads.
+/// A span is a thread's share of the work-groups that are left, over this. So uneven work still spreads, and the
+/// threads end together.
 const SPANS_PER_THREAD: u64 = 8;
 
 thread_local! {
@@ -47,14 +48,14 @@ pub fn thread_count() -> usize {
 /// Runs all the groups. `run` takes the first of a span and its end.
 pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(u64, u64) + Sync), groups: u64) {
     let threads = pool.current_num_threads() as u64;
-    let (length, next) = (groups.div_ceil(SPANS_PER_THREAD * threads), AtomicU64::new(0));
-    let take_spans = || {
-        while let Some(first) =
-            Some(next.fetch_add(length, Ordering::Relaxed)).filter(|&first| first < groups)
-        {
-            run(first, groups.min(first + length));
-        }
+    let next = AtomicU64::new(0);
+    let end = |first: u64| first + (groups - first).div_ceil(SPANS_PER_THREAD * threads);
+    let take = || {
+        next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |first| {
+            (first < groups).then(|| end(first))
+        })
     };
+    let take_spans = || std::iter::from_fn(|| take().ok()).for_each(|first| run(first, end(first)));
     let lead = || {
         pool.in_place_scope(|scope| {
             (1..threads.min(groups)).for_each(|_| scope.spawn(|_| take_spans()));
