@@ -46,7 +46,7 @@ fn check_version(qemu: &Tool) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::Unavailable(format!(
-        "{} is older than version 8, which `ci/setup tests` fetches",
+        "{} is older than version 8, which `ci/setup riscv` fetches",
         qemu.path.display()
     )))
 }

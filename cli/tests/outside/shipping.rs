@@ -60,9 +60,7 @@ fn readme() -> Result<(), Skip> {
     needs(&folder, &["clinfo"])?;
     let blocks =
         text.split("```").skip(1).step_by(2).map(|block| block.strip_prefix("sh\n").unwrap());
-    let printed = String::from_iter(
-        blocks.flat_map(str::lines).map(|command| folder.run(command).exits(0).stdout),
-    );
+    let printed = String::from_iter(blocks.map(|block| folder.run(block).exits(0).stdout));
     for words in [
         "13910 of 13910",
         "passed, 0 failed",
