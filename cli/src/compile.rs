@@ -10,7 +10,7 @@ use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 
-use crate::output::Output;
+use crate::output::{Output, spare_input};
 use crate::{Ending, options};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,13 +64,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         _ => Emit::Object,
     };
     let source = Source::read(&arguments.file)?;
-    if arguments
-        .out
-        .canonicalize()
-        .is_ok_and(|out| arguments.file.canonicalize().is_ok_and(|file| file == out))
-    {
-        bail!("{} is the input, and will not be overwritten", arguments.out.display());
-    }
+    spare_input(&arguments.file, &arguments.out)?;
     let spir = source.to_spir(&arguments.build_options)?;
     let _ = io::stderr().write_all(spir.log.as_bytes());
 

@@ -1,8 +1,9 @@
 //! Results, as text or JSON, and progress bars.
 
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 pub use clforge_harness::table;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -28,6 +29,14 @@ impl Output {
             _ => Ok(()),
         }
     }
+}
+
+/// Refuses an output that would replace its own input.
+pub fn spare_input(input: &Path, out: &Path) -> Result<()> {
+    let is_input =
+        out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|input| input == out));
+    ensure!(!is_input, "{} is the input, and will not be overwritten", out.display());
+    Ok(())
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when dropped.

@@ -13,7 +13,7 @@ use clforge_toolchain::write_atomically;
 use serde_json::json;
 
 use crate::Ending;
-use crate::output::Output;
+use crate::output::{Output, spare_input};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Style {
@@ -105,10 +105,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
-    let is_input = out
-        .canonicalize()
-        .is_ok_and(|out| library.canonicalize().is_ok_and(|library| library == out));
-    ensure!(!is_input, "{} is the input, and will not be overwritten", out.display());
+    spare_input(library, out)?;
     Ok(Worker::new(DEFAULT_TIME_LIMIT).wrap(library, spelling, has_extension(out, "ll"))?)
 }
 

@@ -1,10 +1,10 @@
-//! Reads JSON documents that have a format and a version.
+//! Reads and writes JSON documents that have a format and a version.
 
 use std::path::Path;
 
-use clforge_toolchain::read_text;
-use serde::Deserialize;
+use clforge_toolchain::{read_text, write_atomically};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -43,4 +43,11 @@ pub fn parse<T: DeserializeOwned>(
         ))),
         _ => serde_json::from_str(text).map_err(|error| invalid(error.to_string())),
     }
+}
+
+/// Writes a document that people read and commit.
+pub(crate) fn write(path: &Path, document: &impl Serialize) -> Result<(), Error> {
+    let text =
+        serde_json::to_string_pretty(document).map_err(|error| Error::Input(error.to_string()))?;
+    Ok(write_atomically(path, (text + "\n").as_bytes())?)
 }

@@ -94,8 +94,8 @@ fn a_record_reads_as_people_save_it_and_a_damaged_one_is_refused() {
     folder.run(&format!("{check} --against r --digest-only")).exits(0).prints(&["same"]);
 
     for (text, words) in [
-        (&record[..record.len() / 2], "is not an accuracy record"),
-        (&record.replace("clforge-accuracy", "clforge-check"), "its format is `clforge-check`"),
+        (&record[..record.len() / 2], "is not a valid clforge-accuracy file"),
+        (&record.replace("clforge-accuracy", "clforge-check"), "its format is clforge-check"),
         (&record.replace("\"version\": 1", "\"version\": 2"), "has version 2"),
     ] {
         folder.write("r/cbrt.json", text);

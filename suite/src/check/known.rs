@@ -5,7 +5,6 @@ use std::fmt;
 use std::path::Path;
 
 use clforge_catalog::Catalog;
-use clforge_toolchain::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use super::select::Pattern;
@@ -158,8 +157,6 @@ impl KnownFailures {
 
     /// Replaces the file, all at once.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let text =
-            serde_json::to_string_pretty(self).map_err(|error| Error::Input(error.to_string()))?;
-        Ok(write_atomically(path, (text + "\n").as_bytes())?)
+        format::write(path, self)
     }
 }

@@ -7,14 +7,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use clforge_toolchain::{self as toolchain, LockedFolder, write_atomically};
+use clforge_toolchain::{self as toolchain, LockedFolder};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::check::{Check, Outcome, Report, Verdict};
+use crate::{Error, format};
 
-const FORMAT: &str = "clforge-accuracy";
-const VERSION: u32 = 1;
+const FORMAT: (&str, u32) = ("clforge-accuracy", 1);
 
 /// The inputs that a digest covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,12 +116,6 @@ impl Record {
     }
 }
 
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-}
-
 #[derive(Serialize, Deserialize)]
 struct File {
     format: String,
@@ -143,7 +136,7 @@ impl Records {
         for entry in fs::read_dir(folder).map_err(&cannot_list)? {
             let path = entry.map_err(&cannot_list)?.path();
             if path.extension().is_some_and(|extension| extension == "json") {
-                let file = read_file(&path)?;
+                let file: File = format::read(&path, FORMAT)?;
                 records.0.entry(file.builtin).or_default().extend(file.types);
             }
         }
@@ -210,33 +203,17 @@ impl Records {
         let _lock = LockedFolder::open(folder)?;
         for (builtin, newer) in self.0 {
             let path = folder.join(format!("{builtin}.json"));
-            let mut types = if path.exists() { read_file(&path)?.types } else { BTreeMap::new() };
+            let mut types = if path.exists() {
+                format::read::<File>(&path, FORMAT)?.types
+            } else {
+                BTreeMap::new()
+            };
             for (ty, record) in newer {
                 types.entry(ty).and_modify(|older| older.update(record.clone())).or_insert(record);
             }
-            let file = File { format: FORMAT.into(), version: VERSION, builtin, types };
-            let text = serde_json::to_string_pretty(&file)
-                .map_err(|error| Error::Input(error.to_string()))?;
-            write_atomically(&path, (text + "\n").as_bytes())?;
+            let file = File { format: FORMAT.0.into(), version: FORMAT.1, builtin, types };
+            format::write(&path, &file)?;
         }
         Ok(())
     }
-}
-
-fn read_file(path: &Path) -> Result<File, Error> {
-    let text = toolchain::read_text(path)?;
-    let refuse = |cause: String| {
-        Error::Input(format!("{} is not an accuracy record: {cause}", path.display()))
-    };
-    let header: Header = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
-    if header.format != FORMAT {
-        return Err(refuse(format!("its format is `{}`", header.format)));
-    } else if header.version != VERSION {
-        return Err(Error::Input(format!(
-            "{} has version {} of its format, and this clforge reads version {VERSION}",
-            path.display(),
-            header.version
-        )));
-    }
-    serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))
 }
