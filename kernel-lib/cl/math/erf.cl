@@ -10,9 +10,11 @@ typedef struct {
   vword row;
 } point;
 
-// For a >= 0. NaN takes the last row, and stays in d.
+// For a >= 0. NaN takes the last row, and stays in d. The row comes from the bits, as on AArch64
+// `smaller` lets a signalling NaN through.
 INTERNAL point nearest_point(vreal a) {
-  vreal shifted = smaller(a, LAST_ROW) + ROUNDER / ERF_STEPS;
+  vmask within = __builtin_elementwise_min(AS(vmask, a), AS(vmask, (vreal)LAST_ROW));
+  vreal shifted = AS(vreal, within) + ROUNDER / ERF_STEPS;
   vreal r = shifted - ROUNDER / ERF_STEPS;
   return (point){r, smaller(LAST_ROW, a) - r, bits(shifted) - bits(ROUNDER / ERF_STEPS)};
 }
