@@ -3,6 +3,7 @@
 mod ffi;
 mod inputs;
 mod reflect;
+mod tables;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -11,6 +12,7 @@ use std::sync::LazyLock;
 use bytemuck::{Zeroable, bytes_of};
 use clforge_catalog::vulkan::{ARGUMENT_SET, BLOCK_BINDING, LAUNCH_SET};
 use clforge_catalog::{Artifact, Kernel, abi};
+use rspirv::binary::Assemble;
 
 use self::ffi::Binding;
 use self::inputs::Inputs;
@@ -35,17 +37,22 @@ pub(crate) struct Program {
     pipelines: HashMap<(String, [u32; 2]), ffi::Pipeline>,
     shader: ffi::Shader,
     needs: HashMap<String, reflect::Needs>,
+    tables: tables::Tables,
 }
 
 impl Program {
     pub(crate) fn load(artifact: &Artifact) -> Result<Self, Error> {
         let words: Vec<_> =
             artifact.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let needs = reflect::needs(&words)?;
-        Ok(Self { pipelines: HashMap::new(), shader: ffi::Shader::new(gpu()?, &words)?, needs })
+        let module =
+            rspirv::dr::load_words(words).map_err(|cause| Error::Load(cause.to_string()))?;
+        let (module, tables) = tables::into_buffers(module);
+        let (needs, shader) =
+            (reflect::needs(&module), ffi::Shader::new(gpu()?, &module.assemble())?);
+        Ok(Self { pipelines: HashMap::new(), shader, needs, tables })
     }
 
-    /// One buffer has the plan's span, then the launch's block, and then a counter for each binding.
+    /// One buffer has the plan's span, then the launch's block, the tables, and a counter for each binding.
     pub(crate) fn run(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Vec<Vec<u8>>, Error> {
         let name = &kernel.name;
         let needs = self
@@ -59,16 +66,20 @@ impl Program {
         }
         let (gpu, plan) = (gpu()?, Plan::new(kernel, launch, 1, 0)?);
         let Inputs { push_constants, block } = Inputs::new(kernel, launch, &plan);
-        let counters = plan.size + block.len().next_multiple_of(ALIGNMENT);
+        let (mut counters, mut filled) = (plan.size, HashMap::new());
+        for (place, bytes) in
+            [(&[LAUNCH_SET, BLOCK_BINDING], &block)].into_iter().chain(&self.tables)
+        {
+            filled.insert(*place, (counters..counters + bytes.len(), bytes));
+            counters += bytes.len().next_multiple_of(ALIGNMENT);
+        }
         let binding = |(number, &[set, index]): (usize, &[u32; 2])| {
             let argument = launch.arguments.get(index as usize).filter(|_| set == ARGUMENT_SET);
             let bytes = match argument {
                 Some(argument) if argument.extent().is_some() => {
                     plan.segment_of(index as usize).pages.clone()
                 }
-                _ if [set, index] == [LAUNCH_SET, BLOCK_BINDING] => {
-                    plan.size..plan.size + block.len()
-                }
+                _ if filled.contains_key(&[set, index]) => filled[&[set, index]].0.clone(),
                 // A null buffer gets such a word too.
                 _ => counters + number * ALIGNMENT..counters + number * ALIGNMENT + 4,
             };
@@ -84,7 +95,9 @@ impl Program {
 
         let mut memory = ffi::Memory::new(gpu, counters + bindings.len() * ALIGNMENT)?;
         plan.fill(0, &|_, _, _| [0; 2], &mut plan.pages(memory.bytes()));
-        memory.bytes()[plan.size..][..block.len()].copy_from_slice(&block);
+        filled
+            .into_values()
+            .for_each(|(range, bytes)| memory.bytes()[range].copy_from_slice(bytes));
         memory.bytes()[counters..].fill(0);
 
         // Each size of work-group costs a compilation, so spare invocations stay idle where they may.

@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, ExecutionModel, Op};
 
-use crate::Error;
-
 pub(super) struct Needs {
     /// The set and the binding of each resource, in order.
     pub(super) bindings: Vec<[u32; 2]>,
@@ -16,11 +14,10 @@ pub(super) struct Needs {
 }
 
 /// By the name of the entry point.
-pub(super) fn needs(words: &[u32]) -> Result<HashMap<String, Needs>, Error> {
-    let module = rspirv::dr::load_words(words).map_err(|cause| Error::Load(cause.to_string()))?;
+pub(super) fn needs(module: &Module) -> HashMap<String, Needs> {
     let waits = module.all_inst_iter().any(|each| each.class.opcode == Op::ControlBarrier);
     let [sets, bindings] =
-        [Decoration::DescriptorSet, Decoration::Binding].map(|kind| decorated(&module, kind));
+        [Decoration::DescriptorSet, Decoration::Binding].map(|kind| decorated(module, kind));
     let of_entry = |entry: &Instruction| {
         let [model, _, Operand::LiteralString(name), variables @ ..] = &entry.operands[..] else {
             return None;
@@ -32,7 +29,7 @@ pub(super) fn needs(words: &[u32]) -> Result<HashMap<String, Needs>, Error> {
         let is_compute = *model == ExecutionModel::GLCompute.into();
         Some((name.clone(), Needs { bindings, is_compute, waits }))
     };
-    Ok(module.entry_points.iter().filter_map(of_entry).collect())
+    module.entry_points.iter().filter_map(of_entry).collect()
 }
 
 fn decorated(module: &Module, wanted: Decoration) -> HashMap<u32, u32> {
