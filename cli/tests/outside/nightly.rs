@@ -24,7 +24,7 @@ fn run() -> Result<(), Skip> {
     nightly("--out old --shard 2/2 checks merge").exits(0);
     nightly("--out new --last old --beside old checks merge compare")
         .exits(0)
-        .prints(&["regressions: 0", "the digests of 13 overloads"]);
+        .prints(&["regressions: 0", "the digests of 12 overloads"]);
 
     let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
     folder.example_library("__builtin_sqrtf(x)", rough);
