@@ -11,7 +11,7 @@ VENDORS := /etc/OpenCL/vendors
 .PHONY: all driver replay dist install test lint bench clean
 .NOTPARALLEL:
 
-all: driver replay
+all: driver
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
