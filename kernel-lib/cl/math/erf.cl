@@ -7,19 +7,20 @@
 // points and s the slope there, erf(r + d) = erf r + s d (1 + excess).
 typedef struct {
   vreal r, d;
-  vword row;
+  vuint row;
 } point;
 
-// For a >= 0. NaN takes the last row, and stays in d. The row comes from the bits, as on AArch64
-// `smaller` lets a signalling NaN through.
+// For a >= 0. NaN stays in d. The row has a limit of its own, as on AArch64 `smaller` lets a
+// signalling NaN through.
 INTERNAL point nearest_point(vreal a) {
-  vmask within = __builtin_elementwise_min(AS(vmask, a), AS(vmask, (vreal)LAST_ROW));
-  vreal shifted = AS(vreal, within) + ROUNDER / ERF_STEPS;
+  vreal shifted = smaller(a, LAST_ROW) + ROUNDER / ERF_STEPS;
   vreal r = shifted - ROUNDER / ERF_STEPS;
-  return (point){r, smaller(LAST_ROW, a) - r, bits(shifted) - bits(ROUNDER / ERF_STEPS)};
+  vuint row = CAST(vuint, bits(shifted) - bits(ROUNDER / ERF_STEPS));
+  return (point){r, smaller(LAST_ROW, a) - r,
+                 __builtin_elementwise_min(row, (vuint)(uint)(LAST_ROW * ERF_STEPS))};
 }
 
-INTERNAL vreal look_up(SCATTERED real *column, vword index) {
+INTERNAL vreal look_up(SCATTERED real *column, vuint index) {
   vreal found = 0;
 #pragma unroll
   for (int i = 0; i < WIDTH; i++)
