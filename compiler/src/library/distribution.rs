@@ -15,6 +15,9 @@ use crate::Error;
 /// The named metadata by which a library says that clforge built it, and for which target.
 pub(super) const MARK: &str = "clforge.target";
 
+/// Each link walks all that it links into, so the shards join the library in batches.
+const SHARDS_IN_A_BATCH: usize = 24;
+
 /// A whole library.
 pub struct Distribution {
     /// `builtins.bc`: the target's own ABI and `_cl_` names.
@@ -75,8 +78,12 @@ fn link<'c>(
 ) -> Result<Module<'c>, Error> {
     let shards = units.par_iter().map(|&unit| build.shard(unit).inspect(|_| progress()));
     let library = context.create_module("clforge");
-    for shard in shards.collect::<Result<Vec<_>, _>>()? {
-        clforge_ir::link(&library, clforge_ir::parse_bitcode(context, &shard)?)?;
+    for batch in shards.collect::<Result<Vec<_>, _>>()?.chunks(SHARDS_IN_A_BATCH) {
+        let part = context.create_module("clforge");
+        for shard in batch {
+            clforge_ir::link(&part, clforge_ir::parse_bitcode(context, shard)?)?;
+        }
+        clforge_ir::link(&library, part)?;
     }
     let mark = context.metadata_node(&[context.metadata_string(build.target.name).into()]);
     library
