@@ -12,14 +12,15 @@ use inkwell::module::Linkage;
 
 use crate::Error;
 
+pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
+    folder.entries().iter().fold(key, |key, entry| match entry {
+        DirEntry::Dir(folder) => with_folder(key, folder),
+        DirEntry::File(file) => key.with(file.contents()),
+    })
+}
+
 /// The code that shapes a shard after clang. A change to it must not meet an old cache entry.
-static CODE: LazyLock<Key> = LazyLock::new(|| {
-    fn with_folder(key: Key, folder: &Dir) -> Key {
-        folder.entries().iter().fold(key, |key, entry| match entry {
-            DirEntry::Dir(folder) => with_folder(key, folder),
-            DirEntry::File(file) => key.with(file.contents()),
-        })
-    }
+pub(super) static CODE: LazyLock<Key> = LazyLock::new(|| {
     let key = Key::default()
         .with(include_str!("build.rs"))
         .with(format!("{:?}", inkwell::support::get_llvm_version()));

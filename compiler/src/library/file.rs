@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 
 use clforge_catalog::{Arch, Catalog, Scalar, Target};
 use clforge_ir::{is_defined, name};
+use clforge_toolchain::Cache;
+use include_dir::{Dir, include_dir};
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
 
+use super::build::{CODE, with_folder};
 use super::distribution::MARK;
 use super::{Build, others};
 use crate::{Error, read_bytes};
@@ -53,11 +56,29 @@ impl LibraryFile {
 
     /// The same for a library in several files.
     pub fn open_all(paths: &[PathBuf]) -> Result<Self, Error> {
+        static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
         let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-        let file = names.join(" with ");
+        let name = names.join(" with ");
+        let contents = paths.iter().map(|path| read_bytes(path)).collect::<Result<Vec<_>, _>>()?;
+        let out_of_form = |cause| Error::Mismatch(format!("{name}: {cause}"));
+        // Each worker of a check opens the library, and a whole one takes LLVM a second.
+        let key = with_folder(CODE.clone(), &SOURCE).with_all(&contents);
+        let entry = Cache::open()?.get_or_make(&key, || {
+            let (summary, bitcode) = Self::prepare(&name, paths.iter().zip(&contents))?;
+            Ok::<_, Error>([postcard::to_stdvec(&summary).map_err(out_of_form)?, bitcode].concat())
+        })?;
+        let (summary, bitcode) = postcard::take_from_bytes(&entry).map_err(out_of_form)?;
+        Ok(Self { bitcode: bitcode.into(), name, summary })
+    }
+
+    /// Joins the parts, and wraps what has no SPIR name.
+    fn prepare<'a>(
+        file: &str,
+        parts: impl Iterator<Item = (&'a PathBuf, &'a Vec<u8>)>,
+    ) -> Result<(Summary, Vec<u8>), Error> {
         let mismatch = |cause: clforge_ir::Error| Error::Mismatch(format!("{file}: {cause}"));
         let context = clforge_ir::context();
-        let mut modules = paths.iter().map(|path| read_library(&context, path));
+        let mut modules = parts.map(|(path, bytes)| parse_library(&context, path, bytes));
         let library = modules
             .next()
             .ok_or_else(|| Error::Mismatch("a library has at least one file".into()))??;
@@ -86,7 +107,7 @@ impl LibraryFile {
             abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
         let summary =
             Summary { target, own: marked.is_some(), symbols, flushes: others::flushes(&library) };
-        Ok(Self { name: file, bitcode: clforge_ir::bitcode(&library), summary })
+        Ok((summary, clforge_ir::bitcode(&library)))
     }
 
     pub(super) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
@@ -116,7 +137,11 @@ impl LibraryFile {
 }
 
 pub(super) fn read_library<'c>(context: &'c Context, path: &Path) -> Result<Module<'c>, Error> {
-    clforge_ir::parse_bitcode(context, &read_bytes(path)?)
+    parse_library(context, path, &read_bytes(path)?)
+}
+
+fn parse_library<'c>(context: &'c Context, path: &Path, bytes: &[u8]) -> Result<Module<'c>, Error> {
+    clforge_ir::parse_bitcode(context, bytes)
         .and_then(|library| clforge_ir::verify(&library).map(|()| library))
         .map_err(|cause| Error::Unreadable {
             name: path.display().to_string(),
