@@ -27,18 +27,20 @@ pub(crate) fn is_exported(symbol: &str) -> bool {
     symbol.starts_with(&abi::launch_symbol("")) || symbol.starts_with(&abi::local_size_symbol(""))
 }
 
-/// Most of the time that it takes over a small function is the same for all, and spent on passes that these do not
-/// need: a launch function is one call, and with `rows`, the rows are little but calls.
-pub(crate) fn spare_the_code_generator(module: &Module, rows: bool) {
-    let is_glue = |&function: &FunctionValue| {
-        let symbol = clforge_ir::name(function);
-        is_exported(&symbol) || rows && symbol.ends_with(ROW_SUFFIX)
-    };
-    for function in module.get_functions().filter(is_glue) {
-        for name in ["noinline", "optnone"] {
-            function.add_attribute(AttributeLoc::Function, attribute(module.get_context(), name));
-        }
+/// LLVM takes nearly as long over a small function as over any, in passes that one of little but calls does not need.
+fn spare(function: FunctionValue) {
+    for name in ["noinline", "optnone"] {
+        let attribute = attribute(function.get_type().get_context(), name);
+        function.add_attribute(AttributeLoc::Function, attribute);
     }
+}
+
+/// For a program whose builtins stay calls.
+pub(crate) fn spare_rows(module: &Module) {
+    module
+        .get_functions()
+        .filter(|&row| clforge_ir::name(row).ends_with(ROW_SUFFIX))
+        .for_each(spare);
 }
 
 pub(crate) fn add<'c>(
@@ -72,6 +74,7 @@ pub(crate) fn add<'c>(
     );
     let launch = module.add_function(&abi::launch_symbol(&kernel.name), ty, None);
     launch.add_attribute(AttributeLoc::Function, attribute(context, "nounwind"));
+    spare(launch);
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(launch, ""));
     let arguments: Vec<_> = launch.get_param_iter().map(Into::into).chain(last_arguments).collect();

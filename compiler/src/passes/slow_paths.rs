@@ -1,5 +1,5 @@
-//! Keeps the optimiser off the library's slow paths. They are optimised already, and are often most of a small
-//! program.
+//! Keeps the optimiser off the library's slow paths, the outer loops of a launch and the code generator's helpers.
+//! They are optimised already, and are most of a small program.
 
 use clforge_ir::{
     Machine, Vectorize, attribute, has_attribute, is_defined, name, remove_attribute,
@@ -8,7 +8,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
-use super::linkage;
+use super::{entry, linkage};
 use crate::Error;
 
 pub(super) fn is_one(function: FunctionValue) -> bool {
@@ -26,18 +26,31 @@ pub(crate) fn spared(
     module: &Module,
     optimize: impl FnOnce() -> Result<(), Error>,
 ) -> Result<(), Error> {
-    // A function may not have both attributes.
-    let exchange = |old, new| {
-        for function in module.get_functions().filter(|&function| is_one(function)) {
-            if has_attribute(function, AttributeLoc::Function, old) {
-                remove_attribute(function, old);
-                function
-                    .add_attribute(AttributeLoc::Function, attribute(module.get_context(), new));
-            }
-        }
+    let add = |function: FunctionValue, name| {
+        function.add_attribute(AttributeLoc::Function, attribute(module.get_context(), name));
     };
-    exchange("optsize", "optnone");
+    // By name, as a pass may replace a function.
+    let mut aside = Vec::new();
+    for function in module.get_functions().filter(|&function| is_defined(function)) {
+        let symbol = name(function);
+        if is_one(function)
+            || symbol == entry::RUN_GROUPS
+            || linkage::is_code_generator_helper(&symbol)
+        {
+            aside.push((symbol, has_attribute(function, AttributeLoc::Function, "optsize")));
+            // LLVM takes the last only with the second, and without the first.
+            remove_attribute(function, "optsize");
+            add(function, "noinline");
+            add(function, "optnone");
+        }
+    }
     let result = optimize();
-    exchange("optnone", "optsize");
+    for (symbol, is_small) in aside {
+        let Some(function) = module.get_function(&symbol) else { continue };
+        remove_attribute(function, "optnone");
+        if is_small {
+            add(function, "optsize");
+        }
+    }
     result
 }

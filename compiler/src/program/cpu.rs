@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clforge_catalog::{Arch, Kernel};
+use clforge_catalog::{Extension, Kernel};
 use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
 use inkwell::module::{Linkage, Module};
@@ -81,14 +81,13 @@ pub(super) fn finish_with<'c>(
     machine.claim_functions(&module);
     clforge_ir::verify(&module)?;
 
-    let optimize = || optimize(job, &module, &loops, &widened, &waiters, &out_of_line);
     if options.inlining == Inlining::On {
         slow_paths::pass_in_registers(&module, machine)?;
         when_whole(&module)?;
-        slow_paths::spared(&module, optimize)?;
-    } else {
-        optimize()?;
     }
+    slow_paths::spared(&module, || {
+        optimize(job, &module, &loops, &widened, &waiters, &out_of_line)
+    })?;
     Ok((module, kernels))
 }
 
@@ -153,7 +152,9 @@ fn optimize<'c>(
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;
     }
     // With SVE, LLVM's quick instruction selector crashes on some vectors.
-    entry::spare_the_code_generator(module, has_calls && options.isa.arch == Arch::X86);
+    if has_calls && !options.isa.has(Extension::Sve) {
+        entry::spare_rows(module);
+    }
     linkage::hide_helpers(module);
     Ok(())
 }

@@ -10,9 +10,10 @@ use std::process::{Child, Command};
 
 use super::{Failure, server};
 
-/// LLVM makes and frees many small objects through the C library. With these it keeps them at hand, and its pages too.
+/// LLVM makes and frees many small objects through the C library. With these it keeps them at hand, in large pages
+/// that it keeps too.
 const ALLOCATOR: &str = "glibc.malloc.tcache_count=4096:glibc.malloc.mxfast=0:\
-    glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000";
+    glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1";
 
 pub(super) struct Process {
     child: Child,
