@@ -60,11 +60,6 @@ impl Findings {
     /// Its name in a report's folder.
     pub const FILE: &str = "diff.json";
 
-    /// Reads its JSON form.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(path, &clforge_toolchain::read_text(path)?)
-    }
-
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         Ok(clforge_suite::format::parse(path, text, FORMAT)?)
     }

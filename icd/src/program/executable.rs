@@ -89,7 +89,7 @@ impl Executable {
             postcard::from_bytes(&entry.map_err(Error::with(code))?).map_err(Error::with(code))?;
         let complete = |(interface, kernel)| Interface { kernel, ..interface };
         Ok(Self {
-            code: InPlace::load_with(&artifact, &parts).map_err(Error::with(code))?,
+            code: InPlace::load(&artifact, &parts).map_err(Error::with(code))?,
             kernels: interfaces.into_iter().zip(artifact.kernels).map(complete).collect(),
             variables_size,
         })

@@ -59,13 +59,8 @@ fn address<T>(pointer: *const T) -> u64 {
 }
 
 impl InPlace {
-    /// Loads an object.
-    pub fn load(artifact: &Artifact) -> Result<Self, Error> {
-        Self::load_with(artifact, &[])
-    }
-
-    /// The same, with other objects that it calls.
-    pub fn load_with(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
+    /// Loads an object, and the others that it calls.
+    pub fn load(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
         let code = ffi::Code::load(&artifact.code).map_err(Error::Load)?;
         parts.iter().try_for_each(|part| code.add(part)).map_err(Error::Load)?;
         // The first look-up links the object, and so finds what it lacks.
