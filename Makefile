@@ -31,8 +31,9 @@ dist: driver
 install: driver replay
 	@ci/install "$(PREFIX)" "$(VENDORS)"
 
+# Many tests wait for a process or for each other, so more of them run than there are cores.
 test:
-	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast
+	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast -- --test-threads $$(($$(nproc) + 3))
 
 lint:
 	@ci/setup lint -- ci/lint

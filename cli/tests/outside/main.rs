@@ -24,7 +24,7 @@ fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -
 
 fn main() -> ExitCode {
     let trials =
-        [guides::trials(), page::trials(), peers::trials(), shipping::trials(), nightly::trials()]
+        [shipping::trials(), guides::trials(), page::trials(), peers::trials(), nightly::trials()]
             .into_iter()
             .flatten()
             .collect();

@@ -73,7 +73,12 @@ fn on_target(
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
+    // Those that keep one core busy for long go first.
     let trials = [
+        vulkan::trials(),
+        spirv::trials(),
+        genisa::trials(),
+        amd::trials(),
         abi::trials(),
         builtins::trials(),
         cases::trials(),
@@ -82,12 +87,8 @@ fn main() -> ExitCode {
         images::trials(),
         lanes::trials(),
         manifests::trials(),
-        piglit::trials(),
         records::trials(),
-        amd::trials(),
-        genisa::trials(),
-        spirv::trials(),
-        vulkan::trials(),
+        piglit::trials(),
     ]
     .into_iter()
     .flatten()

@@ -33,13 +33,13 @@ pub fn run(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, 
     let progress = |done, total| progress(done, total * parts);
     let without_library = Check { library: LibraryChoice::Own, ..check.clone() };
     let on_theirs = theirs.iter().map(|platform| Ok(platform.check(&without_library, progress)?));
-    let mut reports = has_ours.then(|| here(&ours, progress)).into_iter().chain(on_theirs);
+    let mut reports = has_ours.then(|| here(&ours, &progress)).into_iter().chain(on_theirs);
     let mut report = reports.next().expect("there is a device of one kind or the other")?;
     reports.try_for_each(|other| other.map(|other| report.join(other)))?;
     Ok(report)
 }
 
-fn here(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
+fn here(check: &Check, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Report, Error> {
     let file = match check.library.files() {
         [] => None,
         paths => Some(Worker::new(check.time_limit).summarize_all(paths)?),

@@ -36,6 +36,15 @@ impl OnPlatform {
                 "the records are of clforge's builtins, and {name} has its own"
             )));
         }
+        self.run_check(check, &progress)
+    }
+
+    /// Not generic, so that it is compiled once, and here.
+    fn run_check(
+        &self,
+        check: &Check,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Result<Report, Error> {
         Check { inlining: vec![Inlining::On], ..check.clone() }.run_on(self, progress)
     }
 
