@@ -12,6 +12,9 @@ use inkwell::module::Linkage;
 
 use crate::Error;
 
+/// Variables become registers before inlining would copy them.
+const OPTIMISE: &str = "globaldce,function(sroa),always-inline,globaldce,default<O2>";
+
 pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
     folder.entries().iter().fold(key, |key, entry| match entry {
         DirEntry::Dir(folder) => with_folder(key, folder),
@@ -100,7 +103,7 @@ impl Build {
             machine.claim_functions(&module);
             clforge_ir::verify(&module)?;
             // Scalar functions stay scalar, or the loop over work-items could not be vectorised.
-            machine.run(&module, "always-inline,globaldce,default<O2>", Vectorize::No)?;
+            machine.run(&module, OPTIMISE, Vectorize::No)?;
             clforge_wrapper_gen::wrap(&module)?;
             clforge_ir::verify(&module)?;
             Ok(clforge_ir::bitcode(&module))
