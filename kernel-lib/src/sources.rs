@@ -1,8 +1,9 @@
 //! The sources: those that this program was built with, or a folder of them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use clforge_catalog::{Arch, Extension, Target, abi};
@@ -10,6 +11,16 @@ use clforge_toolchain::Error;
 use include_dir::{Dir, include_dir};
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cl");
+
+/// Its files by path, as `EMBEDDED` would search for each.
+static TEXTS: LazyLock<HashMap<&Path, &str>> = LazyLock::new(|| {
+    let (mut texts, mut folders) = (HashMap::new(), vec![&EMBEDDED]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        texts.extend(folder.files().filter_map(|file| Some((file.path(), file.contents_utf8()?))));
+    }
+    texts
+});
 
 /// The folders of `targets/` that apply to one, the most particular first.
 fn folders(target: &Target) -> &'static [&'static str] {
@@ -48,7 +59,7 @@ impl Sources {
 
     fn has(&self, path: &str) -> bool {
         match self {
-            Self::Embedded => EMBEDDED.contains(path),
+            Self::Embedded => TEXTS.contains_key(Path::new(path)),
             Self::Folder(folder) => folder.join(path).exists(),
         }
     }
@@ -71,9 +82,7 @@ impl Sources {
         let mut headers = abi::KERNEL_HEADERS.into_iter().chain([("clforge.h", abi::HEADER)]);
         Ok(match (headers.find(|&(name, _)| name == path), self) {
             (Some((_, text)), _) => Some(text.into()),
-            (_, Self::Embedded) => {
-                EMBEDDED.get_file(path).and_then(|file| file.contents_utf8()).map(Into::into)
-            }
+            (_, Self::Embedded) => TEXTS.get(Path::new(path)).map(|&text| text.into()),
             (_, Self::Folder(folder)) => {
                 let path = folder.join(path);
                 Some(fs::read_to_string(&path).map_err(Error::io("read", &path))?.into())
@@ -133,12 +142,8 @@ mod tests {
             let names = files.iter().flat_map(|file| sources.closure(file, target).unwrap());
             used.extend(names.map(|(name, _)| sources.resolve(&name, target)));
         }
-        let mut folders = vec![&EMBEDDED];
-        while let Some(folder) = folders.pop() {
-            folders.extend(folder.dirs());
-            for path in folder.files().map(|file| file.path().to_str().unwrap()) {
-                assert!(used.contains(path), "nothing compiles {path}");
-            }
+        for path in TEXTS.keys().map(|path| path.to_str().unwrap()) {
+            assert!(used.contains(path), "nothing compiles {path}");
         }
     }
 
