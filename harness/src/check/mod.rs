@@ -144,7 +144,7 @@ impl Stage for Here<'_> {
         settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built<Program>>>, clforge_suite::Error> {
         let all = to_spir(probes)?;
-        let build = |&(device, inlining): &(Device, _)| {
+        let build = |worker: &mut Worker, &(device, inlining): &(Device, _)| {
             where_possible(device, probes, |had| {
                 together_or_alone(had, &mut |some| {
                     let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
@@ -152,7 +152,9 @@ impl Stage for Here<'_> {
                 })
             })
         };
-        settings.iter().map(build).collect()
+        // A platform builds a program again in each worker that loads it.
+        let stays = |(device, _): &(Device, _)| device.platform.is_some();
+        worker::with_help(settings, stays, worker, || self.worker(), build).into_iter().collect()
     }
 
     fn run(

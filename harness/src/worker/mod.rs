@@ -9,8 +9,8 @@ use clforge_compiler::trace::Traced;
 use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
 use clforge_runtime::Device;
 pub use clforge_suite::check::LibraryChoice;
-pub(crate) use clforge_suite::worker::for_each;
 pub use clforge_suite::worker::{DEFAULT_TIME_LIMIT, Failure, Program, Worker};
+pub(crate) use clforge_suite::worker::{for_each, with_help};
 
 pub use server::serve_if_asked;
 use server::{Reply, Request};

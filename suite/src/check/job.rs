@@ -168,13 +168,18 @@ impl Run<'_> {
         job: &Job,
         shared: &Programs<S::Program>,
     ) -> Result<Vec<Vec<Built<S::Program>>>, Error> {
+        let settings =
+            Vec::from_iter(self.settings.iter().map(|setting| (setting.device, setting.inlining)));
+        if !job.is_a_part() {
+            return stage.build(worker, &job.kernels(), &settings);
+        }
         let mut programs = shared.lock().unwrap_or_else(PoisonError::into_inner);
         if programs.is_empty() {
-            let settings: Vec<_> =
-                self.settings.iter().map(|setting| (setting.device, setting.inlining)).collect();
-            *programs = stage.build(worker, &job.kernels(), &settings)?;
+            // One at a time. A thread that waited for help could take up another check's job, and wait for its lock.
+            let each = settings.chunks(1).map(|one| stage.build(worker, &job.kernels(), one));
+            *programs = each.collect::<Result<Vec<_>, _>>()?.concat();
         }
-        Ok(if job.is_a_part() { programs.clone() } else { std::mem::take(&mut programs) })
+        Ok(programs.clone())
     }
 
     /// Runs one round of the check's inputs. A device that cannot take it gets one of its own.

@@ -5,6 +5,7 @@ mod failure;
 mod process;
 mod protocol;
 mod server;
+mod spread;
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -23,6 +24,7 @@ pub use failure::Failure;
 use process::Process;
 use protocol::{Reply, Request, receive, send};
 pub use server::serve_if_asked;
+pub use spread::{for_each, with_help};
 
 /// The time that a kernel gets unless the user says otherwise.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -239,28 +241,4 @@ fn unwrapped(outputs: Vec<ByteBuf>) -> Outputs {
 
 fn out_of_turn() -> Failure {
     Failure::Setup("a worker process answered out of turn".into())
-}
-
-/// Does `work` for each item, with one thread and one worker for each core. The results keep the
-/// items' order. After an error no new item starts.
-pub fn for_each<T: Sync, R: Send, E: Send>(
-    items: &[T],
-    new_worker: impl Fn() -> Worker + Sync,
-    work: impl Fn(&mut Worker, &T) -> Result<R, E> + Sync,
-) -> Result<Vec<R>, E> {
-    let next = AtomicU64::new(0);
-    let each_thread = rayon::broadcast(|_| {
-        let (mut worker, mut results) = (new_worker(), Vec::new());
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed) as usize;
-            let Some(item) = items.get(index) else { return results };
-            let result = work(&mut worker, item)
-                .inspect_err(|_| next.store(items.len() as u64, Ordering::Relaxed));
-            results.push((index, result));
-            worker.unload_all();
-        }
-    });
-    let mut results: Vec<_> = each_thread.into_iter().flatten().collect();
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
