@@ -65,7 +65,7 @@ fn in_order<R>(results: impl Iterator<Item = (usize, R)>) -> impl Iterator<Item 
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Barrier;
+    use std::sync::Mutex;
     use std::thread;
 
     use super::*;
@@ -73,11 +73,14 @@ mod tests {
 
     #[test]
     fn an_idle_core_helps_with_what_need_not_stay() {
-        let (new, both) = (|| Worker::new(DEFAULT_TIME_LIMIT), Barrier::new(2));
+        let (new, (begun, news)) = (|| Worker::new(DEFAULT_TIME_LIMIT), mpsc::channel());
+        let news = Mutex::new(news);
         // The item that stays can end only once another thread has begun the last.
         let work = |_: &mut Worker, &item: &u8| {
-            if item == 1 || item == 3 {
-                both.wait();
+            match item {
+                1 => news.lock().unwrap().recv_timeout(DEFAULT_TIME_LIMIT).expect("no help came"),
+                3 => begun.send(()).unwrap(),
+                _ => {}
             }
             (item, thread::current().id())
         };
