@@ -1,5 +1,6 @@
 //! Runs programs on the driver, through the system's ICD loader. A test whose software is missing is skipped.
 
+mod kernels;
 mod machine;
 mod outside;
 mod own;
@@ -20,6 +21,7 @@ fn trial(name: &str, test: impl FnOnce(Machine) -> Result<(), Skip> + Send + 'st
 }
 
 fn main() -> ExitCode {
-    let trials = [own::trials(), outside::trials()].into_iter().flatten().collect();
+    let trials =
+        [own::trials(), kernels::trials(), outside::trials()].into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
