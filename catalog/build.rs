@@ -16,6 +16,8 @@ impl ParseCallbacks for PlainData {
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=include/clforge.h");
     bindgen::builder()
+        // libclang knows its own headers. Those of the first clang in PATH may be another version's.
+        .detect_include_paths(false)
         .header("include/clforge.h")
         .allowlist_type("clforge_(range|work_item|image|image_level|print_buffer)")
         .allowlist_var("CLFORGE_.*")

@@ -5,6 +5,8 @@ use std::{env, error::Error, path::PathBuf};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/trace/control.h");
     bindgen::builder()
+        // libclang knows its own headers. Those of the first clang in PATH may be another version's.
+        .detect_include_paths(false)
         .header("src/trace/control.h")
         .prepend_enum_name(false)
         .derive_default(true)

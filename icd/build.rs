@@ -38,6 +38,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     // A loader may close its drivers while their threads still run.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
     bindgen::builder()
+        // libclang knows its own headers. Those of the first clang in PATH may be another version's.
+        .detect_include_paths(false)
         .header_contents("opencl.h", "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_icd.h>")
         .clang_args(env::var("CLFORGE_PREFIX").map(|prefix| format!("-I{prefix}/include")))
         .allowlist_type(

@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         builder = builder.clang_arg(format!("-I{prefix}/include"));
     }
     builder
+        // libclang knows its own headers. Those of the first clang in PATH may be another version's.
+        .detect_include_paths(false)
         .allowlist_function("mpfr_.*")
         .blocklist_function(".*(_ld|float128|decimal).*")
         .prepend_enum_name(false)
