@@ -81,7 +81,8 @@ enum { CLFORGE_SUB_GROUP_SIZE = 16 };
 enum { CLFORGE_WORK_GROUP = 0, CLFORGE_SUB_GROUP = 1 };
 // The size and the alignment of a mailbox.
 enum { CLFORGE_MAILBOX_SIZE = 128 };
-// How a launch ended. It has diverged if the work-items of a group did not all come to one barrier.
+// How a launch ended. It has diverged, and stopped, if work-items of a group waited at different
+// barriers. One that has returned is not waited for.
 enum { CLFORGE_DONE = 0, CLFORGE_DIVERGED = 1 };
 
 #ifndef __OPENCL_C_VERSION__
@@ -89,9 +90,9 @@ enum { CLFORGE_DONE = 0, CLFORGE_DIVERGED = 1 };
 // The runtime hooks of builtins.bc and spir.bc. The work-item functions call this one.
 const struct clforge_work_item *__clforge_work_item(void);
 
-// Barriers and group functions call this one. It returns when the whole work-group has come to the
-// same call, or else all those of the sub-group that will. For a sub-group it gives a bit for each
-// of them.
+// Barriers and group functions call this one. It returns when all those of the work-group that have
+// not returned have come to the same call, or else all those of the sub-group that will. For a
+// sub-group it gives a bit for each of them.
 clforge_u32 __clforge_wait(clforge_u32 scope);
 
 // Group functions exchange values here. The work-group has a mailbox for each of its work-items,
@@ -108,8 +109,10 @@ char *__clforge_mailboxes(void);
 // with the kernel's own `local` variables, which take __clforge_local_size_NAME bytes (a
 // clforge_u64).
 //
+// It sets the floating-point state that the kernel needs, and restores the caller's, flags and all.
+//
 // It returns CLFORGE_DONE or CLFORGE_DIVERGED. If the kernel waits, the private memory of a whole
-// work-group is on the calling thread's stack.
+// work-group is on the calling thread's stack. `clforge compile --json` says how much that takes.
 typedef int clforge_launch(const void *const *arguments, const struct clforge_range *range,
                            clforge_u64 first_group, clforge_u64 end_group, void *local_memory);
 

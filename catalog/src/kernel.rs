@@ -26,6 +26,32 @@ pub struct Kernel {
     pub prints: bool,
     /// The value of `reqd_work_group_size`.
     pub required_group_size: Option<[u64; 3]>,
+    /// The stack that a launch takes on a CPU. It is all zero for a GPU.
+    #[serde(default)]
+    pub stack: StackUse,
+}
+
+/// The bytes of stack that a launch takes on each thread. The loops over work-groups and the library's slow paths
+/// take some KiB more.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StackUse {
+    /// The frames of the deepest chain of calls. Only machine code has them, so for IR this is 0.
+    pub fixed: u64,
+    /// What each work-item of a group keeps while it waits at a barrier. It is 0 if the kernel never waits.
+    pub per_work_item: u64,
+}
+
+impl StackUse {
+    /// The most work-items in a group that needs no more than `bytes`. It is 0 if even one needs more.
+    pub fn items_within(self, bytes: u64) -> u64 {
+        let spare = bytes.checked_sub(self.fixed);
+        spare.map_or(0, |spare| spare.checked_div(self.per_work_item).unwrap_or(u64::MAX))
+    }
+
+    /// The bytes that a group of one work-item takes.
+    pub fn of_one_item(self) -> u64 {
+        self.fixed.saturating_add(self.per_work_item)
+    }
 }
 
 /// One parameter of a kernel.

@@ -1,14 +1,14 @@
 //! What a module says of its kernels, beyond what a launch needs to know.
 
 use clforge_catalog::{Kernel, Numeric, Scalar};
-use clforge_ir::{Machine, abi, instructions};
+use clforge_ir::{Machine, abi};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
 
 use crate::passes::signature::{self, kernel_names, number, operands, text};
-use crate::passes::{linkage, own_function, reachable, retarget};
+use crate::passes::{linkage, own_function, retarget};
 use crate::{Error, SpirModule};
 
 /// What the source says of a parameter.
@@ -53,7 +53,7 @@ impl Declared {
 /// A kernel of a module that has not been compiled.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Interface {
-    /// Its `local_size` is not known yet.
+    /// Its `local_size` and its `stack` are not known yet.
     pub kernel: Kernel,
     /// For each parameter.
     pub declared: Vec<Declared>,
@@ -61,8 +61,6 @@ pub struct Interface {
     pub attributes: Vec<String>,
     /// Whether its language version or its options have the local size divide the global one.
     pub has_uniform_groups: bool,
-    /// The bytes that its private variables and those of its callees take before any are optimised away.
-    pub private_size: usize,
 }
 
 impl Interface {
@@ -75,8 +73,6 @@ impl Interface {
         linkage::set_apart(&module);
         let interface = |name: &String| {
             let function = own_function(&module, name)?;
-            let variables = reachable([function]).into_iter().flat_map(instructions);
-            let types = variables.filter_map(|each| each.get_allocated_type().ok());
             let uniform =
                 function.get_string_attribute(AttributeLoc::Function, "uniform-work-group-size");
             Ok(Self {
@@ -87,7 +83,6 @@ impl Interface {
                 attributes: attributes(function),
                 has_uniform_groups: uniform
                     .is_some_and(|value| value.get_string_value() == c"true"),
-                private_size: types.map(|ty| machine.size_of(&ty)).fold(0, usize::saturating_add),
             })
         };
         names.iter().map(interface).collect()

@@ -4,7 +4,7 @@ use clforge_catalog::image::{Layout, Sampler};
 use clforge_catalog::{Kernel, ParameterKind, abi};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, KERNEL_STACK};
 
 /// The index space of a launch. Sizes past `dimensions` are ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,17 @@ impl NdRange {
 
     /// The range as `kernel` will see it, and its number of work-groups.
     pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
-        self.resolve_for(&kernel.name, kernel.required_group_size)
+        let Kernel { name, required_group_size: required, stack, .. } = kernel;
+        let most = stack.items_within(KERNEL_STACK);
+        let local = self.local.or(*required).unwrap_or_else(|| self.even_group(most));
+        let (range, groups) = Self { local: Some(local), ..*self }.resolve_for(name, *required)?;
+        if product(range.local_size) > most {
+            return Err(Error::InvalidLaunch(format!(
+                "the private memory of {name} is over the limit of {} MiB, which has room for {most} work-items in a group",
+                KERNEL_STACK >> 20
+            )));
+        }
+        Ok((range, groups))
     }
 
     /// The same from a kernel's name and the local size that it requires.

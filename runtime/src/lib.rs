@@ -62,7 +62,11 @@ pub enum Error {
 }
 
 /// The stack that a kernel runs on, where its private arrays live. Only the pages that it touches take memory.
-pub const STACK_SIZE: usize = 64 << 20;
+const STACK_SIZE: usize = KERNEL_STACK as usize + (1 << 20);
+
+/// The part of that which a kernel's [`StackUse`](clforge_catalog::StackUse) may take. The rest is for the runtime, the
+/// loops over work-groups and the library's slow paths.
+pub const KERNEL_STACK: u64 = 64 << 20;
 
 enum Loaded {
     Host(host::Program),

@@ -4,6 +4,7 @@
 
 mod layout;
 mod values;
+mod warnings;
 
 use std::{ptr, slice};
 
@@ -13,6 +14,7 @@ use inkwell::values::{AsValueRef, InstructionValue, PointerValue};
 
 pub(crate) use layout::Layout;
 pub(crate) use values::*;
+pub(crate) use warnings::with_warnings;
 
 /// `FILE:LINE:COLUMN`, if the module has lines.
 pub(crate) fn place_in_source(instruction: InstructionValue) -> Option<String> {

@@ -17,8 +17,8 @@ use inkwell::{AddressSpace, IntPredicate};
 use super::independence::{EACH, Loops, ROW_SUFFIX};
 use super::lanes::{self, Wide};
 use super::meeting::{self, Waiters};
-use super::{function, own_function, work_item};
-use crate::Error;
+use super::{float_state, function, own_function, work_item};
+use crate::{Error, Options};
 
 pub(super) const RUN_GROUPS: &str = "__clforge_run_groups";
 const RUN_MEETING_GROUPS: &str = "__clforge_run_meeting_groups";
@@ -46,6 +46,7 @@ pub(crate) fn spare_rows(module: &Module) {
 pub(crate) fn add<'c>(
     module: &Module<'c>,
     machine: &Machine,
+    options: &Options,
     kernel: &Kernel,
     loops: &Loops<'c>,
     waiters: &Waiters,
@@ -56,12 +57,12 @@ pub(crate) fn add<'c>(
     let address =
         |function: FunctionValue<'c>| function.as_global_value().as_pointer_value().into();
     let (run, last_arguments) = if waiters.has(own_function(module, &kernel.name)?) {
-        let start = |stem: &str, wide| {
-            meeting::add_start(module, machine, stem, add_item(module, machine, kernel, wide)?)
+        let start = |wide| {
+            let item = add_item(module, machine, kernel, wide)?;
+            meeting::add_start(module, machine, &kernel.name, wide, item)
         };
-        let single = start(&kernel.name, None)?;
-        let many =
-            wide.map_or(Ok(single), |wide| start(&clforge_ir::name(wide.function), Some(wide)))?;
+        let single = start(None)?;
+        let many = if wide.is_some() { start(wide)? } else { single };
         let width = word.const_int(wide.map_or(1, |wide| wide.width.into()), false);
         (RUN_MEETING_GROUPS, vec![address(single), address(many), width.into()])
     } else {
@@ -78,8 +79,9 @@ pub(crate) fn add<'c>(
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(launch, ""));
     let arguments: Vec<_> = launch.get_param_iter().map(Into::into).chain(last_arguments).collect();
-    let status =
-        builder.build_call(function(module, run)?, &arguments, "")?.try_as_basic_value().basic();
+    let status = float_state::around(context, &builder, options, || {
+        Ok(builder.build_call(function(module, run)?, &arguments, "")?.try_as_basic_value().basic())
+    })?;
     builder.build_return(status.as_ref().map(|status| status as _))?;
 
     let local_size = module.add_global(word, None, &abi::local_size_symbol(&kernel.name));

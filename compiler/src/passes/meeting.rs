@@ -11,8 +11,9 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue};
 
+use super::lanes::Wide;
 use super::places::{self, Place};
-use super::{function, inline};
+use super::{function, inline, stack};
 use crate::Error;
 
 const START_SUFFIX: &str = ".start";
@@ -44,6 +45,7 @@ define void @__clforge_resume(ptr %frame) alwaysinline nounwind {
 /// does not escape.
 const START: &str = r#"
 declare void @item(ptr, ptr, i64, ptr)
+declare void @marker(i64, i64, i64) nounwind
 
 define i64 @start(ptr %arguments, ptr %item, ptr %member, ptr %local_memory, ptr %frame) presplitcoroutine noinline nounwind {
   %id = call token @llvm.coro.id(i32 128, ptr null, ptr null, ptr null)
@@ -52,6 +54,7 @@ define i64 @start(ptr %arguments, ptr %item, ptr %member, ptr %local_memory, ptr
 size:
   %bytes = call i64 @llvm.coro.size.i64()
   %alignment = call i64 @llvm.coro.align.i64()
+  call void @marker(i64 %bytes, i64 %alignment, i64 LANES)
   %mask = sub i64 0, %alignment
   %negated = sub i64 0, %bytes
   %below = and i64 %negated, %mask
@@ -131,18 +134,32 @@ pub(crate) fn link_support(module: &Module, machine: &Machine, loops: &[u8]) -> 
     link_text(module, machine, SUPPORT)
 }
 
-/// Adds the coroutine that runs `item`, whose type is that of a row function.
+/// Adds the coroutine that runs `item`, whose type is that of a row function. That runs one work-item, or those of
+/// `wide`.
 pub(super) fn add_start<'c>(
     module: &Module<'c>,
     machine: &Machine,
-    stem: &str,
+    kernel: &str,
+    wide: Option<Wide<'c>>,
     item: FunctionValue<'c>,
 ) -> Result<FunctionValue<'c>, Error> {
-    // Dots keep these two names apart from any that a program can have.
-    link_text(module, machine, &START.replace("@item", "@.item").replace("@start", "@.start"))?;
-    let (start, declared) = (function(module, ".start")?, function(module, ".item")?);
-    declared.replace_all_uses_with(item);
-    clforge_ir::delete_function(declared);
+    let (stem, lanes) = wide.map_or((kernel.into(), 1), |wide| (name(wide.function), wide.width));
+    // Dots keep these names apart from any that a program can have.
+    let text = ["item", "start", "marker"].iter().fold(START.into(), |text: String, own| {
+        text.replace(&format!("@{own}"), &format!("@.{own}"))
+    });
+    link_text(module, machine, &text.replace("LANES", &lanes.to_string()))?;
+    let replace = |declared: FunctionValue<'c>, by| {
+        declared.replace_all_uses_with(by);
+        clforge_ir::delete_function(declared);
+    };
+    replace(function(module, ".item")?, item);
+    let (marker, symbol) = (function(module, ".marker")?, stack::frame_marker(kernel));
+    match module.get_function(&symbol) {
+        Some(known) => replace(marker, known),
+        None => marker.as_global_value().set_name(&symbol),
+    }
+    let start = function(module, ".start")?;
     start.as_global_value().set_name(&format!("{stem}{START_SUFFIX}"));
     Ok(start)
 }

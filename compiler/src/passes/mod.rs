@@ -3,6 +3,7 @@
 pub(crate) mod direct;
 pub(crate) mod division;
 pub(crate) mod entry;
+pub(crate) mod float_state;
 pub(crate) mod grid;
 pub(crate) mod independence;
 pub(crate) mod inline;
@@ -20,6 +21,7 @@ pub(crate) mod scratch;
 pub(crate) mod shared;
 pub(crate) mod signature;
 pub(crate) mod slow_paths;
+pub(crate) mod stack;
 pub(crate) mod stand_in;
 pub(crate) mod stock;
 pub(crate) mod translated;

@@ -1,7 +1,7 @@
 //! Finds the kernels, and what each takes.
 
 use clforge_catalog::image::Shape;
-use clforge_catalog::{Kernel, Parameter, ParameterKind, Space};
+use clforge_catalog::{Kernel, Parameter, ParameterKind, Space, StackUse};
 use clforge_ir::{Machine, by_value, function_metadata, is_defined, name};
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::Module;
@@ -65,6 +65,7 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
         local_size: 0,
         prints: false,
         required_group_size: required.try_into().ok(),
+        stack: StackUse::default(),
     })
 }
 

@@ -11,7 +11,7 @@ use super::{Finished, Inlining, Job, Program};
 use crate::Error;
 use crate::passes::{
     entry, independence, inline, lanes, linkage, locals, meeting, own_function, retarget,
-    slow_paths, stock, widen, work_item,
+    slow_paths, stack, stock, widen, work_item,
 };
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -76,7 +76,8 @@ pub(super) fn finish_with<'c>(
     }
     let loops = independence::Loops::new(context, widened.width())?;
     for kernel in &kernels {
-        entry::add(&module, machine, kernel, &loops, &waiters, wide.get(&kernel.name).copied())?;
+        let wide = wide.get(&kernel.name).copied();
+        entry::add(&module, machine, options, kernel, &loops, &waiters, wide)?;
     }
     machine.claim_functions(&module);
     clforge_ir::verify(&module)?;
@@ -88,6 +89,7 @@ pub(super) fn finish_with<'c>(
     slow_paths::spared(&module, || {
         optimize(job, &module, &loops, &widened, &waiters, &out_of_line)
     })?;
+    stack::read_coroutine_frames(&module, &mut kernels)?;
     Ok((module, kernels))
 }
 

@@ -22,7 +22,8 @@ pub use parts::compile_in_parts;
 use undefined::{check_defined, refuse_undefined};
 
 use crate::passes::{
-    direct, division, linkage, modelled, print, relax, reproducible, shared, signature, translated,
+    direct, division, float_state, linkage, modelled, print, relax, reproducible, shared,
+    signature, stack, translated,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -33,7 +34,9 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     let job = Job::new(&context, library, *options)?;
     let program = job.prepare(spir)?;
     let (module, kernels) = match options.target.arch {
-        Arch::X86 | Arch::AArch64 | Arch::RiscV => cpu::finish(&job, program, None)?,
+        Arch::X86 | Arch::AArch64 | Arch::RiscV => {
+            return job.emit_for_cpu(cpu::finish(&job, program, None)?);
+        }
         Arch::Nvptx | Arch::Amdgcn => gpu::finish(&job, program)?,
         Arch::SpirV => return spirv::compile(&job, spir, program),
         Arch::Vulkan => return vulkan::compile(&job, spir, program),
@@ -90,6 +93,13 @@ type Finished<'c> = (Module<'c>, Vec<Kernel>);
 
 impl<'a, 'c> Job<'a, 'c> {
     fn new(context: &'c Context, library: &'a Library, options: Options) -> Result<Self, Error> {
+        if options.flush_subnormals && !float_state::can_flush(options.target.arch) {
+            return Err(Error::Lacks {
+                target: options.target.name,
+                what: "a flushing mode".into(),
+                reason: "only x86 and AArch64 CPUs have one".into(),
+            });
+        }
         let mut build = Build::new(options.target)?;
         build.isa = options.isa;
         build.lower = !matches!(library, Library::Portable);
@@ -171,6 +181,15 @@ impl<'a, 'c> Job<'a, 'c> {
             Ok(Kernel { prints: *prints, ..signature::of(module, &self.machine, name)? })
         };
         kernel_names.iter().map(kernel).collect()
+    }
+
+    /// Generates code, and completes what the kernels say of their stack.
+    fn emit_for_cpu(&self, (module, mut kernels): Finished) -> Result<Artifact, Error> {
+        let code = match self.options.emit {
+            Emit::Ir | Emit::Bitcode => self.emit(&module),
+            _ => stack::measure(&module, &mut kernels, || self.emit(&module)),
+        }?;
+        Ok(Artifact { code, kernels })
     }
 
     fn emit(&self, module: &Module) -> Result<Vec<u8>, Error> {

@@ -28,11 +28,20 @@ pub struct Options {
     pub inlining: Inlining,
     /// The form of the output.
     pub emit: Emit,
+    /// Whether the launch entries flush subnormal operands and results to zero, as a program that is linked with
+    /// `-ffast-math` does. It is for checking the library in that state, and only x86 and AArch64 have it.
+    pub flush_subnormals: bool,
 }
 
 impl Options {
     /// An optimised object for `target`.
     pub fn new(target: &'static Target) -> Self {
-        Self { target, isa: target, inlining: Inlining::On, emit: Emit::Object }
+        Self {
+            target,
+            isa: target,
+            inlining: Inlining::On,
+            emit: Emit::Object,
+            flush_subnormals: false,
+        }
     }
 }

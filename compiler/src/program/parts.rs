@@ -35,5 +35,5 @@ pub fn compile_in_parts(
         })
     };
     let objects = parts.iter().map(object).collect::<Result<_, _>>()?;
-    Ok((Artifact { code: job.emit(&module)?, kernels }, objects))
+    Ok((job.emit_for_cpu((module, kernels))?, objects))
 }

@@ -6,6 +6,7 @@ mod builtins;
 mod cases;
 mod codegen;
 mod emulated;
+mod entries;
 mod genisa;
 mod gpu;
 mod images;
@@ -83,6 +84,7 @@ fn main() -> ExitCode {
         builtins::trials(),
         cases::trials(),
         emulated::trials(),
+        entries::trials(),
         gpu::trials(),
         images::trials(),
         lanes::trials(),

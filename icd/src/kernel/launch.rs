@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_compiler::Interface;
-use clforge_runtime::{NdRange, Operand, STACK_SIZE};
+use clforge_runtime::{KERNEL_STACK, NdRange, Operand};
 
 use super::{Argument, Kernel};
 use crate::cl::*;
@@ -91,7 +91,8 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     let cause = "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE";
     ensure(kernel.local_memory() <= LOCAL_MEMORY, CL_OUT_OF_RESOURCES, cause)?;
     let cause = "the private memory of one work-item is too large for a thread's stack";
-    ensure(kernel.interface().private_size <= STACK_SIZE / 2, CL_OUT_OF_RESOURCES, cause)?;
+    let fits = kernel.interface().kernel.stack.of_one_item() <= KERNEL_STACK;
+    ensure(fits, CL_OUT_OF_RESOURCES, cause)?;
     let (executable, index) = (kernel.executable.clone(), kernel.index);
     Ok(Command::new(kind, move || run(&executable, &executable.kernels[index], &range, &arguments)))
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_compiler::Interface;
-use clforge_runtime::{NdRange, STACK_SIZE};
+use clforge_runtime::{KERNEL_STACK, NdRange};
 use parking_lot::Mutex;
 
 use crate::cl::*;
@@ -48,10 +48,10 @@ impl Kernel {
         &self.executable.kernels[self.index]
     }
 
-    /// The private memory of a whole work-group may lie on one stack, of which this leaves half for spills.
+    /// If the kernel waits, the private memory of a whole work-group lies on one stack.
     fn max_group_size(&self) -> usize {
-        let fitting = STACK_SIZE / 2 / self.interface().private_size.max(1);
-        let most = fitting.clamp(1, NdRange::MAX_GROUP_SIZE as usize);
+        let fitting = self.interface().kernel.stack.items_within(KERNEL_STACK);
+        let most = fitting.clamp(1, NdRange::MAX_GROUP_SIZE) as usize;
         if most < SUB_GROUP_SIZE as usize { most } else { 1 << most.ilog2() }
     }
 

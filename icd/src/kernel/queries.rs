@@ -77,7 +77,7 @@ pub(crate) fn work_group_info(
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => LANES.min(kernel.max_group_size()).into(),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Value::list(&required_size(&kernel).unwrap_or([0; 3])),
         CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_memory().into(),
-        CL_KERNEL_PRIVATE_MEM_SIZE => kernel.interface().private_size.into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE => kernel.interface().kernel.stack.of_one_item().into(),
         _ => return unknown(query),
     })
 }

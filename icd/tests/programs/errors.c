@@ -90,7 +90,7 @@ static void launches(void) {
   EQUAL(clEnqueueTask(queue, kernel, ALONE), CL_OUT_OF_RESOURCES);
 
   cl_event event;
-  kernel = kernel_of("kernel void k() { if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); }", "");
+  kernel = kernel_of("kernel void k() { if (get_local_id(0)) barrier(1); else barrier(1); }", "");
   OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &ten, &ten, 0, NULL, &event));
   EQUAL(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }

@@ -68,23 +68,25 @@ static void settle(const struct group *group, clforge_u64 first) {
   }
 }
 
-// Runs a group that has started to its end.
+// Runs a group that has started to its end. OpenCL leaves it undefined if a work-item returns while
+// others wait. As on a GPU, the others go on without it.
 static int finish(struct group group, int has_sub_groups) {
   for (;;) {
     for (clforge_u64 i = 0; has_sub_groups && i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
       settle(&group, i);
-    const struct member leader = group.members[0];
-    for (clforge_u64 i = 0; i < group.count; i++) {
-      if (group.members[i].scope != leader.scope)
-        return CLFORGE_DIVERGED;
-      if (leader.scope == FINISHED)
+    clforge_u64 first = 0;
+    while (first < group.count && group.members[first].scope == FINISHED)
+      first++;
+    if (first == group.count)
+      return CLFORGE_DONE;
+    const clforge_u32 place = group.members[first].place;
+    for (clforge_u64 i = first; i < group.count; i++) {
+      if (group.members[i].scope == FINISHED)
         continue;
-      if (group.members[i].place != leader.place)
+      if (group.members[i].place != place)
         return CLFORGE_DIVERGED;
       resume(&group, i, 0);
     }
-    if (leader.scope == FINISHED)
-      return CLFORGE_DONE;
   }
 }
 
@@ -102,12 +104,13 @@ __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_
   const clforge_u64 *size = range->local_size;
   clforge_u64 step = (size[0] | range->global_size[0]) % lanes == 0 ? lanes : 1;
   start_function *start = step == 1 ? start_one : start_many;
-  clforge_u64 most =
-      round_up(size[0] / step * size[1] * size[2], step == 1 ? CLFORGE_SUB_GROUP_SIZE : 1);
+  clforge_u64 most = size[0] / step * size[1] * size[2];
+  clforge_u64 slots = round_up(most, step == 1 ? CLFORGE_SUB_GROUP_SIZE : 1);
+  // The compiler's passes/stack.rs counts on these three sizes.
   struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
   group.members = __builtin_alloca(most * sizeof(struct member));
   group.frames = __builtin_alloca_with_align(most * group.frame_size, 8UL * FRAMES_ALIGNMENT);
-  char *mailboxes = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
+  char *mailboxes = __builtin_alloca_with_align(slots * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
 
   struct cursor at = cursor_at(range, first_group);
   for (clforge_u64 index = first_group; index < end_group; index++, advance(&at)) {
