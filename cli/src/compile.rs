@@ -1,5 +1,6 @@
 //! `clforge compile`.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -56,7 +57,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let emit = match (
         arguments.emit,
-        arguments.out.extension().and_then(|extension| extension.to_str()),
+        arguments.out.extension().map(OsStr::to_ascii_lowercase).as_deref().and_then(OsStr::to_str),
     ) {
         (Some(Kind::Asm), _) | (None, Some("s")) => Emit::Assembly,
         (Some(Kind::LlvmIr), _) | (None, Some("ll")) => Emit::Ir,

@@ -101,7 +101,7 @@ pub fn run(
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == wanted)
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {

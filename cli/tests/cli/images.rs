@@ -69,6 +69,23 @@ fn a_picture_goes_through_a_kernel_and_can_be_expected() {
 }
 
 #[test]
+fn the_path_of_a_picture_may_have_blanks_and_quotation_marks() {
+    let folder = mirror_folder();
+    let picture = fs::read(folder.path("cases/in.png")).unwrap();
+    for (name, written) in [
+        ("my  photos/a b.png", "my  photos/a b.png"),
+        ("c d.png", "\"c d.png\""),
+        ("e f.png", "e\\ f.png"),
+        ("it's.png", "it's.png"),
+        ("\"g\".png", "\"g\".png"),
+    ] {
+        folder.write(&format!("cases/{name}"), &picture);
+        folder.write("cases/m.cl", MIRROR.replace("in.png", written));
+        folder.run("clforge run cases/m.cl --device x86-128").exits(0).prints(&["1 passed"]);
+    }
+}
+
+#[test]
 fn layers_and_levels_lie_below_each_other() {
     let format = "image_type 1d_array image_width 2 image_array_size 2 image_mip_levels 2 \
                   image_channel_order R image_channel_data_type UNSIGNED_INT16";

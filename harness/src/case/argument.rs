@@ -1,8 +1,6 @@
 //! The values of `arg_in` and `arg_out`.
 
-use std::iter::Peekable;
 use std::path::Path;
-use std::str::SplitWhitespace;
 
 use clforge_catalog::Numeric;
 use clforge_catalog::image::{Layout, Sampler};
@@ -66,15 +64,37 @@ pub(crate) struct Spec {
     pub(super) tolerance: Tolerance,
 }
 
-pub(super) struct Tokens<'a>(Peekable<SplitWhitespace<'a>>);
+/// What is left of a value.
+pub(super) struct Tokens<'a>(&'a str);
 
 impl<'a> Tokens<'a> {
+    fn next_if(&mut self, accept: impl FnOnce(&str) -> bool) -> Option<&'a str> {
+        let text = self.0.trim_start();
+        let (token, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+        (!token.is_empty() && accept(token)).then(|| {
+            self.0 = rest;
+            token
+        })
+    }
+
+    /// The text up to the next token that is `key`, or else one token. It may have blanks within it.
+    pub(super) fn until(&mut self, key: &str, what: &str) -> Result<&'a str, String> {
+        let text = self.0.trim_start();
+        let (first, after_first) = (self.next(what)?, self.0);
+        while self.next_if(|token| !token.eq_ignore_ascii_case(key)).is_some() {}
+        if self.0.trim().is_empty() {
+            self.0 = after_first;
+            return Ok(first);
+        }
+        Ok(&text[..text.len() - self.0.len()])
+    }
+
     pub(super) fn next(&mut self, what: &str) -> Result<&'a str, String> {
-        self.0.next().ok_or_else(|| format!("{what} is missing"))
+        self.next_if(|_| true).ok_or_else(|| format!("{what} is missing"))
     }
 
     pub(super) fn take(&mut self, word: &str) -> bool {
-        self.0.next_if(|token| token.eq_ignore_ascii_case(word)).is_some()
+        self.next_if(|token| token.eq_ignore_ascii_case(word)).is_some()
     }
 
     /// The token after `key`.
@@ -99,7 +119,7 @@ impl<'a> Tokens<'a> {
         }
         let repeats = self.take("repeat");
         let numbers = std::iter::from_fn(|| {
-            self.0.next_if(|token| {
+            self.next_if(|token| {
                 !["tolerance", "image_type"].contains(&&*token.to_ascii_lowercase())
             })
         });
@@ -155,7 +175,7 @@ fn declaration(tokens: &mut Tokens) -> Result<(Numeric, u64), String> {
 
 /// `file` is the case file, beside which pictures are looked for.
 pub(super) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, String> {
-    let mut tokens = Tokens(text.split_whitespace().peekable());
+    let mut tokens = Tokens(text);
     let index = number::unsigned(tokens.next("the argument's index")?)? as usize;
     let value = if tokens.take("buffer") {
         let (ty, count) = declaration(&mut tokens)?;
@@ -182,7 +202,7 @@ pub(super) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, St
         | Value::Image(Array { ty, data: Data::Lanes(_), .. }, _) => tolerance(&mut tokens, *ty)?,
         _ => return Err("an output is a buffer or an image, with numbers".into()),
     };
-    match tokens.0.next() {
+    match tokens.next_if(|_| true) {
         Some(extra) => Err(format!("`{extra}` does not belong here")),
         None => Ok(Spec { index, value, tolerance }),
     }

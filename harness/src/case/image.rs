@@ -72,10 +72,21 @@ fn layout(tokens: &mut Tokens, picture: Option<&Picture>) -> Result<Layout, Stri
     Ok(layout)
 }
 
+/// The path after the word `png` runs up to `image_type`, so it may have blanks. It may also be quoted as in a shell.
+fn picture(tokens: &mut Tokens, file: &Path) -> Result<Picture, String> {
+    let text = tokens.until("image_type", "the value of `png`")?;
+    let literal = file.with_file_name(text);
+    match shlex::split(text).as_deref() {
+        // A quotation mark or a backslash may be part of a file's name.
+        Some([unquoted]) if !literal.exists() => Picture::open(&file.with_file_name(unquoted)),
+        _ => Picture::open(&literal),
+    }
+}
+
 /// What follows the word `image`.
 pub(super) fn parse(tokens: &mut Tokens, file: &Path) -> Result<Value, String> {
     let ty = type_named(tokens.next("the type")?)?;
-    let picture = tokens.optional("png")?.map(|name| Picture::open(&file.with_file_name(name)));
+    let picture = tokens.take("png").then(|| picture(tokens, file));
     let picture = picture.transpose()?;
     let mut data = if picture.is_some() || tokens.take("any") {
         (Data::Any, true)

@@ -66,10 +66,9 @@ impl CaseFile {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        if path
-            .extension()
-            .is_some_and(|extension| ["bc", "ll", "spv"].iter().any(|other| extension == *other))
-        {
+        if path.extension().is_some_and(|extension| {
+            ["bc", "ll", "spv"].iter().any(|other| extension.eq_ignore_ascii_case(other))
+        }) {
             return Err(Error::Input(format!(
                 "{} is no case file: name it as the program_binary_file of one",
                 path.display()
@@ -87,7 +86,9 @@ impl CaseFile {
 
     fn parse(path: &Path, text: &str) -> Result<Self, Malformed> {
         let mut sources = Vec::new();
-        let configuration = if path.extension().is_some_and(|extension| extension == "program_test")
+        let configuration = if path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("program_test"))
         {
             Some((text, 1))
         } else {
