@@ -31,9 +31,10 @@ dist: driver
 install: driver replay
 	@ci/install "$(PREFIX)" "$(VENDORS)"
 
-# Many tests wait for a process or for each other, so more of them run than there are cores.
+# Many tests wait for a process or for each other, so more of them run than there are cores. The system's
+# own OpenCL drivers may have any bug, so the loader gets a folder that names none.
 test:
-	@ci/setup tests -- cargo test --workspace --locked --no-fail-fast -- --test-threads $$(($$(nproc) + 3))
+	@OCL_ICD_VENDORS="$$PWD/ci" ci/setup tests -- cargo test --workspace --locked --no-fail-fast -- --test-threads $$(($$(nproc) + 3))
 
 lint:
 	@ci/setup lint -- ci/lint

@@ -81,11 +81,7 @@ fn default_devices(with_platforms: bool) -> Result<Vec<Device>> {
     let mut devices = vec![Device::host()?];
     devices.extend(Target::main().into_iter().filter_map(|target| Device::open(target).ok()));
     for platform in with_platforms.then(Platform::all).into_iter().flatten() {
-        devices.push(Device::named(&format!(
-            "{}{}",
-            Device::PLATFORMS_OWN,
-            platform.description.name
-        ))?);
+        devices.push(Device::named(&format!("{}{}", Device::PLATFORMS_OWN, platform.label))?);
     }
     Ok(options::distinct(&devices))
 }

@@ -43,10 +43,12 @@ fn status(target: &'static Target) -> (Evidence, String) {
     }
 }
 
-fn of_platform(Platform { description, .. }: &Platform) -> Vec<(String, (Evidence, String))> {
+fn of_platform(
+    Platform { description, label, .. }: &Platform,
+) -> Vec<(String, (Evidence, String))> {
     let device = |prefix, builtins| {
         let note = format!("runs {builtins}, with the driver {}", description.version);
-        (format!("{prefix}{}", description.name), (Evidence::Hardware, note))
+        (format!("{prefix}{label}"), (Evidence::Hardware, note))
     };
     let ours = description.takes_spirv.then(|| device(Device::ON_PLATFORM, "clforge's library"));
     ours.into_iter().chain([device(Device::PLATFORMS_OWN, "its own builtins")]).collect()

@@ -44,8 +44,10 @@ pub struct Device {
     pub isa: &'static Target,
     /// How it runs.
     pub evidence: Evidence,
-    /// The whole name of the OpenCL platform that runs it, if one does.
+    /// The [label](Platform::label) of the OpenCL platform that runs it, if one does.
     pub platform: Option<Name>,
+    /// That platform's [label in a worker](Platform::label_in_loader), which cannot look it up.
+    pub(crate) platform_in_loader: Option<Name>,
     name: Name,
     pub(crate) is_under_qemu: bool,
 }
@@ -62,6 +64,7 @@ impl Device {
             isa,
             evidence,
             platform: None,
+            platform_in_loader: None,
             name: Name(target.name),
             is_under_qemu: false,
         }
@@ -79,8 +82,12 @@ impl Device {
     }
 
     fn on(platform: &Platform, target: &'static Target, name: &str) -> Self {
-        let platform = Some(Name::new(&platform.description.name));
-        Self { platform, name: Name::new(name), ..Self::new(target, target, Evidence::Hardware) }
+        Self {
+            platform: Some(Name::new(&platform.label)),
+            platform_in_loader: Some(Name::new(&platform.label_in_loader)),
+            name: Name::new(name),
+            ..Self::new(target, target, Evidence::Hardware)
+        }
     }
 
     /// What it was asked for by.
@@ -95,8 +102,8 @@ impl Device {
 
     /// The platform that runs it, if one does.
     pub fn installed_platform(&self) -> Option<&'static Platform> {
-        let name = self.platform?.0;
-        Platform::all().find(|platform| platform.description.name == name)
+        let label = self.platform?.0;
+        Platform::all().find(|platform| platform.label == label)
     }
 
     /// The greatest sum of a range's offset and its size. The thread of an Intel GPU gets each in 32 bits.
@@ -156,7 +163,7 @@ impl Device {
         let absent = |cause| Err(Error::Unavailable(cause));
         match target.arch {
             Arch::Nvptx => Ok(cuda::gpu_name()?.to_string()),
-            Arch::SpirV => Ok(Platform::find("", true)?.description.name.clone()),
+            Arch::SpirV => Ok(Platform::find("", true)?.label.clone()),
             Arch::Vulkan => vulkan::device_name(),
             _ if target.is_gpu() => absent(format!("clforge has no driver for {target}")),
             _ if is_native(target) => Ok("this processor".into()),

@@ -89,7 +89,8 @@ impl Program {
     pub fn load(device: &Device, artifact: &Artifact) -> Result<Self, Error> {
         let loaded = match device.evidence {
             Evidence::Hardware if device.target.arch == Arch::SpirV => {
-                let driver = opencl::Driver::open(device.platform.map_or("", Name::text))?;
+                let driver =
+                    opencl::Driver::open(device.platform_in_loader.map_or("", Name::text))?;
                 Loaded::Platform(if device.has_own_builtins() {
                     let text = String::from_utf8_lossy(&artifact.code);
                     let (options, source) = text.split_once('\n').unwrap_or_default();

@@ -1,24 +1,24 @@
 //! What a platform says of its device, and what follows from that.
 
-use std::ffi::CStr;
-
 use clforge_catalog::image::{PixelFormat, Shape};
-use clforge_catalog::{Family, Overload, Pointee, Scalar, Space, Type};
+use clforge_catalog::{Family, Overload, Scalar, Space, Type};
 use opencl3::context::Context;
 use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CL_FP_DENORM, Device};
 use serde::{Deserialize, Serialize};
 
-use super::images;
+use super::{images, language};
 use crate::Error;
 
 /// What a platform says of its first device.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Description {
     /// The platform's.
     pub name: String,
     /// The driver's.
     pub version: String,
+    /// Ten times the latest version of OpenCL C that it compiles.
+    pub language: u32,
     pub extensions: Vec<String>,
     pub has_generic_pointers: bool,
     pub has_work_group_functions: bool,
@@ -43,68 +43,43 @@ const COMPUTED: [&str; 3] =
 /// Those whose functions it makes of shuffles.
 const SHUFFLED: [&str; 2] = ["cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle_relative"];
 
-/// The features of OpenCL C that the check of an atomic builtin or a fence needs.
-fn features(overload: &Overload) -> Vec<String> {
-    let is_ordered = overload.parameters.iter().any(|ty| match ty {
-        Type::Pointer(pointer) => matches!(pointer.pointee, Pointee::Atomic(_)),
-        other => matches!(other, Type::MemoryOrder | Type::MemoryScope),
-    });
-    let mut names = Vec::new();
-    if is_ordered {
-        names.extend(
-            ["order_acq_rel", "order_seq_cst", "scope_device"]
-                .map(|end| format!("__opencl_c_atomic_{end}")),
-        );
-    }
-    if let [object @ Type::Pointer(pointer), ..] = overload.parameters[..]
-        && let Some(ty) =
-            object.element().filter(|_| overload.extensions().contains(&"cl_ext_float_atomics"))
-    {
-        let has = |words: [&str; 2]| words.iter().any(|word| overload.name.contains(word));
-        let operation = if has(["add", "sub"]) {
-            "add"
-        } else if has(["min", "max"]) {
-            "min_max"
-        } else {
-            "load_store"
-        };
-        let spaces = [Space::Global, Space::Local]
-            .into_iter()
-            .filter(|space| [*space, Space::Generic].contains(&pointer.space));
-        let bits = ty.scalar.bits();
-        names.extend(
-            spaces.map(|space| {
-                format!("__opencl_c_ext_fp{bits}_{}_atomic_{operation}", space.name())
-            }),
-        );
-    }
-    names
-}
-
 impl Description {
     pub(super) fn of(name: String, device: Device, context: &Context) -> Result<Self, Error> {
         let floats = device.single_fp_config()?;
         let configurations =
             [(Scalar::Half, device.half_fp_config().unwrap_or(0)), (Scalar::Float, floats)];
         let flushed = configurations.into_iter().filter(|(_, flags)| flags & CL_FP_DENORM == 0);
-        let feature = |name: &[u8]| {
-            Some(CStr::from_bytes_until_nul(name).ok()?.to_string_lossy().into_owned())
+        let api = language::version_in(&device.version()?).unwrap_or(12);
+        let language = language::version(device, api);
+        let features = language::features(device, language)?;
+        // OpenCL 2 requires these, and only OpenCL 3 has their queries.
+        let has = |query: fn(&Device) -> opencl3::Result<bool>| match language {
+            30.. => query(&device).unwrap_or(false),
+            _ => language >= 20,
         };
-        let features = device.opencl_c_features().unwrap_or_default();
+        let lists = |feature: &str| features.iter().any(|each| each == feature);
+        let mut extensions =
+            Vec::from_iter(device.extensions()?.split_whitespace().map(String::from));
+        // Either gives the functions of the extension.
+        if lists(language::SUB_GROUPS) || extensions.iter().any(|name| name == "cl_intel_subgroups")
+        {
+            extensions.push("cl_khr_subgroups".into());
+        }
         Ok(Self {
             flushes: flushed.map(|(scalar, _)| scalar).collect(),
-            features: features.iter().filter_map(|each| feature(&each.name)).collect(),
             name,
             version: device.driver_version()?,
-            extensions: device.extensions()?.split_whitespace().map(String::from).collect(),
-            has_generic_pointers: device.generic_address_space_support().unwrap_or(false),
-            has_work_group_functions: device
-                .work_group_collective_functions_support()
-                .unwrap_or(false),
-            has_uneven_groups: device.non_uniform_work_group_support().unwrap_or(false),
+            language,
+            extensions,
+            has_generic_pointers: has(Device::generic_address_space_support),
+            has_work_group_functions: has(Device::work_group_collective_functions_support),
+            has_uneven_groups: has(Device::non_uniform_work_group_support),
+            features,
             has_subnormal_floats: floats & CL_FP_DENORM != 0,
             has_exact_division: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
-            takes_spirv: device.il_version().is_ok_and(|forms| forms.contains("SPIR-V_1.4")),
+            // clCreateProgramWithIL came with OpenCL 2.1.
+            takes_spirv: api >= 21
+                && device.il_version().is_ok_and(|forms| forms.contains("SPIR-V_1.4")),
             formats: images::formats(context),
         })
     }
@@ -117,11 +92,7 @@ impl Description {
             _ if SHUFFLED.contains(&extension) => "cl_khr_subgroup_shuffle",
             _ => extension,
         };
-        // Intel's has all the functions of Khronos's.
-        let serves = |name: &String| {
-            name == needed || (needed == "cl_khr_subgroups" && name == "cl_intel_subgroups")
-        };
-        (!self.extensions.iter().any(serves)).then(|| self.without(needed))
+        (!self.extensions.iter().any(|name| name == needed)).then(|| self.without(needed))
     }
 
     /// Why an overload cannot be checked on it, as its `own` builtin or as clforge's.
@@ -139,7 +110,11 @@ impl Description {
         if let Some(lack) = extensions.iter().find_map(|name| self.lacks_extension(name, own)) {
             return Some(lack);
         }
-        let mut features = features(overload).into_iter().filter(|_| own);
+        let version = language::version_for(overload);
+        if own && self.language < version {
+            return Some(self.without(&format!("OpenCL C {}.{}", version / 10, version % 10)));
+        }
+        let mut features = language::features_for(overload).into_iter().filter(|_| own);
         if let Some(feature) = features.find(|feature| !self.features.contains(feature)) {
             return Some(self.without(&feature));
         }

@@ -1,6 +1,10 @@
 //! The OpenCL calls that take raw memory, or run a kernel, which is native code.
 #![allow(unsafe_code)]
 
+use std::ffi::{CStr, OsStr, c_void};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::ptr;
 
 use clforge_catalog::abi::Range;
@@ -8,9 +12,11 @@ use clforge_catalog::image::{Layout, Shape};
 use opencl3::Result;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
+use opencl3::device::Device;
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{self as cl, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
+use opencl3::platform::Platform;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 
 use super::images::object_type;
@@ -22,6 +28,20 @@ pub(super) fn load_apart(library: &str) {
     let flags = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_DEEPBIND;
     // SAFETY: the loader would run the same initialisers, and the library is never unloaded.
     std::mem::forget(unsafe { libloading::os::unix::Library::open(Some(library), flags) });
+}
+
+/// The file of the installable driver that a device belongs to.
+pub(super) fn library_of(device: Device) -> Option<PathBuf> {
+    let extensions = Platform::new(device.platform().ok()?).extensions().ok()?;
+    extensions.contains("cl_khr_icd").then_some(())?;
+    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: with that extension, each object starts with the address of the driver's dispatch table. `dladdr` only
+    // looks the address up, and the name that it gives lasts while the driver is loaded.
+    let name = unsafe {
+        libc::dladdr(*device.id().cast::<*const c_void>(), info.as_mut_ptr());
+        CStr::from_ptr(info.assume_init().dli_fname.as_ref()?)
+    };
+    Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
 }
 
 pub(super) struct Buffer {

@@ -5,6 +5,8 @@ mod description;
 mod ffi;
 mod images;
 mod installed;
+mod language;
+mod names;
 mod program;
 
 use std::sync::{Mutex, PoisonError};
@@ -53,21 +55,29 @@ fn platforms() -> Result<Vec<(String, Device)>, Error> {
 }
 
 impl Driver {
-    /// Opens the platform that is called `text`, or else the first whose name contains it. It stays open.
+    /// Opens the first platform that `text` stands for, among those that this process can reach. It stays open.
     pub fn open(text: &str) -> Result<&'static Self, Error> {
         static OPEN: Mutex<Vec<&Driver>> = Mutex::new(Vec::new());
-        let named = platforms()?.into_iter().filter(|(name, _)| name.contains(text));
-        let (name, device) = named.min_by_key(|(name, _)| name != text).ok_or_else(|| {
+        let mut matches = names::matcher(text);
+        let found = platforms()?.into_iter().find(|(name, _)| matches(name));
+        let (name, device) = found.ok_or_else(|| {
             Error::Unavailable(format!("no OpenCL platform with a device has `{text}` in its name"))
         })?;
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(driver) = open.iter().find(|driver| driver.description.name == name) {
+        if let Some(driver) = open.iter().find(|each| each.context.default_device() == device.id())
+        {
             return Ok(driver);
         }
         let context = Context::from_device(&device)?;
+        let description = Description::of(name, device, &context)?;
         let driver = Box::leak(Box::new(Self {
-            description: Description::of(name, device, &context)?,
-            options: if device.version()?.starts_with("OpenCL 3") { "-cl-std=CL3.0" } else { "" },
+            // With no option, a compiler takes its latest OpenCL C 1.
+            options: match description.language {
+                30.. => "-cl-std=CL3.0",
+                20.. => "-cl-std=CL2.0",
+                _ => "",
+            },
+            description,
             queue: CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)?,
             context,
         }));

@@ -65,7 +65,13 @@ impl Probe {
 
     /// The same for another vendor's compiler, which has its own symbols.
     pub fn by_name(probes: &[Self]) -> String {
-        let head = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
+        // OpenCL C 1.2 can have sub-groups, whose kernels run with no offset.
+        let head = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif
+            #ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif
+            #if __OPENCL_C_VERSION__ < 200
+            #define get_global_linear_id() \\
+              (get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2)))
+            #endif\n";
         Self::program(probes, head, |overload| {
             format!("#define {} {}", alias(overload), overload.name)
         })

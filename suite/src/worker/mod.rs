@@ -59,7 +59,7 @@ pub struct Worker {
     /// Takes the place of the process.
     server: Option<server::Server>,
     loaded: HashSet<u64>,
-    /// By name. Each OpenCL platform has a process of its own, with its own libraries.
+    /// By label. Each OpenCL platform has a process of its own, with its own libraries.
     platforms: HashMap<&'static str, Worker>,
 }
 
@@ -199,7 +199,7 @@ impl Worker {
         let holder = match device.installed_platform() {
             Some(platform) => self
                 .platforms
-                .entry(&platform.description.name)
+                .entry(&platform.label)
                 .or_insert_with(|| Self::new(self.time_limit).reaching(platform)),
             None => self,
         };

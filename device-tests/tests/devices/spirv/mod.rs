@@ -14,8 +14,8 @@ use crate::codegen::for_each_program;
 use crate::planted::is_caught;
 use crate::{is_deep, on_target, records, sample_for};
 
-/// Words of the names of Intel's CPU runtime and of PoCL.
-const PLATFORMS: [&str; 2] = ["Intel", "Portable"];
+/// Words of the names of Intel's CPU runtime and of PoCL, each with the variable that says where it is.
+const PLATFORMS: [[&str; 2]; 2] = [["Intel", "CLFORGE_INTEL"], ["Portable", "CLFORGE_POCL"]];
 
 fn spirv64() -> &'static Target {
     Target::named("spirv64").unwrap()
@@ -42,11 +42,15 @@ pub fn trials() -> Vec<Trial> {
 fn on_platform(
     test: &str,
     prefix: &str,
-    platform: &str,
+    [platform, variable]: [&'static str; 2],
     run: fn(Device) -> Result<(), Failed>,
 ) -> Trial {
     let name = [prefix, platform].concat();
     Trial::ignorable_test(format!("spirv::{test}::{platform}"), move || {
+        // The system may have another version under the same name.
+        if std::env::var_os(variable).is_none() {
+            return Ok(Completion::ignored_with(format!("{variable} is not set")));
+        }
         match Device::named(&name) {
             Ok(device) => run(device).map(|()| Completion::Completed),
             Err(error) => Ok(Completion::ignored_with(error.to_string())),
