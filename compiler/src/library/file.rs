@@ -1,9 +1,9 @@
 //! A library in a bitcode file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::{Arch, Catalog, Scalar, Target};
+use clforge_catalog::{Arch, Catalog, Mangling, Scalar, Target};
 use clforge_ir::{is_defined, name};
 use clforge_toolchain::Cache;
 use include_dir::{Dir, include_dir};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::build::{CODE, with_folder};
 use super::distribution::MARK;
-use super::{Build, others};
+use super::{Build, borrowed, others};
 use crate::{Error, read_bytes};
 
 /// What a library file holds.
@@ -26,8 +26,15 @@ pub struct Summary {
     pub target: &'static Target,
     /// Whether clforge built it, which binds it to clforge's promises.
     pub own: bool,
-    /// The SPIR names of the overloads that it defines.
+    /// The SPIR names of the overloads for which a program gets its code.
     pub symbols: BTreeSet<String>,
+    /// For each of those that has any: the builtins that it reaches and the library lacks, such as `sin(float)`.
+    /// A program gets those from clforge's library.
+    pub borrows: BTreeMap<String, BTreeSet<String>>,
+    /// The SPIR names of the overloads that it defines for its own runtime. A program gets clforge's.
+    pub left_out: BTreeSet<String>,
+    /// Whether it has code of its own for every overload that its target can have.
+    pub is_complete: bool,
     /// The types whose subnormal numbers it says that it flushes.
     pub flushes: Vec<Scalar>,
 }
@@ -87,26 +94,38 @@ impl LibraryFile {
         }
 
         let marked = marked_target(&library);
+        let mut left_out = BTreeSet::new();
         if marked.is_none() {
-            others::wrap_gpu_names(&library).map_err(mismatch)?;
+            left_out.extend(others::wrap_gpu_names(&library).map_err(mismatch)?);
         }
+        others::free_spir_names(&library);
         clforge_wrapper_gen::wrap(&library).map_err(mismatch)?;
         if marked.is_none() {
-            others::hide_runtime_interface(&library);
+            left_out.extend(others::hide_runtime_interface(&library));
         }
 
         let defined = library.get_functions().filter(|&function| is_defined(function)).map(name);
         let symbols: BTreeSet<_> =
             defined.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
-        if symbols.is_empty() {
+        if let Some(first) = left_out.first().filter(|_| symbols.is_empty()) {
+            let name = Catalog::get().by_spir_name(first).map_or(first, |overload| &overload.name);
+            return Err(Error::Mismatch(format!(
+                "{file} defines only builtins that need its own runtime, such as {name}"
+            )));
+        } else if symbols.is_empty() {
             return Err(Error::Mismatch(format!(
                 "{file} defines no OpenCL C builtin, under a SPIR name or a _cl_ one"
             )));
         }
         let target =
             abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
-        let summary =
-            Summary { target, own: marked.is_some(), symbols, flushes: others::flushes(&library) };
+        let borrows = borrowed::by_symbol(&library, &symbols);
+        let mut possible =
+            Catalog::get().in_scope().iter().filter(|each| target.lacks(each).is_none());
+        let is_complete = borrows.is_empty()
+            && possible.all(|each| symbols.contains(&each.symbol(Mangling::Spir)));
+        let (own, flushes) = (marked.is_some(), others::flushes(&library));
+        let summary = Summary { target, own, symbols, borrows, left_out, is_complete, flushes };
         Ok((summary, clforge_ir::bitcode(&library)))
     }
 
@@ -117,7 +136,21 @@ impl LibraryFile {
                 self.name, self.summary.target, build.target
             )));
         }
+        let undefined = || module.get_functions().filter(|&each| !is_defined(each)).map(name);
+        let called_directly: HashSet<_> = undefined().collect();
         clforge_ir::link_needed(module, &self.bitcode)?;
+        // clforge's builtin would otherwise run in place of one that the library has under a SPIR name alone.
+        if let Some(overload) = undefined()
+            .filter(|symbol| called_directly.contains(symbol))
+            .filter_map(|symbol| Catalog::get().by_target_name(&symbol))
+            .find(|overload| self.summary.symbols.contains(&overload.symbol(Mangling::Spir)))
+        {
+            return Err(Error::Lacks {
+                target: build.target.name,
+                what: format!("direct call of {}", overload.name),
+                reason: format!("{} does not export it under a _cl_ name", self.name),
+            });
+        }
         if build.isa == build.target {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! The library that a kernel links against: clforge's own, shard by shard, or one in a file.
 
+mod borrowed;
 mod build;
 pub(crate) mod calls;
 mod distribution;

@@ -1,7 +1,7 @@
 //! What it takes to link against a library that clforge did not build.
 
-use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Space, Spaces, Spelling, Type};
-use clforge_ir::{Error, instructions, is_defined, name};
+use clforge_catalog::{Catalog, Mangling, Overload, Scalar, Space, Spaces, Spelling, Type};
+use clforge_ir::{Error, delete_function, instructions, is_defined, name, replace_uses};
 use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRFUNCCallConv;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, IntValue};
@@ -24,10 +24,11 @@ pub(super) fn join<'c>(library: &Module<'c>, part: Module<'c>) -> Result<(), Err
 }
 
 /// A GPU's library has the builtins' own names with that GPU's numbers for address spaces, and its own calling
-/// convention. Each such function gives up its name, and gets a wrapper under the SPIR one.
-pub(super) fn wrap_gpu_names(library: &Module) -> Result<(), Error> {
+/// convention. Each such function gives up its name, and gets a wrapper under the SPIR one. Those that need
+/// the library's runtime get none, and their SPIR names are returned.
+pub(super) fn wrap_gpu_names(library: &Module) -> Result<Vec<String>, Error> {
     let Some(spaces) = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()) else {
-        return Ok(());
+        return Ok(Vec::new());
     };
     let is_wrapper =
         |function: FunctionValue| function.get_call_conventions() == LLVMSPIRFUNCCallConv as u32;
@@ -46,15 +47,49 @@ pub(super) fn wrap_gpu_names(library: &Module) -> Result<(), Error> {
             function.as_global_value().set_name(&format!("gpu.{}", name(function)));
         }
     }
-    for (overload, callee) in
-        found.into_iter().filter(|(overload, _)| !overload.family.needs_a_runtime())
-    {
+    let mut left_out = Vec::new();
+    for (overload, callee) in found {
         let symbol = overload.symbol(Mangling::Spir);
-        if library.get_function(&symbol).is_none() {
+        if overload.family.needs_a_runtime() {
+            left_out.push(symbol);
+        } else if library.get_function(&symbol).is_none() {
             clforge_wrapper_gen::add_wrapper(library, &symbol, overload, callee)?;
         }
     }
-    Ok(())
+    Ok(left_out)
+}
+
+/// Takes each SPIR name from a function that a program could not link by it, so that the name stands for the
+/// library's code or for nothing. Where the library declares the name and defines its `_cl_` twin, its calls go there.
+pub(super) fn free_spir_names(library: &Module) {
+    for function in library.get_functions().collect::<Vec<_>>() {
+        let Some(overload) = Catalog::get().by_spir_name(&name(function)) else { continue };
+        let is_twin = |&twin: &FunctionValue| {
+            is_defined(twin)
+                && twin.get_type() == function.get_type()
+                && twin.get_call_conventions() == function.get_call_conventions()
+        };
+        if is_defined(function) {
+            let linkage = function.get_linkage();
+            if matches!(
+                linkage,
+                Linkage::Internal | Linkage::Private | Linkage::AvailableExternally
+            ) {
+                hide(function);
+            }
+        } else if let Some(twin) =
+            library.get_function(&overload.symbol(Mangling::Target)).filter(is_twin)
+        {
+            replace_uses(function, twin);
+            delete_function(function);
+        }
+    }
+}
+
+/// It then serves only the library's own calls.
+fn hide(function: FunctionValue) {
+    function.set_linkage(Linkage::Internal);
+    function.as_global_value().set_name("");
 }
 
 /// Older compilers spell out the number of the generic address space.
@@ -75,15 +110,19 @@ fn gpu_symbols(overload: &Overload, spaces: Spaces) -> Vec<String> {
     [spelled(spaces)].into_iter().chain(older).collect()
 }
 
-/// Its work-item and image functions expect its own runtime's data.
-pub(super) fn hide_runtime_interface(library: &Module) {
+/// Its work-item and image functions expect its own runtime's data. Gives the SPIR names of those that it defines.
+pub(super) fn hide_runtime_interface(library: &Module) -> Vec<String> {
+    let (catalog, mut hidden) = (Catalog::get(), Vec::new());
     for function in library.get_functions().filter(|&function| is_defined(function)) {
-        let family = Catalog::get().by_spir_name(&name(function)).map(|overload| overload.family);
-        if family.is_some_and(Family::needs_a_runtime) {
-            function.set_linkage(Linkage::Internal);
-            function.as_global_value().set_name("");
+        let symbol = name(function);
+        // A `_cl_` name would capture the call in clforge's wrapper.
+        let overload = catalog.by_spir_name(&symbol).or(catalog.by_target_name(&symbol));
+        if let Some(overload) = overload.filter(|overload| overload.family.needs_a_runtime()) {
+            hide(function);
+            hidden.push(overload.symbol(Mangling::Spir));
         }
     }
+    hidden
 }
 
 /// The types whose subnormal numbers it flushes, by libclc's queries and ROCm's control constant.

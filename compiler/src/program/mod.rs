@@ -109,7 +109,7 @@ impl<'a, 'c> Job<'a, 'c> {
     /// One builtin may stand in for another only by clforge's promises. In another library a native_ one has no
     /// bound, and a vector one may differ from the scalar one, or be missing.
     fn has_promises(&self) -> bool {
-        !matches!(self.library, Library::File(file) if !file.summary.own)
+        !matches!(self.library, Library::File(file) if !(file.summary.own && file.summary.is_complete))
     }
 
     fn prepare(&self, spir: &SpirModule) -> Result<Program<'c>, Error> {
