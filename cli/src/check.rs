@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
     /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
-    /// with its own builtins [default: all that run here]
+    /// with its own builtins. TEXT#2 is the second such platform [default: all that run here]
     #[arg(long = "device", value_name = "D", value_parser = options::device)]
     devices: Vec<String>,
     #[command(flatten)]
@@ -59,13 +59,17 @@ pub struct Arguments {
     /// Take only one in sixteen of each family
     #[arg(long)]
     quick: bool,
+    /// Run with flush-to-zero and denormals-are-zero on, as in a program that is linked with -ffast-math. For x86 and
+    /// AArch64
+    #[arg(long, conflicts_with_all = ["record", "against", "export"])]
+    flush_to_zero: bool,
     /// Do only part I of N
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     shard: Shard,
-    /// Fail only on failures that this file does not list, and report its entries that now pass
+    /// Fail only on failures that this file does not list or that have grown, and on builtins that are gone
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "export"])]
     known_failures: Option<PathBuf>,
-    /// Add the new failures to that file, which need not exist, and drop the entries that now pass
+    /// Make that file, which need not exist, list today's failures, their sizes and the library's builtins
     #[arg(long, requires = "known_failures")]
     update_known_failures: bool,
     /// Also write check.json, junit.xml and index.html to DIR
@@ -105,6 +109,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
             .map(|folder| Against::read(folder, arguments.digest_only))
             .transpose()?,
         quick: arguments.quick,
+        flush_to_zero: arguments.flush_to_zero,
         shard: match arguments.record.is_some() || arguments.update_known_failures {
             true => arguments.shard.of_whole_subjects(),
             false => arguments.shard,
@@ -166,18 +171,18 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
 
 pub fn show(report: &Report, output: Output) -> Result<Ending> {
     output.print(report, || report.to_string())?;
-    Ok(if report.new_failures().next().is_none() { Ending::Passed } else { Ending::Failed })
+    Ok(if report.passed()? { Ending::Passed } else { Ending::Failed })
 }
 
 /// A record also has the digest of the default inputs. That check is the short one, and goes first.
 fn record(check: &Check, folder: &Path) -> Result<Report> {
     let Check { seed, samples, exhaustive, search, .. } = Check::default();
     let by_default = with_progress(&Check { seed, samples, exhaustive, search, ..check.clone() })?;
-    if !by_default.failures.is_empty() {
+    if !by_default.passed()? {
         return Ok(by_default);
     }
     let report = with_progress(check)?;
-    if report.failures.is_empty() {
+    if report.passed()? {
         Records::of(check, &report, &by_default).write(folder)?;
     }
     Ok(report)

@@ -56,7 +56,11 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         _ => bail!("more than two reports need --merge"),
     };
     output.print(&found, || found.to_string())?;
-    Ok(if found.regressions.is_empty() { Ending::Passed } else { Ending::Failed })
+    match found.inconclusive {
+        _ if !found.regressions.is_empty() => Ok(Ending::Failed),
+        Some(cause) => bail!(cause),
+        None => Ok(Ending::Passed),
+    }
 }
 
 fn merge(paths: &[PathBuf], out: Option<&Path>, output: Output) -> Result<Ending> {

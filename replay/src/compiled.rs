@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
-use clforge_catalog::{Evidence, Inlining, Overload, Target};
+use clforge_catalog::{Inlining, Overload, Target};
 use clforge_runtime::{Device, Launch};
 use clforge_suite::Error;
 use clforge_suite::bundle::Bundle;
@@ -39,16 +39,18 @@ impl<'a> Compiled<'a> {
                 bundle.targets.join(", ")
             )));
         }
+        let library = bundle.check()?.library;
         let (mut devices, mut entries) = (Vec::new(), Vec::<DeviceEntry>::new());
         for name in if names.is_empty() { &bundle.targets } else { names } {
             if entries.iter().any(|entry| entry.name == *name) {
                 continue;
             }
             let device = Target::named(name).map_or_else(|_| Device::named(name), Device::hardware);
-            let device = device.map_err(|error| error.to_string());
             devices.extend(device.iter());
-            let evidence = if device.is_ok() { Evidence::Hardware } else { Evidence::Skipped };
-            entries.push(DeviceEntry { name: name.clone(), evidence, reason: device.err() });
+            entries.push(match device {
+                Ok(device) => DeviceEntry::of(&device, &library),
+                Err(error) => DeviceEntry::skipped(name, error.to_string()),
+            });
         }
         let absent: Vec<_> = entries
             .iter()

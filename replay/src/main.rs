@@ -41,7 +41,8 @@ struct Arguments {
     json: bool,
 }
 
-fn replay(arguments: &Arguments) -> Result<Report, Error> {
+/// Gives the report, and whether all passed.
+fn replay(arguments: &Arguments) -> Result<(Report, bool), Error> {
     let bundle = Bundle::read(&arguments.folder)?;
     let mut check = bundle.check()?;
     if !arguments.patterns.is_empty() {
@@ -75,19 +76,16 @@ fn replay(arguments: &Arguments) -> Result<Report, Error> {
     };
     bar.finish_and_clear();
     let report = report?;
-    if report.outcomes.iter().all(|outcome| outcome.skipped.is_some()) {
-        let reason = report.outcomes.iter().find_map(|outcome| outcome.skipped.clone());
-        return Err(Error::Input(format!("nothing ran: {}", reason.unwrap_or_default())));
-    }
+    let passed = report.passed()?;
     arguments.report.iter().try_for_each(|folder| report.write(folder))?;
-    Ok(report)
+    Ok((report, passed))
 }
 
 fn main() -> ExitCode {
     clforge_suite::worker::serve_if_asked(|()| Ok(()));
     let arguments = Arguments::parse();
     match replay(&arguments) {
-        Ok(report) => {
+        Ok((report, passed)) => {
             let text = if arguments.json {
                 serde_json::to_string_pretty(&report).unwrap_or_default()
             } else {
@@ -95,7 +93,7 @@ fn main() -> ExitCode {
             };
             // A reader such as `head` may have seen enough. The exit status still says how things went.
             let _ = writeln!(io::stdout(), "{text}");
-            ExitCode::from(u8::from(!report.failures.is_empty()))
+            ExitCode::from(u8::from(!passed))
         }
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}");

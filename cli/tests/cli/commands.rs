@@ -31,6 +31,8 @@ fn check_prints_a_row_for_each_family_and_device() {
             "family device evidence overloads worst ULP specification accuracy bits",
             "math x86-128 hardware 4 0.500 pass pass same",
             "math aarch64 emulated 4 0.500 pass pass same",
+            "code on x86-128, aarch64: clforge's library",
+            "tried 534 inputs on each overload, and 8544 in all, from seed 1",
             "",
             "16 passed, 0 failed, 0 skipped"
         ]

@@ -63,3 +63,81 @@ fn a_wrong_file_is_refused_and_kept() {
         assert_eq!(folder.read("known.json"), text);
     }
 }
+
+const GATE: &str =
+    "clforge check --library lib.bc --inlining on --samples 500 --known-failures known.json";
+
+/// `sqrt` is so many steps off in float and in double, and `abs` is wrong for so many inputs.
+fn library(folder: &Folder, [float, double, wrong]: [u32; 3]) -> &Folder {
+    folder.builtins(&format!(
+        "BUILTIN float _cl_sqrt(float x) {{
+           float y = __builtin_sqrtf(x); return x > 1 && x < 1e30f ? as_float(as_uint(y) + {float}) : y;
+         }}
+         BUILTIN double _cl_sqrt(double x) {{
+           double y = __builtin_sqrt(x); return x > 1 && x < 1e30 ? as_double(as_ulong(y) + {double}) : y;
+         }}
+         BUILTIN uchar _cl_abs(uchar x) {{ return x < {wrong} ? 255 : x; }}"
+    ))
+}
+
+#[test]
+fn a_known_failure_that_grows_fails() {
+    let (folder, update) = (Folder::new(), format!("{GATE} --update-known-failures"));
+    library(&folder, [5, 1000, 3]).run(&update).exits(0);
+    folder.run(GATE).exits(0);
+    // The larger error of another overload is no excuse.
+    library(&folder, [6, 1000, 3])
+        .run(GATE)
+        .exits(1)
+        .prints(&["FAIL sqrt(float)", "grown from 10.000 to 12.000"]);
+    library(&folder, [5, 1000, 4]).run(GATE).exits(1).prints(&["from 3 of 256 to 4 of 256"]);
+    folder.run(&update).exits(0);
+    folder.run(GATE).exits(0);
+
+    // An update also lowers a ceiling, and keeps those that did not run.
+    library(&folder, [5, 10, 4]).run(GATE).exits(0);
+    folder.run(&format!("{update} 'sqrt(double)'")).exits(0);
+    library(&folder, [5, 1000, 4]).run(GATE).exits(1).prints(&["FAIL sqrt(double)", "1 failed"]);
+}
+
+#[test]
+fn a_builtin_that_is_gone_fails() {
+    let (folder, update) = (Folder::new(), format!("{CHECK} --update-known-failures"));
+    folder.example_library("", "").run(&update).exits(0);
+    // One has a known failure, and the other passed.
+    for name in ["fabs", "sqrt"] {
+        folder.example_library(&format!("_cl_{name}"), "other");
+        let gone = format!("FAIL {name}(float) on x86-128 is gone");
+        folder.run(&format!("{CHECK} --report out")).exits(1).prints(&[&gone, ", 1 failed"]);
+        assert!(folder.read("out/junit.xml").contains(&gone));
+        folder.run(&format!("{CHECK} fmax")).exits(0);
+    }
+    let shards =
+        format!("for i in 1 2; do {CHECK} --shard $i/2 --report $i >/dev/null || true; done");
+    folder.run(&format!("{shards}; clforge report --merge 1 2")).exits(1).prints(&[", 1 failed"]);
+    folder.run(&update).exits(0);
+    folder.run(CHECK).exits(0);
+}
+
+#[test]
+fn a_file_of_version_1_opens_and_an_update_gives_it_ceilings() {
+    let folder = Folder::new();
+    let entries = json!([
+        { "builtin": "sqrt", "device": "x86-128", "kind": "error", "reason": "the root is estimated" },
+        { "builtin": "ab?" },
+    ]);
+    folder.write("known.json", known(entries));
+    library(&folder, [5, 5, 3]).run(GATE).exits(0).prints(&["no ceiling: the known failure sqrt"]);
+    folder
+        .small_library()
+        .run(&GATE.replace("lib.bc", "fabs.bc"))
+        .exits(1)
+        .prints(&["FAIL sqrt on"]);
+
+    folder.run(&format!("{GATE} --update-known-failures")).exits(0);
+    let file: Value = serde_json::from_str(&folder.read("known.json")).unwrap();
+    assert_eq!(file["version"], 2);
+    assert_eq!(file["failures"][0]["reason"], "the root is estimated");
+    assert_eq!(file["failures"][1]["ceilings"]["abs(uchar)"]["wrong"]["count"], 3);
+    library(&folder, [50, 5, 30]).run(GATE).exits(1).prints(&[", 2 failed"]);
+}

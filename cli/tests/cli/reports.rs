@@ -60,6 +60,47 @@ fn regressions_in_accuracy_bits_and_coverage() {
 }
 
 #[test]
+fn a_fixed_bug_is_no_regression_unless_another_comes_with_it() {
+    let folder = Folder::new();
+    let report = |name: &str, abs: &str, steps: u32| {
+        let source = format!(
+            "BUILTIN uchar _cl_abs(uchar x) {{ return {abs}; }}
+             BUILTIN float _cl_sqrt(float x) {{
+               float y = __builtin_sqrtf(x); return x > 1 && x < 9 ? as_float(as_int(y) + {steps}) : y;
+             }}"
+        );
+        folder.builtins(&source).run(&format!("{} --report {name}", CHECK.replace("small", "lib")));
+    };
+    report("bad", "x < 9 ? 99 : x", 100);
+    report("better", "x < 3 ? 99 : x", 10);
+    report("right", "x", 0);
+    report("mixed", "x < 20 ? 99 : x", 0);
+    for reports in ["bad better", "bad right"] {
+        let ran = folder.run(&format!("clforge report {reports}")).exits(0);
+        ran.prints(&["better: abs(uchar)", "better: sqrt(float)", "regressions: 0"]);
+    }
+    assert_eq!(regressions(&folder, "bad mixed", 1), ["accuracy: abs(uchar)", "bits: abs(uchar)"]);
+}
+
+#[test]
+fn reports_whose_errors_cannot_be_compared_do_not_pass() {
+    let folder = Folder::new();
+    folder.example_library("", "");
+    for (name, options) in [("old", ""), ("seed", "--seed 2"), ("flushing", "--flush-to-zero")] {
+        folder.run(&format!("{CHECK} sqrt {options} --report {name}")).exits(0);
+    }
+    for new in ["seed", "flushing"] {
+        folder.run(&format!("clforge report old {new}")).refuses(&["no error could be compared"]);
+    }
+    for device in ["x86-128", "x86-256"] {
+        let bench =
+            json!({ "format": "clforge-bench", "version": 1, "device": device, "rows": [] });
+        folder.write(&format!("{device}/bench.json"), bench.to_string());
+    }
+    folder.run("clforge report x86-128 x86-256").refuses(&["no time could be compared"]);
+}
+
+#[test]
 fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
     let folder = Folder::new();
     for (name, ours, peer) in [("old", 1.0, 2.0), ("slower", 1.5, 2.0), ("elsewhere", 2.0, 4.0)] {

@@ -70,6 +70,14 @@ impl Folder {
         self
     }
 
+    /// Makes `lib.bc`, a library for x86-128, of `lib.cl`. There `BUILTIN` makes a function overloadable.
+    pub fn builtins(&self, source: &str) -> &Self {
+        self.write("lib.cl", format!("#define BUILTIN __attribute__((overloadable))\n{source}"))
+            .run("clang-22 --target=x86_64-linux-gnu -cl-no-stdinc -include opencl-c-base.h -O2 -w -emit-llvm -c lib.cl")
+            .exits(0);
+        self
+    }
+
     /// Makes `small.bc` of `examples/small_library.cl`, with one text in place of another.
     pub fn example_library(&self, from: &str, to: &str) -> &Self {
         let source = fs::read_to_string(repository().join("examples/small_library.cl")).unwrap();
@@ -84,13 +92,15 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Runs shell commands, up to the first that fails. `$REPOSITORY` names the checkout.
+    /// Runs shell commands, up to the first that fails. `$REPOSITORY` names the checkout. The system's own OpenCL
+    /// drivers are out of sight, as the loader finds none in `bin/`.
     pub fn run(&self, script: &str) -> Ran {
         let path = format!("{}:{}", self.path("bin").display(), env::var("PATH").unwrap());
         let output = Command::new("bash")
             .args(["-ec", script])
             .current_dir(&self.0)
             .env("PATH", path)
+            .env("OCL_ICD_VENDORS", self.path("bin"))
             .env("REPOSITORY", repository())
             .output()
             .unwrap();

@@ -4,6 +4,7 @@ mod guides;
 mod nightly;
 mod page;
 mod peers;
+mod platforms;
 mod shipping;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../cli/support.rs"]
@@ -23,10 +24,16 @@ fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -
 }
 
 fn main() -> ExitCode {
-    let trials =
-        [shipping::trials(), guides::trials(), page::trials(), peers::trials(), nightly::trials()]
-            .into_iter()
-            .flatten()
-            .collect();
+    let trials = [
+        shipping::trials(),
+        guides::trials(),
+        page::trials(),
+        peers::trials(),
+        platforms::trials(),
+        nightly::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -26,6 +26,10 @@ fn run() -> Result<(), Skip> {
         .exits(0)
         .prints(&["regressions: 0", "the digests of 12 overloads"]);
 
+    nightly("--out new --last old --seed 8 checks merge compare")
+        .exits(0)
+        .prints(&["skipped its errors and bits"]);
+
     let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
     folder.example_library("__builtin_sqrtf(x)", rough);
     nightly("--out new --last old --beside old checks merge compare")

@@ -26,6 +26,9 @@ pub fn export(
             "a bundle is for targets: name {name} when it is replayed"
         )));
     }
+    if check.flush_to_zero {
+        return Err(Error::Input("a bundle holds digests, and flushing to zero has none".into()));
+    }
     let check = &Check { shard: check.shard.of_whole_subjects(), ..check.clone() };
     let mut bundle = Bundle::new(check, folder)?;
     let programs = check.programs()?;

@@ -1,9 +1,10 @@
 //! Runs the checks of `clforge-suite` with kernels that are compiled here.
 
 mod export;
+mod library_file;
 
-use clforge_catalog::{Evidence, Mangling, Overload, Scalar, Target};
-use clforge_compiler::{Build, Inlining, Source, Sources, SpirModule, Summary};
+use clforge_catalog::{Arch, Overload, Scalar, Target};
+use clforge_compiler::{Build, Inlining, Options, Source, Sources, SpirModule, Summary};
 use clforge_runtime::Launch;
 pub use clforge_suite::check::*;
 use clforge_suite::worker::Outputs;
@@ -69,20 +70,30 @@ fn devices(
             || (names_none && file.is_some_and(|file| file.target == *target))
     };
     let all = file.is_none() && names_none;
+    let entry = |device: &Device| DeviceEntry::of(device, &check.library);
     let (mut devices, mut entries) = (Vec::new(), Vec::new());
     for target in Target::all().iter().filter(|target| all || chosen(target)) {
-        let (evidence, reason) = match Device::open(target) {
+        match can_run(check, target).and_then(|()| Ok(Device::open(target)?)) {
             Ok(device) => {
                 devices.push(device);
-                (device.evidence, None)
+                entries.push(entry(&device));
             }
-            Err(error) if all => (Evidence::Skipped, Some(error.to_string())),
-            Err(error) => return Err(error.into()),
-        };
-        entries.push(DeviceEntry { name: target.name.into(), evidence, reason });
+            Err(error) if all => entries.push(DeviceEntry::skipped(target.name, error.to_string())),
+            Err(error) => return Err(error),
+        }
     }
-    entries.extend(platforms.iter().map(DeviceEntry::of));
+    platforms.iter().try_for_each(|device| can_run(check, device.target))?;
+    entries.extend(platforms.iter().map(entry));
     Ok(([devices, platforms].concat(), entries))
+}
+
+fn can_run(check: &Check, target: &Target) -> Result<(), Error> {
+    match check.flush_to_zero && !matches!(target.arch, Arch::X86 | Arch::AArch64) {
+        true => Err(Error::Input(format!(
+            "{target} has no mode that flushes to zero, as x86 and AArch64 do"
+        ))),
+        false => Ok(()),
+    }
 }
 
 fn to_spir(probes: &[Probe]) -> Result<SpirModule, clforge_suite::Error> {
@@ -99,6 +110,25 @@ struct Here<'a> {
 }
 
 impl Here<'_> {
+    fn program(
+        &self,
+        worker: &mut Worker,
+        spir: &SpirModule,
+        device: Device,
+        inlining: Inlining,
+    ) -> Result<Program, worker::Failure> {
+        if !self.check.flush_to_zero {
+            return worker.build(spir, &self.check.library, device, inlining);
+        }
+        let options = Options {
+            isa: device.isa,
+            inlining,
+            flush_subnormals: true,
+            ..Options::new(device.target)
+        };
+        Ok(Program::new(device, worker.compile(spir, &self.check.library, options)?))
+    }
+
     fn files(&self) -> Result<Key, clforge_toolchain::Error> {
         self.check
             .library
@@ -128,8 +158,15 @@ impl Stage for Here<'_> {
     }
 
     fn lacks(&self, overload: &Overload) -> Option<String> {
-        let lacks = !self.file.as_ref()?.symbols.contains(&overload.symbol(Mangling::Spir));
-        lacks.then(|| "the library does not define it".into())
+        library_file::lacks(self.file.as_ref()?, overload)
+    }
+
+    fn has(&self, overload: &Overload) -> bool {
+        self.file.as_ref().is_none_or(|file| library_file::has(file, overload))
+    }
+
+    fn is_built_in(&self) -> bool {
+        self.file.is_none()
     }
 
     /// The jobs keep the cores busy.
@@ -144,13 +181,21 @@ impl Stage for Here<'_> {
         settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built<Program>>>, clforge_suite::Error> {
         let all = to_spir(probes)?;
+        let refusal = |device: Device, probe: &Probe| {
+            let lack = device.lacks(probe.overload).map(worker::Failure::NeedsHardware);
+            lack.or_else(|| library_file::link_failure(self.file.as_ref()?, probe.overload))
+        };
         let build = |worker: &mut Worker, &(device, inlining): &(Device, _)| {
-            where_possible(device, probes, |had| {
-                together_or_alone(had, &mut |some| {
-                    let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
-                    Ok(worker.build(spir, &self.check.library, device, inlining))
-                })
-            })
+            unless_refused(
+                probes,
+                |probe| refusal(device, probe),
+                |had| {
+                    together_or_alone(had, &mut |some| {
+                        let spir = if some.len() == probes.len() { &all } else { &to_spir(some)? };
+                        Ok(self.program(worker, spir, device, inlining))
+                    })
+                },
+            )
         };
         // A platform builds a program again in each worker that loads it.
         let stays = |(device, _): &(Device, _)| device.platform.is_some();

@@ -39,6 +39,11 @@ fn of_check(report: &Report) -> Vec<TestSuite> {
     for device in &report.devices {
         let mut suite = TestSuite::new(&device.name);
         suite.add_property(("evidence", device.evidence.to_string().as_str()));
+        suite.add_properties(device.code.iter().map(|code| ("code", code.as_str())));
+        for missing in report.missing.iter().filter(|each| each.device == device.name) {
+            let status = failed("missing".into(), &missing.reason, missing.to_string());
+            suite.add_test_case(TestCase::new(&missing.builtin, status));
+        }
         suite.add_test_cases(
             device.reason.iter().map(|reason| TestCase::new(&device.name, skipped(reason))),
         );

@@ -1,5 +1,6 @@
 //! A folder of reports. Each command adds its JSON, and the JUnit file and the page show all that is there.
 
+mod checks;
 mod digests;
 mod junit;
 mod page;

@@ -1,6 +1,5 @@
 //! What has become worse from one report to another.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use serde::Serialize;
@@ -8,9 +7,7 @@ use serde::Serialize;
 use super::speeds::Race;
 use super::{Contents, Speeds};
 use crate::Error;
-use crate::check::{Failure, Outcome, Promise, Report, Verdict};
 use crate::diff::{self, Findings};
-use crate::values::show_ulps;
 
 /// The lines of one area that the text shows. JSON has them all.
 const SHOWN: usize = 20;
@@ -26,7 +23,7 @@ pub enum Area {
     Speed,
 }
 
-/// One thing that has become worse.
+/// One thing that has become worse, or among the improvements, better.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Regression {
@@ -47,8 +44,12 @@ pub struct Regressions {
     pub format: &'static str,
     pub version: u32,
     pub regressions: Vec<Regression>,
+    /// The failures that are fixed or smaller, and the errors that are. Their bits may change.
+    pub improvements: Vec<Regression>,
     /// What could not be compared, and why.
     pub notes: Vec<String>,
+    /// Why a part that both reports have could not be compared at all. Then no regression is no pass.
+    pub inconclusive: Option<String>,
 }
 
 impl Regressions {
@@ -57,7 +58,9 @@ impl Regressions {
             format: "clforge-regressions",
             version: 1,
             regressions: Vec::new(),
+            improvements: Vec::new(),
             notes: Vec::new(),
+            inconclusive: None,
         }
     }
 
@@ -121,95 +124,16 @@ impl Regressions {
         });
     }
 
-    fn checks(&mut self, old: &Report, new: &Report) {
-        let key = |failure: &Failure| {
-            (failure.builtin.clone(), failure.device.clone(), failure.promise, failure.kind)
-        };
-        let earlier: HashSet<_> = old.failures.iter().map(key).collect();
-        let mut found = BTreeMap::<_, (Regression, HashSet<String>)>::new();
-        let mut add = |area,
-                       kind: String,
-                       builtin: &String,
-                       device: &String,
-                       change: String,
-                       replay| {
-            let regression = Regression {
-                area,
-                name: builtin.clone(),
-                device: device.clone(),
-                change,
-                likewise: 0,
-                replay,
-            };
-            let place = (area, builtin.split('(').next().map(String::from), device.clone(), kind);
-            found.entry(place).or_insert((regression, HashSet::new())).1.insert(builtin.clone());
-        };
-        for failure in new.failures.iter().filter(|failure| !earlier.contains(&key(failure))) {
-            let area =
-                if failure.promise == Promise::SameBits { Area::Bits } else { Area::Accuracy };
-            let change =
-                format!("a new failure: {}", failure.problem.lines().next().unwrap_or_default());
-            add(
-                area,
-                failure.kind.to_string(),
-                &failure.builtin,
-                &failure.device,
-                change,
-                Some(failure.replay.clone()),
-            );
-        }
-
-        let inputs =
-            |report: &Report| (report.seed, report.samples, report.exhaustive, report.quick);
-        let has_same_inputs = inputs(old) == inputs(new);
-        self.notes.extend((!has_same_inputs).then(|| "the checks had other inputs, so errors and bits are compared only where both had every input".into()));
-        let now: HashMap<_, _> = new
-            .outcomes
-            .iter()
-            .map(|each| ((&each.builtin, &each.device, each.inlining.name()), each))
-            .collect();
-        for before in old.outcomes.iter().filter(|outcome| outcome.skipped.is_none()) {
-            let mut add = |area, kind: &str, change, replay| {
-                add(area, kind.into(), &before.builtin, &before.device, change, replay)
-            };
-            let after = now.get(&(&before.builtin, &before.device, before.inlining.name()));
-            let Some(&after) = after.filter(|after| after.skipped.is_none()) else {
-                let reason = after
-                    .and_then(|after| after.skipped.as_deref())
-                    .unwrap_or("the new check does not have it");
-                add(Area::Coverage, reason, format!("it no longer runs: {reason}"), None);
-                continue;
-            };
-            // A kernel that was stopped has fewer results, and is a failure already.
-            let is_whole = before.exhaustive && after.exhaustive;
-            if !(has_same_inputs || is_whole) || before.results != after.results {
-                continue;
-            }
-            if let Some(change) =
-                larger_error(before, after).filter(|_| is_whole || old.search || !new.search)
-            {
-                add(Area::Accuracy, "larger", change, Some(new.replay(after)));
-            }
-            if before.digest != after.digest && after.same_bits != Verdict::Exempt {
-                add(
-                    Area::Bits,
-                    "digest",
-                    "its results have other bits".into(),
-                    Some(new.replay(after)),
-                );
-            }
-        }
-        self.regressions.extend(
-            found.into_values().map(|(first, all)| Regression { likewise: all.len() - 1, ..first }),
-        );
-    }
-
     fn diffs(&mut self, old: &Findings, new: &Findings) {
+        if old.comparisons.iter().all(|each| each.verdict == diff::Verdict::NotCompared) {
+            self.inconclusive = Some("the old diff compared nothing".into());
+        }
         for before in &old.comparisons {
             let devices: Vec<_> = before.runs.iter().map(|run| run.device.as_str()).collect();
             let after = new.comparisons.iter().find(|after| after.name == before.name);
             let (area, change) = match after.map(|after| after.verdict) {
                 Some(verdict) if verdict == before.verdict => continue,
+                None if before.verdict == diff::Verdict::NotCompared => continue,
                 None | Some(diff::Verdict::NotCompared) => {
                     (Area::Coverage, "it is no longer compared".into())
                 }
@@ -225,10 +149,11 @@ impl Regressions {
     /// Only ratios from one run carry over to another machine, so a time counts beside those of the peers in both.
     fn speeds(&mut self, old: &Speeds, new: &Speeds, slack: f64) {
         if old.device != new.device {
-            return self.notes.push(format!(
-                "the benchmarks are of {} and of {}, so they are not compared",
-                old.device, new.device
+            let [old, new] = [&old.device, &new.device];
+            self.inconclusive = Some(format!(
+                "no time could be compared: the benchmarks are of {old} and of {new}"
             ));
+            return;
         }
         for before in old.races() {
             let name = format!("{} ({})", before.builtin, before.kernel);
@@ -263,24 +188,6 @@ impl Regressions {
     }
 }
 
-fn larger_error(before: &Outcome, after: &Outcome) -> Option<String> {
-    let errors = [
-        (&before.worst_ulp, &after.worst_ulp, "ULP"),
-        (&before.worst_share, &after.worst_share, "of the bound"),
-    ];
-    errors.into_iter().find_map(|(before, after, unit)| {
-        let (before, after) = (before.as_ref()?.error, after.as_ref()?);
-        (after.error > before).then(|| {
-            format!(
-                "the worst error grew from {} to {} {unit}, at {}",
-                show_ulps(before),
-                show_ulps(after.error),
-                after.input
-            )
-        })
-    })
-}
-
 /// The geometric mean, over the peers that both have, of the later time divided by the earlier.
 fn peers_growth(before: &Race, after: &Race) -> Option<f64> {
     let later =
@@ -291,6 +198,10 @@ fn peers_growth(before: &Race, after: &Race) -> Option<f64> {
         .filter_map(|&(name, timing)| Some((later(name)? / timing.ns).ln()))
         .collect();
     (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+}
+
+fn and_more(count: usize) -> String {
+    if count > 0 { format!(" and {count} more") } else { String::new() }
 }
 
 impl fmt::Display for Area {
@@ -305,8 +216,7 @@ impl fmt::Display for Regressions {
             for Regression { area, name, device, change, likewise, replay } in
                 area.iter().take(SHOWN)
             {
-                let others =
-                    if *likewise > 0 { format!(" and {likewise} more") } else { String::new() };
+                let others = and_more(*likewise);
                 writeln!(f, "{area}: {name}{others} on {device}: {change}")?;
                 replay.iter().try_for_each(|replay| writeln!(f, "  replay: {replay}"))?;
             }
@@ -314,7 +224,18 @@ impl fmt::Display for Regressions {
                 writeln!(f, "{}: {} more, which --json lists", area[0].area, area.len() - SHOWN)?;
             }
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
+        for Regression { name, device, change, likewise, .. } in
+            self.improvements.iter().take(SHOWN)
+        {
+            writeln!(f, "better: {name}{} on {device}: {change}", and_more(*likewise))?;
+        }
+        if self.improvements.len() > SHOWN {
+            writeln!(f, "better: {} more, which --json lists", self.improvements.len() - SHOWN)?;
+        }
+        self.notes
+            .iter()
+            .chain(&self.inconclusive)
+            .try_for_each(|note| writeln!(f, "note: {note}"))?;
         write!(f, "regressions: {}", self.regressions.len())
     }
 }

@@ -232,9 +232,11 @@ impl Run<'_> {
             if platform.is_some_and(|platform| !platform.description.has_uneven_groups) {
                 range = range.with_even_rows();
             }
+            let inputs = round.inputs().map_or(range.global.iter().product(), |count| count as u64);
             let launch = Launch { kernel: kernel_name(tally.overload), range, arguments };
             match built.clone().and_then(|program| stage.run(worker, &program, launch)) {
                 Ok(outputs) => {
+                    tally.score.inputs += inputs;
                     let results = round.results(tally.overload, &outputs);
                     let unit =
                         self.settings[tally.setting].image_unit.filter(|&unit| round.uses(unit));

@@ -110,7 +110,7 @@ impl Report {
 
         (whole.shard, whole.resumed) = (Shard::WHOLE.to_string(), resumed);
         whole.arrange();
-        KnownFailures::of(known).apply(&mut whole);
+        KnownFailures::of(known).mark(&mut whole);
         Ok(whole)
     }
 }

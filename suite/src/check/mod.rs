@@ -24,19 +24,23 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use clforge_catalog::{Inlining, Overload, Target, Width};
+use clforge_catalog::{Catalog, Inlining, Overload, Scalar, Target, Width};
 use clforge_runtime::Device;
 use clforge_toolchain::Key;
 
 pub use journal::hash_of;
-pub use known::{KnownFailure, KnownFailures};
+pub use known::{Ceiling, Count, Inventory, KnownFailure, KnownFailures};
 pub use merge::Sharding;
 pub use platform::OnPlatform;
 pub use probe::Probe;
 pub use profile::Profile;
-pub use report::{DeviceEntry, Failure, FamilyRow, Kind, Outcome, Promise, Report, Skip, Verdict};
+pub use report::{
+    DeviceEntry, Failure, FamilyRow, Kind, Missing, Outcome, Promise, Report, Skip, Verdict,
+};
 pub use shard::Shard;
-pub use stage::{Built, Claims, LibraryChoice, Replay, Stage, together_or_alone, where_possible};
+pub use stage::{
+    Built, Claims, LibraryChoice, Replay, Stage, together_or_alone, unless_refused, where_possible,
+};
 pub use subject::{Assessment, Call, Operation, lanewise_kernel};
 
 use crate::records::{Method, Records};
@@ -70,6 +74,8 @@ pub struct Check {
     pub against: Option<Against>,
     /// Whether to take only one in sixteen of each family.
     pub quick: bool,
+    /// Whether the processor flushes subnormal floats and doubles to zero, as arguments and as results.
+    pub flush_to_zero: bool,
     /// The part of the work to do.
     pub shard: Shard,
     /// The time that each launch gets.
@@ -110,6 +116,7 @@ impl Default for Check {
             search: false,
             against: None,
             quick: false,
+            flush_to_zero: false,
             shard: Shard::WHOLE,
             time_limit: worker::DEFAULT_TIME_LIMIT,
         }
@@ -134,6 +141,7 @@ impl Check {
 
     fn groups(
         &self,
+        has: &dyn Fn(&Overload) -> bool,
         lacks: &dyn Fn(&Overload) -> Option<String>,
         claims: &Claims,
     ) -> Result<(Vec<select::Group>, Vec<Skip>), Error> {
@@ -143,14 +151,15 @@ impl Check {
                 self.samples
             )));
         }
-        let (groups, skipped) = select::groups(self, lacks, claims)?;
+        let (groups, skipped) = select::groups(self, has, lacks, claims)?;
         groups.iter().try_for_each(|group| self.has_what_it_needs(group))?;
         Ok((groups, skipped))
     }
 
     /// Those of its shard, with clforge's library.
     fn own_groups(&self) -> Result<Vec<select::Group>, Error> {
-        let (groups, _) = self.groups(&|_| None, &Claims { own: true, flushes: Vec::new() })?;
+        let (groups, _) =
+            self.groups(&|_| true, &|_| None, &Claims { own: true, flushes: Vec::new() })?;
         Ok(self.shard.share(groups))
     }
 
@@ -162,6 +171,14 @@ impl Check {
     ) -> Result<Option<Sharding>, Error> {
         if self.shard.count == 1 {
             return Ok(None);
+        }
+        // A shard may skip all its work, and leave the verdict to the others. So they must have some.
+        let all = groups.iter().flat_map(|group| &group.overloads);
+        let mut lacks =
+            all.flat_map(|each| stage.running().iter().map(|device| device.lacks(each)));
+        if lacks.clone().all(|lack| lack.is_some()) {
+            let reason = lacks.next().flatten().unwrap_or("no device runs here".into());
+            return Err(Error::Input(format!("there is nothing to check: {reason}")));
         }
         let overloads = groups.iter().flat_map(|group| &group.overloads).map(ToString::to_string);
         let expected = (
@@ -214,8 +231,16 @@ impl Check {
         let settings = stage.running().iter().flat_map(|device| {
             self.inlining.iter().map(|&inlining| Setting::new(device, inlining))
         });
-        let claims = Claims { own, flushes: stage.flushes() };
-        let (groups, skipped) = self.groups(&|overload| stage.lacks(overload), &claims)?;
+        let mut claims = Claims { own, flushes: stage.flushes() };
+        // Neither x86's MXCSR nor AArch64's FPCR.FZ applies to halves.
+        claims
+            .flushes
+            .extend([Scalar::Float, Scalar::Double].iter().filter(|_| self.flush_to_zero));
+        let (groups, skipped) = self.groups(
+            &|overload| stage.has(overload),
+            &|overload| stage.lacks(overload),
+            &claims,
+        )?;
         let mut sharding = self.sharding(stage, &groups)?;
         let groups = self.shard.share(groups);
 
@@ -274,10 +299,27 @@ impl Check {
             unrecorded,
             profiles,
             sharding,
+            inventories: self.inventories(stage)?,
             ..Report::new(self, entries, outcomes, failures, skipped)
         };
         report.arrange();
         Ok(report)
+    }
+
+    /// One for each device, unless it runs the built-in library, which cannot lose a builtin.
+    fn inventories(&self, stage: &impl Stage) -> Result<Vec<Inventory>, Error> {
+        if stage.is_built_in() {
+            return Ok(Vec::new());
+        }
+        let defined = Catalog::get().overloads().iter().filter(|each| stage.lacks(each).is_none());
+        let named = select::matching(&self.patterns)?;
+        let lacking = named.iter().filter_map(|each| Some((each.to_string(), stage.lacks(each)?)));
+        let of_device = |device: &Device| Inventory {
+            device: device.name().into(),
+            defined: defined.clone().map(ToString::to_string).collect(),
+            lacking: lacking.clone().collect(),
+        };
+        Ok(stage.running().iter().map(of_device).collect())
     }
 
     /// The command-line options that give a builtin the same inputs and library again.
@@ -288,6 +330,7 @@ impl Check {
         }
         words.extend(self.exhaustive.then(|| "--exhaustive".into()));
         words.extend(self.search.then(|| "--search".into()));
+        words.extend(self.flush_to_zero.then(|| "--flush-to-zero".into()));
         if let Some(against) = &self.against {
             words.extend(["--against".into(), against.folder.display().to_string()]);
         }

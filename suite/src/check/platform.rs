@@ -4,7 +4,10 @@
 use clforge_catalog::{Inlining, Overload, Scalar};
 use clforge_runtime::{Device, Launch};
 
-use super::{Built, Check, Claims, DeviceEntry, Probe, Replay, Report, Stage, together_or_alone};
+use super::{
+    Built, Check, Claims, DeviceEntry, LibraryChoice, Probe, Replay, Report, Stage,
+    together_or_alone,
+};
 use crate::Error;
 use crate::worker::{DEFAULT_TIME_LIMIT, Failure, Outputs, Worker};
 
@@ -36,6 +39,10 @@ impl OnPlatform {
                 "the records are of clforge's builtins, and {name} has its own"
             )));
         }
+        if check.flush_to_zero {
+            let name = self.device.name();
+            return Err(Error::Input(format!("{name} cannot be made to flush to zero")));
+        }
         self.run_check(check, &progress)
     }
 
@@ -48,8 +55,9 @@ impl OnPlatform {
         Check { inlining: vec![Inlining::On], ..check.clone() }.run_on(self, progress)
     }
 
+    /// What its worker knows it by.
     fn name(&self) -> &str {
-        self.device.platform.map_or("", |name| name.text())
+        self.device.installed_platform().map_or("", |platform| &platform.label_in_loader)
     }
 }
 
@@ -58,7 +66,7 @@ impl Stage for OnPlatform {
     type Program = String;
 
     fn devices(&self) -> Vec<DeviceEntry> {
-        vec![DeviceEntry::of(&self.device)]
+        vec![DeviceEntry::of(&self.device, &LibraryChoice::Own)]
     }
 
     fn running(&self) -> &[Device] {
@@ -66,6 +74,10 @@ impl Stage for OnPlatform {
     }
 
     fn is_own(&self) -> bool {
+        false
+    }
+
+    fn is_built_in(&self) -> bool {
         false
     }
 

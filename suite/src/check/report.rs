@@ -10,7 +10,7 @@ use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, KnownFailure, LibraryChoice, Profile, Sharding};
+use super::{Check, Inventory, KnownFailure, LibraryChoice, Profile, Sharding};
 use crate::records::Worst;
 use crate::{Error, format};
 
@@ -56,6 +56,13 @@ pub enum Kind {
     Hang,
 }
 
+impl Kind {
+    /// Whether a kernel that fails so gets no more inputs.
+    pub fn stops(self) -> bool {
+        matches!(self, Self::Build | Self::Crash | Self::Hang)
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
@@ -91,6 +98,9 @@ pub struct Outcome {
     pub skipped: Option<String>,
     /// Whether it got every input.
     pub exhaustive: bool,
+    /// The number of inputs that it got: lanes for math and conversions, and otherwise work-items.
+    #[serde(default)]
+    pub inputs: u64,
     /// The number of lanes that it gave for the check's inputs.
     pub results: u64,
     /// The number that a search added.
@@ -104,6 +114,18 @@ pub struct Outcome {
     pub specification: Verdict,
     pub accuracy: Verdict,
     pub same_bits: Verdict,
+}
+
+impl Outcome {
+    /// Its overload, device and mode, which its failures share.
+    pub fn key(&self) -> (&str, &str, &str) {
+        (&self.builtin, &self.device, self.inlining.name())
+    }
+
+    /// Whether any of its promises has this verdict.
+    pub fn has(&self, verdict: Verdict) -> bool {
+        [self.specification, self.accuracy, self.same_bits].contains(&verdict)
+    }
 }
 
 /// A broken promise, with all that it takes to see it again.
@@ -120,9 +142,15 @@ pub struct Failure {
     /// The error in ULPs or as a distance, if the kind is `error`.
     #[serde(default)]
     pub error: Option<f64>,
+    /// The number of results that fail so, or 0 if the failure is not one of single results.
+    #[serde(default)]
+    pub count: u64,
     /// The reason that a file of known failures gives for it.
     #[serde(default)]
     pub known: Option<String>,
+    /// How it is beyond the ceiling of a known failure.
+    #[serde(default)]
+    pub grown: Option<String>,
     pub input: Option<String>,
     pub got: Option<String>,
     pub expected: Option<String>,
@@ -131,6 +159,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The [key](Outcome::key) of its outcome.
+    pub fn key(&self) -> (&str, &str, &str) {
+        (&self.builtin, &self.device, self.inlining.name())
+    }
+
     /// The name of its builtin.
     pub fn name(&self) -> &str {
         self.builtin.split('(').next().unwrap_or_default()
@@ -151,28 +184,14 @@ impl Failure {
     }
 }
 
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let promise = match self.promise {
-            Promise::Specification => "the specification",
-            Promise::Accuracy => "the promised accuracy",
-            Promise::SameBits => "the promise of the same bits",
-        };
-        writeln!(
-            f,
-            "FAIL {} on {} with inlining {} breaks {promise}",
-            self.builtin,
-            self.device,
-            self.inlining.name()
-        )?;
-        writeln!(f, "  problem:  {}", self.problem)?;
-        for (label, text) in
-            [("input:", &self.input), ("got:", &self.got), ("expected:", &self.expected)]
-        {
-            text.iter().try_for_each(|text| writeln!(f, "  {label:<9} {text}"))?;
-        }
-        write!(f, "  seed:     {}\n  replay:   {}", self.seed, self.replay)
-    }
+/// An overload that a file of known failures has, and the library or the platform no longer does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Missing {
+    /// A signature, or the pattern of a known failure.
+    pub builtin: String,
+    pub device: String,
+    pub reason: String,
 }
 
 /// An overload that was asked for and ran nowhere.
@@ -190,12 +209,35 @@ pub struct DeviceEntry {
     pub name: String,
     pub evidence: Evidence,
     pub reason: Option<String>,
+    /// Whose builtins ran on it.
+    #[serde(default)]
+    pub code: Option<String>,
 }
 
 impl DeviceEntry {
-    /// That of a device that runs.
-    pub fn of(device: &Device) -> Self {
-        Self { name: device.name().into(), evidence: device.evidence, reason: None }
+    /// That of a device that runs, with its platform's builtins or else those of `library`.
+    pub fn of(device: &Device, library: &LibraryChoice) -> Self {
+        let platform = device.installed_platform().map(|platform| {
+            format!("{}, driver {}", platform.description.name, platform.description.version)
+        });
+        let code = match platform {
+            Some(platform) if device.has_own_builtins() => format!("the builtins of {platform}"),
+            Some(platform) => format!(
+                "{library}, over the work-item, group, atomic and image functions of {platform}"
+            ),
+            None => library.to_string(),
+        };
+        Self {
+            name: device.name().into(),
+            evidence: device.evidence,
+            reason: None,
+            code: Some(code),
+        }
+    }
+
+    /// That of a device that cannot run.
+    pub fn skipped(name: &str, reason: String) -> Self {
+        Self { name: name.into(), evidence: Evidence::Skipped, reason: Some(reason), code: None }
     }
 }
 
@@ -213,6 +255,8 @@ pub struct Report {
     pub exhaustive: bool,
     pub search: bool,
     pub quick: bool,
+    #[serde(default)]
+    pub flush_to_zero: bool,
     /// The share of the work that an interrupted run of the same check had done.
     pub resumed: f64,
     pub shard: String,
@@ -225,6 +269,15 @@ pub struct Report {
     /// The known failures that ran, and did not fail.
     #[serde(default)]
     pub now_passing: Vec<KnownFailure>,
+    /// The known failures that excused a failure of any size.
+    #[serde(default)]
+    pub without_ceiling: Vec<KnownFailure>,
+    /// Each fails the check.
+    #[serde(default)]
+    pub missing: Vec<Missing>,
+    /// What a file of known failures is held to. It is no part of the JSON.
+    #[serde(skip)]
+    pub inventories: Vec<Inventory>,
     #[serde(default)]
     pub profiles: Vec<Profile>,
     /// The command-line options that give a builtin the same inputs and library again.
@@ -269,6 +322,7 @@ impl Report {
             exhaustive: check.exhaustive,
             search: check.search,
             quick: check.quick,
+            flush_to_zero: check.flush_to_zero,
             resumed: 0.0,
             shard: check.shard.to_string(),
             devices,
@@ -277,6 +331,9 @@ impl Report {
             skipped,
             unrecorded: Vec::new(),
             now_passing: Vec::new(),
+            without_ceiling: Vec::new(),
+            missing: Vec::new(),
+            inventories: Vec::new(),
             profiles: Vec::new(),
             options: check.options(),
             sharding: None,
@@ -287,6 +344,7 @@ impl Report {
     pub fn join(&mut self, mut other: Self) {
         self.devices.append(&mut other.devices);
         self.skipped.append(&mut other.skipped);
+        self.inventories.append(&mut other.inventories);
         if let Some((own, other)) = self.sharding.as_mut().zip(other.sharding.as_ref()) {
             own.plan += &other.plan;
         }
@@ -345,6 +403,25 @@ impl Report {
     /// The failures that are not known ones.
     pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
         self.failures.iter().filter(|failure| failure.known.is_none())
+    }
+
+    /// Whether it has no new failure and no missing builtin. It is an error if nothing was judged either, unless
+    /// it is one of several shards.
+    pub fn passed(&self) -> Result<bool, Error> {
+        if self.new_failures().next().is_some() || !self.missing.is_empty() {
+            return Ok(false);
+        }
+        let is_judged = |each: &Outcome| each.has(Verdict::Pass) || each.has(Verdict::Fail);
+        if self.sharding.is_some() || self.outcomes.iter().any(is_judged) {
+            return Ok(true);
+        }
+        let of_outcomes = self.outcomes.iter().filter_map(|outcome| outcome.skipped.as_deref());
+        let mut reasons =
+            of_outcomes.chain(self.devices.iter().filter_map(|each| each.reason.as_deref()));
+        Err(Error::Input(format!(
+            "nothing ran: {}",
+            reasons.next().unwrap_or("no result was judged")
+        )))
     }
 
     /// Makes a folder for it. One that cannot be made should not cost a long run.

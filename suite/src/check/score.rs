@@ -29,6 +29,7 @@ impl From<Digest> for String {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Score {
+    pub(super) inputs: u64,
     pub(super) results: u64,
     pub(super) searched: u64,
     pub(super) worst_ulp: Option<Worst>,
@@ -51,8 +52,13 @@ impl Score {
     pub(super) fn fail(&mut self, failure: Failure) {
         let key = |failure: &Failure| (failure.promise, failure.kind);
         match self.failures.iter_mut().find(|earlier| key(earlier) == key(&failure)) {
-            Some(earlier) if failure.error > earlier.error => *earlier = failure,
-            Some(_) => {}
+            Some(earlier) => {
+                let count = earlier.count.saturating_add(failure.count);
+                if failure.error > earlier.error {
+                    *earlier = failure;
+                }
+                earlier.count = count;
+            }
             None => self.failures.push(failure),
         }
     }
@@ -62,12 +68,14 @@ impl Score {
     }
 
     pub(super) fn absorb(&mut self, later: Self) {
+        self.inputs = self.inputs.saturating_add(later.inputs);
         self.results = self.results.saturating_add(later.results);
         self.searched = self.searched.saturating_add(later.searched);
         self.digest.0 ^= later.digest.0;
         self.compared |= later.compared;
         self.stands_apart |= later.stands_apart;
         self.stopped |= later.stopped;
+        self.skipped = self.skipped.take().or(later.skipped);
         self.peaks.absorb(&later.peaks);
         Worst::raise(&mut self.worst_ulp, later.worst_ulp);
         Worst::raise(&mut self.worst_share, later.worst_share);

@@ -57,8 +57,11 @@ impl Pattern {
     }
 }
 
-/// The overloads that the patterns name, in the catalog's order.
-fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
+/// The overloads that the patterns name, in the catalog's order. With no patterns, that is all.
+pub(super) fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
+    if patterns.is_empty() {
+        return Ok(Catalog::get().overloads().iter().collect());
+    }
     let mut named = HashSet::new();
     for text in patterns {
         let found: Vec<_> = Pattern::new(text).overloads().collect();
@@ -70,17 +73,27 @@ fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
     Ok(Catalog::get().overloads().iter().filter(|overload| named.contains(overload)).collect())
 }
 
+/// Whether the oracle knows what flushing allows the overload.
+fn is_judged_when_flushing(overload: &Overload) -> bool {
+    use Family::*;
+    matches!(
+        overload.family,
+        Math | FastMath | Common | Geometric | Relational | Convert | LoadStore
+    )
+}
+
 /// The groups of all shards, and the overloads that were asked for and cannot be.
 pub(super) fn groups(
     check: &Check,
+    has: &dyn Fn(&Overload) -> bool,
     lacks: &dyn Fn(&Overload) -> Option<String>,
     claims: &Claims,
 ) -> Result<(Vec<Group>, Vec<Skip>), Error> {
-    let overloads = if check.patterns.is_empty() {
-        Catalog::get().overloads().iter().filter(|overload| lacks(overload).is_none()).collect()
-    } else {
-        matching(&check.patterns)?
-    };
+    let is_in_mode = |overload| !check.flush_to_zero || is_judged_when_flushing(overload);
+    let mut overloads = matching(&check.patterns)?;
+    if check.patterns.is_empty() {
+        overloads.retain(|&overload| has(overload) && is_in_mode(overload));
+    }
 
     let (mut groups, mut skipped, mut by_name) = (Vec::new(), Vec::new(), HashMap::new());
     for overload in overloads {
@@ -89,6 +102,8 @@ pub(super) fn groups(
         };
         if let Some(reason) = lacks(overload) {
             skip(&reason);
+        } else if !is_in_mode(overload) {
+            skip("--flush-to-zero does not cover its family");
         } else if let Some(subject) = subject::of(overload, check, claims) {
             let index = *by_name.entry(subject.name()).or_insert_with(|| {
                 groups.push(Group { rounds: 0..subject.rounds(), subject, overloads: Vec::new() });
@@ -104,6 +119,13 @@ pub(super) fn groups(
             "there is nothing to check: for {}, {}",
             skip.builtin, skip.reason
         )));
+    }
+
+    if groups.is_empty() {
+        return Err(Error::Input(
+            "there is nothing to check: --flush-to-zero covers none of the library's builtins"
+                .into(),
+        ));
     }
 
     if let Some(width) = check.width {

@@ -55,7 +55,12 @@ impl Sheet {
             if let Some(Worst { error, input, .. }) = found.filter(|found| found.error > recorded) {
                 let problem =
                     format!("the error is {error:.6} {unit}, and the record has {recorded:.6}");
-                score.fail(Failure { problem, input: Some(input), ..failure.clone() });
+                score.fail(Failure {
+                    problem,
+                    input: Some(input),
+                    error: Some(error),
+                    ..failure.clone()
+                });
             }
         }
         if score.stands_apart || !self.is_whole {
@@ -93,6 +98,7 @@ impl Sheet {
             evidence: if score.skipped.is_some() { Evidence::Skipped } else { self.evidence },
             skipped: score.skipped.clone(),
             exhaustive: self.exhaustive && self.is_whole,
+            inputs: score.inputs,
             results: score.results,
             searched: score.searched,
             worst_ulp: score.worst_ulp.clone(),

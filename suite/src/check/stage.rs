@@ -1,6 +1,7 @@
 //! Where a check runs, and what it needs from there.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,6 +44,17 @@ impl LibraryChoice {
         let files =
             self.files().iter().flat_map(|path| ["--library".into(), path.display().to_string()]);
         files.chain((*self == Self::Portable).then(|| "--no-lowering".into())).collect()
+    }
+}
+
+impl fmt::Display for LibraryChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let files = Vec::from_iter(self.files().iter().map(|path| path.display().to_string()));
+        match self {
+            Self::Own => f.write_str("clforge's library"),
+            Self::Portable => f.write_str("clforge's library with no lowering"),
+            Self::File(_) | Self::Files(_) => write!(f, "the library {}", files.join(" with ")),
+        }
     }
 }
 
@@ -95,6 +107,17 @@ pub trait Stage: Sync {
     /// Why the overload cannot be checked, if it cannot.
     fn lacks(&self, overload: &Overload) -> Option<String>;
 
+    /// Whether the library has the overload, though it may not be one that can be checked. A check with no
+    /// patterns takes these, and lists those that it skips.
+    fn has(&self, overload: &Overload) -> bool {
+        self.lacks(overload).is_none()
+    }
+
+    /// Whether the builtins are those within this program, and not a file's or a platform's.
+    fn is_built_in(&self) -> bool {
+        true
+    }
+
     /// One for each thread.
     fn worker(&self) -> Worker;
 
@@ -146,13 +169,18 @@ pub fn where_possible<P>(
     probes: &[Probe],
     build: impl FnOnce(&[Probe]) -> Result<Vec<Built<P>>, Error>,
 ) -> Result<Vec<Built<P>>, Error> {
-    let lacks = |probe: &Probe| device.lacks(probe.overload);
-    let had: Vec<_> = probes.iter().filter(|probe| lacks(probe).is_none()).cloned().collect();
+    unless_refused(probes, |probe| device.lacks(probe.overload).map(Failure::NeedsHardware), build)
+}
+
+/// Gives `build` the probes that have no `refusal`. The others end in that.
+pub fn unless_refused<P>(
+    probes: &[Probe],
+    refusal: impl Fn(&Probe) -> Option<Failure>,
+    build: impl FnOnce(&[Probe]) -> Result<Vec<Built<P>>, Error>,
+) -> Result<Vec<Built<P>>, Error> {
+    let had: Vec<_> = probes.iter().filter(|probe| refusal(probe).is_none()).cloned().collect();
     let mut built = if had.is_empty() { Vec::new() } else { build(&had)? }.into_iter();
-    let each = probes.iter().filter_map(|probe| match lacks(probe) {
-        Some(reason) => Some(Err(Failure::NeedsHardware(reason))),
-        None => built.next(),
-    });
+    let each = probes.iter().filter_map(|probe| refusal(probe).map(Err).or_else(|| built.next()));
     Ok(each.collect())
 }
 

@@ -60,8 +60,10 @@ impl<'a> Tally<'a> {
             .fail(Failure { kind, ..self.failure(run, Promise::Specification, cause.to_string()) });
     }
 
-    fn is_exempt(&self) -> bool {
-        self.group.subject.accuracy().is_some_and(|accuracy| !accuracy.same_bits)
+    /// Which operations flush depends on the instructions that a target and a width use.
+    fn is_exempt(&self, run: &Run) -> bool {
+        run.check.flush_to_zero
+            || self.group.subject.accuracy().is_some_and(|accuracy| !accuracy.same_bits)
     }
 
     fn failure(&self, run: &Run, promise: Promise, problem: String) -> Failure {
@@ -74,7 +76,9 @@ impl<'a> Tally<'a> {
             kind: if promise == Promise::SameBits { Kind::Bits } else { Kind::Error },
             problem,
             error: None,
+            count: 0,
             known: None,
+            grown: None,
             input: None,
             got: None,
             expected: None,
@@ -102,7 +106,14 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn note(&mut self, run: &Run, round: &dyn Round, results: &[u64], judgement: &Judgement) {
+    fn note(
+        &mut self,
+        run: &Run,
+        purpose: Purpose,
+        round: &dyn Round,
+        results: &[u64],
+        judgement: &Judgement,
+    ) {
         let Score { worst_ulp, worst_share, .. } = &mut self.score;
         for (worst, found) in [(worst_ulp, judgement.worst), (worst_share, judgement.worst_share)] {
             let found =
@@ -115,7 +126,7 @@ impl<'a> Tally<'a> {
             );
         }
         let counts = |miss: &&Miss| run.own || miss.promise == Promise::Specification;
-        for &Miss { promise, kind, index, expected, error, ref problem } in
+        for &Miss { promise, kind, index, expected, error, count, ref problem } in
             judgement.misses.iter().filter(counts)
         {
             let failure = self.mismatch(
@@ -126,7 +137,9 @@ impl<'a> Tally<'a> {
                 index,
                 [results[index], expected],
             );
-            self.score.fail(Failure { kind, error, ..failure });
+            // A count is comparable between runs only for the check's own inputs.
+            let count = if matches!(purpose, Purpose::Inputs(_)) { count } else { 0 };
+            self.score.fail(Failure { kind, error, count, ..failure });
         }
     }
 
@@ -162,7 +175,7 @@ impl<'a> Tally<'a> {
             exhaustive: subject.is_exhaustive(),
             is_whole: self.group.is_whole(),
             is_own: run.own,
-            is_exempt: self.is_exempt(),
+            is_exempt: self.is_exempt(run),
             has_oracle: !run.is_digest_only(),
             // Overloads that share an argument among their lanes add nothing to the picture.
             is_plotted: accuracy.is_some() && self.overload.is_uniform(),
@@ -215,7 +228,7 @@ pub(super) fn record(
                 stands_apart: variant.unit.is_some(),
                 ..Score::default()
             });
-            tallies[member].note(run, round, results, judgement);
+            tallies[member].note(run, purpose, round, results, judgement);
         }
     }
 
@@ -223,7 +236,7 @@ pub(super) fn record(
     let ranked = ranked.max_by_key(|(variant, judgement)| {
         (judgement.misses.is_empty(), variant.unit.is_none(), variant.members.len())
     });
-    if let Some((norm, _)) = ranked.filter(|_| run.own && !tallies[0].is_exempt()) {
+    if let Some((norm, _)) = ranked.filter(|_| run.own && !tallies[0].is_exempt(run)) {
         compare(run, round, norm, variants, tallies);
     }
     judgements.into_iter().flat_map(|judgement| judgement.leaders).collect()

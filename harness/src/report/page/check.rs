@@ -119,8 +119,10 @@ fn matrix(index: &Index) -> Markup {
             p {
                 strong { (text.lines().last().unwrap_or_default()) } ". "
                 @if let Some(library) = &report.library { "The library is " code { (library) } ". " }
+                @if report.flush_to_zero { "Flush-to-zero was on. " }
                 "Seed " (report.seed) ", " (report.samples) " samples. A cell counts overloads, and has their worst error."
             }
+            details { summary { "Whose code ran" } (facts(report.devices.iter().filter_map(|device| Some((device.name.as_str(), device.code.clone()?))))) }
             @for entry in &report.now_passing { p .pass { "Now passes: the known failure " (entry) } }
             @for device in &report.devices { @if let Some(reason) = &device.reason { p .skip { "Skipped " (device.name) ": " (reason) } } }
             @if !report.skipped.is_empty() {
@@ -144,8 +146,19 @@ fn matrix(index: &Index) -> Markup {
 
 fn failures(index: &Index) -> Markup {
     let one = |number: usize, group: &[&Failure]| {
-        let Failure { builtin, device, kind, problem, known, input, got, expected, replay, .. } =
-            group[0];
+        let Failure {
+            builtin,
+            device,
+            kind,
+            problem,
+            known,
+            grown,
+            input,
+            got,
+            expected,
+            replay,
+            ..
+        } = group[0];
         let others: BTreeSet<_> = group
             .iter()
             .map(|each| each.builtin.as_str())
@@ -158,6 +171,7 @@ fn failures(index: &Index) -> Markup {
             ("got", got),
             ("expected", expected),
             ("known as", known),
+            ("known, but", grown),
             ("likewise", &others),
         ];
         let (family, device_number) = (
@@ -175,7 +189,8 @@ fn failures(index: &Index) -> Markup {
     html! {
         section #failures {
             h2 { "Failures" }
-            @if index.groups.is_empty() { p { "There are none." } }
+            @if index.groups.is_empty() && index.report.missing.is_empty() { p { "There are none." } }
+            @for missing in &index.report.missing { p .fail { (missing) } }
             @for (number, group) in index.groups.iter().enumerate() { (one(number, group)) }
         }
     }

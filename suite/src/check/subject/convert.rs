@@ -84,6 +84,10 @@ impl Round for ConvertRound {
         self.lanes.launch(overload)
     }
 
+    fn inputs(&self) -> Option<usize> {
+        Some(self.lanes.calls())
+    }
+
     fn scalar(&self, index: usize) -> Scalar {
         self.lanes.scalar(index)
     }

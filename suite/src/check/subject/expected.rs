@@ -16,6 +16,8 @@ pub(super) enum Expected {
     Bits(u64),
     /// The exact result, or what a flush of a subnormal number makes of it.
     Either(u64, u64),
+    /// The exact result, or a flushed one: a zero with or without this sign bit.
+    OrZero(u64, u64),
     /// Any number that stands for true.
     NonZero,
     /// The specification leaves it open.
@@ -34,8 +36,12 @@ impl Expected {
         if claims.flushes.is_empty() {
             return Self::Bits(exact);
         }
-        let flushed = convert(conversion, claims.flushed(conversion.from, bits)).unwrap_or(exact);
-        Self::Either(exact, claims.flushed(conversion.to, flushed))
+        let (argument, to) = (claims.flushed(conversion.from, bits), conversion.to);
+        let result = claims.flushed(to, convert(conversion, argument).unwrap_or(exact));
+        match to.is_float() && (argument != bits || result != exact) {
+            true => Self::OrZero(exact, Format::of(to).sign()),
+            false => Self::Either(exact, result),
+        }
     }
 
     /// The right bits, unless `bits` will do.
@@ -43,6 +49,7 @@ impl Expected {
         match self {
             Self::Bits(right) if bits != right => Some(right),
             Self::Either(right, other) if bits != right && bits != other => Some(right),
+            Self::OrZero(right, sign) if bits != right && bits & !sign != 0 => Some(right),
             Self::NonZero if bits == 0 => Some(1),
             _ => None,
         }

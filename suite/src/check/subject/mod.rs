@@ -69,6 +69,11 @@ pub(super) trait Subject: Sync {
 pub(super) trait Round {
     fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>);
 
+    /// The number of inputs, unless each work-item has one.
+    fn inputs(&self) -> Option<usize> {
+        None
+    }
+
     /// The type of one result.
     fn scalar(&self, index: usize) -> Scalar;
 
@@ -125,6 +130,8 @@ pub(super) struct Miss {
     pub(super) index: usize,
     pub(super) expected: u64,
     pub(super) error: Option<f64>,
+    /// The results that it stands for.
+    pub(super) count: u64,
     pub(super) problem: String,
 }
 
@@ -132,7 +139,15 @@ impl Miss {
     /// Of a result that the specification fixes.
     fn inexact(kind: Kind, index: usize, expected: u64) -> Self {
         let problem = "the result must be exact".into();
-        Self { promise: Promise::Specification, kind, index, expected, error: None, problem }
+        Self {
+            promise: Promise::Specification,
+            kind,
+            index,
+            expected,
+            error: None,
+            count: 1,
+            problem,
+        }
     }
 }
 
@@ -140,8 +155,10 @@ impl Judgement {
     fn add(&mut self, miss: Miss) {
         let key = |miss: &Miss| (miss.promise, miss.kind);
         match self.misses.iter_mut().find(|earlier| key(earlier) == key(&miss)) {
-            Some(earlier) if miss.error > earlier.error => *earlier = miss,
-            Some(_) => {}
+            Some(earlier) if miss.error > earlier.error => {
+                *earlier = Miss { count: earlier.count + miss.count, ..miss }
+            }
+            Some(earlier) => earlier.count += miss.count,
             None => self.misses.push(miss),
         }
     }

@@ -203,12 +203,14 @@ impl<'a> Judge<'a> {
         let promised = self.accuracy.promised.at(&call);
 
         let mut flushed = self.accuracy.may_flush && self.is_flushed(promised, &reference, bits);
-        for (promise, bound) in [(Promise::Specification, specified), (Promise::Accuracy, promised)]
-        {
+        for (promise, limit, bound) in [
+            (Promise::Specification, self.accuracy.specified, specified),
+            (Promise::Accuracy, self.accuracy.promised, promised),
+        ] {
             let Some((kind, problem)) = self.breach(promise, bound, &reference, bits) else {
                 continue;
             };
-            if self.accuracy.may_flush && self.passes_if_flushed(bound, place, &arguments, bits) {
+            if self.accuracy.may_flush && self.passes_if_flushed(limit, place, &arguments, bits) {
                 flushed = true;
             } else {
                 let error = if ulps(bound).is_some() {
@@ -223,6 +225,7 @@ impl<'a> Judge<'a> {
                     index,
                     expected: reference.rounded,
                     error,
+                    count: 1,
                     problem,
                 });
                 flushed = false;
@@ -297,7 +300,9 @@ impl<'a> Judge<'a> {
 
     /// Whether the result is a zero in place of one that may be subnormal.
     fn is_flushed(&self, bound: Bound, reference: &Reference, bits: u64) -> bool {
-        let size = reference.value().abs() - ulps(bound).unwrap_or(0.0) * reference.unit();
+        // A correctly rounded result is the exact one until it is rounded.
+        let slack = if let Bound::Ulp(ulps) = bound { ulps * reference.unit() } else { 0.0 };
+        let size = reference.value().abs() - slack;
         let must_be_zero = reference.prescribed && reference.value() == 0.0;
         self.format.value(bits) == 0.0 && !must_be_zero && size < self.smallest_normal()
     }
@@ -317,11 +322,21 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the result is right when any subnormal arguments are zeros, or it is.
-    fn passes_if_flushed(&self, bound: Bound, place: Place, arguments: &[f64], bits: u64) -> bool {
+    fn passes_if_flushed(&self, limit: Limit, place: Place, arguments: &[f64], bits: u64) -> bool {
         self.flushings(arguments).iter().any(|call| {
             let reference = self.function.reference_of(place.result, place.lane, call);
+            let (ty, exact) = (self.function.operand(), reference.value());
+            let bound = limit.at(&Call { ty, arguments: call, exact });
             self.is_flushed(bound, &reference, bits)
                 || self.breach(Promise::Specification, bound, &reference, bits).is_none()
+                || self.steps_over_subnormals(call, bits)
         })
+    }
+
+    /// Whether this is `nextafter` going from a zero to the smallest normal number, as it may when flushing.
+    fn steps_over_subnormals(&self, call: &[f64], bits: u64) -> bool {
+        self.function.name() == "nextafter"
+            && matches!(*call, [0.0, to] if to.abs() > 0.0
+                && self.format.value(bits) == self.smallest_normal().copysign(to))
     }
 }

@@ -163,6 +163,10 @@ impl Round for MathRound<'_> {
         self.lanes.launch(overload)
     }
 
+    fn inputs(&self) -> Option<usize> {
+        Some(self.lanes.calls())
+    }
+
     fn scalar(&self, index: usize) -> Scalar {
         self.lanes.scalar(index)
     }
