@@ -63,3 +63,20 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_generic_address_space",
     "__opencl_c_program_scope_global_variables",
 ];
+
+/// The features that the extensions' builtins depend on, or are switched on by, start with one of these.
+const OF_EXTENSIONS: [&str; 4] =
+    ["__opencl_c_atomic_", "__opencl_c_ext_", "__opencl_c_integer_dot_", "__opencl_c_subgroups"];
+
+/// The orders of sRGB images, for `cl_khr_srgb_image_writes`. Clang's header repeats them from OpenCL C 2.0 on.
+const SRGB_ORDERS: [&str; 4] =
+    ["CLK_sRGB=0x10BF", "CLK_sRGBx=0x10C0", "CLK_sRGBA=0x10C1", "CLK_sBGRA=0x10C2"];
+
+/// Switches on the extensions and all features. Clang defines the macros of many only from OpenCL C 2.0 or 3.0 on, so
+/// they are defined here for every version. The front end then declares their builtins.
+pub(crate) fn clang_options(extensions: &[&str]) -> impl Iterator<Item = String> {
+    let enabled = format!("-cl-ext=-all,+{}", [extensions, FEATURES].concat().join(",+"));
+    let is_needed = |name: &&&str| OF_EXTENSIONS.iter().any(|start| name.starts_with(start));
+    let macros = extensions.iter().chain(FEATURES.iter().filter(is_needed)).chain(&SRGB_ORDERS);
+    ["-Xclang".into(), enabled].into_iter().chain(macros.map(|name| format!("-D{name}")))
+}

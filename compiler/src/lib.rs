@@ -14,6 +14,7 @@
 //!
 //! `clforge-harness` has examples that also run a kernel.
 
+mod build_options;
 mod error;
 mod features;
 mod ffi;
@@ -26,8 +27,9 @@ mod spir;
 mod spirv;
 pub mod trace;
 
+pub use build_options::{check_build_options, split_build_options};
 pub use clforge_kernel_lib::Sources;
-pub use clforge_toolchain::{read_bytes, read_text};
+pub use clforge_toolchain::{read_bytes, read_text, source_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use features::{EXTENSIONS, FEATURES};
@@ -37,6 +39,6 @@ pub use library::{
     wrap_declarations, wrap_file,
 };
 pub use program::{Emit, Inlining, Options, compile, compile_for_model, compile_in_parts};
-pub use source::{Source, Spir, check_build_options};
+pub use source::{Source, Spir};
 pub use spir::SpirModule;
 pub use spirv::has_spirv_translator;

@@ -1,17 +1,16 @@
 //! From a kernel's source to a spir64 module, which is the same for every target.
 
-use std::env;
-use std::ffi::OsString;
-use std::fs;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::abi;
-use clforge_toolchain::{self as toolchain, Clang, read_bytes, read_text};
-use tempfile::TempDir;
+use clforge_toolchain::{
+    self as toolchain, FrontEnd, Input, read_bytes, read_text, source_bytes, source_text,
+};
 
-use crate::features::{EXTENSIONS, FEATURES};
+use crate::features::{self, EXTENSIONS};
 use crate::spir::Ir;
-use crate::{Error, SpirModule, spirv};
+use crate::{Error, SpirModule, check_build_options, spirv};
 
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
 /// were before clang 22, as real kernels have them. The lines are for errors that come after linking.
@@ -19,17 +18,21 @@ const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-
     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
     -Wno-unused-command-line-argument -gline-tables-only -fdebug-compilation-dir=.";
 
+/// The folder in memory of the headers that declare the builtins beyond OpenCL C's.
+const OWN_HEADERS: &str = "/clforge/include";
+
 /// A program, as a user has it.
 #[derive(Clone, Debug)]
 pub struct Source {
     path: PathBuf,
     content: Content,
-    withheld: &'static [&'static str],
+    extensions: Vec<&'static str>,
+    headers: Vec<(PathBuf, Vec<u8>)>,
 }
 
 #[derive(Clone, Debug)]
 enum Content {
-    OpenClC(String),
+    OpenClC(Vec<u8>),
     Ir(Ir),
 }
 
@@ -44,7 +47,12 @@ pub struct Spir {
 impl Source {
     /// OpenCL C text. Messages call it `path`, and its includes are looked for beside that.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self::of(path, Content::OpenClC(text.into()))
+        Self::of(path, Content::OpenClC(text.into().into_bytes()))
+    }
+
+    /// OpenCL C in any encoding. Without a byte-order mark, each byte of a literal stays as it is.
+    pub fn from_bytes(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
+        Self::of(path, Content::OpenClC(source_bytes(bytes).into()))
     }
 
     /// The text form of a spir64 module.
@@ -60,30 +68,37 @@ impl Source {
     }
 
     fn of(path: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path: path.into(), content, withheld: &[] }
+        Self { path: path.into(), content, extensions: EXTENSIONS.into(), headers: Vec::new() }
     }
 
-    /// Hides some of the [extensions](EXTENSIONS) from it.
+    /// Compiles it for a device that lists these extensions, in place of [all that the library has](EXTENSIONS).
     #[must_use]
-    pub fn without(self, extensions: &'static [&'static str]) -> Self {
-        Self { withheld: extensions, ..self }
+    pub fn with_extensions(self, extensions: impl IntoIterator<Item = &'static str>) -> Self {
+        Self { extensions: extensions.into_iter().collect(), ..self }
+    }
+
+    /// Adds a header that is in memory, which is found before any file. Of two with one name, the first counts.
+    #[must_use]
+    pub fn with_header(mut self, name: impl Into<PathBuf>, bytes: &[u8]) -> Self {
+        self.headers.push((name.into(), source_bytes(bytes).into()));
+        self
     }
 
     /// Reads bitcode from a `.bc` file, IR from a `.ll` file, SPIR-V from a `.spv` file, and OpenCL C from any other.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let content = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("bc") => Content::Ir(Ir::Bitcode(read_bytes(path)?)),
-            Some("ll") => Content::Ir(Ir::Text(read_text(path)?)),
-            Some("spv") => return Self::from_spirv(path, &read_bytes(path)?),
-            _ => Content::OpenClC(read_text(path)?),
+        let ir = match path.extension().map(OsStr::to_ascii_lowercase) {
+            Some(end) if end == "bc" => Ir::Bitcode(read_bytes(path)?),
+            Some(end) if end == "ll" => Ir::Text(read_text(path)?),
+            Some(end) if end == "spv" => return Self::from_spirv(path, &read_bytes(path)?),
+            _ => return Ok(Self::from_bytes(path, &read_bytes(path)?)),
         };
-        Ok(Self::of(path, content))
+        Ok(Self::of(path, Content::Ir(ir)))
     }
 
     /// If it is OpenCL C: its text, and the folder that its includes are looked for in.
-    pub fn opencl_c(&self) -> Option<(&str, PathBuf)> {
-        let Content::OpenClC(text) = &self.content else { return None };
-        Some((text, self.folder()))
+    pub fn opencl_c(&self) -> Option<(String, PathBuf)> {
+        let Content::OpenClC(bytes) = &self.content else { return None };
+        Some((source_text(bytes), self.folder()))
     }
 
     fn folder(&self) -> PathBuf {
@@ -92,6 +107,11 @@ impl Source {
 
     /// Runs clang, with OpenCL's build options. They have no effect on a module that is already IR.
     pub fn to_spir(&self, build_options: &[String]) -> Result<Spir, Error> {
+        self.to_spir_with(build_options)
+    }
+
+    /// As [`Self::to_spir`], for options that need not be UTF-8.
+    pub fn to_spir_with(&self, build_options: &[impl AsRef<OsStr>]) -> Result<Spir, Error> {
         check_build_options(build_options)?;
         let name = self.path.display().to_string();
         let text = match &self.content {
@@ -100,29 +120,18 @@ impl Source {
             }
             Content::OpenClC(text) => text,
         };
-        let mut enabled = [EXTENSIONS, FEATURES].concat();
-        enabled.retain(|name| !self.withheld.contains(name));
-        let enabled = enabled.join(",+");
-        let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
-        options.extend([
-            "-Xclang".into(),
-            format!("-cl-ext=-all,+{enabled}").into(),
-            "-iquote".into(),
-        ]);
-        options.push(self.folder().into());
-        let headers = own_headers()?;
-        options.extend(["-isystem".into(), headers.path().into()]);
-        // At -O0 clang would leave out the body of a function that is only `inline`.
-        let build_options = build_options
-            .iter()
-            // This promises that sub-groups need not progress apart. Clang does not know it.
-            .filter(|&option| option != "-cl-no-subgroup-ifp")
-            .map(|option| if option == "-O0" { "-cl-opt-disable" } else { option });
-        options.extend(build_options.chain(["-"]).map(Into::into));
-
         let quoted: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
-        let input = format!("#line 1 \"{quoted}\"\n{text}");
-        match Clang::find()?.run(options, input.as_bytes()) {
+        let text = [format!("#line 1 \"{quoted}\"\n").as_bytes(), text].concat();
+        let embedded = self.headers.iter().map(|(name, text)| (name.clone(), &text[..]));
+        let own = abi::KERNEL_HEADERS
+            .map(|(name, text)| (Path::new(OWN_HEADERS).join(name), text.as_bytes()));
+        let input = Input {
+            text: &text,
+            folder: self.folder(),
+            files: embedded.chain(own).collect(),
+            extensions: &self.extensions,
+        };
+        match FrontEnd::find()?.compile(self.clang_options(build_options), &input) {
             Ok(output) => {
                 Ok(Spir { module: SpirModule::from_bitcode(name, output.stdout), log: output.log })
             }
@@ -130,35 +139,24 @@ impl Source {
             Err(error) => Err(error.into()),
         }
     }
-}
 
-/// A folder with the headers that declare the builtins beyond OpenCL C's.
-fn own_headers() -> Result<TempDir, toolchain::Error> {
-    let folder = tempfile::tempdir()
-        .map_err(toolchain::Error::io("create a folder in", &env::temp_dir()))?;
-    for (name, text) in abi::KERNEL_HEADERS {
-        let path = folder.path().join(name);
-        fs::write(&path, text).map_err(toolchain::Error::io("write", &path))?;
+    /// An include is looked for in the headers in memory, the folders of `-I`, the source's folder, the working
+    /// folder, and last among clforge's and clang's own. One in quotes is first looked for beside the file that has
+    /// it, and then in the source's folder.
+    fn clang_options(&self, build_options: &[impl AsRef<OsStr>]) -> Vec<OsString> {
+        let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
+        options.extend(features::clang_options(&self.extensions).map(Into::into));
+        options.extend(["-isystem", OWN_HEADERS, "-I", FrontEnd::MEMORY_FOLDER].map(Into::into));
+        options.extend(["-iquote".into(), self.folder().into()]);
+        let build_options = build_options
+            .iter()
+            .map(AsRef::as_ref)
+            // This promises that sub-groups need not progress apart. Clang does not know it.
+            .filter(|&option| option != "-cl-no-subgroup-ifp")
+            // At -O0 clang would mark every function as not to be inlined or optimised.
+            .map(|option| if option == "-O0" { "-cl-opt-disable".as_ref() } else { option });
+        options.extend(build_options.map(Into::into));
+        options.extend(["-I".into(), self.folder().into(), "-I.".into()]);
+        options
     }
-    Ok(folder)
-}
-
-/// Refuses all but OpenCL's options. They can come from a case file, so none may make clang write a file or load a
-/// plug-in.
-pub fn check_build_options(options: &[String]) -> Result<(), Error> {
-    let mut options = options.iter();
-    while let Some(option) = options.next() {
-        let valid = match option.as_str() {
-            "-D" | "-U" | "-I" => {
-                options.next().is_some_and(|value| !value.starts_with(['-', '@']))
-            }
-            "-w" | "-g" | "-g0" | "-O0" | "-O1" | "-O2" | "-O3" => true,
-            _ if option.starts_with("-W") => !option.contains(','),
-            _ => ["-D", "-U", "-I", "-cl-"].iter().any(|prefix| option.starts_with(prefix)),
-        };
-        if !valid {
-            return Err(Error::BuildOption(option.clone()));
-        }
-    }
-    Ok(())
 }

@@ -1,11 +1,8 @@
 //! From SPIR-V to a spir64 module, through Khronos's translator.
 
-use std::env;
-use std::io::Write;
 use std::path::Path;
 
 use clforge_toolchain::{self as toolchain, LLVM_VERSION, Tool};
-use tempfile::NamedTempFile;
 
 use crate::Error;
 
@@ -15,13 +12,14 @@ const OLDEST_TRANSLATOR: u32 = 15;
 const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
 /// The builtins get the names of OpenCL C 2.0, which has all that those of 1.2 can say.
-const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-o", "-", "--"];
+/// The translator only reads a file that it can open by name.
+const OPTIONS: [&str; 5] = ["-r", "--spirv-target-env=CL2.0", "-o", "-", "/proc/self/fd/0"];
 
 fn translator() -> Result<Tool, toolchain::Error> {
     let versioned =
         (OLDEST_TRANSLATOR..=LLVM_VERSION).rev().map(|major| format!("llvm-spirv-{major}"));
     let names: Vec<_> = versioned.chain(["llvm-spirv".into()]).collect();
-    Tool::find("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)
+    Tool::find_installed("llvm-spirv", "CLFORGE_LLVM_SPIRV", &names)
 }
 
 /// Whether the tool that reads SPIR-V is installed.
@@ -36,10 +34,10 @@ pub(crate) fn to_bitcode(name: &Path, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     }
     // Some damage sends it into an endless loop.
     let translator = translator()?.within(5 + ((60 * bytes.len() as u64) >> 20));
-    // It seeks in its input.
-    let file = NamedTempFile::new().and_then(|mut file| file.write_all(bytes).map(|()| file));
-    let file = file.map_err(toolchain::Error::io("write a file in", &env::temp_dir()))?;
-    match translator.run(OPTIONS.map(Path::new).into_iter().chain([file.path()]), b"") {
+    match translator.run(OPTIONS, bytes) {
+        Ok(output) if output.stdout.is_empty() => {
+            Err(refuse(format!("{} gives nothing", translator.path.display())))
+        }
         Ok(output) => Ok(output.stdout),
         // After an abort, the rest of the log is the translator's own stack.
         Err(toolchain::Error::Failed { log, .. }) => Err(refuse(format!(

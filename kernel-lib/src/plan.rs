@@ -1,10 +1,10 @@
 //! Which file defines each overload, and how clang compiles it.
 
 use std::collections::BTreeSet;
-use std::{fmt, fs};
+use std::fmt;
 
 use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Width};
-use clforge_toolchain::{Clang, Error, Key};
+use clforge_toolchain::{Error, FrontEnd, Input, Key};
 
 use crate::Sources;
 
@@ -142,7 +142,7 @@ impl Unit {
             .into_iter()
             .flat_map(|(path, text)| [path, text.into_owned()]);
         Ok(Key::default()
-            .with(&Clang::find()?.version)
+            .with(&FrontEnd::find()?.version)
             .with(self.file)
             .with_all(self.options(target))
             .with_all(sources))
@@ -150,19 +150,18 @@ impl Unit {
 
     /// Unoptimised bitcode with the target's ABI and portable primitives.
     pub fn compile(self, sources: &Sources, target: &Target) -> Result<Vec<u8>, Error> {
-        let folder =
-            tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
-        for (name, text) in sources.closure(self.file, target)? {
-            let path = folder.path().join(name);
-            let parent = path.parent().unwrap_or(folder.path());
-            fs::create_dir_all(parent)
-                .and_then(|()| fs::write(&path, &*text))
-                .map_err(Error::io("write", &path))?;
-        }
+        let closure = sources.closure(self.file, target)?;
+        let files = closure.iter().map(|(path, text)| (path.into(), text.as_bytes())).collect();
+        let text = format!("#include \"{}\"\n", self.file);
+        let input = Input {
+            text: text.as_bytes(),
+            folder: FrontEnd::MEMORY_FOLDER.into(),
+            files,
+            ..Input::default()
+        };
         let mut options = self.options(target);
-        options.extend([format!("-I{}", folder.path().display()), "-".into()]);
-        // The main file is standard input, which keeps the folder's name out of the bitcode.
-        Ok(Clang::find()?.run(options, format!("#include \"{}\"\n", self.file).as_bytes())?.stdout)
+        options.push(format!("-I{}", FrontEnd::MEMORY_FOLDER));
+        Ok(FrontEnd::find()?.compile(options, &input)?.stdout)
     }
 }
 

@@ -1,6 +1,12 @@
-//! Finds and calls clang and lld, and caches what they make.
+//! Runs clang and lld, and caches what they make.
 
 mod cache;
+#[cfg(feature = "front-end")]
+mod ffi;
+#[cfg(feature = "front-end")]
+mod front_end;
+#[cfg(feature = "front-end")]
+mod guard;
 mod key;
 mod read;
 mod tool;
@@ -10,8 +16,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use cache::{Cache, Usage};
+#[cfg(feature = "front-end")]
+pub use front_end::{FrontEnd, Input};
+#[cfg(feature = "front-end")]
+pub use guard::guarded;
 pub use key::Key;
-pub use read::{read_bytes, read_text};
+pub use read::{read_bytes, read_text, source_bytes, source_text};
 pub use tool::{Clang, LLVM_VERSION, Output, Tool};
 pub use write::{LockedFolder, write_atomically};
 
@@ -27,6 +37,10 @@ pub enum Error {
     WrongVersion { path: PathBuf, found: String },
     #[error("{tool} failed:\n{}", log.trim_end())]
     Failed { tool: &'static str, log: String },
+    #[error("the compiler did not finish: {0}")]
+    Crashed(String),
+    #[error("cannot start a thread for the compiler: {0}")]
+    NoThread(io::Error),
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("there is no home directory to keep the cache in: set CLFORGE_CACHE to a folder")]

@@ -2,13 +2,15 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
-use std::thread;
 
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, prlimit};
 
 use crate::Error;
@@ -17,8 +19,8 @@ use crate::Error;
 pub const LLVM_VERSION: u32 = 22;
 
 /// What a program gets of a processor and of memory. A few lines of macros can take clang any amount of both.
-const MAX_SECONDS: u64 = 600;
-const MAX_BYTES: u64 = 8 << 30;
+pub(crate) const MAX_SECONDS: u64 = 600;
+pub(crate) const MAX_BYTES: u64 = 8 << 30;
 
 fn search_path() -> OsString {
     let mut path = OsString::from(
@@ -26,6 +28,19 @@ fn search_path() -> OsString {
     );
     path.push(env::var_os("PATH").unwrap_or_default());
     path
+}
+
+/// A file with no name, which needs no folder to be in.
+fn in_memory(content: &[u8]) -> io::Result<File> {
+    let mut file = File::from(memfd_create("clforge", MemfdFlags::CLOEXEC)?);
+    file.write_all(content)?;
+    file.rewind().map(|()| file)
+}
+
+fn content_of(mut file: &File) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut content).map(|_| content)
 }
 
 /// What a successful run printed.
@@ -53,11 +68,31 @@ impl Tool {
         variable: &'static str,
         candidates: &[String],
     ) -> Result<Self, Error> {
+        Self::find_in(search_path(), name, variable, candidates)
+    }
+
+    /// As [`Self::find`], and then in the system's own folders. The driver's host may have any `PATH`, or none.
+    pub fn find_installed(
+        name: &'static str,
+        variable: &'static str,
+        candidates: &[String],
+    ) -> Result<Self, Error> {
+        let mut folders = search_path();
+        folders.push(":/usr/local/bin:/usr/bin:/bin");
+        Self::find_in(folders, name, variable, candidates)
+    }
+
+    fn find_in(
+        folders: OsString,
+        name: &'static str,
+        variable: &'static str,
+        candidates: &[String],
+    ) -> Result<Self, Error> {
         let candidates = env::var_os(variable)
             .map_or_else(|| candidates.iter().map(Into::into).collect(), |path| vec![path]);
         let path = candidates
             .iter()
-            .find_map(|candidate| which::which_in(candidate, Some(search_path()), ".").ok())
+            .find_map(|candidate| which::which_in(candidate, Some(&folders), ".").ok())
             .ok_or_else(|| {
                 let tried: Vec<_> =
                     candidates.iter().map(|candidate| candidate.to_string_lossy()).collect();
@@ -82,15 +117,20 @@ impl Tool {
         Self::llvm("ld.lld", "CLFORGE_LLD")
     }
 
-    /// Runs the program with `input` on its standard input. Any exit status but 0 is an error.
+    /// Runs the program with `input` on its standard input, in which it can seek. Any exit status but 0 is an error.
+    ///
+    /// A process that ignores SIGCHLD, or that reaps every child, never learns the status. The run then counts as a
+    /// success if it has printed a result, or no complaint.
     pub fn run(
         &self,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
         input: &[u8],
     ) -> Result<Output, Error> {
         let cannot_run = Error::io("run", &self.path);
-        let mut command = Command::new(&self.path);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let [stdin, stderr] = [input, b""].map(|content| in_memory(content).map_err(&cannot_run));
+        let (mut command, stderr) = (Command::new(&self.path), stderr?);
+        command.args(arguments).stdin(stdin?).stdout(Stdio::piped());
+        command.stderr(stderr.try_clone().map_err(&cannot_run)?);
         let mut child = command.spawn().map_err(&cannot_run)?;
         for (resource, most) in [(Resource::Cpu, self.seconds), (Resource::Data, MAX_BYTES)] {
             let limit = Rlimit { current: Some(most), maximum: Some(most) };
@@ -99,29 +139,31 @@ impl Tool {
                 let _ = prlimit(Some(Pid::from_child(&child)), resource, limit);
             }
         }
-        let stdin = child.stdin.take();
-        let output = thread::scope(|scope| {
-            // A program that stops reading says why through its exit status.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-            child.wait_with_output()
-        })
-        .map_err(&cannot_run)?;
-        let log = String::from_utf8_lossy(&output.stderr).into_owned();
-        if !output.status.success() {
-            let log = match output.status.signal() {
-                None if !log.is_empty() => log,
-                Some(number) if number == Signal::KILL.as_raw() => {
-                    format!("{log}it was killed, as it is after {} s of work", self.seconds)
-                }
-                _ => format!("{log}it ended with {}", output.status),
-            };
-            return Err(Error::Failed { tool: self.name, log });
+        let mut stdout = Vec::new();
+        let read = child.stdout.take().map(|mut pipe| pipe.read_to_end(&mut stdout));
+        let status = match child.wait() {
+            Err(error) if Errno::from_io_error(&error) == Some(Errno::CHILD) => None,
+            status => Some(status.map_err(&cannot_run)?),
+        };
+        read.transpose().map_err(&cannot_run)?;
+        let log = String::from_utf8_lossy(&content_of(&stderr).map_err(&cannot_run)?).into_owned();
+        if status.map_or(!stdout.is_empty() || log.is_empty(), |status| status.success()) {
+            return Ok(Output { stdout, log });
         }
-        Ok(Output { stdout: output.stdout, log })
+        let log = match status {
+            Some(status) if status.signal() == Some(Signal::KILL.as_raw()) => {
+                format!("{log}it was killed, as it is after {} s of work", self.seconds)
+            }
+            Some(status) if status.signal().is_some() || log.is_empty() => {
+                format!("{log}it ended with {status}")
+            }
+            _ => log,
+        };
+        Err(Error::Failed { tool: self.name, log })
     }
 }
 
-/// A clang of the right version.
+/// The command `clang`, of the right version. It is for back ends: `FrontEnd` compiles OpenCL C.
 #[derive(Debug)]
 pub struct Clang {
     tool: Tool,

@@ -163,7 +163,8 @@ fn files_and_names_that_are_wrong() {
     ] {
         folder.run(&format!("clforge {command}")).refuses(words);
     }
-    folder.run("CLFORGE_CACHE=k.cl/cache clforge run k.cl").refuses(&["cache", "k.cl/cache"]);
+    folder.run("CLFORGE_CACHE=k.cl/cache clforge cache").refuses(&["cache", "k.cl/cache"]);
+    folder.run("CLFORGE_CACHE=k.cl/cache clforge run k.cl").exits(0);
     assert_eq!(fs::read_to_string(folder.path("k.cl")).unwrap(), CASE);
 }
 

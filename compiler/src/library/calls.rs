@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use clforge_catalog::{Overload, Type};
-use clforge_toolchain::Clang;
+use clforge_toolchain::{FrontEnd, Input};
 use inkwell::context::AsContextRef;
 use inkwell::module::Module;
 
@@ -11,7 +11,7 @@ use crate::Error;
 
 /// The declarations are the source's own, and a call that changes the ABI is just what is wanted.
 const OPTIONS: &str = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=+all -include opencl-c-base.h -O2 \
-    -Xclang -disable-llvm-passes -fno-convergent-functions -fPIC -w -emit-llvm -c -o - -";
+    -Xclang -disable-llvm-passes -fno-convergent-functions -fPIC -w -emit-llvm -c -o -";
 
 /// Compiles OpenCL C that declares all that it calls. `options` name the target.
 pub(crate) fn compile<'c>(
@@ -20,8 +20,9 @@ pub(crate) fn compile<'c>(
     text: &str,
 ) -> Result<Module<'c>, Error> {
     let text = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{text}");
+    let input = Input { text: text.as_bytes(), ..Input::default() };
     let output =
-        Clang::find()?.run(OPTIONS.split(' ').chain(options.iter().copied()), text.as_bytes())?;
+        FrontEnd::find()?.compile(OPTIONS.split(' ').chain(options.iter().copied()), &input)?;
     Ok(clforge_ir::parse_bitcode(context, &output.stdout)?)
 }
 

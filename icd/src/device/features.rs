@@ -8,7 +8,7 @@ use crate::info::{Value, version};
 
 /// The library has the builtins of these, but they promise more: images from OpenGL, and that the sub-groups of a
 /// work-group progress apart. OpenCL C 3.0 has sub-groups without that.
-pub(crate) const WITHHELD: &[&str] = &["cl_khr_gl_msaa_sharing", "cl_khr_subgroups"];
+const WITHHELD: &[&str] = &["cl_khr_gl_msaa_sharing", "cl_khr_subgroups"];
 
 /// The extensions that add nothing to OpenCL C.
 const OF_THE_API: [&str; 5] = [
@@ -25,7 +25,7 @@ pub(crate) fn spirv_versions() -> std::ops::Range<u32> {
     0..if *IS_THERE { 3 } else { 0 }
 }
 
-fn extensions() -> impl Iterator<Item = &'static str> {
+pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
     let works = |name: &&str| {
         !WITHHELD.contains(name) && (*name != "cl_khr_il_program" || !spirv_versions().is_empty())
     };

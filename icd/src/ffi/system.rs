@@ -23,17 +23,6 @@ pub(crate) fn cache_size() -> u64 {
     size(libc::_SC_LEVEL2_CACHE_SIZE).max(size(libc::_SC_LEVEL3_CACHE_SIZE))
 }
 
-/// Makes a write to a closed pipe an error, on this thread and those that it starts. It would end a C program.
-pub(crate) fn hold_back_sigpipe() {
-    let mut signals = MaybeUninit::uninit();
-    // SAFETY: the first call fills the set.
-    unsafe {
-        libc::sigemptyset(signals.as_mut_ptr());
-        libc::sigaddset(signals.as_mut_ptr(), libc::SIGPIPE);
-        libc::pthread_sigmask(libc::SIG_BLOCK, signals.as_ptr(), std::ptr::null_mut());
-    }
-}
-
 /// Writes through C's standard output, so that the text keeps its place among the program's own.
 pub(crate) fn print(text: &str) {
     unsafe extern "C" {

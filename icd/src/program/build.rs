@@ -1,13 +1,11 @@
 //! Builds, compiles and links. Each call returns when its work is done, and has called its callback by then.
 
-use std::ffi::{OsStr, c_char};
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path};
+use std::ffi::{OsString, c_char};
+use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
 use clforge_compiler::{Source, SpirModule};
-use tempfile::TempDir;
+use clforge_toolchain::guarded;
 
 use super::executable::{Executable, apart};
 use super::{Binary, Build, Origin, Program, options};
@@ -16,6 +14,9 @@ use crate::context::{Context, optional};
 use crate::device::{Device, features};
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::{Host, In, OnObject, Text};
+
+/// The name and the text of an embedded header.
+type Header<'a> = (OsString, &'a [u8]);
 
 /// Makes a binary, and an executable if it is of that kind. `front` gives its bitcode, and may add to the log.
 fn run(
@@ -53,22 +54,27 @@ fn run(
 /// The bitcode of a program that is not from a link.
 fn translate(
     program: &Program,
-    options: &[String],
+    options: &[OsString],
+    headers: &[Header],
     failure: cl_int,
     log: &mut String,
 ) -> Result<Vec<u8>> {
     let source = match &program.origin {
         Origin::Source(text) => {
-            Source::new("program.cl", encoding_rs::UTF_8.decode(text).0).without(features::WITHHELD)
+            let source =
+                Source::from_bytes("program.cl", text).with_extensions(features::extensions());
+            headers.iter().fold(source, |source, (name, text)| source.with_header(name, text))
         }
         Origin::SpirV(module) => Source::from_spirv("the program", &module.specialized())
             .map_err(Error::with(failure))?,
         Origin::Binary(binary) => return Ok(binary.bitcode.clone()),
         Origin::Link => unreachable!("the callers refuse it"),
     };
-    let spir = source.to_spir(options).map_err(Error::with(failure))?;
+    let spir = source.to_spir_with(options).map_err(Error::with(failure))?;
     *log += &spir.log;
-    spir.module.to_bitcode().map_err(Error::with(failure))
+    guarded(|| spir.module.to_bitcode())
+        .map_err(Error::with(failure))?
+        .map_err(Error::with(failure))
 }
 
 pub(crate) fn build(
@@ -84,26 +90,23 @@ pub(crate) fn build(
     ensure(!matches!(program.origin, Origin::Link), CL_INVALID_OPERATION, "it is from a link")?;
     let (kind, failure) = (CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_BUILD_PROGRAM_FAILURE);
     run(&program, text.clone(), kind, failure, callback.as_ref(), |log| {
-        translate(&program, &options::for_compiler(&text, CL_INVALID_BUILD_OPTIONS)?, failure, log)
+        translate(
+            &program,
+            &options::for_compiler(&text, CL_INVALID_BUILD_OPTIONS)?,
+            &[],
+            failure,
+            log,
+        )
     })
 }
 
-/// Writes embedded headers into a folder. Of two with one name, the first counts.
-fn write_headers(headers: &[Arc<Program>], names: In<*const c_char>) -> Result<TempDir> {
-    let cannot_write = Error::with(CL_OUT_OF_RESOURCES);
-    let folder = tempfile::tempdir().map_err(&cannot_write)?;
-    for (index, header) in headers.iter().enumerate().rev() {
+fn named(headers: &[Arc<Program>], names: In<*const c_char>) -> Result<Vec<Header<'_>>> {
+    let each = headers.iter().enumerate().map(|(index, header)| {
         let name = names.string(index, 0).or_fail(CL_INVALID_VALUE, "a header's name is null")?;
-        let name = Path::new(OsStr::from_bytes(&name));
-        let stays =
-            name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        ensure(stays, CL_INVALID_VALUE, "a header's name is absolute, or has `..` in it")?;
         let text = header.source().or_fail(CL_INVALID_OPERATION, "a header has no source")?;
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder.path())).map_err(&cannot_write)?;
-        fs::write(path, text).map_err(&cannot_write)?;
-    }
-    Ok(folder)
+        Ok((OsString::from_vec(name), text))
+    });
+    each.collect()
 }
 
 pub(crate) fn compile(
@@ -124,12 +127,11 @@ pub(crate) fn compile(
     headers.iter().try_for_each(|header| program.context.owns(header))?;
     let has_source = matches!(program.origin, Origin::Source(_) | Origin::SpirV(_));
     ensure(has_source, CL_INVALID_OPERATION, "the program has neither source nor SPIR-V")?;
-    let folder = write_headers(&headers, names)?;
+    let headers = named(&headers, names)?;
     let (kind, failure) = (CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_COMPILE_PROGRAM_FAILURE);
     run(&program, text.clone(), kind, failure, callback.as_ref(), |log| {
-        let mut options = options::for_compiler(&text, CL_INVALID_COMPILER_OPTIONS)?;
-        options.insert(0, format!("-I{}", folder.path().display()));
-        translate(&program, &options, failure, log)
+        let options = options::for_compiler(&text, CL_INVALID_COMPILER_OPTIONS)?;
+        translate(&program, &options, &headers, failure, log)
     })
 }
 
@@ -160,9 +162,8 @@ pub(crate) fn link(
     // A link that fails still gives a program, for its log.
     let program = Program::new(context, Origin::Link);
     let outcome = run(&program, text, kind, failure, callback.as_ref(), |_| {
-        let linked =
-            SpirModule::link("the program", &modules).and_then(|linked| linked.to_bitcode());
-        linked.map_err(Error::with(failure))
+        let link = || SpirModule::link("the program", &modules)?.to_bitcode();
+        guarded(link).map_err(Error::with(failure))?.map_err(Error::with(failure))
     });
     Ok((program, outcome))
 }

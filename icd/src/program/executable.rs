@@ -6,15 +6,12 @@ use std::thread;
 use clforge_catalog::{Artifact, Target};
 use clforge_compiler::{self as compiler, Interface, Source, Sources, SpirModule};
 use clforge_runtime::InPlace;
-use clforge_toolchain::{Cache, Key};
+use clforge_toolchain::{Cache, Key, guarded};
 use serde::{Deserialize, Serialize};
 
 use crate::cl::*;
 use crate::error::{Error, Result, contained};
 use crate::ffi;
-
-/// LLVM recurses as deep as a program's expressions go.
-const COMPILER_STACK: usize = 256 << 20;
 
 pub(crate) struct Executable {
     /// It holds the program's variables too.
@@ -32,17 +29,14 @@ struct Compiled {
     variables_size: usize,
 }
 
-/// Runs LLVM on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
+/// Runs a build on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
 /// constants that LLVM folds.
 pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let mut outcome = None;
     thread::scope(|scope| {
-        let builder =
-            thread::Builder::new().name("clforge-build".into()).stack_size(COMPILER_STACK);
+        let builder = thread::Builder::new().name("clforge-build".into());
         let run = || {
             clforge_runtime::use_default_floating_point();
-            // Clang may end before it has read the source.
-            ffi::hold_back_sigpipe();
             outcome = Some(contained(work));
         };
         builder.spawn_scoped(scope, run).map(drop).map_err(Error::with(CL_OUT_OF_HOST_MEMORY))
@@ -77,7 +71,8 @@ fn compile(
 impl Executable {
     /// The bitcode comes after the preprocessor, so the key covers included files and options. Fails with `code`.
     pub(super) fn new(target: &'static Target, bitcode: &[u8], code: cl_int) -> Result<Self> {
-        let make = || compile(target, &SpirModule::from_bitcode("the program", bitcode.to_vec()));
+        let spir = || SpirModule::from_bitcode("the program", bitcode.to_vec());
+        let make = || guarded(|| compile(target, &spir()))?;
         let entry = match driver() {
             Some(key) => {
                 let cache = Cache::open().map_err(Error::with(code))?;

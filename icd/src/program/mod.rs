@@ -69,13 +69,21 @@ impl Program {
     }
 }
 
+/// Programs give the size of an array as a string's length, which counts its NUL and whatever follows that.
+fn up_to_nul(mut text: Vec<u8>) -> Vec<u8> {
+    let is_utf16 = matches!(text[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let end = text.iter().position(|&byte| byte == 0).filter(|_| !is_utf16);
+    text.truncate(end.unwrap_or(text.len()));
+    text
+}
+
 pub(crate) fn from_source(
     context: Arc<Context>,
     count: u32,
     strings: In<*const c_char>,
     lengths: In<usize>,
 ) -> Result<Arc<Program>> {
-    let string = |index| strings.string(index, lengths.at(index).unwrap_or(0));
+    let string = |index| strings.string(index, lengths.at(index).unwrap_or(0)).map(up_to_nul);
     let strings = (0..count as usize).map(string).collect::<Option<Vec<_>>>().filter(|_| count > 0);
     let text =
         strings.or_fail(CL_INVALID_VALUE, "there is no source, or a string is null")?.concat();

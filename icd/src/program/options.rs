@@ -1,6 +1,8 @@
 //! The options of builds, compilations and links.
 
-use clforge_compiler::check_build_options;
+use std::ffi::OsString;
+
+use clforge_compiler::{check_build_options, split_build_options};
 
 use crate::cl::*;
 use crate::error::{Error, OrFail, Result, ensure};
@@ -30,22 +32,21 @@ const OF_THE_COMPILER: [&str; 12] = [
     "-cl-uniform-work-group-size",
 ];
 
-/// They are quoted as in a shell.
-fn split(text: &[u8], code: cl_int) -> Result<Vec<String>> {
-    shlex::split(&String::from_utf8_lossy(text))
-        .or_fail(code, "a quote in the options is not closed")
+fn split(text: &[u8], code: cl_int) -> Result<Vec<OsString>> {
+    split_build_options(text).or_fail(code, "a quote in the options is not closed")
 }
 
 fn unknown(code: cl_int, option: &str) -> Error {
     Error::new(code, format!("`{option}` is not an option of OpenCL's here"))
 }
 
-pub(super) fn for_compiler(text: &[u8], code: cl_int) -> Result<Vec<String>> {
+pub(super) fn for_compiler(text: &[u8], code: cl_int) -> Result<Vec<OsString>> {
     let options = split(text, code)?;
     check_build_options(&options).map_err(Error::with(code))?;
     let is_known = |option: &str| OF_BOTH.contains(&option) || OF_THE_COMPILER.contains(&option);
-    match options.iter().find(|option| option.starts_with("-cl-") && !is_known(option)) {
-        Some(option) => Err(unknown(code, option)),
+    let mut words = options.iter().map(|option| option.to_string_lossy());
+    match words.find(|option| option.starts_with("-cl-") && !is_known(option)) {
+        Some(option) => Err(unknown(code, &option)),
         None => Ok(options),
     }
 }
@@ -54,7 +55,7 @@ pub(super) fn for_compiler(text: &[u8], code: cl_int) -> Result<Vec<String>> {
 pub(super) fn for_linker(text: &[u8]) -> Result<cl_program_binary_type> {
     let (mut is_library, mut takes_later_options) = (false, false);
     for option in split(text, CL_INVALID_LINKER_OPTIONS)? {
-        match option.as_str() {
+        match &*option.to_string_lossy() {
             "-create-library" => is_library = true,
             "-enable-link-options" => takes_later_options = true,
             // The specification has had both spellings.

@@ -1,5 +1,6 @@
 //! A content-addressed cache that many processes can share.
 
+mod lock;
 mod size;
 
 use std::env;
@@ -9,6 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use lock::Lock;
 pub use size::Usage;
 
 use crate::{Error, Key};
@@ -17,9 +19,11 @@ const DEFAULT_LIMIT_MIB: u64 = 2048;
 
 /// A folder of entries. Each file is a hash of its key and its content, followed by that content, so that a damaged
 /// or misplaced entry is made again. Past its limit, it drops the entries that were used longest ago.
+///
+/// A cache whose folder cannot be made or written keeps nothing new, and one with no folder has nothing.
 #[derive(Clone, Debug)]
 pub struct Cache {
-    root: PathBuf,
+    root: Option<PathBuf>,
     limit: u64,
 }
 
@@ -33,13 +37,14 @@ impl Cache {
             let text = value.to_string_lossy();
             text.parse().map_err(|_| Error::CacheLimit(text.into()))
         })?;
-        Ok(Self::at(root.ok_or(Error::NoCache)?)?.within(mebibytes.saturating_mul(1 << 20)))
+        root.iter().for_each(|root| _ = fs::create_dir_all(root));
+        Ok(Self { root, limit: mebibytes.saturating_mul(1 << 20) })
     }
 
     /// The cache in `root`, which is created if need be.
     pub fn at(root: PathBuf) -> Result<Self, Error> {
         fs::create_dir_all(&root).map_err(Error::io("create the cache folder", &root))?;
-        Ok(Self { root, limit: DEFAULT_LIMIT_MIB << 20 })
+        Ok(Self { root: Some(root), limit: DEFAULT_LIMIT_MIB << 20 })
     }
 
     /// The same with a limit of so many bytes.
@@ -48,19 +53,23 @@ impl Cache {
         Self { limit, ..self }
     }
 
-    /// Where it is.
+    /// Where it is. The path is empty if it has no folder.
     pub fn folder(&self) -> &Path {
-        &self.root
+        self.root().unwrap_or(Path::new(""))
     }
 
-    fn path(&self, key: &Key) -> PathBuf {
-        self.root.join(key.to_string())
+    fn root(&self) -> Result<&Path, Error> {
+        self.root.as_deref().ok_or(Error::NoCache)
+    }
+
+    fn path(&self, key: &Key) -> Result<PathBuf, Error> {
+        Ok(self.root()?.join(key.to_string()))
     }
 
     /// The entry for `key`, if there is a sound one.
     pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
         let (mut file, mut hash, mut content) =
-            (File::open(self.path(key)).ok()?, [0; 32], Vec::new());
+            (File::open(self.path(key).ok()?).ok()?, [0; 32], Vec::new());
         file.read_exact(&mut hash).and_then(|()| file.read_to_end(&mut content)).ok()?;
         // The time says when it was last used. A read-only cache needs none.
         let _ = file.set_modified(SystemTime::now());
@@ -69,13 +78,13 @@ impl Cache {
 
     /// Makes or replaces an entry, unless it alone is past the limit.
     pub fn put(&self, key: &Key, content: &[u8]) -> Result<(), Error> {
-        let (path, bytes) = (self.path(key), [&seal(key, content), content].concat());
+        let (path, bytes) = (self.path(key)?, [&seal(key, content), content].concat());
         // It need not reach the disk before the rename, as its hash shows whether it did.
         let write = || {
             let mut file = tempfile::Builder::new()
                 .prefix(&format!("{key}."))
                 .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(&self.root)?;
+                .tempfile_in(self.folder())?;
             file.write_all(&bytes)?;
             file.persist(&path).map(drop).map_err(io::Error::from)
         };
@@ -84,11 +93,11 @@ impl Cache {
 
     /// Removes an entry, if there is one and it can be.
     pub fn remove(&self, key: &Key) {
-        let _ = fs::remove_file(self.path(key));
+        let _ = self.path(key).map(fs::remove_file);
     }
 
-    /// The entry for `key`. If it is absent, one caller runs `make` while the others wait. A cache that is full or
-    /// read-only costs only time.
+    /// The entry for `key`. If it is absent, one caller runs `make` while the others wait. A cache that cannot
+    /// be written costs only time.
     pub fn get_or_make<E: From<Error>>(
         &self,
         key: &Key,
@@ -97,8 +106,10 @@ impl Cache {
         if let Some(content) = self.get(key) {
             return Ok(content);
         }
-        let lock_path = self.path(key).with_extension("lock");
-        let _lock = File::create(&lock_path).and_then(|file| file.lock().map(|()| file));
+        let Ok(lock_path) = self.path(key).map(|path| path.with_extension("lock")) else {
+            return make();
+        };
+        let _lock = File::create(&lock_path).and_then(Lock::take);
         let content =
             self.get(key).map_or_else(|| make().inspect(|content| _ = self.put(key, content)), Ok);
         // Whoever still waits on the lock finds the entry next.
@@ -152,11 +163,21 @@ mod tests {
     }
 
     #[test]
+    fn a_cache_with_no_usable_folder_makes_each_entry_anew() {
+        for root in [None, Some("/dev/null/cache".into())] {
+            let cache = Cache { root, limit: u64::MAX };
+            assert_eq!(get(&cache, &Key::default(), "first"), b"first");
+            assert_eq!(get(&cache, &Key::default(), "second"), b"second");
+            assert!(cache.usage().is_err() && cache.clear().is_err());
+        }
+    }
+
+    #[test]
     fn a_damaged_entry_is_made_again() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::at(folder.path().into()).unwrap();
         get(&cache, &Key::default(), "first");
-        let entry = cache.path(&Key::default());
+        let entry = cache.path(&Key::default()).unwrap();
         let bytes = fs::read(&entry).unwrap();
         fs::write(&entry, &bytes[..bytes.len() - 1]).unwrap();
         assert_eq!(get(&cache, &Key::default(), "second"), b"second");
@@ -167,7 +188,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (cache, other) = (Cache::at(folder.path().into()).unwrap(), Key::default().with(""));
         get(&cache, &Key::default(), "first");
-        fs::rename(cache.path(&Key::default()), cache.path(&other)).unwrap();
+        fs::rename(cache.path(&Key::default()).unwrap(), cache.path(&other).unwrap()).unwrap();
         assert_eq!(cache.get(&other), None);
     }
 
@@ -182,7 +203,7 @@ mod tests {
         for number in 0..30 {
             get(&cache, &key(number), "entry");
             let age = std::time::Duration::from_secs(number.into());
-            File::open(cache.path(&key(number)))
+            File::open(cache.path(&key(number)).unwrap())
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH + age)
                 .unwrap();

@@ -9,7 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::Cache;
+use super::{Cache, Lock};
 use crate::Error;
 
 const LEDGER: &str = "clforge-size.txt";
@@ -54,18 +54,18 @@ impl Cache {
                 used: metadata.modified().ok()?,
             })
         };
-        fs::read_dir(&self.root)?.filter_map(|file| file.map(one).transpose()).collect()
+        fs::read_dir(self.folder())?.filter_map(|file| file.map(one).transpose()).collect()
     }
 
     /// The ledger, locked.
-    fn ledger(&self) -> io::Result<File> {
+    fn ledger(&self) -> io::Result<Lock> {
         let file = File::options()
             .read(true)
             .write(true)
             .create(true)
             .truncate(false)
-            .open(self.root.join(LEDGER))?;
-        file.lock().map(|()| file)
+            .open(self.folder().join(LEDGER))?;
+        Lock::take(file)
     }
 
     /// Runs `write`, which adds a file of this length, if that can fit.
@@ -76,8 +76,9 @@ impl Cache {
     ) -> io::Result<()> {
         let bytes = length.next_multiple_of(BLOCK);
         let Some(room) = self.limit.checked_sub(bytes) else { return Ok(()) };
-        let (ledger, mut text) = (self.ledger()?, String::new());
-        let noted = (&ledger).read_to_string(&mut text).ok().and_then(|_| text.trim().parse().ok());
+        let (Lock(ledger), mut text) = (&self.ledger()?, String::new());
+        let noted =
+            (&*ledger).read_to_string(&mut text).ok().and_then(|_| text.trim().parse().ok());
         let total = match noted.filter(|&total: &u64| total <= room) {
             Some(total) => total,
             // With a fifth to spare, the next listing is far off.
@@ -105,7 +106,7 @@ impl Cache {
 
     /// Counts it.
     pub fn usage(&self) -> Result<Usage, Error> {
-        let stored = self.stored().map_err(Error::io("list", &self.root))?;
+        let stored = self.stored().map_err(Error::io("list the cache in", self.root()?))?;
         Ok(Usage {
             entries: stored.iter().filter(|file| file.path.extension().is_none()).count(),
             bytes: stored.iter().map(|file| file.bytes).sum(),
@@ -115,11 +116,12 @@ impl Cache {
 
     /// Removes every entry, and no other file. Other processes may be using it.
     pub fn clear(&self) -> Result<(), Error> {
+        let root = self.root()?;
         let clear = || {
-            let ledger = self.ledger()?;
+            let Lock(ledger) = &self.ledger()?;
             self.stored()?.iter().try_for_each(Stored::remove)?;
             ledger.set_len(0)
         };
-        clear().map_err(Error::io("clear the cache in", &self.root))
+        clear().map_err(Error::io("clear the cache in", root))
     }
 }
