@@ -1,14 +1,17 @@
 //! Events: the status of a command, or one that the program sets.
 
 use std::sync::Arc;
+use std::sync::mpsc::{self, SyncSender};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 
 use crate::cl::*;
 use crate::context::Context;
 use crate::device::now;
 use crate::error::{OrFail, Result, ensure};
+use crate::failure::Failure;
 use crate::ffi::{Host, In, OnStatus};
+use crate::fork::Process;
 use crate::handle::{self, Handle, object};
 use crate::info::{Value, unknown};
 use crate::queue::Queue;
@@ -19,8 +22,8 @@ pub(crate) struct Event {
     /// A user event has none.
     queue: Option<Arc<Queue>>,
     command: cl_command_type,
+    made_in: Process,
     state: Mutex<State>,
-    ended: Condvar,
 }
 object!(Event, _cl_event, "event", CL_INVALID_EVENT);
 
@@ -30,6 +33,10 @@ struct State {
     /// When it reached each status.
     times: [u64; 4],
     callbacks: Vec<Callback>,
+    /// Each gets the last status, and has room for it.
+    waiters: Vec<(Process, SyncSender<cl_int>)>,
+    /// What a program has heard of once it has seen this event fail.
+    failures: Vec<Arc<Failure>>,
 }
 
 struct Callback {
@@ -41,9 +48,10 @@ struct Callback {
 impl Event {
     fn new(context: Arc<Context>, queue: Option<Arc<Queue>>, command: u32) -> Arc<Self> {
         let status = if queue.is_some() { CL_QUEUED } else { CL_SUBMITTED };
-        let state = Mutex::new(State { status, times: [now(); 4], callbacks: Vec::new() });
-        let ended = Condvar::new();
-        handle::register(|handle| Self { handle, context, queue, command, state, ended })
+        let (callbacks, waiters, failures) = Default::default();
+        let state = Mutex::new(State { status, times: [now(); 4], callbacks, waiters, failures });
+        let made_in = Process::current();
+        handle::register(|handle| Self { handle, context, queue, command, made_in, state })
     }
 
     pub(crate) fn of_command(queue: &Arc<Queue>, command: cl_command_type) -> Arc<Self> {
@@ -59,29 +67,65 @@ impl Event {
         state.status = status;
         state.times[status.max(CL_COMPLETE) as usize] = now();
         let due = Vec::from_iter(state.callbacks.extract_if(.., |each| status <= each.awaits));
+        let waiters = Vec::from_iter(state.waiters.extract_if(.., |_| status <= CL_COMPLETE));
         drop(state);
-        if status <= CL_COMPLETE {
-            self.ended.notify_all();
+        for (_, waiter) in waiters.iter().filter(|(of, _)| *of == Process::current()) {
+            let _ = waiter.try_send(status);
         }
         due.into_iter().for_each(|callback| self.call(callback, status));
         true
+    }
+
+    pub(crate) fn fail(&self, code: cl_int, failures: Vec<Arc<Failure>>) {
+        self.state.lock().failures = failures;
+        self.advance(code);
+    }
+
+    pub(crate) fn failures(&self) -> Vec<Arc<Failure>> {
+        self.state.lock().failures.clone()
+    }
+
+    pub(crate) fn queue(&self) -> Option<&Arc<Queue>> {
+        self.queue.as_ref()
     }
 
     fn call(&self, Callback { awaits, function, data }: Callback, status: cl_int) {
         function(&self.handle, if status < CL_COMPLETE { status } else { awaits }, data);
     }
 
-    /// Gives the last status.
-    pub(crate) fn wait(&self) -> cl_int {
-        let mut state = self.state.lock();
-        self.ended.wait_while(&mut state, |state| state.status > CL_COMPLETE);
+    /// A command that had yet to end when the process forked goes on only in the parent.
+    fn fail_if_inherited(&self) {
+        if self.queue.is_some() && self.made_in != Process::current() {
+            self.advance(CL_OUT_OF_RESOURCES);
+        }
+    }
+
+    /// The status, for the program.
+    pub(crate) fn report(&self) -> cl_int {
+        self.fail_if_inherited();
+        let state = self.state.lock();
+        if state.status < CL_COMPLETE {
+            state.failures.iter().for_each(|failure| failure.mark_seen());
+        }
         state.status
     }
 }
 
-/// Waits for all, and fails if any did.
+/// Waits until all are complete, or any has failed.
 pub(crate) fn wait_for_all(events: &[Arc<Event>]) -> Result {
-    let is_complete = events.iter().map(|event| event.wait()).min().unwrap_or(0) == CL_COMPLETE;
+    if events.is_empty() {
+        return Ok(());
+    }
+    let (sender, statuses) = mpsc::sync_channel(events.len());
+    for event in events {
+        event.fail_if_inherited();
+        let mut state = event.state.lock();
+        match state.status {
+            ..=CL_COMPLETE => _ = sender.try_send(state.status),
+            _ => state.waiters.push((Process::current(), sender.clone())),
+        }
+    }
+    let is_complete = statuses.iter().take(events.len()).all(|status| status == CL_COMPLETE);
     ensure(is_complete, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an awaited event failed")
 }
 
@@ -99,7 +143,15 @@ pub(crate) fn wait_for(count: u32, list: In<cl_event>) -> Result {
     let events: Vec<Arc<Event>> = list.objects(count, CL_INVALID_VALUE)?;
     let first = events.first().or_fail(CL_INVALID_VALUE, "there is no event to wait for")?;
     events.iter().try_for_each(|event| first.context.owns(event))?;
-    wait_for_all(&events)
+    let outcome = wait_for_all(&events);
+    if outcome.is_err() {
+        // The program may free what the other commands use once this returns.
+        for command in events.iter().filter(|event| event.queue.is_some()) {
+            let _ = wait_for_all(std::slice::from_ref(command));
+            command.report();
+        }
+    }
+    outcome
 }
 
 pub(crate) fn on_status(
@@ -127,7 +179,7 @@ pub(crate) fn info(event: Arc<Event>, query: u32) -> Result<Value> {
         CL_EVENT_CONTEXT => (&event.context).into(),
         CL_EVENT_COMMAND_QUEUE => event.queue.as_ref().into(),
         CL_EVENT_COMMAND_TYPE => event.command.into(),
-        CL_EVENT_COMMAND_EXECUTION_STATUS => event.state.lock().status.into(),
+        CL_EVENT_COMMAND_EXECUTION_STATUS => event.report().into(),
         CL_EVENT_REFERENCE_COUNT => event.handle.references().into(),
         _ => return unknown(query),
     })

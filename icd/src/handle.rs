@@ -6,9 +6,7 @@
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr;
-use std::sync::{Arc, Weak};
-
-use parking_lot::Mutex;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::cl::*;
 use crate::context::Context;
@@ -67,9 +65,19 @@ struct Registry {
     dead: VecDeque<usize>,
 }
 
-/// No object may be dropped while this is locked.
+/// No object may be dropped while this is locked. It is std's mutex, as parking_lot's may be handed on to a waiting
+/// thread, which a forked child lacks.
 static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { entries: BTreeMap::new(), dead: VecDeque::new() });
+
+fn registry() -> MutexGuard<'static, Registry> {
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps every other thread from the handles while the result lasts.
+pub(crate) fn lock_all() -> impl Any {
+    registry()
+}
 
 pub(crate) struct Handle(usize);
 
@@ -79,13 +87,13 @@ impl Handle {
     }
 
     pub(crate) fn references(&self) -> u32 {
-        REGISTRY.lock().entries.get(&self.0).map_or(0, |entry| entry.count)
+        registry().entries.get(&self.0).map_or(0, |entry| entry.count)
     }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        let mut registry = REGISTRY.lock();
+        let mut registry = registry();
         registry.entries.remove(&self.0);
         registry.dead.push_back(self.0);
     }
@@ -94,7 +102,7 @@ impl Drop for Handle {
 /// Makes an object, to which the program has no reference yet.
 pub(crate) fn register<T: Object>(make: impl FnOnce(Handle) -> T) -> Arc<T> {
     Arc::new_cyclic(|object: &Weak<T>| {
-        let mut registry = REGISTRY.lock();
+        let mut registry = registry();
         let rested = if registry.dead.len() > RESTING { registry.dead.pop_front() } else { None };
         let address = rested.unwrap_or_else(|| {
             ptr::from_mut(Box::leak(Box::new(ffi::table()))).expose_provenance()
@@ -110,7 +118,7 @@ fn invalid<T: Object>() -> Error {
 }
 
 pub(crate) fn find<T: Object>(address: usize) -> Result<Arc<T>> {
-    let object = REGISTRY.lock().entries.get(&address).and_then(|entry| entry.object.upgrade());
+    let object = registry().entries.get(&address).and_then(|entry| entry.object.upgrade());
     object.and_then(|object| object.downcast().ok()).ok_or_else(invalid::<T>)
 }
 
@@ -121,7 +129,7 @@ pub(crate) fn raw<T: Object>(object: &T) -> *mut T::Raw {
 
 /// The handle, as one more reference of the program's.
 pub(crate) fn give<T: Object>(object: &Arc<T>) -> *mut T::Raw {
-    if let Some(entry) = REGISTRY.lock().entries.get_mut(&object.handle().0) {
+    if let Some(entry) = registry().entries.get_mut(&object.handle().0) {
         entry.count = entry.count.saturating_add(1);
         entry.held.get_or_insert_with(|| object.clone());
     }
@@ -134,7 +142,7 @@ pub(crate) fn retain<T: Object>(object: Arc<T>) -> Result {
 }
 
 pub(crate) fn release<T: Object>(object: Arc<T>) -> Result {
-    let mut registry = REGISTRY.lock();
+    let mut registry = registry();
     let entry = registry.entries.get_mut(&object.handle().0).filter(|entry| entry.count > 0);
     let entry = entry.ok_or_else(invalid::<T>)?;
     entry.count -= 1;

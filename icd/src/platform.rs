@@ -6,6 +6,7 @@ use crate::cl::*;
 use crate::device::{self, Device};
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::Out;
+use crate::fork;
 use crate::handle::{self, Handle, Object, object};
 use crate::info::{Value, unknown, version};
 
@@ -21,8 +22,10 @@ object!(Platform, _cl_platform_id, "platform", CL_INVALID_PLATFORM, |_| None);
 
 impl Platform {
     pub(crate) fn get() -> &'static Arc<Self> {
-        static ONE: LazyLock<Arc<Platform>> =
-            LazyLock::new(|| handle::register(|handle| Platform { handle }));
+        static ONE: LazyLock<Arc<Platform>> = LazyLock::new(|| {
+            fork::prepare_for_forks();
+            handle::register(|handle| Platform { handle })
+        });
         &ONE
     }
 }

@@ -29,7 +29,7 @@ pub use cuda::gpu_name;
 pub use device::{Device, Name};
 pub use host::{InPlace, Operand, spawn_launcher, thread_count, use_default_floating_point};
 pub use launch::{Argument, Launch, NdRange};
-pub use print::printed_text;
+pub use print::{printed_bytes, printed_text};
 
 /// Why a program could not be loaded or launched.
 #[derive(Debug, thiserror::Error)]

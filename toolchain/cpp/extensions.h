@@ -54,7 +54,7 @@ class ExtensionNames : public ExternalSemaSource {
     unsigned OwnVersion = Language.OpenCLVersion;
     Language.OpenCLVersion = Version;
     Language.DeclareOpenCLBuiltins = true;
-    bool IsFound = S.LookupBuiltin(Result);
+    bool IsFound = S.LookupBuiltin(Result) && !Result.empty();
     Language.DeclareOpenCLBuiltins = false;
     Language.OpenCLVersion = OwnVersion;
     return IsFound;

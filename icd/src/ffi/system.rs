@@ -23,8 +23,40 @@ pub(crate) fn cache_size() -> u64 {
     size(libc::_SC_LEVEL2_CACHE_SIZE).max(size(libc::_SC_LEVEL3_CACHE_SIZE))
 }
 
+/// Has the C library call the first before each `fork`, and the others after it.
+pub(crate) fn at_fork(
+    before: extern "C" fn(),
+    in_parent: extern "C" fn(),
+    in_child: extern "C" fn(),
+) {
+    // SAFETY: the driver is never unloaded, so the functions last.
+    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}
+
+/// Threads that `start` starts, and theirs, leave the signals that a program commonly waits for to its own threads. A
+/// write of theirs to a closed pipe, or past the limit of a file's size, is then an error that does not end it.
+pub(crate) fn without_signals<T>(start: impl FnOnce() -> T) -> T {
+    use libc::{
+        SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ,
+    };
+    let (mut blocked, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: each set is filled before it is read.
+    unsafe {
+        libc::sigemptyset(blocked.as_mut_ptr());
+        for signal in
+            [SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ]
+        {
+            libc::sigaddset(blocked.as_mut_ptr(), signal);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, blocked.as_ptr(), before.as_mut_ptr());
+        let started = start();
+        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
+        started
+    }
+}
+
 /// Writes through C's standard output, so that the text keeps its place among the program's own.
-pub(crate) fn print(text: &str) {
+pub(crate) fn print(text: &[u8]) {
     unsafe extern "C" {
         static mut stdout: *mut libc::FILE;
     }

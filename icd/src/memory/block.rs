@@ -26,8 +26,9 @@ impl Place {
         Ok(Self { origin, size, pitches: [row, pitch(pitches[1], row.saturating_mul(size[1]))?] })
     }
 
-    pub(super) fn linear(offset: usize, size: usize) -> Result<Self> {
-        Self::new([offset, 0, 0], [size, 1, 1], [0; 2])
+    /// Unlike a box, it may be empty.
+    pub(super) fn linear(offset: usize, size: usize) -> Self {
+        Self { origin: [offset, 0, 0], size: [size, 1, 1], pitches: [size; 2] }
     }
 
     fn offset(&self, [x, y, z]: [usize; 3]) -> Option<usize> {

@@ -33,7 +33,8 @@ pub(crate) fn buffer(
     event: Out<cl_event>,
 ) -> Result<Host> {
     let bytes = buffer.buffer_for(&queue, HostUse::None)?;
-    let start = Place::linear(offset, size)?.within(&bytes)?.start();
+    ensure(size > 0, CL_INVALID_VALUE, "the region is empty")?;
+    let start = Place::linear(offset, size).within(&bytes)?.start();
     allow(&buffer, flags)?;
     let command = Command::idle(CL_COMMAND_MAP_BUFFER, bytes).blocking(is_blocking);
     queue.enqueue(command, count, list, event)?;

@@ -20,7 +20,7 @@ pub(crate) fn read(
     host: Host,
 ) -> Result<Command> {
     let bytes = buffer.buffer_for(queue, HostUse::Read)?;
-    let (source, target) = (Place::linear(offset, size)?, Place::linear(0, size)?.at(host)?);
+    let (source, target) = (Place::linear(offset, size), Place::linear(0, size).at(host)?);
     Ok(Block::transfer(CL_COMMAND_READ_BUFFER, source.within(&bytes)?, target)
         .blocking(is_blocking))
 }
@@ -34,7 +34,7 @@ pub(crate) fn write(
     host: Host,
 ) -> Result<Command> {
     let bytes = buffer.buffer_for(queue, HostUse::Write)?;
-    let (source, target) = (Place::linear(0, size)?.at(host)?, Place::linear(offset, size)?);
+    let (source, target) = (Place::linear(0, size).at(host)?, Place::linear(offset, size));
     Ok(Block::transfer(CL_COMMAND_WRITE_BUFFER, source, target.within(&bytes)?)
         .blocking(is_blocking))
 }
@@ -49,7 +49,7 @@ pub(crate) fn copy(
 ) -> Result<Command> {
     let block = |buffer: Arc<Memory>, offset| {
         let bytes = buffer.buffer_for(queue, HostUse::None)?;
-        Place::linear(offset, size)?.within(&bytes)
+        Place::linear(offset, size).within(&bytes)
     };
     Block::copy(CL_COMMAND_COPY_BUFFER, block(source, from)?, block(target, to)?)
 }
@@ -142,9 +142,9 @@ pub(crate) fn fill(
         "the offset or the size is not a multiple of the pattern's",
     )?;
     let pattern = pattern.bytes(length)?.to_vec();
-    let block = (size > 0).then(|| Place::linear(0, size)?.within(&bytes)).transpose()?;
+    let block = Place::linear(0, size).within(&bytes)?;
     Ok(Command::new(CL_COMMAND_FILL_BUFFER, move || {
-        block.inspect(|block| block.fill(&pattern));
+        block.fill(&pattern);
         Ok(())
     }))
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cl::*;
 use crate::error::{Error, Result, contained};
-use crate::ffi;
+use crate::{ffi, fork};
 
 pub(crate) struct Executable {
     /// It holds the program's variables too.
@@ -32,14 +32,16 @@ struct Compiled {
 /// Runs a build on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
 /// constants that LLVM folds.
 pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let mut outcome = None;
+    let (_no_fork, mut outcome) = (fork::postpone(), None);
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("clforge-build".into());
         let run = || {
             clforge_runtime::use_default_floating_point();
             outcome = Some(contained(work));
         };
-        builder.spawn_scoped(scope, run).map(drop).map_err(Error::with(CL_OUT_OF_HOST_MEMORY))
+        ffi::without_signals(|| builder.spawn_scoped(scope, run))
+            .map(drop)
+            .map_err(Error::with(CL_OUT_OF_HOST_MEMORY))
     })?;
     outcome.expect("the thread has ended")
 }

@@ -21,12 +21,20 @@ pub fn trials() -> Vec<Trial> {
     vec![
         printing("errors", ""),
         printing("events", ""),
+        printing("failures", ""),
+        printing("forks", ""),
+        printing("signals", ""),
+        printing("hostile_sources", ""),
+        printing("sources", ""),
+        printing("extensions", ""),
         printing("memory", ""),
         printing("threads", ""),
         printing("slow_paths", ""),
         printing("programs", "before\n0.5,2.0\nafter\n"),
         trial("a_binary_of_version_1_builds", stored_binary),
         trial("spirv_is_specialised", spirv),
+        trial("a_bare_process_builds", bare_process),
+        trial("printf_writes_its_bytes", printed_bytes),
         trial("a_setting_picks_the_target", targets),
         trial("a_second_build_comes_from_the_cache", cache),
         trial("a_broken_clang_fails_the_build", broken_clang),
@@ -35,6 +43,33 @@ pub fn trials() -> Vec<Trial> {
             beside(machine, "CLFORGE_INTEL", "Intel")
         }),
     ]
+}
+
+/// The driver has no environment to rely on, no folder to write in, and no word of its children.
+fn bare_process(machine: Machine) -> Result<(), Skip> {
+    let unusable = ["HOME", "TMPDIR", "PATH"].map(|name| (name, "/dev/null"));
+    for (children, variables) in
+        [("ignored", &unusable[..]), ("reaped", &[("CLFORGE_CACHE", "/proc")])]
+    {
+        let mut command = machine.compiled("bare");
+        command
+            .env_clear()
+            .envs(variables.iter().copied())
+            .env("OCL_ICD_VENDORS", machine.path(""));
+        output_of(command.arg(children));
+    }
+    Ok(())
+}
+
+fn printed_bytes(machine: Machine) -> Result<(), Skip> {
+    let output = machine.compiled("prints").output().unwrap();
+    let expected = b"caf\xe9 \xff\xfe \x80|1 -4 18446744073709551615 -2|0.50\n";
+    assert_eq!(
+        output.stdout.escape_ascii().to_string(),
+        expected.escape_ascii().to_string(),
+        "{output:?}"
+    );
+    Ok(())
 }
 
 /// Its kernel stores `popcount(255)`.

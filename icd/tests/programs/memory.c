@@ -78,8 +78,23 @@ static void images(void) {
   HOLDS(int_at(buffer, 2) == 2 && int_at(buffer, 3) == 3);
 }
 
+// They take their turn, and change nothing.
+static void empty_transfers(void) {
+  cl_mem buffer = buffer_of(4, &(int){5});
+  cl_event events[4];
+  int value = 9;
+  OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 0, &value, 0, NULL, events));
+  OK(clEnqueueCopyBuffer(queue, buffer, buffer, 2, 2, 0, 0, NULL, events + 1));
+  OK(clEnqueueFillBuffer(queue, buffer, &value, 4, 0, 0, 0, NULL, events + 2));
+  OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 4, 0, &value, 0, NULL, events + 3));
+  OK(clWaitForEvents(4, events));
+  HOLDS(value == 9 && int_at(buffer, 0) == 5);
+  EQUAL(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 5, 0, &value, ALONE), CL_INVALID_VALUE);
+}
+
 int main(void) {
   start_on("clforge");
+  empty_transfers();
   buffers();
   lent_memory();
   images();

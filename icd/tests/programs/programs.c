@@ -65,7 +65,7 @@ static void links(void) {
   cl_program helper = source("int twice(int x) { return rotate(x, 1); }");
   EQUAL(
       clCompileProgram(user, 0, NULL, NULL, 1, &header, (const char *[]){"../twice.h"}, NULL, NULL),
-      CL_INVALID_VALUE);
+      CL_COMPILE_PROGRAM_FAILURE);
   OK(clCompileProgram(user, 0, NULL, NULL, 1, &header, (const char *[]){"my/twice.h"}, NULL, NULL));
   OK(clCompileProgram(helper, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
   cl_program failed = clLinkProgram(context, 0, NULL, NULL, 1, &user, NULL, NULL, &status);

@@ -9,7 +9,7 @@ use clforge_catalog::{Artifact, Kernel, ParameterKind, abi};
 
 use super::{ffi, pool, spread};
 use crate::block::{self, Addresses, LocalMemory, Slot};
-use crate::{Error, NdRange, printed_text};
+use crate::{Error, NdRange, printed_bytes};
 
 thread_local! {
     /// The local memory of the work-group that this thread runs.
@@ -77,7 +77,7 @@ impl InPlace {
         range: &NdRange,
         operands: &[Operand],
         print_room: usize,
-    ) -> Result<String, Error> {
+    ) -> Result<Vec<u8>, Error> {
         let suits = |kernel: &&Kernel| {
             let mut pairs = operands.iter().zip(&kernel.parameters);
             kernel.parameters.len() == operands.len()
@@ -129,7 +129,7 @@ impl InPlace {
         if diverged.into_inner() {
             Err(Error::Diverged)
         } else {
-            Ok(printed_text(cast_slice(&printed)))
+            Ok(printed_bytes(cast_slice(&printed)))
         }
     }
 }

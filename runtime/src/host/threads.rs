@@ -1,9 +1,10 @@
 //! The threads that run work-groups.
 
 use std::cell::Cell;
-use std::sync::OnceLock;
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{io, thread};
+use std::sync::{LazyLock, OnceLock};
+use std::{env, io, process, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -30,19 +31,37 @@ pub fn spawn_launcher(name: &str, work: impl FnOnce() + Send + 'static) -> io::R
     thread::Builder::new().name(name.into()).stack_size(STACK_SIZE).spawn(start).map(drop)
 }
 
+/// The pool of one process. A forked child has none of its parent's threads, and so adds its own to the list.
+struct Pools {
+    process: u32,
+    pool: OnceLock<Result<ThreadPool, String>>,
+    next: OnceLock<Box<Self>>,
+}
+
 pub(super) fn pool() -> Result<&'static ThreadPool, Error> {
-    static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
-    let pool = POOL.get_or_init(|| {
-        let builder = ThreadPoolBuilder::new().stack_size(STACK_SIZE);
+    static FIRST: OnceLock<Box<Pools>> = OnceLock::new();
+    let process = process::id();
+    let new = || Box::new(Pools { process, pool: OnceLock::new(), next: OnceLock::new() });
+    let mut own = FIRST.get_or_init(new);
+    while own.process != process {
+        own = own.next.get_or_init(new);
+    }
+    let pool = own.pool.get_or_init(|| {
+        let builder = ThreadPoolBuilder::new().num_threads(thread_count()).stack_size(STACK_SIZE);
         let builder = builder.start_handler(|_| use_default_floating_point());
         builder.build().map_err(|error| error.to_string())
     });
     pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
 }
 
-/// How many work-groups run at once on this processor.
+/// How many work-groups run at once on this processor. Asking starts no thread.
 pub fn thread_count() -> usize {
-    pool().map_or(1, ThreadPool::current_num_threads)
+    static COUNT: LazyLock<usize> = LazyLock::new(|| {
+        let chosen = env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+        let count = chosen.or_else(|| thread::available_parallelism().ok());
+        count.map_or(1, NonZero::get).min(rayon::max_num_threads())
+    });
+    *COUNT
 }
 
 /// Runs all the groups. `run` takes the first of a span and its end.

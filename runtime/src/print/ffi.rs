@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
+use std::ptr;
 
 /// One value, and the letter of its conversion.
 #[derive(Clone, Copy)]
@@ -36,16 +37,25 @@ pub(super) fn format(layout: Layout, number: Number) -> Option<Vec<u8>> {
     let mut text =
         vec![0; usize::from(layout.width) + usize::from(layout.precision.unwrap_or(0)) + 400];
     let (start, size) = (text.as_mut_ptr().cast(), text.len());
-    // SAFETY: the format takes two ints and then this value's type, and at most `size` bytes are written.
+    // SAFETY: the format takes two ints and then this value's type, and at most `size` bytes are written. The thread
+    // has its own locale back before the other is freed.
     let written = unsafe {
-        match number {
+        // The program that hosts the driver may have a locale whose decimal point is a comma.
+        let plain = libc::newlocale(libc::LC_ALL_MASK, c"C".as_ptr(), ptr::null_mut());
+        let own = libc::uselocale(plain);
+        let written = match number {
             Number::Integer(value, _) => {
                 libc::snprintf(start, size, format.as_ptr(), width, precision, value)
             }
             Number::Real(value, _) => {
                 libc::snprintf(start, size, format.as_ptr(), width, precision, value)
             }
+        };
+        libc::uselocale(own);
+        if !plain.is_null() {
+            libc::freelocale(plain);
         }
+        written
     };
     text.truncate(usize::try_from(written).ok()?);
     Some(text)

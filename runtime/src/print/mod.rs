@@ -9,11 +9,16 @@ use regex::bytes::{Captures, Regex};
 
 use ffi::{Layout, Number};
 
-/// The text in the bytes of an [`Argument::Printed`](crate::Argument::Printed). A conversion that is not
-/// valid, or does not suit its argument, stays as it is written.
+/// As [`printed_bytes`], for a report. What is not UTF-8 is replaced.
 pub fn printed_text(buffer: &[u8]) -> String {
+    String::from_utf8_lossy(&printed_bytes(buffer)).into_owned()
+}
+
+/// The output that an [`Argument::Printed`](crate::Argument::Printed) stands for. A conversion that is not
+/// valid, or does not suit its argument, stays as it is written.
+pub fn printed_bytes(buffer: &[u8]) -> Vec<u8> {
     let Some((header, records)) = buffer.split_at_checked(size_of::<PrintBuffer>()) else {
-        return String::new();
+        return Vec::new();
     };
     let header: PrintBuffer = bytemuck::pod_read_unaligned(header);
     let (mut rest, mut text) = (&records[..records.len().min(header.used as usize)], Vec::new());
@@ -31,13 +36,15 @@ pub fn printed_text(buffer: &[u8]) -> String {
                 .bytes(),
         );
     }
-    String::from_utf8_lossy(&text).into_owned()
+    text
 }
 
 fn call(format: &[u8], arguments: &[&[u8]]) -> Vec<u8> {
-    // The second choice is anything else that the kernel took for a conversion.
+    // C's lengths `ll`, `j`, `z` and `t` are reserved in OpenCL C, and kernels use them all the same. The second choice is
+    // anything else that the kernel took for a conversion.
     static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
-        let valid = r"([-+ #0]*)(\d*)(\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|l)?([diouxXfFeEgGaAcsp])";
+        let valid =
+            r"([-+ #0]*)(\d*)(\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|ll|[ljzt])?([diouxXfFeEgGaAcsp])";
         Regex::new(&format!("(?s-u)%(?:{valid}|.*?[diouxXfFeEgGaAcsp%])"))
             .expect("the pattern is valid")
     });
@@ -80,6 +87,12 @@ fn conversion(found: &Captures, argument: &[u8]) -> Option<Vec<u8>> {
         _ => {}
     }
     let lanes = part(4).map_or(Some(1), decimal)? as usize;
+    // A `long long` has 128 bits in OpenCL C. Whoever prints one means C's, which has 64.
+    let argument = if lanes == 1 && argument.len() == 16 && part(5).is_some() {
+        &argument[..8]
+    } else {
+        argument
+    };
     let size = argument.len() / lanes.next_power_of_two();
     // A scalar has been promoted, and `hh` and `h` take it back.
     let kept = match part(5) {
@@ -126,6 +139,13 @@ mod tests {
             assert_eq!(call(format.as_bytes(), &[int]), format.as_bytes());
         }
         assert_eq!(call(b"%d %d 100%", &[int]), b"-3 %d 100%");
+    }
+
+    #[test]
+    fn the_lengths_of_c_are_taken() {
+        let (long, wide) = (&(-4_i64).to_le_bytes()[..], &(u128::MAX - 1).to_le_bytes()[..]);
+        let printed = call(b"%zu %lld %jd %td %lli %#llx", &[long, long, long, long, wide, wide]);
+        assert_eq!(printed, b"18446744073709551612 -4 -4 -4 -2 0xfffffffffffffffe");
     }
 
     #[test]

@@ -1,0 +1,16 @@
+// Prints bytes that are not UTF-8, and numbers with C's lengths. A locale with a decimal comma, if
+// the system has one, must not reach the kernel.
+#include "check.h"
+#include <locale.h>
+
+int main(void) {
+  if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    setlocale(LC_ALL, "fr_FR.UTF-8");
+  start_on("clforge");
+  const char *text = "kernel void k() {"
+                     "  printf(\"caf\xe9 %s %c|\", \"\xff\xfe\", 0x80);"
+                     "  printf(\"%zu %lld %llu %lli|\", get_global_size(0), -4L, ~0ULL, -2LL);"
+                     "  printf(\"%.2f\\n\", 0.5f); }";
+  OK(clEnqueueTask(queue, kernel_of(text, ""), ALONE));
+  OK(clFinish(queue));
+}
