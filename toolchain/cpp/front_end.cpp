@@ -17,6 +17,7 @@
 #include "extensions.h"
 #include "files.h"
 #include "inline_definitions.h"
+#include "overloads.h"
 
 namespace clforge {
 
@@ -51,9 +52,13 @@ using Append = void (*)(void *Vector, Bytes More);
 
 namespace {
 
-// Sees the end of the translation unit before the code generator does.
+// Sees each declaration, and the end of the translation unit, before the code generator does.
 struct InlineDefinitions : ASTConsumer {
   std::vector<FunctionDecl *> Found;
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    llvm::for_each(Group, dropInlineOfKernel);
+    return true;
+  }
   void HandleTranslationUnit(ASTContext &C) override { Found = weakenInlineDefinitions(C); }
 };
 
@@ -76,6 +81,8 @@ class EmitBitcode : public ASTFrontendAction {
     CompilerInstance &Clang = getCompilerInstance();
     LangOptions &Language = Clang.getLangOpts();
     Clang.createSema(getTranslationUnitKind(), nullptr);
+    if (Language.DeclareOpenCLBuiltins)
+      Clang.getPreprocessor().setTokenWatcher(KeepBuiltinOverloads(Clang.getSema(), Language));
     if (!Extensions.empty()) {
       Clang.getPreprocessor().addPPCallbacks(
           std::make_unique<ExtensionPragmas>(Clang.getDiagnostics(), Extensions));

@@ -15,6 +15,13 @@
 namespace clforge {
 using namespace clang;
 
+// The host calls a kernel, so one that is `inline` is needed all the same.
+inline void dropInlineOfKernel(Decl *Any) {
+  auto *Function = dyn_cast<FunctionDecl>(Any);
+  if (Function && Function->hasAttr<DeviceKernelAttr>())
+    Function->setInlineSpecified(false);
+}
+
 // Clang emits the body of a weak function that is used. It must not have finished the module yet.
 inline std::vector<FunctionDecl *> weakenInlineDefinitions(ASTContext &C) {
   std::vector<FunctionDecl *> Found;
@@ -34,7 +41,7 @@ inline void makeInternal(ArrayRef<FunctionDecl *> Functions, CodeGenerator &Gene
   for (FunctionDecl *Each : Functions) {
     StringRef Symbol = Generator.GetMangledName(GlobalDecl(Each));
     llvm::Function *Function = Generator.GetModule()->getFunction(Symbol);
-    if (Function && !Function->isDeclaration() && !Each->hasAttr<DeviceKernelAttr>())
+    if (Function && !Function->isDeclaration())
       Function->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 }

@@ -69,6 +69,7 @@ static void inline_functions(void) {
                      "#define X h(get_global_size(0))\n" STORE_X;
   EQUAL(result_of(kernel_of(text, "")), 4);
   EQUAL(result_of(kernel_of(text, "-cl-opt-disable")), 4);
+  EQUAL(result_of(kernel_of("inline " STORE_X, "-DX=5")), 5);
   // Each file calls its own.
   const char *header = "__attribute__((noinline)) inline int own(void) { return OWN; }";
   cl_program parts[] = {
@@ -78,10 +79,21 @@ static void inline_functions(void) {
   EQUAL(linked(2, parts), 21);
 }
 
+// The builtin's other overloads stay in view, and one of the same type gives way.
+static void overloads(void) {
+  const char *text = "typedef struct { int a, b; } pair;"
+                     "__attribute__((overloadable)) int max(pair p) { return max(p.a, p.b); }"
+                     "__attribute__((overloadable)) int min(int a, int b) { return 100; }\n"
+                     "#define X max((pair){3, 8}) + min(1, 2) + min(10u, 20u)\n" STORE_X;
+  EQUAL(result_of(kernel_of(text, "")), 118);
+  EQUAL(result_of(kernel_of(text, "-cl-std=CL3.0")), 118);
+}
+
 int main(void) {
   start_on("clforge");
   options();
   bytes();
   headers();
   inline_functions();
+  overloads();
 }
