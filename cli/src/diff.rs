@@ -49,7 +49,7 @@ pub struct Arguments {
     ulp: Option<u64>,
     #[command(flatten, next_help_heading = "Options")]
     reproducible: options::Reproducible,
-    /// Follow every value that differs, and not just the largest differences of a large launch
+    /// In a large launch, go on following the values that differ once the verdict is known
     #[arg(long)]
     follow_all: bool,
     /// Write the small case files here [default: the report's folder, or the current one]
@@ -112,7 +112,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         devices: if arguments.devices.is_empty() {
             default_devices(!reproducible)?
         } else {
-            options::open(&arguments.devices)?
+            options::distinct(&options::open(&arguments.devices)?)
         },
         library: arguments.library.choice(),
         tolerance: Tolerance {
@@ -138,7 +138,10 @@ pub fn show(findings: &Findings, output: Output) -> Result<Ending> {
     output.print(findings, || findings.to_string())?;
     match findings.verdict() {
         Verdict::NotCompared => {
-            bail!("too few of the devices ran {} for a comparison", findings.file)
+            let mut comparisons = findings.comparisons.iter();
+            let first = comparisons.find(|each| each.verdict == Verdict::NotCompared);
+            let reason = first.and_then(|first| first.notes.last()).map_or("", String::as_str);
+            bail!("{}", format!("{} was not compared. {reason}", findings.file).trim_end())
         }
         Verdict::Unexplained | Verdict::NotAllowed => Ok(Ending::Failed),
         _ => Ok(Ending::Passed),

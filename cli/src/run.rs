@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
@@ -73,6 +73,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
             ending = Ending::AtFault;
         }
     }
+    if ending == Ending::Passed && count(&files, Status::Pass) == 0 {
+        bail!("every test was skipped, so nothing has passed");
+    }
     Ok(ending)
 }
 
@@ -93,7 +96,7 @@ fn replay(file: &str, device: &str, runner: &Runner) -> String {
 }
 
 fn text(files: &[FileResult], runner: &Runner) -> String {
-    let mut text = String::new();
+    let (mut text, has_library) = (String::new(), !runner.library.files().is_empty());
     for FileResult { file, subtests, error } in files {
         for on_device in subtests.chunk_by(|a, b| a.device == b.device) {
             let of = |status| on_device.iter().filter(move |subtest| subtest.status == status);
@@ -113,7 +116,16 @@ fn text(files: &[FileResult], runner: &Runner) -> String {
                 let word = if subtest.status == Status::Fail { "failed" } else { "skipped" };
                 text += &format!("  {word} {}: {}\n", subtest.name, subtest.details.join("\n    "));
             }
+            for alike in on_device.chunk_by(|a, b| a.builtins == b.builtins) {
+                if let Some(builtins) = alike[0].builtins.as_ref().filter(|_| has_library) {
+                    let names = Vec::from_iter(alike.iter().map(|subtest| subtest.name.as_str()));
+                    text += &format!("  {} ran {builtins}\n", names.join(", "));
+                }
+            }
             for subtest in on_device {
+                text.extend(
+                    subtest.notes.iter().map(|note| format!("  {}: {note}\n", subtest.name)),
+                );
                 text.extend(
                     subtest
                         .printed

@@ -44,6 +44,7 @@
 //! ```
 
 pub mod bench;
+mod builtins;
 pub mod case;
 pub mod check;
 pub mod diff;
@@ -52,6 +53,7 @@ mod recipe;
 pub mod report;
 pub mod worker;
 
+pub use builtins::Builtins;
 pub use clforge_runtime::opencl::Platform;
 pub use clforge_runtime::{Device, gpu_name};
 pub use clforge_suite::{command_line, records, table};

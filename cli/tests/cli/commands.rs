@@ -131,7 +131,7 @@ fn a_skip_says_why_and_is_no_pass() {
         ("local_size: 8192 0 0", "at most 4096 work-items"),
     ] {
         folder.write("k.cl", CASE.replace("[config]", &format!("[config]\n{key}")));
-        folder.run("clforge run k.cl").exits(0).prints(&[reason, "0 passed, 0 failed, 1 skipped"]);
+        folder.run("clforge run k.cl").exits(2).prints(&[reason, "0 passed, 0 failed, 1 skipped"]);
     }
 }
 

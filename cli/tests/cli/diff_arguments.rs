@@ -10,8 +10,10 @@ fn holds(folder: &Folder, parameters: &str, claims: &[&str], arguments: &str) ->
         .map(|(n, claim)| format!("if ({claim}) out[{n}] = 1;\n"))
         .collect();
     folder.write("k.cl", format!("kernel void k(global int *out, {parameters}) {{\n{body}}}"));
-    folder
-        .run(&format!("clforge diff k.cl --device x86-128 --arg out:{} {arguments}", claims.len()))
+    folder.run(&format!(
+        "clforge diff k.cl --device x86-128 --device x86-256 --arg out:{} {arguments}",
+        claims.len()
+    ))
 }
 
 fn npy(description: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -50,7 +52,7 @@ fn npy_files_in_either_byte_order() {
             npy("<f4", "False", "(2, 2)", values.map(f32::to_le_bytes).as_flattened()),
         )
         .write(
-            "big one.npy",
+            "big one.NPY",
             npy(">f4", "False", "(4,)", values.map(f32::to_be_bytes).as_flattened()),
         )
         .write("doubles.npy", npy("<f8", "False", "(1,)", &[0; 8]))
@@ -61,7 +63,7 @@ fn npy_files_in_either_byte_order() {
     let run =
         |file: &str| holds(&folder, "global const float2 *x", &claim, &format!("--arg '{file}'"));
     run("little.npy").exits(0);
-    run("big one.npy").exits(0);
+    run("big one.NPY").exits(0);
     run("doubles.npy").refuses(&["doubles.npy", "f8"]);
     for file in ["short.npy", "huge.npy", "text.npy", "absent.npy"] {
         run(file).refuses(&["argument 1 (x)", file]);

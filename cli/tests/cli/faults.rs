@@ -147,13 +147,13 @@ fn eight_processes_share_an_empty_cache_and_one_folder() {
     let folder = Folder::new();
     folder
         .write("k.cl", CASE)
-        .run(&format!("{CHECK} --report shared; clforge diff k.cl --device x86-128 --report shared; mv shared alone"))
+        .run(&format!("{CHECK} --report shared; clforge diff k.cl --device x86-128 --device x86-256 --report shared; mv shared alone"))
         .exits(0);
     let script = format!(
         "export CLFORGE_CACHE=cache
         for i in 1 2 3 4; do
           {CHECK} --report shared & all+=($!)
-          clforge diff k.cl --device x86-128 --report shared & all+=($!)
+          clforge diff k.cl --device x86-128 --device x86-256 --report shared & all+=($!)
         done
         clforge cache --clear
         for each in ${{all[@]}}; do wait $each; done

@@ -13,7 +13,7 @@ fn junit_tells_passes_failures_and_known_ones_apart_and_keeps_text_as_text() {
     folder.example_library("", "").write("known.json", known.to_string());
     folder.run(&format!("{CHECK} --known-failures known.json --report out")).exits(1);
     folder.write("k.cl", CASE.replace("doubles", &format!("{name}\u{1}")));
-    folder.run("clforge diff k.cl --device x86-128 --report out").exits(0);
+    folder.run("clforge diff k.cl --device x86-128 --device x86-256 --report out").exits(0);
 
     let text = folder.read("out/junit.xml");
     let xml = roxmltree::Document::parse(&text).unwrap();

@@ -105,7 +105,7 @@ fn text() -> Result<(), Skip> {
     let script = format!(
         "mv small.bc '{name}.bc'
          clforge check --library '{name}.bc' --samples 500 --known-failures known.json --report out
-         clforge diff '{name}.cl' --device x86-128 --report out"
+         clforge diff '{name}.cl' --device x86-128 --device x86-256 --report out"
     );
     folder.run(&script).exits(0);
     let seen = evaluate(

@@ -1,52 +1,40 @@
 //! Checks each access of memory against the object that its pointer comes from.
 
-use std::collections::HashSet;
-
 use clforge_catalog::{Family, Overload, Space, Type};
-use clforge_ir::abi::resize;
-use inkwell::IntPredicate::ULT;
+use inkwell::AtomicOrdering::NotAtomic;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{
-    BasicValueEnum, InstructionOpcode, InstructionValue, IntValue, PointerValue,
-};
+use inkwell::values::InstructionOpcode::{AtomicCmpXchg, AtomicRMW, Load, Store};
+use inkwell::values::{InstructionOpcode, InstructionValue, IntValue};
 
-use super::control::{TRACE_SCRATCH_BYTES, TRACE_UNKNOWN};
+use super::control::{TRACE_SCRATCH_BYTES, TRACE_UNSHARED};
 use super::emit::Emitter;
-use super::{Site, Step, builtin_of, callee_of};
-use crate::{Error, ffi};
+use super::{Step, builtin_of, callee_of, operand};
+use crate::Error;
 
 /// What one instruction does through one of its operands. The other indices are of operands too.
 #[derive(Clone, Copy, Default)]
 struct Access {
     pointer: u32,
     is_write: bool,
+    is_atomic: bool,
+    /// Whether all the work-items of a group make it together.
+    is_collective: bool,
     /// Of one element.
     size: usize,
+    /// A power of two, or 0 if the access needs none.
+    alignment: usize,
     /// With the bytes that one unit of it stands for.
     offset: Option<(u32, usize)>,
     count: Option<u32>,
     stride: Option<u32>,
 }
 
-fn operand(instruction: InstructionValue<'_>, index: u32) -> Result<BasicValueEnum<'_>, Error> {
-    let value = instruction.get_operand(index).and_then(|operand| operand.value());
-    value.ok_or_else(|| {
-        Error::Mismatch(format!(
-            "a call of {} lacks an operand",
-            callee_of(instruction).unwrap_or_default()
-        ))
-    })
-}
-
-fn site(place: &str, is_write: bool) -> Site {
-    let step = if is_write { Step::Write } else { Step::Read };
-    Site { place: place.into(), step, constants: Vec::new(), is_relaxed: false, words: [0; 2] }
-}
-
+/// With `logs_events`, the kernel can also tell which of its writes change nothing.
 pub(super) fn check<'c>(
     emitter: &mut Emitter<'_, 'c>,
     instruction: InstructionValue<'c>,
     place: &str,
+    logs_events: bool,
 ) -> Result<(), Error> {
     let bytes = |pointer, is_write| Access {
         pointer,
@@ -55,22 +43,26 @@ pub(super) fn check<'c>(
         count: Some(2),
         ..Access::default()
     };
+    let opcode = instruction.get_opcode();
+    let is_atomic = matches!(opcode, AtomicRMW | AtomicCmpXchg)
+        || (matches!(opcode, Load | Store)
+            && instruction.get_atomic_ordering().is_ok_and(|ordering| ordering != NotAtomic));
     let of_type = |pointer, is_write, ty: BasicTypeEnum| Access {
         pointer,
         is_write,
+        is_atomic,
         size: emitter.machine.size_of(&ty),
+        alignment: instruction.get_alignment().unwrap_or(0) as usize,
         ..Access::default()
     };
     let callee = callee_of(instruction).unwrap_or_default();
-    let accesses = match (instruction.get_opcode(), builtin_of(instruction)) {
-        (InstructionOpcode::Load, _) => {
+    let accesses = match (opcode, builtin_of(instruction)) {
+        (Load, _) => {
             Vec::from_iter(instruction.get_type().try_into().map(|ty| of_type(0, false, ty)))
         }
-        (InstructionOpcode::Store, _) => {
-            vec![of_type(1, true, operand(instruction, 0)?.get_type())]
-        }
-        (_, Some(overload)) if overload.family == Family::Image => {
-            return pixel(emitter, instruction, overload, place);
+        (Store, _) => vec![of_type(1, true, operand(instruction, 0)?.get_type())],
+        (AtomicRMW | AtomicCmpXchg, _) => {
+            vec![of_type(0, true, operand(instruction, 1)?.get_type())]
         }
         (_, Some(overload)) => of_builtin(overload),
         _ if callee.starts_with("llvm.memset.") => vec![bytes(0, true)],
@@ -79,16 +71,45 @@ pub(super) fn check<'c>(
         }
         _ => Vec::new(),
     };
-    let mut accesses =
-        accesses.into_iter().filter(|access| access.size <= TRACE_SCRATCH_BYTES as usize);
-    accesses.try_for_each(|access| guard(emitter, instruction, access, place))
+    for access in accesses.into_iter().filter(|each| each.size <= TRACE_SCRATCH_BYTES as usize) {
+        let pointer = operand(instruction, access.pointer)?.into_pointer_value();
+        let object = emitter.only_object(pointer);
+        let is_unshared = object.is_some_and(|(object, _)| object.number & TRACE_UNSHARED != 0);
+        if matches!(opcode, Load | Store) {
+            check_member(emitter, instruction, access, place)?;
+        }
+        guard(emitter, instruction, access, place)?;
+        if matches!(opcode, Load | Store) && !is_atomic {
+            // A misaligned access is reported, and must not crash.
+            instruction.set_alignment(1).map_err(|error| clforge_ir::Error(error.to_string()))?;
+        }
+        if logs_events && access.step(instruction) == Step::Write && !is_unshared {
+            instruction.get_next_instruction().inspect(|at| emitter.builder.position_before(at));
+            emitter.call("written", &[])?;
+        }
+    }
+    Ok(())
+}
+
+impl Access {
+    fn step(self, instruction: InstructionValue) -> Step {
+        // A compare-and-exchange of C11's also gives what it read through its second pointer.
+        let compares = callee_of(instruction).is_some_and(|name| name.contains("compare_exchange"));
+        let is_observed = compares || instruction.get_first_use().is_some();
+        match self {
+            Self { is_atomic: true, is_write, .. } => Step::Atomic { is_write, is_observed },
+            Self { is_collective: true, is_write, .. } => Step::Copy { is_write },
+            Self { is_write: true, .. } => Step::Write,
+            _ => Step::Read,
+        }
+    }
 }
 
 fn of_builtin(overload: &Overload) -> Vec<Access> {
     let pointers = (0..).zip(&overload.parameters).filter(|(_, ty)| matches!(ty, Type::Pointer(_)));
     let access = |(pointer, ty): (u32, &Type)| {
-        let plain =
-            Access { pointer, is_write: true, size: ty.element()?.size(), ..Access::default() };
+        let size = ty.element()?.size();
+        let plain = Access { pointer, is_write: true, size, alignment: size, ..Access::default() };
         Some(match (overload.memory_access(), overload.family) {
             (Some(access), _) => Access {
                 is_write: access.store,
@@ -100,56 +121,59 @@ fn of_builtin(overload: &Overload) -> Vec<Access> {
             (_, Family::AsyncCopy) => {
                 let is_global = matches!(ty, Type::Pointer(to) if to.space == Space::Global);
                 let stride = (is_global && overload.name.contains("strided")).then_some(3);
-                Access { is_write: pointer == 0, count: Some(2), stride, ..plain }
+                let is_write = pointer == 0;
+                Access { is_write, is_collective: true, count: Some(2), stride, ..plain }
             }
-            _ => Access { is_write: !overload.name.starts_with("atomic_load"), ..plain },
+            (_, Family::Atomic) if pointer == 0 && overload.name != "atomic_init" => {
+                let is_write = !overload.name.starts_with("atomic_load");
+                Access { is_write, is_atomic: true, ..plain }
+            }
+            _ => plain,
         })
     };
     pointers.filter_map(access).collect()
 }
 
-/// The arguments and variables that a pointer may come from, and whatever else it may.
-fn roots(pointer: PointerValue<'_>) -> Vec<PointerValue<'_>> {
-    let (mut pending, mut seen, mut found) = (vec![pointer], HashSet::new(), Vec::new());
-    while let Some(next) = pending.pop() {
-        let sources = ffi::pointer_sources(next);
-        if sources.is_empty() && !next.is_null() && !next.is_undef() {
-            found.push(next);
+/// Whether `whole` has a struct with a member of the type `array`.
+fn has_member<'c>(whole: BasicTypeEnum<'c>, array: BasicTypeEnum<'c>) -> bool {
+    match whole {
+        BasicTypeEnum::ArrayType(ty) => has_member(ty.get_element_type(), array),
+        BasicTypeEnum::StructType(ty) => {
+            ty.get_field_types_iter().any(|field| field == array || has_member(field, array))
         }
-        pending.extend(sources.into_iter().filter(|&source| seen.insert(source)));
+        _ => false,
     }
-    found
 }
 
-/// The index, the address and the length of the object that holds `address`, or else of the first that might have.
-fn bounds<'c>(
+/// An overrun of an array in a variable's struct may stay inside the variable, so `s.a[i]` has its index checked too.
+fn check_member<'c>(
     emitter: &mut Emitter<'_, 'c>,
-    pointer: PointerValue<'c>,
-    address: IntValue<'c>,
-) -> Result<[IntValue<'c>; 3], Error> {
-    let anywhere =
-        [emitter.number(TRACE_UNKNOWN as usize), emitter.number(0), emitter.word.const_all_ones()];
-    let objects: Option<Vec<_>> =
-        roots(pointer).into_iter().map(|root| Some((root, emitter.object(root)?))).collect();
-    let mut chosen = None::<[IntValue; 3]>;
-    for (root, object) in objects.unwrap_or_default() {
-        let mut own =
-            [emitter.number(object.index as usize), emitter.address(root)?, object.length];
-        if let Some(earlier) = chosen {
-            let builder = &emitter.builder;
-            let is_inside = builder.build_int_compare(
-                ULT,
-                builder.build_int_sub(address, own[1], "")?,
-                own[2],
-                "",
-            )?;
-            for (value, other) in own.iter_mut().zip(earlier) {
-                *value = builder.build_select(is_inside, *value, other, "")?.into_int_value();
-            }
-        }
-        chosen = Some(own);
+    instruction: InstructionValue<'c>,
+    access: Access,
+    place: &str,
+) -> Result<(), Error> {
+    let pointer = operand(instruction, access.pointer)?.into_pointer_value();
+    let subscript = pointer.as_instruction().filter(|each| {
+        each.get_opcode() == InstructionOpcode::GetElementPtr && each.get_num_operands() == 3
+    });
+    let (Some(subscript), Some((object, _))) = (subscript, emitter.only_object(pointer)) else {
+        return Ok(());
+    };
+    let Ok(ty @ BasicTypeEnum::ArrayType(array)) = subscript.get_gep_source_element_type() else {
+        return Ok(());
+    };
+    let first = IntValue::try_from(operand(subscript, 1)?);
+    // An array of one element at the end of a struct may stand for a longer one.
+    if array.len() > 1
+        && first.is_ok_and(|first| first.is_null())
+        && object.ty.is_some_and(|whole| has_member(whole, ty))
+    {
+        emitter.builder.position_before(&instruction);
+        let mark = emitter.mark_plain(place, access.step(instruction))?;
+        let [object, length] = [object.number, array.len()].map(|n| emitter.number(n as usize));
+        emitter.call("member", &[mark, object, emitter.signed(operand(subscript, 2)?)?, length])?;
     }
-    Ok(chosen.unwrap_or(anywhere))
+    Ok(())
 }
 
 /// An access that would stray goes to the scratch memory, or gets a count of 0.
@@ -160,14 +184,10 @@ fn guard<'c>(
     place: &str,
 ) -> Result<(), Error> {
     emitter.builder.position_before(&instruction);
-    let mark = emitter.mark(site(place, access.is_write))?;
+    let mark = emitter.mark_plain(place, access.step(instruction))?;
     let word_at = |index: Option<u32>| match index {
-        Some(index) => Ok(emitter.builder.build_int_z_extend_or_bit_cast(
-            operand(instruction, index)?.into_int_value(),
-            emitter.word,
-            "",
-        )?),
-        None => Ok::<_, Error>(emitter.number(1)),
+        Some(index) => emitter.unsigned(operand(instruction, index)?),
+        None => Ok(emitter.number(1)),
     };
     let (pointer, count, stride) = (
         operand(instruction, access.pointer)?.into_pointer_value(),
@@ -183,11 +203,12 @@ fn guard<'c>(
         }
         None => start,
     };
-    let [object, base, length] = bounds(emitter, pointer, address)?;
-    let [size, is_write] =
-        [access.size, access.is_write.into()].map(|number| emitter.number(number));
-    let detour = emitter
-        .call("access", &[mark, object, base, length, address, size, count, stride, is_write])?;
+    let [object, base, length] = emitter.bounds(instruction, pointer, address)?;
+    let [size, alignment, is_write] =
+        [access.size, access.alignment.max(1), access.is_write.into()]
+            .map(|number| emitter.number(number));
+    let operands = [mark, object, base, length, address, size, count, stride, alignment, is_write];
+    let detour = emitter.call("access", &operands)?;
     let builder = &emitter.builder;
     match access.count {
         Some(index) => {
@@ -212,33 +233,4 @@ fn guard<'c>(
         }
     };
     Ok(())
-}
-
-/// With no sampler, a pixel outside the image is undefined. The library keeps such an access from doing harm.
-fn pixel<'c>(
-    emitter: &mut Emitter<'_, 'c>,
-    call: InstructionValue<'c>,
-    overload: &Overload,
-    place: &str,
-) -> Result<(), Error> {
-    let is_write = overload.result == Type::Void;
-    let names_no_level = overload.parameters.len() == 2 + usize::from(is_write);
-    let [Type::Image(shape, _), Type::Numeric(_), ..] = overload.parameters[..] else {
-        return Ok(());
-    };
-    if !names_no_level || overload.is_own() {
-        return Ok(());
-    }
-    emitter.builder.position_before(&call);
-    let (mark, mut at) = (emitter.mark(site(place, is_write))?, [emitter.number(0); 3]);
-    let axes = (0..shape.dimensions()).chain(shape.is_array().then_some(2));
-    for (lane, axis) in axes.enumerate() {
-        let coordinate = resize(&emitter.builder, operand(call, 1)?, lane, 1)?.into_int_value();
-        at[axis] = emitter.builder.build_int_s_extend(coordinate, emitter.word, "")?;
-    }
-    let image =
-        emitter.call("find", &[emitter.address(operand(call, 0)?.into_pointer_value())?])?;
-    emitter
-        .call("pixel", &[mark, image, at[0], at[1], at[2], emitter.number(is_write.into())])
-        .map(drop)
 }

@@ -1,61 +1,68 @@
-//! Builds the calls of `support.cl`.
+//! Builds the calls of `support.cl` and `checks.cl` in one kernel.
 
-use std::collections::HashMap;
-
-use clforge_ir::{Machine, by_value};
+use clforge_ir::Machine;
+use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
 use inkwell::module::Module;
-use inkwell::types::{BasicTypeEnum, IntType};
+use inkwell::types::IntType;
 use inkwell::values::{
-    BasicMetadataValueEnum, FunctionValue, InstructionOpcode, IntValue, PointerValue,
+    BasicMetadataValueEnum, BasicValue, BasicValueEnum, FunctionValue, InstructionOpcode,
+    InstructionValue, IntValue, PointerValue,
 };
 
 use super::control::TRACE_ITEM_BITS;
-use super::{BUFFERS, Site};
+use super::objects::Objects;
+use super::{BUFFERS, Site, Step, Variable, operand};
 use crate::{Error, passes};
 
 /// The most words that the operands and the results of one step take: five vectors of sixteen lanes.
 const STEP_WORDS: u32 = 5 * 16;
 
-/// Memory that a pointer may point into.
-#[derive(Clone, Copy)]
-pub(super) struct Object<'c> {
-    pub(super) index: u64,
-    pub(super) length: IntValue<'c>,
+/// What the kernels of a module share.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) sites: Vec<Site>,
+    pub(super) variables: Vec<Variable>,
 }
 
 pub(super) struct Emitter<'a, 'c> {
     pub(super) module: &'a Module<'c>,
     pub(super) machine: &'a Machine,
+    pub(super) kernel: FunctionValue<'c>,
     pub(super) builder: Builder<'c>,
     pub(super) word: IntType<'c>,
     /// Room for the words of one step.
     pub(super) words: PointerValue<'c>,
+    /// The block before the kernel's own, which has every variable of a fixed size.
+    pub(super) start: BasicBlock<'c>,
+    pub(super) objects: Objects<'c>,
+    pub(super) found: &'a mut Found,
+    /// A block that only returns.
+    end: BasicBlock<'c>,
     control: PointerValue<'c>,
     item: IntValue<'c>,
-    arguments: u64,
-    objects: HashMap<PointerValue<'c>, Object<'c>>,
-    variables: Vec<String>,
-    sites: Vec<Site>,
 }
 
 impl<'a, 'c> Emitter<'a, 'c> {
-    /// Puts a block before the kernel's, which notes the arguments and ends a work-item that is not selected.
+    /// Puts a block before the kernel's, which measures the arguments and ends a work-item that is not selected.
     pub(super) fn begin(
         module: &'a Module<'c>,
         machine: &'a Machine,
         kernel: FunctionValue<'c>,
+        found: &'a mut Found,
     ) -> Result<Self, Error> {
         let (context, parameters) = (module.get_context(), kernel.get_params());
         let (builder, word, body) =
             (context.create_builder(), context.i64_type(), kernel.get_basic_blocks()[0]);
-        let (own, buffers) = parameters.split_at(parameters.len() - BUFFERS);
-        let [start, idle] = [(); 2].map(|()| context.prepend_basic_block(body, ""));
-        builder.position_at_end(idle);
+        let buffers = &parameters[parameters.len() - BUFFERS..];
+        let [start, end] = [(); 2].map(|()| context.prepend_basic_block(body, ""));
+        builder.position_at_end(end);
         builder.build_return(None)?;
         builder.position_at_end(start);
-        let allocas =
-            body.get_instructions().filter(|each| each.get_opcode() == InstructionOpcode::Alloca);
+        let allocas = body.get_instructions().filter(|&each| {
+            each.get_opcode() == InstructionOpcode::Alloca
+                && operand(each, 0).is_ok_and(|count| count.is_const())
+        });
         for alloca in allocas.collect::<Vec<_>>() {
             alloca.remove_from_basic_block();
             builder.insert_instruction(&alloca, None);
@@ -64,26 +71,17 @@ impl<'a, 'c> Emitter<'a, 'c> {
             words: builder.build_alloca(word.array_type(STEP_WORDS), "")?,
             control: buffers[0].into_pointer_value(),
             item: word.const_zero(),
-            arguments: own.len() as u64,
-            objects: HashMap::new(),
-            variables: Vec::new(),
-            sites: Vec::new(),
+            objects: Objects::default(),
             module,
             machine,
+            kernel,
             builder,
             word,
+            start,
+            found,
+            end,
         };
-        for (index, parameter) in
-            (0..).zip(own).filter(|(_, parameter)| parameter.is_pointer_value())
-        {
-            let pointer = parameter.into_pointer_value();
-            let length = match by_value(kernel, index as u32) {
-                Some(ty) => emitter.number(machine.size_of(&ty)),
-                None => emitter
-                    .call("argument", &[word.const_int(index, false), emitter.address(pointer)?])?,
-            };
-            emitter.objects.insert(pointer, Object { index, length });
-        }
+        emitter.add_arguments()?;
         emitter.item = emitter.call("get_global_linear_id", &[])?;
         let addresses =
             buffers[1..].iter().map(|buffer| emitter.address(buffer.into_pointer_value()));
@@ -92,13 +90,53 @@ impl<'a, 'c> Emitter<'a, 'c> {
         emitter.builder.build_conditional_branch(
             emitter.is_set(emitter.call("begin", &operands)?)?,
             body,
-            idle,
+            end,
         )?;
         Ok(emitter)
     }
 
-    pub(super) fn finish(self) -> (Vec<Site>, Vec<String>) {
-        (self.sites, self.variables)
+    /// What is built there comes before all of the kernel's own code.
+    pub(super) fn position_at_start(&self) {
+        self.start.get_terminator().inspect(|branch| self.builder.position_before(branch));
+    }
+
+    /// Ends the work-item before `instruction`, where the builder is, if `word` is 0.
+    pub(super) fn return_unless(
+        &self,
+        word: IntValue<'c>,
+        instruction: InstructionValue<'c>,
+    ) -> Result<(), Error> {
+        let (builder, goes_on) = (&self.builder, self.is_set(word)?);
+        let tail = instruction.get_parent();
+        let Some((tail, last)) = tail.zip(tail.and_then(BasicBlock::get_terminator)) else {
+            return Ok(());
+        };
+        let head = self.module.get_context().prepend_basic_block(tail, "");
+        let before: Vec<_> = tail.get_instructions().take_while(|&at| at != instruction).collect();
+        // The branches to the block go to its head. Without its terminator it has no successors, so LLVM leaves their
+        // `phi`s naming the tail.
+        last.remove_from_basic_block();
+        tail.replace_all_uses_with(&head);
+        builder.position_at_end(tail);
+        builder.insert_instruction(&last, None);
+        builder.position_at_end(head);
+        for moved in before {
+            moved.remove_from_basic_block();
+            builder.insert_instruction(&moved, None);
+        }
+        builder.build_conditional_branch(goes_on, tail, self.end)?;
+        builder.position_before(&instruction);
+        Ok(())
+    }
+
+    /// An integer as a word.
+    pub(super) fn unsigned(&self, value: BasicValueEnum<'c>) -> Result<IntValue<'c>, Error> {
+        Ok(self.builder.build_int_cast_sign_flag(value.into_int_value(), self.word, false, "")?)
+    }
+
+    /// An integer as a word, with its sign.
+    pub(super) fn signed(&self, value: BasicValueEnum<'c>) -> Result<IntValue<'c>, Error> {
+        Ok(self.builder.build_int_cast_sign_flag(value.into_int_value(), self.word, true, "")?)
     }
 
     pub(super) fn number(&self, number: usize) -> IntValue<'c> {
@@ -135,42 +173,21 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     /// Adds a site, and builds its mark.
     pub(super) fn mark(&mut self, site: Site) -> Result<IntValue<'c>, Error> {
-        self.sites.push(site);
-        Ok(self.builder.build_or(
-            self.number((self.sites.len() - 1) << TRACE_ITEM_BITS),
-            self.item,
-            "",
-        )?)
+        let index = self.found.sites.len();
+        self.found.sites.push(site);
+        Ok(self.builder.build_or(self.number(index << TRACE_ITEM_BITS), self.item, "")?)
     }
 
-    /// The object that starts at a pointer, if that is an argument or a variable.
-    pub(super) fn object(&mut self, start: PointerValue<'c>) -> Option<Object<'c>> {
-        if let Some(&object) = self.objects.get(&start) {
-            return Some(object);
-        }
-        let (ty, words) =
-            match self.module.get_globals().find(|global| global.as_pointer_value() == start) {
-                // Clang puts the name of the function before that of its variable.
-                Some(global) => {
-                    let symbol = global.get_name().to_string_lossy();
-                    let name = symbol
-                        .rsplit('.')
-                        .find(|part| part.parse::<u32>().is_err())
-                        .unwrap_or_default();
-                    (
-                        BasicTypeEnum::try_from(global.get_value_type()).ok()?,
-                        format!("the variable {name}"),
-                    )
-                }
-                None => (
-                    start.as_instruction()?.get_allocated_type().ok()?,
-                    "a private variable".into(),
-                ),
-            };
-        let index = self.arguments + self.variables.len() as u64;
-        self.variables.push(words);
-        let object = Object { index, length: self.number(self.machine.size_of(&ty)) };
-        self.objects.insert(start, object);
-        Some(object)
+    /// Adds a site whose operands and results are not logged, and builds its mark.
+    pub(super) fn mark_plain(&mut self, place: &str, step: Step) -> Result<IntValue<'c>, Error> {
+        let (place, constants) = (place.into(), Vec::new());
+        self.mark(Site { place, step, constants, is_relaxed: false, words: [0; 2] })
+    }
+
+    /// Builds the index of the argument that is the image of a call, before that call.
+    pub(super) fn image(&mut self, call: InstructionValue<'c>) -> Result<IntValue<'c>, Error> {
+        self.builder.position_before(&call);
+        let image = operand(call, 0)?.into_pointer_value();
+        Ok(self.bounds(call, image, self.address(image)?)?[0])
     }
 }

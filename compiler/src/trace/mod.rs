@@ -1,25 +1,35 @@
 //! Makes a kernel tell what it does, when it runs on one thread of a processor.
 //!
-//! The traced kernel checks each access against its object, and notes who wrote each output. It logs each step whose
-//! result may differ between devices, and can be given another device's results for those. It can also run its
-//! work-items in reverse.
+//! The traced kernel checks each access against its object or image, and that work-items come to each barrier together.
+//! It can also note who wrote each output, log its accesses of shared memory, log each step whose result may differ
+//! between devices, take another device's results for those, and run its work-items in reverse.
 
 mod accesses;
+mod calls;
 mod emit;
+mod flow;
+mod images;
+mod objects;
 mod steps;
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Space, Type};
 use clforge_ir::{
     Machine, Vectorize, append_parameter, delete_function, instructions, is_defined, name,
+    replace_uses,
 };
 use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRKERNELCallConv;
 use inkwell::module::Module;
-use inkwell::values::{CallSiteValue, FunctionValue, InstructionValue};
+use inkwell::values::{BasicValueEnum, CallSiteValue, FunctionValue, InstructionValue};
 use serde::{Deserialize, Serialize};
 
-use self::emit::Emitter;
+pub use self::calls::Calls;
+use self::emit::{Emitter, Found};
+pub use self::images::color_code;
 use crate::passes::{self, inline, linkage, reproducible, retarget, signature};
 use crate::{Error, Source, SpirModule, ffi};
 
@@ -43,10 +53,28 @@ pub enum Step {
     Divide(Scalar, usize),
     /// `a * b + c` in so many lanes. Its results are the fused ones, and then the others.
     Contraction(Scalar, usize),
-    /// Reads memory. It is not logged.
+    /// Reads memory or an image. The operands of this and of what follows are not logged.
     Read,
-    /// Writes memory. It is not logged.
+    /// Writes memory or an image.
     Write,
+    /// An atomic operation.
+    Atomic {
+        /// Whether it may change the memory.
+        is_write: bool,
+        /// Whether the kernel uses the value that it reads.
+        is_observed: bool,
+    },
+    /// One side of an asynchronous copy.
+    Copy {
+        /// Whether it is the destination.
+        is_write: bool,
+    },
+    /// Waits for the work-group.
+    Barrier,
+    /// Waits for the sub-group.
+    SubGroupWait,
+    /// Divides integers.
+    IntegerDivide,
 }
 
 /// A place in the kernel, with every function inlined.
@@ -64,55 +92,89 @@ pub struct Site {
     pub words: [usize; 2],
 }
 
-/// A traced kernel.
+/// A variable that a traced kernel may access.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    /// What messages call it.
+    pub name: String,
+    /// Whether it is in local memory.
+    pub is_local: bool,
+}
+
+/// Traced kernels.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Traced {
-    /// It has that kernel alone, under its own name, and is for a processor.
+    /// It has those kernels alone, under their own names, and is for a processor.
     pub module: SpirModule,
     /// A mark has an index into these.
     pub sites: Vec<Site>,
-    /// The objects after the arguments, in words.
-    pub variables: Vec<String>,
+    /// The objects that are no arguments.
+    pub variables: Vec<Variable>,
     /// The calls that are not logged, with their places: those whose results rest on other work-items or on memory.
     pub others: Vec<(String, String)>,
 }
 
 impl Traced {
-    /// Damaged bitcode can crash LLVM, so do this in a worker process.
+    /// One kernel, with all that a trace can do. Damaged bitcode can crash LLVM, so do this in a worker process.
     pub fn of(spir: &SpirModule, kernel: &str) -> Result<Self, Error> {
+        Self::new(spir, &[kernel.into()], true)
+    }
+
+    /// Several kernels that only check their accesses and barriers, which are quicker to compile and to run.
+    pub fn with_checks_only(spir: &SpirModule, kernels: &[String]) -> Result<Self, Error> {
+        Self::new(spir, kernels, false)
+    }
+
+    fn new(spir: &SpirModule, kernels: &[String], logs: bool) -> Result<Self, Error> {
         let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);
         let module = spir.parse_with_lines(&context)?;
         if spir.is_reproducible {
             reproducible::fix_arithmetic(&module)?;
         }
         let module = retarget::to_plain_types(&context, module)?;
-        let old = flatten(&module, &machine, kernel)?;
         let placed = |instruction| {
             (instruction, ffi::place_in_source(instruction).unwrap_or_else(|| spir.name().into()))
         };
-        let body: Vec<_> = instructions(old).map(placed).collect();
+        let bodies: Vec<(_, Vec<_>)> = flatten(&module, &machine, kernels)?
+            .into_iter()
+            .map(|kernel| (kernel, instructions(kernel).map(placed).collect()))
+            .collect();
         module.strip_debug_info();
-        let function = with_buffers(&module, old);
+        let support = retarget::to_plain_types(&context, support()?.parse(&context)?)?;
+        clforge_ir::link(&module, support)?;
 
-        let support = Source::new(
-            "the tracer",
-            concat!(include_str!("control.h"), include_str!("support.cl")),
-        );
-        let support = support.to_spir(&["-cl-std=CL3.0".into()])?.module.parse(&context)?;
-        clforge_ir::link(&module, retarget::to_plain_types(&context, support)?)?;
-
-        let mut emitter = Emitter::begin(&module, &machine, function)?;
-        let mut others = Vec::new();
-        // A step that replaces an instruction must come after the checks of its accesses.
-        for (instruction, place) in body {
-            accesses::check(&mut emitter, instruction, &place)?;
-            let overload = builtin_of(instruction);
-            if !steps::follow(&mut emitter, instruction, &place)? {
-                others.extend(overload.map(|overload| (overload.symbol(Mangling::Spir), place)));
+        let (mut found, mut others) = (Found::default(), Vec::new());
+        for (kernel, body) in bodies {
+            let kernel = with_buffers(&module, kernel);
+            let loops = flow::backward_branches(kernel);
+            let constant_loads: HashSet<_> =
+                instructions(kernel).filter(|&each| steps::is_constant_load(each)).collect();
+            let emitter = &mut Emitter::begin(&module, &machine, kernel, &mut found)?;
+            // A step that replaces an instruction must come after the checks of its accesses.
+            for (instruction, place) in body {
+                let overload = builtin_of(instruction);
+                match overload {
+                    Some(overload) if overload.family == Family::Image => {
+                        images::check(emitter, instruction, overload, &place)?
+                    }
+                    _ => accesses::check(emitter, instruction, &place, logs)?,
+                }
+                if let Some(overload) = overload {
+                    flow::check_wait(emitter, instruction, overload, &place)?;
+                }
+                if logs {
+                    steps::check_divisor(emitter, instruction, &place)?;
+                }
+                if !(logs && steps::follow(emitter, instruction, &place, &constant_loads)?) {
+                    others
+                        .extend(overload.map(|overload| (overload.symbol(Mangling::Spir), place)));
+                }
             }
+            loops.into_iter().try_for_each(|branch| flow::limit_loop(emitter, branch))?;
+            emitter.keep_variables_alive();
         }
         clforge_ir::verify(&module)?;
-        let (sites, variables) = emitter.finish();
+        let Found { sites, variables } = found;
         Ok(Self { module: spir.with_contents(&module), sites, variables, others })
     }
 
@@ -147,13 +209,43 @@ fn callee_of(instruction: InstructionValue) -> Option<String> {
     Some(name(CallSiteValue::try_from(instruction).ok()?.get_called_fn_value()?))
 }
 
-/// Leaves the kernel as the only function, with its variables in registers and its constants in their places.
+fn operand(instruction: InstructionValue<'_>, index: u32) -> Result<BasicValueEnum<'_>, Error> {
+    let value = instruction.get_operand(index).and_then(|operand| operand.value());
+    value.ok_or_else(|| {
+        Error::Mismatch(format!(
+            "a call of {} lacks an operand",
+            callee_of(instruction).unwrap_or_default()
+        ))
+    })
+}
+
+/// What traced kernels call. Clang compiles it once for each process.
+fn support() -> Result<&'static SpirModule, Error> {
+    static SUPPORT: OnceLock<SpirModule> = OnceLock::new();
+    if let Some(module) = SUPPORT.get() {
+        return Ok(module);
+    }
+    let text =
+        concat!(include_str!("control.h"), include_str!("support.cl"), include_str!("checks.cl"));
+    let module = Source::new("the tracer", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
+    Ok(SUPPORT.get_or_init(|| module))
+}
+
+/// Leaves the kernels as the only functions, with their variables in registers and their constants in their places.
 fn flatten<'c>(
     module: &Module<'c>,
     machine: &Machine,
-    kernel: &str,
-) -> Result<FunctionValue<'c>, Error> {
-    linkage::keep_only(module, machine, |symbol| symbol == kernel)?;
+    kernels: &[String],
+) -> Result<Vec<FunctionValue<'c>>, Error> {
+    linkage::keep_only(module, machine, |symbol| kernels.iter().any(|kernel| kernel == symbol))?;
+    // LLVM would fold a read past a constant array to poison, and leave nothing to check.
+    let hide_tables = |are_hidden| {
+        let tables = module.get_globals().filter(|global| global.get_value_type().is_array_type());
+        tables
+            .filter(|table| table.is_constant())
+            .for_each(|table| table.set_externally_initialized(are_hidden));
+    };
+    hide_tables(true);
     for function in module.get_functions().filter(|&function| is_defined(function)) {
         inline::force(function);
         for (_, call) in clforge_ir::calls(function) {
@@ -162,14 +254,33 @@ fn flatten<'c>(
         }
     }
     machine.run(module, "always-inline,globaldce,function(mem2reg,instsimplify)", Vectorize::No)?;
-    let function = passes::function(module, kernel)?;
-    match passes::callees(function).find(|&callee| is_defined(callee)) {
-        Some(callee) => Err(Error::Unsupported(format!(
-            "{} calls itself, which OpenCL C forbids",
-            name(callee)
-        ))),
-        None => Ok(function),
+    hide_tables(false);
+    // A block's literal holds the address of a function that has been inlined. One with a barrier cannot stay.
+    let is_called = |function| {
+        module.get_functions().any(|caller| passes::callees(caller).any(|each| each == function))
+    };
+    let mut calls = module.get_functions().flat_map(clforge_ir::calls);
+    if calls.all(|(_, call)| call.get_called_fn_value().is_some()) {
+        let left = module.get_functions().filter(|&function| {
+            is_defined(function) && !kernels.contains(&name(function)) && !is_called(function)
+        });
+        for function in left.collect::<Vec<_>>() {
+            let address = function.as_global_value().as_pointer_value();
+            replace_uses(function, address.get_type().const_null());
+            delete_function(function);
+        }
     }
+    let flat = |kernel: &String| {
+        let function = passes::function(module, kernel)?;
+        match passes::callees(function).find(|&callee| is_defined(callee)) {
+            Some(callee) => Err(Error::Unsupported(format!(
+                "{} calls itself, which OpenCL C forbids",
+                name(callee)
+            ))),
+            None => Ok(function),
+        }
+    };
+    kernels.iter().map(flat).collect()
 }
 
 /// Gives the kernel its further parameters.
@@ -193,6 +304,7 @@ fn with_buffers<'c>(module: &Module<'c>, mut kernel: FunctionValue<'c>) -> Funct
             kernel,
             context.ptr_type(AddressSpace::from(Space::Global as u16)).into(),
         );
+        replace_uses(kernel, longer);
         delete_function(std::mem::replace(&mut kernel, longer));
     }
     for (kind, operands) in descriptions {

@@ -1,16 +1,20 @@
 //! Logs the steps whose results may differ between devices, and lets an answer take the place of each.
 
+use std::collections::HashSet;
+
 use clforge_catalog::image::Access;
-use clforge_catalog::{Family, Mangling, Numeric, Overload, Scalar, Type};
-use clforge_ir::abi::{align, numeric_type};
+use clforge_catalog::{Family, Mangling, Numeric, Overload, Scalar, Space, Type};
+use clforge_ir::abi::{align, numeric_type, resize};
 use clforge_ir::{byte_offset, freeze, replace_uses};
+use inkwell::AddressSpace;
+use inkwell::IntPredicate::EQ;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::InstructionOpcode::{FDiv, Trunc, ZExt};
+use inkwell::values::InstructionOpcode::{FDiv, Load, SDiv, SRem, Trunc, UDiv, URem, ZExt};
 use inkwell::values::{AnyValue, BasicValue, BasicValueEnum, FastMathFlags, InstructionValue};
 
 use super::emit::Emitter;
-use super::{Site, Step, builtin_of, callee_of};
+use super::{Site, Step, builtin_of, callee_of, operand};
 use crate::Error;
 use crate::passes::reproducible::{conversion_of, source_type, unfused};
 
@@ -38,11 +42,43 @@ fn is_replayable(overload: &Overload) -> bool {
     }
 }
 
-/// Gives whether the instruction is logged or mirrored.
+/// Whether the instruction reads an element of a constant table that a compiler can name.
+pub(super) fn is_constant_load(instruction: InstructionValue) -> bool {
+    let constant = AddressSpace::from(Space::Constant as u16);
+    instruction.get_opcode() == Load
+        && matches!(operand(instruction, 0), Ok(BasicValueEnum::PointerValue(from))
+            if from.is_const() && from.get_type().get_address_space() == constant)
+}
+
+/// Notes an integer division by zero, whose value is each device's own.
+pub(super) fn check_divisor<'c>(
+    emitter: &mut Emitter<'_, 'c>,
+    instruction: InstructionValue<'c>,
+    place: &str,
+) -> Result<(), Error> {
+    if !matches!(instruction.get_opcode(), SDiv | UDiv | SRem | URem) {
+        return Ok(());
+    }
+    let divisor = operand(instruction, 1)?;
+    let Some(ty) = source_type(divisor.get_type()).filter(|_| !divisor.is_const()) else {
+        return Ok(());
+    };
+    emitter.builder.position_before(&instruction);
+    let (mark, builder) = (emitter.mark_plain(place, Step::IntegerDivide)?, &emitter.builder);
+    for lane in 0..ty.width.lanes() {
+        let lane = freeze(builder, resize(builder, divisor, lane, 1)?).into_int_value();
+        let is_zero = builder.build_int_compare(EQ, lane, lane.get_type().const_zero(), "")?;
+        emitter.call("divide", &[mark, emitter.unsigned(is_zero.into())?])?;
+    }
+    Ok(())
+}
+
+/// Gives whether the instruction is logged or mirrored. `constant_loads` are those of [`is_constant_load`].
 pub(super) fn follow<'c>(
     emitter: &mut Emitter<'_, 'c>,
     instruction: InstructionValue<'c>,
     place: &str,
+    constant_loads: &HashSet<InstructionValue<'c>>,
 ) -> Result<bool, Error> {
     let result = BasicValueEnum::try_from(instruction.as_any_value_enum()).ok();
     let real =
@@ -65,6 +101,8 @@ pub(super) fn follow<'c>(
         _ => return Ok(false),
     };
     let Some(next) = instruction.get_next_instruction() else { return Ok(false) };
+    let has_image = overload.is_some_and(|overload| overload.family == Family::Image);
+    let image = has_image.then(|| emitter.image(instruction)).transpose()?;
     emitter.builder.position_before(&next);
     let operands: Vec<_> = instruction
         .get_operands()
@@ -72,9 +110,13 @@ pub(super) fn follow<'c>(
         .flatten()
         .filter_map(|operand| operand.value())
         .collect();
+    let is_known = |operand: &BasicValueEnum<'c>| {
+        operand.is_const()
+            || operand.as_instruction_value().is_some_and(|load| constant_loads.contains(&load))
+    };
     let mut site = Site {
         place: place.into(),
-        constants: operands.iter().map(|operand| operand.is_const()).collect(),
+        constants: operands.iter().map(is_known).collect(),
         is_relaxed: instruction
             .get_fast_math_flags()
             .is_ok_and(|flags| flags.contains(FastMathFlags::ApproxFunc)),
@@ -92,10 +134,7 @@ pub(super) fn follow<'c>(
             Some(Type::Sampler) => {
                 _ = words.push(words.emitter.address(operand.into_pointer_value())?.into())?
             }
-            Some(Type::Image(..)) => {
-                let address = words.emitter.address(operand.into_pointer_value())?;
-                words.push(words.emitter.call("find", &[address])?.into())?;
-            }
+            Some(Type::Image(..)) => _ = words.push(image.map_or(operand, Into::into))?,
             _ => _ = words.push(operand)?,
         }
     }

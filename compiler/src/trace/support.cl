@@ -46,62 +46,7 @@ ulong TRACE(begin)(control c, ulong item, ulong selection, ulong answers, ulong 
   return !c->has_selection || ((global uchar *)selection)[item];
 }
 
-// Notes where an argument is, and gives its size.
-ulong TRACE(argument)(control c, ulong index, ulong address) {
-  objects(c)[index].address = address;
-  return objects(c)[index].size;
-}
-
-// The argument that has this address, or holds it.
-ulong TRACE(find)(control c, ulong address) {
-  for (ulong index = 0; index < c->objects; index++)
-    if (address - objects(c)[index].address < max(objects(c)[index].size, 1UL))
-      return index;
-  return TRACE_UNKNOWN;
-}
-
-static void stray(control c, struct trace_stray access) {
-  if (c->stray.count == 0)
-    c->stray = access;
-  c->stray.count++;
-}
-
-static void note_writer(control c, ulong object, ulong unit, ulong mark) {
-  ((global ulong *)c->writers)[objects(c)[object].first_writer + unit] = mark + 1;
-}
-
-// An access of `count` elements of `size` bytes, `stride` elements apart, in an object of `length`
-// bytes at `base`. Gives 0 if it is inside, and otherwise the way to the scratch memory.
-ulong TRACE(access)(control c, ulong mark, ulong object, ulong base, ulong length, ulong address,
-                    ulong size, ulong count, ulong stride, ulong is_write) {
-  if (count == 0)
-    return 0;
-  ulong offset = address - base, span = mad_sat(mad_sat(count - 1, stride, 1UL), size, 0UL);
-  if (offset > length || span > length - offset) {
-    stray(c, (struct trace_stray){0, mark, object, length, span, {offset}});
-    return (ulong)c->scratch - address;
-  }
-  if (object == TRACE_UNKNOWN)
-    object = __clforge_trace_find(c, address);
-  if (is_write && object < c->objects && objects(c)[object].unit != 0) {
-    const struct trace_object o = objects(c)[object];
-    for (ulong n = 0, first = address - o.address; n < count; n++, first += stride * size)
-      for (ulong unit = first / o.unit; unit * o.unit < min(first + size, o.size); unit++)
-        note_writer(c, object, unit, mark);
-  }
-  return 0;
-}
-
-// An access of a pixel of the first level, with no sampler.
-void TRACE(pixel)(control c, ulong mark, ulong object, ulong x, ulong y, ulong z, ulong is_write) {
-  if (object >= c->objects)
-    return;
-  const struct trace_object o = objects(c)[object];
-  if (x >= o.extent[0] || y >= o.extent[1] || z >= o.extent[2])
-    stray(c, (struct trace_stray){0, mark, object, 0, 0, {x, y, z}});
-  else if (is_write && o.unit != 0)
-    note_writer(c, object, (z * o.extent[1] + y) * o.extent[0] + x, mark);
-}
+ulong TRACE(size_of_argument)(control c, ulong index) { return objects(c)[index].size; }
 
 ulong TRACE(fuses)(control c, ulong size) { return c->fused_sizes & size; }
 

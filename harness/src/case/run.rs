@@ -1,7 +1,6 @@
 //! Runs case files on devices.
 
-use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,14 +8,19 @@ use std::time::Duration;
 use clforge_catalog::Evidence;
 use clforge_compiler::{self as compiler, EXTENSIONS, Inlining};
 use clforge_runtime::{Argument, Launch, NdRange, printed_text};
+use clforge_suite::worker::Outputs;
 use serde::Serialize;
 
 use super::bind::arguments;
 use super::compare::{Strictness, mismatches};
 use super::parse::{CaseFile, Config, Test};
 use super::picture;
-use crate::worker::{self, Failure, LibraryChoice, Program, Worker};
-use crate::{Device, Error};
+use crate::builtins::UsersLibrary;
+use crate::diff::CauseKind;
+use crate::diff::inspect::{Inspection, inspect};
+use crate::recipe::Recipe;
+use crate::worker::{self, Compiler, Failure, LibraryChoice, Program, Worker};
+use crate::{Builtins, Device, Error};
 
 /// What `platform_regex` is matched against.
 const PLATFORM: &str = "clforge";
@@ -39,8 +43,12 @@ pub struct Subtest {
     pub device: &'static str,
     pub evidence: Evidence,
     pub status: Status,
-    /// The reason for a skip, or each mismatch of a failure.
+    /// The reason for a skip, or each mismatch or fault of a failure.
     pub details: Vec<String>,
+    /// What does not change its status: what other devices may do otherwise, and what could not be checked.
+    pub notes: Vec<String>,
+    /// Whose code ran, if a kernel did.
+    pub builtins: Option<Builtins>,
     /// What the kernel printed.
     pub printed: String,
     /// The PNG files that its output images were written to.
@@ -70,7 +78,53 @@ pub struct Runner {
     pub reproducible: bool,
 }
 
-type Ending = (Status, Vec<String>);
+/// A test that a device has run.
+struct Launched {
+    /// The index of the test, and that of its subtest.
+    test: usize,
+    subtest: usize,
+    device: Device,
+    failure: Option<Failure>,
+}
+
+impl Subtest {
+    fn new(name: &str, device: Device, status: Status, details: Vec<String>) -> Self {
+        Self {
+            name: name.into(),
+            device: device.name(),
+            evidence: if status == Status::Skip { Evidence::Skipped } else { device.evidence },
+            status,
+            details,
+            notes: Vec::new(),
+            builtins: None,
+            printed: String::new(),
+            pictures: Vec::new(),
+        }
+    }
+
+    /// Adds what the trace of its test shows.
+    fn add(&mut self, inspection: &Result<Inspection, String>, launched: &Launched) {
+        let Inspection { fault, unportable, uses_sub_groups } = match inspection {
+            Ok(inspection) => inspection,
+            Err(cause) => {
+                return self.notes.push(format!(
+                    "The kernel could not be traced, so no access and no barrier was checked: {cause}"
+                ));
+            }
+        };
+        self.notes.extend(unportable.iter().map(|cause| format!("Not portable: {cause}")));
+        let Some(fault) = fault else { return };
+        if *uses_sub_groups && launched.device.target.is_gpu() {
+            return self.notes.push(format!("With the sub-groups of a processor: {fault}"));
+        }
+        // The values that a faulty kernel gives have no meaning, and of a barrier a device can say no more.
+        if launched.failure.is_none() || fault.kind == CauseKind::DivergentBarrier {
+            self.details.clear();
+        }
+        self.details.insert(0, fault.to_string());
+        self.status = Status::Fail;
+    }
+}
 
 /// The least that OpenCL's full profile allows.
 pub(crate) const PRINT_BUFFER_BYTES: usize = 1 << 20;
@@ -103,12 +157,19 @@ impl Runner {
             fs::create_dir_all(folder).map_err(clforge_toolchain::Error::io("create", folder))?;
         }
         clforge_toolchain::Clang::find().map_err(compiler::Error::from)?;
+        let library = UsersLibrary::open(&mut Worker::new(self.time_limit), &self.library)?;
+        // A target that the library does not suit is refused when it links. A platform would ignore the library.
+        if let Some(library) = &library
+            && self.devices.iter().all(Device::has_own_builtins)
+        {
+            library.check_devices(&self.devices)?;
+        }
         worker::for_each(
             files,
             || Worker::new(self.time_limit),
             |worker, path| {
                 let mut subtests = Vec::new();
-                let error = match self.file(worker, path, folder, &mut subtests) {
+                let error = match self.file(worker, path, library.as_ref(), folder, &mut subtests) {
                     Err(error @ Error::Worker(Failure::Setup(_))) => return Err(error),
                     outcome => outcome.err().map(|error| error.to_string()),
                 };
@@ -122,108 +183,126 @@ impl Runner {
         &self,
         worker: &mut Worker,
         path: &Path,
+        library: Option<&UsersLibrary>,
         folder: Option<&Path>,
         subtests: &mut Vec<Subtest>,
     ) -> Result<(), Error> {
         let case = CaseFile::read(path)?;
         let mut recipe = case.recipe();
         recipe.is_reproducible = self.reproducible;
+        let mut launches = Vec::new();
         for &device in &self.devices {
-            let (printed, pictures) = (Cell::default(), Cell::default());
-            let mut record = |name: &str, (status, details): Ending| {
-                let evidence =
-                    if status == Status::Skip { Evidence::Skipped } else { device.evidence };
-                subtests.push(Subtest {
-                    name: name.into(),
-                    device: device.name(),
-                    evidence,
-                    status,
-                    details,
-                    printed: printed.take(),
-                    pictures: pictures.take(),
-                });
-            };
-            let built = match reason_to_skip(&case.config, device) {
-                Some(reason) => Err(reason),
-                None => match recipe.build(worker, device, &self.library, self.inlining) {
-                    Err(Error::Worker(Failure::NeedsHardware(lack))) if device.target.is_gpu() => {
-                        Err(lack)
-                    }
-                    built => Ok(built),
-                },
-            };
-            let Ok(built) = built.map_err(|reason| {
-                let names: Vec<_> = case.tests.iter().map(|test| test.name.as_str()).collect();
-                for name in if names.is_empty() { vec!["build"] } else { names } {
-                    record(name, (Status::Skip, vec![reason.clone()]));
-                }
-            }) else {
+            let Some(program) = self.build(worker, path, &case, &recipe, device, subtests)? else {
                 continue;
             };
-            match (built, case.config.expect_build_fail) {
-                (
-                    Err(
-                        Error::Compiler(
-                            compiler::Error::Source { .. } | compiler::Error::BuildOption(_),
-                        )
-                        | Error::Worker(Failure::Rejected(_)),
-                    ),
-                    true,
-                ) => {
-                    record("build", (Status::Pass, Vec::new()));
+            let library = library.filter(|library| library.suits(&device));
+            let calls =
+                library.map(|_| Ok::<_, Error>(worker.calls(recipe.spir()?)?)).transpose()?;
+            for (index, test) in case.tests.iter().enumerate() {
+                let at_fault =
+                    |cause| Error::Input(format!("{}:{}: {cause}", path.display(), test.line));
+                let (mut subtest, outputs) = match self.test(worker, &program, device, test) {
+                    Err(Failure::Rejected(cause)) => return Err(at_fault(cause)),
+                    outcome => outcome?,
+                };
+                if let Some((folder, outputs)) = folder.zip(outputs.as_ref().ok()) {
+                    let stem = path.file_stem().unwrap_or_default().display();
+                    let (number, name) = (index + 1, crate::in_a_file_name(device.name()));
+                    let file =
+                        |index| folder.join(format!("{stem}.test{number}.arg{index}.{name}.png"));
+                    subtest.pictures =
+                        picture::write_all(&test.outputs, outputs, file).map_err(at_fault)?;
                 }
-                (Err(error), _) => return Err(error),
-                (Ok(_), true) => record(
-                    "build",
-                    (Status::Fail, vec!["the program was built, and should not have been".into()]),
-                ),
-                (Ok(_), false) if case.tests.is_empty() => {
-                    record("build", (Status::Pass, Vec::new()))
+                if subtest.status != Status::Skip {
+                    let kernel = test.settings.kernel.as_deref().unwrap_or_default();
+                    let calls =
+                        calls.iter().flat_map(|calls| calls.by_kernel.get(kernel)).flatten();
+                    subtest.builtins =
+                        Some(library.map_or(Builtins::of(&device), |file| file.builtins(calls)));
+                    let failure = outputs.err();
+                    launches.push(Launched {
+                        test: index,
+                        subtest: subtests.len(),
+                        device,
+                        failure,
+                    });
                 }
-                (Ok(program), false) => {
-                    for (test, number) in case.tests.iter().zip(1..) {
-                        let at_fault = |cause| {
-                            Error::Input(format!("{}:{}: {cause}", path.display(), test.line))
-                        };
-                        let (ending, outputs) = match self.test(worker, &program, test, &printed) {
-                            Err(Failure::Rejected(cause)) => return Err(at_fault(cause)),
-                            outcome => outcome?,
-                        };
-                        if let Some(folder) = folder {
-                            let stem = path.file_stem().unwrap_or_default().display();
-                            let file = |index| {
-                                folder.join(format!(
-                                    "{stem}.test{number}.arg{index}.{}.png",
-                                    crate::in_a_file_name(device.name())
-                                ))
-                            };
-                            pictures.set(
-                                picture::write_all(&test.outputs, &outputs, file)
-                                    .map_err(at_fault)?,
-                            );
-                        }
-                        record(&test.name, ending);
-                    }
-                }
+                subtests.push(subtest);
+            }
+        }
+        self.trace(worker, &case, &recipe, &launches, subtests);
+        for subtest in subtests.iter_mut().filter(|subtest| subtest.status == Status::Pass) {
+            if let Some(reason) = subtest.builtins.as_ref().and_then(Builtins::reason_to_doubt) {
+                (subtest.status, subtest.evidence) = (Status::Skip, Evidence::Skipped);
+                subtest.details = vec![reason];
             }
         }
         Ok(())
     }
 
-    /// Also gives the bytes of the kernel's arguments, if it ran.
+    /// Gives the program if it has tests to run. Otherwise adds the file's subtests on this device.
+    fn build(
+        &self,
+        worker: &mut Worker,
+        path: &Path,
+        case: &CaseFile,
+        recipe: &Recipe,
+        device: Device,
+        subtests: &mut Vec<Subtest>,
+    ) -> Result<Option<Program>, Error> {
+        let built = match reason_to_skip(&case.config, device) {
+            Some(reason) => Err(reason),
+            None => match recipe.build(worker, device, &self.library, self.inlining) {
+                Err(Error::Worker(Failure::NeedsHardware(lack))) if device.target.is_gpu() => {
+                    Err(lack)
+                }
+                built => Ok(built),
+            },
+        };
+        let (status, details) = match (built, case.config.expect_build_fail) {
+            (Err(reason), _) => (Status::Skip, vec![reason]),
+            (
+                Ok(Err(
+                    Error::Compiler(
+                        compiler::Error::Source { .. } | compiler::Error::BuildOption(_),
+                    )
+                    | Error::Worker(Failure::Rejected(_)),
+                )),
+                true,
+            ) => (Status::Pass, Vec::new()),
+            (Ok(Err(error)), _) => return Err(error),
+            (Ok(Ok(_)), true) => {
+                (Status::Fail, vec!["the program was built, and should not have been".into()])
+            }
+            (Ok(Ok(program)), false) if !case.tests.is_empty() => return Ok(Some(program)),
+            (Ok(Ok(_)), false) if worker.calls(recipe.spir()?)?.is_empty => {
+                return Err(Error::Input(format!(
+                    "{} has no test, and no code to build",
+                    path.display()
+                )));
+            }
+            (Ok(Ok(_)), false) => (Status::Pass, Vec::new()),
+        };
+        let names = case.tests.iter().map(|test| test.name.as_str());
+        let names = names.chain(case.tests.is_empty().then_some("build"));
+        subtests.extend(names.map(|name| Subtest::new(name, device, status, details.clone())));
+        Ok(None)
+    }
+
+    /// Also gives the bytes of the kernel's arguments, or why the launch gave none.
     fn test(
         &self,
         worker: &mut Worker,
         program: &Program,
+        device: Device,
         test: &Test,
-        printed: &Cell<String>,
-    ) -> Result<(Ending, Vec<Vec<u8>>), Failure> {
-        let skip = |reason| Ok(((Status::Skip, vec![reason]), Vec::new()));
+    ) -> Result<(Subtest, Result<Outputs, Failure>), Failure> {
+        let without_outputs = |status, failure: Failure| {
+            Ok((Subtest::new(&test.name, device, status, vec![failure.to_string()]), Err(failure)))
+        };
         if test.settings.range.group_is_too_large() {
-            return skip(format!(
-                "a work-group has at most {} work-items",
-                NdRange::MAX_GROUP_SIZE
-            ));
+            let lack = format!("a work-group has at most {} work-items", NdRange::MAX_GROUP_SIZE);
+            return without_outputs(Status::Skip, Failure::NeedsHardware(lack));
         }
         let name = test.settings.kernel.clone().unwrap_or_default();
         let kernel = program.artifact.kernels.iter().find(|kernel| kernel.name == name);
@@ -234,18 +313,11 @@ impl Runner {
         let launch = Launch { kernel: name, range: test.settings.range, arguments };
         let outputs = match worker.run(program, launch) {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
-                return Ok(((Status::Fail, vec![failure.to_string()]), Vec::new()));
+                return without_outputs(Status::Fail, failure);
             }
-            Err(Failure::NeedsHardware(lack)) => return skip(lack),
+            Err(lack @ Failure::NeedsHardware(_)) => return without_outputs(Status::Skip, lack),
             outputs => outputs?,
         };
-
-        printed.set(
-            outputs
-                .get(kernel.parameters.len())
-                .map(|bytes| printed_text(bytes))
-                .unwrap_or_default(),
-        );
 
         let mut details = Vec::new();
         for spec in &test.outputs {
@@ -256,7 +328,37 @@ impl Runner {
                 details.push(format!("argument {} matches, and should not have", spec.index));
             }
         }
-        Ok(((if details.is_empty() { Status::Pass } else { Status::Fail }, details), outputs))
+        let status = if details.is_empty() { Status::Pass } else { Status::Fail };
+        let printed = outputs.get(kernel.parameters.len()).map(|bytes| printed_text(bytes));
+        let subtest = Subtest::new(&test.name, device, status, details);
+        Ok((Subtest { printed: printed.unwrap_or_default(), ..subtest }, Ok(outputs)))
+    }
+
+    /// Traces each test that was launched, once for all devices, and fails those whose kernel is at fault.
+    fn trace(
+        &self,
+        worker: &mut Worker,
+        case: &CaseFile,
+        recipe: &Recipe,
+        launches: &[Launched],
+        subtests: &mut [Subtest],
+    ) {
+        let mut ends = BTreeMap::<_, bool>::new();
+        for Launched { test, failure, .. } in launches {
+            *ends.entry(*test).or_default() |= failure.is_none();
+        }
+        if ends.is_empty() {
+            return;
+        }
+        let tests = Vec::from_iter(ends.iter().map(|(&test, &ends)| (&case.tests[test], ends)));
+        let inspections: Vec<_> = match inspect(worker, recipe, &tests, self.time_limit) {
+            Ok(each) => each.into_iter().map(|one| one.map_err(|why| why.to_string())).collect(),
+            Err(error) => tests.iter().map(|_| Err(error.to_string())).collect(),
+        };
+        let inspections = BTreeMap::from_iter(ends.into_keys().zip(inspections));
+        for launched in launches {
+            subtests[launched.subtest].add(&inspections[&launched.test], launched);
+        }
     }
 }
 
@@ -272,8 +374,15 @@ pub(crate) fn reason_to_skip(config: &Config, device: Device) -> Option<String> 
         let mut needs = config.extensions.iter().map(String::as_str);
         needs.find_map(|name| platform.description.lacks_extension(name, device.has_own_builtins()))
     });
+    let too_new =
+        device.installed_platform().filter(|_| device.has_own_builtins()).and_then(|platform| {
+            let latest = u64::from(platform.description.language);
+            let needed = config.version_min.filter(|&needed| needed > latest)?;
+            Some(format!("{} lacks OpenCL C {}.{}", device.name(), needed / 10, needed % 10))
+        });
     (lacking.map(|extension| format!("clforge lacks {extension}")))
         .or(beyond_platform)
+        .or(too_new)
         .or(unmatched.map(|(pattern, name)| format!("{name} does not match `{pattern}`")))
         .or(no_version.map(|_| "clc_version_max is below clc_version_min".into()))
 }

@@ -207,7 +207,7 @@ fn elements(ty: Numeric, text: &str) -> Result<usize, String> {
 fn buffer(ty: Numeric, text: &str, words: &[&str], mut inputs: Inputs) -> Result<Vec<u8>, String> {
     let scalar = ty.scalar;
     let lanes = match *words {
-        _ if text.ends_with(".npy") => npy::read(Path::new(text), scalar)?,
+        _ if text.to_ascii_lowercase().ends_with(".npy") => npy::read(Path::new(text), scalar)?,
         ["out", count] => return Ok(vec![Argument::UNSET; elements(ty, count)? * ty.size()]),
         ["zeros", count] => return Ok(vec![0; elements(ty, count)? * ty.size()]),
         ["random", count, ref limits @ ..] => {

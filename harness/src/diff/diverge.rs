@@ -170,6 +170,11 @@ fn lanes<'a>(
 }
 
 impl<'a> Divergences<'a> {
+    /// Whether a device has broken the specification at some step.
+    pub(super) fn has_a_breach(&self) -> bool {
+        self.by_site.values().flat_map(|tally| &tally.worst).any(|lane| lane.culprit().is_some())
+    }
+
     /// Asks each device about the other's calls too, and adds what that shows.
     pub(super) fn add(
         &mut self,

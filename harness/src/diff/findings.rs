@@ -7,9 +7,9 @@ use clforge_catalog::Evidence;
 use serde::{Deserialize, Serialize};
 
 use super::Tolerance;
-use crate::Error;
+use crate::{Builtins, Error};
 
-pub(super) const FORMAT: (&str, u32) = ("clforge-diff", 1);
+pub(super) const FORMAT: (&str, u32) = ("clforge-diff", 2);
 
 /// How a comparison ended. The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum Verdict {
     WithinTolerance,
     /// The differences come from what the specification leaves open.
     Allowed,
-    /// Too few of the devices ran it.
+    /// Fewer than two devices ran it, it has no output, or it does not rest on the library's own code.
     NotCompared,
     /// Some difference has no cause that was found.
     Unexplained,
@@ -94,6 +94,9 @@ pub struct Run {
     pub evidence: Evidence,
     /// Why, if it was skipped.
     pub skipped: Option<String>,
+    /// Whose code it ran. A skipped run has none, and neither has one in a file from before this was recorded.
+    #[serde(default)]
+    pub builtins: Option<Builtins>,
     /// Its output images, if pictures were asked for.
     pub pictures: Vec<Picture>,
 }
@@ -119,6 +122,23 @@ pub enum CauseKind {
     ChangesWithOrder,
     /// A device crashed, hung or refused the kernel.
     Failure,
+    Misaligned,
+    /// A sampler or a type of colour does not suit the builtin or the image.
+    InvalidImageAccess,
+    DivergentBarrier,
+    DataRace,
+}
+
+impl CauseKind {
+    /// The first version of the format that has it.
+    pub(super) fn version(self) -> u32 {
+        use CauseKind::*;
+        if matches!(self, Misaligned | InvalidImageAccess | DivergentBarrier | DataRace) {
+            2
+        } else {
+            1
+        }
+    }
 }
 
 /// A reason for results that cannot be relied on.

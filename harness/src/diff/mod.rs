@@ -3,11 +3,14 @@
 mod bare;
 mod causes;
 mod diverge;
+mod faults;
 mod findings;
 mod imitate;
+pub(crate) mod inspect;
 mod npy;
 mod pair;
 mod pictures;
+mod races;
 mod routine;
 mod shrink;
 mod text;
@@ -20,6 +23,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clforge_catalog::Evidence;
+use clforge_compiler::trace::Calls;
 use clforge_compiler::{Interface, Source};
 use clforge_runtime::Argument;
 use clforge_suite::check::Claims;
@@ -29,14 +33,16 @@ pub use findings::*;
 pub use values::Tolerance;
 
 use self::causes::{Causes, OTHER_FILLING, Runs};
+use self::pair::Difference;
 use self::tracer::{Setting, Trace, Tracer};
 use self::witness::Witness;
 use self::work::Work;
+use crate::builtins::UsersLibrary;
 use crate::case::parse::{CaseFile, Config};
 use crate::case::run::reason_to_skip;
 use crate::recipe::Recipe;
 use crate::worker::{Compiler, Failure, LibraryChoice, Program, Worker};
-use crate::{Device, Error};
+use crate::{Builtins, Device, Error};
 
 /// How often each device runs the same launch.
 const REPEATS: usize = 3;
@@ -60,7 +66,7 @@ pub struct Diff {
     pub tolerance: Tolerance,
     /// See [`clforge_compiler::SpirModule::reproducible`].
     pub reproducible: bool,
-    /// Whether to follow every difference of a large launch, and not just the largest.
+    /// Whether to go on following the differences of a large launch once its verdict is known.
     pub follows_all: bool,
     /// Whether the findings have pictures.
     pub draws: bool,
@@ -76,6 +82,8 @@ pub struct Diff {
 struct Party<'a> {
     witness: Witness<'a>,
     program: Result<Program, Failure>,
+    /// The user's library, if the program is linked against it.
+    library: Option<&'a UsersLibrary>,
 }
 
 impl Diff {
@@ -91,27 +99,19 @@ impl Diff {
         let mut worker = Worker::new(self.time_limit);
         let works = self.works(case.as_ref(), &worker.interfaces(recipe.spir()?)?)?;
 
-        let summary = Some(self.library.files())
-            .filter(|files| !files.is_empty())
-            .map(|files| worker.summarize_all(files))
-            .transpose()?;
+        let users = UsersLibrary::open(&mut worker, &self.library)?;
         let suits = |device: &Device| {
-            !device.has_own_builtins()
-                && summary.as_ref().is_none_or(|file| file.suits(device.target))
+            users.as_ref().map_or(!device.has_own_builtins(), |library| library.suits(device))
         };
-        if let Some(file) = summary.as_ref().filter(|_| !self.devices.iter().any(suits)) {
-            return Err(Error::Input(format!(
-                "the library is for {}, which is none of the devices",
-                file.target
-            )));
-        }
+        users.iter().try_for_each(|library| library.check_devices(&self.devices))?;
+        let calls = worker.calls(recipe.spir()?)?;
         let (no_config, mut parties) = (Config::default(), Vec::new());
         for &device in &self.devices {
             progress(format!("building for {}", device.name()));
-            let file = summary.as_ref().filter(|_| suits(&device));
+            let file = users.as_ref().filter(|_| suits(&device));
             let claims = file.map_or(Claims::of(&device), |file| Claims {
-                own: file.own,
-                flushes: file.flushes.clone(),
+                own: file.summary.own,
+                flushes: file.summary.flushes.clone(),
             });
             let library = if suits(&device) { &self.library } else { &LibraryChoice::Own };
             let mut witness =
@@ -129,18 +129,21 @@ impl Diff {
                         built => Ok(built?),
                     },
                 };
-            parties.push(Party { witness, program });
+            parties.push(Party { witness, program, library: file });
         }
         let comparisons =
-            works.iter().map(|work| self.compare(work, &recipe, &mut parties, &progress));
+            works.iter().map(|work| self.compare(work, &recipe, &calls, &mut parties, &progress));
+        let comparisons: Vec<_> = comparisons.collect::<Result<_, _>>()?;
+        let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
         Ok(Findings {
             format: findings::FORMAT.0.into(),
-            version: findings::FORMAT.1,
+            // An earlier release can read a document that has no newer kind of cause.
+            version: causes.map(|cause| cause.kind.version()).max().unwrap_or(1),
             file: self.file.display().to_string(),
             reproducible: self.reproducible,
             tolerance: self.tolerance,
             replay: self.replay.clone(),
-            comparisons: comparisons.collect::<Result<_, _>>()?,
+            comparisons,
         })
     }
 
@@ -151,13 +154,7 @@ impl Diff {
             return Ok(vec![work.map_err(|cause| Error::Input(format!("{file}: {cause}")))?]);
         };
         let works = case.tests.iter().map(|test| {
-            let name = test.settings.kernel.as_deref().unwrap_or_default();
-            let interface = interfaces
-                .iter()
-                .find(|each| each.kernel.name == name)
-                .ok_or(format!("the program has no kernel `{name}`"));
-            interface
-                .and_then(|interface| Work::of_test(test, interface))
+            Work::of_test(test, interfaces)
                 .map_err(|cause| Error::Input(format!("{file}:{}: {cause}", test.line)))
         });
         works.collect()
@@ -167,6 +164,7 @@ impl Diff {
         &self,
         work: &Work,
         recipe: &Recipe,
+        calls: &Calls,
         parties: &mut [Party],
         progress: &dyn Fn(String),
     ) -> Result<Comparison, Error> {
@@ -175,10 +173,13 @@ impl Diff {
         for party in parties.iter_mut() {
             let device = party.witness.device;
             progress(format!("running {} on {}", work.name, device.name()));
+            let calls = calls.by_kernel.get(&work.kernel.name).into_iter().flatten();
+            let builtins = party.library.map_or(Builtins::of(&device), |file| file.builtins(calls));
             let mut run = Run {
                 device: device.name().into(),
                 evidence: device.evidence,
                 skipped: None,
+                builtins: Some(builtins),
                 pictures: Vec::new(),
             };
             match party.run(work) {
@@ -196,7 +197,8 @@ impl Diff {
                     ran.push((&mut party.witness, outputs));
                 }
                 Err(Failure::NeedsHardware(reason)) => {
-                    (run.evidence, run.skipped) = (Evidence::Skipped, Some(reason))
+                    (run.evidence, run.skipped, run.builtins) =
+                        (Evidence::Skipped, Some(reason), None)
                 }
                 Err(Failure::Rejected(cause)) => {
                     return Err(Error::Input(format!(
@@ -206,57 +208,46 @@ impl Diff {
                     )));
                 }
                 Err(failure @ Failure::Setup(_)) => return Err(failure.into()),
-                Err(failure) => {
-                    _ = causes.add(
-                        CauseKind::Failure,
-                        Some(device.name()),
-                        format!("It gave no result: {failure}"),
-                    )
-                }
+                Err(failure) => causes.of_failure(device.name(), &failure),
             }
             runs.push(run);
         }
 
         progress(format!("tracing {}", work.name));
-        let mut notes = Vec::new();
         let is_worth_it = !ran.is_empty() || !causes.found.is_empty();
         let traced = is_worth_it.then(|| self.census(work, recipe, &mut causes)).transpose();
         let mut traced = traced.unwrap_or_else(|error| {
-            notes.push(format!(
+            causes.notes.push(format!(
                 "The kernel could not be traced, so no access and no step was checked: {error}"
             ));
             None
         });
-        let (is_compared, mut pairs) = (ran.len() >= self.devices.len().min(2), Vec::new());
+        let (lack, mut pairs) = (self.lack_of_evidence(work, &runs), Vec::new());
         if let Some(((first, ours), others)) = ran.split_first_mut() {
             for (second, theirs) in others {
                 let devices = [first.device, second.device].map(|device| device.name().to_owned());
                 progress(format!("comparing {} with {}", devices[0], devices[1]));
-                let (mut pair, mut differences) =
-                    pair::compare(self, work, devices, [ours, theirs]);
-                differences.retain(|each| !causes.unsettled.contains(&each.view(work).index));
-                match &mut traced {
-                    _ if pair.verdict != Verdict::Unexplained => {}
-                    _ if differences.is_empty() => pair.verdict = causes.verdict(),
-                    Some((tracer, census)) => match pair::follow(
-                        self,
-                        tracer,
-                        census,
-                        [first, second],
+                let (mut pair, differences) = pair::compare(self, work, devices, [ours, theirs]);
+                if pair.verdict == Verdict::Unexplained {
+                    let witnesses = [&mut **first, &mut **second];
+                    match self.explain(
+                        traced.as_mut(),
+                        witnesses,
                         differences,
+                        &mut causes,
                         &mut pair,
                     ) {
                         Err(Error::Worker(failure)) => {
                             pair.suspects.push(format!("the trace gave no result: {failure}"))
                         }
-                        followed => followed?,
-                    },
-                    None => {}
+                        explained => explained?,
+                    }
                 }
                 pairs.push(pair);
             }
         }
-        let otherwise = if is_compared { Verdict::Same } else { Verdict::NotCompared };
+        let otherwise = if lack.is_some() { Verdict::NotCompared } else { Verdict::Same };
+        causes.notes.extend(lack.map(|lack| format!("It cannot pass: {lack}.")));
         let verdict = pairs
             .iter()
             .map(|pair| pair.verdict)
@@ -269,8 +260,22 @@ impl Diff {
             runs,
             causes: causes.found,
             pairs,
-            notes,
+            notes: causes.notes,
         })
+    }
+
+    /// Why equal outputs would show nothing, if they would not.
+    fn lack_of_evidence(&self, work: &Work, runs: &[Run]) -> Option<String> {
+        let ran: Vec<_> = runs.iter().flat_map(|run| &run.builtins).collect();
+        match ran.iter().find(|builtins| matches!(builtins, Builtins::Library { .. })) {
+            _ if ran.len() < 2 => Some("a comparison needs two devices that run the kernel".into()),
+            _ if work.views.is_empty() => {
+                Some("the kernel has no buffer, and no image that it may write".into())
+            }
+            Some(builtins) => builtins.reason_to_doubt(),
+            None if self.library.files().is_empty() => None,
+            None => Some("no device that takes the library ran the kernel".into()),
+        }
     }
 
     /// Traces the whole launch, for the causes that lie in the kernel.
@@ -280,19 +285,41 @@ impl Diff {
         recipe: &Recipe,
         causes: &mut Causes,
     ) -> Result<(Tracer<'w>, Trace), Error> {
-        let mut tracer = Tracer::new(
-            recipe,
-            work,
-            Worker::new(self.time_limit * TRACE_SLOWDOWN).on_one_thread(),
-        )?;
+        let mut tracer = Tracer::new(recipe, work, Worker::new(self.time_limit * TRACE_SLOWDOWN))?;
         let usual = tracer.run(Setting { notes_writers: true, ..Setting::default() })?;
-        if !causes.of_accesses(&tracer, &usual) {
-            let mirrored = tracer.run(Setting { is_mirrored: true, ..Setting::default() })?;
-            if !causes.of_accesses(&tracer, &mirrored) {
-                causes.of_order(&tracer, &usual, &mirrored);
-            }
+        if let Err(failure) = causes.of_traces(&mut tracer, &usual) {
+            causes.notes.push(format!("The search for data races gave no result: {failure}"));
         }
         Ok((tracer, usual))
+    }
+
+    /// Gives a verdict to a pair that has differences.
+    fn explain(
+        &self,
+        traced: Option<&mut (Tracer, Trace)>,
+        witnesses: [&mut Witness; 2],
+        differences: Vec<Difference>,
+        causes: &mut Causes,
+        pair: &mut Pair,
+    ) -> Result<(), Error> {
+        let is_unsettled =
+            |each: &Difference| causes.unsettled.contains(&each.argument(causes.work));
+        let has_a_cause = differences.iter().all(is_unsettled);
+        if has_a_cause {
+            pair.verdict = causes.verdict_on_values();
+        }
+        let Some((tracer, census)) = traced else { return Ok(()) };
+        // The order of atomic operations may change any value, but it excuses no wrong builtin on the way there.
+        if pair.verdict != Verdict::NotAllowed {
+            pair::follow(self, tracer, census, witnesses, differences, &causes.unsettled, pair)?;
+        }
+        if pair.verdict == Verdict::Unexplained && causes.of_races(tracer, census)? {
+            pair.verdict = Verdict::NotAllowed;
+        }
+        if let Some(place) = &causes.undefined_at {
+            pair.suspects = vec![format!("the kernel at {place}, and neither device")];
+        }
+        Ok(())
     }
 }
 

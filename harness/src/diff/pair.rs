@@ -1,7 +1,7 @@
 //! Compares two devices' outputs, and follows those that differ back through the kernel.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use clforge_catalog::{Family, Type};
 use clforge_compiler::trace;
@@ -10,7 +10,7 @@ use clforge_runtime::Argument;
 use super::diverge::Divergences;
 use super::findings::{Output, Pair, Step, Verdict};
 use super::imitate::{Imitation, MOST_ROUNDS, contractions, imitate};
-use super::tracer::{Setting, Trace, Tracer};
+use super::tracer::{Setting, Trace, Tracer, unmark};
 use super::values::{View, steps};
 use super::witness::Witness;
 use super::work::Work;
@@ -19,8 +19,10 @@ use crate::Error;
 use crate::values::show;
 use crate::worker::Failure;
 
-/// The words of log that one batch of work-items should take.
-const BATCH_WORDS: usize = 1 << 20;
+/// The words of log that the first batch of work-items should take. It is small, as it shows most faults.
+const FIRST_BATCH_WORDS: usize = 1 << 20;
+/// The words that each later batch should take.
+const BATCH_WORDS: usize = 1 << 22;
 /// The most that any may.
 const MOST_WORDS: usize = 1 << 24;
 
@@ -91,7 +93,12 @@ pub(super) fn compare(
 }
 
 impl Difference {
-    pub(super) fn view(self, work: &Work) -> &View {
+    /// The index of the argument that it is in.
+    pub(super) fn argument(self, work: &Work) -> usize {
+        self.view(work).index
+    }
+
+    fn view(self, work: &Work) -> &View {
         &work.views[self.view]
     }
 }
@@ -103,46 +110,45 @@ struct Batch {
     differences: Vec<Difference>,
 }
 
-/// The first batch has the largest differences. A launch that cannot be divided, or need not be, is one.
-fn batches(
-    tracer: &Tracer,
+/// Divides the differences among batches. The first has the largest. A launch that cannot be divided, or need not be,
+/// is one batch.
+fn batches<'w>(
+    tracer: &Tracer<'w>,
     census: &Trace,
-    mut differences: Vec<Difference>,
-    wants_all: bool,
-) -> Vec<Batch> {
+    differences: Vec<Difference>,
+) -> Box<dyn Iterator<Item = Batch> + 'w> {
     let work = tracer.work;
-    let writer = |each: &Difference| {
-        tracer
-            .writer(census, each.view(work).index, each.view(work).unit(each.value))
-            .map(|(_, item)| item)
+    let with_writer = |each: &Difference| {
+        let view = each.view(work);
+        Some((tracer.writer(census, view.index, view.unit(each.value))?.1, *each))
     };
     let has_atomics =
         tracer.traced.other_calls().any(|(overload, _)| overload.family == Family::Atomic);
-    let is_whole = census.log_words <= BATCH_WORDS
+    let is_whole = census.log_words <= FIRST_BATCH_WORDS
         || work.items() > Argument::MAX_BYTES as u64
-        || (census.log_words <= MOST_WORDS && has_atomics)
-        || differences.iter().any(|each| writer(each).is_none());
-    if is_whole {
-        return vec![Batch { selection: None, differences }];
-    }
-    differences.sort_by_key(|each| Reverse(steps(each.view(work).ty.scalar, each.results)));
-    let most_items = (BATCH_WORDS as f64 / census.log_words as f64 * work.items() as f64) as usize;
-    let (cooperates, mut batches) = (tracer.traced.cooperates(), Vec::new());
-    while !differences.is_empty() && (wants_all || batches.is_empty()) {
+        || (census.log_words <= MOST_WORDS && has_atomics);
+    let written = (!is_whole).then(|| differences.iter().map(with_writer).collect()).flatten();
+    let Some(mut rest): Option<Vec<_>> = written else {
+        return Box::new([Batch { selection: None, differences }].into_iter());
+    };
+    rest.sort_by_key(|(_, each)| Reverse(steps(each.view(work).ty.scalar, each.results)));
+    let items_per_word = work.items() as f64 / census.log_words as f64;
+    let (cooperates, mut words) = (tracer.traced.cooperates(), FIRST_BATCH_WORDS);
+    Box::new(std::iter::from_fn(move || {
+        let most_items =
+            (std::mem::replace(&mut words, BATCH_WORDS) as f64 * items_per_word) as usize;
         let (mut selection, mut count) = (vec![0; work.items() as usize], 0);
-        for item in differences.iter().filter_map(writer) {
+        for &(item, _) in &rest {
             if selection[item as usize] == 0 && count <= most_items {
                 let members = if cooperates { work.group_of(item).collect() } else { vec![item] };
                 members.iter().for_each(|&member| selection[member as usize] = 1);
                 count += members.len();
             }
         }
-        let own = differences
-            .extract_if(.., |each| writer(each).is_some_and(|item| selection[item as usize] == 1))
-            .collect();
-        batches.push(Batch { selection: Some(selection), differences: own });
-    }
-    batches
+        let own = rest.extract_if(.., |&mut (item, _)| selection[item as usize] == 1);
+        let differences: Vec<_> = own.map(|(_, each)| each).collect();
+        (!differences.is_empty()).then_some(Batch { selection: Some(selection), differences })
+    }))
 }
 
 /// For each difference, whether an imitation has this side's value.
@@ -189,17 +195,21 @@ fn best_imitation(
     Ok(if misses(&other) < misses(&usual) { other } else { usual })
 }
 
-/// Gives the pair its steps and its verdict. `census` is a trace of the whole launch, with its writers.
+/// Gives the pair its steps and its verdict. `census` is a trace of the whole launch, with its writers. No step need
+/// account for the values of the `unsettled` arguments, but the steps that lead to them are judged.
 pub(super) fn follow(
     diff: &Diff,
     tracer: &mut Tracer,
     census: &Trace,
     mut witnesses: [&mut Witness; 2],
     differences: Vec<Difference>,
+    unsettled: &HashSet<usize>,
     pair: &mut Pair,
 ) -> Result<(), Error> {
     let (mut divergences, mut suspects) = (Divergences::default(), Vec::new());
-    for Batch { selection, differences } in batches(tracer, census, differences, diff.follows_all) {
+    let (work, is_relaxed) = (tracer.work, witnesses[0].recipe.is_relaxed());
+    for Batch { selection, mut differences } in batches(tracer, census, differences) {
+        differences.retain(|each| !unsettled.contains(&each.argument(work)));
         let mut setting = Setting { selection: selection.as_deref(), ..Setting::default() };
         let wanted =
             if selection.is_some() { tracer.run(setting)?.log_words } else { census.log_words };
@@ -220,9 +230,13 @@ pub(super) fn follow(
             );
         }
         divergences.add(tracer, witnesses.each_mut().map(|each| &mut **each), [first, second]);
+        // Only when every value has been followed may the differences be called allowed.
+        let is_wrong = divergences.has_a_breach() || pair.accounted_for < pair.followed;
+        if (is_wrong || is_relaxed) && !diff.follows_all {
+            break;
+        }
     }
 
-    let work = tracer.work;
     pair.first = divergences.first.map(|lane| lane.describe(work));
     for tally in divergences.by_site.into_values() {
         let Some(lane) = tally.worst else { continue };
@@ -236,12 +250,16 @@ pub(super) fn follow(
     }
     pair.verdict = if pair.steps.iter().any(|step| !step.worst.allowed) {
         Verdict::NotAllowed
-    } else if pair.accounted_for == pair.followed || witnesses[0].recipe.is_relaxed() {
+    } else if pair.accounted_for == pair.followed || is_relaxed {
         Verdict::Allowed
     } else {
         Verdict::Unexplained
     };
     if pair.accounted_for < pair.followed {
+        suspects.extend(census.division.map(|division| {
+            let place = &tracer.traced.sites[unmark(division.mark).0].place;
+            format!("the kernel divides an integer by zero at {place}, and each device has its own value for that")
+        }));
         suspects.extend(other_suspects(tracer, &witnesses));
         let mut seen = BTreeSet::new();
         pair.suspects =

@@ -35,7 +35,7 @@ impl Form {
             Step::Cast(ref symbol) => Self::Cast(Catalog::get().by_spir_name(symbol)?),
             Step::Divide(scalar, lanes) => Self::Divide(scalar.by(Width::of(lanes)?)),
             Step::Contraction(scalar, lanes) => Self::Contraction(scalar.by(Width::of(lanes)?)),
-            Step::Read | Step::Write => return None,
+            _ => return None,
         })
     }
 

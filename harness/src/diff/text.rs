@@ -3,10 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::findings::{Cause, Comparison, Divergence, Findings, Output, Pair, Side, Step, Verdict};
-use crate::command_line;
 use crate::values::show_ulps;
+use crate::{Builtins, command_line};
 
-fn work_item(id: &[u64]) -> String {
+pub(super) fn work_item(id: &[u64]) -> String {
     format!("work-item ({})", id.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
 }
 
@@ -151,7 +151,12 @@ impl Display for Comparison {
             .filter(|run| run.skipped.is_none())
             .map(|run| format!("{} ({})", run.device, run.evidence));
         writeln!(f, "  devices: {}", ran.collect::<Vec<_>>().join(", "))?;
+        let has_library =
+            self.runs.iter().any(|run| matches!(run.builtins, Some(Builtins::Library { .. })));
         for run in &self.runs {
+            if let Some(builtins) = run.builtins.as_ref().filter(|_| has_library) {
+                writeln!(f, "  {} ran {builtins}", run.device)?;
+            }
             run.skipped
                 .iter()
                 .try_for_each(|reason| writeln!(f, "  skipped {}: {reason}", run.device))?;

@@ -1,12 +1,17 @@
 //! Runs the traced kernel on this processor.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
 
 use clforge_catalog::abi;
 use clforge_compiler::Inlining;
-use clforge_compiler::trace::control::{TRACE_ITEM_BITS, trace_control, trace_object, trace_stray};
-use clforge_compiler::trace::{Site, Traced};
-use clforge_runtime::Argument;
+use clforge_compiler::trace::control::{
+    TRACE_ITEM_BITS, TRACE_ITERATIONS_AFTER_FAULT, trace_control, trace_event, trace_fault,
+    trace_object,
+};
+use clforge_compiler::trace::{Site, Traced, color_code};
+use clforge_runtime::{Argument, Launch};
 
 use super::work::Work;
 use crate::recipe::Recipe;
@@ -17,18 +22,19 @@ use crate::{Device, Error};
 pub(super) type Answers = HashMap<u64, Vec<u64>>;
 
 pub(super) struct Tracer<'a> {
-    pub(super) traced: Traced,
+    pub(super) traced: Rc<Traced>,
     pub(super) work: &'a Work,
     program: Program,
     worker: Worker,
-    objects: Vec<trace_object>,
-    writer_words: usize,
 }
 
 /// How to run it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Setting<'a> {
-    pub(super) is_mirrored: bool,
+    /// Whether the work-groups run in reverse.
+    pub(super) mirrors_groups: bool,
+    /// Whether the work-items of each group do, if they can.
+    pub(super) mirrors_items: bool,
     pub(super) notes_writers: bool,
     /// A byte for each work-item, if not all are to run.
     pub(super) selection: Option<&'a [u8]>,
@@ -36,6 +42,8 @@ pub(super) struct Setting<'a> {
     /// The sum of the sizes of the types in which `a * b + c` is fused.
     pub(super) fused_sizes: usize,
     pub(super) log_words: usize,
+    /// The events to log in place of calls, with an earlier trace that says which arguments are written.
+    pub(super) events: Option<(&'a Trace, &'a Range<u64>)>,
 }
 
 /// What it did.
@@ -43,10 +51,19 @@ pub(super) struct Setting<'a> {
 pub(super) struct Trace {
     /// The kernel's own.
     pub(super) outputs: Vec<Vec<u8>>,
-    /// The first access outside an object.
-    pub(super) stray: Option<trace_stray>,
+    /// The first stray access or divergent barrier.
+    pub(super) fault: Option<trace_fault>,
+    /// The first thing that OpenCL leaves undefined and this processor defines.
+    pub(super) unportable: Option<trace_fault>,
+    /// The first integer division by zero.
+    pub(super) division: Option<trace_fault>,
+    /// Whether work-items were ended in a loop that followed a fault.
+    pub(super) is_cut_short: bool,
+    /// The events that there were, if any were to be logged.
+    pub(super) event_count: u64,
     /// The words that the whole log would take.
     pub(super) log_words: usize,
+    objects: Vec<trace_object>,
     writers: Vec<u64>,
     log: Vec<u64>,
 }
@@ -79,82 +96,134 @@ fn table(answers: &Answers) -> (usize, Vec<u64>) {
     (slots, words)
 }
 
+/// What the trace is told of each argument, and the words that their writers take.
+fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
+    let (mut objects, mut writer_words) = (vec![trace_object::default(); work.arguments.len()], 0);
+    for (index, (object, argument)) in objects.iter_mut().zip(&work.arguments).enumerate() {
+        let view = work.views.iter().find(|view| view.index == index && notes_writers);
+        let (unit, units) = match argument {
+            Argument::Buffer { bytes, .. } => {
+                object.size = bytes.len() as u64;
+                let unit = view.map(|view| view.ty.scalar.size());
+                unit.map_or((0, 0), |unit| (unit, bytes.len().div_ceil(unit)))
+            }
+            Argument::Image { layout, .. } => {
+                *object = trace_object {
+                    size: 1,
+                    extent: std::array::from_fn(|axis| layout.level(0).extent[axis].into()),
+                    levels: layout.levels.into(),
+                    samples: layout.samples.into(),
+                    color: color_code(layout.format.channel_type.color()).into(),
+                    ..*object
+                };
+                view.filter(|_| layout.levels * layout.samples == 1)
+                    .map_or((0, 0), |_| (1, layout.pixels()))
+            }
+            &Argument::Local(size) => {
+                object.size = size as u64;
+                (0, 0)
+            }
+            _ => (0, 0),
+        };
+        if 8 * (writer_words + units) <= Argument::MAX_BYTES {
+            (object.unit, object.first_writer) = (unit as u64, writer_words as u64);
+            writer_words += units;
+        }
+    }
+    (objects, writer_words)
+}
+
+/// The work with the further arguments that a traced kernel takes.
+pub(super) fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
+    let (slots, answers) = setting.answers.map(table).unwrap_or_default();
+    let (mut objects, writer_words) = objects(work, setting.notes_writers);
+    let mut control = trace_control {
+        objects: objects.len() as u64,
+        mirrors_groups: setting.mirrors_groups.into(),
+        mirrors_items: (setting.mirrors_items && !traced.orders_items()).into(),
+        fused_sizes: setting.fused_sizes as u64,
+        has_selection: setting.selection.is_some().into(),
+        answer_slots: slots as u64,
+        log_capacity: setting.log_words as u64,
+        ..Default::default()
+    };
+    let mut log_bytes = 8 * setting.log_words;
+    if let Some((earlier, events)) = setting.events {
+        (control.first_event, control.event_capacity) = (events.start, events.end - events.start);
+        log_bytes = control.event_capacity as usize * size_of::<trace_event>();
+        for (object, (known, argument)) in
+            objects.iter_mut().zip(earlier.objects.iter().zip(&work.arguments))
+        {
+            object.is_written =
+                known.is_written | u64::from(matches!(argument, Argument::Local(_)));
+        }
+    }
+    let kept = |bytes| Argument::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: true };
+    let buffers = [
+        kept([bytemuck::bytes_of(&control), bytemuck::cast_slice(&objects)].concat()),
+        Argument::input(setting.selection.unwrap_or_default().into()),
+        Argument::input(bytemuck::cast_slice(&answers).into()),
+        kept(vec![0; 8 * writer_words]),
+        Argument::Output(log_bytes),
+    ];
+    let or_null = |buffer: Argument| match &buffer {
+        Argument::Buffer { bytes, .. } if bytes.is_empty() => Argument::Null,
+        Argument::Output(0) => Argument::Null,
+        _ => buffer,
+    };
+    work.launch(Argument::UNSET, buffers.map(or_null).into())
+}
+
+impl Trace {
+    /// Makes a [`launch`] of the work.
+    pub(super) fn of(
+        worker: &mut Worker,
+        program: &Program,
+        work: &Work,
+        launch: Launch,
+    ) -> Result<Self, Failure> {
+        // A timed launch runs its groups in order on one core.
+        let (_, mut outputs) = worker.time(program, launch, 1)?;
+        let own = outputs.split_off(work.arguments.len());
+        let (control, objects) = own[0].split_at(size_of::<trace_control>());
+        let control: trace_control = bytemuck::pod_read_unaligned(control);
+        let events = control.events.saturating_sub(control.first_event).min(control.event_capacity);
+        let log_bytes = 8 * control.log_used as usize + events as usize * size_of::<trace_event>();
+        let [fault, unportable, division] = [control.fault, control.unportable, control.division]
+            .map(|fault| Some(fault).filter(|fault| fault.kind != 0));
+        Ok(Self {
+            outputs,
+            fault,
+            unportable,
+            division,
+            is_cut_short: control.iterations_after_fault >= TRACE_ITERATIONS_AFTER_FAULT.into(),
+            event_count: control.events,
+            log_words: control.log_wanted as usize,
+            objects: bytemuck::pod_collect_to_vec(objects),
+            writers: bytemuck::pod_collect_to_vec(&own[3]),
+            log: bytemuck::pod_collect_to_vec(&own[4][..log_bytes]),
+        })
+    }
+
+    /// Those that were logged, if the setting asked for events.
+    pub(super) fn events(&self) -> &[trace_event] {
+        bytemuck::cast_slice(&self.log)
+    }
+}
+
 impl<'a> Tracer<'a> {
     pub(super) fn new(recipe: &Recipe, work: &'a Work, mut worker: Worker) -> Result<Self, Error> {
-        let traced = worker.trace(recipe.spir()?, &work.kernel.name)?;
+        let traced = Rc::new(worker.trace(recipe.spir()?, &work.kernel.name)?);
         let program =
             worker.build(&traced.module, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
-        let (mut objects, mut writer_words) =
-            (vec![trace_object::default(); work.arguments.len()], 0);
-        for (index, (object, argument)) in objects.iter_mut().zip(&work.arguments).enumerate() {
-            let view = work.views.iter().find(|view| view.index == index);
-            let (unit, units) = match argument {
-                Argument::Buffer { bytes, .. } => {
-                    object.size = bytes.len() as u64;
-                    view.map_or((0, 0), |view| {
-                        (view.ty.scalar.size(), bytes.len() / view.ty.scalar.size())
-                    })
-                }
-                Argument::Image { layout, .. } => {
-                    object.extent = std::array::from_fn(|axis| layout.level(0).extent[axis].into());
-                    view.filter(|_| layout.levels * layout.samples == 1)
-                        .map_or((0, 0), |_| (1, layout.pixels()))
-                }
-                &Argument::Local(size) => {
-                    object.size = size as u64;
-                    (0, 0)
-                }
-                _ => (0, 0),
-            };
-            if 8 * (writer_words + units) <= Argument::MAX_BYTES {
-                (object.unit, object.first_writer) = (unit as u64, writer_words as u64);
-                writer_words += units;
-            }
-        }
-        Ok(Self { traced, work, program, worker, objects, writer_words })
+        Ok(Self { traced, work, program, worker })
     }
 
     pub(super) fn run(&mut self, setting: Setting) -> Result<Trace, Failure> {
-        let (slots, answers) = setting.answers.map(table).unwrap_or_default();
-        let control = trace_control {
-            objects: self.objects.len() as u64,
-            mirrors_groups: setting.is_mirrored.into(),
-            mirrors_items: (setting.is_mirrored && !self.traced.orders_items()).into(),
-            fused_sizes: setting.fused_sizes as u64,
-            has_selection: setting.selection.is_some().into(),
-            answer_slots: slots as u64,
-            log_capacity: setting.log_words as u64,
-            ..Default::default()
-        };
-        let mut objects = self.objects.clone();
-        objects.iter_mut().filter(|_| !setting.notes_writers).for_each(|object| object.unit = 0);
-        let kept =
-            |bytes| Argument::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: true };
-        let buffers = [
-            kept([bytemuck::bytes_of(&control), bytemuck::cast_slice(&objects)].concat()),
-            Argument::input(setting.selection.unwrap_or_default().into()),
-            Argument::input(bytemuck::cast_slice(&answers).into()),
-            kept(vec![0; if setting.notes_writers { 8 * self.writer_words } else { 0 }]),
-            Argument::Output(8 * setting.log_words),
-        ];
-        let or_null = |buffer: Argument| match &buffer {
-            Argument::Buffer { bytes, .. } if bytes.is_empty() => Argument::Null,
-            Argument::Output(0) => Argument::Null,
-            _ => buffer,
-        };
         // The program's own variables must start afresh.
         self.worker.unload_all();
-        let mut outputs = self
-            .worker
-            .run(&self.program, self.work.launch(Argument::UNSET, buffers.map(or_null).into()))?;
-        let own = outputs.split_off(self.objects.len());
-        let control: trace_control =
-            bytemuck::pod_read_unaligned(&own[0][..size_of::<trace_control>()]);
-        let (writers, mut log) =
-            (bytemuck::pod_collect_to_vec(&own[3]), bytemuck::pod_collect_to_vec(&own[4]));
-        log.truncate(control.log_used as usize);
-        let stray = Some(control.stray).filter(|stray| stray.count > 0);
-        Ok(Trace { outputs, stray, log_words: control.log_wanted as usize, writers, log })
+        let launch = launch(&self.traced, self.work, setting);
+        Trace::of(&mut self.worker, &self.program, self.work, launch)
     }
 
     /// The site and the work-item of the last write of a pixel or a slot.
@@ -164,7 +233,7 @@ impl<'a> Tracer<'a> {
         argument: usize,
         unit: usize,
     ) -> Option<(&Site, u64)> {
-        let object = Some(self.objects[argument]).filter(|object| object.unit != 0)?;
+        let object = trace.objects.get(argument).filter(|object| object.unit != 0)?;
         let (site, item) =
             unmark(trace.writers.get(object.first_writer as usize + unit)?.checked_sub(1)?);
         Some((self.traced.sites.get(site)?, item))

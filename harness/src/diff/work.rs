@@ -49,8 +49,11 @@ impl Work {
         Self { name, kernel: interface.kernel.clone(), range, arguments, labels, views }
     }
 
-    /// Every buffer is compared, and each image that the test expects something of. What it expects plays no part.
-    pub(super) fn of_test(test: &Test, interface: &Interface) -> Result<Self, String> {
+    /// Every buffer is compared, and each image that the kernel may write. What the test expects plays no part.
+    pub(super) fn of_test(test: &Test, interfaces: &[Interface]) -> Result<Self, String> {
+        let name = test.settings.kernel.as_deref().unwrap_or_default();
+        let interface = interfaces.iter().find(|each| each.kernel.name == name);
+        let interface = interface.ok_or(format!("the program has no kernel `{name}`"))?;
         let (mut arguments, mut views) = (bind::arguments(test, &interface.kernel)?, Vec::new());
         for (index, argument) in arguments.iter_mut().enumerate() {
             let [input, output] = [&test.inputs, &test.outputs]
@@ -65,7 +68,10 @@ impl Work {
                         is_unset: input.is_none(),
                     });
                 }
-                (Argument::Image { layout, read_back: true, .. }, _) => {
+                (Argument::Image { layout, read_back, .. }, _)
+                    if *read_back || interface.declared[index].is_writable() =>
+                {
+                    *read_back = true;
                     views.push(View::image(index, *layout, input.is_none()))
                 }
                 _ => {}
@@ -106,6 +112,16 @@ impl Work {
             .map(|(at, offset)| at + offset)
             .take(self.range.dimensions)
             .collect()
+    }
+
+    /// From a work-item's linear id: that of its group, and its own within the group.
+    pub(super) fn group_and_local_id(&self, item: u64) -> [u64; 2] {
+        let (at, local) = (self.position(item), self.range.local.unwrap_or([1; 3]));
+        (0..3).rfold([0, 0], |[group, id], d| {
+            let (global, start) = (self.range.global[d], at[d] / local[d] * local[d]);
+            let size = local[d].min(global - start);
+            [group * global.div_ceil(local[d]) + at[d] / local[d], id * size + at[d] - start]
+        })
     }
 
     /// The linear ids of a work-item's group.

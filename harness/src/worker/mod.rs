@@ -5,7 +5,7 @@ mod server;
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::Artifact;
-use clforge_compiler::trace::Traced;
+use clforge_compiler::trace::{Calls, Traced};
 use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
 use clforge_runtime::Device;
 pub use clforge_suite::check::LibraryChoice;
@@ -41,6 +41,12 @@ pub trait Compiler {
 
     /// See [`Traced::of`].
     fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure>;
+
+    /// See [`Traced::with_checks_only`].
+    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure>;
+
+    /// See [`Calls::of`].
+    fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure>;
 
     /// Compiles a module.
     fn compile(
@@ -120,6 +126,21 @@ impl Compiler for Worker {
         match ask(self, &Request::Trace { spir: spir.clone(), kernel: kernel.into() }, spir.name())?
         {
             Reply::Traced(traced) => Ok(traced),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure> {
+        let request = Request::TraceChecks { spir: spir.clone(), kernels: kernels.into() };
+        match ask(self, &request, spir.name())? {
+            Reply::Traced(traced) => Ok(traced),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure> {
+        match ask(self, &Request::ListCalls(spir.clone()), spir.name())? {
+            Reply::Calls(calls) => Ok(calls),
             _ => out_of_turn(),
         }
     }

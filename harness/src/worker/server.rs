@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use clforge_catalog::Artifact;
-use clforge_compiler::trace::Traced;
+use clforge_compiler::trace::{Calls, Traced};
 use clforge_compiler::{
     self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, SpirModule,
     Summary,
@@ -22,6 +22,8 @@ pub(super) enum Request {
     ListExports(PathBuf),
     ListKernels(SpirModule),
     Trace { spir: SpirModule, kernel: String },
+    TraceChecks { spir: SpirModule, kernels: Vec<String> },
+    ListCalls(SpirModule),
     Wrap { library: PathBuf, naming: Naming, as_text: bool },
     Compile { spir: SpirModule, library: LibraryChoice, options: Options },
     PeakBytes,
@@ -34,6 +36,7 @@ pub(super) enum Reply {
     Exports(Exports),
     Interfaces(Vec<Interface>),
     Traced(Traced),
+    Calls(Calls),
     Wrapped(ByteBuf, usize),
     Artifact(Artifact),
     Bytes(u64),
@@ -80,6 +83,10 @@ impl Server {
             Request::ListExports(path) => Exports::of(&path).map(Reply::Exports),
             Request::ListKernels(spir) => Interface::all(&spir).map(Reply::Interfaces),
             Request::Trace { spir, kernel } => Traced::of(&spir, &kernel).map(Reply::Traced),
+            Request::TraceChecks { spir, kernels } => {
+                Traced::with_checks_only(&spir, &kernels).map(Reply::Traced)
+            }
+            Request::ListCalls(spir) => Calls::of(&spir).map(Reply::Calls),
             Request::Wrap { library, naming, as_text } => {
                 compiler::wrap_file(&library, &naming, as_text)
                     .map(|(bytes, wrappers)| Reply::Wrapped(bytes.into(), wrappers))

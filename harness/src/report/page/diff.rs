@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{command, facts};
-use crate::diff::{Comparison, Divergence, Findings, Output, Pair, Verdict};
+use crate::diff::{Comparison, Divergence, Findings, Output, Pair, Run, Verdict};
 
 fn badge(verdict: Verdict) -> Markup {
     let state = match verdict {
@@ -18,6 +18,14 @@ fn allowance(is_allowed: bool) -> Markup {
     html! { @if is_allowed { span .pass { "allowed" } } @else { span .fail { "not allowed" } } }
 }
 
+fn how_it_ran(run: &Run) -> String {
+    match (&run.skipped, &run.builtins) {
+        (Some(reason), _) => format!("skipped: {reason}"),
+        (_, Some(builtins)) => format!("{}, with {builtins}", run.evidence),
+        _ => run.evidence.to_string(),
+    }
+}
+
 pub(super) fn section(findings: &Findings) -> Markup {
     html! {
         section #diff {
@@ -25,7 +33,7 @@ pub(super) fn section(findings: &Findings) -> Markup {
             (command(&findings.replay))
             @for comparison in &findings.comparisons {
                 h3 { (comparison.name) " " (badge(comparison.verdict)) }
-                (facts(comparison.runs.iter().map(|run| (run.device.as_str(), run.skipped.as_ref().map_or(run.evidence.to_string(), |reason| format!("skipped: {reason}"))))))
+                (facts(comparison.runs.iter().map(|run| (run.device.as_str(), how_it_ran(run)))))
                 @for cause in &comparison.causes { p { (allowance(cause.allowed)) " " (cause) } }
                 @for note in &comparison.notes { p .skip { (note) } }
                 @for each in &comparison.pairs { (pair(comparison, each)) }

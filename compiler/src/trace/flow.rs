@@ -1,0 +1,65 @@
+//! Checks that the work-items of a group come to each barrier together, and ends loops after a fault.
+
+use std::collections::HashSet;
+
+use clforge_catalog::{Family, Overload};
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::Step;
+use super::emit::Emitter;
+use crate::Error;
+
+/// What a builtin waits for, if anything.
+fn wait_of(overload: &Overload) -> Option<Step> {
+    match (overload.family, overload.name.as_str()) {
+        (Family::WorkGroup, _) | (_, "barrier" | "work_group_barrier" | "wait_group_events") => {
+            Some(Step::Barrier)
+        }
+        (Family::SubGroup, name) if !name.starts_with("get_") => Some(Step::SubGroupWait),
+        _ => None,
+    }
+}
+
+pub(super) fn check_wait<'c>(
+    emitter: &mut Emitter<'_, 'c>,
+    call: InstructionValue<'c>,
+    overload: &Overload,
+    place: &str,
+) -> Result<(), Error> {
+    let (Some(step), Some(next)) = (wait_of(overload), call.get_next_instruction()) else {
+        return Ok(());
+    };
+    emitter.builder.position_before(&call);
+    let mark = emitter.mark_plain(place, step.clone())?;
+    let (function, operand) = if step == Step::Barrier {
+        let barrier = emitter.call("arrive", &[mark])?;
+        emitter.return_unless(barrier, call)?;
+        ("leave", barrier)
+    } else {
+        ("leave_sub_group", mark)
+    };
+    emitter.builder.position_before(&next);
+    emitter.call(function, &[operand]).map(drop)
+}
+
+/// The branches that lead to their own block or an earlier one. Every loop has one.
+pub(super) fn backward_branches(kernel: FunctionValue<'_>) -> Vec<InstructionValue<'_>> {
+    let mut earlier = HashSet::new();
+    let branches = kernel.get_basic_block_iter().filter_map(|block| {
+        earlier.insert(block);
+        block.get_terminator().filter(|branch| {
+            let mut targets = branch.get_operands().flatten().filter_map(|each| each.block());
+            targets.any(|target| earlier.contains(&target))
+        })
+    });
+    branches.collect()
+}
+
+/// A stray read gives a value that the kernel does not expect, so a loop that would crash may run for ever instead.
+pub(super) fn limit_loop<'c>(
+    emitter: &Emitter<'_, 'c>,
+    branch: InstructionValue<'c>,
+) -> Result<(), Error> {
+    emitter.builder.position_before(&branch);
+    emitter.return_unless(emitter.call("may_iterate", &[])?, branch)
+}

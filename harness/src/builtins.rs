@@ -1,0 +1,130 @@
+//! Whose builtins a kernel ran.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use clforge_catalog::Catalog;
+use clforge_compiler::Summary;
+use serde::{Deserialize, Serialize};
+
+use crate::worker::{Compiler, LibraryChoice, Worker};
+use crate::{Device, Error};
+
+/// Whose code a kernel's builtins are, on one device.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "kebab-case")]
+pub enum Builtins {
+    /// clforge's library.
+    Clforge,
+    /// Those of the OpenCL platform.
+    Platform,
+    /// A library in files, which clforge's completes.
+    Library {
+        /// The files.
+        files: Vec<String>,
+        /// The signatures of the builtins that the kernel calls and the files define.
+        from_library: BTreeSet<String>,
+        /// Those of them that call what the files lack.
+        incomplete: BTreeSet<String>,
+        /// Those that the files lack and the kernel calls, itself or through the files' builtins.
+        from_clforge: BTreeSet<String>,
+        /// The work-item, group and image functions among the kernel's calls that are clforge's, as they rest on its
+        /// runtime.
+        from_runtime: BTreeSet<String>,
+    },
+}
+
+/// The library files that a user has named.
+pub(crate) struct UsersLibrary {
+    files: Vec<String>,
+    pub(crate) summary: Summary,
+}
+
+impl UsersLibrary {
+    /// Reads the files of a choice, if it has any.
+    pub(crate) fn open(worker: &mut Worker, choice: &LibraryChoice) -> Result<Option<Self>, Error> {
+        let files = Vec::from_iter(choice.files().iter().map(|file| file.display().to_string()));
+        if files.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { files, summary: worker.summarize_all(choice.files())? }))
+    }
+
+    /// Whether a program for the device is linked against it.
+    pub(crate) fn suits(&self, device: &Device) -> bool {
+        !device.has_own_builtins() && self.summary.suits(device.target)
+    }
+
+    /// Refuses devices of which none would take it.
+    pub(crate) fn check_devices(&self, devices: &[Device]) -> Result<(), Error> {
+        if devices.iter().any(|device| self.suits(device)) {
+            return Ok(());
+        }
+        let target = self.summary.target;
+        Err(Error::Input(format!("the library is for {target}, which is none of the devices")))
+    }
+
+    /// For a kernel that calls the builtins of these SPIR names.
+    pub(crate) fn builtins<'a>(&self, calls: impl IntoIterator<Item = &'a String>) -> Builtins {
+        let [mut from_library, mut incomplete, mut from_clforge, mut from_runtime] =
+            [(); 4].map(|()| BTreeSet::new());
+        for symbol in calls {
+            let Some(overload) = Catalog::get().by_spir_name(symbol) else { continue };
+            if self.summary.symbols.contains(symbol) {
+                from_library.insert(overload.to_string());
+                if let Some(borrowed) = self.summary.borrows.get(symbol) {
+                    incomplete.insert(overload.to_string());
+                    from_clforge.extend(borrowed.iter().cloned());
+                }
+            } else if overload.family.needs_a_runtime() {
+                from_runtime.insert(overload.to_string());
+            } else {
+                from_clforge.insert(overload.to_string());
+            }
+        }
+        let files = self.files.clone();
+        Builtins::Library { files, from_library, incomplete, from_clforge, from_runtime }
+    }
+}
+
+impl Builtins {
+    /// Those of a device that is given no library file.
+    pub(crate) fn of(device: &Device) -> Self {
+        if device.has_own_builtins() { Self::Platform } else { Self::Clforge }
+    }
+
+    /// If they are a library's: why right results would not show that library to be right.
+    pub(crate) fn reason_to_doubt(&self) -> Option<String> {
+        let Self::Library { from_library, incomplete, .. } = self else { return None };
+        match incomplete.first() {
+            Some(builtin) => Some(format!("the library's {builtin} calls what the library lacks")),
+            None => {
+                from_library.is_empty().then(|| "the kernel runs no code of the library".into())
+            }
+        }
+    }
+}
+
+impl fmt::Display for Builtins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (files, from_library, from_clforge, from_runtime) = match self {
+            Self::Clforge => return f.write_str("clforge's builtins"),
+            Self::Platform => return f.write_str("the platform's own builtins"),
+            Self::Library { files, from_library, from_clforge, from_runtime, .. } => {
+                (files.join(" with "), from_library, from_clforge, from_runtime)
+            }
+        };
+        let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(", ");
+        match from_library.is_empty() {
+            true => write!(f, "nothing of {files}")?,
+            false => write!(f, "{} of {files}", list(from_library))?,
+        }
+        if !from_clforge.is_empty() {
+            write!(f, "; clforge's {}, which it lacks", list(from_clforge))?;
+        }
+        if !from_runtime.is_empty() {
+            write!(f, "; {} of clforge's runtime", list(from_runtime))?;
+        }
+        Ok(())
+    }
+}
