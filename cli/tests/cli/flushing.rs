@@ -34,13 +34,19 @@ fn subnormal_arguments_and_results_may_be_zeros() {
     let source = "BUILTIN float _cl_sqrt(float x) { return __builtin_sqrtf(x); }
         BUILTIN double _cl_sqrt(double x) { return __builtin_sqrt(x); }
         BUILTIN float _cl_fdim(float x, float y) { return x <= y ? 0 : x - y; }
+        BUILTIN double _cl_fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
         BUILTIN float _cl_convert_float(double x) { return x; }
         BUILTIN int _cl_isequal(float x, float y) { return x == y; }";
-    Folder::new()
-        .builtins(source)
-        .run(&format!("{CHECK} --flush-to-zero"))
-        .exits(0)
-        .prints(&["10 passed, 0 failed"]);
+    let folder = Folder::new();
+    folder.builtins(source);
+    for target in ["x86_64-linux-gnu -march=x86-64-v3", "aarch64-linux-gnu"] {
+        folder
+            .run(&format!(
+                "clang-22 --target={target} -Xclang -cl-ext=+all -O2 -emit-llvm -c lib.cl"
+            ))
+            .exits(0);
+        folder.run(&format!("{CHECK} --flush-to-zero")).exits(0).prints(&["12 passed, 0 failed"]);
+    }
 }
 
 #[test]

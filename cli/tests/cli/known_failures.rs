@@ -101,6 +101,23 @@ fn a_known_failure_that_grows_fails() {
 }
 
 #[test]
+fn an_entry_passes_only_when_the_overloads_that_failed_have_run() {
+    let folder = Folder::new();
+    library(&folder, [0, 9, 0]).write("known.json", known(json!([{ "builtin": "sqrt" }])));
+    // First with no ceilings, and then with that of sqrt(double).
+    for _ in 0..2 {
+        let ran =
+            folder.run(&format!("{GATE} 'sqrt(float)' --update-known-failures; {GATE}")).exits(0);
+        assert!(!ran.stdout.contains("now passes"));
+        folder.run(&format!("{GATE} --update-known-failures")).exits(0);
+    }
+    library(&folder, [0, 0, 0])
+        .run(&format!("{GATE} 'sqrt(double)'"))
+        .exits(0)
+        .prints(&["now passes"]);
+}
+
+#[test]
 fn a_builtin_that_is_gone_fails() {
     let (folder, update) = (Folder::new(), format!("{CHECK} --update-known-failures"));
     folder.example_library("", "").run(&update).exits(0);

@@ -70,7 +70,13 @@ fn devices(
             || (names_none && file.is_some_and(|file| file.target == *target))
     };
     let all = file.is_none() && names_none;
-    let entry = |device: &Device| DeviceEntry::of(device, &check.library);
+    let entry = |device: &Device| {
+        let mut entry = DeviceEntry::of(device, &check.library);
+        if let Some(code) = entry.code.as_mut().filter(|_| file.is_some_and(|file| !file.own)) {
+            *code += ", in kernels that have clforge's work-item functions";
+        }
+        entry
+    };
     let (mut devices, mut entries) = (Vec::new(), Vec::new());
     for target in Target::all().iter().filter(|target| all || chosen(target)) {
         match can_run(check, target).and_then(|()| Ok(Device::open(target)?)) {

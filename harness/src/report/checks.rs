@@ -86,7 +86,7 @@ fn more_wrong(before: &[&Failure], after: &[&Failure]) -> Option<String> {
     let count = |failures: &[&Failure], like: &Failure| {
         failures.iter().filter(|each| is_within(like, each)).map(|each| each.count).sum::<u64>()
     };
-    after.iter().filter(|each| each.error.is_none()).find_map(|failure| {
+    after.iter().find_map(|failure| {
         // A report of an earlier clforge has no counts.
         let (from, to) = (count(before, failure), count(after, failure));
         (from > 0 && to > from).then(|| format!("from {from} to {to}: {}", first_line(failure)))

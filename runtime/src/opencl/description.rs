@@ -24,6 +24,8 @@ pub struct Description {
     pub has_work_group_functions: bool,
     /// Whether a local size need not divide the global one.
     pub has_uneven_groups: bool,
+    /// The most work-items in a group.
+    pub max_group_size: u64,
     pub has_subnormal_floats: bool,
     /// The floating-point types that have no subnormal numbers.
     pub flushes: Vec<Scalar>,
@@ -74,6 +76,7 @@ impl Description {
             has_generic_pointers: has(Device::generic_address_space_support),
             has_work_group_functions: has(Device::work_group_collective_functions_support),
             has_uneven_groups: has(Device::non_uniform_work_group_support),
+            max_group_size: device.max_work_group_size()? as u64,
             features,
             has_subnormal_floats: floats & CL_FP_DENORM != 0,
             has_exact_division: floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,

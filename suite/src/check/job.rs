@@ -10,7 +10,7 @@ use super::probe::kernel_name;
 use super::search::{self, Leader};
 use super::select::Group;
 use super::stage::{Built, Replay, Stage};
-use super::subject::{Round, Subject};
+use super::subject::{self, Round, Subject};
 use super::tally::{self, Purpose, Tally};
 use super::{Check, Probe, Setting};
 use crate::Error;
@@ -229,6 +229,9 @@ impl Run<'_> {
             let Some(built) = built else { continue };
             let (mut range, arguments) = round.launch(tally.overload);
             let platform = self.settings[tally.setting].device.installed_platform();
+            if let Some(platform) = platform {
+                range = subject::with_groups_of_at_most(range, platform.description.max_group_size);
+            }
             if platform.is_some_and(|platform| !platform.description.has_uneven_groups) {
                 range = range.with_even_rows();
             }

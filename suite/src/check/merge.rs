@@ -17,6 +17,9 @@ pub struct Sharding {
     pub(super) library: String,
     /// What the failures were held to.
     pub(super) known: Vec<KnownFailure>,
+    /// For each of those, whether it has overloads that no shard runs.
+    #[serde(default)]
+    pub(super) undecided: Vec<bool>,
     /// Of the overloads whose other inputs are in other shards.
     pub(super) sheets: Vec<Sheet>,
 }
@@ -90,7 +93,9 @@ impl Report {
             whole.unrecorded.extend(shard.unrecorded.iter().cloned());
             whole.add_results(shard);
         }
-        let Some(Sharding { known, sheets, .. }) = whole.sharding.take() else { return Ok(whole) };
+        let Some(Sharding { known, undecided, sheets, .. }) = whole.sharding.take() else {
+            return Ok(whole);
+        };
 
         let mut sheets = sheet::joined(sheets);
         sheets.iter_mut().for_each(|sheet| sheet.is_whole = true);
@@ -110,7 +115,7 @@ impl Report {
 
         (whole.shard, whole.resumed) = (Shard::WHOLE.to_string(), resumed);
         whole.arrange();
-        KnownFailures::of(known).mark(&mut whole);
+        KnownFailures::of(known).mark(&mut whole, &undecided);
         Ok(whole)
     }
 }

@@ -29,7 +29,7 @@ use clforge_runtime::Device;
 use clforge_toolchain::Key;
 
 pub use journal::hash_of;
-pub use known::{Ceiling, Count, Inventory, KnownFailure, KnownFailures};
+pub use known::{Ceiling, Count, Inventory, KnownFailure, KnownFailures, NotRun};
 pub use merge::Sharding;
 pub use platform::OnPlatform;
 pub use probe::Probe;
@@ -193,6 +193,7 @@ impl Check {
             plan: plan.with_all(overloads).to_string(),
             library: library.to_string(),
             known: Vec::new(),
+            undecided: Vec::new(),
             sheets: Vec::new(),
         }))
     }
@@ -242,7 +243,9 @@ impl Check {
             &claims,
         )?;
         let mut sharding = self.sharding(stage, &groups)?;
+        let by_any_shard = select::left_out(&groups, stage);
         let groups = self.shard.share(groups);
+        let not_run = NotRun { by_any_shard, by_this_shard: select::left_out(&groups, stage) };
 
         if let Some(replay) = stage.replay().filter(|replay| replay.digest_only)
             && let Some(name) = groups
@@ -299,6 +302,7 @@ impl Check {
             unrecorded,
             profiles,
             sharding,
+            not_run,
             inventories: self.inventories(stage)?,
             ..Report::new(self, entries, outcomes, failures, skipped)
         };

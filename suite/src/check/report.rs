@@ -10,7 +10,7 @@ use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Inventory, KnownFailure, LibraryChoice, Profile, Sharding};
+use super::{Check, Inventory, KnownFailure, LibraryChoice, NotRun, Profile, Sharding};
 use crate::records::Worst;
 use crate::{Error, format};
 
@@ -278,6 +278,9 @@ pub struct Report {
     /// What a file of known failures is held to. It is no part of the JSON.
     #[serde(skip)]
     pub inventories: Vec<Inventory>,
+    /// Where a known failure may still be. It is no part of the JSON.
+    #[serde(skip)]
+    pub not_run: NotRun,
     #[serde(default)]
     pub profiles: Vec<Profile>,
     /// The command-line options that give a builtin the same inputs and library again.
@@ -334,6 +337,7 @@ impl Report {
             without_ceiling: Vec::new(),
             missing: Vec::new(),
             inventories: Vec::new(),
+            not_run: NotRun::default(),
             profiles: Vec::new(),
             options: check.options(),
             sharding: None,
@@ -345,6 +349,8 @@ impl Report {
         self.devices.append(&mut other.devices);
         self.skipped.append(&mut other.skipped);
         self.inventories.append(&mut other.inventories);
+        self.not_run.by_any_shard.extend(other.not_run.by_any_shard.drain());
+        self.not_run.by_this_shard.extend(other.not_run.by_this_shard.drain());
         if let Some((own, other)) = self.sharding.as_mut().zip(other.sharding.as_ref()) {
             own.plan += &other.plan;
         }

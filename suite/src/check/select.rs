@@ -8,7 +8,7 @@ use clforge_catalog::{Catalog, Family, Overload};
 use wildmatch::WildMatch;
 
 use super::subject::{self, Subject};
-use super::{Check, Claims, Skip};
+use super::{Check, Claims, Skip, Stage};
 use crate::Error;
 
 /// Overloads that get the same inputs: the widths of one builtin and type.
@@ -71,6 +71,14 @@ pub(super) fn matching(patterns: &[String]) -> Result<Vec<&'static Overload>, Er
         named.extend(found);
     }
     Ok(Catalog::get().overloads().iter().filter(|overload| named.contains(overload)).collect())
+}
+
+/// The signatures that the stage could run, and that the groups do not have.
+pub(super) fn left_out(groups: &[Group], stage: &impl Stage) -> HashSet<String> {
+    let chosen: HashSet<_> =
+        groups.iter().flat_map(|group| group.overloads.iter().copied()).collect();
+    let others = Catalog::get().overloads().iter().filter(|each| !chosen.contains(each));
+    others.filter(|each| stage.lacks(each).is_none()).map(ToString::to_string).collect()
 }
 
 /// Whether the oracle knows what flushing allows the overload.

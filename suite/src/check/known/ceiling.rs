@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Failure, Kind};
+use crate::check::Failure;
 use crate::values::show_ulps;
 
-/// The size of one overload's failure. What it leaves out is 0.
+/// The size of one overload's failure. An empty one allows none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ceiling {
     /// The largest error, for the kind `error`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<f64>,
-    /// The wrong results, for the kinds that have no error.
+    /// The wrong results. Beside an error, none means any number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrong: Option<Count>,
 }
@@ -43,13 +43,10 @@ impl Count {
 }
 
 impl Ceiling {
-    /// The size of a failure among so many `results`. It is `None` for one that has no size, such as a crash.
-    pub(super) fn of(failure: &Failure, results: u64) -> Option<Self> {
-        let wrong = (failure.kind != Kind::Error && failure.count > 0).then_some(Count {
-            count: failure.count,
-            of: results,
-            seed: failure.seed,
-        });
+    /// The size of a failure whose kind has `count` wrong ones among so many `results`. It is `None` for one that has
+    /// no size, such as a crash.
+    pub(super) fn of(failure: &Failure, count: u64, results: u64) -> Option<Self> {
+        let wrong = (count > 0).then_some(Count { count, of: results, seed: failure.seed });
         Some(Self { error: failure.error, wrong }).filter(|size| *size != Self::default())
     }
 
@@ -62,7 +59,10 @@ impl Ceiling {
             return Some(format!("its error has grown from {} to {}", show(limit), show(error)));
         }
         let now = size.wrong?;
-        let before = self.wrong.unwrap_or(Count { count: 0, ..now });
+        let before = match (self.wrong, self.error) {
+            (None, Some(_)) if size.error.is_some() => return None,
+            (wrong, _) => wrong.unwrap_or(Count { count: 0, ..now }),
+        };
         (now.count as f64 > before.allowance(now)).then(|| {
             format!(
                 "its wrong results have grown from {} of {} to {} of {}",
@@ -96,5 +96,13 @@ mod tests {
         assert!(holds(20, 1000, 2) && !holds(100, 1000, 2));
         assert!(holds(150, 10_000, 1) && !holds(1000, 10_000, 1));
         assert!(holds(10, 100, 1));
+    }
+
+    #[test]
+    fn an_error_is_held_to_a_count_only_where_there_is_one() {
+        let size = |error, count| Ceiling { error: Some(error), ..wrong(count, 1000, 1) };
+        assert!(size(5.0, 10).exceeded_by(size(4.0, 11)).is_some());
+        assert!(Ceiling { error: Some(5.0), wrong: None }.exceeded_by(size(4.0, 11)).is_none());
+        assert!(Ceiling::default().exceeded_by(size(4.0, 1)).is_some());
     }
 }

@@ -49,6 +49,13 @@ pub struct KnownFailures {
     defined: BTreeMap<String, deleted::Signatures>,
 }
 
+/// The signatures that a check could have run, and that its patterns or options left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NotRun {
+    pub(super) by_any_shard: HashSet<String>,
+    pub(super) by_this_shard: HashSet<String>,
+}
+
 impl Default for KnownFailures {
     fn default() -> Self {
         Self::of(Vec::new())
@@ -86,6 +93,16 @@ impl KnownFailure {
     fn exceeded_by(&self, builtin: &str, size: Ceiling) -> Option<String> {
         let highest = || self.ceilings.values().copied().reduce(Ceiling::max);
         self.ceilings.get(builtin).copied().or_else(highest)?.exceeded_by(size)
+    }
+
+    /// Whether it may still fail in one of these overloads, which did not run.
+    fn may_fail_in(&self, not_run: &HashSet<String>) -> bool {
+        let mut failing =
+            self.ceilings.iter().filter(|(_, ceiling)| **ceiling != Ceiling::default());
+        match self.ceilings.is_empty() {
+            true => !self.signatures().is_disjoint(not_run),
+            false => failing.any(|(builtin, _)| not_run.contains(builtin)),
+        }
     }
 
     /// As a report names it.
@@ -133,7 +150,15 @@ impl KnownFailure {
 fn sizes(report: &Report) -> Vec<Option<Ceiling>> {
     let results: HashMap<_, _> =
         report.outcomes.iter().map(|each| (each.key(), each.results)).collect();
-    let size = |failure: &Failure| Ceiling::of(failure, *results.get(&failure.key())?);
+    // A result that comes to meet the specification may still miss the promised accuracy, so the two count together.
+    let mut counts = HashMap::<_, u64>::new();
+    for failure in &report.failures {
+        let count = counts.entry((failure.key(), failure.kind)).or_default();
+        *count = count.saturating_add(failure.count);
+    }
+    let size = |failure: &Failure| {
+        Ceiling::of(failure, counts[&(failure.key(), failure.kind)], *results.get(&failure.key())?)
+    };
     report.failures.iter().map(size).collect()
 }
 
@@ -163,29 +188,36 @@ impl KnownFailures {
     /// that are missing.
     pub fn apply(&self, report: &mut Report) {
         report.missing = self.missing(report);
-        self.mark(report);
+        let NotRun { by_any_shard, by_this_shard } = &report.not_run;
+        let undecided =
+            |not_run| Vec::from_iter(self.failures.iter().map(|each| each.may_fail_in(not_run)));
+        let (in_the_whole, here) = (undecided(by_any_shard), undecided(by_this_shard));
+        if let Some(sharding) = &mut report.sharding {
+            (sharding.known, sharding.undecided) = (self.failures.clone(), in_the_whole);
+        }
+        self.mark(report, &here);
     }
 
-    /// The same but for the missing builtins, which only the run itself can tell.
-    pub(super) fn mark(&self, report: &mut Report) {
+    /// The same but for the missing builtins, which only the run itself can tell. An entry that is `undecided`
+    /// has overloads that did not run.
+    pub(super) fn mark(&self, report: &mut Report, undecided: &[bool]) {
         for failure in &mut report.failures {
             (failure.known, failure.grown) = (None, None);
         }
         report.now_passing.clear();
         report.without_ceiling.clear();
-        report.sharding.iter_mut().for_each(|sharding| sharding.known.clone_from(&self.failures));
         let sizes = sizes(report);
-        for entry in &self.failures {
+        for (index, entry) in self.failures.iter().enumerate() {
             let (signatures, mut is_met, mut has_size) = (entry.signatures(), false, false);
             let covers = |builtin: &String, device: &str| {
                 signatures.contains(builtin) && entry.is_for(device)
             };
-            // A kernel that was stopped did not get as far as the entry's failure.
-            let mut is_stopped = false;
+            let mut is_undecided = undecided.get(index) == Some(&true);
             let failures = report.failures.iter_mut().zip(&sizes);
             for (failure, size) in failures.filter(|(each, _)| covers(&each.builtin, &each.device))
             {
-                is_stopped |= failure.kind.stops();
+                // A kernel that was stopped did not get as far as the entry's failure.
+                is_undecided |= failure.kind.stops();
                 if entry.kind.is_some_and(|kind| kind != failure.kind) {
                     continue;
                 }
@@ -200,10 +232,10 @@ impl KnownFailures {
             }
             // Another shard may have the input that fails.
             let mut split = report.sharding.iter().flat_map(|sharding| &sharding.sheets);
-            is_stopped |= split.any(|each| covers(&each.builtin, &each.device));
+            is_undecided |= split.any(|each| covers(&each.builtin, &each.device));
             let mut judged =
                 report.outcomes.iter().filter(|each| each.specification != Verdict::NotJudged);
-            if !is_met && !is_stopped && judged.any(|each| covers(&each.builtin, &each.device)) {
+            if !is_met && !is_undecided && judged.any(|each| covers(&each.builtin, &each.device)) {
                 report.now_passing.push(entry.without_ceilings());
             }
         }

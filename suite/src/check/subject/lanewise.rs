@@ -38,6 +38,17 @@ impl Coverage {
 /// The odd size leaves a remainder after the vectorised loop, so the scalar body runs too.
 pub(super) const GROUP_SIZE: u64 = 509;
 
+/// The range of a kernel that works lane by lane, for a device whose groups have at most `most` work-items, as
+/// many GPUs' have 256. A kernel may take fewer than its device, so the new size is small. Other ranges stay.
+pub(in crate::check) fn with_groups_of_at_most(range: NdRange, most: u64) -> NdRange {
+    match range.local {
+        Some([GROUP_SIZE, 1, 1]) if most < GROUP_SIZE => {
+            NdRange { local: Some([most.min(61), 1, 1]), ..range }
+        }
+        _ => range,
+    }
+}
+
 /// The parameter list and the body of the kernel. What a builtin stores through a pointer ends up in
 /// that parameter's buffer.
 pub fn kernel(overload: &Overload, builtin: &str) -> String {

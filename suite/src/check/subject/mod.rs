@@ -20,6 +20,7 @@ use clforge_runtime::{Argument, NdRange};
 pub use assess::{Assessment, Call, Operation};
 pub(crate) use image::ImageUnit;
 pub use lanewise::kernel as lanewise_kernel;
+pub(super) use lanewise::with_groups_of_at_most;
 pub(super) use math::fixed_ulps;
 
 use super::profile::Peaks;

@@ -304,7 +304,15 @@ impl<'a> Judge<'a> {
         let slack = if let Bound::Ulp(ulps) = bound { ulps * reference.unit() } else { 0.0 };
         let size = reference.value().abs() - slack;
         let must_be_zero = reference.prescribed && reference.value() == 0.0;
-        self.format.value(bits) == 0.0 && !must_be_zero && size < self.smallest_normal()
+        // The value is a double, in which an exact result just below the smallest normal number rounds up to that.
+        let rounds_up = || {
+            size == self.smallest_normal()
+                && reference.error(reference.rounded) > 0.0
+                && reference.error(reference.rounded - 1) <= 1.0
+        };
+        self.format.value(bits) == 0.0
+            && !must_be_zero
+            && (size < self.smallest_normal() || rounds_up())
     }
 
     /// The arguments in each way that some of the subnormal ones can be zeros, of either sign.
