@@ -36,6 +36,14 @@ fn line_endings_marks_and_encodings_change_nothing() {
 }
 
 #[test]
+fn a_character_in_the_options_and_a_byte_in_a_literal_keep_their_values() {
+    let case = b"/*!\n[config]\nkernel_name: k\nbuild_options: -DC='0' -DSUM=\"1 + 2\"
+        [test]\narg_out: 0 buffer uchar[3] 48 3 233\n!*/
+        kernel void k(global uchar *out) { out[0] = C; out[1] = SUM; out[2] = \"\xe9\"[0]; }";
+    Folder::new().write("k.cl", case).run("clforge run k.cl").exits(0).prints(&["1 passed"]);
+}
+
+#[test]
 fn a_program_test_file_takes_its_program_from_a_file_or_a_section() {
     let (configuration, program) = CASE.strip_prefix("/*!").unwrap().split_once("!*/").unwrap();
     let folder = Folder::new();

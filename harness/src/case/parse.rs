@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clforge_compiler::{Source, read_text};
+use clforge_compiler::{Source, read_bytes, source_text, split_build_options};
 use clforge_runtime::NdRange;
 use regex::Regex;
 
@@ -74,7 +74,7 @@ impl CaseFile {
                 path.display()
             )));
         }
-        Self::of_text(path, &read_text(path)?)
+        Self::of_text(path, &source_text(&read_bytes(path)?))
     }
 
     pub(super) fn of_text(path: &Path, text: &str) -> Result<Self, Error> {
@@ -169,7 +169,10 @@ fn read_config(
             // Every device has images.
             "need_image_support" => _ = boolean(value)?,
             "build_options" => {
-                config.build_options = shlex::split(value).ok_or("a quotation is not closed")?
+                let words =
+                    split_build_options(value.as_bytes()).ok_or("a quotation is not closed")?;
+                config.build_options =
+                    words.iter().map(|word| word.to_string_lossy().into()).collect();
             }
             "expect_build_fail" => config.expect_build_fail = boolean(value)?,
             "program_source_file" | "program_binary_file" => {
