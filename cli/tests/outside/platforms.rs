@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         trial("platforms::a_driver_that_is_installed_twice_is_listed_once", installed_twice),
         trial("platforms::opencl_2_has_what_its_version_requires", opencl_2),
         trial("platforms::opencl_1_skips_what_came_later", opencl_1),
+        trial("platforms::too_much_local_memory_is_a_skip", too_much_local_memory),
     ]
 }
 
@@ -91,6 +92,22 @@ fn two_with_one_name() -> Result<(), Skip> {
 fn installed_twice() -> Result<(), Skip> {
     let devices = Machine::with("1.2")?.run("CLFORGE_INTEL=$PWD/real clforge devices --json");
     assert_eq!(platforms_in(&devices), ["spirv64:Intel(R) OpenCL", "opencl:Intel(R) OpenCL"]);
+    Ok(())
+}
+
+fn too_much_local_memory() -> Result<(), Skip> {
+    let case = "/*!\n[config]\nkernel_name: k
+        [test]\narg_out: 0 buffer int[1] 7\narg_in: 1 local int[1]
+        [test]\narg_out: 0 buffer int[1] 7\narg_in: 1 local int[8000000]
+        [test]\nkernel_name: large\narg_out: 0 buffer int[1] 7\n!*/
+        kernel void k(global int *out, volatile local int *t) { *t = 7; *out = *t; }
+        kernel void large(global int *out) {
+          volatile local int t[8000000]; t[get_local_id(0)] = 7; *out = t[0];
+        }";
+    let machine = Machine::with("2.0")?;
+    machine.0.write("k.cl", case);
+    let ran = machine.run("clforge run k.cl --device 'opencl:Intel#2'").exits(0);
+    ran.prints(&["bytes of local memory", "1 passed, 0 failed, 2 skipped"]);
     Ok(())
 }
 

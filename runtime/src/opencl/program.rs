@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clforge_catalog::{Kernel, abi};
+use opencl3::device::Device;
 
 use super::ffi::{self, Held};
 use super::{Driver, images};
@@ -60,6 +61,7 @@ impl Program {
         if is_sized {
             self.takes_groups(kernel, &range)?;
         }
+        self.has_room(kernel, &launch.arguments)?;
         // The platform has its own buffer for printf.
         let arguments =
             launch.arguments.iter().filter(|each| !matches!(each, Argument::Printed(_)));
@@ -84,15 +86,44 @@ impl Program {
         range: &abi::Range,
     ) -> Result<(), Error> {
         let (description, most) = (&self.driver.description, self.most_items(kernel)?);
+        let extents = Device::new(self.driver.context.default_device()).max_work_item_sizes()?;
         let is_even = (0..3).all(|d| range.global_size[d].is_multiple_of(range.local_size[d]));
         let lack = if range.local_size.iter().product::<u64>() > most {
             format!("work-groups of more than {most} work-items")
+        } else if range.local_size.iter().zip(&extents).any(|(&size, &most)| size > most as u64) {
+            format!("work-groups that reach beyond {extents:?}")
         } else if !is_even && !description.has_uneven_groups {
             "work-groups of unequal size".into()
         } else {
             return Ok(());
         };
         Err(Error::Lacks(description.without(&lack)))
+    }
+
+    /// A valid launch that is beyond the device's limits is no failure of the platform.
+    fn has_room(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        arguments: &[Argument],
+    ) -> Result<(), Error> {
+        let device = Device::new(self.driver.context.default_device());
+        // Until its arguments are set, a kernel counts only its own variables.
+        let (mut local, mut largest) = (kernel.get_local_mem_size(device.id())?, 0);
+        for argument in arguments {
+            match argument {
+                Argument::Local(size) => local = local.saturating_add(*size as u64),
+                _ => {
+                    largest =
+                        largest.max(argument.extent().map_or(0, |(size, _)| size + GUARD.len()))
+                }
+            }
+        }
+        let lack = match (device.local_mem_size()?, device.max_mem_alloc_size()?) {
+            (most, _) if local > most => format!("more than {most} bytes of local memory"),
+            (_, most) if largest as u64 > most => format!("buffers of more than {most} bytes"),
+            _ => return Ok(()),
+        };
+        Err(Error::Lacks(self.driver.description.without(&lack)))
     }
 
     fn hold(&self, argument: &Argument) -> Result<Held, Error> {
