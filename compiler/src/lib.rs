@@ -41,4 +41,4 @@ pub use library::{
 pub use program::{Emit, Inlining, Options, compile, compile_for_model, compile_in_parts};
 pub use source::{Source, Spir};
 pub use spir::SpirModule;
-pub use spirv::has_spirv_translator;
+pub use spirv::{SpirvModule, has_spirv_translator};

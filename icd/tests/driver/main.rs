@@ -4,6 +4,7 @@ mod kernels;
 mod machine;
 mod outside;
 mod own;
+mod spirv;
 
 use std::process::ExitCode;
 
@@ -21,7 +22,9 @@ fn trial(name: &str, test: impl FnOnce(Machine) -> Result<(), Skip> + Send + 'st
 }
 
 fn main() -> ExitCode {
-    let trials =
-        [own::trials(), kernels::trials(), outside::trials()].into_iter().flatten().collect();
+    let trials = [own::trials(), spirv::trials(), kernels::trials(), outside::trials()]
+        .into_iter()
+        .flatten()
+        .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
 
 use clforge_catalog::Target;
 use clforge_runtime::Device;
@@ -78,18 +80,28 @@ fn stored_binary(machine: Machine) -> Result<(), Skip> {
     Ok(())
 }
 
-fn spirv(machine: Machine) -> Result<(), Skip> {
+/// The command that builds and runs a file of SPIR-V assembly.
+pub fn assembled(machine: &Machine, path: &Path) -> Result<Command, Skip> {
     let assembler = Tool::find("spirv-as", "CLFORGE_SPIRV_AS", &["spirv-as".into()]);
     let mut command = machine.command(assembler.map_err(|error| error.to_string())?.path);
     if !clforge_compiler::has_spirv_translator() {
         return Err("there is no llvm-spirv".into());
     }
-    output_of(
-        command.args(["--target-env", "spv1.2", "-o", "k.spv"]).arg(program("magnitude.spvasm")),
-    );
+    output_of(command.args(["--target-env", "spv1.2", "-o", "k.spv"]).arg(path));
     let mut stored = machine.compiled("stored");
-    assert_eq!(output_of(stored.arg("k.spv")), "5\n");
-    assert_eq!(output_of(stored.arg("-19")), "19\n");
+    stored.arg("k.spv");
+    Ok(stored)
+}
+
+fn spirv(machine: Machine) -> Result<(), Skip> {
+    let mut stored = assembled(&machine, &program("magnitude.spvasm"))?;
+    assert_eq!(output_of(&mut stored), "5\n");
+    // The translator is a child process, and must need no temporary folder.
+    assert_eq!(output_of(stored.arg("-19").env("TMPDIR", "/dev/null")), "19\n");
+    let mut bytes = fs::read(machine.path("k.spv")).unwrap();
+    bytes.chunks_mut(4).for_each(<[u8]>::reverse);
+    fs::write(machine.path("k.spv"), bytes).unwrap();
+    assert_eq!(output_of(&mut stored), "19\n");
     Ok(())
 }
 

@@ -6,7 +6,6 @@ mod instructions;
 mod intrinsics;
 pub(super) mod legalize;
 mod widths;
-mod words;
 
 use clforge_catalog::{Artifact, Kernel};
 use clforge_ir::{Machine, Vectorize, is_defined, name};
@@ -17,6 +16,7 @@ pub(super) use legalize::legalize;
 
 use super::{Emit, Job, Program};
 use crate::passes::{inline, linkage, own_function, retarget, signature};
+use crate::spirv::words;
 use crate::{Error, SpirModule};
 
 pub(super) fn compile<'c>(

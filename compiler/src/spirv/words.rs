@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use rspirv::grammar::{self, CoreInstructionTable, OperandKind};
+use rspirv::grammar::{self, CoreInstructionTable, OperandKind, OperandQuantifier};
 use rspirv::spirv::{Capability, Op};
 
 use crate::Error;
@@ -11,47 +11,57 @@ use crate::Error;
 const HEADER_WORDS: usize = 5;
 
 #[derive(Clone)]
-pub(super) struct Instruction {
-    pub(super) op: Op,
+pub(crate) struct Instruction {
+    pub(crate) op: Op,
     /// The result's type and id, where it has them, and the operands.
-    pub(super) words: Vec<u32>,
+    pub(crate) words: Vec<u32>,
 }
 
 impl Instruction {
-    pub(super) fn new(op: Op, words: impl Into<Vec<u32>>) -> Self {
+    pub(crate) fn new(op: Op, words: impl Into<Vec<u32>>) -> Self {
         Self { op, words: words.into() }
     }
 
-    fn has(&self, index: usize, kind: OperandKind) -> bool {
+    fn operands(&self) -> Option<&'static [grammar::LogicalOperand]> {
         static GRAMMAR: LazyLock<HashMap<Op, &grammar::Instruction>> = LazyLock::new(|| {
             CoreInstructionTable::iter().map(|each| (each.opcode, each)).collect()
         });
-        GRAMMAR[&self.op].operands.get(index).is_some_and(|operand| operand.kind == kind)
+        Some(GRAMMAR.get(&self.op)?.operands)
     }
 
-    pub(super) fn result_type(&self) -> Option<u32> {
+    fn has(&self, index: usize, kind: OperandKind) -> bool {
+        self.operands().and_then(|all| all.get(index)).is_some_and(|operand| operand.kind == kind)
+    }
+
+    /// Whether it has a word for each operand that cannot be left out.
+    fn is_whole(&self) -> bool {
+        let all = self.operands().unwrap_or_default().iter();
+        self.words.len() >= all.filter(|each| each.quantifier == OperandQuantifier::One).count()
+    }
+
+    pub(crate) fn result_type(&self) -> Option<u32> {
         self.has(0, OperandKind::IdResultType).then(|| self.words[0])
     }
 
-    pub(super) fn id(&self) -> Option<u32> {
+    pub(crate) fn id(&self) -> Option<u32> {
         (0..2).find(|&index| self.has(index, OperandKind::IdResult)).map(|index| self.words[index])
     }
 
     /// The string that starts at this word.
-    pub(super) fn text(&self, start: usize) -> String {
+    pub(crate) fn text(&self, start: usize) -> String {
         let bytes = self.words[start..].iter().flat_map(|word| word.to_le_bytes());
         String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>())
             .into_owned()
     }
 }
 
-pub(in crate::program) struct Words {
+pub(crate) struct Words {
     header: Vec<u32>,
-    pub(super) instructions: Vec<Instruction>,
+    pub(crate) instructions: Vec<Instruction>,
 }
 
 impl Words {
-    pub(super) fn read(bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
         let words: Vec<_> =
             bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let read = || {
@@ -61,12 +71,13 @@ impl Words {
                 let operands = rest.split_off(..first as usize >> 16)?.get(1..)?;
                 instructions.push(Instruction::new(Op::from_u32(first & 0xffff)?, operands));
             }
-            Some(Self { header: header.into(), instructions })
+            let are_whole = instructions.iter().all(Instruction::is_whole);
+            are_whole.then(|| Self { header: header.into(), instructions })
         };
         read().ok_or_else(|| clforge_ir::Error("its SPIR-V is malformed".into()).into())
     }
 
-    pub(in crate::program) fn bytes(&self) -> Vec<u8> {
+    pub(crate) fn bytes(&self) -> Vec<u8> {
         let body = self.instructions.iter().flat_map(|Instruction { op, words }| {
             [(words.len() as u32 + 1) << 16 | *op as u32].into_iter().chain(words.iter().copied())
         });
@@ -74,27 +85,36 @@ impl Words {
     }
 
     /// The minor version.
-    pub(super) fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         self.header[1] >> 8 & 0xff
     }
 
-    pub(super) fn new_id(&mut self) -> u32 {
+    /// One past the greatest id.
+    pub(crate) fn bound(&self) -> u32 {
+        self.header[3]
+    }
+
+    pub(crate) fn set_bound(&mut self, bound: u32) {
+        self.header[3] = bound;
+    }
+
+    pub(crate) fn new_id(&mut self) -> u32 {
         self.header[3] += 1;
         self.header[3] - 1
     }
 
-    pub(super) fn of(&self, op: Op) -> impl Iterator<Item = &Instruction> {
+    pub(crate) fn of(&self, op: Op) -> impl Iterator<Item = &Instruction> {
         self.instructions.iter().filter(move |instruction| instruction.op == op)
     }
 
-    pub(super) fn require(&mut self, capability: Capability) {
+    pub(crate) fn require(&mut self, capability: Capability) {
         if !self.of(Op::Capability).any(|declared| declared.words == [capability as u32]) {
             self.instructions.insert(0, Instruction::new(Op::Capability, [capability as u32]));
         }
     }
 
     /// Puts instructions before the first that `is_next`.
-    pub(super) fn insert(&mut self, new: Vec<Instruction>, is_next: impl Fn(&Instruction) -> bool) {
+    pub(crate) fn insert(&mut self, new: Vec<Instruction>, is_next: impl Fn(&Instruction) -> bool) {
         let at = self.instructions.iter().position(is_next).unwrap_or(self.instructions.len());
         self.instructions.splice(at..at, new);
     }

@@ -1,15 +1,21 @@
 //! From SPIR-V to a spir64 module, through Khronos's translator.
 
+mod expand;
+mod fold;
+mod module;
+mod types;
+pub(crate) mod words;
+
 use std::path::Path;
 
 use clforge_toolchain::{self as toolchain, LLVM_VERSION, Tool};
+
+pub use module::SpirvModule;
 
 use crate::Error;
 
 /// LLVM reads the bitcode of its earlier versions. Before this one the translator lacks OpenCL 3.0's builtins.
 const OLDEST_TRANSLATOR: u32 = 15;
-
-const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
 /// The builtins get the names of OpenCL C 2.0, which has all that those of 1.2 can say.
 /// The translator only reads a file that it can open by name.
@@ -29,9 +35,16 @@ pub fn has_spirv_translator() -> bool {
 
 pub(crate) fn to_bitcode(name: &Path, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let refuse = |cause: String| Error::Untranslatable { name: name.display().to_string(), cause };
-    if !bytes.starts_with(&MAGIC) {
-        return Err(refuse("it does not start with SPIR-V's magic number".into()));
-    }
+    let bytes = match SpirvModule::read(&name.display().to_string(), bytes) {
+        Ok(SpirvModule(mut module)) => {
+            fold::fold_constants(&mut module);
+            expand::expand_instructions(&mut module);
+            &module.bytes()
+        }
+        // The translator may know an instruction that is newer than our grammar, and otherwise says what is wrong.
+        Err(_) if bytes.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes()) => bytes,
+        Err(error) => return Err(error),
+    };
     // Some damage sends it into an endless loop.
     let translator = translator()?.within(5 + ((60 * bytes.len() as u64) >> 20));
     match translator.run(OPTIONS, bytes) {
