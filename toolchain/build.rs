@@ -17,6 +17,12 @@ mod front_end {
     /// llvm-sys reads it too, so both take the same LLVM.
     const PREFIX: &str = "LLVM_SYS_221_PREFIX";
 
+    /// Each comes before those that it uses. They are linked statically, and not as `libclang-cpp.so`: older ones of
+    /// that name have no symbol versions, so in a process with two of them each would call into the other. PoCL and Mesa
+    /// bring one. LLVM's own library has symbol versions.
+    const CLANG_LIBRARIES: &str = "CodeGen Driver Frontend Parse Serialization Sema APINotes AnalysisLifetimeSafety \
+        Analysis ASTMatchers Edit AST Options Lex Basic Support";
+
     fn ask(program: &Path, arguments: &[&str]) -> Result<String, String> {
         let output = Command::new(program).args(arguments).output().ok();
         let output = output.filter(|output| output.status.success()).ok_or_else(|| {
@@ -49,7 +55,9 @@ mod front_end {
         build.try_compile("clforge_front_end")?;
 
         println!("cargo::rustc-link-search=native={}", ask(&config, &["--libdir"])?);
-        println!("cargo::rustc-link-lib=dylib:+verbatim=libclang-cpp.so.{VERSION}");
+        for library in CLANG_LIBRARIES.split_whitespace() {
+            println!("cargo::rustc-link-lib=static:-bundle=clang{library}");
+        }
         for library in ask(&config, &["--link-shared", "--libs"])?.split_whitespace() {
             println!("cargo::rustc-link-lib=dylib={}", library.trim_start_matches("-l"));
         }

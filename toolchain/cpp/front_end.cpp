@@ -178,6 +178,12 @@ bool compile(const Request &Asked, llvm::raw_ostream &Bitcode, llvm::raw_ostream
 
 } // namespace
 
+// Takes the place of `llvm::cl::Option::addArgument` for our copy of clang alone, whose `-mllvm`
+// options nothing sets. LLVM aborts if an option is added twice, as it would be in a process that
+// also loads libclang-cpp.so of this version.
+[[gnu::visibility("hidden")]] void addNoOption(void *) asm("_ZN4llvm2cl6Option11addArgumentEv");
+void addNoOption(void *) {}
+
 extern "C" void clforge_clang_version(Append Add, void *Version) {
   std::string Text = getClangFullVersion();
   Add(Version, {Text.data(), Text.size()});

@@ -79,3 +79,22 @@ impl FrontEnd {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The shim has clang's driver choose the options, and runs the code generator without clang's own action.
+    #[test]
+    fn it_gives_the_bitcode_that_the_command_gives() {
+        let text = b"kernel void k(global float *x) { x[0] = sin(x[1]) * x[2] + 1; }";
+        for target in ["--target=spir64", "--target=aarch64-linux-gnu"] {
+            let options = "-x cl -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o -".split(' ');
+            let options = options.chain(["--no-default-config", target]);
+            let input = Input { text, ..Input::default() };
+            let own = FrontEnd::find().unwrap().compile(options.clone(), &input).unwrap();
+            let theirs = Clang::find().unwrap().run(options.chain(["-"]), text).unwrap();
+            assert!(own.stdout == theirs.stdout, "{target}");
+        }
+    }
+}

@@ -40,6 +40,8 @@ pub fn trials() -> Vec<Trial> {
         trial("a_setting_picks_the_target", targets),
         trial("a_second_build_comes_from_the_cache", cache),
         trial("a_broken_clang_fails_the_build", broken_clang),
+        trial("a_clang_of_our_version_shares_the_process", own_clang),
+        trial("an_older_clang_shares_the_process", older_clang),
         trial("pocl_shares_the_process", |machine| beside(machine, "CLFORGE_POCL", "Portable")),
         trial("intels_runtime_shares_the_process", |machine| {
             beside(machine, "CLFORGE_INTEL", "Intel")
@@ -64,7 +66,16 @@ fn bare_process(machine: Machine) -> Result<(), Skip> {
 }
 
 fn printed_bytes(machine: Machine) -> Result<(), Skip> {
-    let output = machine.compiled("prints").output().unwrap();
+    let numbers =
+        "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n";
+    let ascii = "<escape_char> /\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n";
+    fs::write(machine.path("numbers"), numbers).unwrap();
+    fs::write(machine.path("ascii"), ascii).unwrap();
+    // Its status is 1, for the categories that the locale lacks.
+    let made =
+        machine.command("localedef").args(["-c", "-f./ascii", "-i./numbers", "./comma"]).output();
+    made.map_err(|error| format!("localedef cannot run: {error}"))?;
+    let output = machine.compiled("prints").env("LOCPATH", machine.path("")).output().unwrap();
     let expected = b"caf\xe9 \xff\xfe \x80|1 -4 18446744073709551615 -2|0.50\n";
     assert_eq!(
         output.stdout.escape_ascii().to_string(),
@@ -157,6 +168,27 @@ fn broken_clang(machine: Machine) -> Result<(), Skip> {
     fs::set_permissions(&clang, PermissionsExt::from_mode(0o755)).unwrap();
     assert!(output_of(&mut command).contains("out of memory"));
     Ok(())
+}
+
+/// The program has a `libclang-cpp` from `folder`, whose symbols come before those of all that it opens later.
+fn with_clang_in(machine: &Machine, folder: &Path) -> Result<(), Skip> {
+    let mut files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let library = files.find(|path| path.to_string_lossy().contains("libclang-cpp.so"));
+    let library = library.ok_or_else(|| format!("{} has no libclang-cpp", folder.display()))?;
+    let text = output_of(machine.compiled("in_turn").arg("clforge").env("LD_PRELOAD", library));
+    assert_eq!(turns(&text)[0].1, std::f32::consts::E);
+    Ok(())
+}
+
+fn own_clang(machine: Machine) -> Result<(), Skip> {
+    let config =
+        Tool::llvm("llvm-config", "CLFORGE_LLVM_CONFIG").map_err(|error| error.to_string())?;
+    let folder = output_of(machine.command(config.path).arg("--libdir"));
+    with_clang_in(&machine, Path::new(folder.trim()))
+}
+
+fn older_clang(machine: Machine) -> Result<(), Skip> {
+    with_clang_in(&machine, &installed("CLFORGE_POCL")?.join("lib"))
 }
 
 /// Each has another LLVM, and each gets to build first.

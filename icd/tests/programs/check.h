@@ -92,7 +92,7 @@ static inline int int_at(cl_mem buffer, size_t index) {
 
 // What one work-item of a kernel leaves in its first argument.
 static inline int result_of(cl_kernel kernel) {
-  cl_mem out = buffer_of(4, NULL);
+  cl_mem out = buffer_of(4, &(int){0});
   set(kernel, 0, out);
   OK(clEnqueueTask(queue, kernel, ALONE));
   int value = int_at(out, 0);

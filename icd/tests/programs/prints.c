@@ -1,11 +1,10 @@
-// Prints bytes that are not UTF-8, and numbers with C's lengths. A locale with a decimal comma, if
-// the system has one, must not reach the kernel.
+// Prints bytes that are not UTF-8, and numbers with C's lengths. The locale, whose decimal point is
+// a comma, must not reach the kernel.
 #include "check.h"
 #include <locale.h>
 
 int main(void) {
-  if (!setlocale(LC_ALL, "de_DE.UTF-8"))
-    setlocale(LC_ALL, "fr_FR.UTF-8");
+  HOLDS(setlocale(LC_NUMERIC, "comma") && *localeconv()->decimal_point == ',');
   start_on("clforge");
   const char *text = "kernel void k() {"
                      "  printf(\"caf\xe9 %s %c|\", \"\xff\xfe\", 0x80);"
