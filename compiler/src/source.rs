@@ -153,6 +153,8 @@ impl Source {
             .map(AsRef::as_ref)
             // This promises that sub-groups need not progress apart. Clang does not know it.
             .filter(|&option| option != "-cl-no-subgroup-ifp")
+            // This permits what clang does anyway. It warns of it from OpenCL C 1.1 on, which fails under -Werror.
+            .filter(|&option| option != "-cl-strict-aliasing")
             // At -O0 clang would mark every function as not to be inlined or optimised.
             .map(|option| if option == "-O0" { "-cl-opt-disable".as_ref() } else { option });
         options.extend(build_options.map(Into::into));

@@ -6,9 +6,9 @@ use crate::cl::*;
 use crate::device::{self, Device};
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::Out;
-use crate::fork;
 use crate::handle::{self, Handle, Object, object};
 use crate::info::{Value, unknown, version};
+use crate::{exit, fork};
 
 pub(crate) const NAME: &str = "clforge";
 pub(crate) const PROFILE: &str = "FULL_PROFILE";
@@ -24,6 +24,7 @@ impl Platform {
     pub(crate) fn get() -> &'static Arc<Self> {
         static ONE: LazyLock<Arc<Platform>> = LazyLock::new(|| {
             fork::prepare_for_forks();
+            exit::watch();
             handle::register(|handle| Platform { handle })
         });
         &ONE

@@ -12,7 +12,7 @@ use std::ptr;
 
 pub(crate) use arguments::{Host, In, OnError, OnObject, OnStatus, Out, Text};
 pub(crate) use bytes::Bytes;
-pub(crate) use system::{at_fork, cache_size, driver_path, print, without_signals};
+pub(crate) use system::{at_exit, at_fork, cache_size, driver_path, print, without_signals};
 pub(crate) use table::table;
 
 /// The one symbol of the driver, from which the loader gets the rest.

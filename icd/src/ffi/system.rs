@@ -23,6 +23,12 @@ pub(crate) fn cache_size() -> u64 {
     size(libc::_SC_LEVEL2_CACHE_SIZE).max(size(libc::_SC_LEVEL3_CACHE_SIZE))
 }
 
+/// Has the C library call it in `exit`.
+pub(crate) fn at_exit(handler: extern "C" fn()) {
+    // SAFETY: the driver is never unloaded, so the function lasts.
+    unsafe { libc::atexit(handler) };
+}
+
 /// Has the C library call the first before each `fork`, and the others after it.
 pub(crate) fn at_fork(
     before: extern "C" fn(),

@@ -1,6 +1,6 @@
 //! Machine code for a module: from the cache or the compiler, and loaded into this process.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 use std::thread;
 
 use clforge_catalog::{Artifact, Target};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cl::*;
 use crate::error::{Error, Result, contained};
-use crate::{ffi, fork};
+use crate::{exit, ffi, fork};
 
 /// The machine code holds each byte of the variables, and reaches them by offsets of 32 bits.
 const MAX_VARIABLES_MIB: usize = 1024;
@@ -35,6 +35,8 @@ struct Compiled {
 /// Runs a build on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
 /// constants that LLVM folds.
 pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    static FIRST_BUILD: Once = Once::new();
+    exit::ensure_compiler()?;
     let (_no_fork, mut outcome) = (fork::postpone(), None);
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("clforge-build".into());
@@ -46,6 +48,7 @@ pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<
             .map(drop)
             .map_err(Error::with(CL_OUT_OF_HOST_MEMORY))
     })?;
+    FIRST_BUILD.call_once(exit::watch);
     outcome.expect("the thread has ended")
 }
 

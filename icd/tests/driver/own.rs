@@ -25,6 +25,7 @@ pub fn trials() -> Vec<Trial> {
         printing("events", ""),
         printing("failures", ""),
         printing("forks", ""),
+        printing("exits", "ended\n"),
         printing("signals", ""),
         printing("hostile_sources", ""),
         printing("sources", ""),

@@ -10,7 +10,7 @@ static void write_file(const char *name, const char *text) {
 }
 
 static void options(void) {
-  EQUAL(result_of(kernel_of(STORE_X, "-DX='0'")), '0');
+  EQUAL(result_of(kernel_of(STORE_X, "-DX='0' -Werror -cl-strict-aliasing")), '0');
   EQUAL(result_of(kernel_of(STORE_X, "-D X='\\n'+' '")), '\n' + ' ');
   EQUAL(result_of(kernel_of(STORE_X, "-DX=sizeof(\\\"a\\n\\\")")), 3);
   EQUAL(result_of(kernel_of(STORE_X, "-DX=(uchar)\\\"\xe9\\\"[0]")), 0xe9);

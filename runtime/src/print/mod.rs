@@ -9,9 +9,13 @@ use regex::bytes::{Captures, Regex};
 
 use ffi::{Layout, Number};
 
-/// As [`printed_bytes`], for a report. What is not UTF-8 is replaced.
+/// As [`printed_bytes`], for a report. A byte that is not UTF-8 is shown as in `\xe9`.
 pub fn printed_text(buffer: &[u8]) -> String {
-    String::from_utf8_lossy(&printed_bytes(buffer)).into_owned()
+    let bytes = printed_bytes(buffer);
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
 }
 
 /// The output that an [`Argument::Printed`](crate::Argument::Printed) stands for. A conversion that is not
@@ -88,7 +92,7 @@ fn conversion(found: &Captures, argument: &[u8]) -> Option<Vec<u8>> {
     }
     let lanes = part(4).map_or(Some(1), decimal)? as usize;
     // A `long long` has 128 bits in OpenCL C. Whoever prints one means C's, which has 64.
-    let argument = if lanes == 1 && argument.len() == 16 && part(5).is_some() {
+    let argument = if lanes == 1 && argument.len() == 16 && b"diouxX".contains(&letter) {
         &argument[..8]
     } else {
         argument
@@ -144,8 +148,16 @@ mod tests {
     #[test]
     fn the_lengths_of_c_are_taken() {
         let (long, wide) = (&(-4_i64).to_le_bytes()[..], &(u128::MAX - 1).to_le_bytes()[..]);
-        let printed = call(b"%zu %lld %jd %td %lli %#llx", &[long, long, long, long, wide, wide]);
-        assert_eq!(printed, b"18446744073709551612 -4 -4 -4 -2 0xfffffffffffffffe");
+        let printed =
+            call(b"%zu %lld %jd %td %lli %i %#llx", &[long, long, long, long, wide, wide, wide]);
+        assert_eq!(printed, b"18446744073709551612 -4 -4 -4 -2 -2 0xfffffffffffffffe");
+    }
+
+    #[test]
+    fn a_report_shows_each_byte() {
+        let header = PrintBuffer { capacity: 0, used: u64::MAX, lost_calls: 0 };
+        let records = b"\x04\0\0\0\0\0\0\0\x03\0\0\0\xc3\xa9\xe9";
+        assert_eq!(printed_text(&[bytemuck::bytes_of(&header), records].concat()), "é\\xe9");
     }
 
     #[test]
