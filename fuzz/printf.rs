@@ -2,11 +2,11 @@
 #![no_main]
 
 use clforge_catalog::abi::PrintBuffer;
-use clforge_runtime::printed_text;
+use clforge_runtime::printed_bytes;
 
-fn text(records: &[u8]) -> String {
+fn text(records: &[u8]) -> Vec<u8> {
     let header = PrintBuffer { capacity: 0, used: records.len() as u64, lost_calls: 0 };
-    printed_text(&[bytemuck::bytes_of(&header), records].concat())
+    printed_bytes(&[bytemuck::bytes_of(&header), records].concat())
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -19,6 +19,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         [&count[..]].into_iter().chain(pieces.iter().copied()).flat_map(sized),
     ));
     if !pieces[0].contains(&b'%') {
-        assert_eq!(printed, String::from_utf8_lossy(pieces[0]));
+        assert_eq!(printed, pieces[0]);
     }
 });

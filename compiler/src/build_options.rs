@@ -51,7 +51,10 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
 /// What stands in `rest` before the closing quote, if a single quote after `word` cannot be C's or part of a path.
 fn in_shell_quotes<'a>(word: &[u8], rest: &'a [u8]) -> Option<&'a [u8]> {
     let run = &rest[..rest.iter().position(|&byte| byte == b'\'')?];
-    let is_no_constant = run.iter().any(|byte| byte.is_ascii_whitespace() || b"\"(".contains(byte));
+    // A character constant holds at most the four bytes of an int.
+    let is_long = run.len() > 4 && !run.contains(&b'\\');
+    let is_no_constant =
+        is_long || run.iter().any(|byte| byte.is_ascii_whitespace() || b"\"(".contains(byte));
     (matches!(word, b"" | b"-I" | b"-D") || word.ends_with(b"=") && is_no_constant).then_some(run)
 }
 
@@ -90,7 +93,10 @@ mod tests {
             (r#"-DA=\"a\n\" -DB="\"a b\"""#, &[r#"-DA="a\n""#, r#"-DB="a b""#]),
             (r"-I my\ dir -Ia\b -I #1 -DA=$B", &["-I", "my dir", r"-Ia\b", "-I", "#1", "-DA=$B"]),
             ("-I /o'neil/a -I /o'neil/b", &["-I", "/o'neil/a", "-I", "/o'neil/b"]),
-            ("'-DA=1' -I'.' -I 'my dir'", &["-DA=1", "-I.", "-I", "my dir"]),
+            (
+                "'-DA=1' -DT='float' -I'.' -I 'my dir'",
+                &["-DA=1", "-DT=float", "-I.", "-I", "my dir"],
+            ),
             (r#"-DA='a + b' -DB='"text"'"#, &["-DA=a + b", r#"-DB="text""#]),
         ] {
             assert_eq!(split_build_options(text.as_bytes()).unwrap(), words, "{text}");

@@ -6,7 +6,12 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::{Clang, Error, Output, ffi, guarded};
+use crate::guard::guarded_with_stack;
+use crate::{Clang, Error, Output, ffi};
+
+/// The shim leaves 8 MiB unused, and the rest is twice what the command `clang` has. With more, clang would take minutes
+/// over nesting that it now fails on at once, as its time grows with the square of the depth.
+const STACK: usize = 24 << 20;
 
 /// Clang's library, and the headers that come with it.
 #[derive(Debug)]
@@ -69,7 +74,7 @@ impl FrontEnd {
         let files = Vec::from_iter(files.map(|(path, text)| [path.as_os_str().as_bytes(), text]));
         let run =
             || ffi::front_end::compile(&options, Self::MEMORY_FOLDER, &files, input.extensions);
-        match guarded(run) {
+        match guarded_with_stack(STACK, run) {
             Ok((Some(bitcode), log)) => Ok(Output { stdout: bitcode, log }),
             Ok((None, log)) => Err(Error::Failed { tool: "clang", log }),
             Err(error @ Error::Crashed(_)) => {

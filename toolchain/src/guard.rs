@@ -7,18 +7,32 @@ use crate::Error;
 use crate::ffi::thread::{self, Ending};
 use crate::tool::{MAX_BYTES, MAX_SECONDS};
 
+/// LLVM recurses as deep as a program's expressions go.
+const STACK: usize = 256 << 20;
 const PERIOD: Duration = Duration::from_millis(50);
 
 /// Runs `work` on a thread with a large stack. A crash, an abort, an overflow of that stack, a fatal error of LLVM's,
 /// and too much time or memory each give [`Error::Crashed`]. The memory that `work` then holds is never freed, and a
 /// lock never released. The thread starts with the caller's floating-point environment.
 pub fn guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-    let system = rustix::system::sysinfo();
-    let half = system.totalram * u64::from(system.mem_unit) / 2;
-    within(MAX_SECONDS, MAX_BYTES.min(half), work)
+    guarded_with_stack(STACK, work)
 }
 
-fn within<T: Send>(seconds: u64, bytes: u64, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+pub(crate) fn guarded_with_stack<T: Send>(
+    stack: usize,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Error> {
+    let system = rustix::system::sysinfo();
+    let half = system.totalram * u64::from(system.mem_unit) / 2;
+    within(stack, MAX_SECONDS, MAX_BYTES.min(half), work)
+}
+
+fn within<T: Send>(
+    stack: usize,
+    seconds: u64,
+    bytes: u64,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Error> {
     let mut least_resident = u64::MAX;
     let watch = |thread| {
         let usage = Usage::of(thread)?;
@@ -32,7 +46,7 @@ fn within<T: Send>(seconds: u64, bytes: u64, work: impl FnOnce() -> T + Send) ->
         (has_part && usage.resident - least_resident > bytes)
             .then(|| format!("it was stopped at {} MiB of memory", bytes >> 20))
     };
-    let ending = thread::run(work, PERIOD, watch).map_err(Error::NoThread)?;
+    let ending = thread::run(work, stack, PERIOD, watch).map_err(Error::NoThread)?;
     ending.map_err(|ending| {
         Error::Crashed(match ending {
             Ending::Signal(number) => format!("it crashed with signal {number}"),
@@ -112,13 +126,13 @@ mod tests {
     #[test]
     fn time_and_memory_have_limits() {
         let spin = || while black_box(true) {};
-        assert!(cause(within(0, u64::MAX, spin)).contains("after 0 s"));
+        assert!(cause(within(STACK, 0, u64::MAX, spin)).contains("after 0 s"));
         let grow = || {
             for _ in 0..1024 {
                 black_box(vec![1_u8; 1 << 20]).leak();
                 std::thread::sleep(Duration::from_millis(1));
             }
         };
-        assert!(cause(within(600, 32 << 20, grow)).contains("at 32 MiB"));
+        assert!(cause(within(STACK, 600, 32 << 20, grow)).contains("at 32 MiB"));
     }
 }

@@ -33,9 +33,10 @@ int main(void) {
   EQUAL(result_of(kernel_of(pragmas, "")), 7);
 
   const char *start = "kernel void k(global int *a) { *a = ";
-  EQUAL(result_of(kernel_of(repeating(start, "!", 4000, "5; }"), "")), 1);
-  fails_with(repeating(start, "!", 1000000, "5; }"), "nested too deeply");
-  fails_with(repeating("#if ", "!", 8000000, "5\n#endif"), "nested too deeply");
+  EQUAL(result_of(kernel_of(repeating(start, "!", 1000, "5; }"), "")), 1);
+  fails_with(repeating(start, "!", 100000, "5; }"), "nested too deeply");
+  fails_with(repeating(start, "a[1] ? 1 : ", 100000, "2; }"), "nested too deeply");
+  fails_with(repeating("#if ", "!", 1000000, "5\n#endif"), "nested too deeply");
   fails_with("#include \"/dev/zero\"\n", "cannot open file");
   fails_with("constant char table[1L << 33] = {1};" SEVEN, "more than 1024 MiB");
   // The code generator gives up on this one.

@@ -53,7 +53,7 @@ pub(crate) fn version() -> String {
 }
 
 /// Compiles the first of the files, each of which is a path and a text. Gives the bitcode unless there is an error,
-/// and the log. It needs the stack of a guarded thread.
+/// and the log. It needs well over 8 MiB of stack.
 pub(crate) fn compile(
     options: &[&[u8]],
     memory_folder: &str,

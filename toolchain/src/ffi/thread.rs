@@ -15,8 +15,6 @@ use std::{io, mem, ptr, slice, thread};
 
 use super::signals::{Borrowed, CRASHES};
 
-/// LLVM recurses as deep as a program's expressions go.
-const STACK: usize = 256 << 20;
 /// The pages under the stack that cannot be touched. After an overflow, half of them are opened to the thread.
 const RESERVE: usize = 64 << 20;
 const SIGNAL_STACK: usize = 256 << 10;
@@ -42,6 +40,7 @@ pub(crate) enum Ending {
 struct Shared {
     id: AtomicI32,
     stack_top: AtomicUsize,
+    stack_size: usize,
     cause: AtomicI32,
     message: OnceLock<String>,
     timer: AtomicI32,
@@ -162,14 +161,15 @@ pub(super) fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &libc::u
         shared.exit(STOPPED);
     }
     // The C library keeps its own data at the top of the stack, so this is a little under the true bottom.
-    let bottom = shared.stack_top.load(SeqCst) - STACK;
+    let top = shared.stack_top.load(SeqCst);
+    let bottom = top - shared.stack_size;
     // SAFETY: this signal comes with an address.
     let address = (signal == libc::SIGSEGV).then(|| unsafe { info.si_addr() }.addr());
-    let Some(address) = address.filter(|at| (bottom - RESERVE..bottom + STACK).contains(at)) else {
+    let Some(address) = address.filter(|at| (bottom - RESERVE..top).contains(at)) else {
         shared.exit(signal)
     };
     let (page, is_first) = (rustix::param::page_size(), shared.blame(OVERFLOW));
-    let (start, end) = ((bottom - RESERVE / 2) & !(page - 1), (bottom + STACK) & !(page - 1));
+    let (start, end) = ((bottom - RESERVE / 2) & !(page - 1), top & !(page - 1));
     let access = libc::PROT_READ | libc::PROT_WRITE;
     // SAFETY: the pages are this thread's stack, and the upper half of the reserve.
     let open = || unsafe { libc::mprotect(start as *mut c_void, end - start, access) } == 0;
@@ -212,16 +212,18 @@ extern "C" fn start(argument: *mut c_void) -> *mut c_void {
     ptr::null_mut()
 }
 
-/// Runs `work` on a new thread. After each `period` it gives `watch` that thread's id, and stops the thread if it
+/// Runs `work` on a new thread with so many bytes of stack. After each `period` it gives `watch` that thread's id, and stops the thread if it
 /// answers with a cause.
 pub(crate) fn run<T: Send>(
     work: impl FnOnce() -> T + Send,
+    stack_size: usize,
     period: Duration,
     mut watch: impl FnMut(i32) -> Option<String>,
 ) -> io::Result<Result<T, Ending>> {
     let shared = Shared {
         id: AtomicI32::new(0),
         stack_top: AtomicUsize::new(0),
+        stack_size,
         cause: AtomicI32::new(RUNNING),
         message: OnceLock::new(),
         timer: AtomicI32::new(NO_TIMER),
@@ -244,7 +246,7 @@ pub(crate) fn run<T: Send>(
     unsafe {
         let (mut attributes, mut thread) = (mem::zeroed(), 0);
         libc::pthread_attr_init(&mut attributes);
-        libc::pthread_attr_setstacksize(&mut attributes, STACK);
+        libc::pthread_attr_setstacksize(&mut attributes, stack_size);
         libc::pthread_attr_setguardsize(&mut attributes, RESERVE);
         let code =
             libc::pthread_create(&mut thread, &attributes, start, (&raw mut argument).cast());
