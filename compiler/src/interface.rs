@@ -2,7 +2,7 @@
 
 use clforge_catalog::{Kernel, Numeric, Scalar};
 use clforge_ir::{Machine, abi};
-use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::attributes::AttributeLoc;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
@@ -24,8 +24,6 @@ pub struct Declared {
     pub access: String,
     /// Those of `const`, `restrict` and `volatile` that it has, between spaces.
     pub qualifiers: String,
-    /// That of what it points to, or 1.
-    pub alignment: usize,
 }
 
 impl Declared {
@@ -37,15 +35,12 @@ impl Declared {
     fn of(kernel: FunctionValue, index: u32) -> Self {
         let operand = |kind| operands(kernel, kind).get(index as usize).copied();
         let words = |kind| text(&operand(kind)?);
-        let align = Attribute::get_named_enum_kind_id("align");
-        let alignment = kernel.get_enum_attribute(AttributeLoc::Param(index), align);
         Self {
             name: words("kernel_arg_name"),
             element: words("kernel_arg_base_type").and_then(|base| element(&base)),
             space: operand("kernel_arg_addr_space").and_then(|space| number(&space)).unwrap_or(0),
             access: words("kernel_arg_access_qual").unwrap_or_default(),
             qualifiers: words("kernel_arg_type_qual").unwrap_or_default(),
-            alignment: alignment.map_or(1, |bytes| bytes.get_enum_value() as usize),
         }
     }
 }

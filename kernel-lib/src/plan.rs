@@ -58,6 +58,10 @@ impl Unit {
         Self::new("support/libm.cl", Scalar::Float.by(Width::One)),
         Self::new("support/libm.cl", Scalar::Double.by(Width::One)),
     ];
+    /// The functions that LLVM calls to divide integers of 128 bits. They too go into compiled programs alone.
+    pub const INT128: Self = Self::new("support/int128.c", Scalar::ULong.by(Width::One));
+    /// Those that it calls for binary128 and bfloat16, and to convert integers of 128 bits.
+    pub const SOFT_FLOAT: Self = Self::new("support/soft_float.c", Scalar::ULong.by(Width::One));
     /// The names of a vendor's own layer of builtins, on a target that has one.
     pub const VENDOR: Self = Self::new("vendor.cl", Scalar::Float.by(Width::Four));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.

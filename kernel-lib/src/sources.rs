@@ -133,6 +133,8 @@ mod tests {
             Unit::ADDRESSES,
             Unit::PRINT,
             Unit::LIBM[0],
+            Unit::INT128,
+            Unit::SOFT_FLOAT,
             Unit::VENDOR,
         ]);
         let files: BTreeSet<_> = units.map(|unit| unit.file).collect();

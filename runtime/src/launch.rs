@@ -62,8 +62,8 @@ impl NdRange {
         let local = self.local.or(*required).unwrap_or_else(|| self.even_group(most));
         let (range, groups) = Self { local: Some(local), ..*self }.resolve_for(name, *required)?;
         if product(range.local_size) > most {
-            return Err(Error::InvalidLaunch(format!(
-                "the private memory of {name} is over the limit of {} MiB, which has room for {most} work-items in a group",
+            return Err(Error::Fault(format!(
+                "the private memory of {name} overflows the stack of {} MiB, which has room for {most} work-items in a group",
                 KERNEL_STACK >> 20
             )));
         }

@@ -15,6 +15,7 @@ impl<'c> Layout<'_, 'c> {
         fn raw(self) -> LLVMTargetDataRef { LLVMGetModuleDataLayout(self.0.as_mut_ptr()) }
         /// With its padding.
         fn size(self, of: Type<'c>) -> u64 { LLVMABISizeOfType(self.raw(), of.0) }
+        fn alignment(self, of: Type<'c>) -> u32 { LLVMPreferredAlignmentOfType(self.raw(), of.0) }
         fn bits(self, of: Type<'c>) -> u32 { LLVMSizeOfTypeInBits(self.raw(), of.0) as u32 }
         /// The type and the offset of a part of a struct, an array or a vector.
         fn part(self, whole: Type<'c>, index: u32) -> Option<(Type<'c>, u64)> {

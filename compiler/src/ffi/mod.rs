@@ -8,8 +8,9 @@ mod warnings;
 
 use std::{ptr, slice};
 
-use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{LLVMLinkage, LLVMOpcode};
+use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue, PointerValue};
 
 pub(crate) use layout::Layout;
@@ -37,6 +38,19 @@ pub(crate) fn place_in_source(instruction: InstructionValue) -> Option<String> {
 pub(crate) fn remove_metadata(instruction: InstructionValue, kind: u32) {
     // SAFETY: a null node removes the attachment.
     unsafe { LLVMSetMetadata(instruction.as_value_ref(), kind, ptr::null_mut()) }
+}
+
+/// Gives the uses of each alias to what it names, and leaves the alias as dead code.
+pub(crate) fn resolve_aliases(module: &Module) {
+    // SAFETY: an alias has the type of what it names, and none is removed during the walk.
+    unsafe {
+        let mut alias = LLVMGetFirstGlobalAlias(module.as_mut_ptr());
+        while !alias.is_null() {
+            LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+            LLVMSetLinkage(alias, LLVMLinkage::LLVMInternalLinkage);
+            alias = LLVMGetNextGlobalAlias(alias);
+        }
+    }
 }
 
 /// The pointers that an instruction or a constant expression offsets, casts or chooses among. Any other value has

@@ -7,6 +7,7 @@ use std::ffi::CString;
 use std::marker::PhantomData;
 use std::{fmt, ptr, slice};
 
+use inkwell::attributes::Attribute;
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
@@ -14,6 +15,7 @@ pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Exchange, LLVMIntPredicate as Predicate,
     LLVMOpcode as Opcode, LLVMRealPredicate as RealPredicate, LLVMTypeKind as Kind,
 };
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv};
 use inkwell::module::Module;
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, FunctionValue};
@@ -58,6 +60,29 @@ impl<'c> Type<'c> {
         self.element().kind() == Kind::LLVMPointerTypeKind
     }
 
+    /// Whether it is a floating-point type, or a vector of one.
+    pub(crate) fn is_real(self) -> bool {
+        use Kind::*;
+        matches!(
+            self.element().kind(),
+            LLVMHalfTypeKind
+                | LLVMBFloatTypeKind
+                | LLVMFloatTypeKind
+                | LLVMDoubleTypeKind
+                | LLVMFP128TypeKind
+        )
+    }
+
+    /// How an intrinsic's name spells a type of numbers, such as `v4f32`.
+    pub(crate) fn suffix(self) -> String {
+        let lanes = self.lanes().map_or_else(String::new, |lanes| format!("v{lanes}"));
+        match (self.element().kind(), self.bits().unwrap_or(128)) {
+            (Kind::LLVMIntegerTypeKind, bits) => format!("{lanes}i{bits}"),
+            (Kind::LLVMBFloatTypeKind, _) => format!("{lanes}bf16"),
+            (_, bits) => format!("{lanes}f{bits}"),
+        }
+    }
+
     methods! {
         fn kind(self) -> Kind { LLVMGetTypeKind(self.0) }
         /// `None` for a scalar.
@@ -94,6 +119,17 @@ impl<'c> Type<'c> {
         }
         /// A number of this floating-point type.
         fn real(self, number: f64) -> Value<'c> { value(LLVMConstReal(self.0, number)) }
+        fn poison(self) -> Value<'c> { value(LLVMGetPoison(self.0)) }
+        /// As many lanes, of floats.
+        fn to_float(self) -> Self {
+            let lane = LLVMFloatTypeInContext(LLVMGetTypeContext(self.0));
+            ty(self.lanes().map_or(lane, |lanes| LLVMVectorType(lane, lanes)))
+        }
+        /// Those of a struct. Any other type has none.
+        fn fields(self) -> Vec<Self> {
+            let count = if self.kind() == Kind::LLVMStructTypeKind { LLVMCountStructElementTypes(self.0) } else { 0 };
+            (0..count).map(|index| ty(LLVMStructGetTypeAtIndex(self.0, index))).collect()
+        }
         fn zero(self) -> Value<'c> { value(LLVMConstNull(self.0)) }
         fn ones(self) -> Value<'c> { value(LLVMConstAllOnes(self.0)) }
         fn address_space(self) -> u32 { LLVMGetPointerAddressSpace(self.0) }
@@ -108,6 +144,14 @@ impl<'c> Value<'c> {
 
     pub(crate) fn operand(self, index: usize) -> Self {
         self.operands()[index]
+    }
+
+    /// The address and the type of a load or a store.
+    pub(crate) fn accessed(self) -> (Self, Type<'c>) {
+        match self.operands()[..] {
+            [stored, pointer] => (pointer, stored.ty()),
+            _ => (self.operand(0), self.ty()),
+        }
     }
 
     methods! {
@@ -160,6 +204,27 @@ impl<'c> Value<'c> {
         }
         /// Of a load, a store or an atomic instruction.
         fn alignment(self) -> u32 { LLVMGetAlignment(self.0) }
+        /// Sets that of a load, a store or a variable.
+        fn aligned(self, bytes: u32) -> Self {
+            LLVMSetAlignment(self.0, bytes);
+            self
+        }
+        /// Of an `alloca`.
+        fn allocated_type(self) -> Type<'c> { ty(LLVMGetAllocatedType(self.0)) }
+        /// Takes `align` off the arguments of a call, but for those that it copies.
+        fn forget_argument_alignments(self) -> () {
+            let [align, byval] = ["align", "byval"].map(Attribute::get_named_enum_kind_id);
+            for place in 1..=LLVMGetNumArgOperands(self.0) {
+                if LLVMGetCallSiteEnumAttribute(self.0, place, byval).is_null() {
+                    LLVMRemoveCallSiteEnumAttribute(self.0, place, align);
+                }
+            }
+        }
+        /// Takes `noinline` off a call.
+        fn allow_inlining(self) -> () {
+            let kind = Attribute::get_named_enum_kind_id("noinline");
+            LLVMRemoveCallSiteEnumAttribute(self.0, LLVMAttributeFunctionIndex, kind)
+        }
         /// What the first index of a `getelementptr` counts.
         fn indexed_type(self) -> Type<'c> { ty(LLVMGetGEPSourceElementType(self.0)) }
         /// Of an `fcmp`.
@@ -304,6 +369,15 @@ impl<'c> Before<'c> {
         fn offset(&self, pointer: Value<'c>, bytes: u32) {
             let (byte, mut index) = (self.integer(8, 0).ty(), self.integer(64, bytes.into()).0);
             LLVMBuildGEP2(self.raw(), byte.0, pointer.0, &mut index, 1, NAMELESS)
+        }
+        fn variable(&self, ty: Type<'c>) { LLVMBuildAlloca(self.raw(), ty.0, NAMELESS) }
+        fn load(&self, ty: Type<'c>, pointer: Value<'c>) { LLVMBuildLoad2(self.raw(), ty.0, pointer.0, NAMELESS) }
+        /// As [`Self::call`], with SPIR's calling convention.
+        fn call_builtin(&self, name: &str, result: Type<'c>, arguments: &[Value<'c>]) {
+            let (call, convention) = (self.call(name, result, arguments).0, LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
+            LLVMSetFunctionCallConv(LLVMGetCalledValue(call), convention);
+            LLVMSetInstructionCallConv(call, convention);
+            call
         }
         fn load_byte(&self, pointer: Value<'c>) {
             LLVMBuildLoad2(self.raw(), self.integer(8, 0).ty().0, pointer.0, NAMELESS)

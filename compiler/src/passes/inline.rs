@@ -10,6 +10,7 @@ use inkwell::values::FunctionValue;
 
 use super::{callees, reachable};
 use crate::Inlining;
+use crate::ffi::{Opcode, Value, value_of};
 
 /// A function that calls a builtin more often than this leaves the choice to LLVM, so that code
 /// grows with the program and not with the builtins' sizes.
@@ -19,6 +20,9 @@ const MAX_FORCED_CALLS: usize = 32;
 const BY_FORMAT: &str = "by_format_";
 
 pub(crate) fn force(function: FunctionValue) {
+    // A call can forbid inlining too, as those of a DontInline function from SPIR-V do.
+    let users = value_of(function).users().into_iter();
+    users.filter(|user| user.opcode() == Some(Opcode::LLVMCall)).for_each(Value::allow_inlining);
     remove_attribute(function, "optnone");
     remove_attribute(function, "noinline");
     function.add_attribute(

@@ -2,6 +2,7 @@
 //!
 //! Clang makes each a global variable, which the work-groups on different threads would share.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Kernel, Space, abi};
@@ -33,7 +34,9 @@ pub(crate) fn place<'c>(
     names: &[String],
     kernels: &mut [Kernel],
 ) -> Result<(), Error> {
-    let variables: Vec<_> = names.iter().filter_map(|name| module.get_global(name)).collect();
+    let mut variables: Vec<_> = names.iter().filter_map(|name| module.get_global(name)).collect();
+    // The most aligned go first, for the least padding.
+    variables.sort_by_key(|variable| Reverse(variable.get_alignment()));
     if variables.is_empty() {
         return Ok(());
     }
@@ -72,7 +75,7 @@ pub(crate) fn place<'c>(
         let ty = ty.ok_or_else(|| {
             Error::Unsupported(format!(
                 "the local variable {} needs more than {}-byte alignment",
-                names[index],
+                variable.get_name().to_string_lossy(),
                 abi::MAX_ALIGNMENT
             ))
         })?;
@@ -81,8 +84,10 @@ pub(crate) fn place<'c>(
             .map(|kernel| kernel.local_size)
             .max()
             .unwrap_or(0)
-            .next_multiple_of(alignment);
-        owners.into_iter().for_each(|kernel| kernel.local_size = offset + machine.size_of(&ty));
+            .checked_next_multiple_of(alignment)
+            .unwrap_or(usize::MAX);
+        let end = offset.saturating_add(machine.size_of(&ty));
+        owners.into_iter().for_each(|kernel| kernel.local_size = end);
         for address in uses.iter().filter_map(|(_, address)| address.as_instruction_value()) {
             address.set_operand(1, context.i64_type().const_int(offset as u64, false));
         }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use clforge_catalog::abi;
 use clforge_ir::{Machine, Vectorize, calls, instructions, name, replace_uses};
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::basic_block::BasicBlock;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue};
 
@@ -15,6 +16,7 @@ use super::lanes::Wide;
 use super::places::{self, Place};
 use super::{function, inline, stack};
 use crate::Error;
+use crate::ffi::value_of;
 
 const START_SUFFIX: &str = ".start";
 const LEAVE: &str = "__clforge_leave";
@@ -179,12 +181,12 @@ pub(crate) fn split(module: &Module, machine: &Machine) -> Result<(), Error> {
     };
     machine.run(module, "always-inline,globaldce", Vectorize::No)?;
     starts().into_iter().try_for_each(|start| number_places(module, start))?;
-    starts().into_iter().try_for_each(check_alignment)?;
+    starts().into_iter().try_for_each(check_variables)?;
     // A block's literal keeps a copy of its function for now, which nothing calls.
     let is_hook =
         |function| [abi::WAIT_HOOK, abi::MAILBOXES_HOOK].contains(&name(function).as_str());
     if super::reachable(starts()).into_iter().any(is_hook) {
-        return Err(Error::Unsupported("a barrier or a group function is reached through recursion, which OpenCL C does not allow".into()));
+        return Err(Error::Unsupported("a barrier or a group function is reached through recursion or a computed goto, which OpenCL C does not allow".into()));
     }
     module
         .get_functions()
@@ -263,18 +265,34 @@ fn number_places<'c>(module: &Module<'c>, start: FunctionValue<'c>) -> Result<()
     Ok(())
 }
 
-/// The frames of the coroutines lie at multiples of the largest type's alignment.
-fn check_alignment(start: FunctionValue) -> Result<(), Error> {
-    let variables = instructions(start)
-        .filter(|instruction| instruction.get_opcode() == InstructionOpcode::Alloca);
-    if variables
-        .filter_map(|variable| variable.get_alignment().ok())
-        .all(|bytes| bytes as usize <= abi::MAX_ALIGNMENT)
-    {
-        return Ok(());
+/// The frames of the coroutines have a fixed size, and lie at multiples of the largest type's alignment.
+fn check_variables(start: FunctionValue) -> Result<(), Error> {
+    let refuse = |what: String| {
+        Err(Error::Unsupported(format!("in a kernel that waits, as at a barrier, {what}")))
+    };
+    let is_variable = |each: &InstructionValue| each.get_opcode() == InstructionOpcode::Alloca;
+    for variable in instructions(start).filter(is_variable) {
+        let is_repeated = variable.get_parent().is_some_and(is_in_a_loop);
+        if is_repeated || value_of(variable).operand(0).number().is_none() {
+            return refuse(
+                "__builtin_alloca needs a constant size, and cannot be in a loop".into(),
+            );
+        }
+        if value_of(variable).alignment() as usize > abi::MAX_ALIGNMENT {
+            let most = abi::MAX_ALIGNMENT;
+            return refuse(format!("a private variable needs more than {most}-byte alignment"));
+        }
     }
-    Err(Error::Unsupported(format!(
-        "in a kernel that waits, as at a barrier, a private variable needs more than {}-byte alignment",
-        abi::MAX_ALIGNMENT
-    )))
+    Ok(())
+}
+
+fn is_in_a_loop(block: BasicBlock) -> bool {
+    let (mut pending, mut seen) = (vec![block], HashSet::new());
+    while let Some(from) = pending.pop().filter(|_| block.get_first_use().is_some()) {
+        let branch = from.get_terminator().into_iter();
+        let operands = branch.flat_map(|branch| branch.get_operands()).flatten();
+        pending
+            .extend(operands.filter_map(|operand| operand.block()).filter(|&to| seen.insert(to)));
+    }
+    seen.contains(&block)
 }

@@ -1,5 +1,8 @@
 //! The steps of `compile`, one in each module.
 
+pub(crate) mod alignment;
+pub(crate) mod attributes;
+pub(crate) mod casts;
 pub(crate) mod direct;
 pub(crate) mod division;
 pub(crate) mod entry;
@@ -8,8 +11,10 @@ pub(crate) mod grid;
 pub(crate) mod independence;
 pub(crate) mod inline;
 pub(crate) mod lanes;
+pub(crate) mod libcalls;
 pub(crate) mod linkage;
 pub(crate) mod locals;
+pub(crate) mod math_intrinsics;
 pub(crate) mod meeting;
 pub(crate) mod modelled;
 mod places;

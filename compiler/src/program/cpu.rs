@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clforge_catalog::{Extension, Kernel};
+use clforge_catalog::{Catalog, Extension, Kernel, Overload, Type, Width};
 use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
 use inkwell::module::{Linkage, Module};
 
 use super::{Finished, Inlining, Job, Program};
 use crate::Error;
+use crate::ffi::{Layout, type_of};
 use crate::passes::{
-    entry, independence, inline, lanes, linkage, locals, meeting, own_function, retarget,
-    slow_paths, stack, stock, widen, work_item,
+    alignment, casts, entry, independence, inline, lanes, libcalls, linkage, locals, meeting,
+    own_function, reachable, retarget, slow_paths, stack, stock, widen, work_item,
 };
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -38,6 +39,7 @@ pub(super) fn finish_with<'c>(
     let Job { context, options, machine, build, .. } = job;
     let is_modelled = known.is_some();
     let local_variables = locals::names(&program.module);
+    check_variables_size(&program.module, &local_variables)?;
     let builtins = job.link(&program)?;
     let widened = match options.inlining {
         Inlining::On if job.has_promises() => {
@@ -47,6 +49,9 @@ pub(super) fn finish_with<'c>(
     };
     if widened.declare(&program.module) {
         job.link(&program)?;
+    }
+    if !is_modelled {
+        define_the_undefined(job, &program.module);
     }
     if options.inlining == Inlining::Stock {
         stock::optimize(&program.module, build)?;
@@ -90,7 +95,55 @@ pub(super) fn finish_with<'c>(
         optimize(job, &module, &loops, &widened, &waiters, &out_of_line)
     })?;
     stack::read_coroutine_frames(&module, &mut kernels)?;
+    libcalls::define(&module, machine, build)?;
     Ok((module, kernels))
+}
+
+/// The object holds the program's variables, and all of it is in memory at once.
+fn check_variables_size(module: &Module, local_variables: &[String]) -> Result<(), Error> {
+    const LIMIT: u64 = 1 << 30;
+    let variables = module.get_globals().filter(|variable| {
+        let symbol = variable.get_name().to_string_lossy();
+        !variable.is_declaration() && !local_variables.iter().any(|local| *local == symbol)
+    });
+    let sizes = variables.map(|variable| {
+        let size = Layout(module).size(type_of(variable.get_value_type()));
+        size.saturating_add(variable.get_alignment().into())
+    });
+    if sizes.fold(0, u64::saturating_add) > LIMIT {
+        let cause = "the program's constant and global variables are over the limit of 1 GiB";
+        return Err(Error::Unsupported(cause.into()));
+    }
+    Ok(())
+}
+
+/// Gives a meaning to two things that kernels do and LLVM leaves undefined: an access through a pointer that is not
+/// aligned for its type, and a cast that is out of range. It covers the builtins that do either for the kernel, unless
+/// the library is to be checked as it is.
+fn define_the_undefined(job: &Job, module: &Module) {
+    let covers_builtins = job.has_promises() && job.options.inlining == Inlining::On;
+    let functions = |does_it: fn(&Overload) -> bool| {
+        let (own, library): (Vec<_>, Vec<_>) =
+            module.get_functions().partition(|&f| linkage::is_own(&clforge_ir::name(f)));
+        let builtins = library.into_iter().filter(|&function| {
+            covers_builtins
+                && Catalog::get().by_spir_name(&clforge_ir::name(function)).is_some_and(does_it)
+        });
+        own.into_iter().chain(reachable(builtins))
+    };
+    let takes_vectors_in_memory = |overload: &Overload| {
+        let pointers = overload.parameters.iter().filter(|ty| matches!(ty, Type::Pointer(_)));
+        pointers.filter_map(|ty| ty.element()).any(|pointee| pointee.width != Width::One)
+    };
+    let may_overflow = |overload: &Overload| {
+        overload
+            .conversion()
+            .is_some_and(|it| it.from.is_float() && !it.to.is_float() && !it.saturate)
+    };
+    functions(takes_vectors_in_memory).for_each(alignment::lower_accesses);
+    for function in functions(may_overflow) {
+        casts::define_out_of_range(module, function, job.options.isa.arch);
+    }
 }
 
 /// By the names of the kernels that gain from it.

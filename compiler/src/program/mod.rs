@@ -22,8 +22,8 @@ pub use parts::compile_in_parts;
 use undefined::{check_defined, refuse_undefined};
 
 use crate::passes::{
-    direct, division, float_state, linkage, modelled, print, relax, reproducible, shared,
-    signature, stack, translated,
+    alignment, attributes, direct, division, float_state, linkage, math_intrinsics, modelled,
+    print, relax, reproducible, shared, signature, stack, translated,
 };
 use crate::{Build, Error, Library, SpirModule};
 
@@ -122,12 +122,23 @@ impl<'a, 'c> Job<'a, 'c> {
             (self.options.target.arch == Arch::Amdgcn).then(Machine::for_spir).transpose()?;
         let machine = for_spir.as_ref().unwrap_or(&self.machine);
         machine.adopt(&module);
+        attributes::resolve(&module)?;
         translated::define(&module, machine)?;
         let kernel_names = signature::kernel_names(&module);
         linkage::keep_only(&module, machine, |symbol| {
             kernel_names.iter().any(|kernel| kernel == symbol)
         })?;
         linkage::set_apart(&module);
+        // SPIR-V has instructions for the math, and its consumer lays out the variables.
+        let most_alignment = match self.options.target.arch {
+            Arch::X86 | Arch::AArch64 | Arch::RiscV => Some(alignment::FOR_CPU),
+            Arch::Nvptx | Arch::Amdgcn => Some(alignment::FOR_GPU),
+            Arch::SpirV | Arch::Vulkan | Arch::GenIsa => None,
+        };
+        if let Some(most) = most_alignment {
+            alignment::raise_variables(&module, most);
+            math_intrinsics::to_builtins(&module);
+        }
         division::guard(&module)?;
         if spir.is_reproducible {
             reproducible::fix_arithmetic(&module)?;

@@ -11,6 +11,7 @@ mod genisa;
 mod gpu;
 mod images;
 mod lanes;
+mod libcalls;
 mod manifests;
 mod piglit;
 mod planted;
@@ -88,6 +89,7 @@ fn main() -> ExitCode {
         gpu::trials(),
         images::trials(),
         lanes::trials(),
+        libcalls::trials(),
         manifests::trials(),
         records::trials(),
         piglit::trials(),

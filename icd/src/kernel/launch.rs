@@ -10,7 +10,7 @@ use super::{Argument, Kernel};
 use crate::cl::*;
 use crate::device::{LOCAL_MEMORY, PRINT_BUFFER};
 use crate::error::{Error, OrFail, Result, ensure};
-use crate::ffi::{self, Bytes, In};
+use crate::ffi::{self, In};
 use crate::memory::Memory;
 use crate::program::executable::Executable;
 use crate::queue::{Command, Queue};
@@ -97,43 +97,19 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     Ok(Command::new(kind, move || run(&executable, &executable.kernels[index], &range, &arguments)))
 }
 
-/// The memory that a kernel gets for an object.
-struct View<'a> {
-    memory: &'a Arc<Memory>,
-    bytes: Bytes,
-}
-
-/// Programs do lend memory that is less aligned than the kernel's type, which OpenCL forbids, and on which a vector
-/// load would crash. Such a buffer gets a copy for the launch.
-fn views<'a>(interface: &Interface, arguments: &'a [Held]) -> Result<Vec<View<'a>>> {
-    let mut views: Vec<View> = Vec::new();
-    for (argument, declared) in arguments.iter().zip(&interface.declared) {
-        let Argument::Memory(memory) = argument else { continue };
-        let known = views.iter().position(|view| Arc::ptr_eq(view.memory, memory));
-        let index = known.unwrap_or_else(|| {
-            views.push(View { memory, bytes: memory.bytes() });
-            views.len() - 1
-        });
-        let bytes = &mut views[index].bytes;
-        if memory.layout.is_none() && !bytes.address().is_multiple_of(declared.alignment) {
-            let copy = Bytes::new(bytes.size())?;
-            copy.copy(0, bytes, 0, bytes.size());
-            *bytes = copy;
-        }
-    }
-    Ok(views)
-}
-
 fn run(code: &Executable, interface: &Interface, range: &NdRange, arguments: &[Held]) -> Result {
-    let views = views(interface, arguments)?;
-    let operands = arguments.iter().map(|argument| match argument {
+    // A kernel assumes no alignment that lent memory could lack, so it works on each object in place.
+    let memories = Vec::from_iter(arguments.iter().map(|argument| match argument {
+        Argument::Memory(memory) => Some(memory.bytes()),
+        _ => None,
+    }));
+    let operands = arguments.iter().zip(&memories).map(|(argument, bytes)| match argument {
         Argument::Value(bytes) => Operand::Value(bytes),
         Argument::Null => Operand::Null,
         Argument::Local(size) => Operand::Local(*size),
         Argument::Sampler(sampler) => Operand::Sampler(*sampler),
         Argument::Memory(memory) => {
-            let view = views.iter().find(|view| Arc::ptr_eq(view.memory, memory));
-            let cells = view.expect("each object has one").bytes.cells();
+            let cells = bytes.as_ref().expect("each object has its bytes").cells();
             memory
                 .layout
                 .as_ref()
@@ -144,12 +120,6 @@ fn run(code: &Executable, interface: &Interface, range: &NdRange, arguments: &[H
     let printed = ran.map_err(Error::with(CL_OUT_OF_RESOURCES))?;
     if !printed.is_empty() {
         ffi::print(&printed);
-    }
-    for View { memory, bytes } in views {
-        let own = memory.bytes();
-        if own.address() != bytes.address() && !memory.flags.has(CL_MEM_READ_ONLY) {
-            own.copy(0, &bytes, 0, bytes.size());
-        }
     }
     Ok(())
 }

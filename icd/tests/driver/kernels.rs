@@ -1,7 +1,31 @@
 //! Kernels as people write them, which must neither crash the program nor give a wrong result.
 
+use clforge_catalog::Target;
+use clforge_runtime::Device;
 use libtest_mimic::Trial;
 
+use crate::machine::{Machine, output_of};
+use crate::{Skip, trial};
+
 pub fn trials() -> Vec<Trial> {
-    Vec::new()
+    let silent = |name: &'static str| {
+        trial(&format!("kernels::{name}"), move |machine| {
+            assert_eq!(output_of(&mut machine.compiled(name)), "");
+            Ok(())
+        })
+    };
+    let mut trials =
+        Vec::from(["barriers", "long_double", "private_memory", "unusual_source"].map(silent));
+    trials.push(trial("kernels::alignment", alignment));
+    trials
+}
+
+/// Each instruction set has accesses of its own that need alignment.
+fn alignment(machine: Machine) -> Result<(), Skip> {
+    let mut command = machine.compiled("alignment");
+    let runs = |target: &&'static Target| !target.is_gpu() && Device::hardware(target).is_ok();
+    for target in Target::all().iter().filter(runs) {
+        assert_eq!(output_of(command.env("CLFORGE_TARGET", target.name)), "");
+    }
+    Ok(())
 }

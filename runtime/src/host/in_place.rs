@@ -21,7 +21,7 @@ thread_local! {
 pub enum Operand<'a> {
     /// A scalar, vector or struct.
     Value(&'a [u8]),
-    /// It must be aligned for each type that the kernel takes it as.
+    /// It need not be aligned for the vectors that the kernel takes it as.
     Buffer(&'a [AtomicU8]),
     /// A null `global` or `constant` pointer.
     Null,

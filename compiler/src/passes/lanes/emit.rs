@@ -28,6 +28,25 @@ struct Emitter<'a, 'c> {
     /// For each block and the exit, the variable with its mask, and the start of its code.
     masks: Vec<Value<'c>>,
     starts: Vec<Value<'c>>,
+    is_within_bounds: Vec<bool>,
+}
+
+/// For each block, whether only checks of bounds lead to it. Nearly every vector then has all its lanes there, so the
+/// block gets a second copy with no masks.
+fn within_bounds<'c>(flow: &Flow<'c>, shapes: &Shapes<'_, 'c>) -> Vec<bool> {
+    let mut sources = vec![Vec::new(); flow.exit() + 1];
+    for (from, block) in flow.blocks.iter().enumerate() {
+        block.successors.iter().for_each(|&to| sources[to].push(from));
+    }
+    let mut found = Vec::new();
+    for sources in &sources {
+        let is_guard = |from: usize| {
+            flow.blocks[from].condition.is_some_and(|condition| shapes.is_a_bound(condition))
+                && (shapes.is_full(from) || found.get(from) == Some(&true))
+        };
+        found.push(matches!(sources[..], [from] if is_guard(from)));
+    }
+    found
 }
 
 /// Gives `new` its body. It has the parameters of `old`.
@@ -70,6 +89,7 @@ pub(super) fn define<'c>(
         kept,
         masks: (0..=flow.exit()).map(|_| build.variable(kept)).collect(),
         starts: (0..flow.exit()).map(|_| build.block()).chain([exit]).collect(),
+        is_within_bounds: within_bounds(flow, shapes),
     };
     (0..flow.exit()).for_each(|block| emitter.block(block));
     prologue.jump(emitter.starts[0]);
@@ -87,7 +107,10 @@ impl<'c> Emitter<'_, 'c> {
         for range in flow.loops.iter().chain([&whole]).filter(|range| *range.start() == place) {
             (place + 1..=*range.end()).for_each(|later| self.forget(later));
         }
-        let Some(guarded) = mask.filter(|_| self.is_within_bounds(place)) else {
+        // A second copy of a barrier would be another one.
+        let is_barrier = |old| matches!(self.values.kinds[old], Kind::Barrier);
+        let waits = flow.blocks[place].instructions.iter().any(is_barrier);
+        let Some(guarded) = mask.filter(|_| self.is_within_bounds[place] && !waits) else {
             return self.body(place, mask);
         };
         let every_lane = build.integer(shapes.width, u64::MAX);
@@ -99,17 +122,6 @@ impl<'c> Emitter<'_, 'c> {
             build.enter(way);
             self.body(place, mask);
         }
-    }
-
-    /// Whether only checks of bounds lead to a block. Nearly every vector then has all its lanes there, so the block
-    /// gets a second copy with no masks.
-    fn is_within_bounds(&self, place: usize) -> bool {
-        let (flow, shapes) = (self.flow, self.values.shapes);
-        let sources =
-            (0..flow.exit()).filter(|&from| flow.blocks[from].successors.contains(&place));
-        let [from] = Vec::from_iter(sources)[..] else { return false };
-        flow.blocks[from].condition.is_some_and(|condition| shapes.is_a_bound(condition))
-            && (shapes.is_full(from) || from < place && self.is_within_bounds(from))
     }
 
     fn body(&mut self, place: usize, mask: Option<Value<'c>>) {

@@ -45,7 +45,6 @@ pub(super) fn below(word: IntType, limit: u64) -> Attribute {
 
 impl<'c> Type<'c> {
     methods! {
-        fn poison(self) -> Value<'c> { value(LLVMGetPoison(self.0)) }
         /// A vector of integers of this type, each cut to its size.
         fn constants(self, numbers: impl Iterator<Item = i64>) -> Value<'c> {
             let mut lanes: Vec<_> = numbers.map(|number| self.constant(number as u64).0).collect();
@@ -55,14 +54,6 @@ impl<'c> Type<'c> {
 }
 
 impl<'c> Value<'c> {
-    /// The address and the type of a load or a store.
-    pub(super) fn accessed(self) -> (Self, Type<'c>) {
-        match self.operands()[..] {
-            [stored, pointer] => (pointer, stored.ty()),
-            _ => (self.operand(0), self.ty()),
-        }
-    }
-
     methods! {
         /// Of an instruction.
         fn block(self) -> Self { value(LLVMBasicBlockAsValue(LLVMGetInstructionParent(self.0))) }
@@ -81,11 +72,6 @@ impl<'c> Value<'c> {
         fn is_disjoint(self) -> bool { LLVMGetIsDisjoint(self.0) != 0 }
         /// Of a load or a store.
         fn is_volatile(self) -> bool { LLVMGetVolatile(self.0) != 0 }
-        /// Sets that of a load, a store or an `alloca`.
-        fn aligned(self, bytes: u32) -> Self {
-            LLVMSetAlignment(self.0, bytes);
-            self
-        }
         /// Gives a new instruction another's licences for floating-point arithmetic.
         fn licensed_like(self, model: Self) -> Self {
             if [self, model].iter().all(|each| each.opcode().is_some() && LLVMCanValueUseFastMathFlags(each.0) != 0) {
@@ -119,8 +105,6 @@ impl<'c> Before<'c> {
         fn branch(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) {
             LLVMBuildCondBr(self.raw(), condition.0, LLVMValueAsBasicBlock(yes.0), LLVMValueAsBasicBlock(no.0))
         }
-        fn variable(&self, ty: Type<'c>) { LLVMBuildAlloca(self.raw(), ty.0, NAMELESS) }
-        fn load(&self, ty: Type<'c>, pointer: Value<'c>) { LLVMBuildLoad2(self.raw(), ty.0, pointer.0, NAMELESS) }
         fn freeze(&self, x: Value<'c>) { LLVMBuildFreeze(self.raw(), x.0, NAMELESS) }
         /// A pointer or a vector of them, some bytes further on.
         fn advance(&self, pointer: Value<'c>, bytes: Value<'c>) {

@@ -3,6 +3,7 @@
 //! The earliest block that has lanes waiting runs next, so lanes meet again as soon as they can. The blocks that may
 //! have lanes waiting while one runs are its thread frontier (Diamos and others, 2011).
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
@@ -11,10 +12,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::{Incoming, Outgoing};
 
+use super::budget::{Budget, MAX_BLOCKS};
 use crate::ffi::{Value, value_of};
-
-/// The frontiers of a larger function would take too long to find.
-const MAX_BLOCKS: usize = 1000;
 
 type Graph = DiGraphMap<usize, ()>;
 
@@ -80,6 +79,17 @@ impl<'c> Flow<'c> {
         self.blocks.iter().flat_map(|block| block.instructions.iter().copied())
     }
 
+    /// Whether lanes that wait for this block have nothing left to do.
+    pub(super) fn only_returns(&self, mut block: usize) -> bool {
+        while let Some(Block { instructions, successors, .. }) = self.blocks.get(block) {
+            match successors[..] {
+                [next] if instructions.is_empty() && next > block => block = next,
+                _ => return false,
+            }
+        }
+        true
+    }
+
     /// The number of loops around a block.
     pub(super) fn depth(&self, block: usize) -> usize {
         self.loops.iter().filter(|range| range.contains(&block)).count()
@@ -91,20 +101,26 @@ impl<'c> Flow<'c> {
     }
 
     /// The frontier of each block, and of the exit. `may_part` says whether a condition may differ between lanes.
-    pub(super) fn frontiers(&self, may_part: impl Fn(Value<'c>) -> bool) -> Vec<BTreeSet<usize>> {
+    /// `None` if the budget runs out.
+    pub(super) fn frontiers(
+        &self,
+        may_part: impl Fn(Value<'c>) -> bool,
+        budget: &Budget,
+    ) -> Option<Vec<BTreeSet<usize>>> {
         let mut frontiers = vec![BTreeSet::new(); self.exit() + 1];
         let mut stale: BTreeSet<_> = (0..self.exit()).collect();
         while let Some(block) = stale.pop_first().filter(|&block| block != self.exit()) {
             for taken in self.outcomes(block, self.blocks[block].condition.is_some_and(&may_part)) {
                 let waiting: BTreeSet<_> = frontiers[block].iter().chain(taken).copied().collect();
                 for next in candidates(&frontiers[block], taken) {
+                    budget.spend(waiting.len())?;
                     let before = frontiers[next].len();
                     frontiers[next].extend(waiting.range(next + 1..));
                     stale.extend((frontiers[next].len() > before).then_some(next));
                 }
             }
         }
-        frontiers
+        Some(frontiers)
     }
 }
 
@@ -115,6 +131,38 @@ pub(super) fn candidates(frontier: &BTreeSet<usize>, taken: &[usize]) -> BTreeSe
     frontier.range(..last).chain(taken).copied().collect()
 }
 
+/// The strongly connected parts, each after all that lead to it. At a branch the shorter way goes first and to its
+/// end, so that few blocks have lanes waiting at once. With all the early returns or all the arms of an `else if`
+/// chain at the end, every frontier would hold them all, and the code would grow with the square of their number.
+fn parts_in_order(graph: &Graph) -> Vec<Vec<usize>> {
+    // A part comes after all that it leads to.
+    let mut parts = kosaraju_scc(graph);
+    let members = parts.iter().enumerate();
+    let part_of: HashMap<_, _> =
+        members.flat_map(|(number, part)| part.iter().map(move |&block| (block, number))).collect();
+    let (mut successors, mut heights) = (Vec::new(), Vec::<usize>::new());
+    let mut sources_left = vec![0; parts.len()];
+    for (number, part) in parts.iter().enumerate() {
+        let targets = part.iter().flat_map(|&from| graph.neighbors_directed(from, Outgoing));
+        let onward = BTreeSet::from_iter(targets.map(|to| part_of[&to]).filter(|&to| to != number));
+        heights.push(part.len() + onward.iter().map(|&to| heights[to]).max().unwrap_or(0));
+        onward.iter().for_each(|&to| sources_left[to] += 1);
+        let mut onward = Vec::from_iter(onward);
+        onward.sort_by_key(|&to| Reverse(heights[to]));
+        successors.push(onward);
+    }
+    let mut ready = Vec::from_iter((0..parts.len()).filter(|&number| sources_left[number] == 0));
+    let mut order = Vec::new();
+    while let Some(number) = ready.pop() {
+        order.push(std::mem::take(&mut parts[number]));
+        for &to in &successors[number] {
+            sources_left[to] -= 1;
+            ready.extend((sources_left[to] == 0).then_some(to));
+        }
+    }
+    order
+}
+
 /// Adds the strongly connected parts of `graph` in order, and within each loop the same again without its way back.
 fn arrange(
     whole: &Graph,
@@ -122,7 +170,7 @@ fn arrange(
     order: &mut Vec<usize>,
     loops: &mut Vec<RangeInclusive<usize>>,
 ) -> Option<()> {
-    for part in kosaraju_scc(graph).into_iter().rev() {
+    for part in parts_in_order(graph) {
         if part.len() == 1 && !graph.contains_edge(part[0], part[0]) {
             order.push(part[0]);
             continue;

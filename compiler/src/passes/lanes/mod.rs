@@ -3,6 +3,7 @@
 //!
 //! Between barriers, work-items that do not race cannot see each other, so they may run in step.
 
+mod budget;
 mod cost;
 mod emit;
 mod ffi;
@@ -79,11 +80,14 @@ fn vectorise<'c>(
         return Ok(None);
     };
 
-    let shapes = Shapes::of(&flow, value_of(id), Layout(module), width);
+    let Some(shapes) = Shapes::of(&flow, value_of(id), Layout(module), width) else {
+        return Ok(None);
+    };
+    // At a barrier, the lanes that are not running must have returned.
     let is_possible = |place: usize| {
         flow.blocks[place].instructions.iter().all(|old| match kinds[old] {
             Kind::Once => shapes.runs_once(*old),
-            Kind::Barrier => shapes.is_full(place),
+            Kind::Barrier => shapes.frontiers[place].iter().all(|&other| flow.only_returns(other)),
             _ => true,
         })
     };
@@ -95,7 +99,14 @@ fn vectorise<'c>(
     }
     let function = module.add_function("", item.get_type(), Some(Linkage::Internal));
     emit::define([item, function], &flow, &shapes, &kinds, target)?;
-    ffi::run(function, "mem2reg")?;
+    let has_few_blocks = budget::has_few_blocks(function);
+    if has_few_blocks {
+        ffi::run(function, "mem2reg")?;
+    }
+    if !has_few_blocks || !budget::has_little_code(function) {
+        clforge_ir::delete_function(function);
+        return Ok(None);
+    }
     inline::force(function);
     Ok(Some(Wide { function, width }))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::budget::Budget;
 use super::flow::Flow;
 use crate::ffi::Opcode::*;
 use crate::ffi::{Kind, Layout, Value};
@@ -57,15 +58,24 @@ pub(super) struct Shapes<'a, 'c> {
 
 impl<'a, 'c> Shapes<'a, 'c> {
     /// `id` is the parameter that counts the lanes. A value that leaves a loop must do so through a `phi`.
-    pub(super) fn of(flow: &Flow<'c>, id: Value<'c>, layout: Layout<'a, 'c>, width: u32) -> Self {
+    /// `None` if finding them takes too long.
+    pub(super) fn of(
+        flow: &Flow<'c>,
+        id: Value<'c>,
+        layout: Layout<'a, 'c>,
+        width: u32,
+    ) -> Option<Self> {
+        let budget = Budget::new();
         let known = HashMap::from([(id, Shape::Linear(1))]);
         let mut shapes = Self { layout, width, frontiers: Vec::new(), known };
         let places: HashMap<_, _> = flow.blocks.iter().map(|block| block.label).zip(0..).collect();
         // Each round starts from the branches that the last one found to part the lanes.
         loop {
-            shapes.frontiers = flow.frontiers(|condition| !shapes.is_uniform(condition));
+            shapes.frontiers =
+                flow.frontiers(|condition| !shapes.is_uniform(condition), &budget)?;
             let mut has_changed = false;
             for (place, block) in flow.blocks.iter().enumerate() {
+                budget.spend(block.instructions.len())?;
                 for &instruction in &block.instructions {
                     let shape = match instruction.opcode() {
                         Some(LLVMPHI) => shapes.of_phi(instruction, place, &places),
@@ -75,7 +85,7 @@ impl<'a, 'c> Shapes<'a, 'c> {
                 }
             }
             if !has_changed {
-                return shapes;
+                return Some(shapes);
             }
         }
     }

@@ -34,8 +34,6 @@ impl<'c> Value<'c> {
             let attribute = LLVMGetCallSiteEnumAttribute(self.0, index + 1, kind);
             if attribute.is_null() { 1 } else { LLVMGetEnumAttributeValue(attribute) }
         }
-        /// Of an `alloca`.
-        fn allocated_type(self) -> Type<'c> { ty(LLVMGetAllocatedType(self.0)) }
         /// Whether an operation on floats may use a reciprocal.
         fn is_loose(self) -> bool {
             LLVMCanValueUseFastMathFlags(self.0) != 0

@@ -1,5 +1,7 @@
 //! A kernel that is vectorised across its work-items gives the bits that it gives one work-item at a time.
 
+mod casts;
+mod control;
 mod random;
 
 use clforge_catalog::Target;
@@ -22,9 +24,16 @@ pub fn trials() -> Vec<Trial> {
         [
             on_target("lanes::random", target, random_kernels),
             on_target("lanes::images", target, images),
+            on_target("lanes::casts", target, casts::out_of_range),
+            on_target("lanes::early_returns", target, control::returns_before_barriers),
         ]
     };
-    Target::all().iter().filter(|target| !target.is_gpu()).flat_map(trials).collect()
+    let large = on_target(
+        "lanes::many_branches",
+        Target::named("x86-256").unwrap(),
+        control::many_branches,
+    );
+    Target::all().iter().filter(|target| !target.is_gpu()).flat_map(trials).chain([large]).collect()
 }
 
 fn bytes(seed: u64, count: usize) -> Vec<u8> {

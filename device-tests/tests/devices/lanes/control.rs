@@ -1,0 +1,80 @@
+//! Kernels whose work-items return early, or that have very many branches.
+
+use clforge_catalog::Target;
+use clforge_runtime::{Argument, Launch, NdRange};
+use libtest_mimic::Failed;
+
+use super::{bytes, compare};
+
+const ITEMS: u64 = 192;
+
+fn launch(kernel: &str, outputs: usize, bound: u32) -> Launch {
+    Launch {
+        kernel: kernel.into(),
+        range: NdRange { local: Some([64, 1, 1]), ..NdRange::linear(ITEMS) },
+        arguments: vec![
+            Argument::Output(4 * outputs * ITEMS as usize),
+            Argument::input(bytes(1, 4 * ITEMS as usize)),
+            Argument::Value(bound.to_le_bytes().into()),
+        ],
+    }
+}
+
+fn kernel(name: &str, body: &str) -> String {
+    format!(
+        "kernel void {name}(global uint *out, global const uint *in, uint n) {{
+           local uint tile[64];
+           size_t i = get_global_id(0), l = get_local_id(0);
+           uint x = in[i];
+           {body}
+         }}\n"
+    )
+}
+
+/// The driver's tests hold the scalar code to the right values.
+pub(super) fn returns_before_barriers(target: &'static Target) -> Result<(), Failed> {
+    let exchange = "tile[l] = x; barrier(CLK_LOCAL_MEM_FENCE); x = x * x + tile[l & 48]; barrier(CLK_LOCAL_MEM_FENCE);";
+    let bodies = [
+        format!("if (i >= n) return; {exchange} out[i] = x;"),
+        format!(
+            "if (l % 16 && x % 3 == 0) return; {exchange} if (l % 16 > n % 16) return; {exchange} out[i] = x;"
+        ),
+        format!("for (size_t at = i; at < 4 * n; at += {ITEMS}) {{ {exchange} out[at] = x; }}"),
+    ];
+    let names = ["bound", "twice", "turns"];
+    let source =
+        String::from_iter(names.iter().zip(&bodies).map(|(name, body)| kernel(name, body)));
+    let launches = names.iter().flat_map(|name| [1, 64, 101, 192].map(|n| launch(name, 4, n)));
+    let vectorised = compare(target, &source, &Vec::from_iter(launches))?;
+    if target.name == "x86-256" {
+        assert_eq!(vectorised, bodies.len());
+    }
+    Ok(())
+}
+
+/// The limits on the vectoriser's work are far from what a long row of branches needs, since its code grows in
+/// proportion. They do stop one whose code would grow with the square, or is just too long.
+pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {
+    let returns = |count| {
+        String::from_iter((0..count).map(|j| {
+            format!(
+                "x = x * 5 + {j}; if (x % 128 == 3) {{ out[i + {}] = x; return; }}\n",
+                ITEMS * j
+            )
+        }))
+    };
+    let arms = (0..80).map(|j| format!("if (x % 900 < {j} * 10) x = x * x + in[i] / {};", j + 3));
+    let chain = Vec::from_iter(arms).join("\nelse ");
+    let repeated = |body: &str| format!("for (uint r = 0; r < n; r++) {{ {body} }}");
+    for (body, is_vectorised) in [
+        (returns(100), true),
+        (repeated(&chain), true),
+        (returns(300), false),
+        (repeated(&returns(100)), false),
+    ] {
+        let source = kernel("k", &format!("{body} out[i] = x;"));
+        let vectorised = compare(target, &source, &[launch("k", 300, 3)])?;
+        assert_eq!(vectorised, usize::from(is_vectorised), "{source}");
+    }
+    Ok(())
+}
