@@ -1,6 +1,8 @@
 //! `check --library` judges a library on its own code, and says whose code ran.
 
-use crate::support::Folder;
+use clforge_compiler::LibraryFile;
+
+use crate::support::{DIST, Folder};
 
 const CHECK: &str = "clforge check --library lib.bc --samples 200 --inlining on";
 const FABS: &str = "BUILTIN float _cl_fabs(float x) { return __builtin_fabsf(x); }";
@@ -67,6 +69,13 @@ fn a_part_of_clforges_library_is_not_widened_into_the_rest() {
     let wrong: u64 = failures.map(|each| each["count"].as_u64().unwrap()).sum();
     assert_eq!(report["outcomes"][0]["accuracy"], "fail");
     assert_eq!(report["outcomes"][0]["results"], wrong);
+}
+
+#[test]
+fn the_library_as_shipped_is_complete() {
+    for file in ["x86-256/spir.bc", "aarch64/builtins.bc"] {
+        assert!(LibraryFile::open(&DIST.join(file)).unwrap().summary.is_complete, "{file}");
+    }
 }
 
 #[test]

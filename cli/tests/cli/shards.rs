@@ -43,6 +43,42 @@ fn merged_shards_are_the_whole_check() {
     assert!(shards.iter().all(|shard| shard["outcomes"][0]["builtin"] == "floor(float8)"));
 }
 
+/// Takes out what a report of the first release did not have.
+fn as_released(value: &mut Value) {
+    const LATER: [&str; 8] = [
+        "inputs",
+        "count",
+        "grown",
+        "code",
+        "flush_to_zero",
+        "without_ceiling",
+        "missing",
+        "undecided",
+    ];
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(as_released),
+        Value::Object(fields) => {
+            fields.retain(|name, _| !LATER.contains(&name.as_str()));
+            fields.values_mut().for_each(as_released);
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn the_shards_of_the_first_release_still_merge_and_compare() {
+    let folder = Folder::new();
+    folder.example_library("", "");
+    let check = format!("fabs --library small.bc {LONG}");
+    for (index, mut shard) in in_shards(&folder, &check, 2, 1).into_iter().enumerate() {
+        assert_ne!(shard["sharding"]["sheets"], json!([]));
+        as_released(&mut shard);
+        folder.write(&format!("old{index}.json"), shard.to_string());
+    }
+    folder.run("clforge report --merge old?.json --out old").exits(1).prints(&["FAIL fabs(float)"]);
+    folder.run("clforge report old whole; clforge report whole old").exits(0);
+}
+
 #[test]
 fn one_sweep_is_split_evenly_and_held_to_its_record_when_merged() {
     let folder = Folder::new();

@@ -26,7 +26,7 @@ enum Route {
     /// With a part of the platform's name.
     Platform(&'static str),
     /// With the last program, after its source.
-    Direct(Device, Option<(String, Program)>),
+    Direct(Box<Device>, Option<(String, Program)>),
 }
 
 /// Each has a process of its own, as a runtime brings its own LLVM and C++ library.
@@ -43,7 +43,7 @@ impl Side {
             Worker::new(worker::DEFAULT_TIME_LIMIT).with("CLFORGE_TARGET", device.target.name);
         match &peers.driver {
             Some(vendors) => Self::platform(worker, "clforge's driver", "clforge", vendors),
-            None => Ok(Self { route: Route::Direct(device, None), worker, version: None }),
+            None => Ok(Self { route: Route::Direct(device.into(), None), worker, version: None }),
         }
     }
 
@@ -117,7 +117,7 @@ impl Side {
                     None => {
                         let spir =
                             Source::new("the benchmark's kernel", source).to_spir(&[])?.module;
-                        self.worker.build(&spir, &LibraryChoice::Own, *device, Inlining::On)?
+                        self.worker.build(&spir, &LibraryChoice::Own, **device, Inlining::On)?
                     }
                 };
                 let (_, program) = last.insert((source.into(), program));

@@ -6,9 +6,12 @@ use super::{Area, Regression, Regressions};
 use crate::check::{Failure, Outcome, Promise, Report, Verdict};
 use crate::values::show_ulps;
 
+/// The area, the builtin's name, the device and the kind of a change.
+type Key = (Area, String, String, String);
+
 /// The first change of a kind among the overloads of one builtin stands for the others.
 #[derive(Default)]
-struct Changes(BTreeMap<(Area, String, String, String), (Regression, HashSet<String>)>);
+struct Changes(BTreeMap<Key, (Regression, HashSet<String>)>);
 
 impl Changes {
     fn add(

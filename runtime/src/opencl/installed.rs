@@ -50,7 +50,7 @@ impl Platform {
             let environment = PREFIXES.get(index).map_or(Some(Vec::new()), |name| of_prefix(name));
             let Some(environment) = environment else { return Vec::new() };
             let mut found = Vec::<Self>::new();
-            let of_earlier_sources = || (0..index).flat_map(|source| Self::of_source(source));
+            let of_earlier_sources = || (0..index).flat_map(Self::of_source);
             for (label_in_loader, library, description) in ask(&environment).unwrap_or_default() {
                 // The system's loader may know the driver of a prefix too.
                 let is_same =

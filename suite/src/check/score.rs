@@ -29,6 +29,7 @@ impl From<Digest> for String {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Score {
+    #[serde(default)]
     pub(super) inputs: u64,
     pub(super) results: u64,
     pub(super) searched: u64,
