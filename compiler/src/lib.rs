@@ -40,5 +40,5 @@ pub use library::{
 };
 pub use program::{Emit, Inlining, Options, compile, compile_for_model, compile_in_parts};
 pub use source::{Source, Spir};
-pub use spir::{SpirModule, VariablesSize};
+pub use spir::SpirModule;
 pub use spirv::{SpirvModule, has_spirv_translator};

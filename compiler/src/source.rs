@@ -13,10 +13,12 @@ use crate::spir::Ir;
 use crate::{Error, SpirModule, check_build_options, spirv};
 
 /// Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
-/// were before clang 22, as real kernels have them. The lines are for errors that come after linking.
+/// were before clang 22, as real kernels have them. The lines are for errors that come after linking. Complex
+/// products and quotients are computed in place, as there is no C library to call.
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
-    -Wno-unused-command-line-argument -gline-tables-only -fdebug-compilation-dir=.";
+    -Wno-unused-command-line-argument -fcomplex-arithmetic=improved \
+    -gline-tables-only -fdebug-compilation-dir=.";
 
 /// The folder in memory of the headers that declare the builtins beyond OpenCL C's.
 const OWN_HEADERS: &str = "/clforge/include";

@@ -25,14 +25,6 @@ pub struct SpirModule {
     pub(crate) is_reproducible: bool,
 }
 
-/// The bytes of a program's variables in each address space that lasts as long as the program.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub struct VariablesSize {
-    pub global: usize,
-    pub constant: usize,
-}
-
 impl SpirModule {
     pub(crate) fn new(name: String, ir: Ir) -> Self {
         Self { name, ir, is_reproducible: false }
@@ -58,19 +50,15 @@ impl SpirModule {
         Ok(Self::from_bitcode(name, clforge_ir::bitcode(&whole)))
     }
 
-    /// The bytes that its variables take.
-    pub fn variables_size(&self) -> Result<VariablesSize, Error> {
+    /// The bytes that its variables in `global` memory take.
+    pub fn variables_size(&self) -> Result<usize, Error> {
         let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);
-        let module = self.parse(&context)?;
-        let [global, constant] = [Space::Global, Space::Constant].map(|space| {
-            let space = AddressSpace::from(space as u16);
-            let types = module
-                .get_globals()
-                .filter(|each| each.as_pointer_value().get_type().get_address_space() == space)
-                .filter_map(|each| BasicTypeEnum::try_from(each.get_value_type()).ok());
-            types.map(|ty| machine.size_of(&ty)).fold(0, usize::saturating_add)
-        });
-        Ok(VariablesSize { global, constant })
+        let (module, global) = (self.parse(&context)?, AddressSpace::from(Space::Global as u16));
+        let types = module
+            .get_globals()
+            .filter(|each| each.as_pointer_value().get_type().get_address_space() == global)
+            .filter_map(|each| BasicTypeEnum::try_from(each.get_value_type()).ok());
+        Ok(types.map(|ty| machine.size_of(&ty)).sum())
     }
 
     /// What messages call the module.

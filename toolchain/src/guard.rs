@@ -111,7 +111,8 @@ mod tests {
         fn descend(kept: &mut Vec<Vec<u8>>) -> usize {
             let room = black_box([0_u8; 64]);
             drop(black_box(Vec::<u8>::with_capacity(2000)));
-            black_box(kept.len() + room.len() > 0).then(|| descend(kept)).unwrap_or(0) + room.len()
+            let deeper = if black_box(kept.is_empty()) { 0 } else { descend(kept) };
+            black_box(deeper + room.len())
         }
         let mut kept = Vec::with_capacity(1);
         let outcome = guarded(|| {

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Once};
 use std::thread;
 
 use clforge_catalog::{Artifact, Target};
-use clforge_compiler::{self as compiler, Interface, Source, Sources, SpirModule, VariablesSize};
+use clforge_compiler::{self as compiler, Interface, Source, Sources, SpirModule};
 use clforge_runtime::InPlace;
 use clforge_toolchain::{Cache, Key, guarded};
 use serde::{Deserialize, Serialize};
@@ -12,9 +12,6 @@ use serde::{Deserialize, Serialize};
 use crate::cl::*;
 use crate::error::{Error, Result, contained};
 use crate::{exit, ffi, fork};
-
-/// The machine code holds each byte of the variables, and reaches them by offsets of 32 bits.
-const MAX_VARIABLES_MIB: usize = 1024;
 
 pub(crate) struct Executable {
     /// It holds the program's variables too.
@@ -66,14 +63,13 @@ fn compile(
     target: &'static Target,
     spir: &SpirModule,
 ) -> std::result::Result<Vec<u8>, compiler::Error> {
-    let VariablesSize { global, constant } = spir.variables_size()?;
-    if global.saturating_add(constant) > MAX_VARIABLES_MIB << 20 {
-        let cause = format!("the program's variables take more than {MAX_VARIABLES_MIB} MiB");
-        return Err(compiler::Error::Unsupported(cause));
-    }
     let (artifact, parts) = compiler::compile_in_parts(spir, target)?;
-    let compiled =
-        Compiled { artifact, parts, interfaces: Interface::all(spir)?, variables_size: global };
+    let compiled = Compiled {
+        artifact,
+        parts,
+        interfaces: Interface::all(spir)?,
+        variables_size: spir.variables_size()?,
+    };
     Ok(postcard::to_stdvec(&compiled).expect("it is plain data"))
 }
 

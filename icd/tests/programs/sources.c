@@ -89,6 +89,13 @@ static void overloads(void) {
   EQUAL(result_of(kernel_of(text, "-cl-std=CL3.0")), 118);
 }
 
+// The compiler would call the C library for these.
+static void complex_numbers(void) {
+  const char *text = "kernel void k(global int *a) { _Complex float z = {*a + 3, 4};"
+                     "  *a = 100 * __imag__(z * z) + rint(__real__(25 / z)); }";
+  EQUAL(result_of(kernel_of(text, "-Werror")), 2403);
+}
+
 int main(void) {
   start_on("clforge");
   options();
@@ -96,4 +103,5 @@ int main(void) {
   headers();
   inline_functions();
   overloads();
+  complex_numbers();
 }
