@@ -44,16 +44,17 @@ impl Recipe {
         }
     }
 
-    /// Whether its options let a compiler rearrange arithmetic.
-    pub(crate) fn is_relaxed(&self) -> bool {
-        const RELAXING: [&str; 4] = [
-            "-cl-fast-relaxed-math",
-            "-cl-unsafe-math-optimizations",
-            "-cl-mad-enable",
-            "-cl-no-signed-zeros",
-        ];
-        !self.is_reproducible
-            && self.options.iter().any(|option| RELAXING.contains(&option.as_str()))
+    /// The same program with no contraction, and with only the options that `keeps` takes. IR stays as it is.
+    pub(crate) fn uncontracted(&self, keeps: impl Fn(&str) -> bool) -> Self {
+        let source = self.source.opencl_c().map_or_else(
+            || self.source.clone(),
+            |(text, folder)| {
+                let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
+                Source::new(folder.join("uncontracted.cl"), text)
+            },
+        );
+        let options = self.options.iter().filter(|option| keeps(option)).cloned().collect();
+        Self { source, options, spir: OnceCell::new(), ..*self }
     }
 
     fn standard(&self) -> String {

@@ -120,22 +120,56 @@ fn a_builtins_fault_is_followed_through_later_steps_and_shrunk() {
     folder.run(&run).exits(0).prints(&["1 passed"]);
 }
 
-#[test]
-fn a_difference_with_no_known_cause_is_never_called_allowed() {
-    // The library's `vstore_half` is not replayed.
-    let folder = kernel("out[i] = 0; vstore_half(x[i], 0, (global half *)(out + i));");
+const STORE: &str = "out[i] = 0; vstore_half(x[i], 0, (global half *)(out + i));";
+
+/// With `half.bc`, whose `vstore_half` does nothing. That builtin is not replayed.
+fn with_wrong_store(body: &str) -> Folder {
+    let folder = kernel(body);
     let wrong = "BUILTIN void _cl_vstore_half(float x, size_t i, generic half *p) {}
-        BUILTIN void _cl_vstore_half(float x, size_t i, global half *p) {}\nBUILTIN float _cl_sqrt";
-    folder.write(
-        "half.cl",
-        format!("#define BUILTIN __attribute__((overloadable))\n{wrong}(float x) {{ return x; }}"),
-    );
+        BUILTIN void _cl_vstore_half(float x, size_t i, global half *p) {}";
     folder
+        .write("half.cl", format!("#define BUILTIN __attribute__((overloadable))\n{wrong}"))
         .run("clang-22 --target=x86_64-linux-gnu -cl-std=CL2.0 -O2 -emit-llvm -c half.cl")
         .exits(0);
+    folder
+}
+
+#[test]
+fn a_difference_with_no_known_cause_is_never_called_allowed() {
+    let folder = with_wrong_store(STORE);
     let comparison = compared(&folder, &format!("{FUSED_AND_NOT} --library half.bc"), 1);
     assert_eq!(comparison["verdict"], "unexplained");
     says(&comparison["pairs"][0]["suspects"][0], "vstore_half at k.cl:3:");
+    let relaxed = format!("{FUSED_AND_NOT} --library half.bc -- -cl-fast-relaxed-math");
+    assert_eq!(compared(&folder, &relaxed, 1)["verdict"], "unexplained");
+}
+
+#[test]
+fn relaxing_options_excuse_what_goes_away_without_them() {
+    // The store stands for arithmetic that is rearranged: no step accounts for it, and only the option brings it about.
+    let folder =
+        with_wrong_store(&format!("out[i] = 0;\n#ifdef __FAST_RELAXED_MATH__\n{STORE}\n#endif"));
+    let options = &format!("{FUSED_AND_NOT} --library half.bc -- -cl-fast-relaxed-math");
+    let comparison = compared(&folder, options, 0);
+    assert_eq!(comparison["verdict"], "allowed");
+    says(&comparison["pairs"][0]["suspects"][0], "the relaxing build options");
+}
+
+#[test]
+fn a_builtin_may_do_what_a_build_option_allows() {
+    for (library, argument, option) in [
+        ("return x < 0x1p-126f ? 0 : __builtin_sqrtf(x);", "1e-40", "-cl-denorms-are-zero"),
+        ("return x > 1e38f ? 7 : __builtin_sqrtf(x);", "inf", "-cl-finite-math-only"),
+        ("return __builtin_sqrtf(x) + 0.0f;", "-0.0", "-cl-no-signed-zeros"),
+    ] {
+        let folder = kernel("out[i] = sqrt(x[i]);");
+        folder.builtins(&format!("BUILTIN float _cl_sqrt(float x) {{ {library} }}"));
+        let diff = format!(
+            "clforge diff k.cl {FUSED_AND_NOT} --library lib.bc --arg out:2 --arg {argument},4"
+        );
+        folder.run(&diff).exits(1).prints(&["NOT ALLOWED: sqrt"]);
+        folder.run(&format!("{diff} -- {option}")).exits(0).prints(&["allowed: sqrt"]);
+    }
 }
 
 #[test]

@@ -81,6 +81,19 @@ fn reports_say_whose_builtins_ran() {
 }
 
 #[test]
+fn a_report_that_does_not_say_whose_builtins_ran_still_opens() {
+    let folder = Folder::new();
+    let diff = "clforge diff k.cl --device x86-128 --device x86-256 --json";
+    let mut findings = folder.write("k.cl", CASE).run(diff).exits(0).json();
+    assert_eq!(findings["version"], 1);
+    for run in findings["comparisons"][0]["runs"].as_array_mut().unwrap() {
+        run.as_object_mut().unwrap().remove("builtins").unwrap();
+    }
+    folder.write("old/diff.json", findings.to_string());
+    folder.run("clforge report old").exits(0).prints(&["doubles: the same bits"]);
+}
+
+#[test]
 fn a_library_does_not_pass_on_the_code_of_clforge() {
     for (expression, reason, borrowed) in [
         ("fmin(v, 9.0f)", "runs no code of the library", "clforge's fmin(float, float)"),

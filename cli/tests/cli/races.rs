@@ -27,6 +27,11 @@ fn a_missing_barrier_is_not_excused_by_an_atomic() {
         // A histogram is read before it is complete, and one is used before it is cleared.
         "local int h[4]; h[l] = 0; wait(); atomic_inc(h + l / 2); atomic_add(count + l, h[3 - l]);",
         "local int h[4]; h[l] = 0; atomic_inc(h + (l + 1) % 4); wait(); out[i] = h[l];",
+        // A copy starts before its source is complete.
+        "local float t[4]; t[l] = in[atomic_inc(count) % 2 + 4]; \
+         event_t e = async_work_group_copy(out + i - l, t, 4, 0); wait_group_events(1, &e);",
+        // These work-items cannot be reversed.
+        "local float t[4]; t[l] = work_group_broadcast(0, 0); wait(); atomic_inc(count); t[l] = 1; out[i] = t[l ^ 1];",
         // No barrier could mend this one.
         "atomic_inc(count); if (l == 0) out[0] = in[i];",
     ];
@@ -40,7 +45,7 @@ fn a_missing_barrier_is_not_excused_by_an_atomic() {
         says(&cause["place"], &format!("k.cl:{}:", index + 2));
         says(
             &cause["text"],
-            if index < 4 { "with no barrier between them" } else { "in another work-group" },
+            if index < 6 { "with no barrier between them" } else { "in another work-group" },
         );
     }
 }
@@ -64,6 +69,10 @@ fn kernels_that_order_their_accesses_with_atomics_are_allowed() {
         // A floating-point sum, from a first guess that is no atomic read.
         "int old, seen = as_int(*out); do { old = seen; \
          seen = atomic_cmpxchg((global int *)out, old, as_int(as_float(old) + in[i])); } while (seen != old);",
+        // A queue of copies.
+        "local float t[4]; local int n; if (l == 0) n = atomic_add(count, 4); \
+         event_t e = async_work_group_copy(t, in + i - l, 4, 0); wait_group_events(1, &e); wait(); \
+         e = async_work_group_strided_copy(out + n / 4, t, 4, 4, 0); wait_group_events(1, &e);",
         // A lock that is given up with a plain store.
         "if (l == 0) { while (atomic_cmpxchg(count, 0, 1)) {} *(volatile global float *)out = *out / 2 + in[i]; \
          mem_fence(CLK_GLOBAL_MEM_FENCE); *(volatile global int *)count = 0; }",
@@ -74,6 +83,16 @@ fn kernels_that_order_their_accesses_with_atomics_are_allowed() {
     for comparison in comparisons(&bodies, 0) {
         assert_eq!(comparison["verdict"], "allowed", "{comparison:#}");
     }
+}
+
+#[test]
+fn a_value_that_atomic_exchanges_leave_is_open_though_each_traced_order_agrees() {
+    // The value stands for one that another order would give: it differs from run to run, and in no trace.
+    let body = "static global int launches; if (i == 0) atomic_xchg(count, ++launches);";
+    let comparison = &comparisons(&[body], 0)[0];
+    assert_eq!(comparison["verdict"], "allowed", "{comparison:#}");
+    let counted = &comparisons(&[&body.replace("atomic_xchg", "atomic_add")], 1)[0];
+    assert_eq!(counted["causes"][0]["kind"], "changes-between-runs");
 }
 
 #[test]
@@ -91,6 +110,13 @@ fn an_atomic_excuses_no_unstable_value_and_no_wrong_builtin() {
         case("", PARAMETERS, TEST, &[body]).example_library("", "").run(diff).exits(1).json();
     let step = &findings["comparisons"][0]["pairs"][0]["steps"][0]["worst"];
     assert_eq!((&step["builtin"], &step["allowed"]), (&"fmax".into(), &false.into()));
+}
+
+#[test]
+fn the_lanes_of_a_wave_are_not_reversed() {
+    let folder =
+        case("#include <clforge_shader.h>", PARAMETERS, TEST, &["out[i] = clforge_wave_lane();"]);
+    folder.run("clforge diff k.cl --device x86-256 --device x86-128").exits(0);
 }
 
 #[test]

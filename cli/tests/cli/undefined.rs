@@ -120,6 +120,22 @@ fn run_passes_accesses_that_only_come_near_the_end() {
     run_finds(&sound.map(|body| (body, "")));
 }
 
+#[test]
+fn run_traces_with_the_local_size_that_the_kernel_requires() {
+    let test = "global_size: 8 0 0\nlocal_size: NULL\narg_out: 0 buffer int[8] repeat 1 0";
+    let body = "local int t[2]; t[l] = l; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[l ^ 1];";
+    let prelude = "#define kernel __kernel __attribute__((reqd_work_group_size(2, 1, 1)))";
+    case(prelude, "global int *out", test, &[body]).run("clforge run k.cl").exits(0);
+}
+
+#[test]
+fn run_says_so_if_it_cannot_trace() {
+    let prelude = "int down(int n) { return n < 2 ? 0 : down(n - 1) + down(n - 2); }";
+    case(prelude, BUFFERS, BUFFERS_TEST, &["out[i] = down(i);"])
+        .run("clforge run k.cl")
+        .prints(&["could not be traced", "calls itself"]);
+}
+
 const DIVERGENT: [(&str, &str); 5] = [
     ("out[i] = 0; if (i >= 7) return; barrier(CLK_LOCAL_MEM_FENCE);", "3 of 4 wait here"),
     (
@@ -196,9 +212,9 @@ fn diff_finds_an_undefined_access_of_an_image() {
             "coordinates (0, 2) of argument 1 (flat)",
         ),
         (
-            "out[i] = read_imagef(flat, smooth, (float2)(i - 0.25f, 1));",
+            "out[i] = read_imagef(flat, smooth, (float2)(i + 0.25f, 1));",
             outside,
-            "coordinates (-0.25, 1)",
+            "linear filter it reads the coordinates (0.25, 1)",
         ),
         (
             "out[i] = read_imagef(flat, given, (float2)(i / 3.0f, 0));",

@@ -97,12 +97,25 @@ impl Access {
         let compares = callee_of(instruction).is_some_and(|name| name.contains("compare_exchange"));
         let is_observed = compares || instruction.get_first_use().is_some();
         match self {
-            Self { is_atomic: true, is_write, .. } => Step::Atomic { is_write, is_observed },
+            Self { is_atomic: true, is_write, .. } => {
+                let commutes_as = builtin_of(instruction).and_then(commutes_as).map(Into::into);
+                Step::Atomic { is_write, is_observed, commutes_as }
+            }
             Self { is_collective: true, is_write, .. } => Step::Copy { is_write },
             Self { is_write: true, .. } => Step::Write,
             _ => Step::Read,
         }
     }
+}
+
+/// The integer operation of an atomic builtin, if it is one that commutes.
+fn commutes_as(overload: &Overload) -> Option<&'static str> {
+    let is_integer = overload.result.numeric().is_some_and(|ty| !ty.scalar.is_float());
+    let operation = |word| match word {
+        "add" | "sub" | "inc" | "dec" => Some("add"),
+        _ => ["min", "max", "and", "or", "xor"].into_iter().find(|&each| each == word),
+    };
+    overload.name.split('_').find_map(operation).filter(|_| is_integer)
 }
 
 fn of_builtin(overload: &Overload) -> Vec<Access> {

@@ -96,7 +96,8 @@ ulong TRACE(access)(control c, ulong mark, ulong object, ulong base, ulong lengt
     record(&c->unportable,
            (struct trace_fault){TRACE_MISALIGNED, 0, mark, object, {offset, span, alignment}});
 
-  if (c->event_capacity != 0 && may_race(c, object) &&
+  // An event has no gaps, so the strided side of a copy is left out.
+  if (c->event_capacity != 0 && may_race(c, object) && stride == 1 &&
       log_event(c, (struct trace_event){mark, object, offset, span}) && is_write)
     c->pending_write = address, c->replaced_bytes = hash_of(address, span);
   if (is_write && object < c->objects) {
@@ -172,9 +173,11 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
   for (ulong axis = 0; axis < dimensions; axis++) {
     float size = objects(c)[object].extent[axis];
     float u = as_float((uint)at[axis]) * (is_normalized && !repeats ? size : 1.0f);
-    // A linear filter takes the far edge as it takes the near one. The nearest pixel to it is none.
+    // Within half a pixel of an edge, a linear filter takes a pixel beyond it. A weight below 2^-9
+    // may be only the rounding of a normalised coordinate.
+    const float margin = 0.5f - 0x1p-9f;
     if (mode == CLK_ADDRESS_NONE)
-      is_inside &= u >= 0 && (u < size || (is_linear && u == size));
+      is_inside &= is_linear ? u >= margin && u <= size - margin : u >= 0 && u < size;
     if (repeats)
       is_inside &= __builtin_isfinite(u);
   }

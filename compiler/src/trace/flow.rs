@@ -2,15 +2,24 @@
 
 use std::collections::HashSet;
 
-use clforge_catalog::{Family, Overload};
+use clforge_catalog::Family;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::Step;
 use super::emit::Emitter;
+use super::{Step, builtin_of, callee_of};
 use crate::Error;
 
-/// What a builtin waits for, if anything.
-fn wait_of(overload: &Overload) -> Option<Step> {
+/// Whether it calls one of the wave functions of `clforge_shader.h`. A processor's wave is a sub-group.
+pub(super) fn calls_a_wave(instruction: InstructionValue) -> bool {
+    callee_of(instruction).is_some_and(|symbol| symbol.contains("clforge_wave_"))
+}
+
+/// What an instruction waits for, if anything.
+fn wait_of(instruction: InstructionValue) -> Option<Step> {
+    if calls_a_wave(instruction) {
+        return Some(Step::SubGroupWait);
+    }
+    let overload = builtin_of(instruction)?;
     match (overload.family, overload.name.as_str()) {
         (Family::WorkGroup, _) | (_, "barrier" | "work_group_barrier" | "wait_group_events") => {
             Some(Step::Barrier)
@@ -23,10 +32,9 @@ fn wait_of(overload: &Overload) -> Option<Step> {
 pub(super) fn check_wait<'c>(
     emitter: &mut Emitter<'_, 'c>,
     call: InstructionValue<'c>,
-    overload: &Overload,
     place: &str,
 ) -> Result<(), Error> {
-    let (Some(step), Some(next)) = (wait_of(overload), call.get_next_instruction()) else {
+    let (Some(step), Some(next)) = (wait_of(call), call.get_next_instruction()) else {
         return Ok(());
     };
     emitter.builder.position_before(&call);

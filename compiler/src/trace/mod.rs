@@ -10,27 +10,22 @@ mod emit;
 mod flow;
 mod images;
 mod objects;
+mod prepare;
 mod steps;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Space, Type};
-use clforge_ir::{
-    Machine, Vectorize, append_parameter, delete_function, instructions, is_defined, name,
-    replace_uses,
-};
-use inkwell::AddressSpace;
-use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRKERNELCallConv;
-use inkwell::module::Module;
-use inkwell::values::{BasicValueEnum, CallSiteValue, FunctionValue, InstructionValue};
+use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Type};
+use clforge_ir::{Machine, instructions, name};
+use inkwell::values::{BasicValueEnum, CallSiteValue, InstructionValue};
 use serde::{Deserialize, Serialize};
 
 pub use self::calls::Calls;
 use self::emit::{Emitter, Found};
 pub use self::images::color_code;
-use crate::passes::{self, inline, linkage, reproducible, retarget, signature};
+use self::prepare::{flatten, with_buffers};
+use crate::passes::{reproducible, retarget};
 use crate::{Error, Source, SpirModule, ffi};
 
 /// The structs of `control.h`, which describes them.
@@ -63,6 +58,8 @@ pub enum Step {
         is_write: bool,
         /// Whether the kernel uses the value that it reads.
         is_observed: bool,
+        /// If such operations leave the same value in any order: what they do, such as `add`.
+        commutes_as: Option<String>,
     },
     /// One side of an asynchronous copy.
     Copy {
@@ -112,6 +109,8 @@ pub struct Traced {
     pub variables: Vec<Variable>,
     /// The calls that are not logged, with their places: those whose results rest on other work-items or on memory.
     pub others: Vec<(String, String)>,
+    /// Whether it calls the wave functions of `clforge_shader.h`, which are no builtins.
+    uses_waves: bool,
 }
 
 impl Traced {
@@ -143,7 +142,7 @@ impl Traced {
         let support = retarget::to_plain_types(&context, support()?.parse(&context)?)?;
         clforge_ir::link(&module, support)?;
 
-        let (mut found, mut others) = (Found::default(), Vec::new());
+        let (mut found, mut others, mut uses_waves) = (Found::default(), Vec::new(), false);
         for (kernel, body) in bodies {
             let kernel = with_buffers(&module, kernel);
             let loops = flow::backward_branches(kernel);
@@ -159,9 +158,8 @@ impl Traced {
                     }
                     _ => accesses::check(emitter, instruction, &place, logs)?,
                 }
-                if let Some(overload) = overload {
-                    flow::check_wait(emitter, instruction, overload, &place)?;
-                }
+                flow::check_wait(emitter, instruction, &place)?;
+                uses_waves |= flow::calls_a_wave(instruction);
                 if logs {
                     steps::check_divisor(emitter, instruction, &place)?;
                 }
@@ -175,7 +173,7 @@ impl Traced {
         }
         clforge_ir::verify(&module)?;
         let Found { sites, variables } = found;
-        Ok(Self { module: spir.with_contents(&module), sites, variables, others })
+        Ok(Self { module: spir.with_contents(&module), sites, variables, others, uses_waves })
     }
 
     /// The overloads of [`Self::others`], each with its place.
@@ -188,16 +186,26 @@ impl Traced {
     /// Whether the work-items of a group can only run together.
     pub fn cooperates(&self) -> bool {
         use Family::{AsyncCopy, SubGroup, Synchronization, WorkGroup};
-        self.other_calls().any(|(overload, _)| {
-            matches!(overload.family, Synchronization | AsyncCopy | WorkGroup | SubGroup)
-        })
+        self.uses_waves
+            || self.other_calls().any(|(overload, _)| {
+                matches!(overload.family, Synchronization | AsyncCopy | WorkGroup | SubGroup)
+            })
+    }
+
+    /// Whether it may do otherwise with another size of sub-groups.
+    pub fn uses_sub_groups(&self) -> bool {
+        self.uses_waves
+            || self.other_calls().any(|(overload, _)| overload.family == Family::SubGroup)
     }
 
     /// Whether a builtin's result rests on the order of the work-items in a group, which then cannot be reversed.
     pub fn orders_items(&self) -> bool {
         let orders =
             |overload: &Overload| matches!(overload.family, Family::WorkGroup | Family::SubGroup);
-        self.other_calls().any(|(overload, _)| orders(overload) && overload.result != Type::Void)
+        self.uses_waves
+            || self
+                .other_calls()
+                .any(|(overload, _)| orders(overload) && overload.result != Type::Void)
     }
 }
 
@@ -229,89 +237,4 @@ fn support() -> Result<&'static SpirModule, Error> {
         concat!(include_str!("control.h"), include_str!("support.cl"), include_str!("checks.cl"));
     let module = Source::new("the tracer", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
     Ok(SUPPORT.get_or_init(|| module))
-}
-
-/// Leaves the kernels as the only functions, with their variables in registers and their constants in their places.
-fn flatten<'c>(
-    module: &Module<'c>,
-    machine: &Machine,
-    kernels: &[String],
-) -> Result<Vec<FunctionValue<'c>>, Error> {
-    linkage::keep_only(module, machine, |symbol| kernels.iter().any(|kernel| kernel == symbol))?;
-    // LLVM would fold a read past a constant array to poison, and leave nothing to check.
-    let hide_tables = |are_hidden| {
-        let tables = module.get_globals().filter(|global| global.get_value_type().is_array_type());
-        tables
-            .filter(|table| table.is_constant())
-            .for_each(|table| table.set_externally_initialized(are_hidden));
-    };
-    hide_tables(true);
-    for function in module.get_functions().filter(|&function| is_defined(function)) {
-        inline::force(function);
-        for (_, call) in clforge_ir::calls(function) {
-            let noinline = Attribute::get_named_enum_kind_id("noinline");
-            call.remove_enum_attribute(AttributeLoc::Function, noinline);
-        }
-    }
-    machine.run(module, "always-inline,globaldce,function(mem2reg,instsimplify)", Vectorize::No)?;
-    hide_tables(false);
-    // A block's literal holds the address of a function that has been inlined. One with a barrier cannot stay.
-    let is_called = |function| {
-        module.get_functions().any(|caller| passes::callees(caller).any(|each| each == function))
-    };
-    let mut calls = module.get_functions().flat_map(clforge_ir::calls);
-    if calls.all(|(_, call)| call.get_called_fn_value().is_some()) {
-        let left = module.get_functions().filter(|&function| {
-            is_defined(function) && !kernels.contains(&name(function)) && !is_called(function)
-        });
-        for function in left.collect::<Vec<_>>() {
-            let address = function.as_global_value().as_pointer_value();
-            replace_uses(function, address.get_type().const_null());
-            delete_function(function);
-        }
-    }
-    let flat = |kernel: &String| {
-        let function = passes::function(module, kernel)?;
-        match passes::callees(function).find(|&callee| is_defined(callee)) {
-            Some(callee) => Err(Error::Unsupported(format!(
-                "{} calls itself, which OpenCL C forbids",
-                name(callee)
-            ))),
-            None => Ok(function),
-        }
-    };
-    kernels.iter().map(flat).collect()
-}
-
-/// Gives the kernel its further parameters.
-fn with_buffers<'c>(module: &Module<'c>, mut kernel: FunctionValue<'c>) -> FunctionValue<'c> {
-    let context = module.get_context();
-    let (space, text) = (
-        context.i32_type().const_int(Space::Global as u64, false),
-        context.metadata_string("ulong*"),
-    );
-    let descriptions = [
-        ("kernel_arg_addr_space", space.into()),
-        ("kernel_arg_type", text.into()),
-        ("kernel_arg_base_type", text.into()),
-    ];
-    let descriptions = descriptions.map(|(kind, added)| {
-        (kind, [signature::operands(kernel, kind), vec![added; BUFFERS]].concat())
-    });
-    for _ in 0..BUFFERS {
-        let longer = append_parameter(
-            module,
-            kernel,
-            context.ptr_type(AddressSpace::from(Space::Global as u16)).into(),
-        );
-        replace_uses(kernel, longer);
-        delete_function(std::mem::replace(&mut kernel, longer));
-    }
-    for (kind, operands) in descriptions {
-        kernel
-            .as_global_value()
-            .set_metadata(context.metadata_node(&operands), context.get_kind_id(kind));
-    }
-    kernel.set_call_conventions(LLVMSPIRKERNELCallConv as u32);
-    kernel
 }

@@ -17,7 +17,7 @@ const EXECUTE: &str = "tests/cl/program/execute";
 
 /// A name, a folder, the patterns of its files, and how many there must be that are not at fault.
 const SUITES: [(&str, &str, &str, usize); 12] = [
-    ("vload", "generated_tests/cl/vload", "*.cl", 52),
+    ("vload", VLOAD, "*.cl", 28),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
     ("math", MATH, "*.cl", 60),
     ("ilogb", "tests/cl/program/execute/builtin/math", "*.cl", 1),
@@ -42,6 +42,11 @@ const AT_FAULT: [Fault; 6] = [
     ("tanpi", &[(2, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
     ("tgamma", &[(3, "got inf [0x7f800000], expected nan [0x7fc00000]")]),
 ];
+
+const VLOAD: &str = "generated_tests/cl/vload";
+/// The files of `vload` with a test that copies eight elements out of a buffer of seven.
+const READS_PAST: &str =
+    "vload-*-local.cl vload-*-private.cl vload_half-float-local.cl vload_half-float-private.cl";
 
 const OVERRUN: &str = "outside";
 const SKIP: &str = "";
@@ -91,6 +96,7 @@ pub fn trials() -> Vec<Trial> {
         trial(name, move |root| {
             let mut files = matching(&root.join(folder), patterns);
             let at_fault = AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin));
+            let at_fault = at_fault.chain(matching(&root.join(VLOAD), READS_PAST));
             let at_fault: Vec<_> =
                 at_fault.chain(EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file))).collect();
             files.retain(|file| !at_fault.contains(file));
@@ -101,7 +107,11 @@ pub fn trials() -> Vec<Trial> {
     suites
         .into_iter()
         .chain(AT_FAULT.map(|fault| trial(fault.0, move |root| only_mismatch(root, fault))))
-        .chain([trial("excused", excused), trial("builds", builds)])
+        .chain([
+            trial("excused", excused),
+            trial("builds", builds),
+            trial("vload_reads_past", reads_past),
+        ])
         .collect()
 }
 
@@ -118,6 +128,26 @@ fn excused(root: &Path) -> Result<(), Failed> {
             assert!(
                 subtest.details.iter().all(|line| line.contains(report)),
                 "{file}: {subtest:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The stray read is the only fault of each file: every value is right.
+fn reads_past(root: &Path) -> Result<(), Failed> {
+    let files = matching(&root.join(VLOAD), READS_PAST);
+    assert_eq!(files.len(), 24);
+    for result in run_on_main_targets(&files, Inlining::On, Strictness::Strict)? {
+        let others = result.subtests.iter().filter(|subtest| subtest.status != Status::Pass);
+        assert_eq!((others.clone().count(), &result.error), (Target::main().len(), &None));
+        for subtest in others {
+            let is_the_read =
+                |line: &String| line.contains("it reads") && line.contains("the only one");
+            assert!(
+                subtest.name.ends_with('3')
+                    && matches!(&subtest.details[..], [line] if is_the_read(line)),
+                "{subtest:?}"
             );
         }
     }

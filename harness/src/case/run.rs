@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clforge_catalog::Evidence;
+use clforge_catalog::{Arch, Evidence};
 use clforge_compiler::{self as compiler, EXTENSIONS, Inlining};
 use clforge_runtime::{Argument, Launch, NdRange, printed_text};
 use clforge_suite::worker::Outputs;
@@ -114,11 +114,13 @@ impl Subtest {
         };
         self.notes.extend(unportable.iter().map(|cause| format!("Not portable: {cause}")));
         let Some(fault) = fault else { return };
-        if *uses_sub_groups && launched.device.target.is_gpu() {
+        // Elsewhere a sub-group has as many work-items as in the trace.
+        let has_own_sub_groups = matches!(launched.device.target.arch, Arch::SpirV | Arch::Vulkan);
+        if *uses_sub_groups && has_own_sub_groups {
             return self.notes.push(format!("With the sub-groups of a processor: {fault}"));
         }
-        // The values that a faulty kernel gives have no meaning, and of a barrier a device can say no more.
-        if launched.failure.is_none() || fault.kind == CauseKind::DivergentBarrier {
+        // A device that stops at different barriers says the same, with no line.
+        if launched.failure.is_some() && fault.kind == CauseKind::DivergentBarrier {
             self.details.clear();
         }
         self.details.insert(0, fault.to_string());

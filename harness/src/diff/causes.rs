@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use clforge_catalog::Family;
+use clforge_compiler::trace::{Site, Step, Traced};
 use clforge_runtime::Argument;
 
 use super::findings::{Cause, CauseKind, Verdict};
-use super::races::{self, MOST_EVENTS};
-use super::tracer::{Setting, Trace, Tracer};
+use super::races::{self, MOST_EVENTS, Search};
+use super::tracer::{Setting, Trace, Tracer, unmark};
 use super::values::View;
 use super::work::Work;
 use super::{Tolerance, faults};
@@ -37,7 +38,34 @@ pub(super) struct Causes<'a> {
     pub(super) undefined_at: Option<String>,
     /// The texts of the causes that a device showed as it ran, each with the argument that it is about.
     symptoms: Vec<(String, Option<usize>)>,
-    has_sought_races: bool,
+    /// The arguments that have a cause in the order of the work-items.
+    ordered: HashSet<usize>,
+    search: Option<Search>,
+}
+
+/// Whether it is an atomic write whose order among others decides what the memory is left with.
+fn is_ordered_write(site: &Site) -> bool {
+    matches!(site.step, Step::Atomic { is_write: true, commutes_as: None, .. })
+}
+
+/// An atomic operation whose order may change a result. Counting, with no use of the count so far, cannot.
+fn ordered_atomic(traced: &Traced) -> Option<&Site> {
+    let mut first_operation = None;
+    traced.sites.iter().find(|site| match &site.step {
+        Step::Atomic { is_observed: false, commutes_as: Some(operation), .. } => {
+            *first_operation.get_or_insert(operation) != operation
+        }
+        step => matches!(step, Step::Atomic { .. }),
+    })
+}
+
+fn order_is_open(traced: &Traced, Site { place, .. }: &Site) -> String {
+    let mut calls = traced.other_calls();
+    let call = calls.find(|&(overload, at)| overload.family == Family::Atomic && at == place);
+    let name = call.map_or("the one", |(overload, _)| &overload.name);
+    format!(
+        "The specification leaves open the order of atomic operations, such as {name} at {place}"
+    )
 }
 
 impl<'a> Causes<'a> {
@@ -50,7 +78,8 @@ impl<'a> Causes<'a> {
             unsettled: HashSet::new(),
             undefined_at: None,
             symptoms: Vec::new(),
-            has_sought_races: false,
+            ordered: HashSet::new(),
+            search: None,
         }
     }
 
@@ -179,19 +208,70 @@ impl<'a> Causes<'a> {
         true
     }
 
-    /// Searches once for a race. Gives whether the kernel's behaviour is known to be undefined.
-    pub(super) fn of_races(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<bool, Failure> {
-        if self.undefined_at.is_none() && !std::mem::replace(&mut self.has_sought_races, true) {
-            let search = races::search(tracer, usual)?;
-            match search.cause {
-                Some(cause) => self.blame_kernel(cause),
+    /// Searches for a race, unless that has been done or the kernel is known to be at fault.
+    fn seek_race(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<(), Failure> {
+        if self.undefined_at.is_none() && self.search.is_none() {
+            let mut search = races::search(tracer, usual)?;
+            match search.race.take() {
+                Some(race) => self.blame_kernel(race),
                 None if search.is_partial => self.notes.push(format!(
                     "Only the first {MOST_EVENTS} accesses of shared memory were searched for a data race."
                 )),
                 None => {}
             }
+            self.search = Some(search);
+        }
+        Ok(())
+    }
+
+    /// Whether the kernel's use of shared memory is to blame for a result that has been seen to vary.
+    pub(super) fn is_kernel_at_fault(
+        &mut self,
+        tracer: &mut Tracer,
+        usual: &Trace,
+    ) -> Result<bool, Failure> {
+        self.seek_race(tracer, usual)?;
+        let read = self.search.as_mut().and_then(|search| search.unwritten_read.take());
+        if let Some(read) = read.filter(|_| self.undefined_at.is_none()) {
+            self.blame_kernel(read);
         }
         Ok(self.undefined_at.is_some())
+    }
+
+    /// An argument's values rest on the order of the work-items. On several cores that differs between any two runs.
+    fn of_order(&mut self, argument: usize, cause: Cause) {
+        for other in &mut self.found {
+            other.allowed |=
+                cause.allowed && self.symptoms.contains(&(other.text.clone(), Some(argument)));
+        }
+        self.unsettled.insert(argument);
+        self.ordered.insert(argument);
+        self.found.push(cause);
+    }
+
+    /// Explains the varying values of an argument if atomic writes in an open order leave them. A floating-point sum
+    /// may well be the same in each order that was traced.
+    pub(super) fn of_atomic_writes(
+        &mut self,
+        tracer: &mut Tracer,
+        usual: &Trace,
+        argument: usize,
+    ) -> Result<(), Failure> {
+        let traced = tracer.traced.clone();
+        let Some(mark) = usual
+            .writers_of(argument)
+            .find(|&mark| is_ordered_write(&traced.sites[unmark(mark).0]))
+        else {
+            return Ok(());
+        };
+        if !self.ordered.contains(&argument) && !self.is_kernel_at_fault(tracer, usual)? {
+            let reason = order_is_open(&traced, &traced.sites[unmark(mark).0]);
+            let text = format!("{reason}, and they write {}", self.work.labels[argument]);
+            let cause =
+                faults::cause_at(&traced, self.work, mark, CauseKind::ChangesWithOrder, text);
+            self.of_order(argument, Cause { allowed: true, ..cause });
+        }
+        Ok(())
     }
 
     /// Finds the causes that lie in the kernel, from a trace in the usual order and from others in reverse.
@@ -200,8 +280,8 @@ impl<'a> Causes<'a> {
             return Ok(());
         }
         let (work, traced) = (self.work, tracer.traced.clone());
-        let atomic = traced.other_calls().find(|(overload, _)| overload.family == Family::Atomic);
-        // A floating-point sum that is the same in reverse may differ in a third order.
+        let atomic = ordered_atomic(&traced);
+        // What is the same in reverse, as the middle place in a queue, may differ in a third order.
         let orders = if atomic.is_some() { &[true, false][..] } else { &[true] };
         let mut changes = BTreeMap::new();
         for &mirrors_items in orders {
@@ -218,40 +298,33 @@ impl<'a> Causes<'a> {
                 }
             }
         }
-        if changes.is_empty() && self.symptoms.iter().all(|(_, argument)| argument.is_none()) {
-            return Ok(());
+        let unstable = Vec::from_iter(self.symptoms.iter().filter_map(|&(_, argument)| argument));
+        if changes.is_empty() && unstable.is_empty() {
+            // Where the work-items of a group cannot be reversed, only the search shows a missing barrier.
+            return if traced.orders_items() { self.seek_race(tracer, usual) } else { Ok(()) };
         }
 
-        let is_undefined = self.of_races(tracer, usual)?;
+        let is_undefined = self.is_kernel_at_fault(tracer, usual)?;
         let reason = match (atomic, &self.undefined_at) {
             (_, Some(place)) if self.found[0].kind == CauseKind::DataRace => {
-                format!("The data race at {place} allows that, and a barrier may be missing")
+                format!("The data race at {place} can do that, and a barrier may be missing")
             }
-            (_, Some(place)) => format!("The read at {place} allows that"),
-            (Some((overload, place)), _) => format!(
-                "The specification leaves open the order of atomic operations, such as {} at {place}",
-                overload.name
-            ),
-            _ => {
-                "With no atomic operation that is a data race, and a barrier may be missing".into()
-            }
+            (_, Some(place)) => format!("The read at {place} can do that"),
+            (Some(site), _) => order_is_open(&traced, site),
+            _ => "No atomic operation can do that, so it is a data race, or a variable is read before it is written".into(),
         };
-        let allowed = atomic.is_some() && !is_undefined;
         for (view, (first, words)) in changes.into_values() {
-            let text = format!("Running the work-items in reverse changes {words}. {reason}");
-            let cause = self.add(CauseKind::ChangesWithOrder, None, text);
-            cause.allowed = allowed;
-            if let Some((site, item)) = tracer.writer(usual, view.index, view.unit(first)) {
-                (cause.place, cause.work_item) =
-                    (Some(site.place.clone()), Some(work.global_id(item)));
-            }
-            self.unsettled.insert(view.index);
-            // On several cores, the order differs between any two runs.
-            for cause in &mut self.found {
-                cause.allowed |=
-                    allowed && self.symptoms.contains(&(cause.text.clone(), Some(view.index)));
-            }
+            let writer = tracer.writer(usual, view.index, view.unit(first));
+            let cause = Cause {
+                kind: CauseKind::ChangesWithOrder,
+                allowed: atomic.is_some() && !is_undefined,
+                devices: Vec::new(),
+                place: writer.map(|(site, _)| site.place.clone()),
+                work_item: writer.map(|(_, item)| work.global_id(item)),
+                text: format!("Running the work-items in reverse changes {words}. {reason}"),
+            };
+            self.of_order(view.index, cause);
         }
-        Ok(())
+        unstable.into_iter().try_for_each(|argument| self.of_atomic_writes(tracer, usual, argument))
     }
 }

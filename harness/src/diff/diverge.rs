@@ -1,14 +1,16 @@
 //! Finds the steps at which two devices give other results for the same operands, and asks the oracle about those.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use clforge_catalog::Bound;
-use clforge_compiler::trace::Site;
+use clforge_compiler::trace::{Site, Step};
+use clforge_oracle::convert;
 use clforge_suite::check::{Assessment, Claims};
 use rayon::prelude::*;
 
 use super::findings::{Divergence, Side};
 use super::imitate::Imitation;
+use super::leeway::Leeway;
 use super::routine::{Form, Routine, split};
 use super::tracer::{Call, Tracer};
 use super::witness::Witness;
@@ -40,6 +42,8 @@ pub(super) struct Tally<'a> {
 pub(super) struct Divergences<'a> {
     pub(super) first: Option<Lane<'a>>,
     pub(super) by_site: BTreeMap<usize, Tally<'a>>,
+    /// The sites of the casts that were given a value beyond their type.
+    pub(super) casts_out_of_range: BTreeSet<usize>,
 }
 
 impl<'a> Lane<'a> {
@@ -141,6 +145,15 @@ fn results<'r>(site: &Site, call: &Call<'r>, side: &'r Imitation) -> Option<(&'r
     Some((if fuses { fused } else { unfused }, fuses))
 }
 
+/// Whether the call is a cast whose result the specification leaves open.
+fn is_out_of_range(site: &Site, call: &Call) -> bool {
+    matches!(site.step, Step::Cast(_))
+        && matches!(Form::of(&site.step), Some(Form::Cast(overload))
+        if overload.conversion().is_some_and(|conversion| {
+            call.operands.iter().any(|&bits| convert(conversion, bits).is_none())
+        }))
+}
+
 /// The lanes of a call in which the two differ.
 fn lanes<'a>(
     site: &Site,
@@ -148,6 +161,7 @@ fn lanes<'a>(
     work: &'a Work,
     sides: &[Imitation; 2],
     claims: [&Claims; 2],
+    leeway: Leeway,
 ) -> Option<Vec<Lane<'a>>> {
     let [(a, a_fuses), (b, b_fuses)] =
         [results(site, call, &sides[0])?, results(site, call, &sides[1])?];
@@ -156,11 +170,21 @@ fn lanes<'a>(
         (split(routine.form, call.operands).0, [a, b].map(|lanes| routine.canonical(lanes)));
     let judged =
         [routine.assess(&operands, &a, claims[0])?, routine.assess(&operands, &b, claims[1])?];
+    let is_free = |lane: usize| {
+        let is_lanewise = routine.form.is_lanewise();
+        let has_free_operand =
+            routine.form.operands().into_iter().zip(&operands).any(|(ty, bits)| {
+                let own = if is_lanewise { &bits[lane % bits.len()..][..1] } else { bits };
+                own.iter().any(|&bits| leeway.frees(ty.scalar, bits))
+            });
+        let Assessment { scalar, right, .. } = judged[0][lane];
+        has_free_operand || right.is_some_and(|bits| leeway.frees(scalar, bits))
+    };
     let lane = |lane: usize| Lane {
         routine: routine.clone(),
         operands: operands.clone(),
         lane,
-        site: site.clone(),
+        site: Site { is_relaxed: site.is_relaxed || is_free(lane), ..site.clone() },
         item: call.item,
         results: [a[lane], b[lane]],
         assessments: [0, 1].map(|side| judged[side][lane].clone()),
@@ -191,6 +215,9 @@ impl<'a> Divergences<'a> {
 
         let (sites, work, claims, sides) =
             (&tracer.traced.sites, tracer.work, [&first.claims, &second.claims], &sides);
+        let leeway = first.leeway;
+        let out_of_range = calls.iter().filter(|call| is_out_of_range(&sites[call.site], call));
+        self.casts_out_of_range.extend(out_of_range.map(|call| call.site));
         calls.iter().for_each(|call| {
             self.by_site
                 .entry(call.site)
@@ -201,7 +228,7 @@ impl<'a> Divergences<'a> {
             let differing = batch.par_iter().filter_map(|call| {
                 Some((
                     call.site,
-                    Lane::worst(lanes(&sites[call.site], call, work, sides, claims)?)?,
+                    Lane::worst(lanes(&sites[call.site], call, work, sides, claims, leeway)?)?,
                 ))
             });
             for (site, lane) in differing.collect::<Vec<_>>() {

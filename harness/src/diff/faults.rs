@@ -85,8 +85,11 @@ fn of_image(fault: &trace_fault, verb: &str, name: &str, image: &Layout) -> (Cau
             let at = listed(coordinates.map(|&bits| f32::from_bits(bits as u32)));
             let unit = if is_normalized(fourth) { "normalized " } else { "" };
             let mode = addressing_of(fourth);
-            let text =
-                format!("with CLK_ADDRESS_{mode} it reads the {unit}coordinates {at} of {which}");
+            let filter =
+                if fourth & Filter::Linear as u64 != 0 { " and a linear filter" } else { "" };
+            let text = format!(
+                "with CLK_ADDRESS_{mode}{filter} it reads the {unit}coordinates {at} of {which}"
+            );
             (CauseKind::OutOfBounds, text)
         }
         TRACE_UNSUITED_SAMPLER => {

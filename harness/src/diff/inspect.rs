@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use clforge_catalog::Family;
 use clforge_compiler::Inlining;
 use clforge_runtime::NdRange;
 
@@ -35,7 +34,9 @@ pub(crate) fn inspect(
     let interfaces = worker.interfaces(recipe.spir()?)?;
     let work = |&(test, _): &(&Test, bool)| {
         let mut work = Work::of_test(test, &interfaces).map_err(Error::Input)?;
-        let local = test.settings.range.local.and(work.range.local);
+        // Where a test leaves the local size open, the device has chosen as this processor will.
+        let local =
+            test.settings.range.local.or(work.kernel.required_group_size).and(work.range.local);
         work.range = NdRange { local, ..work.range };
         Ok(work)
     };
@@ -46,8 +47,7 @@ pub(crate) fn inspect(
     let traced = worker.trace_checks(recipe.spir()?, &kernels)?;
     let program =
         worker.build(&traced.module, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
-    let uses_sub_groups =
-        traced.other_calls().any(|(overload, _)| overload.family == Family::SubGroup);
+    let uses_sub_groups = traced.uses_sub_groups();
 
     let inspect = |(work, &(_, ends)): (&Work, &(&Test, bool))| {
         let run = |worker: &mut Worker| {

@@ -7,6 +7,7 @@ mod faults;
 mod findings;
 mod imitate;
 pub(crate) mod inspect;
+mod leeway;
 mod npy;
 mod pair;
 mod pictures;
@@ -19,6 +20,7 @@ mod values;
 mod witness;
 mod work;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -96,8 +98,43 @@ impl Diff {
         };
         recipe.options.extend(self.build_options.iter().cloned());
         recipe.is_reproducible = self.reproducible;
+        let mut comparisons = self.compare_all(case.as_ref(), &recipe, &progress)?;
+        if comparisons.iter().flat_map(|each| &each.pairs).any(leeway::is_excused) {
+            // What it finds in steps is not reported, so its small cases are not kept.
+            let cases = tempfile::tempdir().map_err(clforge_toolchain::Error::io(
+                "create a folder in",
+                &std::env::temp_dir(),
+            ))?;
+            let strict = Self { cases: cases.path().into(), draws: false, ..self.clone() };
+            let recipe = recipe.uncontracted(|option| !leeway::is_relaxing(option));
+            let strict = strict.compare_all(case.as_ref(), &recipe, &progress)?;
+            comparisons
+                .iter_mut()
+                .zip(&strict)
+                .for_each(|(each, strict)| leeway::hold_to(each, strict));
+        }
+        let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
+        Ok(Findings {
+            format: findings::FORMAT.0.into(),
+            // An earlier release can read a document that has no newer kind of cause.
+            version: causes.map(|cause| cause.kind.version()).max().unwrap_or(1),
+            file: self.file.display().to_string(),
+            reproducible: self.reproducible,
+            tolerance: self.tolerance,
+            replay: self.replay.clone(),
+            comparisons,
+        })
+    }
+
+    /// Builds the program for each device, and compares each launch.
+    fn compare_all(
+        &self,
+        case: Option<&CaseFile>,
+        recipe: &Recipe,
+        progress: &dyn Fn(String),
+    ) -> Result<Vec<Comparison>, Error> {
         let mut worker = Worker::new(self.time_limit);
-        let works = self.works(case.as_ref(), &worker.interfaces(recipe.spir()?)?)?;
+        let works = self.works(case, &worker.interfaces(recipe.spir()?)?)?;
 
         let users = UsersLibrary::open(&mut worker, &self.library)?;
         let suits = |device: &Device| {
@@ -115,36 +152,25 @@ impl Diff {
             });
             let library = if suits(&device) { &self.library } else { &LibraryChoice::Own };
             let mut witness =
-                Witness::new(device, claims, library, &recipe, Worker::new(self.time_limit));
-            let program =
-                match reason_to_skip(case.as_ref().map_or(&no_config, |case| &case.config), device)
-                {
-                    Some(reason) => Err(Failure::NeedsHardware(reason)),
-                    None => match witness.build(&recipe) {
-                        Err(Error::Worker(failure))
-                            if !matches!(failure, Failure::Setup(_) | Failure::Rejected(_)) =>
-                        {
-                            Err(failure)
-                        }
-                        built => Ok(built?),
-                    },
-                };
+                Witness::new(device, claims, library, recipe, Worker::new(self.time_limit));
+            let program = match reason_to_skip(case.map_or(&no_config, |case| &case.config), device)
+            {
+                Some(reason) => Err(Failure::NeedsHardware(reason)),
+                None => match witness.build(recipe) {
+                    Err(Error::Worker(failure))
+                        if !matches!(failure, Failure::Setup(_) | Failure::Rejected(_)) =>
+                    {
+                        Err(failure)
+                    }
+                    built => Ok(built?),
+                },
+            };
             parties.push(Party { witness, program, library: file });
         }
-        let comparisons =
-            works.iter().map(|work| self.compare(work, &recipe, &calls, &mut parties, &progress));
-        let comparisons: Vec<_> = comparisons.collect::<Result<_, _>>()?;
-        let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
-        Ok(Findings {
-            format: findings::FORMAT.0.into(),
-            // An earlier release can read a document that has no newer kind of cause.
-            version: causes.map(|cause| cause.kind.version()).max().unwrap_or(1),
-            file: self.file.display().to_string(),
-            reproducible: self.reproducible,
-            tolerance: self.tolerance,
-            replay: self.replay.clone(),
-            comparisons,
-        })
+        works
+            .iter()
+            .map(|work| self.compare(work, recipe, &calls, &mut parties, progress))
+            .collect()
     }
 
     fn works(&self, case: Option<&CaseFile>, interfaces: &[Interface]) -> Result<Vec<Work>, Error> {
@@ -236,6 +262,7 @@ impl Diff {
                         differences,
                         &mut causes,
                         &mut pair,
+                        progress,
                     ) {
                         Err(Error::Worker(failure)) => {
                             pair.suspects.push(format!("the trace gave no result: {failure}"))
@@ -296,24 +323,36 @@ impl Diff {
     /// Gives a verdict to a pair that has differences.
     fn explain(
         &self,
-        traced: Option<&mut (Tracer, Trace)>,
+        mut traced: Option<&mut (Tracer, Trace)>,
         witnesses: [&mut Witness; 2],
         differences: Vec<Difference>,
         causes: &mut Causes,
         pair: &mut Pair,
+        progress: &dyn Fn(String),
     ) -> Result<(), Error> {
-        let is_unsettled =
-            |each: &Difference| causes.unsettled.contains(&each.argument(causes.work));
-        let has_a_cause = differences.iter().all(is_unsettled);
-        if has_a_cause {
+        let arguments =
+            BTreeSet::from_iter(differences.iter().map(|each| each.argument(causes.work)));
+        if let Some((tracer, census)) = &mut traced {
+            arguments.iter().try_for_each(|&each| causes.of_atomic_writes(tracer, census, each))?;
+        }
+        if arguments.iter().all(|each| causes.unsettled.contains(each)) {
             pair.verdict = causes.verdict_on_values();
         }
         let Some((tracer, census)) = traced else { return Ok(()) };
         // The order of atomic operations may change any value, but it excuses no wrong builtin on the way there.
         if pair.verdict != Verdict::NotAllowed {
-            pair::follow(self, tracer, census, witnesses, differences, &causes.unsettled, pair)?;
+            let unsettled = &causes.unsettled;
+            pair::follow(
+                self,
+                (tracer, census),
+                witnesses,
+                differences,
+                unsettled,
+                pair,
+                progress,
+            )?;
         }
-        if pair.verdict == Verdict::Unexplained && causes.of_races(tracer, census)? {
+        if pair.verdict == Verdict::Unexplained && causes.is_kernel_at_fault(tracer, census)? {
             pair.verdict = Verdict::NotAllowed;
         }
         if let Some(place) = &causes.undefined_at {

@@ -199,16 +199,19 @@ fn best_imitation(
 /// account for the values of the `unsettled` arguments, but the steps that lead to them are judged.
 pub(super) fn follow(
     diff: &Diff,
-    tracer: &mut Tracer,
-    census: &Trace,
+    (tracer, census): (&mut Tracer, &Trace),
     mut witnesses: [&mut Witness; 2],
     differences: Vec<Difference>,
     unsettled: &HashSet<usize>,
     pair: &mut Pair,
+    progress: &dyn Fn(String),
 ) -> Result<(), Error> {
+    let all = differences.len();
     let (mut divergences, mut suspects) = (Divergences::default(), Vec::new());
-    let (work, is_relaxed) = (tracer.work, witnesses[0].recipe.is_relaxed());
+    let (work, is_relaxed) = (tracer.work, witnesses[0].leeway.is_relaxed);
     for Batch { selection, mut differences } in batches(tracer, census, differences) {
+        let [first, second] = &pair.devices;
+        progress(format!("comparing {first} with {second}: {} of {all} values", pair.followed));
         differences.retain(|each| !unsettled.contains(&each.argument(work)));
         let mut setting = Setting { selection: selection.as_deref(), ..Setting::default() };
         let wanted =
@@ -231,8 +234,8 @@ pub(super) fn follow(
         }
         divergences.add(tracer, witnesses.each_mut().map(|each| &mut **each), [first, second]);
         // Only when every value has been followed may the differences be called allowed.
-        let is_wrong = divergences.has_a_breach() || pair.accounted_for < pair.followed;
-        if (is_wrong || is_relaxed) && !diff.follows_all {
+        let is_unexplained = pair.accounted_for < pair.followed && !is_relaxed;
+        if (is_unexplained || divergences.has_a_breach()) && !diff.follows_all {
             break;
         }
     }
@@ -260,6 +263,10 @@ pub(super) fn follow(
             let place = &tracer.traced.sites[unmark(division.mark).0].place;
             format!("the kernel divides an integer by zero at {place}, and each device has its own value for that")
         }));
+        suspects.extend(divergences.casts_out_of_range.iter().map(|&site| {
+            let place = &tracer.traced.sites[site].place;
+            format!("the value of the cast at {place} is out of range, and a compiler may treat each such cast in its own way")
+        }));
         suspects.extend(other_suspects(tracer, &witnesses));
         let mut seen = BTreeSet::new();
         pair.suspects =
@@ -270,12 +277,7 @@ pub(super) fn follow(
 
 /// What no imitation covers.
 fn other_suspects(tracer: &Tracer, witnesses: &[&mut Witness; 2]) -> Vec<String> {
-    let mut suspects = Vec::from_iter(
-        witnesses[0]
-            .recipe
-            .is_relaxed()
-            .then(|| "the build options let each compiler rearrange the arithmetic".into()),
-    );
+    let mut suspects = Vec::new();
     for Witness { device, claims, silences, .. } in witnesses.iter().map(|witness| &**witness) {
         let name = device.name();
         suspects.extend(silences.iter().map(|(&site, cause)| {

@@ -70,10 +70,10 @@ struct Group {
 }
 
 /// What the search found.
-#[derive(Default)]
 pub(super) struct Search {
-    /// A race, or else a read of local memory that nothing has written.
-    pub(super) cause: Option<Cause>,
+    pub(super) race: Option<Cause>,
+    /// A read of local memory that nothing has written.
+    pub(super) unwritten_read: Option<Cause>,
     /// Whether the launch made more accesses than were searched.
     pub(super) is_partial: bool,
 }
@@ -108,7 +108,7 @@ pub(super) fn search(tracer: &mut Tracer, census: &Trace) -> Result<Search, Fail
         first += count;
         let (race, is_partial) = (detector.race(), first < trace.event_count);
         if race.is_some() || !is_partial || first >= MOST_EVENTS {
-            return Ok(Search { cause: race.or_else(|| detector.unwritten_read()), is_partial });
+            return Ok(Search { race, unwritten_read: detector.unwritten_read(), is_partial });
         }
     }
 }
@@ -144,7 +144,7 @@ impl<'a> Detector<'a> {
     fn see(&mut self, event: &trace_event) {
         self.now += 1;
         let (site, item) = unmark(event.mark);
-        let [id, _] = self.work.group_and_local_id(item);
+        let [id, local_id] = self.work.group_and_local_id(item);
         if id != self.group.id {
             self.group = Group { id, start: self.now, ..Group::default() };
             self.local.clear();
@@ -163,8 +163,8 @@ impl<'a> Detector<'a> {
                 group.sub_group_waits.insert(item, self.now);
                 return;
             }
-            // Every work-item names the whole copy, and none of them alone makes it.
-            Step::Copy { .. } => return,
+            // Every work-item names the whole copy, and the first stands for them.
+            Step::Copy { .. } if local_id != 0 => return,
             Step::Read => _ = group.last_reads.insert(item, (site, event.object, event.offset)),
             Step::Atomic { is_observed: true, .. } => {
                 let read = group.last_reads.remove(&item);
@@ -197,7 +197,9 @@ impl<'a> Detector<'a> {
             && unmark(atomic_write.mark).1 == item
             && matches!(self.step(atomic_write.mark), Step::Atomic { is_observed: true, .. });
         let step = match self.step(access.mark) {
-            Step::Write if holds_lock => &Step::Atomic { is_write: true, is_observed: false },
+            Step::Write if holds_lock => {
+                &Step::Atomic { is_write: true, is_observed: false, commutes_as: None }
+            }
             step => step,
         };
         let needs_a_value = matches!(step, Step::Read | Step::Atomic { .. });
@@ -206,7 +208,7 @@ impl<'a> Detector<'a> {
             self.unwritten.get_or_insert(*event);
         }
         match *step {
-            Step::Atomic { is_write, is_observed } => {
+            Step::Atomic { is_write, is_observed, .. } => {
                 if is_observed {
                     let observed = self.group.observed.entry(item).or_default();
                     *observed = atomic_write.time.max(*observed);
@@ -221,7 +223,7 @@ impl<'a> Detector<'a> {
             }
             // The word has a value from now on, but there is nothing to race with.
             Step::Write if event.changes_nothing != 0 => history.write.time = write.time.max(1),
-            Step::Write => {
+            Step::Write | Step::Copy { is_write: true } => {
                 self.compare(event, access, &[write, atomic_write, reads[0], reads[1]]);
                 history.write = access;
             }
@@ -287,10 +289,8 @@ impl<'a> Detector<'a> {
         Some(cause_at(traced, work, event.mark, CauseKind::DataRace, text))
     }
 
-    /// Copies are not followed, so what they write would seem to have no value.
     fn unwritten_read(&self) -> Option<Cause> {
-        let copies = self.traced.sites.iter().any(|site| matches!(site.step, Step::Copy { .. }));
-        let event = self.unwritten.filter(|_| !copies)?;
+        let event = self.unwritten?;
         let text = format!(
             "Local memory has no value until it is written: this work-item {} {}, which nothing has written",
             verb(self.step(event.mark)),

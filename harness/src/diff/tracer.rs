@@ -205,6 +205,17 @@ impl Trace {
         })
     }
 
+    /// The marks of the last writes of an argument's pixels or slots, if writers were noted.
+    pub(super) fn writers_of(&self, argument: usize) -> impl Iterator<Item = u64> {
+        let noted = self.objects[argument..].iter().filter(|object| object.unit != 0);
+        let mut starts = noted.map(|object| object.first_writer as usize);
+        let range = match self.objects[argument].unit {
+            0 => 0..0,
+            _ => starts.next().unwrap_or(0)..starts.next().unwrap_or(self.writers.len()),
+        };
+        self.writers[range].iter().filter_map(|writer| writer.checked_sub(1))
+    }
+
     /// Those that were logged, if the setting asked for events.
     pub(super) fn events(&self) -> &[trace_event] {
         bytemuck::cast_slice(&self.log)

@@ -8,6 +8,7 @@ use clforge_compiler::{Inlining, Source};
 use clforge_oracle::float::Format;
 use clforge_suite::check::Claims;
 
+use super::leeway::Leeway;
 use super::routine::{Form, PRAGMA, Routine, split};
 use super::tracer::{Answers, Call, Tracer};
 use crate::recipe::Recipe;
@@ -20,6 +21,7 @@ pub(super) type Question<'q> = (&'q Routine<'q>, &'q [Vec<Vec<u64>>]);
 pub(super) struct Witness<'a> {
     pub(super) device: Device,
     pub(super) claims: Claims,
+    pub(super) leeway: Leeway,
     pub(super) library: &'a LibraryChoice,
     pub(super) recipe: &'a Recipe,
     pub(super) worker: Worker,
@@ -33,14 +35,23 @@ pub(super) struct Witness<'a> {
 impl<'a> Witness<'a> {
     pub(super) fn new(
         device: Device,
-        claims: Claims,
+        mut claims: Claims,
         library: &'a LibraryChoice,
         recipe: &'a Recipe,
         worker: Worker,
     ) -> Self {
+        // A reproducible program is compiled as if it had no relaxing option.
+        let leeway =
+            if recipe.is_reproducible { Leeway::default() } else { Leeway::of(&recipe.options) };
+        for scalar in [Scalar::Float, Scalar::Double] {
+            if leeway.flushes && !claims.flushes.contains(&scalar) {
+                claims.flushes.push(scalar);
+            }
+        }
         Self {
             device,
             claims,
+            leeway,
             library,
             recipe,
             worker,
