@@ -7,6 +7,8 @@
 //!
 //! becomes an `OpIMul` and OpenCL's `u_mul_hi`, which two `OpCompositeInsert` put into `%pair`.
 
+use std::collections::HashSet;
+
 use rspirv::spirv::{CLOp, Op, Scope, StorageClass};
 
 use super::types::Types;
@@ -30,9 +32,21 @@ pub(super) fn expand_instructions(module: &mut Words) {
     }
     let Builder { types, code, .. } = builder;
     module.instructions = code;
+    blank_unused_sampled_images(module);
     module.insert(types.added, |next| next.op == Op::Function);
     types.capabilities.into_iter().for_each(|capability| module.require(capability));
     module.set_bound(types.bound);
+}
+
+/// The translator only removes an `OpSampledImage` together with the sampling that uses it.
+fn blank_unused_sampled_images(module: &mut Words) {
+    let operands = module.instructions.iter().filter(|each| each.result_type().is_some());
+    let may_be_used: HashSet<u32> = operands.flat_map(|each| &each.words[2..]).copied().collect();
+    for each in &mut module.instructions {
+        if each.op == Op::SampledImage && !may_be_used.contains(&each.words[1]) {
+            *each = Instruction::new(Op::Undef, &each.words[..2]);
+        }
+    }
 }
 
 struct Builder {

@@ -6,13 +6,14 @@ use std::fs;
 
 use libtest_mimic::Trial;
 
-use crate::machine::{Machine, output_of};
+use crate::machine::{Machine, output_of, program};
 use crate::own::assembled;
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("spirv_instructions_give_their_values", instructions),
+        trial("spirv_samples_and_queries_a_depth_image", depth_image),
         trial("spirv_constant_operations_give_their_values", constant_operations),
     ]
 }
@@ -159,6 +160,12 @@ fn instructions(machine: Machine) -> Result<(), Skip> {
         ("%a = OpAccessChain %to_constant %table %one %one; OpCopyMemory %out %a; %r = OpLoad %i32 %out", "i32:2"),
     ]);
     check(&machine, &cases)
+}
+
+/// The image is three pixels wide, and the first has the depth 40.
+fn depth_image(machine: Machine) -> Result<(), Skip> {
+    assert_eq!(output_of(&mut assembled(&machine, &program("depth.spvasm"))?), "43\n");
+    Ok(())
 }
 
 fn constant_operations(machine: Machine) -> Result<(), Skip> {

@@ -1,5 +1,5 @@
 // Builds the binary or the SPIR-V in a file, and prints what its kernel gives. For SPIR-V, a second
-// argument sets the constant 3.
+// argument sets the constant 3. A kernel with a second parameter gets a depth image.
 #include "check.h"
 #include <signal.h>
 
@@ -22,5 +22,10 @@ int main(int count, char **arguments) {
     OK(clSetProgramSpecializationConstant(program, 3, 4, &value));
   }
   OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-  printf("%d\n", result_of(MADE(clCreateKernel, program, "k")));
+  cl_kernel kernel = MADE(clCreateKernel, program, "k");
+  if (QUERY(cl_uint, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) == 2)
+    set(kernel, 1,
+        MADE(clCreateImage2D, context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_DEPTH, CL_FLOAT},
+             3, 1, 0, (float[]){40, 50, 60}));
+  printf("%d\n", result_of(kernel));
 }
