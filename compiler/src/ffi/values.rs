@@ -370,6 +370,7 @@ impl<'c> Before<'c> {
             let (byte, mut index) = (self.integer(8, 0).ty(), self.integer(64, bytes.into()).0);
             LLVMBuildGEP2(self.raw(), byte.0, pointer.0, &mut index, 1, NAMELESS)
         }
+        fn freeze(&self, x: Value<'c>) { LLVMBuildFreeze(self.raw(), x.0, NAMELESS) }
         fn variable(&self, ty: Type<'c>) { LLVMBuildAlloca(self.raw(), ty.0, NAMELESS) }
         fn load(&self, ty: Type<'c>, pointer: Value<'c>) { LLVMBuildLoad2(self.raw(), ty.0, pointer.0, NAMELESS) }
         /// As [`Self::call`], with SPIR's calling convention.

@@ -65,3 +65,50 @@ fn unsigned_on_x86<'c>(build: &Before<'c>, x: Value<'c>, bits: u32) -> Value<'c>
     let is_high = build.binary(LLVMAShr, low, low.ty().constant((bits - 1).into()));
     build.binary(LLVMOr, low, build.binary(LLVMAnd, high, is_high))
 }
+
+/// Drops the tests of range that x86's instruction makes by itself. They were there for the optimiser, so it must not
+/// run after this.
+pub(crate) fn trust_x86(module: &Module) {
+    for select in Vec::from_iter(module.get_functions().flat_map(Value::all_in)) {
+        if select.opcode() == Some(LLVMSelect)
+            && let Some(new) = unguarded(&Before::new(module, select), select)
+        {
+            select.erase(Some(new));
+        }
+    }
+}
+
+/// Takes `fabs(x) < limit ? f((int)x) : f(least)`, and builds `f((int)x)`. The optimiser has moved `f` into the two
+/// arms. It is any number of casts and of operations with a constant.
+fn unguarded<'c>(build: &Before<'c>, select: Value<'c>) -> Option<Value<'c>> {
+    let [fits, mut cast, otherwise] = select.operands()[..] else { return None };
+    let mut steps = Vec::new();
+    while cast.opcode()? != LLVMFPToSI {
+        let opcode = cast.opcode()?;
+        match opcode {
+            LLVMTrunc | LLVMZExt | LLVMSExt | LLVMSIToFP => {}
+            LLVMAdd | LLVMMul | LLVMAnd | LLVMOr | LLVMXor | LLVMShl | LLVMLShr | LLVMAShr
+                if cast.operand(1).is_constant() => {}
+            _ => return None,
+        }
+        steps.push((opcode, cast));
+        cast = cast.operand(0);
+    }
+    let (x, bits) = (cast.operand(0), cast.ty().bits().filter(|bits| [32, 64].contains(bits))?);
+    let is_the_test = matches!(x.ty().bits(), Some(32 | 64))
+        && fits.opcode() == Some(LLVMFCmp)
+        && fits.real_predicate() == LLVMRealOLT
+        && fits.operand(1) == limit(x, bits)
+        && fits.operand(0).callee().is_some_and(|symbol| symbol.starts_with("llvm.fabs."))
+        && fits.operand(0).operand(0) == x;
+    // On a constant, the builder only folds.
+    let apply = |integer| {
+        steps.iter().rev().fold(integer, |value, &(opcode, step)| match step.operands()[..] {
+            [_, constant] => build.binary(opcode, value, constant),
+            _ => build.cast(opcode, value, step.ty()),
+        })
+    };
+    // The `freeze` keeps the code generator from assuming that the cast is in range.
+    (is_the_test && apply(cast.ty().constant(1 << (bits - 1))) == otherwise)
+        .then(|| apply(build.freeze(cast)))
+}

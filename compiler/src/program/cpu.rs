@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clforge_catalog::{Catalog, Extension, Kernel, Overload, Type, Width};
+use clforge_catalog::{Arch, Catalog, Extension, Kernel, Overload, Type, Width};
 use clforge_ir::Vectorize;
 use clforge_kernel_lib::Unit;
 use inkwell::module::{Linkage, Module};
@@ -95,6 +95,9 @@ pub(super) fn finish_with<'c>(
         optimize(job, &module, &loops, &widened, &waiters, &out_of_line)
     })?;
     stack::read_coroutine_frames(&module, &mut kernels)?;
+    if options.isa.arch == Arch::X86 {
+        casts::trust_x86(&module);
+    }
     libcalls::define(&module, machine, build)?;
     Ok((module, kernels))
 }

@@ -105,7 +105,6 @@ impl<'c> Before<'c> {
         fn branch(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) {
             LLVMBuildCondBr(self.raw(), condition.0, LLVMValueAsBasicBlock(yes.0), LLVMValueAsBasicBlock(no.0))
         }
-        fn freeze(&self, x: Value<'c>) { LLVMBuildFreeze(self.raw(), x.0, NAMELESS) }
         /// A pointer or a vector of them, some bytes further on.
         fn advance(&self, pointer: Value<'c>, bytes: Value<'c>) {
             LLVMBuildGEP2(self.raw(), self.integer(8, 0).ty().0, pointer.0, [bytes.0].as_mut_ptr(), 1, NAMELESS)
