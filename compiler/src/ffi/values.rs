@@ -175,6 +175,13 @@ impl<'c> Value<'c> {
             let function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.0));
             FunctionValue::new(function).expect("a block is in a function")
         }
+        /// Of an instruction.
+        fn block(self) -> Self { value(LLVMBasicBlockAsValue(LLVMGetInstructionParent(self.0))) }
+        /// The new operand has the old one's type.
+        fn set_operand(self, index: usize, new: Self) -> () {
+            assert!(new.ty() == self.operand(index).ty());
+            LLVMSetOperand(self.0, index as u32, new.0)
+        }
         /// The name of what it calls, if it is a call.
         fn callee(self) -> Option<String> {
             (self.opcode() == Some(Opcode::LLVMCall)).then(|| {

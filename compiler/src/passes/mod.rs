@@ -19,6 +19,7 @@ pub(crate) mod meeting;
 pub(crate) mod modelled;
 mod places;
 pub(crate) mod print;
+pub(crate) mod recomputation;
 pub(crate) mod relax;
 pub(crate) mod reproducible;
 pub(crate) mod retarget;

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::ffi::{Layout, type_of};
 use crate::passes::{
     alignment, casts, entry, independence, inline, lanes, libcalls, linkage, locals, meeting,
-    own_function, reachable, retarget, slow_paths, stack, stock, widen, work_item,
+    own_function, reachable, recomputation, retarget, slow_paths, stack, stock, widen, work_item,
 };
 
 /// Brings each kernel into its loop, and turns what private memory it can into registers.
@@ -201,10 +201,14 @@ fn optimize<'c>(
     }
     machine.run(module, INLINE, Vectorize::No)?;
     loops.mark_independent(module)?;
+    if !waiters.is_empty() {
+        recomputation::bound(module);
+    }
     // Real calls are for checking the library as it is shipped, and that has been optimised.
     let has_calls = matches!(options.inlining, Inlining::Off | Inlining::Direct);
     machine.run(module, if has_calls { "default<O0>" } else { "default<O3>" }, Vectorize::Yes)?;
     lanes::pins::remove(module);
+    recomputation::remove_calls(module);
     if widened.withdraw(module) {
         linkage::keep_only(module, machine, exported)?;
         machine.run(module, INLINE_WIDENED, Vectorize::No)?;

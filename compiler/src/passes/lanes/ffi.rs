@@ -55,8 +55,6 @@ impl<'c> Type<'c> {
 
 impl<'c> Value<'c> {
     methods! {
-        /// Of an instruction.
-        fn block(self) -> Self { value(LLVMBasicBlockAsValue(LLVMGetInstructionParent(self.0))) }
         /// Where a block's last instruction goes, if it is a plain branch or an end.
         fn targets(self) -> Option<Vec<Self>> {
             let target = |index| value(LLVMBasicBlockAsValue(LLVMGetSuccessor(self.0, index)));

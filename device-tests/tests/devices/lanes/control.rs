@@ -1,6 +1,9 @@
 //! Kernels whose work-items return early, or that have very many branches.
 
 use clforge_catalog::Target;
+use clforge_compiler::{Emit, Inlining, Library, Options, Source, compile};
+use clforge_harness::Device;
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use libtest_mimic::Failed;
 
@@ -76,5 +79,37 @@ pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {
         let vectorised = compare(target, &source, &[launch("k", 300, 3)])?;
         assert_eq!(vectorised, usize::from(is_vectorised), "{source}");
     }
+    Ok(())
+}
+
+/// A sum that runs through twice the barriers takes about twice the code.
+pub(super) fn many_barriers(target: &'static Target) -> Result<(), Failed> {
+    let source = |count: usize| {
+        let steps = (0..count).map(|j| {
+            format!(
+                "tile[{} + l % 32] = x; barrier(CLK_LOCAL_MEM_FENCE); x = x * 3 + tile[{}];",
+                j % 2 * 32,
+                j % 2 * 32 + j % 31
+            )
+        });
+        kernel("k", &format!("x = in[l % 32]; {} out[i] = x;", String::from_iter(steps)))
+    };
+    let lines = |count| -> Result<usize, Failed> {
+        let spir = Source::new("barriers.cl", source(count)).to_spir(&[])?.module;
+        let options = Options { emit: Emit::Ir, ..Options::new(target) };
+        Ok(String::from_utf8(compile(&spir, &Library::Own, &options)?.code)?.lines().count())
+    };
+    let (short, long) = (lines(40)?, lines(80)?);
+    assert!(2 * long < 5 * short, "{short} lines of IR became {long}");
+
+    let input: Vec<u32> = bytemuck::pod_collect_to_vec(&bytes(1, 4 * 32));
+    let sums = (0..40).fold(input, |x, j| {
+        Vec::from_iter(x.iter().map(|own| own.wrapping_mul(3).wrapping_add(x[j % 31])))
+    });
+    let spir = Source::new("barriers.cl", source(40)).to_spir(&[])?.module;
+    let mut worker = Worker::new(4 * DEFAULT_TIME_LIMIT);
+    let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, Inlining::On)?;
+    let output = &worker.run(&program, launch("k", 1, 0))?[0];
+    assert_eq!(bytemuck::pod_collect_to_vec::<_, u32>(output), sums.repeat(ITEMS as usize / 32));
     Ok(())
 }

@@ -28,12 +28,12 @@ pub fn trials() -> Vec<Trial> {
             on_target("lanes::early_returns", target, control::returns_before_barriers),
         ]
     };
-    let large = on_target(
-        "lanes::many_branches",
-        Target::named("x86-256").unwrap(),
-        control::many_branches,
-    );
-    Target::all().iter().filter(|target| !target.is_gpu()).flat_map(trials).chain([large]).collect()
+    let x86 = Target::named("x86-256").unwrap();
+    let large = [
+        on_target("lanes::many_branches", x86, control::many_branches),
+        on_target("lanes::many_barriers", x86, control::many_barriers),
+    ];
+    Target::all().iter().filter(|target| !target.is_gpu()).flat_map(trials).chain(large).collect()
 }
 
 fn bytes(seed: u64, count: usize) -> Vec<u8> {
