@@ -75,6 +75,7 @@ CORE u128 pack(struct number x, struct format format) {
   field = field < 1 ? 1 : field;
   // In quarters of the last place.
   int shift = field - bias(format) - format.fraction_bits - 2 - x.exponent;
+  // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): the top bit moves to at most bit 114.
   u128 quarters = shift < 0 ? x.significand << -shift : shift_sticky(x.significand, shift);
   u128 rounded = (quarters + 1 + (quarters >> 2 & 1)) >> 2;
   // The hidden bit, and a carry out of the rounding, each add 1 to the exponent's field.
@@ -86,7 +87,7 @@ CORE u128 pack(struct number x, struct format format) {
     type value; \
     word bits; \
   }; \
-  static struct number from_##type(type x) { \
+  __attribute__((unused)) static struct number from_##type(type x) { \
     return unpack((union type##_bits){x}.bits, (struct format){__VA_ARGS__}); \
   } \
   static type to_##type(struct number x) { \
