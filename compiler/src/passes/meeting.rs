@@ -98,12 +98,13 @@ impl Waiters {
 
     /// Makes them all inline, even those that were to stay `out_of_line`.
     pub(crate) fn force(&self, module: &Module, out_of_line: &mut HashSet<String>) {
-        // Waits on two branches are two places, though the branches are alike.
+        // Waits on two branches are two places, though the branches are alike. And one wait stays one place, though
+        // LLVM could save a branch after it by copying it into the branches before.
         if let Some(wait) = module.get_function(abi::WAIT_HOOK) {
-            wait.add_attribute(
-                AttributeLoc::Function,
-                clforge_ir::attribute(module.get_context(), "nomerge"),
-            );
+            for name in ["nomerge", "convergent"] {
+                let attribute = clforge_ir::attribute(module.get_context(), name);
+                wait.add_attribute(AttributeLoc::Function, attribute);
+            }
         }
         out_of_line.retain(|symbol| !self.0.contains(symbol));
         for function in module.get_functions().filter(|&function| self.has(function)) {

@@ -58,6 +58,21 @@ static void swap(const char *text, const char *options) {
     EQUAL(int_at(buffer, i), i ^ 1);
 }
 
+// Each of 64 work-items runs `body`, and must leave what `expected` gives for its id.
+static void each_leaves(const char *body, int (*expected)(int)) {
+  char text[1024];
+  snprintf(text, sizeof text, "kernel void k(global int *o) { int l = get_local_id(0); %s }", body);
+  cl_kernel kernel = kernel_of(text, "-cl-std=CL3.0");
+  cl_mem buffer = buffer_of(4UL * 64, (int[64]){0});
+  set(kernel, 0, buffer);
+  OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, &(size_t){64}, ALONE));
+  for (int l = 0; l < 64; l++)
+    EQUAL(int_at(buffer, l), expected(l));
+}
+
+static int first_five(int l) { return l < 5 ? 3 : 0; }
+static int count_and_rank(int l) { return l >= 3 && l < 40 ? 64 + 100 * 37 + 10000 * (l - 3) : 0; }
+
 #define MEET "void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"
 
 int main(void) {
@@ -66,6 +81,14 @@ int main(void) {
   before_a_bound();
   whole_rows();
   scattered();
+  // LLVM knows the second condition on each way to the barrier, and would like to copy that.
+  each_leaves("int f = 0; if (l < 5) { o[l] = 1; f = 1; } barrier(2); if (f) o[l] += 2;",
+              first_five);
+  // The first sum leaves a value of each work-item behind, which the others must not count.
+  each_leaves(
+      "int all = work_group_reduce_add(1); if (l < 3 || l >= 40) return;"
+      "o[l] = all + 100 * work_group_reduce_add(1) + 10000 * work_group_scan_exclusive_add(1);",
+      count_and_rank);
   swap(MEET, "");
   swap("__attribute__((noinline)) " MEET, "");
   swap("__attribute__((optnone)) " MEET, "");

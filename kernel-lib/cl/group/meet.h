@@ -41,6 +41,10 @@ INTERNAL void shuffle_words(private uint *words, uint count, uint lane, uint act
   })
 INTERNAL void end_sharing(void) {}
 
+INTERNAL void mark_present(void) {}
+INTERNAL bool is_present(uint index __attribute__((unused))) { return true; }
+INTERNAL bool is_first_present(void) { return own_index() == 0; }
+
 INTERNAL uint lanes_where(bool vote, enum arrival arrival) {
   return __clg_ballot(arriving(arrival), vote);
 }
@@ -65,6 +69,19 @@ INTERNAL void wait_for_sub_group(void) { arriving(ALL_LANES); }
 #define SHARE(type, x, arrival) (MAILBOX(type, own_index()) = (x), arriving(arrival))
 #define SHARED_BY(type, x, lane, active) MAILBOX(type, index_of_lane(lane))
 INTERNAL void end_sharing(void) { wait_for_sub_group(); }
+
+// A work-group function leaves out the work-items that have returned. The others set the second
+// word of their mailboxes before they wait, and support/meetings.c clears the mailboxes of the
+// rest.
+INTERNAL void mark_present(void) { (&MAILBOX(ulong, own_index()))[1] = 1; }
+INTERNAL bool is_present(uint index) { return (&MAILBOX(ulong, index))[1] != 0; }
+
+INTERNAL bool is_first_present(void) {
+  uint index = own_index();
+  while (index > 0 && !is_present(index - 1))
+    index--;
+  return index == 0;
+}
 
 INTERNAL uint lanes_where(bool vote, enum arrival arrival) {
   uint lanes = 0;

@@ -4,12 +4,15 @@
 // The first work-item leaves each one's result in that one's mailbox.
 OVERLOADED SCALAR across_work_group(enum operation operation, enum extent extent, SCALAR x) {
   MAILBOX(SCALAR, own_index()) = x;
+  mark_present();
   wait_for_work_group();
-  if (own_index() == 0) {
+  if (is_first_present()) {
     SCALAR sum;
     set_identity(operation, &sum);
     for (uint i = 0; i < group_size(); i++) {
-      SCALAR next = i == 0 ? x : apply(operation, sum, MAILBOX(SCALAR, i));
+      if (!is_present(i))
+        continue;
+      SCALAR next = i == own_index() ? x : apply(operation, sum, MAILBOX(SCALAR, i));
       MAILBOX(SCALAR, i) = extent == EXCLUSIVE ? sum : next;
       sum = next;
     }

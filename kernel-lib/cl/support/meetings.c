@@ -49,36 +49,48 @@ static void resume(const struct group *group, clforge_u64 index, clforge_u32 act
 }
 
 // Runs a sub-group until none of its lanes waits for the others. Those at the earliest place go
-// first, so that lanes which have parted meet again.
-static void settle(const struct group *group, clforge_u64 first) {
+// first, so that lanes which have parted meet again. It says whether any lane has returned.
+static int settle(const struct group *group, clforge_u64 first) {
   for (;;) {
     clforge_u32 earliest = -1;
     clforge_u32 active = 0;
+    int some_have_returned = 0;
     for (int lane = 0; lane < CLFORGE_SUB_GROUP_SIZE && first + lane < group->count; lane++) {
       const struct member *member = &group->members[first + lane];
+      some_have_returned |= member->scope == FINISHED;
       if (member->scope == CLFORGE_SUB_GROUP && member->place <= earliest) {
         active = (member->place < earliest ? 0 : active) | 1U << lane;
         earliest = member->place;
       }
     }
     if (active == 0)
-      return;
+      return some_have_returned;
     for (clforge_u32 rest = active; rest != 0; rest &= rest - 1)
       resume(group, first + __builtin_ctz(rest), active);
   }
 }
 
+// Tells the work-group functions which work-items have returned, as group/meet.h describes.
+static void clear_mailboxes(const struct group *group) {
+  for (clforge_u64 i = 0; i < group->count; i++)
+    if (group->members[i].scope == FINISHED)
+      __builtin_memset(group->members[i].mailboxes + i * CLFORGE_MAILBOX_SIZE, 0, 16);
+}
+
 // Runs a group that has started to its end. OpenCL leaves it undefined if a work-item returns while
-// others wait. As on a GPU, the others go on without it.
-static int finish(struct group group, int has_sub_groups) {
+// others wait. As on a GPU, the others go on without it. Only scalar code has group functions.
+static int finish(struct group group, int is_scalar) {
   for (;;) {
-    for (clforge_u64 i = 0; has_sub_groups && i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
-      settle(&group, i);
+    int some_have_returned = 0;
+    for (clforge_u64 i = 0; is_scalar && i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
+      some_have_returned |= settle(&group, i);
     clforge_u64 first = 0;
     while (first < group.count && group.members[first].scope == FINISHED)
       first++;
     if (first == group.count)
       return CLFORGE_DONE;
+    if (some_have_returned)
+      clear_mailboxes(&group);
     const clforge_u32 place = group.members[first].place;
     for (clforge_u64 i = first; i < group.count; i++) {
       if (group.members[i].scope == FINISHED)
