@@ -1,6 +1,7 @@
 // The common functions, each as the specification words it.
 #include "fitted/constants.h"
 #include "math/half.h"
+#include "primitive/division.h"
 
 EXPORT vreal _cl_max(vreal x, vreal y) { return larger(y, x); }
 
@@ -22,7 +23,7 @@ EXPORT vreal _cl_mix(vreal x, vreal y, vreal a) { return x + (y - x) * a; }
 EXPORT vreal _cl_step(vreal edge, vreal x) { return x < edge ? (vreal)0 : (vreal)1; }
 
 EXPORT vreal _cl_smoothstep(vreal low, vreal high, vreal x) {
-  vreal t = clamp_real((x - low) / (high - low), 0, 1);
+  vreal t = clamp_real(rounded_quotient(x - low, high - low), 0, 1);
   return t * t * (3 - 2 * t);
 }
 

@@ -37,21 +37,30 @@ INTERNAL double_word norm(double_word p) {
   return root(sum, false);
 }
 
-INTERNAL real length_of(double_word p) {
+// The length of p times `unit`, which has a power of two for each lane.
+INTERNAL real length_of(double_word p, vreal unit) {
   if (WIDTH == 1)
-    return LANE(magnitude(p.hi), 0);
-  vmask n = rescaling(p.hi);
-  vreal y = rounded(norm((double_word){p.hi * pow2(n), p.lo * pow2(n)})) * pow2(-n);
+    return LANE(magnitude(p.hi * unit), 0);
+  vmask n = rescaling(p.hi * unit);
+  vreal y = rounded(norm((double_word){p.hi * pow2(n) * unit, p.lo * pow2(n) * unit})) * pow2(-n);
   // What the norm cannot take gives NaN. The sum of the magnitudes is right for all of that.
   return LANE(is_nan(y) ? (vreal)total(magnitude(p.hi)) : y, 0);
 }
 
-EXPORT real _cl_length(vreal p) { return length_of((double_word){p, 0}); }
+EXPORT real _cl_length(vreal p) { return length_of((double_word){p, 0}, 1); }
+
+// The processor may be set to flush subnormal numbers. Tiny lanes are multiplied by this, so that
+// the low word of a difference or a quotient is normal wherever it counts.
+#define ENLARGE POW2(2 * MANTISSA_BITS)
 
 // The larger comes first, as `two_sum` can overflow midway beside the largest number.
 EXPORT real _cl_distance(vreal p, vreal q) {
   vmask in_order = magnitude(p) > magnitude(q);
-  return length_of(fast_two_sum(in_order ? p : q, in_order ? -q : -p));
+  vreal first = in_order ? p : q;
+  vmask tiny = magnitude(first) < MIN_NORMAL * ENLARGE;
+  vreal up = tiny ? (vreal)ENLARGE : (vreal)1;
+  return length_of(fast_two_sum(first * up, (in_order ? -q : -p) * up),
+                   tiny ? (vreal)(1 / ENLARGE) : (vreal)1);
 }
 
 // Beside an infinity, a finite lane counts as zero.
@@ -61,8 +70,8 @@ EXPORT vreal _cl_normalize(vreal p) {
   if (any_lane(infinite))
     p = infinite ? with_sign_of(1, p) : 0 * p;
   vreal q = p * pow2(rescaling(p));
-  return sum == 0 ? p
-                  : with_sign_of(rounded(over((double_word){q, 0}, norm((double_word){q, 0}))), p);
+  vreal enlarged = rounded(over((double_word){q * ENLARGE, 0}, norm((double_word){q, 0})));
+  return sum == 0 ? p : with_sign_of(enlarged * (1 / ENLARGE), p);
 }
 
 EXPORT real _cl_dot(vreal p, vreal q) { return total(p * q); }
@@ -78,13 +87,13 @@ EXPORT_HALF_BINARY(_cl_cross)
 #endif
 
 #if WORD_BITS == 32
-EXPORT float _cl_fast_length(vfloat p) { return __builtin_elementwise_sqrt(total(p * p)); }
+EXPORT float _cl_fast_length(vfloat p) { return LANE(rounded_root(total(p * p)), 0); }
 
 EXPORT float _cl_fast_distance(vfloat p, vfloat q) { return _cl_fast_length(p - q); }
 
 EXPORT vfloat _cl_fast_normalize(vfloat p) {
   float sum = total(p * p);
-  return sum < MIN_NORMAL ? p : p / __builtin_elementwise_sqrt(sum);
+  return sum < MIN_NORMAL ? p : rounded_quotient(p, rounded_root(sum));
 }
 
 INTERNAL half scalar_to_half(float x) { return LANE(to_half(x), 0); }

@@ -41,6 +41,7 @@ INTERNAL vreal magnitude(vreal x) { return __builtin_elementwise_abs(x); }
 INTERNAL vreal with_sign_of(vreal x, vreal sign) { return __builtin_elementwise_copysign(x, sign); }
 INTERNAL vmask is_nan(vreal x) { return x != x; }
 INTERNAL vmask is_finite(vreal x) { return magnitude(x) < INFINITY; }
+INTERNAL vmask has_exponent(vreal x) { return (x != 0) & is_finite(x); }
 INTERNAL vmask has_sign_bit(vreal x) { return AS(vmask, x) < 0; }
 
 INTERNAL vmask is_odd(vword n) { return AS(vmask, n << (WORD_BITS - 1)) < 0; }

@@ -15,14 +15,16 @@ INTERNAL vreal in_radians(angle a) {
   return head.hi + (head.lo + fma(a.eighths, QUARTER_PI_LO, a.rest.lo));
 }
 
-// Works on an enlarged angle, so that the low word of a tiny one does not underflow.
-INTERNAL vreal in_half_turns(angle a) {
-  const real enlarge = POW2(2 * MANTISSA_BITS);
-  double_word rest =
-      product(a.rest, (double_word){enlarge * INVERSE_PI_HI, enlarge * INVERSE_PI_LO});
-  double_word head = fast_two_sum(a.eighths * (enlarge / 4), rest.hi);
+// So enlarged, even a tiny angle has a low word that is a normal number.
+#define ENLARGE POW2(2 * MANTISSA_BITS)
+
+// Works on the angle times ENLARGE. a.rest already has the factor `enlarged`, which is that or 1.
+INTERNAL vreal in_half_turns(angle a, real enlarged) {
+  real factor = ENLARGE / enlarged;
+  double_word rest = product(a.rest, (double_word){factor * INVERSE_PI_HI, factor * INVERSE_PI_LO});
+  double_word head = fast_two_sum(a.eighths * (ENLARGE / 4), rest.hi);
   // The magnitude keeps a kernel with relaxed math from folding its own factor into this tiny one.
-  return magnitude((head.hi + (head.lo + rest.lo)) * (1 / enlarge));
+  return magnitude((head.hi + (head.lo + rest.lo)) * (1 / ENLARGE));
 }
 
 // asin a for a <= 1/2. Beyond that, acos a = 2 asin sqrt((1 - a) / 2), which is NaN beyond 1.
@@ -61,23 +63,27 @@ INTERNAL angle arccosine(vreal x) {
 //
 // With the shorter side over the longer, q <= 1. Past 1/2, atan q = pi/4 + atan((q - 1) / (q + 1)),
 // whose numerator is exact. So one division serves all cases.
-INTERNAL angle slope(vreal rise, vreal run) {
+//
+// The angle's `rest` comes multiplied by `enlarge`.
+INTERNAL angle slope(vreal rise, vreal run, real enlarge) {
   vreal shorter = smaller(run, rise);
   vreal longer = larger(rise, run);
   vreal k = shorter + shorter > longer ? (vreal)1 : (vreal)0;
   vreal above = fma(-k, longer, shorter);
   vreal below = fma(k, shorter, longer);
-  vreal t = above / below;
+  vreal t = rounded_quotient(above, below);
   vreal remainder = fma(-t, fma(k, shorter, longer - below), fma(-t, below, above));
 
   vreal square = t * t;
-  vreal lo = fma(t * square, polynomial(square, ATAN_TAIL), remainder * rough_reciprocal(below));
+  vreal hi = t * enlarge;
+  vreal lo = fma(hi * square, polynomial(square, ATAN_TAIL),
+                 remainder * enlarge * rough_reciprocal(below));
   vmask steep = rise > run;
-  return (angle){steep ? 2 - k : k, negated_if(steep, (double_word){t, lo})};
+  return (angle){steep ? 2 - k : k, negated_if(steep, (double_word){hi, lo})};
 }
 
 // atan |x|.
-INTERNAL angle arctangent(vreal x) { return slope(smaller(SIDE_LIMIT, magnitude(x)), 1); }
+INTERNAL angle arctangent(vreal x) { return slope(smaller(SIDE_LIMIT, magnitude(x)), 1, 1); }
 
 // One of two sides, changed along with the other so that `slope` can take them.
 SLOW_PATH vreal tamed(vreal side, vreal other) {
@@ -91,8 +97,8 @@ SLOW_PATH vreal tamed(vreal side, vreal other) {
   return is_nan(side) | is_nan(other) ? side + other : y;
 }
 
-// |atan2(y, x)|.
-INTERNAL angle direction(vreal y, vreal x) {
+// |atan2(y, x)|, enlarged as `slope` does.
+INTERNAL angle direction(vreal y, vreal x, real enlarge) {
   vreal rise = magnitude(y);
   vreal run = magnitude(x);
   vreal shorter = smaller(rise, run);
@@ -103,26 +109,26 @@ INTERNAL angle direction(vreal y, vreal x) {
     run = both == 0 ? (vreal)1 : rare ? tamed(run, rise) : run;
     rise = rare ? new_rise : rise;
   }
-  angle a = slope(rise, run);
+  angle a = slope(rise, run, enlarge);
   return (angle){has_sign_bit(x) ? 4 - a.eighths : a.eighths, negated_if(has_sign_bit(x), a.rest)};
 }
 
 EXPORT vreal _cl_asin(vreal x) { return with_sign_of(in_radians(arcsine(x)), x); }
 
-EXPORT vreal _cl_asinpi(vreal x) { return with_sign_of(in_half_turns(arcsine(x)), x); }
+EXPORT vreal _cl_asinpi(vreal x) { return with_sign_of(in_half_turns(arcsine(x), 1), x); }
 
 EXPORT vreal _cl_acos(vreal x) { return in_radians(arccosine(x)); }
 
-EXPORT vreal _cl_acospi(vreal x) { return in_half_turns(arccosine(x)); }
+EXPORT vreal _cl_acospi(vreal x) { return in_half_turns(arccosine(x), 1); }
 
 EXPORT vreal _cl_atan(vreal x) { return with_sign_of(in_radians(arctangent(x)), x); }
 
-EXPORT vreal _cl_atanpi(vreal x) { return with_sign_of(in_half_turns(arctangent(x)), x); }
+EXPORT vreal _cl_atanpi(vreal x) { return with_sign_of(in_half_turns(arctangent(x), 1), x); }
 
-EXPORT vreal _cl_atan2(vreal y, vreal x) { return with_sign_of(in_radians(direction(y, x)), y); }
+EXPORT vreal _cl_atan2(vreal y, vreal x) { return with_sign_of(in_radians(direction(y, x, 1)), y); }
 
 EXPORT vreal _cl_atan2pi(vreal y, vreal x) {
-  return with_sign_of(in_half_turns(direction(y, x)), y);
+  return with_sign_of(in_half_turns(direction(y, x, ENLARGE), ENLARGE), y);
 }
 
 EXPORT_HALF_UNARY(_cl_asin)

@@ -63,12 +63,17 @@ EXPORT vreal _cl_erf(vreal x) {
 
 // min(r, 1) + d is exact, and the rest is under a fifth of the result. Where u is large the slope
 // is small, so the series can be short.
+//
+// For a tiny argument that rest would be subnormal, and the processor may be set to flush it. So d
+// joins it before it is rounded.
 EXPORT vreal _cl_erf(vreal x) {
   point at = nearest_point(magnitude(x));
-  vreal rest = look_up(ERF_ROWS, 2 * at.row);
+  vmask tiny = magnitude(x) < 8 * MIN_NORMAL;
+  vreal head = tiny ? (vreal)0 : smaller(at.r, 1) + at.d;
+  vreal rest = tiny ? at.d : look_up(ERF_ROWS, 2 * at.row);
   vreal slope_less_1 = look_up(ERF_ROWS + 1, 2 * at.row);
   vreal rise = fma(slope_less_1 + 1, excess(at, 2), slope_less_1);
-  return with_sign_of((smaller(at.r, 1) + at.d) + fma(rise, at.d, rest), x);
+  return with_sign_of(head + fma(rise, at.d, rest), x);
 }
 
 #endif

@@ -1,13 +1,14 @@
 // Plain arithmetic.
 #include "math/half.h"
 #include "math/mad.h"
+#include "primitive/division.h"
 #include "primitive/fma.h"
 
 EXPORT vreal _cl_fma(vreal a, vreal b, vreal c) { return fma(a, b, c); }
 
 EXPORT vreal _cl_mad(vreal a, vreal b, vreal c) { return mad(a, b, c); }
 
-EXPORT vreal _cl_sqrt(vreal x) { return __builtin_elementwise_sqrt(x); }
+EXPORT vreal _cl_sqrt(vreal x) { return rounded_root(x); }
 
 EXPORT vreal _cl_fdim(vreal x, vreal y) { return x <= y ? (vreal)0 : x - y; }
 

@@ -2,8 +2,6 @@
 // have if it were normalised.
 #include "math/pair.h"
 
-INTERNAL vmask has_exponent(vreal x) { return (x != 0) & is_finite(x); }
-
 EXPORT vreal _cl_logb(vreal x) {
   const int bias = 2 * EXPONENT_BIAS;
   vreal exponent = small_to_real(AS(vword, unpack(x).exponent + bias), bias);

@@ -38,7 +38,7 @@ INTERNAL recurrence recur(vreal x) {
 INTERNAL double_word half_stirling(vreal a) {
   double_word log = log_wide(reduce_normal(a, 0));
   double_word main = product(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
-  vreal w = 1 / a;
+  vreal w = rounded_quotient(1, a);
   double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * polynomial(w * w, STIRLING));
   double_word sum = fast_two_sum(main.hi, 0.5f * small.hi);
   return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo + STIRLING_CONSTANT_LO, main.lo)};
@@ -83,7 +83,7 @@ EXPORT vreal _cl_tgamma(vreal x) {
   y = is_negative(x) ? -y : y;
   vmask rare = !(magnitude(x) > TINY) | is_pole(x);
   if (any_lane(rare))
-    y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? 1 / x : y;
+    y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? rounded_quotient(1, x) : y;
   return y;
 }
 

@@ -3,12 +3,16 @@
 // While the quotient is small enough, its rounded form truncates to the whole one or to one more,
 // and an fma gives what is left exactly. Larger quotients are taken that many bits at a time.
 #include "math/pair.h"
+#include "primitive/division.h"
 #include "primitive/fma.h"
 #include "primitive/round.h"
 
 #define QUOTIENT_BITS (MANTISSA_BITS - 1)
 // remquo gives this many low bits of the quotient.
 #define KEPT_BITS 7
+// Below this divisor, a negative rest may be subnormal though the result is normal. The processor
+// may be set to flush it, so both arguments are enlarged first.
+#define SMALL (MIN_NORMAL * POW2(MANTISSA_BITS))
 
 // a = quotient d + rest, where 0 <= rest < d.
 typedef struct {
@@ -16,7 +20,7 @@ typedef struct {
 } division;
 
 INTERNAL division divide_once(vreal a, vreal d) {
-  vreal quotient = round_to_whole(_rtz, a / d);
+  vreal quotient = round_to_whole(_rtz, rounded_quotient(a, d));
   vreal rest = fma(-quotient, d, a);
   return (division){rest < 0 ? quotient - 1 : quotient, rest < 0 ? rest + d : rest};
 }
@@ -38,11 +42,13 @@ INTERNAL division divide(vreal x, vreal y) {
   vreal a = magnitude(x);
   vreal d = magnitude(y);
   division result = divide_once(a, d);
-  vmask rare = !((result.quotient < POW2(QUOTIENT_BITS)) & (d < INFINITY));
-  if (any_lane(rare)) {
+  vmask fits = result.quotient < POW2(QUOTIENT_BITS);
+  if (any_lane(!(fits & (d >= SMALL) & (d < INFINITY)))) {
     vmask defined = (a < INFINITY) & (d > 0);
-    vmask large = rare & defined & (d < INFINITY);
-    division again = divide_once(large ? shrink(a, d, large) : a, d);
+    vmask large = !fits & defined & (d < INFINITY);
+    vreal up = d < SMALL ? (vreal)POW2(MANTISSA_BITS) : (vreal)1;
+    division again = divide_once((large ? shrink(a, d, large) : a) * up, d * up);
+    again.rest *= d < SMALL ? (vreal)POW2(-MANTISSA_BITS) : (vreal)1;
     result = (division){defined ? again.quotient : (vreal)0, !defined       ? (vreal)NAN
                                                              : d < INFINITY ? again.rest
                                                                             : a};

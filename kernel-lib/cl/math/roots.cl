@@ -16,7 +16,7 @@ INTERNAL vreal rsqrt_core(vreal x) {
 
 SLOW_PATH vreal rsqrt_special(vreal x) {
   vreal y = rsqrt_core(x * POW2(4 * MANTISSA_BITS)) * POW2(2 * MANTISSA_BITS);
-  return (x > 0) & (x < SMALL) ? y : 1 / __builtin_elementwise_sqrt(x);
+  return (x > 0) & (x < SMALL) ? y : rounded_quotient(1, rounded_root(x));
 }
 
 EXPORT vreal _cl_rsqrt(vreal x) {
@@ -65,7 +65,7 @@ EXPORT vreal _cl_cbrt(vreal x) {
 // h = sqrt(a^2 + b^2) for a >= b, plus (a^2 + b^2 - h^2) / 2h.
 INTERNAL vreal hypot_core(vreal a, vreal b) {
   vreal sum = fma(a, a, b * b);
-  vreal h = __builtin_elementwise_sqrt(sum);
+  vreal h = rounded_root(sum);
   return fma(fma(b, b, fma(a, a, -sum)) + fma(-h, h, sum), rough_reciprocal(h + h), h);
 }
 

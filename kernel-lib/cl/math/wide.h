@@ -2,8 +2,8 @@
 // place.
 #pragma once
 
+#include "primitive/division.h"
 #include "primitive/fma.h"
-#include "primitive/tame.h"
 
 // Makes the high word the rounded sum.
 INTERNAL double_word normalized(double_word a) { return fast_two_sum(a.hi, a.lo); }
@@ -45,7 +45,7 @@ INTERNAL double_word product(double_word a, double_word b) {
 
 // With `is_tame`, the high words are tame. A low word that is not would be too small to count.
 INTERNAL vreal divided(vreal a, vreal b, bool is_tame) {
-  return is_tame ? tame_quotient(a, b) : a / b;
+  return is_tame ? tame_quotient(a, b) : rounded_quotient(a, b);
 }
 
 // b is normalised.
@@ -59,6 +59,6 @@ INTERNAL double_word tame_over(double_word a, double_word b) { return wide_quoti
 
 // a is normalised and positive.
 INTERNAL double_word root(double_word a, bool is_tame) {
-  vreal hi = is_tame ? tame_root(a.hi) : __builtin_elementwise_sqrt(a.hi);
+  vreal hi = is_tame ? tame_root(a.hi) : rounded_root(a.hi);
   return (double_word){hi, divided(fma(-hi, hi, a.hi) + a.lo, hi + hi, is_tame)};
 }

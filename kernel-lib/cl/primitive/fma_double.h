@@ -8,7 +8,7 @@ INTERNAL double_word split(vreal x) {
 }
 
 // a b + c rounded, and a remainder with the sign of the rounding error. Nothing may overflow, and
-// the low half of the product may not underflow.
+// no low word may be subnormal, as the processor may be set to flush those.
 INTERNAL double_word fma_in_range(vreal a, vreal b, vreal c) {
   double_word x = split(a);
   double_word y = split(b);
@@ -27,14 +27,7 @@ SLOW_PATH vreal fma_at_any_scale(vreal a, vreal b, vreal c) {
   // Far below the product, c only breaks ties, and any tiny number of its sign will do.
   vreal addend = c == 0 ? c : z.mantissa * pow2(clamp_int(gap, -200, 60));
   double_word sum = fma_in_range(x.mantissa, y.mantissa, addend);
-  vmask n = clamp_int(x.exponent + y.exponent, -1300, 1300);
-
-  // A subnormal result is rounded twice. That goes wrong only when the first rounding lands on a
-  // tie of the second, so step off the tie toward the exact value.
-  vreal lost = magnitude(sum.hi - scale(scale(sum.hi, n), -n));
-  vmask false_tie = (lost == pow2(clamp_int(-1075 - n, -1022, 1023))) & (sum.lo != 0);
-  vword step = has_sign_bit(sum.hi) == has_sign_bit(sum.lo) ? (vword)1 : (vword)-1;
-  vreal result = scale(false_tie ? from_bits(bits(sum.hi) + step) : sum.hi, n);
+  vreal result = scale_rounding_once(sum, clamp_int(x.exponent + y.exponent, -1300, 1300));
 
   // Far below c, the product is less than a quarter of its last place.
   result = ((gap > 60) & (c != 0)) | !is_finite(c) ? c : result;
@@ -45,8 +38,9 @@ static __attribute__((noinline)) vreal fma_portably(vreal a, vreal b, vreal c) {
   vreal product = a * b;
   vmask exact_product = (a == 0) | (b == 0);
   vreal y = exact_product ? product + c : fma_in_range(a, b, c).hi;
-  vmask in_range = (magnitude(a) < 0x1p990) & (magnitude(b) < 0x1p990) & (magnitude(c) < 0x1p1020) &
-                   (magnitude(product) > 0x1p-900) & (magnitude(product) < 0x1p1020);
+  // These bounds keep both factors above 2^-950, and the product below 2^950.
+  vmask in_range = (magnitude(a) < 0x1p475) & (magnitude(b) < 0x1p475) & (magnitude(c) < 0x1p1020) &
+                   (magnitude(product) > 0x1p-475);
   vmask rare = !(in_range | exact_product);
   if (any_lane(rare))
     y = rare ? fma_at_any_scale(a, b, c) : y;

@@ -2,6 +2,7 @@
 //
 // The device's own quotient or root is an estimate, which may be 16 ULP off. The remainder is then
 // small enough to be exact in integers that wrap around, and gives the correction.
+#include "primitive/estimate.h"
 #include "primitive/fma.h"
 
 #define HELPER __attribute__((weak))
@@ -10,17 +11,6 @@
 #define INFINITE (SIGN_BIT - UNIT)
 
 HELPER real ROUNDED(fma)(real a, real b, real c) { return fma_portably(a, b, c); }
-
-// The compiler leaves an operation with this licence to the device.
-INTERNAL real rough_quotient(real a, real b) {
-#pragma clang fp reciprocal(on)
-  return a / b;
-}
-
-INTERNAL real rough_root(real x) {
-#pragma clang fp reciprocal(on)
-  return __builtin_elementwise_sqrt(x);
-}
 
 INTERNAL bool is_special(real x) { return (bits(x) & ~SIGN_BIT) - 1 >= INFINITE - 1; }
 
