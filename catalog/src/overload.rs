@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Conversion, Mangling, Numeric, Pointee, Qualifier, Rounding, Space, Spelling, Type, Width,
-    declare, mangle,
+    Conversion, Mangling, Numeric, Pointee, Qualifier, Rounding, Scalar, Space, Spelling, Type,
+    Width, declare, mangle,
 };
 
 /// A group of builtins, much as the specification's sections divide them.
@@ -102,7 +102,15 @@ impl Overload {
         mangle::mangle(mangling, &self.name, &self.parameters)
     }
 
-    /// The same in some other library.
+    /// Another SPIR name that clang calls it by, if it has one. In the table of builtins that clang uses when it
+    /// does not read `opencl-c.h`, the value of an `atomic_store` on half is an `atomic_half`.
+    pub fn alias(&self) -> Option<String> {
+        let is_half = self.operand()?.scalar == Scalar::Half;
+        (is_half && self.name.starts_with("atomic_store"))
+            .then(|| self.symbol(Mangling::Spir).replacen("_AtomicDhDh", "_AtomicDhS_", 1))
+    }
+
+    /// The linker's name in some other library.
     pub fn spelled(&self, spelling: &Spelling) -> String {
         mangle::spell(&spelling.prefix, spelling.spaces, &self.name, &self.parameters)
     }
@@ -262,6 +270,12 @@ impl Catalog {
     /// The overload that a spir64 module calls by this symbol.
     pub fn by_spir_name(&self, symbol: &str) -> Option<&Overload> {
         self.by_spir_name.get(symbol).map(|&index| &self.overloads[index])
+    }
+
+    /// The overload that has this [alias](Overload::alias).
+    pub fn by_alias(&self, symbol: &str) -> Option<&Overload> {
+        let overload = self.by_spir_name(&symbol.replacen("_AtomicDhS_", "_AtomicDhDh", 1))?;
+        (overload.alias()? == symbol).then_some(overload)
     }
 
     /// The overload that `builtins.bc` defines under this symbol.

@@ -1,7 +1,7 @@
 //! A program between the front end and the library: a spir64 module, which is the same for every target.
 
-use clforge_catalog::Space;
-use clforge_ir::Machine;
+use clforge_catalog::{Catalog, Mangling, Space};
+use clforge_ir::{Machine, delete_function, is_defined, name, replace_uses};
 use inkwell::AddressSpace;
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -96,6 +96,22 @@ impl SpirModule {
         if !triple.starts_with("spir64") {
             return Err(Error::NotSpir { name: self.name.clone(), triple });
         }
+        resolve_aliases(&module);
         Ok(module)
+    }
+}
+
+/// Makes each call of a builtin use the catalog's name for it, which is the one that every library has.
+fn resolve_aliases(module: &Module) {
+    for function in module.get_functions().filter(|&f| !is_defined(f)).collect::<Vec<_>>() {
+        let Some(overload) = Catalog::get().by_alias(&name(function)) else { continue };
+        let symbol = overload.symbol(Mangling::Spir);
+        match module.get_function(&symbol) {
+            Some(named) => {
+                replace_uses(function, named);
+                delete_function(function);
+            }
+            None => function.as_global_value().set_name(&symbol),
+        }
     }
 }

@@ -23,7 +23,9 @@ EXPORT vreal _cl_mix(vreal x, vreal y, vreal a) { return x + (y - x) * a; }
 EXPORT vreal _cl_step(vreal edge, vreal x) { return x < edge ? (vreal)0 : (vreal)1; }
 
 EXPORT vreal _cl_smoothstep(vreal low, vreal high, vreal x) {
-  vreal t = clamp_real(rounded_quotient(x - low, high - low), 0, 1);
+  vreal ratio = rounded_quotient(x - low, high - low);
+  // A negative ratio gives 0, and so does NaN, which -ffast-math cannot hide from a test of bits.
+  vreal t = bits(ratio) > bits(INFINITY) ? (vreal)0 : smaller(ratio, 1);
   return t * t * (3 - 2 * t);
 }
 

@@ -41,10 +41,11 @@ pub fn wrap(library: &Module) -> Result<(), Error> {
     for callee in
         library.get_functions().filter(|&function| is_defined(function)).collect::<Vec<_>>()
     {
-        if let Some(overload) = Catalog::get().by_target_name(&name(callee))
-            && library.get_function(&overload.symbol(Mangling::Spir)).is_none()
-        {
-            add_wrapper(library, &overload.symbol(Mangling::Spir), overload, callee)?;
+        let Some(overload) = Catalog::get().by_target_name(&name(callee)) else { continue };
+        for symbol in [overload.symbol(Mangling::Spir)].into_iter().chain(overload.alias()) {
+            if library.get_function(&symbol).is_none() {
+                add_wrapper(library, &symbol, overload, callee)?;
+            }
         }
     }
     for (symbol, cast) in Catalog::casts() {
@@ -81,6 +82,10 @@ pub fn wrap_anew(library: &Module, spelling: &Spelling) -> Result<usize, Error> 
             None => {}
         }
         add_wrapper(library, &overload.symbol(Mangling::Spir), overload, callee)?;
+        if let Some(alias) = overload.alias().filter(|alias| library.get_function(alias).is_none())
+        {
+            add_wrapper(library, &alias, overload, callee)?;
+        }
         count += 1;
     }
     Ok(count)

@@ -44,6 +44,72 @@ fn the_readmes_c_program_computes_the_wave() {
     }
 }
 
+/// Runs two work-groups of `k` at once. Each has one work-item, whose barrier waits for the other thread's.
+const TWO_THREADS: &str = r#"#include <pthread.h>
+    #include <stdio.h>
+    #include "clforge.h"
+    void k(int *);
+    static int out[2] = {-1, -1};
+    static pthread_barrier_t both;
+    static _Thread_local struct clforge_work_item item = {.range = {1, {0}, {2, 1, 1}, {1, 1, 1}}};
+    const struct clforge_work_item *__clforge_work_item(void) { return &item; }
+    clforge_u32 __clforge_wait(clforge_u32 scope) { return pthread_barrier_wait(&both) > 0; }
+    static void *run(void *group) { item.group_id[0] = (clforge_u64)group; k(out); return 0; }
+    int main(void) {
+      pthread_t other;
+      pthread_barrier_init(&both, 0, 2);
+      pthread_create(&other, 0, run, (void *)1);
+      run(0);
+      pthread_join(other, 0);
+      printf("%d %d", out[0], out[1]);
+    }"#;
+
+/// A folder for the README's commands, with another kernel and host.
+fn with_two_threads(kernel: &str) -> Folder {
+    let folder = Folder::new();
+    folder.link("dist", &DIST);
+    folder.write("examples/wave.cl", kernel).write("examples/host.c", TWO_THREADS);
+    folder
+}
+
+#[test]
+fn threads_never_share_a_local_variable() {
+    let library = fs::read_to_string(repository().join("docs/library.md")).unwrap();
+    let remedy = library.split("```sh").find(|block| block.contains("thread_local /")).unwrap();
+    let remedy = remedy.split("```").next().unwrap();
+    let rest_of_example = readme_example().trim_start().split_once('\n').unwrap().1.to_owned();
+    for wait in ["barrier(CLK_LOCAL_MEM_FENCE)", ""] {
+        let folder = with_two_threads(&format!(
+            "kernel void k(global int *out) {{
+              volatile local int mine[2];
+              mine[get_local_id(0)] = 10 + get_global_id(0);
+              {wait};
+              out[get_global_id(0)] = mine[0];
+            }}"
+        ));
+        for level in ["-O2", "-O0"] {
+            let stopped = folder.run(&readme_example().replace("-O2", level)).exits(1);
+            assert!(
+                stopped.stderr.contains("would share this module's `local` variables"),
+                "{}",
+                stopped.stderr
+            );
+        }
+        assert_eq!(folder.run(&format!("{remedy}{rest_of_example}")).exits(0).stdout, "10 11");
+    }
+}
+
+#[test]
+fn a_kernel_with_no_local_variable_is_not_stopped() {
+    for kernel in [
+        "kernel void k(global int *out) { barrier(0); out[get_group_id(0)] = 10 + get_group_id(0); }",
+        "global int calls;
+        kernel void k(global int *out) { atomic_inc(&calls); out[get_global_id(0)] = 10 + get_global_id(0); }",
+    ] {
+        assert_eq!(with_two_threads(kernel).run(&readme_example()).exits(0).stdout, "10 11");
+    }
+}
+
 #[test]
 fn a_compiled_kernel_needs_no_runtime() {
     let folder = Folder::new();
@@ -85,6 +151,12 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
         let mut symbols: Vec<_> = overloads
             .iter()
             .flat_map(|overload| manglings.iter().map(|&mangling| overload.symbol(mangling)))
+            .chain(
+                overloads
+                    .iter()
+                    .filter_map(|o| o.alias())
+                    .filter(|_| manglings.contains(&Mangling::Spir)),
+            )
             .chain(Catalog::casts().map(|(_, cast)| cast.symbol(Mangling::Target)))
             .collect();
         symbols.sort();

@@ -328,6 +328,7 @@ impl<'c> Before<'c> {
         fn binary(&self, opcode: Opcode, a: Value<'c>, b: Value<'c>) {
             LLVMBuildBinOp(self.raw(), opcode, a.0, b.0, NAMELESS)
         }
+        fn negate(&self, x: Value<'c>) { LLVMBuildFNeg(self.raw(), x.0, NAMELESS) }
         fn cast(&self, opcode: Opcode, x: Value<'c>, to: Type<'c>) {
             LLVMBuildCast(self.raw(), opcode, x.0, to.0, NAMELESS)
         }

@@ -9,7 +9,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use rayon::prelude::*;
 
-use super::{Build, Manifest, manifest};
+use super::{Build, Manifest, fences, local_guard, manifest};
 use crate::Error;
 
 /// The named metadata by which a library says that clforge built it, and for which target.
@@ -54,10 +54,19 @@ impl Distribution {
         }
 
         let manifest = manifest::of(&library, build, hooks);
+        fences::insert(&library, build.target.arch);
+        if !build.target.is_gpu() {
+            local_guard::add(&library)?;
+        }
         let spir = clforge_ir::bitcode(&library);
-        let wrappers = library
-            .get_functions()
-            .filter(|&function| Catalog::get().by_spir_name(&name(function)).is_some());
+        let is_for_spir = |symbol: String| {
+            symbol == local_guard::GUARD
+                || Catalog::get()
+                    .by_spir_name(&symbol)
+                    .or(Catalog::get().by_alias(&symbol))
+                    .is_some()
+        };
+        let wrappers = library.get_functions().filter(|&function| is_for_spir(name(function)));
         wrappers.collect::<Vec<_>>().into_iter().for_each(delete_function);
         Machine::new(build.isa)?.run(&library, "globaldce", Vectorize::No)?;
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })

@@ -86,6 +86,14 @@ CVT(TO_REAL, d2f, double, float)
 
 static double flushed(float x) { return fabs(x) < FLT_MIN ? copysign(0.0f, x) : x; }
 
+// The operations that name their rounding, which the shipped library has in place of LLVM's own.
+#define ROUNDED_TO_NEAREST(name, operator) \
+  float MODEL(name##_rn_f)(float a, float b) { return a operator b; } \
+  double MODEL(name##_rn_d)(double a, double b) { return a operator b; }
+ROUNDED_TO_NEAREST(add, +)
+ROUNDED_TO_NEAREST(mul, *)
+ROUNDED_TO_NEAREST(div, /)
+
 // Only their errors are specified, so the models are within those and no more like them.
 float MODEL(rsqrt_approx_ftz_f)(float x) { return (float)(1 / sqrt(flushed(x))); }
 float MODEL(rcp_approx_ftz_f)(float x) { return (float)flushed((float)(1 / flushed(x))); }

@@ -45,7 +45,7 @@ INTERNAL division divide(vreal x, vreal y) {
   vmask fits = result.quotient < POW2(QUOTIENT_BITS);
   if (any_lane(!(fits & (d >= SMALL) & (d < INFINITY)))) {
     vmask defined = (a < INFINITY) & (d > 0);
-    vmask large = !fits & defined & (d < INFINITY);
+    vmask large = defined & (d < INFINITY) & !fits;
     vreal up = d < SMALL ? (vreal)POW2(MANTISSA_BITS) : (vreal)1;
     division again = divide_once((large ? shrink(a, d, large) : a) * up, d * up);
     again.rest *= d < SMALL ? (vreal)POW2(-MANTISSA_BITS) : (vreal)1;

@@ -86,7 +86,9 @@ EXPORT vreal _cl_hypot(vreal x, vreal y) {
   vreal a = larger(magnitude(x), magnitude(y));
   vreal b = smaller(magnitude(y), magnitude(x));
   vreal h = hypot_core(a, b);
-  vmask rare = !((h > 1 / LARGE) & (h < LARGE));
+  // h is NaN where a square overflows. This compares bits, as a caller's -ffast-math can make a
+  // back end take any answer for a comparison with NaN.
+  vmask rare = bits(h) - (bits(1 / LARGE) + 1) >= bits(LARGE) - (bits(1 / LARGE) + 1);
   if (any_lane(rare))
     h = rare ? hypot_special(x, y) : h;
   return h;

@@ -1,0 +1,99 @@
+//! A call of each overload, written in OpenCL C, leads to a symbol that the library defines.
+//!
+//! The catalog follows clang's `opencl-c.h`. A kernel is compiled with the table of builtins inside clang
+//! instead, which is quicker and not quite the same.
+
+use std::collections::BTreeSet;
+
+use clforge_catalog::image::Access;
+use clforge_catalog::{Catalog, Overload, Space, Type};
+use clforge_compiler::Source;
+
+use crate::support::{DIST, Folder};
+
+/// For each overload, a function that takes its parameters and passes them on.
+fn callers(is_wanted: impl Fn(&Overload) -> bool) -> String {
+    let caller = |(number, overload): (usize, &Overload)| {
+        let parameters = overload.parameters.iter().enumerate();
+        let (declared, passed): (Vec<_>, Vec<_>) =
+            parameters.map(|(index, ty)| (format!("{ty} a{index}"), format!("a{index}"))).unzip();
+        format!(
+            "void f{number}({}) {{ {}({}); }}\n",
+            declared.join(", "),
+            overload.name,
+            passed.join(", ")
+        )
+    };
+    let overloads = Catalog::get().in_scope().iter().filter(|overload| is_wanted(overload));
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma clang diagnostic ignored \"-Wunused-value\"\n".to_owned()
+        + &String::from_iter(overloads.enumerate().map(caller))
+}
+
+fn has_read_write_image(overload: &Overload) -> bool {
+    matches!(overload.parameters.first(), Some(Type::Image(_, Access::ReadWrite)))
+}
+
+/// The specification has mip levels for `read_only` and `write_only` images. `opencl-c.h` adds `read_write` ones.
+fn is_only_in_the_header(overload: &Overload) -> bool {
+    let has_level = overload.parameters.len() > 3 && overload.name.contains("_image");
+    has_read_write_image(overload) && has_level
+}
+
+/// OpenCL C 1.2 has no generic pointers or `read_write` images, and lacks some functions.
+fn is_in_version_1(overload: &Overload) -> bool {
+    let is_later = [
+        "ctz",
+        "work_group_",
+        "get_enqueued_local_size",
+        "get_global_linear_id",
+        "get_local_linear_id",
+    ]
+    .iter()
+    .any(|start| overload.name.starts_with(start));
+    let is_generic =
+        |ty: &Type| matches!(ty, Type::Pointer(pointer) if pointer.space == Space::Generic);
+    !overload.parameters.iter().any(is_generic) && !has_read_write_image(overload) && !is_later
+}
+
+/// How many functions `calls.bc` leaves undefined. The library must define them all.
+#[track_caller]
+fn count_linked(folder: &Folder) -> usize {
+    let symbols = |arguments: String| {
+        let listed = folder.run(&format!("llvm-nm-22 --just-symbol-name {arguments}")).exits(0);
+        BTreeSet::from_iter(listed.stdout.lines().map(String::from))
+    };
+    let called = symbols("--undefined-only calls.bc".into());
+    let defined = symbols(format!("--defined-only '{}/x86-256/spir.bc'", DIST.display()));
+    assert_eq!(Vec::from_iter(called.difference(&defined)), [""; 0]);
+    called.len()
+}
+
+#[test]
+fn every_overload_links_with_the_drivers_options() {
+    let in_the_table = callers(|overload| !is_only_in_the_header(overload));
+    for (options, text, least) in [
+        (None, callers(is_in_version_1), 12_000),
+        (Some("-cl-std=CL2.0"), in_the_table.clone(), 12_000),
+        (Some("-cl-std=CL3.0"), in_the_table, 12_000),
+        (
+            Some("-cl-std=CL3.0"),
+            "#include <opencl-c.h>\n".to_owned() + &callers(is_only_in_the_header),
+            51,
+        ),
+    ] {
+        let spir =
+            Source::new("calls.cl", text).to_spir(&Vec::from_iter(options.map(String::from)));
+        let spir = spir.unwrap_or_else(|error| panic!("with {options:?}: {error}"));
+        let folder = Folder::new();
+        folder.write("calls.bc", spir.module.to_bitcode().unwrap());
+        assert!(count_linked(&folder) >= least, "with {options:?}");
+    }
+}
+
+#[test]
+fn every_overload_links_with_stock_clang() {
+    let folder = Folder::new();
+    folder.write("calls.cl", callers(|overload| !is_only_in_the_header(overload)));
+    folder.run("clang-22 --target=spir64 -cl-std=CL3.0 -O0 -emit-llvm -c calls.cl").exits(0);
+    assert!(count_linked(&folder) >= 12_000);
+}
