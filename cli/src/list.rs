@@ -33,7 +33,11 @@ fn status(target: &'static Target) -> (Evidence, String) {
             (Evidence::Emulated, "runs under qemu-user".into())
         }
         Ok(device) if target.is_gpu() => match Device::hardware_name(target) {
-            Ok(name) => (device.evidence, format!("runs on {name}")),
+            Ok(name) => {
+                let caveat =
+                    device.caveat().map(|caveat| format!(". {caveat}")).unwrap_or_default();
+                (device.evidence, format!("runs on {name}{caveat}"))
+            }
             Err(error) => {
                 (device.evidence, format!("runs on this processor, against a model: {error}"))
             }

@@ -171,6 +171,11 @@ impl Device {
         }
     }
 
+    /// A sentence on what the device lacks that clforge's promises rest on, if it lacks any.
+    pub fn caveat(&self) -> Option<String> {
+        (self.target.arch == Arch::Vulkan).then(vulkan::caveat).flatten()
+    }
+
     /// The model of a GPU, whether or not one is here.
     pub fn modelled(target: &'static Target) -> Result<Self, Error> {
         let host = Self::host()?.isa;

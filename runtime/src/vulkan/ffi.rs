@@ -11,6 +11,7 @@ use ash::ext::debug_utils;
 use ash::vk;
 use clforge_catalog::vulkan::{COUNTER_SET, GROUP_SIZE_ID, LOCAL_WORDS_ID, PUSH_CONSTANT_BYTES};
 
+use super::float_controls::FloatControls;
 use crate::Error;
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -41,6 +42,7 @@ extern "system" fn keep_message(
 pub(super) struct Gpu {
     pub(super) name: String,
     pub(super) limits: vk::PhysicalDeviceLimits,
+    pub(super) float_controls: FloatControls,
     memory: vk::PhysicalDeviceMemoryProperties,
     device: ash::Device,
     queue: Mutex<vk::Queue>,
@@ -93,6 +95,9 @@ impl Gpu {
             if properties.api_version < vk::API_VERSION_1_2 {
                 return None;
             }
+            let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
+            instance.get_physical_device_properties2(physical, &mut query);
             let families = instance.get_physical_device_queue_family_properties(physical);
             let family = families
                 .iter()
@@ -118,6 +123,7 @@ impl Gpu {
             Some(Self {
                 name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
                 limits: properties.limits,
+                float_controls: FloatControls::new(&controls),
                 memory: instance.get_physical_device_memory_properties(physical),
                 queue: Mutex::new(device.get_device_queue(family, 0)),
                 device,

@@ -1,6 +1,7 @@
 //! Runs compute shaders through the Vulkan loader.
 
 mod ffi;
+mod float_controls;
 mod inputs;
 mod reflect;
 mod tables;
@@ -32,6 +33,12 @@ pub(crate) fn device_name() -> Result<String, Error> {
     Ok(gpu()?.name.clone())
 }
 
+/// A sentence on how that device may stray from IEEE 754, if it may.
+pub(crate) fn caveat() -> Option<String> {
+    let gpu = gpu().ok()?;
+    Some(format!("{} {}", gpu.name, gpu.float_controls.shortfall()?))
+}
+
 pub(crate) struct Program {
     /// By the kernel, and the work-items and the words of local memory in a work-group.
     pipelines: HashMap<(String, [u32; 2]), ffi::Pipeline>,
@@ -46,7 +53,8 @@ impl Program {
             artifact.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let module =
             rspirv::dr::load_words(words).map_err(|cause| Error::Load(cause.to_string()))?;
-        let (module, tables) = tables::into_buffers(module);
+        let (mut module, tables) = tables::into_buffers(module);
+        gpu()?.float_controls.fit(&mut module);
         let (needs, shader) =
             (reflect::needs(&module), ffi::Shader::new(gpu()?, &module.assemble())?);
         Ok(Self { pipelines: HashMap::new(), shader, needs, tables })

@@ -114,7 +114,8 @@ fn name_entry_points(module: &mut Module) {
     }
 }
 
-/// By default a driver may fuse and reorder, and ignore NaN, infinities and the sign of zero.
+/// By default a driver may fuse and reorder, round toward zero, flush subnormal numbers, and ignore NaN, infinities
+/// and the sign of zero.
 fn keep_arithmetic_exact(builder: &mut Builder) {
     let is_on_floats = |each: &Instruction| {
         let name = each.class.opname;
@@ -127,11 +128,18 @@ fn keep_arithmetic_exact(builder: &mut Builder) {
         builder.decorate(id, Decoration::NoContraction, []);
     }
     builder.capability(Capability::SignedZeroInfNanPreserve);
+    builder.capability(Capability::DenormPreserve);
+    builder.capability(Capability::RoundingModeRTE);
     let entries =
         builder.module_ref().entry_points.iter().map(|entry| entry.operands[1].unwrap_id_ref());
     for entry in entries.collect::<Vec<_>>() {
         for bits in [32, 64] {
             builder.execution_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, [bits]);
+        }
+        // Some devices take these two only for all widths alike.
+        for bits in [16, 32, 64] {
+            builder.execution_mode(entry, ExecutionMode::DenormPreserve, [bits]);
+            builder.execution_mode(entry, ExecutionMode::RoundingModeRTE, [bits]);
         }
     }
 }
