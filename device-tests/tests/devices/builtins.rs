@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clforge_catalog::{Catalog, Family, Overload, Target};
+use clforge_catalog::{Catalog, Family, Overload, Target, Width};
+use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::check::{Against, Check, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
 
-use crate::{on_target, records, sample_for};
+use crate::{is_deep, on_target, records, sample_for};
 
 /// All of these run on x86-256, and one in sixteen on each target. The nightly script runs all on each.
 const SAMPLED_ELSEWHERE: [Family; 6] = [
@@ -48,6 +49,9 @@ pub fn trials() -> Vec<Trial> {
         tests.into_iter().map(|(name, overloads)| Trial::test(name, move || every_way(&overloads)));
     lowered
         .chain([Trial::test("portable_bodies_give_the_bits_of_the_lowered_ones", portable)])
+        .chain(["x86-128", "x86-256", "aarch64"].map(|name| {
+            Trial::test(format!("bounds_hold_with_flush_to_zero::{name}"), move || flushing(name))
+        }))
         .chain(
             Target::all()
                 .iter()
@@ -112,6 +116,30 @@ fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
             }
         }
     }
+    Ok(())
+}
+
+/// One width stands for all, as they share their source. x86-128 has the portable fma.
+fn flushing(target: &str) -> Result<(), Failed> {
+    let overloads = Catalog::get().in_scope().iter().filter(|overload| {
+        matches!(
+            overload.family,
+            Family::Math | Family::FastMath | Family::Common | Family::Geometric
+        ) && (is_deep() || overload.width() == Width::Four)
+    });
+    let patterns = Vec::from_iter(overloads.map(ToString::to_string));
+    let (count, targets) = (patterns.len(), vec![Target::named(target)?]);
+    let report = passing(&Check {
+        patterns,
+        targets,
+        inlining: vec![Inlining::On],
+        flush_to_zero: true,
+        ..Check::default()
+    })?;
+    assert_eq!(
+        report.outcomes.iter().filter(|outcome| outcome.accuracy == Verdict::Pass).count(),
+        count
+    );
     Ok(())
 }
 

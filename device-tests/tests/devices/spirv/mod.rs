@@ -1,5 +1,7 @@
 //! What is particular to spirv64: Khronos's validator, and the two runtimes that load its modules.
 
+mod division;
+
 use clforge_catalog::Target;
 use clforge_compiler::{Inlining, Options};
 use clforge_harness::Device;
@@ -24,6 +26,14 @@ fn spirv64() -> &'static Target {
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         Trial::ignorable_test("spirv::spirv_val_accepts_the_code", validates),
+        Trial::test(
+            "spirv::poor_estimates_give_rounded_results",
+            division::poor_estimates_give_rounded_results,
+        ),
+        Trial::test(
+            "spirv::every_float_division_is_an_estimate",
+            division::every_float_division_is_an_estimate,
+        ),
         on_target("spirv::a_wrong_rounding_mode_is_caught", spirv64(), wrong_rounding),
         on_target("spirv::a_swapped_coordinate_is_caught", spirv64(), swapped_coordinate),
         on_platform("the_cases", Device::ON_PLATFORM, PLATFORMS[0], whole_kernels),

@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
     let running = |name, test| on_target(name, vulkan(), test);
     vec![
         Trial::ignorable_test("vulkan::spirv_val_accepts_the_code", validates),
+        Trial::test("vulkan::a_module_asks_for_ieee_arithmetic", float_controls),
         Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
         Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
         Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
@@ -55,6 +56,17 @@ fn compile(source: &Source, target: &'static Target, emit: Emit) -> Result<Vec<u
     let spir = spir.map_err(|error| Failure::Rejected(error.to_string()))?.module;
     let options = Options { emit, ..Options::new(target) };
     Ok(Worker::new(10 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.code)
+}
+
+fn float_controls() -> Result<(), Failed> {
+    let source = Source::new("k.cl", "kernel void k(global float *x) { *x = exp(*x); }");
+    let text = String::from_utf8(compile(&source, vulkan(), Emit::Assembly)?)?;
+    for mode in ["DenormPreserve", "RoundingModeRTE", "SignedZeroInfNanPreserve"] {
+        for line in [format!("OpCapability {mode}"), format!("{mode} 32"), format!("{mode} 64")] {
+            assert!(text.contains(&line), "the module lacks {line}");
+        }
+    }
+    Ok(())
 }
 
 fn validates() -> Result<Completion, Failed> {
