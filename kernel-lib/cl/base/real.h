@@ -85,11 +85,11 @@ typedef struct {
 
 INTERNAL unpacked unpack(vreal x) {
   vmask tiny = magnitude(x) < MIN_NORMAL;
-  vword normal = bits(x * (tiny ? (vreal)POW2(MANTISSA_BITS) : (vreal)1));
+  // This scales a subnormal x by 2^(EXPONENT_BIAS - 1), and a processor that flushes sees none.
+  vword normal = tiny ? bits(from_bits(bits(x) | bits(1.0f)) - with_sign_of(1, x)) : bits(x);
   vmask biased = AS(vmask, normal << 1 >> (MANTISSA_BITS + 1));
   return (unpacked){from_bits((normal & (SIGN_BIT | MANTISSA_MASK)) | bits(1.0f)),
-                    biased -
-                        (tiny ? (vmask)(EXPONENT_BIAS + MANTISSA_BITS) : (vmask)EXPONENT_BIAS)};
+                    biased - (tiny ? (vmask)(2 * EXPONENT_BIAS - 1) : (vmask)EXPONENT_BIAS)};
 }
 
 // The neighbour of y that `mode` picks, given that y is a neighbour of an exact value and lies

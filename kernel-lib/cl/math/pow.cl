@@ -23,7 +23,9 @@ SLOW_PATH vreal pow_special(vreal x, vreal y) {
 // powr is e^(y ln x) to the letter: NaN for x < 0, and wherever that product is 0 times infinity.
 SLOW_PATH vreal powr_special(vreal x, vreal y) {
   vmask undefined = (((x == 0) | (x == INFINITY)) & (y == 0)) | ((x == 1) & !is_finite(y));
-  return undefined | !(x >= 0) | is_nan(y) ? (vreal)NAN : pow_special(magnitude(x), y);
+  // The bits of a negative number, even a subnormal one that the processor flushes, are above -0's.
+  return undefined | (bits(x) > SIGN_BIT) | is_nan(x) | is_nan(y) ? (vreal)NAN
+                                                                  : pow_special(magnitude(x), y);
 }
 
 INTERNAL vreal power(vreal x, vreal y, bool is_powr) {

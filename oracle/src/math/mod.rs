@@ -32,6 +32,7 @@ enum Rule {
 #[derive(Clone)]
 pub struct Function {
     name: &'static str,
+    is_plain: bool,
     ty: Numeric,
     arguments: Vec<Scalar>,
     /// The value, and then what is stored through a pointer.
@@ -55,6 +56,7 @@ impl Function {
         let types = overload.result.numeric().into_iter().chain(stored).map(lanes);
         Some(Self {
             name,
+            is_plain: name == overload.name,
             ty: lanes(overload.floating_type()?),
             arguments: overload
                 .parameters
@@ -75,12 +77,23 @@ impl Function {
     pub fn divide(scalar: Scalar) -> Option<Self> {
         let results =
             table::rules("divide")?.into_iter().map(|rule| (scalar.into(), rule)).collect();
-        Some(Self { name: "divide", ty: scalar.into(), arguments: vec![scalar; 2], results })
+        Some(Self {
+            name: "divide",
+            is_plain: true,
+            ty: scalar.into(),
+            arguments: vec![scalar; 2],
+            results,
+        })
     }
 
     /// The name of the builtin, or of the plain one if it is a `native_`, `half_` or `fast_` form.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// Whether it is none of those forms.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     /// The type of one operand.

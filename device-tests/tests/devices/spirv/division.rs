@@ -61,12 +61,7 @@ pub fn poor_estimates_give_rounded_results() -> Result<(), Failed> {
     let case = CASE.replace("ESTIMATES", &folder.path().display().to_string());
     let path = folder.path().join("division.cl");
     fs::write(&path, case.replace("SOURCES", &folder.path().join("cl").display().to_string()))?;
-    all_pass(&run_on(
-        vec![Target::named("x86-256")?],
-        &[path],
-        Inlining::On,
-        Strictness::Strict,
-    )?)
+    all_pass(&run_on(vec![Target::named("x86-256")?], &[path], Inlining::On, Strictness::Strict)?)
 }
 
 /// An estimate has the flag `arcp`.

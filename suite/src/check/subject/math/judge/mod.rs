@@ -1,5 +1,7 @@
 //! Holds a round's results to the specified and the promised bounds.
 
+mod flushing;
+
 use clforge_catalog::{Accuracy, Bound, Call, Limit};
 use clforge_oracle::float::Format;
 use clforge_oracle::{Function, Reference, Screen};
@@ -292,59 +294,5 @@ impl<'a> Judge<'a> {
     fn has_signalling_nan(&self, call: &[u64]) -> bool {
         let mut arguments = call.chunks(self.lanes.lanes).zip(&self.lanes.arguments);
         arguments.any(|(lanes, &scalar)| lanes.iter().any(|&bits| quieted(scalar, bits) != bits))
-    }
-
-    fn smallest_normal(&self) -> f64 {
-        self.format.value(1 << self.format.mantissa_bits())
-    }
-
-    /// Whether the result is a zero in place of one that may be subnormal.
-    fn is_flushed(&self, bound: Bound, reference: &Reference, bits: u64) -> bool {
-        // A correctly rounded result is the exact one until it is rounded.
-        let slack = if let Bound::Ulp(ulps) = bound { ulps * reference.unit() } else { 0.0 };
-        let size = reference.value().abs() - slack;
-        let must_be_zero = reference.prescribed && reference.value() == 0.0;
-        // The value is a double, in which an exact result just below the smallest normal number rounds up to that.
-        let rounds_up = || {
-            size == self.smallest_normal()
-                && reference.error(reference.rounded) > 0.0
-                && reference.error(reference.rounded - 1) <= 1.0
-        };
-        self.format.value(bits) == 0.0
-            && !must_be_zero
-            && (size < self.smallest_normal() || rounds_up())
-    }
-
-    /// The arguments in each way that some of the subnormal ones can be zeros, of either sign.
-    fn flushings(&self, arguments: &[f64]) -> Vec<Vec<f64>> {
-        let mut calls = vec![Vec::new()];
-        for &x in arguments {
-            let choices: &[f64] =
-                if x != 0.0 && x.abs() < self.smallest_normal() { &[x, 0.0, -0.0] } else { &[x] };
-            calls = calls
-                .iter()
-                .flat_map(|call| choices.iter().map(move |&x| [&call[..], &[x]].concat()))
-                .collect();
-        }
-        calls
-    }
-
-    /// Whether the result is right when any subnormal arguments are zeros, or it is.
-    fn passes_if_flushed(&self, limit: Limit, place: Place, arguments: &[f64], bits: u64) -> bool {
-        self.flushings(arguments).iter().any(|call| {
-            let reference = self.function.reference_of(place.result, place.lane, call);
-            let (ty, exact) = (self.function.operand(), reference.value());
-            let bound = limit.at(&Call { ty, arguments: call, exact });
-            self.is_flushed(bound, &reference, bits)
-                || self.breach(Promise::Specification, bound, &reference, bits).is_none()
-                || self.steps_over_subnormals(call, bits)
-        })
-    }
-
-    /// Whether this is `nextafter` going from a zero to the smallest normal number, as it may when flushing.
-    fn steps_over_subnormals(&self, call: &[f64], bits: u64) -> bool {
-        self.function.name() == "nextafter"
-            && matches!(*call, [0.0, to] if to.abs() > 0.0
-                && self.format.value(bits) == self.smallest_normal().copysign(to))
     }
 }
