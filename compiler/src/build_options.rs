@@ -10,9 +10,9 @@ use crate::Error;
 
 /// Splits the options at blanks, as other drivers do. `None` if a double quote is not closed.
 ///
-/// Double quotes join words and are dropped. A backslash takes the meaning from a double quote or a blank, and is
-/// otherwise an ordinary character. So is a single quote, as `-DZERO='0'` is to define a character, unless the
-/// quotes can only be a shell's: `'-DA=1'`, `-I'dir'`, `-DSUM='a + b'`.
+/// Quotes and backslashes work as in a shell, except where they are C's. A character constant in a macro's value keeps
+/// its quotes, as in `-DZERO='0'`, and a backslash stays before a letter or a digit, as in `-DEND=\"\n\"`. A single
+/// quote within a name, as in `-I /home/o'neil`, is an ordinary character.
 pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
     static CHARACTER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?s-u)^'(?:[^'\\]|\\.[[:xdigit:]]*)'").expect("the pattern is valid")
@@ -21,9 +21,9 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
     while let [byte, rest @ ..] = text {
         // What the word gets, and how much of the text that takes.
         let (kept, taken) = match (byte, rest) {
-            (b'\\', [b'"', ..]) => (&rest[..1], 2),
-            (b'\\', [b' ', ..]) if !is_quoted => (&rest[..1], 2),
-            (b'\\', [b'\\', ..]) => (&text[..2], 2),
+            (b'\\', [b'\n', ..]) => (&text[..0], 2),
+            (b'\\', [b'"' | b'\\' | b'$' | b'`', ..]) => (&rest[..1], 2),
+            (b'\\', [next, ..]) if !is_quoted && !next.is_ascii_alphanumeric() => (&rest[..1], 2),
             (b'"', _) => {
                 is_quoted = !is_quoted;
                 (&text[..0], 1)
@@ -51,11 +51,22 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
 /// What stands in `rest` before the closing quote, if a single quote after `word` cannot be C's or part of a path.
 fn in_shell_quotes<'a>(word: &[u8], rest: &'a [u8]) -> Option<&'a [u8]> {
     let run = &rest[..rest.iter().position(|&byte| byte == b'\'')?];
-    // A character constant holds at most the four bytes of an int.
-    let is_long = run.len() > 4 && !run.contains(&b'\\');
-    let is_no_constant =
-        is_long || run.iter().any(|byte| byte.is_ascii_whitespace() || b"\"(".contains(byte));
-    (matches!(word, b"" | b"-I" | b"-D") || word.ends_with(b"=") && is_no_constant).then_some(run)
+    let opens = match word {
+        b"" | b"-I" | b"-D" => true,
+        _ if word.contains(&b'=') => word.ends_with(b"=") && !is_character_constant(run),
+        _ => word.ends_with(b"/"),
+    };
+    opens.then_some(run)
+}
+
+/// Whether text in single quotes is meant as a constant of several characters, such as `'RGBA'` or `'\r\n'`. C would also
+/// take `'64'`, `'a+b'` and `'int'` for one, but whoever writes those means the number, the sum and the type.
+fn is_character_constant(text: &[u8]) -> bool {
+    static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^(?:[A-Za-z]\w{1,3}|(?:\w*\\.)+\w*)$").expect("the pattern is valid")
+    });
+    const TYPES: &str = "bool char half int int2 int3 int4 int8 long uint void";
+    CONSTANT.is_match(text) && !TYPES.split(' ').any(|name| name.as_bytes() == text)
 }
 
 /// Refuses all but OpenCL's options. They can come from a case file, so none may make clang write a file or load a
@@ -102,5 +113,19 @@ mod tests {
             assert_eq!(split_build_options(text.as_bytes()).unwrap(), words, "{text}");
         }
         assert_eq!(split_build_options(b"-DA=\"a"), None);
+    }
+
+    #[test]
+    fn a_shells_quoting_holds_where_it_cannot_be_cs() {
+        for (text, words) in [
+            ("-DT='int' -DN='64' -DF='1.5f'", &["-DT=int", "-DN=64", "-DF=1.5f"][..]),
+            ("-DA='a+b' -DB='<<' -DC=''", &["-DA=a+b", "-DB=<<", "-DC="]),
+            (r"-DA=\'0\' -DB=\'\\n\' -DC=\(1\)", &["-DA='0'", r"-DB='\n'", "-DC=(1)"]),
+            (r#"-DA=\"a\\n\" -DB="\"a\\n\"""#, &[r#"-DA="a\n""#, r#"-DB="a\n""#]),
+            ("-I/home/'my dir' \\\n -w", &["-I/home/my dir", "-w"]),
+            (r#"-DA='\r\n' -DB="'\''""#, &[r"-DA='\r\n'", r"-DB='\''"]),
+        ] {
+            assert_eq!(split_build_options(text.as_bytes()).unwrap(), words, "{text}");
+        }
     }
 }

@@ -13,6 +13,7 @@ static void options(void) {
   EQUAL(result_of(kernel_of(STORE_X, "-DX='0' -Werror -cl-strict-aliasing")), '0');
   EQUAL(result_of(kernel_of(STORE_X, "-D X='\\n'+' '")), '\n' + ' ');
   EQUAL(result_of(kernel_of(STORE_X, "-DX=sizeof(\\\"a\\n\\\")")), 3);
+  EQUAL(result_of(kernel_of(STORE_X, "-DT='int' -DN='64' -DX=\\(T\\)N+\\'0\\'")), 64 + '0');
   EQUAL(result_of(kernel_of(STORE_X, "-DX=(uchar)\\\"\xe9\\\"[0]")), 0xe9);
   HOLDS(mkdir("o'neil \xe9", 0700) == 0);
   write_file("o'neil \xe9/x.h", "#define X 3\n");
