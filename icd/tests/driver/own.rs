@@ -77,7 +77,7 @@ fn printed_bytes(machine: Machine) -> Result<(), Skip> {
         machine.command("localedef").args(["-c", "-f./ascii", "-i./numbers", "./comma"]).output();
     made.map_err(|error| format!("localedef cannot run: {error}"))?;
     let output = machine.compiled("prints").env("LOCPATH", machine.path("")).output().unwrap();
-    let expected = b"caf\xe9 \xff\xfe \x80|1 -4 18446744073709551615 -2|0.50\n";
+    let expected = b"caf\xe9 \xff\xfe \x80|1 -4 18446744073709551615 -2|  7 ab 2.5   end|0.50\n";
     assert_eq!(
         output.stdout.escape_ascii().to_string(),
         expected.escape_ascii().to_string(),

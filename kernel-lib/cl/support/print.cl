@@ -15,12 +15,13 @@ INTERNAL bool is_conversion(char c) {
   return false;
 }
 
-// The letter of the next conversion that takes an argument, or the end of the format.
-INTERNAL const generic char *next_conversion(const generic char *format) {
-  for (bool inside = false; *format != 0; format++) {
+// The next character that takes an argument: a conversion's letter, or a `*` for its width or
+// precision. Otherwise the end of the format. `inside` says that `format` is within a conversion.
+INTERNAL const generic char *next_use(const generic char *format, bool inside) {
+  for (; *format != 0; format++) {
     if (*format == '%')
       inside = !inside;
-    else if (inside && is_conversion(*format))
+    else if (inside && (*format == '*' || is_conversion(*format)))
       break;
   }
   return format;
@@ -44,8 +45,10 @@ static ulong put_call(global char *out, const generic char *format,
                       const generic struct argument *arguments, uint count) {
   ulong at = put(out, 0, (const generic char *)&count, sizeof count);
   at = put_string(out, at, format);
+  bool inside = false;
   for (uint n = 0; n < count; n++) {
-    format = next_conversion(format);
+    format = next_use(format, inside);
+    inside = *format == '*';
     const generic struct argument *argument = arguments + n;
     at = *format == 's' && argument->size == sizeof(void *)
              ? put_string(out, at, *(const generic char *const generic *)argument->bytes)

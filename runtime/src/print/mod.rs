@@ -44,22 +44,25 @@ pub fn printed_bytes(buffer: &[u8]) -> Vec<u8> {
 }
 
 fn call(format: &[u8], arguments: &[&[u8]]) -> Vec<u8> {
-    // C's lengths `ll`, `j`, `z` and `t` are reserved in OpenCL C, and kernels use them all the same. The second choice is
-    // anything else that the kernel took for a conversion.
+    // OpenCL C lacks C's `*` and its lengths `ll`, `j`, `z` and `t`, and kernels use them all the same. The second
+    // choice is anything else that the kernel took for a conversion.
     static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
-        let valid =
-            r"([-+ #0]*)(\d*)(\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|ll|[ljzt])?([diouxXfFeEgGaAcsp])";
+        let valid = r"([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|ll|[ljzt])?([diouxXfFeEgGaAcsp])";
         Regex::new(&format!("(?s-u)%(?:{valid}|.*?[diouxXfFeEgGaAcsp%])"))
             .expect("the pattern is valid")
     });
     let mut arguments = arguments.iter();
-    let replace = |found: &Captures| match &found[0] {
-        b"%%" => b"%".to_vec(),
-        [.., b'%'] => found[0].to_vec(),
-        _ => arguments
-            .next()
-            .and_then(|argument| conversion(found, argument))
-            .unwrap_or_else(|| found[0].to_vec()),
+    let replace = |found: &Captures| {
+        let stars = found[0].iter().filter(|&&byte| byte == b'*').count();
+        let for_stars = Vec::from_iter(arguments.by_ref().take(stars).copied());
+        match &found[0] {
+            b"%%" => b"%".to_vec(),
+            [.., b'%'] => found[0].to_vec(),
+            _ => arguments
+                .next()
+                .and_then(|argument| conversion(found, &for_stars, argument))
+                .unwrap_or_else(|| found[0].to_vec()),
+        }
     };
     CONVERSION.replace_all(format, replace).into_owned()
 }
@@ -68,17 +71,24 @@ fn unsigned(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
-fn conversion(found: &Captures, argument: &[u8]) -> Option<Vec<u8>> {
+/// `for_stars` has an argument for each `*`.
+fn conversion(found: &Captures, for_stars: &[&[u8]], argument: &[u8]) -> Option<Vec<u8>> {
     let part = |index| found.get(index).map(|part| part.as_bytes());
     let decimal = |digits: &[u8]| {
         if digits.is_empty() { Some(0) } else { str::from_utf8(digits).ok()?.parse::<u16>().ok() }
     };
-    let precision = match part(3) {
-        Some(digits) => Some(decimal(&digits[1..])?),
-        None => None,
+    let mut for_stars = for_stars.iter().map(|bytes| unsigned(bytes) as i32);
+    let mut amount = |text: &[u8]| match text {
+        b"*" => for_stars.next(),
+        digits => decimal(digits).map(i32::from),
     };
-    let (layout, letter) =
-        (Layout { flags: part(1)?, width: decimal(part(2)?)?, precision }, part(6)?[0]);
+    // As in C, a negative width stands for the flag `-`, and a negative precision for none.
+    let width = amount(part(2)?)?;
+    let flags = [part(1)?, if width < 0 { b"-" } else { b"" }].concat();
+    let precision = part(3).map_or(Some(-1), |text| amount(&text[1..]))?;
+    let precision = (precision >= 0).then(|| u16::try_from(precision)).transpose().ok()?;
+    let layout = Layout { flags: &flags, width: width.unsigned_abs().try_into().ok()?, precision };
+    let letter = part(6)?[0];
     match letter {
         b's' => {
             return Some(padded(
@@ -143,6 +153,13 @@ mod tests {
             assert_eq!(call(format.as_bytes(), &[int]), format.as_bytes());
         }
         assert_eq!(call(b"%d %d 100%", &[int]), b"-3 %d 100%");
+    }
+
+    #[test]
+    fn a_star_takes_an_argument() {
+        let ints = [4, 7, -4, 7, 5, 3, 7, -1, 7, 1 << 20, 7, 8].map(i32::to_le_bytes);
+        let arguments = ints.each_ref().map(|int| &int[..]);
+        assert_eq!(call(b"%*d|%0*d|%*.*d|%.*d|%*d|%d", &arguments), b"   7|7   |  007|7|%*d|8");
     }
 
     #[test]
