@@ -123,7 +123,9 @@ impl Source {
             Content::OpenClC(text) => text,
         };
         let quoted: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
-        let text = [format!("#line 1 \"{quoted}\"\n").as_bytes(), text].concat();
+        // On a last line with no end, clang finds each column by a search from the line's start.
+        let end = if text.ends_with(b"\n") { "" } else { "\n" };
+        let text = [format!("#line 1 \"{quoted}\"\n").as_bytes(), text, end.as_bytes()].concat();
         let embedded = self.headers.iter().map(|(name, text)| (name.clone(), &text[..]));
         let own = abi::KERNEL_HEADERS
             .map(|(name, text)| (Path::new(OWN_HEADERS).join(name), text.as_bytes()));

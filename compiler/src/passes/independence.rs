@@ -15,6 +15,8 @@ use crate::Error;
 pub(super) const ROW_SUFFIX: &str = ".row";
 /// The first block of its loop over work-items.
 pub(super) const EACH: &str = "work_item";
+/// The most instructions in a row that LLVM may vectorise. Its time grows with the square of a chain of operations.
+const MAX_INSTRUCTIONS: usize = 20_000;
 
 /// The metadata of the loops over work-items.
 pub(crate) struct Loops<'c> {
@@ -49,13 +51,22 @@ impl<'c> Loops<'c> {
     /// Marks the loads and stores of each row that the mark is safe for. The others are left to LLVM's own
     /// analysis. Calls stay unmarked, as a callee could bring private memory when it is inlined.
     pub(crate) fn mark_independent(&self, module: &Module<'c>) -> Result<(), Error> {
-        let rows = module.get_functions().filter(|&function| name(function).ends_with(ROW_SUFFIX));
         for access in
-            rows.filter(|&row| may_be_marked(row)).flat_map(instructions).filter(is_access)
+            rows(module).filter(|&row| may_be_marked(row)).flat_map(instructions).filter(is_access)
         {
             self.attach(access, "llvm.access.group", self.access_group)?;
         }
         Ok(())
+    }
+
+    /// Keeps LLVM's vectoriser from the loop over work-items in each row that is too large for it.
+    pub(crate) fn leave_large_rows_alone(&self, module: &Module<'c>) -> Result<(), Error> {
+        let kind = self.context.get_kind_id("llvm.loop");
+        rows(module)
+            .filter(|&row| instructions(row).count() > MAX_INSTRUCTIONS)
+            .flat_map(instructions)
+            .filter(|latch| latch.get_metadata(kind) == Some(self.id))
+            .try_for_each(|latch| self.leave_alone(latch))
     }
 
     /// `latch` is the branch that goes on to the next work-item.
@@ -78,6 +89,10 @@ impl<'c> Loops<'c> {
             .set_metadata(node, self.context.get_kind_id(kind))
             .map_err(|error| clforge_ir::Error(error.to_string()))?)
     }
+}
+
+fn rows<'c>(module: &Module<'c>) -> impl Iterator<Item = FunctionValue<'c>> {
+    module.get_functions().filter(|&function| name(function).ends_with(ROW_SUFFIX))
 }
 
 fn is_access(instruction: &InstructionValue) -> bool {

@@ -201,6 +201,7 @@ fn optimize<'c>(
     }
     machine.run(module, INLINE, Vectorize::No)?;
     loops.mark_independent(module)?;
+    loops.leave_large_rows_alone(module)?;
     if !waiters.is_empty() {
         recomputation::bound(module);
     }

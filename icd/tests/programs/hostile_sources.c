@@ -34,6 +34,7 @@ int main(void) {
 
   const char *start = "kernel void k(global int *a) { *a = ";
   EQUAL(result_of(kernel_of(repeating(start, "!", 1000, "5; }"), "")), 1);
+  EQUAL(result_of(kernel_of(repeating(start, "*a + 1 + ", 15000, "5; }"), "")), 15005);
   fails_with(repeating(start, "!", 100000, "5; }"), "nested too deeply");
   fails_with(repeating(start, "a[1] ? 1 : ", 100000, "2; }"), "nested too deeply");
   fails_with(repeating("#if ", "!", 1000000, "5\n#endif"), "nested too deeply");
