@@ -13,7 +13,7 @@ class Files : public llvm::vfs::ProxyFileSystem {
 
 public:
   explicit Files(llvm::StringRef Folder) : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
-    Memory.setCurrentWorkingDirectory(Folder);
+    llvm::cantFail(llvm::errorCodeToError(Memory.setCurrentWorkingDirectory(Folder)));
   }
 
   // Of two files with one path, the first counts.

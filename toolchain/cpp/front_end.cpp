@@ -123,7 +123,7 @@ std::shared_ptr<CompilerInvocation> parseOptions(List<Bytes> Options, llvm::raw_
   DiagnosticsEngine Diags(DiagnosticIDs::create(), *Settings, &Printer, /*ShouldOwnClient=*/false);
   // With no files to look at, the driver spends no time on finding GCC or CUDA.
   auto NoFiles = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  NoFiles->setCurrentWorkingDirectory("/");
+  llvm::cantFail(llvm::errorCodeToError(NoFiles->setCurrentWorkingDirectory("/")));
   ProcessWarningOptions(Diags, *Settings, *NoFiles, /*ReportDiags=*/false);
   driver::Driver Driver("/clang", llvm::sys::getDefaultTargetTriple(), Diags, "clang", NoFiles);
   std::unique_ptr<driver::Compilation> Jobs(Driver.BuildCompilation(Arguments));
