@@ -22,12 +22,11 @@ pub const LLVM_VERSION: u32 = 22;
 pub(crate) const MAX_SECONDS: u64 = 600;
 pub(crate) const MAX_BYTES: u64 = 8 << 30;
 
-fn search_path() -> OsString {
-    let mut path = OsString::from(
-        option_env!("CLFORGE_PREFIX").map(|prefix| format!("{prefix}/bin:")).unwrap_or_default(),
-    );
-    path.push(env::var_os("PATH").unwrap_or_default());
-    path
+/// An empty entry would stand for the working folder, so a `PATH` that is empty or not set adds none.
+fn search_path(last: Option<&str>) -> OsString {
+    let first = option_env!("CLFORGE_PREFIX").map(|prefix| format!("{prefix}/bin").into());
+    let own = env::var_os("PATH").filter(|path| !path.is_empty());
+    Vec::from_iter([first, own, last.map(Into::into)].into_iter().flatten()).join(OsStr::new(":"))
 }
 
 /// A file with no name, which needs no folder to be in.
@@ -68,7 +67,7 @@ impl Tool {
         variable: &'static str,
         candidates: &[String],
     ) -> Result<Self, Error> {
-        Self::find_in(search_path(), name, variable, candidates)
+        Self::find_in(search_path(None), name, variable, candidates)
     }
 
     /// As [`Self::find`], and then in the system's own folders. The driver's host may have any `PATH`, or none.
@@ -77,8 +76,7 @@ impl Tool {
         variable: &'static str,
         candidates: &[String],
     ) -> Result<Self, Error> {
-        let mut folders = search_path();
-        folders.push(":/usr/local/bin:/usr/bin:/bin");
+        let folders = search_path(Some("/usr/local/bin:/usr/bin:/bin"));
         Self::find_in(folders, name, variable, candidates)
     }
 
