@@ -40,8 +40,8 @@ fn within<T: Send>(
         if usage.user_seconds + usage.system_seconds > seconds as f64 {
             return Some(format!("it was stopped after {seconds} s of work"));
         }
-        // The process may be growing on other threads. This one has a part in that if it has touched many new pages
-        // or, where pages are huge, has mostly waited for the system to clear them.
+        // The process may be growing on other threads. This one is only to blame if it has touched many new
+        // pages or, where pages are huge, has spent most of its time in the system, which clears them.
         let has_part = usage.faulted > bytes / 2 || usage.system_seconds > usage.user_seconds + 0.1;
         (has_part && usage.resident - least_resident > bytes)
             .then(|| format!("it was stopped at {} MiB of memory", bytes >> 20))

@@ -32,7 +32,7 @@ const NO_TIMER: c_int = -1;
 pub(crate) enum Ending {
     Signal(c_int),
     StackOverflow,
-    /// By LLVM's fatal error, or by the watcher, with their words.
+    /// LLVM's fatal error or the watcher has stopped it, with this message.
     Stopped(String),
 }
 
@@ -48,7 +48,7 @@ struct Shared {
 }
 
 struct Process {
-    /// It gives a guarded thread's [`Shared`]. A signal handler cannot use `thread_local!`, which may allocate.
+    /// The key to a guarded thread's [`Shared`]. A signal handler cannot use `thread_local!`, which may allocate.
     key: libc::pthread_key_t,
     /// The code of the C library, of the allocator and of the dynamic linker.
     code_with_locks: Vec<Range<usize>>,
@@ -91,7 +91,7 @@ impl Process {
     }
 }
 
-/// Of the calling thread, if it is a guarded one. It outlives that thread.
+/// The state of the calling thread, if it is a guarded one. That state outlives the thread.
 fn own() -> Option<(&'static Process, &'static Shared)> {
     let process = PROCESS.get()?;
     // SAFETY: the key's value is null, or what `start` made it.
@@ -131,7 +131,8 @@ impl Shared {
     }
 }
 
-/// On any other thread it prints what LLVM would have, and LLVM goes on to end the process.
+/// Ends a guarded thread with LLVM's fatal error. On any other thread it prints what LLVM would have, and LLVM goes on
+/// to end the process.
 unsafe extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a C string.
     let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
