@@ -1,6 +1,7 @@
 //! OpenCL's build options: how their text splits into words, and which of those are options.
 
 use std::ffi::{OsStr, OsString};
+use std::mem;
 use std::os::unix::ffi::OsStringExt;
 use std::sync::LazyLock;
 
@@ -18,7 +19,10 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
         Regex::new(r"(?s-u)^'(?:[^'\\]|\\.[[:xdigit:]]*)'").expect("the pattern is valid")
     });
     let (mut words, mut word, mut is_quoted) = (Vec::new(), Vec::new(), false);
+    // A word that is only a pair of quotes counts, as in `-I ""`.
+    let mut has_quotes = false;
     while let [byte, rest @ ..] = text {
+        has_quotes |= matches!(byte, b'"' | b'\'');
         // What the word gets, and how much of the text that takes.
         let (kept, taken) = match (byte, rest) {
             (b'\\', [b'\n', ..]) => (&text[..0], 2),
@@ -36,7 +40,7 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
                 }
             }
             _ if byte.is_ascii_whitespace() && !is_quoted => {
-                words.push(std::mem::take(&mut word));
+                words.push((mem::take(&mut word), mem::take(&mut has_quotes)));
                 (&text[..0], 1)
             }
             _ => (&text[..1], 1),
@@ -44,8 +48,9 @@ pub fn split_build_options(mut text: &[u8]) -> Option<Vec<OsString>> {
         word.extend(kept);
         text = &text[taken..];
     }
-    let words = words.into_iter().chain([word]).filter(|word| !word.is_empty());
-    (!is_quoted).then(|| words.map(OsString::from_vec).collect())
+    words.push((word, has_quotes));
+    words.retain(|(word, has_quotes)| *has_quotes || !word.is_empty());
+    (!is_quoted).then(|| words.into_iter().map(|(word, _)| OsString::from_vec(word)).collect())
 }
 
 /// What stands in `rest` before the closing quote, if a single quote after `word` cannot be C's or part of a path.
@@ -119,6 +124,7 @@ mod tests {
     fn a_shells_quoting_holds_where_it_cannot_be_cs() {
         for (text, words) in [
             ("-DT='int' -DN='64' -DF='1.5f'", &["-DT=int", "-DN=64", "-DF=1.5f"][..]),
+            (r#"-I "" -I '' -w"#, &["-I", "", "-I", "", "-w"]),
             ("-DA='a+b' -DB='<<' -DC=''", &["-DA=a+b", "-DB=<<", "-DC="]),
             (r"-DA=\'0\' -DB=\'\\n\' -DC=\(1\)", &["-DA='0'", r"-DB='\n'", "-DC=(1)"]),
             (r#"-DA=\"a\\n\" -DB="\"a\\n\"""#, &[r#"-DA="a\n""#, r#"-DB="a\n""#]),
