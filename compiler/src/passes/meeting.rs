@@ -19,6 +19,8 @@ use crate::Error;
 use crate::ffi::value_of;
 
 const START_SUFFIX: &str = ".start";
+/// The function of the library that says which work-item makes an asynchronous copy.
+pub(super) const COPIER: &str = "__clforge_copier";
 const LEAVE: &str = "__clforge_leave";
 const LEFT: &str = "left";
 
@@ -169,7 +171,7 @@ pub(super) fn add_start<'c>(
 
 /// Whether the symbol must last until [`split`] has used it.
 pub(crate) fn is_needed(symbol: &str) -> bool {
-    ["__clforge_wait_at", "__clforge_mailboxes_of"].contains(&symbol)
+    ["__clforge_wait_at", "__clforge_mailboxes_of", "__clforge_copier_of"].contains(&symbol)
 }
 
 /// Turns each wait into a suspension. LLVM's usual passes then split the coroutines.
@@ -230,12 +232,14 @@ fn number_places<'c>(module: &Module<'c>, start: FunctionValue<'c>) -> Result<()
         return Ok(());
     };
     let (builder, word) = (context.create_builder(), context.i32_type());
-    let (wait_at, mailboxes_of) =
-        (function(module, "__clforge_wait_at")?, function(module, "__clforge_mailboxes_of")?);
-    for call in calls_of(start, abi::MAILBOXES_HOOK) {
-        builder.position_before(&call);
-        replace_uses(call, builder.build_call(mailboxes_of, &[member.into()], "")?);
-        call.erase_from_basic_block();
+    let wait_at = function(module, "__clforge_wait_at")?;
+    for question in [abi::MAILBOXES_HOOK, COPIER] {
+        let answer = function(module, &format!("{question}_of"))?;
+        for call in calls_of(start, question) {
+            builder.position_before(&call);
+            replace_uses(call, builder.build_call(answer, &[member.into()], "")?);
+            call.erase_from_basic_block();
+        }
     }
 
     let scope_of = |wait: InstructionValue<'c>| wait.get_operand(0).and_then(|scope| scope.value());

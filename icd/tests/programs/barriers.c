@@ -71,6 +71,7 @@ static void each_leaves(const char *body, int (*expected)(int)) {
 }
 
 static int first_five(int l) { return l < 5 ? 3 : 0; }
+static int copied(int l) { return l >= 19 ? l + 8 : 7; }
 static int count_and_rank(int l) { return l >= 3 && l < 40 ? 64 + 100 * 37 + 10000 * (l - 3) : 0; }
 
 #define MEET "void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"
@@ -89,6 +90,10 @@ int main(void) {
       "int all = work_group_reduce_add(1); if (l < 3 || l >= 40) return;"
       "o[l] = all + 100 * work_group_reduce_add(1) + 10000 * work_group_scan_exclusive_add(1);",
       count_and_rank);
+  each_leaves("local int t[64]; t[l] = -1; o[l] = 7; barrier(3); if (l < 19) return;"
+              "event_t e = async_work_group_copy(t, o, 19, 0); wait_group_events(1, &e);"
+              "o[l] = t[l % 19] + l + 1;",
+              copied);
   swap(MEET, "");
   swap("__attribute__((noinline)) " MEET, "");
   swap("__attribute__((optnone)) " MEET, "");

@@ -2,8 +2,9 @@
 
 OVERLOADED void copy(generic vscalar *to, size_t to_stride, const generic vscalar *from,
                      size_t from_stride, size_t count) {
-  if (own_index() < COPIERS)
-    for (size_t i = own_index(); i < count; i += COPIERS)
+  uint copier = COPIER;
+  if (copier < COPIERS)
+    for (size_t i = copier; i < count; i += COPIERS)
       ((generic vbits *)to)[i * to_stride] = ((const generic vbits *)from)[i * from_stride];
 }
 

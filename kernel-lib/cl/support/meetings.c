@@ -10,6 +10,7 @@ struct member {
   clforge_u32 scope; // What it waits for, or FINISHED.
   clforge_u32 place; // Where. The compiler numbers the places in the order of the flow of control.
   clforge_u32 active;
+  clforge_u32 index; // The local linear id of its first work-item.
   char *mailboxes;
 };
 
@@ -33,6 +34,15 @@ __attribute__((always_inline)) clforge_u32 __clforge_wait_at(struct member *memb
 
 __attribute__((always_inline)) char *__clforge_mailboxes_of(struct member *member) {
   return member->mailboxes;
+}
+
+// Takes the place of group/async.cl's __clforge_copier. A work-item makes the asynchronous copies
+// if all before it have returned.
+__attribute__((always_inline)) clforge_u32 __clforge_copier_of(struct member *member) {
+  for (const struct member *other = member; other->index != 0; other--)
+    if (other[-1].scope != FINISHED)
+      return 0;
+  return member->index;
 }
 
 struct group {
@@ -132,7 +142,8 @@ __clforge_run_meeting_groups(const void *const *arguments, const struct clforge_
       for (id[1] = 0; id[1] < size_of(&at, 1); id[1]++)
         for (id[0] = 0; id[0] < size_of(&at, 0); id[0] += step, group.count++) {
           struct member *member = &group.members[group.count];
-          *member = (struct member){.scope = FINISHED, .mailboxes = mailboxes};
+          *member = (struct member){
+              .scope = FINISHED, .index = group.count * step, .mailboxes = mailboxes};
           start(arguments, &at.item, member, local_memory,
                 group.frames + group.count * group.frame_size);
         }

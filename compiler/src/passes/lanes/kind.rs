@@ -4,7 +4,7 @@ use clforge_catalog::abi;
 
 use crate::ffi::Opcode::*;
 use crate::ffi::{Kind as TypeKind, Ordering, Type, Value};
-use crate::passes::widen;
+use crate::passes::{meeting, widen};
 
 /// The intrinsics that work on each lane by itself.
 const LANEWISE: &str = "abs bitreverse bswap ceil copysign ctlz ctpop cttz fabs floor fma fmuladd fptosi.sat \
@@ -30,6 +30,8 @@ pub(super) enum Kind {
     Rearrangement,
     Access,
     Barrier,
+    /// Asks which work-item makes an asynchronous copy. The answer may be the first lane, so that must be running.
+    Copier,
     /// It is left out unless its operands are uniform.
     Hint,
     /// Its operands must be uniform.
@@ -76,6 +78,7 @@ pub(super) fn of(instruction: Value, twins: &widen::Plan) -> Option<Kind> {
                 }
                 Some(_) => Kind::Once,
                 None if HINTS.contains(&&*symbol) => Kind::Hint,
+                None if symbol == meeting::COPIER => Kind::Copier,
                 None if symbol == abi::WAIT_HOOK => (operands[0].number()?
                     == u64::from(abi::WORK_GROUP))
                 .then_some(Kind::Barrier)?,

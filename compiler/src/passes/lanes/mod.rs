@@ -87,6 +87,7 @@ fn vectorise<'c>(
     let is_possible = |place: usize| {
         flow.blocks[place].instructions.iter().all(|old| match kinds[old] {
             Kind::Once => shapes.runs_once(*old),
+            Kind::Copier => shapes.is_full(place),
             Kind::Barrier => shapes.frontiers[place].iter().all(|&other| flow.only_returns(other)),
             _ => true,
         })
