@@ -71,8 +71,7 @@ INTERNAL void wait_for_sub_group(void) { arriving(ALL_LANES); }
 INTERNAL void end_sharing(void) { wait_for_sub_group(); }
 
 // A work-group function leaves out the work-items that have returned. The others set the second
-// word of their mailboxes before they wait, and support/meetings.c clears the mailboxes of the
-// rest.
+// word of their mailboxes before they wait, and support/meetings.c clears it for the rest.
 INTERNAL void mark_present(void) { (&MAILBOX(ulong, own_index()))[1] = 1; }
 INTERNAL bool is_present(uint index) { return (&MAILBOX(ulong, index))[1] != 0; }
 

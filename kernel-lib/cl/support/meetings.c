@@ -84,7 +84,7 @@ static int settle(const struct group *group, clforge_u64 first) {
 static void clear_mailboxes(const struct group *group) {
   for (clforge_u64 i = 0; i < group->count; i++)
     if (group->members[i].scope == FINISHED)
-      __builtin_memset(group->members[i].mailboxes + i * CLFORGE_MAILBOX_SIZE, 0, 16);
+      ((clforge_u64 *)(group->members[i].mailboxes + i * CLFORGE_MAILBOX_SIZE))[1] = 0;
 }
 
 // Runs a group that has started to its end. OpenCL leaves it undefined if a work-item returns while
