@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,7 +29,12 @@ pub fn device(name: &str) -> Result<String, String> {
 
 /// The devices of these names, each once.
 pub fn open(names: &[String]) -> anyhow::Result<Vec<Device>> {
-    Ok(distinct(names).iter().map(|name| Device::named(name)).collect::<Result<_, _>>()?)
+    let devices =
+        distinct(names).iter().map(|name| Device::named(name)).collect::<Result<Vec<_>, _>>()?;
+    for caveat in devices.iter().filter_map(Device::caveat) {
+        let _ = writeln!(io::stderr(), "note: {caveat}");
+    }
+    Ok(devices)
 }
 
 pub fn inlining() -> impl TypedValueParser<Value = Inlining> {

@@ -1,12 +1,14 @@
 //! Platforms that share a name, and devices of OpenCL 1.2 and 2.0. Intel's runtime plays them all.
+//! And a Vulkan device that lacks a float control.
 
 use std::env;
 use std::path::PathBuf;
 
+use clforge_harness::Device;
 use libtest_mimic::Trial;
 use serde_json::Value;
 
-use crate::support::{Folder, Ran};
+use crate::support::{CASE, Folder, Ran};
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
@@ -16,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         trial("platforms::opencl_2_has_what_its_version_requires", opencl_2),
         trial("platforms::opencl_1_skips_what_came_later", opencl_1),
         trial("platforms::too_much_local_memory_is_a_skip", too_much_local_memory),
+        trial("platforms::what_a_vulkan_device_lacks_is_said", float_controls),
     ]
 }
 
@@ -128,5 +131,17 @@ fn opencl_1() -> Result<(), Skip> {
     assert_eq!(passed, ["popcount(int)", "barrier(uint)", "sub_group_reduce_add(int)"]);
     assert_eq!(skipped.len(), 7);
     assert!(skipped.iter().any(|reason| reason.ends_with("lacks OpenCL C 2.0")));
+    Ok(())
+}
+
+/// lavapipe has no `DenormPreserve`.
+fn float_controls() -> Result<(), Skip> {
+    let device = Device::named("vulkan").map_err(|error| error.to_string())?;
+    let caveat = device.caveat().ok_or("the Vulkan device has every float control")?;
+    let folder = Folder::new();
+    folder.run("clforge devices").exits(0).prints(&[&caveat]);
+    folder.run("clforge check 'fabs(float)' --quick --device vulkan").exits(0).prints(&[&caveat]);
+    let ran = folder.write("twice.cl", CASE).run("clforge run twice.cl --device vulkan").exits(0);
+    assert!(ran.stderr.contains(&caveat), "{}", ran.stderr);
     Ok(())
 }

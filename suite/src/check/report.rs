@@ -225,7 +225,10 @@ impl DeviceEntry {
             Some(platform) => format!(
                 "{library}, over the work-item, group, atomic and image functions of {platform}"
             ),
-            None => library.to_string(),
+            None => match device.caveat() {
+                Some(caveat) => format!("{library}. {caveat}"),
+                None => library.to_string(),
+            },
         };
         Self {
             name: device.name().into(),
