@@ -10,7 +10,7 @@ void wave(const float *time, float *height);
 static struct clforge_work_item item = {
     .range = {.dimensions = 1, .global_size = {ITEMS, 1, 1}, .local_size = {ITEMS, 1, 1}}};
 
-// The one hook that this kernel leads to.
+// The only runtime hook that this kernel needs.
 const struct clforge_work_item *__clforge_work_item(void) { return &item; }
 
 int main(void) {

@@ -1,4 +1,4 @@
-// A builtin library of three functions, with two faults for `clforge check` to find.
+// A builtin library of three functions, with two bugs for `clforge check` to find.
 #define BUILTIN __attribute__((overloadable))
 
 BUILTIN float _cl_fabs(float x) { return x < 0 ? -x : x; }

@@ -1,19 +1,19 @@
-// The common functions, each as the specification words it.
+// The common functions, each computed by the specification's formula.
 #include "fitted/constants.h"
 #include "math/half.h"
 #include "primitive/division.h"
 
-EXPORT vreal _cl_max(vreal x, vreal y) { return larger(y, x); }
+EXPORT vreal _cl_max(vreal x, vreal y) { return select_max(y, x); }
 
-EXPORT vreal _cl_min(vreal x, vreal y) { return smaller(y, x); }
+EXPORT vreal _cl_min(vreal x, vreal y) { return select_min(y, x); }
 
-// fmin(fmax(x, low), high), so a NaN gives way to a number.
+// clamp is fmin(fmax(x, low), high), which ignores an operand that is NaN.
 EXPORT vreal _cl_clamp(vreal x, vreal low, vreal high) {
   vreal raised = (x < low) | is_nan(x) ? low : x;
   return (high < raised) | is_nan(raised) ? high : raised;
 }
 
-// Both constants are so near to a float and to a double that one product stays within a last place.
+// 180 / pi and pi / 180 lie so near to a float and to a double that one product is within 1 ULP.
 EXPORT vreal _cl_degrees(vreal x) { return x * DEGREES_IN_RADIAN; }
 
 EXPORT vreal _cl_radians(vreal x) { return x * RADIANS_IN_DEGREE; }
@@ -24,14 +24,12 @@ EXPORT vreal _cl_step(vreal edge, vreal x) { return x < edge ? (vreal)0 : (vreal
 
 EXPORT vreal _cl_smoothstep(vreal low, vreal high, vreal x) {
   vreal ratio = rounded_quotient(x - low, high - low);
-  // A negative ratio gives 0, and so does NaN, which -ffast-math cannot hide from a test of bits.
-  vreal t = bits(ratio) > bits(INFINITY) ? (vreal)0 : smaller(ratio, 1);
+  // A negative ratio and NaN both give 0. The test is on bits, so that -ffast-math cannot fold it.
+  vreal t = bits(ratio) > bits(INFINITY) ? (vreal)0 : select_min(ratio, 1);
   return t * t * (3 - 2 * t);
 }
 
-EXPORT vreal _cl_sign(vreal x) {
-  return magnitude(x) > 0 ? with_sign_of(1, x) : x == 0 ? x : (vreal)0;
-}
+EXPORT vreal _cl_sign(vreal x) { return magnitude(x) > 0 ? copysign(1, x) : x == 0 ? x : (vreal)0; }
 
 EXPORT_HALF_UNARY(_cl_degrees)
 EXPORT_HALF_UNARY(_cl_radians)

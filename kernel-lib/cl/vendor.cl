@@ -1,3 +1,3 @@
-// The portable bodies of clforge_shader.h. ELEMENT is float, and WIDTH is 4.
+// The portable bodies of the functions in clforge_shader.h. ELEMENT is float, and WIDTH is 4.
 #include "shader/arithmetic.inc"
 #include "shader/group.inc"

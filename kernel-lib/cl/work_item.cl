@@ -17,6 +17,7 @@ EXPORT size_t _cl_get_num_groups(uint d) {
   return (_cl_get_global_size(d) - 1) / _cl_get_enqueued_local_size(d) + 1;
 }
 
+// The global id without the global offset.
 INTERNAL size_t position(uint d) {
   return d < 3 ? group_id(d) * ITEM.range.local_size[d] + local_id(d) : 0;
 }

@@ -1,7 +1,7 @@
-// The atomic functions of OpenCL C 1 and of C11. ELEMENT is float, and WIDTH is 1.
+// The atomic functions of OpenCL C 1.x and of C11. ELEMENT is float, and WIDTH is 1.
 //
-// A processor's memory is coherent, so every scope is the widest. OpenCL's memory orders have the
-// values of clang's own.
+// A CPU's memory is coherent, so every memory scope is treated as the widest. OpenCL's memory
+// orders have the same values as clang's __ATOMIC_ constants, and are passed straight on.
 #include "base/operation.h"
 
 #define ATOMIC volatile SPACE JOIN(atomic_, SCALAR)
@@ -24,7 +24,7 @@
   EXPORT_FORMS(SCALAR, _cl_atomic_fetch_##name, (ATOMIC * object, operand_type x), (object, x), \
                fetch(operation, (volatile SPACE SCALAR *)object, (SCALAR)x, order))
 
-// A weak exchange may fail for no reason, and need not.
+// A weak compare-exchange is allowed to fail spuriously but need not, so both kinds are strong.
 #define EXPORT_COMPARE_EXCHANGE(name, space) \
   EXPORT bool name##_explicit(ATOMIC *object, space SCALAR *expected, SCALAR x, \
                               memory_order success, memory_order failure) { \
@@ -40,7 +40,7 @@
     return name##_explicit(object, expected, x, memory_order_seq_cst, memory_order_seq_cst); \
   }
 
-// The functions of OpenCL C 1 order nothing but their own access.
+// The functions of OpenCL C 1.x are relaxed: they order no access but their own.
 #define EXPORT_OLD_FETCH(name, operation) \
   EXPORT SCALAR name(volatile SPACE SCALAR *p, SCALAR x) { \
     return fetch(operation, p, x, memory_order_relaxed); \

@@ -8,7 +8,8 @@ EXPORT_FORMS(bool, _cl_atomic_flag_test_and_set, (volatile SPACE atomic_flag * f
 EXPORT_FORMS(void, _cl_atomic_flag_clear, (volatile SPACE atomic_flag * flag), (flag),
              _cl_atomic_store_explicit(flag, 0, order))
 
-// An atomic_uintptr_t takes a ptrdiff_t. Clang declares a few more such mixtures.
+// The operand of an atomic_uintptr_t may be a ptrdiff_t. Clang declares a few more overloads that
+// mix signed and unsigned 64-bit types.
 #define SCALAR ulong
 EXPORT_FETCH(add, ADD, long)
 EXPORT_FETCH(sub, SUBTRACT, long)

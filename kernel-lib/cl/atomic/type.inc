@@ -22,7 +22,7 @@ OVERLOADED SCALAR fetch(enum operation operation, volatile SPACE SCALAR *p, SCAL
   }
 }
 #else
-// The exchange compares bits, so it ends for a NaN too.
+// A floating-point update is a compare-exchange loop. It compares bits, so it also ends for a NaN.
 OVERLOADED SCALAR fetch(enum operation operation, volatile SPACE SCALAR *p, SCALAR x,
                         memory_order order) {
   BITS old = __atomic_load_n(PLAIN(p), memory_order_relaxed);
@@ -68,11 +68,11 @@ EXPORT_FETCH(xor, XOR, SCALAR)
 
 #if !IS_GENERIC
 #define PREFIX _cl_atom_
-#include "atomic/old.inc"
+#include "atomic/legacy.inc"
 #undef PREFIX
 #if BITS_OF(SCALAR) == 32
 #define PREFIX _cl_atomic_
-#include "atomic/old.inc"
+#include "atomic/legacy.inc"
 #undef PREFIX
 #endif
 #endif

@@ -1,4 +1,6 @@
-// Unevaluated sums hi + lo, and the error-free additions that make them.
+// Double-word numbers, and the error-free additions that produce them. A double word is the
+// unevaluated sum hi + lo of two reals, and has about twice the precision of one. It is normalised
+// if hi is the rounded sum. math/dw_arithmetic.h has the arithmetic on double words.
 #pragma once
 
 #include "base/real.h"
@@ -7,28 +9,31 @@ typedef struct {
   vreal hi, lo;
 } double_word;
 
-// a + b exactly (Knuth).
+// TwoSum (Knuth): returns the rounded sum a + b and its rounding error, which add up to a + b.
 INTERNAL double_word two_sum(vreal a, vreal b) {
   vreal sum = a + b;
   vreal b_part = sum - a;
   return (double_word){sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
-// a + b exactly, if a is a multiple of the last place of b, as it is when |a| >= |b| (Dekker).
+// FastTwoSum (Dekker): returns what TwoSum does, in half the operations. It requires that a is a
+// multiple of the ULP of b, as it is when |a| >= |b|.
 INTERNAL double_word fast_two_sum(vreal a, vreal b) {
   vreal sum = a + b;
   return (double_word){sum, (a - sum) + b};
 }
 
-// (x.hi + x.lo) 2^n rounded, where x.hi is the rounded sum. Only the sign of x.lo counts.
+// Returns (x.hi + x.lo) 2^n with a single rounding, for a normalised x. Only the sign of x.lo is
+// used.
 //
-// `scale` would round a subnormal result twice. That goes wrong only when the first rounding lands
-// on a tie of the second, so step off the tie toward the exact value.
+// x.hi is already rounded, so `scale_pow2` alone would round a subnormal result twice. Double
+// rounding is wrong only when x.hi lies exactly halfway between two subnormal results and x.lo is
+// not zero. In that case x.hi first moves one ULP toward the exact value.
 INTERNAL vreal scale_rounding_once(double_word x, vmask n) {
-  vreal lost = magnitude(x.hi - scale(scale(x.hi, n), -n));
+  vreal lost = magnitude(x.hi - scale_pow2(scale_pow2(x.hi, n), -n));
   vreal half_step =
       pow2(clamp_int(-EXPONENT_BIAS - MANTISSA_BITS - n, 1 - EXPONENT_BIAS, EXPONENT_BIAS));
   vmask false_tie = (lost == half_step) & (x.lo != 0);
   vword step = has_sign_bit(x.hi) == has_sign_bit(x.lo) ? (vword)1 : (vword)-1;
-  return scale(false_tie ? from_bits(bits(x.hi) + step) : x.hi, n);
+  return scale_pow2(false_tie ? from_bits(bits(x.hi) + step) : x.hi, n);
 }

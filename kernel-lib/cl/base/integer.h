@@ -1,4 +1,4 @@
-// The range of an integer type.
+// The signedness, the number of value bits and the limits of an integer type.
 #pragma once
 
 #define IS_SIGNED(type) ((type)(-1) < 0)
@@ -6,5 +6,5 @@
 #define MAX_OF(type) ((type)(~0UL >> (64 - PRECISION_OF(type))))
 #define MIN_OF(type) ((type)~MAX_OF(type))
 
-// The vector of the type that base/each_integer.inc has come to.
+// The vector of INTEGER, the current type of base/each_integer.inc.
 #define vinteger VECTOR(INTEGER)

@@ -1,9 +1,9 @@
-// The operations that atomics and collectives combine scalars with. ELEMENT is float, and WIDTH
-// is 1.
+// The binary operations that atomics, reductions and scans apply to scalars. ELEMENT is float, and
+// WIDTH is 1.
 #pragma once
 
 #include "base/integer.h"
-#include "base/kin.h"
+#include "base/type_traits.h"
 #include "primitive/floating.h"
 
 enum operation { ADD, SUBTRACT, MULTIPLY, MIN, MAX, AND, OR, XOR };
@@ -13,7 +13,8 @@ enum operation { ADD, SUBTRACT, MULTIPLY, MIN, MAX, AND, OR, XOR };
 
 OVERLOADED bool is_equal(half a, half b) { return half_to_float(a) == half_to_float(b); }
 
-// A float has over twice the digits, so these round as if once.
+// Half operations are computed in float. Float has more than twice the precision of half, so the
+// double rounding gives the correctly rounded result.
 OVERLOADED half apply(enum operation operation, half a, half b) {
   return PRIMITIVE(float_to_half_rte)(apply(operation, half_to_float(a), half_to_float(b)));
 }

@@ -1,4 +1,5 @@
-// `apply`, and the value that it leaves any other alone with, for one SCALAR. Part of operation.h.
+// The operations on one SCALAR type: `apply` performs one, and `set_identity` stores its identity
+// element. Part of operation.h.
 #if IS_INTEGER(SCALAR) || BITS_OF(SCALAR) > 16
 OVERLOADED bool is_equal(SCALAR a, SCALAR b) { return a == b; }
 #endif
@@ -35,7 +36,7 @@ OVERLOADED void set_identity(enum operation operation, private SCALAR *x) {
 
 #elif BITS_OF(SCALAR) > 16
 
-// A NaN gives way to a number, and -0 is less than +0.
+// MIN and MAX ignore an operand that is NaN, and order -0 before +0.
 OVERLOADED SCALAR apply(enum operation operation, SCALAR a, SCALAR b) {
   bool b_is_less = b < a || (b == a && AS(SIGNED_OF(SCALAR), b) < 0);
   switch (operation) {

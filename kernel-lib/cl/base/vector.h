@@ -1,7 +1,8 @@
-// Types and lane operations for the width being compiled. The plan defines WIDTH and ELEMENT.
+// Types and lane operations for the vector width being compiled. kernel-lib/src/plan.rs defines
+// WIDTH and the element type ELEMENT for each run of clang.
 //
-// A comparison gives 1 for a true scalar and -1 for a true lane. So that one body serves every
-// width, masks meet only `?:`, `&`, `|`, `!`, CAST, some_lane and any_lane.
+// In OpenCL C, a true comparison gives 1 for a scalar and -1 in a vector lane. So that one body
+// serves every width, use masks only with `?:`, `&`, `|`, `!`, CAST, some_lane and any_lane.
 #pragma once
 
 #include <opencl-c-base.h>
@@ -13,24 +14,28 @@
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof(*(array))))
 
-// A builtin. Its name starts with _cl_.
+// Marks the definition of a builtin, whose name starts with _cl_.
 #define EXPORT __attribute__((overloadable))
 #define INTERNAL static inline __attribute__((always_inline))
-// Code for rare inputs, kept out of the way of the common ones.
+// Marks an internal helper that is defined for several types.
+#define OVERLOADED INTERNAL __attribute__((overloadable))
+// Marks a function for rare inputs, which stays out of line to keep the fast path small.
 #define SLOW_PATH static __attribute__((noinline, cold))
 
-// The address space of a large table that each lane reads at its own place. NVIDIA's constant
-// memory is small, and serves one place at a time.
+// The address space of a large table that each lane reads at its own index. NVIDIA's constant
+// memory is small and serialises reads of different addresses, so the table is global there.
 #ifdef __NVPTX__
-#define SCATTERED const global
+#define TABLE_SPACE const global
 #else
-#define SCATTERED constant
+#define TABLE_SPACE constant
 #endif
 
-// Opens the definition of a primitive, or names it in a call. See `Primitive` in the catalog.
+// The symbol of a primitive at this width. A primitive has a portable body here, which the
+// `lowering` crate may replace by a target's instructions. `Primitive` in the catalog lists them.
 #define PRIMITIVE(...) JOIN(__clf_, JOIN(__VA_ARGS__), _, WIDTH)
 
-// AS keeps the bits. CAST converts each lane as C would.
+// AS reinterprets the bits of x. CAST converts each lane as a C cast would. some_lane tests whether
+// a mask is true in at least one lane.
 #define AS(type, x) __builtin_astype((x), type)
 #if WIDTH == 1
 #define SUFFIX
@@ -44,7 +49,7 @@
 #define some_lane(mask) (__builtin_reduce_or(mask) < 0)
 #endif
 
-// The same, for a condition that seldom holds.
+// Tests whether a mask is true in at least one lane, and tells the optimiser that this is unlikely.
 #define any_lane(mask) __builtin_expect(some_lane(mask), 0)
 
 #define VECTOR(scalar) JOIN(scalar, SUFFIX)

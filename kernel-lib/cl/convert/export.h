@@ -6,7 +6,8 @@
 #define EXPORT_CONVERSION(from, to, modifiers, value) \
   EXPORT VECTOR(to) JOIN(_cl_convert_, to, SUFFIX, modifiers)(VECTOR(from) x) { return value; }
 
-// The five names of one conversion. `value(mode)` gives the result for the argument `x`.
+// Defines one conversion under its five names: with no rounding suffix, and with each of the four.
+// `value(mode)` expands to the result for the argument `x`.
 #define EXPORT_CONVERSIONS(from, to, saturation, default_mode, value) \
   EXPORT_CONVERSION(from, to, saturation, value(default_mode)) \
   EXPORT_CONVERSION(from, to, saturation##_rte, value(_rte)) \

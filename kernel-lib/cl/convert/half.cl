@@ -1,7 +1,7 @@
 // convert_ between half and each integer type, by way of float, which is ELEMENT.
 //
-// Every half is a float. An integer is inexact as a float only from 2^24 on, where every mode gives
-// the same half for it and for its neighbours.
+// Every half is exactly a float. An integer is inexact as a float only from 2^24 on, far beyond the
+// range of half, where each rounding mode gives the same half for it and for its neighbours.
 #include "convert/export.h"
 #include "primitive/floating.h"
 #include "primitive/integer.h"

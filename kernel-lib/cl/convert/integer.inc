@@ -1,4 +1,5 @@
-// Saturates ELEMENT, an integer type, to INTEGER: clamps to the values that both types have.
+// Converts ELEMENT, an integer type, to INTEGER with saturation, by clamping to the range that both
+// types share.
 INTERNAL vinteger JOIN(narrow_to_, INTEGER)(velement x) {
   const element low =
       (long)MIN_OF(INTEGER) > (long)MIN_OF(element) ? (element)MIN_OF(INTEGER) : MIN_OF(element);

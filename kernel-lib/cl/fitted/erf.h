@@ -7,7 +7,7 @@
 #define ERF_LIMIT (0x1p2f)
 #define ERF_SPLIT (0x1.ap-1f)
 // Relative error below 2^-27.
-static constant real ERF_NEAR[] = {
+static constant real ERF_SMALL[] = {
     0x1.06eba8p-3f,
     -0x1.81273p-2f,
     0x1.ce27fep-4f,
@@ -16,7 +16,7 @@ static constant real ERF_NEAR[] = {
     -0x1.5503f4p-11f,
 };
 // Absolute error below 2^-27.
-static constant real ERF_FAR[] = {
+static constant real ERF_LARGE[] = {
     0x1.94f802p-9f,
     -0x1.adccfap1f,
     -0x1.2dec72p0f,
@@ -26,8 +26,8 @@ static constant real ERF_FAR[] = {
     0x1.3808e2p-12f,
 };
 #define ERF_STEPS (0x1p6f)
-#define LAST_ROW (0x1p3f)
-static SCATTERED real ERFC_ROWS[] = {
+#define ERF_TABLE_LIMIT (0x1p3f)
+static TABLE_SPACE real ERFC_TABLE[] = {
     0x1p0f, 0.0f, 0x1.20dd76p0f,
     0x1.f6f944p-1f, 0x1.ef81dp-27f, 0x1.20cb68p0f,
     0x1.edf3aap-1f, -0x1.177494p-27f, 0x1.209546p0f,
@@ -542,13 +542,13 @@ static SCATTERED real ERFC_ROWS[] = {
     0x1.24cec8p-96f, 0x1.14f6cp-122f, 0x1.267e46p-92f,
     0x1.c74fc4p-97f, 0x1.217dfcp-125f, 0x1.cad0bp-93f,
 };
-static constant real MEAN_0[] = {
+static constant real ERF_SERIES_0[] = {
     -0x1p0f,
     0x1.555556p-1f,
     -0x1.555556p-2f,
     0x1.111112p-3f,
 };
-static constant real MEAN_1[] = {
+static constant real ERF_SERIES_1[] = {
     -0x1.555556p-2f,
     0x1p-1f,
     -0x1.99999ap-2f,
@@ -578,8 +578,8 @@ static constant real ERFC_LO[] = {
 
 #if WORD_BITS == 64
 #define ERF_STEPS (0x1p7)
-#define LAST_ROW (0x1.8p2)
-static SCATTERED real ERF_ROWS[] = {
+#define ERF_TABLE_LIMIT (0x1.8p2)
+static TABLE_SPACE real ERF_TABLE[] = {
     0.0, 0x1.06eba8214db69p-3,
     0x1.06df9ef589a01p-10, 0x1.06c78cbae42e5p-3,
     0x1.06bb841f8bd01p-9, 0x1.065b3dea2963bp-3,
@@ -1350,7 +1350,7 @@ static SCATTERED real ERF_ROWS[] = {
     -0x1.b4831fb12344p-56, -0x1.ffffffffffffdp-1,
     -0x1.8cf81557d20b6p-56, -0x1.ffffffffffffep-1,
 };
-static SCATTERED real ERFC_ROWS[] = {
+static TABLE_SPACE real ERFC_TABLE[] = {
     0x1p0, 0.0, 0x1.20dd750429b6dp0,
     0x1.fb7c9030853b3p-1, -0x1.7896c5dd34a5ap-62, 0x1.20d8f1975c85dp0,
     0x1.f6f9447be0743p-1, -0x1.617952f7d6535p-61, 0x1.20cb67bd452c7p0,
@@ -2121,7 +2121,7 @@ static SCATTERED real ERFC_ROWS[] = {
     0x1.b4831fb12344p-56, -0x1.560ab44c9d7eap-112, 0x1.4b645ba991fdbp-52,
     0x1.8cf81557d20b6p-56, 0x1.a7fff0cc732cp-112, 0x1.2dc119095729fp-52,
 };
-static constant real MEAN_0[] = {
+static constant real ERF_SERIES_0[] = {
     -0x1p0,
     0x1.5555555555555p-1,
     -0x1.5555555555555p-2,
@@ -2130,7 +2130,7 @@ static constant real MEAN_0[] = {
     0x1.a01a01a01a01ap-7,
     -0x1.a01a01a01a01ap-9,
 };
-static constant real MEAN_1[] = {
+static constant real ERF_SERIES_1[] = {
     -0x1.5555555555555p-2,
     0x1p-1,
     -0x1.999999999999ap-2,
@@ -2138,13 +2138,13 @@ static constant real MEAN_1[] = {
     -0x1.8618618618618p-4,
     0x1.1111111111111p-5,
 };
-static constant real MEAN_2[] = {
+static constant real ERF_SERIES_2[] = {
     0x1.999999999999ap-4,
     -0x1.5555555555555p-3,
     0x1.2492492492492p-3,
     -0x1.5555555555555p-4,
 };
-static constant real MEAN_3[] = {
+static constant real ERF_SERIES_3[] = {
     -0x1.8618618618618p-6,
 };
 #define ERFC_LIMIT (0x1.b8p4)

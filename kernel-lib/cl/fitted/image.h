@@ -4,7 +4,7 @@
 #include "base/real.h"
 
 #if WORD_BITS == 32
-// What each stored value stands for.
+// The linear colour of each 8-bit sRGB value.
 static constant real SRGB_TO_LINEAR[] = {
     0.0f,
     0x1.3e4568p-12f,
@@ -263,7 +263,7 @@ static constant real SRGB_TO_LINEAR[] = {
     0x1.fb71bcp-1f,
     0x1p0f,
 };
-// The least colour that is stored as each value.
+// The least linear colour that is stored as each 8-bit sRGB value.
 static constant real SRGB_STEPS[] = {
     0.0f,
     0x1.3e4568p-13f,

@@ -20,7 +20,7 @@ static constant real COS_TAIL[] = {
 #define HALF_PI_1 (0x1.921fb6p0f)
 #define HALF_PI_2 (-0x1.777a5cp-25f)
 #define HALF_PI_3 (-0x1.ee59dap-50f)
-// 2/pi in binary, starting with a word of its whole part.
+// 2/pi in binary, starting with one word for its integer part.
 static constant word TWO_OVER_PI_BITS[] = {
     0U,
     2734261102U,
@@ -56,7 +56,7 @@ static constant real COS_TAIL[] = {
 #define HALF_PI_1 (0x1.921fb54442d18p0)
 #define HALF_PI_2 (0x1.1a62633145c07p-54)
 #define HALF_PI_3 (-0x1.f1976b7ed8fbcp-110)
-// 2/pi in binary, starting with a word of its whole part.
+// 2/pi in binary, starting with one word for its integer part.
 static constant word TWO_OVER_PI_BITS[] = {
     0U,
     11743562013128004905U,

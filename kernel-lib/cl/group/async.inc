@@ -30,7 +30,7 @@ EXPORT event_t _cl_async_work_group_copy(global vscalar *to, const local vscalar
   return _cl_async_work_group_strided_copy(to, from, count, 1, event);
 }
 
-// The processor's own prefetcher follows on from the first line.
+// Only the first cache line is requested. The hardware prefetcher continues from there.
 EXPORT void _cl_prefetch(const global vscalar *p, size_t count) {
   if (count > 0)
     __builtin_prefetch(p);

@@ -1,5 +1,5 @@
 // Barriers and fences.
-#include "group/meet.h"
+#include "group/exchange.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -16,7 +16,7 @@ INTERNAL void fence(cl_mem_fence_flags flags, memory_order order, memory_scope s
   else
     __clg_system_fence();
 #else
-  // A work-group runs on one thread, so only a wider scope needs an instruction.
+  // On a CPU a work-group runs on one thread, so only a wider scope needs a fence instruction.
   if (is_shared)
     __atomic_thread_fence(order);
   else
@@ -29,8 +29,8 @@ EXPORT void _cl_atomic_work_item_fence(cl_mem_fence_flags flags, memory_order or
   fence(flags, order, scope);
 }
 
-// The specification gives these the work-group's scope. Programs from before there were scopes
-// count on the device's.
+// The specification gives the three legacy fences work-group scope. They have device scope here,
+// because programs written before there were scopes rely on that.
 EXPORT void _cl_mem_fence(cl_mem_fence_flags flags) {
   fence(flags, memory_order_seq_cst, memory_scope_device);
 }
@@ -43,7 +43,7 @@ EXPORT void _cl_write_mem_fence(cl_mem_fence_flags flags) {
   fence(flags, memory_order_release, memory_scope_device);
 }
 
-// Both flags are right for any pointer.
+// Returning both flags is valid for a pointer into any address space.
 EXPORT cl_mem_fence_flags _cl_get_fence(const generic void *p UNUSED) {
   return CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE;
 }
@@ -70,7 +70,7 @@ EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
   fence(flags, memory_order_acquire, scope);
 }
 
-// Each work-item has made its part of the copies already.
+// Each work-item has already done its part of the asynchronous copies, so a barrier is enough.
 EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
   wait_for_work_group();
 }

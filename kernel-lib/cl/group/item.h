@@ -1,11 +1,13 @@
-// Where the running work-item is in its work-group and its sub-group.
+// The position of the running work-item in its work-group and its sub-group. ITEM is its
+// `clforge_work_item`, which the runtime provides through a hook.
 #pragma once
 
 #include "base/vector.h"
 #include "clforge.h"
 
 #ifdef __AMDGCN__
-// A kernel's arguments lie in the constant space, out of a private pointer's reach.
+// On AMD's GPUs the work-item is among the kernel's arguments, in the constant address space, which
+// a private pointer cannot address.
 const generic struct clforge_work_item *__clforge_work_item(void);
 #else
 const private struct clforge_work_item *__clforge_work_item(void);
@@ -15,11 +17,12 @@ const private struct clforge_work_item *__clforge_work_item(void);
 #define ITEM (*__clforge_work_item())
 #endif
 
-// Each of these is for d < 3.
+// group_id, local_id and local_size take a dimension d < 3.
 #ifdef GPU
 #include "primitive/gpu.h"
 
-// A grid has work-groups of one size, so a range may take several.
+// The work-groups of a GPU's grid all have one size, so a non-uniform NDRange takes several grids.
+// ITEM holds the group id at which this grid starts.
 INTERNAL size_t group_id(uint d) { return ITEM.group_id[d] + __clg_group_id(d); }
 INTERNAL size_t local_id(uint d) { return __clg_local_id(d); }
 #else
@@ -38,17 +41,17 @@ INTERNAL size_t local_size(uint d) {
 
 INTERNAL uint group_size(void) { return (uint)(local_size(0) * local_size(1) * local_size(2)); }
 
-INTERNAL uint linear(size_t x, size_t y, size_t z) {
+INTERNAL uint linearize(size_t x, size_t y, size_t z) {
   return (uint)((z * local_size(1) + y) * local_size(0) + x);
 }
 
-INTERNAL uint own_index(void) { return linear(local_id(0), local_id(1), local_id(2)); }
+INTERNAL uint local_linear_id(void) { return linearize(local_id(0), local_id(1), local_id(2)); }
 
-INTERNAL uint own_lane(void) { return own_index() % CLFORGE_SUB_GROUP_SIZE; }
+INTERNAL uint lane_id(void) { return local_linear_id() % CLFORGE_SUB_GROUP_SIZE; }
 
-// The index of a lane of this sub-group. Any number stands for some lane.
+// The local linear id of a lane of this sub-group. `lane` is taken modulo the sub-group size.
 INTERNAL uint index_of_lane(uint lane) {
-  return own_index() - own_lane() + lane % CLFORGE_SUB_GROUP_SIZE;
+  return local_linear_id() - lane_id() + lane % CLFORGE_SUB_GROUP_SIZE;
 }
 
 INTERNAL uint sub_group_size(void) {
@@ -63,5 +66,5 @@ INTERNAL uint max_sub_group_size(void) {
   return __builtin_elementwise_min(enqueued_group_size(), (uint)CLFORGE_SUB_GROUP_SIZE);
 }
 
-// A bit for each lane below `count`, which is under 32.
+// A mask with a bit for each lane below `count`, which is less than 32.
 INTERNAL uint lanes_below(uint count) { return (1U << count) - 1; }

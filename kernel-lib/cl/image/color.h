@@ -1,4 +1,5 @@
-// Between the colours that builtins take and give and the bits of four lanes.
+// Converts between the builtins' colour types and the uint4 of bits that the image code passes
+// around.
 #pragma once
 
 #include "image/type.h"

@@ -1,4 +1,4 @@
-// Constant samplers.
+// The representation of a sampler that a program declares as a constant.
 #pragma once
 
 #include "base/vector.h"

@@ -13,7 +13,8 @@ STAMP(b, 2)
 STAMP(a, 3)
 #undef STAMP
 
-// `at.z` is the cube. It and the face are confined apart, so that a wrong face stays in its cube.
+// Reads a pixel of a cube's face, where `at.z` is the cube. The cube and the face are clamped
+// separately, so that a face that is out of range stays in its cube.
 INTERNAL uint4 read_face(descriptor image, int3 at, int face, int level) {
   int4 inside = confine((int4)(at.z, face, 0, 0), (int4)(cube_count(image), FACES, 1, 1));
   return read_pixel(image, COLOR_float, (int4)(at.xy, FACES * inside.x + inside.y, 0), level);
@@ -24,8 +25,8 @@ INTERNAL void write_face(descriptor image, int3 at, int face, int level, uint4 v
     write_pixel(image, COLOR_float, (int4)(at.xy, FACES * at.z + face, 0), level, value);
 }
 
-INTERNAL EXPORT int3 with_cube(int2 at) { return (int3)(at, 0); }
-INTERNAL EXPORT int3 with_cube(int4 at) { return at.xyz; }
+OVERLOADED int3 with_cube(int2 at) { return (int3)(at, 0); }
+OVERLOADED int3 with_cube(int4 at) { return at.xyz; }
 
 #define EACH_CUBE(stamp, access) \
   stamp(cubef, false, int2, float4, access) stamp(cube_arrayf, true, int4, float4, access) \

@@ -1,4 +1,5 @@
-// All that reads an image's descriptor.
+// The accessors of an image's descriptor. No other file knows its layout, so a target with another
+// layout replaces this file.
 #pragma once
 
 #include "base/real.h"
@@ -7,7 +8,7 @@
 typedef const global struct clforge_image *descriptor;
 
 #define DESCRIPTOR(image) AS(descriptor, image)
-// For an access that takes or gives this type of colour.
+// The descriptor for an access with this colour type, which some targets need to know.
 #define DESCRIPTOR_FOR(color, image) DESCRIPTOR(image)
 #define CUBES_FOR DESCRIPTOR_FOR
 #define SAMPLER_BITS(sampler) AS(ulong, sampler)

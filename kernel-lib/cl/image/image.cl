@@ -5,8 +5,10 @@
 
 #pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable
 
-// Integer coordinates are never normalised or filtered. As floats they are exact inside any image,
-// and stay outside if they were.
-INTERNAL ulong for_indices(ulong sampler) { return addressing(sampler) | CLK_FILTER_NEAREST; }
+// The sampler for a read with integer coordinates, which are never normalised or filtered. The read
+// converts them to float, which is exact inside any image and leaves outside ones outside.
+INTERNAL ulong integer_coord_sampler(ulong sampler) {
+  return addressing(sampler) | CLK_FILTER_NEAREST;
+}
 
 #include "image/shapes.inc"

@@ -1,5 +1,5 @@
-// The only code that touches pixel memory. The place and the level lie inside the image. A pixel's
-// bytes are the first of a uint4, and need no alignment.
+// The only code that touches pixel memory. The coord and the level must lie inside the image. A
+// pixel's bytes are passed as the first bytes of a uint4, and need no alignment in memory.
 #pragma once
 
 #include "image/descriptor.h"
@@ -8,9 +8,9 @@
 #define UNALIGNED(type, address) \
   (((global struct __attribute__((packed)) { type value; } *)(address))->value)
 
-INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, uint size) {
+INTERNAL global uchar *pixel_address(descriptor image, int4 coord, int level, uint size) {
   struct clforge_image_level memory = level_of(image, level);
-  ulong4 at = CAST(ulong4, AS(uint4, place));
+  ulong4 at = CAST(ulong4, AS(uint4, coord));
   return (global uchar *)memory.pixels + at.z * memory.slice_pitch + at.y * memory.row_pitch +
          (at.x * (uint)sample_count(image) + at.w) * size;
 }
@@ -18,6 +18,7 @@ INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, ui
 #ifdef __NVPTX__
 #include "primitive/gpu.h"
 
+// If the level is a CUDA surface, returns from the enclosing function with a surface load or store.
 #define ON_SURFACE(operation, ...) \
   ulong surface = level_of(image, level).surface; \
   if (surface != 0) \
@@ -37,10 +38,10 @@ INTERNAL global uchar *pixel_address(descriptor image, int4 place, int level, ui
 #define ON_SURFACE(...)
 #endif
 
-INTERNAL uint4 load_pixel(descriptor image, int4 place, int level) {
+INTERNAL uint4 load_pixel(descriptor image, int4 coord, int level) {
   uint size = pixel_size(channel_order(image), channel_type(image));
-  ON_SURFACE(load, place.x, place.y, place.z)
-  const global uchar *p = pixel_address(image, place, level, size);
+  ON_SURFACE(load, coord.x, coord.y, coord.z)
+  const global uchar *p = pixel_address(image, coord, level, size);
   switch (size) {
   case 1:
     return (uint4)(*p, 0, 0, 0);
@@ -61,10 +62,10 @@ INTERNAL uint4 load_pixel(descriptor image, int4 place, int level) {
   }
 }
 
-INTERNAL void store_pixel(descriptor image, int4 place, int level, uint4 raw) {
+INTERNAL void store_pixel(descriptor image, int4 coord, int level, uint4 raw) {
   uint size = pixel_size(channel_order(image), channel_type(image));
-  ON_SURFACE(store, place.x, place.y, place.z, raw)
-  global uchar *p = pixel_address(image, place, level, size);
+  ON_SURFACE(store, coord.x, coord.y, coord.z, raw)
+  global uchar *p = pixel_address(image, coord, level, size);
   switch (size) {
   case 1:
     *p = raw.x;

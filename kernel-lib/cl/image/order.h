@@ -1,10 +1,10 @@
-// Channel orders: between the stored channels and red, green, blue and alpha. Each lane holds the
-// bits of a float, an int or a uint.
+// Channel orders: maps the stored channels to red, green, blue and alpha, and back. Each lane holds
+// the bits of a float, an int or a uint.
 #pragma once
 
 #include "base/vector.h"
 
-// An ignored channel counts.
+// The number of stored channels, including an ignored one such as the x of CLK_Rx.
 INTERNAL uint channel_count(uint order) {
   switch (order) {
   case CLK_R:
@@ -37,6 +37,7 @@ INTERNAL bool has_opaque_border(uint order) {
          order == CLK_LUMINANCE;
 }
 
+// Puts stored channels in RGBA order. A missing component is 0, and a missing alpha is `one`.
 INTERNAL uint4 channels_to_color(uint order, uint4 c, uint one) {
   switch (order) {
   case CLK_R:
@@ -72,7 +73,8 @@ INTERNAL uint4 channels_to_color(uint order, uint4 c, uint one) {
   }
 }
 
-// An ignored channel is 0. Lanes past the last channel are never stored.
+// Puts a colour's components in storage order. An ignored channel becomes 0, and lanes past the
+// last channel are never stored.
 INTERNAL uint4 color_to_channels(uint order, uint4 color) {
   switch (order) {
   case CLK_Rx:

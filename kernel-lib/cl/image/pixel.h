@@ -1,9 +1,10 @@
-// Reads and writes of one pixel, with no sampler. A colour travels as its bits.
+// Reads and writes of one pixel without a sampler, with bounds checks. A colour is passed as its
+// bits.
 #pragma once
 
 #include "image/access.h"
 
-// The nearest of the indices from 0 to `count` - 1.
+// Clamps each index to the range from 0 to `count` - 1.
 INTERNAL int4 confine(int4 index, int4 count) {
   return __builtin_elementwise_min(__builtin_elementwise_max(index, (int4)0), count - 1);
 }

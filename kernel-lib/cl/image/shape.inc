@@ -1,5 +1,6 @@
-// The builtins of the type IMAGE, which has DIMENSIONS axes. Those of IS_ARRAY, IS_BUFFER, IS_DEPTH
-// and IS_MULTISAMPLE that hold are 1. It undefines them all. Part of image/image.cl.
+// The builtins of one image type. The including file defines IMAGE as that type and DIMENSIONS as
+// its number of axes, and defines as 1 whichever of IS_ARRAY, IS_BUFFER, IS_DEPTH and
+// IS_MULTISAMPLE apply. This file undefines them all. Part of image/image.cl.
 
 #ifndef IS_ARRAY
 #define IS_ARRAY 0
@@ -22,7 +23,7 @@
 #define GRADIENT float4
 #endif
 
-// Half colours have neither levels nor samples.
+// WIDE_COLORS leaves out half, which has no overloads for mip levels or multisampling.
 #if IS_DEPTH
 #define WIDE_COLORS(stamp, access) stamp(f, depth, access)
 #define ALL_COLORS WIDE_COLORS
@@ -32,16 +33,16 @@
 #define ALL_COLORS(stamp, access) WIDE_COLORS(stamp, access) stamp(h, half4, access)
 #endif
 
-#define PLACE(sample) place_of(pad(at, COORDINATES), DIMENSIONS, sample)
-#define SAMPLE(color, sampler, levels) \
+#define COORD(sample) coord_of(pad(at, COORDINATES), DIMENSIONS, sample)
+#define SAMPLE(color, sampler, lod_request) \
   to_##color(sample_at(DESCRIPTOR_FOR(color, image), COLOR_##color, sampler, DIMENSIONS, IS_ARRAY, \
-                       CAST(float4, pad(at, COORDINATES)), levels))
+                       CAST(float4, pad(at, COORDINATES)), lod_request))
 
 #if IS_MULTISAMPLE
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, POINT(int) at, int sample) { \
-    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(sample), 0)); \
+    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, COORD(sample), 0)); \
   }
 WIDE_COLORS(STAMP, read_only);
 WIDE_COLORS(STAMP, read_write);
@@ -51,7 +52,7 @@ WIDE_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, POINT(int) at) { \
-    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), 0)); \
+    return to_##color(read_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, COORD(0), 0)); \
   }
 ALL_COLORS(STAMP, read_only);
 ALL_COLORS(STAMP, read_write);
@@ -59,7 +60,7 @@ ALL_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, color value) { \
-    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), 0, from_##color(value)); \
+    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, COORD(0), 0, from_##color(value)); \
   }
 ALL_COLORS(STAMP, write_only);
 ALL_COLORS(STAMP, read_write);
@@ -71,7 +72,7 @@ ALL_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(int) at) { \
-    return SAMPLE(color, for_indices(SAMPLER_BITS(sampler)), FIRST_LEVEL); \
+    return SAMPLE(color, integer_coord_sampler(SAMPLER_BITS(sampler)), FIRST_LEVEL); \
   } \
   EXPORT color _cl_read_image##suffix(access IMAGE image, sampler_t sampler, POINT(float) at) { \
     return SAMPLE(color, without_levels(SAMPLER_BITS(sampler)), FIRST_LEVEL); \
@@ -95,7 +96,7 @@ WIDE_COLORS(STAMP, read_write);
 
 #define STAMP(suffix, color, access) \
   EXPORT void _cl_write_image##suffix(access IMAGE image, POINT(int) at, int level, color value) { \
-    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, PLACE(0), level, \
+    write_pixel(DESCRIPTOR_FOR(color, image), COLOR_##color, COORD(0), level, \
                 from_##color(value)); \
   }
 WIDE_COLORS(STAMP, write_only);
@@ -132,7 +133,7 @@ QUERY(int, num_mip_levels, level_count(DESCRIPTOR(image)));
 
 #undef QUERY
 #undef SAMPLE
-#undef PLACE
+#undef COORD
 #undef ALL_COLORS
 #undef WIDE_COLORS
 #undef GRADIENT

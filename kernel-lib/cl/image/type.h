@@ -1,5 +1,5 @@
-// Channel types: between the bytes of a pixel and its channels, which are the bits of floats, ints
-// or uints.
+// Channel types: converts between a pixel's bytes and its channels, which are held as the bits of
+// floats, ints or uints.
 #pragma once
 
 #include "fitted/image.h"
@@ -7,7 +7,7 @@
 #include "primitive/channel.h"
 #include "primitive/floating.h"
 
-// Clang declares it only for some versions and targets.
+// Clang declares this channel type only for some versions and targets.
 #ifndef CLK_UNORM_INT_101010_2
 #define CLK_UNORM_INT_101010_2 0x10E0
 #endif
@@ -30,7 +30,8 @@ INTERNAL enum color color_of(uint type) {
   }
 }
 
-INTERNAL uint one_of(enum color color) { return color == COLOR_float ? AS(uint, 1.0f) : 1; }
+// The bits of 1 in a colour's element type.
+INTERNAL uint one_bits(enum color color) { return color == COLOR_float ? AS(uint, 1.0f) : 1; }
 
 INTERNAL uint pixel_size(uint order, uint type) {
   switch (type) {
@@ -55,7 +56,7 @@ INTERNAL uint pixel_size(uint order, uint type) {
   }
 }
 
-// The bit fields of a packed type. One that is absent has a `largest` of 0.
+// The bit fields of a packed channel type. An absent field has a `largest` value of 0.
 typedef struct {
   uint4 shift;
   uint4 largest;
@@ -76,7 +77,8 @@ INTERNAL packing packing_of(uint type) {
   }
 }
 
-// For numbers below 2^31, which more processors convert than they do uints.
+// Converts numbers below 2^31 by way of int, as more CPUs have an instruction for that than for
+// uint.
 INTERNAL float4 to_float(uint4 n) { return CAST(float4, AS(int4, n)); }
 
 INTERNAL uint4 decode(uint order, uint type, uint4 raw) {
@@ -92,9 +94,9 @@ INTERNAL uint4 decode(uint order, uint type, uint4 raw) {
   case CLK_UNORM_INT16:
     return bits(CAST(float4, shorts) / 65535.0f);
   case CLK_SNORM_INT8:
-    return bits(larger(CAST(float4, AS(char4, bytes)) / 127.0f, -1.0f));
+    return bits(select_max(CAST(float4, AS(char4, bytes)) / 127.0f, -1.0f));
   case CLK_SNORM_INT16:
-    return bits(larger(CAST(float4, AS(short4, shorts)) / 32767.0f, -1.0f));
+    return bits(select_max(CAST(float4, AS(short4, shorts)) / 32767.0f, -1.0f));
   case CLK_HALF_FLOAT:
     return bits(half_to_float(AS(half4, shorts)));
   case CLK_SIGNED_INT8:
@@ -116,7 +118,8 @@ INTERNAL uint4 decode(uint order, uint type, uint4 raw) {
   }
 }
 
-// The last step that the colour reaches, by bisection. NaN reaches none.
+// Encodes a linear colour as 8-bit sRGB, by a binary search for the last threshold that it reaches.
+// NaN gives 0.
 INTERNAL uchar to_srgb(float linear) {
   uint stored = 0;
 #pragma unroll
@@ -125,7 +128,7 @@ INTERNAL uchar to_srgb(float linear) {
   return stored;
 }
 
-// The nearest whole number from `low` to `high`. NaN gives 0.
+// Rounds x to the nearest integer in [low, high]. NaN gives 0.
 INTERNAL int4 quantize(float4 x, float4 low, float4 high) {
   return PRIMITIVE(float_to_int_rte)(clamp_real(is_nan(x) ? 0 : x, low, high));
 }

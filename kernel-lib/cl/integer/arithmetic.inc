@@ -18,15 +18,16 @@ EXPORT vinteger _cl_add_sat(vinteger x, vinteger y) { return __builtin_elementwi
 
 EXPORT vinteger _cl_sub_sat(vinteger x, vinteger y) { return __builtin_elementwise_sub_sat(x, y); }
 
-// x + y = 2 (x & y) + (x ^ y) = 2 (x | y) - (x ^ y).
+// hadd and rhadd avoid overflow by the identities x + y = 2 (x & y) + (x ^ y) = 2 (x | y) - (x ^
+// y).
 EXPORT vinteger _cl_hadd(vinteger x, vinteger y) { return (x & y) + ((x ^ y) >> 1); }
 
 EXPORT vinteger _cl_rhadd(vinteger x, vinteger y) { return (x | y) - ((x ^ y) >> 1); }
 
-EXPORT vinteger _cl_mul_hi(vinteger x, vinteger y) { return product_high(x, y); }
+EXPORT vinteger _cl_mul_hi(vinteger x, vinteger y) { return mul_hi(x, y); }
 
 EXPORT vinteger _cl_mad_hi(vinteger a, vinteger b, vinteger c) {
-  return WRAPPED(UNSIGNED(product_high(a, b)) + UNSIGNED(c));
+  return WRAPPED(UNSIGNED(mul_hi(a, b)) + UNSIGNED(c));
 }
 
 EXPORT vinteger _cl_mad_sat(vinteger a, vinteger b, vinteger c) { return saturated_mad(a, b, c); }

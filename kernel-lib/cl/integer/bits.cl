@@ -1,5 +1,5 @@
 // The builtins that count and move bits, for every integer type.
-#include "integer/twins.h"
+#include "integer/related_types.h"
 
 #define BODY "integer/bits.inc"
 #include "base/each_integer.inc"

@@ -1,5 +1,5 @@
-// The bit operations of one INTEGER. Part of bits.cl. OpenCL C takes a shift's count modulo the
-// size, so no count is undefined behaviour.
+// The bit operations of one INTEGER. Part of bits.cl. OpenCL C takes a shift count modulo the width
+// of the type, so no count is undefined behaviour.
 
 EXPORT vinteger _cl_popcount(vinteger x) { return __builtin_elementwise_popcount(x); }
 
@@ -17,7 +17,7 @@ EXPORT vinteger _cl_rotate(vinteger x, vinteger count) {
   return __builtin_elementwise_fshl(x, x, count);
 }
 
-// The field goes to the top, and comes down with zeros or with its sign.
+// An extraction shifts the field to the top, and then back down with zero or sign extension.
 EXPORT vunsigned _cl_bitfield_extract_unsigned(vinteger x, uint offset, uint count) {
   vunsigned top = UNSIGNED(x) << (INTEGER_BITS - offset - count);
   return count == 0 ? (vunsigned)0 : (vunsigned)(top >> (INTEGER_BITS - count));

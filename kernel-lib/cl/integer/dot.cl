@@ -1,7 +1,7 @@
 // Dot products of four bytes (cl_khr_integer_dot_product). WIDTH is 4.
 #include "base/vector.h"
 
-// No such sum comes near the limits of an int.
+// A sum of four products of bytes cannot overflow an int.
 INTERNAL int dot(int4 a, int4 b) { return __builtin_reduce_add(a * b); }
 
 // The first byte of a packed word is its lowest.

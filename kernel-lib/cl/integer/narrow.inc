@@ -1,9 +1,10 @@
-// What an INTEGER of up to 32 bits does in the type of twice its size. Part of arithmetic.cl.
+// The operations that an INTEGER of up to 32 bits performs in the type of twice its size. Part of
+// arithmetic.cl.
 #if INTEGER_BITS < 64
 
 OVERLOADED vwider widened(vinteger x) { return CAST(vwider, x); }
 
-OVERLOADED vinteger product_high(vinteger a, vinteger b) {
+OVERLOADED vinteger mul_hi(vinteger a, vinteger b) {
   return CAST(vinteger, widened(a) * widened(b) >> INTEGER_BITS);
 }
 

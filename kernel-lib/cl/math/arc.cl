@@ -1,134 +1,157 @@
-// The inverse circular functions, in radians and in half turns.
-#include "fitted/arc.h"
+// asin, acos, atan and atan2, and their forms that divide the result by pi.
+//
+// Each reduces its argument to at most 1/2 in magnitude, where one of two polynomials applies:
+//
+//   asin s = s + s^3 ASIN_TAIL(s^2)
+//   atan t = t + t^3 ATAN_TAIL(t^2)
+//
+// The reduction leaves a multiple of pi/4 and a double-word offset, whose sum is rounded once.
+#include "fitted/inverse_trig.h"
 #include "math/half.h"
 #include "math/polynomial.h"
-#include "math/wide.h"
+#include "math/dw_arithmetic.h"
 
-// eighths pi/4 + rest, where eighths is 0 to 4. Unless that is 0, |rest.hi| is the smaller part.
+// The angle octants pi/4 + offset, where `octants` is an integer from 0 to 4. Unless that is 0, the
+// offset is the smaller term, as FastTwoSum requires.
 typedef struct {
-  vreal eighths;
-  double_word rest;
+  vreal octants;
+  double_word offset;
 } angle;
 
+// Rounds an angle to a real. QUARTER_PI_HI is short, so its product with `octants` is exact.
 INTERNAL vreal in_radians(angle a) {
-  double_word head = fast_two_sum(a.eighths * QUARTER_PI_HI, a.rest.hi);
-  return head.hi + (head.lo + fma(a.eighths, QUARTER_PI_LO, a.rest.lo));
+  double_word head = fast_two_sum(a.octants * QUARTER_PI_HI, a.offset.hi);
+  return head.hi + (head.lo + fma(a.octants, QUARTER_PI_LO, a.offset.lo));
 }
 
-// So enlarged, even a tiny angle has a low word that is a normal number.
-#define ENLARGE POW2(2 * MANTISSA_BITS)
+// Scaled up by this factor, even a tiny angle has a low word that is a normal number.
+#define SCALE_UP POW2(2 * MANTISSA_BITS)
 
-// Works on the angle times ENLARGE. a.rest already has the factor `enlarged`, which is that or 1.
-INTERNAL vreal in_half_turns(angle a, real enlarged) {
-  real factor = ENLARGE / enlarged;
-  double_word rest = product(a.rest, (double_word){factor * INVERSE_PI_HI, factor * INVERSE_PI_LO});
-  double_word head = fast_two_sum(a.eighths * (ENLARGE / 4), rest.hi);
-  // The magnitude keeps a kernel with relaxed math from folding its own factor into this tiny one.
-  return magnitude((head.hi + (head.lo + rest.lo)) * (1 / ENLARGE));
+// Returns angle / pi = octants / 4 + offset / pi, computed at SCALE_UP times its size. The offset
+// has already been multiplied by `prescale`, which is either SCALE_UP or 1.
+INTERNAL vreal over_pi(angle a, real prescale) {
+  real factor = SCALE_UP / prescale;
+  double_word offset =
+      dw_mul(a.offset, (double_word){factor * INVERSE_PI_HI, factor * INVERSE_PI_LO});
+  double_word head = fast_two_sum(a.octants * (SCALE_UP / 4), offset.hi);
+  // The fabs keeps a kernel with relaxed math from folding a factor of its own into this tiny one.
+  return magnitude((head.hi + (head.lo + offset.lo)) * (1 / SCALE_UP));
 }
 
-// asin a for a <= 1/2. Beyond that, acos a = 2 asin sqrt((1 - a) / 2), which is NaN beyond 1.
-INTERNAL double_word lesser_arc(vreal a, vmask beyond) {
-  vreal square = beyond ? fma(a, -0.5f, 0.5f) : a * a;
-  vreal side = tame_root(square);
-  vreal hi = beyond ? side + side : a;
-  vreal lo = beyond ? fma(-side, side, square) * rough_reciprocal(side) : (vreal)0;
+// Returns asin a for 0 <= a <= 1/2. Where `is_large` says that a > 1/2, it instead returns
+//
+//   acos a = 2 asin s, where s = sqrt(z) and z = (1 - a) / 2
+//
+// z is exact, and the rounding error of 2 s is (z - s^2) / s to first order. For a > 1, s is NaN.
+INTERNAL double_word asin_core(vreal a, vmask is_large) {
+  vreal square = is_large ? fma(a, -0.5f, 0.5f) : a * a;
+  vreal s = sqrt_in_range(square);
+  vreal hi = is_large ? s + s : a;
+  vreal lo = is_large ? fma(-s, s, square) * recip_approx(s) : (vreal)0;
   return (double_word){hi, fma(hi * square, polynomial(square, ASIN_TAIL), lo)};
 }
 
-INTERNAL double_word negated_if(vmask negate, double_word a) {
+INTERNAL double_word dw_neg_if(vmask negate, double_word a) {
   vword sign = negate ? (vword)SIGN_BIT : (vword)0;
-  return (double_word){flip(a.hi, sign), flip(a.lo, sign)};
+  return (double_word){xor_sign(a.hi, sign), xor_sign(a.lo, sign)};
 }
 
-// asin |x|.
-INTERNAL angle arcsine(vreal x) {
+// Returns asin |x|. For |x| > 1/2, that is pi/2 - acos |x|.
+INTERNAL angle asin_angle(vreal x) {
   vreal a = magnitude(x);
-  vmask beyond = a > 0.5f;
-  return (angle){beyond ? (vreal)2 : (vreal)0, negated_if(beyond, lesser_arc(a, beyond))};
+  vmask is_large = a > 0.5f;
+  return (angle){is_large ? (vreal)2 : (vreal)0, dw_neg_if(is_large, asin_core(a, is_large))};
 }
 
-// acos x = pi/2 - asin x, and acos x = pi - acos(-x).
-INTERNAL angle arccosine(vreal x) {
+// Returns acos x. That is pi/2 - asin x for |x| <= 1/2, and pi - acos |x| for x < -1/2.
+INTERNAL angle acos_angle(vreal x) {
   vreal a = magnitude(x);
-  vmask beyond = a > 0.5f;
-  return (angle){beyond ? 2 - with_sign_of(2, x) : (vreal)2,
-                 negated_if(beyond == (x < 0), lesser_arc(a, beyond))};
+  vmask is_large = a > 0.5f;
+  return (angle){is_large ? 2 - copysign(2, x) : (vreal)2,
+                 dw_neg_if(is_large == (x < 0), asin_core(a, is_large))};
 }
 
-// Past this, `rough_reciprocal` fails. Below its reciprocal, a quotient's remainder underflows.
-#define SIDE_LIMIT POW2(EXPONENT_BIAS - MANTISSA_BITS - 8)
+// The largest operand of `atan_core`. Above it `recip_approx` fails, and below its reciprocal the
+// remainder of the division underflows.
+#define ATAN_LIMIT POW2(EXPONENT_BIAS - MANTISSA_BITS - 8)
 
-// atan(rise / run) in [0, pi/2], for sides within the limit, of which one may be zero.
+// Returns atan(abs_y / abs_x) in [0, pi/2], with the offset multiplied by `prescale`. The operands
+// lie between 1 / ATAN_LIMIT and ATAN_LIMIT, except that one may be zero.
 //
-// With the shorter side over the longer, q <= 1. Past 1/2, atan q = pi/4 + atan((q - 1) / (q + 1)),
-// whose numerator is exact. So one division serves all cases.
+// Let q <= 1 be the smaller operand divided by the larger. Then
 //
-// The angle's `rest` comes multiplied by `enlarge`.
-INTERNAL angle slope(vreal rise, vreal run, real enlarge) {
-  vreal shorter = smaller(run, rise);
-  vreal longer = larger(rise, run);
-  vreal k = shorter + shorter > longer ? (vreal)1 : (vreal)0;
-  vreal above = fma(-k, longer, shorter);
-  vreal below = fma(k, shorter, longer);
-  vreal t = rounded_quotient(above, below);
-  vreal remainder = fma(-t, fma(k, shorter, longer - below), fma(-t, below, above));
+//   atan q = k pi/4 + atan t, with t = (q - k) / (1 + k q) and k = 1 if q > 1/2, else 0
+//   atan(1 / q) = pi/2 - atan q
+//
+// So |t| <= 1/2, and one division serves every case. Its numerator is exact by Sterbenz's lemma.
+// `remainder` collects the rounding errors of the denominator and of the quotient.
+INTERNAL angle atan_core(vreal abs_y, vreal abs_x, real prescale) {
+  vreal least = select_min(abs_x, abs_y);
+  vreal greatest = select_max(abs_y, abs_x);
+  vreal k = least + least > greatest ? (vreal)1 : (vreal)0;
+  vreal numerator = fma(-k, greatest, least);
+  vreal denominator = fma(k, least, greatest);
+  vreal t = rounded_quotient(numerator, denominator);
+  vreal remainder = fma(-t, fma(k, least, greatest - denominator), fma(-t, denominator, numerator));
 
   vreal square = t * t;
-  vreal hi = t * enlarge;
+  vreal hi = t * prescale;
   vreal lo = fma(hi * square, polynomial(square, ATAN_TAIL),
-                 remainder * enlarge * rough_reciprocal(below));
-  vmask steep = rise > run;
-  return (angle){steep ? 2 - k : k, negated_if(steep, (double_word){hi, lo})};
+                 remainder * prescale * recip_approx(denominator));
+  vmask is_swapped = abs_y > abs_x;
+  return (angle){is_swapped ? 2 - k : k, dw_neg_if(is_swapped, (double_word){hi, lo})};
 }
 
-// atan |x|.
-INTERNAL angle arctangent(vreal x) { return slope(smaller(SIDE_LIMIT, magnitude(x)), 1, 1); }
+// Returns atan |x|. From ATAN_LIMIT on, the result no longer changes.
+INTERNAL angle atan_angle(vreal x) { return atan_core(select_min(ATAN_LIMIT, magnitude(x)), 1, 1); }
 
-// One of two sides, changed along with the other so that `slope` can take them.
-SLOW_PATH vreal tamed(vreal side, vreal other) {
+// Scales one operand of atan2 by a power of two that brings both into the range of `atan_core`. The
+// factor depends only on the larger operand, so both get the same one. If either is infinite, an
+// infinity becomes 1 and a finite operand 0.
+SLOW_PATH vreal scale_into_range(vreal operand, vreal other) {
   const real factor = POW2(2 * MANTISSA_BITS + 10);
-  vreal longer = larger(side, other);
-  // If the shorter side stays tiny, the quotient is so small that its remainder does not count.
-  vreal y = side * (longer > SIDE_LIMIT            ? 1 / factor
-                    : longer < SIDE_LIMIT / factor ? factor
-                                                   : (vreal)1);
-  y = longer == INFINITY ? (side == INFINITY ? (vreal)1 : (vreal)0) : y;
-  return is_nan(side) | is_nan(other) ? side + other : y;
+  vreal greatest = select_max(operand, other);
+  // If the smaller operand stays tiny, the quotient is so small that its remainder is negligible.
+  vreal y = operand * (greatest > ATAN_LIMIT            ? 1 / factor
+                       : greatest < ATAN_LIMIT / factor ? factor
+                                                        : (vreal)1);
+  y = greatest == INFINITY ? (operand == INFINITY ? (vreal)1 : (vreal)0) : y;
+  return is_nan(operand) | is_nan(other) ? operand + other : y;
 }
 
-// |atan2(y, x)|, enlarged as `slope` does.
-INTERNAL angle direction(vreal y, vreal x, real enlarge) {
-  vreal rise = magnitude(y);
-  vreal run = magnitude(x);
-  vreal shorter = smaller(rise, run);
-  vreal both = rise + run;
-  vmask rare = !(both < SIDE_LIMIT) | ((shorter == 0 ? both : shorter) < 1 / SIDE_LIMIT);
+// Returns |atan2(y, x)|, with the offset multiplied by `prescale`. That is atan(|y| / |x|), or pi
+// minus it if x has its sign bit set. Two zeros are treated as 0 / 1.
+INTERNAL angle atan2_angle(vreal y, vreal x, real prescale) {
+  vreal abs_y = magnitude(y);
+  vreal abs_x = magnitude(x);
+  vreal least = select_min(abs_y, abs_x);
+  vreal sum = abs_y + abs_x;
+  vmask rare = !(sum < ATAN_LIMIT) | ((least == 0 ? sum : least) < 1 / ATAN_LIMIT);
   if (any_lane(rare)) {
-    vreal new_rise = tamed(rise, run);
-    run = both == 0 ? (vreal)1 : rare ? tamed(run, rise) : run;
-    rise = rare ? new_rise : rise;
+    vreal scaled_y = scale_into_range(abs_y, abs_x);
+    abs_x = sum == 0 ? (vreal)1 : rare ? scale_into_range(abs_x, abs_y) : abs_x;
+    abs_y = rare ? scaled_y : abs_y;
   }
-  angle a = slope(rise, run, enlarge);
-  return (angle){has_sign_bit(x) ? 4 - a.eighths : a.eighths, negated_if(has_sign_bit(x), a.rest)};
+  angle a = atan_core(abs_y, abs_x, prescale);
+  return (angle){has_sign_bit(x) ? 4 - a.octants : a.octants, dw_neg_if(has_sign_bit(x), a.offset)};
 }
 
-EXPORT vreal _cl_asin(vreal x) { return with_sign_of(in_radians(arcsine(x)), x); }
+EXPORT vreal _cl_asin(vreal x) { return copysign(in_radians(asin_angle(x)), x); }
 
-EXPORT vreal _cl_asinpi(vreal x) { return with_sign_of(in_half_turns(arcsine(x), 1), x); }
+EXPORT vreal _cl_asinpi(vreal x) { return copysign(over_pi(asin_angle(x), 1), x); }
 
-EXPORT vreal _cl_acos(vreal x) { return in_radians(arccosine(x)); }
+EXPORT vreal _cl_acos(vreal x) { return in_radians(acos_angle(x)); }
 
-EXPORT vreal _cl_acospi(vreal x) { return in_half_turns(arccosine(x), 1); }
+EXPORT vreal _cl_acospi(vreal x) { return over_pi(acos_angle(x), 1); }
 
-EXPORT vreal _cl_atan(vreal x) { return with_sign_of(in_radians(arctangent(x)), x); }
+EXPORT vreal _cl_atan(vreal x) { return copysign(in_radians(atan_angle(x)), x); }
 
-EXPORT vreal _cl_atanpi(vreal x) { return with_sign_of(in_half_turns(arctangent(x), 1), x); }
+EXPORT vreal _cl_atanpi(vreal x) { return copysign(over_pi(atan_angle(x), 1), x); }
 
-EXPORT vreal _cl_atan2(vreal y, vreal x) { return with_sign_of(in_radians(direction(y, x, 1)), y); }
+EXPORT vreal _cl_atan2(vreal y, vreal x) { return copysign(in_radians(atan2_angle(y, x, 1)), y); }
 
 EXPORT vreal _cl_atan2pi(vreal y, vreal x) {
-  return with_sign_of(in_half_turns(direction(y, x, ENLARGE), ENLARGE), y);
+  return copysign(over_pi(atan2_angle(y, x, SCALE_UP), SCALE_UP), y);
 }
 
 EXPORT_HALF_UNARY(_cl_asin)

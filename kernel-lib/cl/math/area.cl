@@ -1,19 +1,26 @@
-// asinh, acosh and atanh: logarithms of an argument that is formed in two words.
+// asinh, acosh and atanh, where a = |x|:
+//
+//   asinh a = ln(a + sqrt(a^2 + 1))
+//   acosh a = ln(a + sqrt(a^2 - 1))
+//   atanh a = ln((1 + a) / (1 - a)) / 2
+//
+// The argument of the logarithm is formed as a double word. Near 1, rounding it to a real would
+// lose most of the result's digits.
 #include "math/half.h"
 #include "math/logarithm.h"
 
-// Below this, asinh a and atanh a round to a, and the low word would be too coarse for them.
+// Below this, asinh a and atanh a round to a, and even a double word near 1 would be too coarse.
 #define TINY POW2(-MANTISSA_BITS / 2 - 2)
-// From here on, a^2 + 1 and a^2 - 1 have the root a to twice the precision.
+// From here on, sqrt(a^2 + 1) and sqrt(a^2 - 1) equal a to twice the precision of a real.
 #define HUGE POW2(MANTISSA_BITS)
 
-// ln(a + sqrt(a^2 + one)).
+// Returns ln(a + sqrt(a^2 + one)), where `one` is 1 or -1.
 INTERNAL vreal log_of_sum_with_root(vreal a, real one) {
-  double_word side = root(normalized(plus(two_product(a, a), one)), true);
-  return log_core(reduce_wide(plus(side, a)));
+  double_word radical = dw_sqrt(dw_normalize(dw_add(two_product(a, a), one)), true);
+  return log_core(reduce_dw(dw_add(radical, a)));
 }
 
-// ln(2a).
+// Returns ln(2a) for a >= HUGE, infinity or NaN. It adds 1 to the exponent, as 2a could overflow.
 SLOW_PATH vreal log_of_twice(vreal a) {
   return is_finite(a) ? log_core(reduce_normal(a, -1)) : a + a;
 }
@@ -24,7 +31,7 @@ EXPORT vreal _cl_asinh(vreal x) {
   vmask rare = !(a < HUGE);
   if (any_lane(rare))
     y = rare ? log_of_twice(a) : y;
-  return with_sign_of(y, x);
+  return copysign(y, x);
 }
 
 EXPORT vreal _cl_acosh(vreal x) {
@@ -35,12 +42,12 @@ EXPORT vreal _cl_acosh(vreal x) {
   return y;
 }
 
-// atanh a = ln((1 + a) / (1 - a)) / 2.
+// FastTwoSum gives 1 + a and 1 - a exactly for a <= 1.
 EXPORT vreal _cl_atanh(vreal x) {
   vreal a = magnitude(x);
-  vreal y = 0.5f * log_core(reduce_wide(tame_over(fast_two_sum(1, a), fast_two_sum(1, -a))));
+  vreal y = 0.5f * log_core(reduce_dw(dw_div_in_range(fast_two_sum(1, a), fast_two_sum(1, -a))));
   y = a < TINY ? a : a < 1 ? y : a == 1 ? (vreal)INFINITY : (vreal)NAN;
-  return with_sign_of(y, x);
+  return copysign(y, x);
 }
 
 EXPORT_HALF_UNARY(_cl_asinh)

@@ -1,26 +1,46 @@
-// erf and erfc. fit/erf.sollya gives the form of each piece.
+// erf and erfc. With a = |x|,
+//
+//   erf a = 2 / sqrt(pi) * (the integral of e^(-t^2) for t from 0 to a)
+//   erf(-a) = -erf a,   erfc a = 1 - erf a,   erfc(-a) = 2 - erfc a
+//
+// erfc, and erf in double, expand around the nearest point of a table, which is faster than the
+// long polynomials that the whole range would need. Let a = r + d, where r is a multiple of
+// 1 / ERF_STEPS and |d| <= 1 / (2 ERF_STEPS). Let s = 2 / sqrt(pi) e^(-r^2) be the slope of erf at
+// r. As e^(-(r + t)^2) = e^(-r^2) e^(-2 r t - t^2),
+//
+//   erf(r + d)  = erf r  + s d (1 + E)                                          (1)
+//   erfc(r + d) = erfc r - s d (1 + E)                                          (2)
+//
+// where 1 + E is the mean of e^(-2 r t - t^2) for t from 0 to d. Integrating its Taylor series term
+// by term gives, with u = r d and v = d^2,
+//
+//   1 + E = the sum over j, k >= 0 of (-2 u)^k (-v)^j / (k! j! (k + 2 j + 1))   (3)
+//
+// erf in float uses two polynomials and no table. Beyond the table, erfc uses `erfc_unrounded`.
+// fit/erf.sollya makes all the tables and coefficients.
 #include "fitted/erf.h"
 #include "math/exponential.h"
 #include "math/half.h"
 
-// Polynomials for the whole range are long, and a table is quicker. With r the nearest of its
-// points and s the slope there, erf(r + d) = erf r + s d (1 + excess).
+// An argument a = r + d, where r = row / ERF_STEPS is the nearest point of the table.
 typedef struct {
   vreal r, d;
   vuint row;
-} point;
+} table_point;
 
-// For a >= 0. NaN stays in d. The row has a limit of its own, as on AArch64 `smaller` lets a
-// signalling NaN through.
-INTERNAL point nearest_point(vreal a) {
-  vreal shifted = smaller(a, LAST_ROW) + ROUNDER / ERF_STEPS;
-  vreal r = shifted - ROUNDER / ERF_STEPS;
-  vuint row = CAST(vuint, bits(shifted) - bits(ROUNDER / ERF_STEPS));
-  return (point){r, smaller(LAST_ROW, a) - r,
-                 __builtin_elementwise_min(row, (vuint)(uint)(LAST_ROW * ERF_STEPS))};
+// Splits a >= 0 exactly into r + d, after clamping it to ERF_TABLE_LIMIT. A NaN is passed on in d.
+// The row index is clamped again as an integer, because on AArch64 `select_min` lets a signalling
+// NaN through.
+INTERNAL table_point nearest_point(vreal a) {
+  vreal shifted = select_min(a, ERF_TABLE_LIMIT) + ROUND_SHIFT / ERF_STEPS;
+  vreal r = shifted - ROUND_SHIFT / ERF_STEPS;
+  vuint row = CAST(vuint, bits(shifted) - bits(ROUND_SHIFT / ERF_STEPS));
+  return (table_point){r, select_min(ERF_TABLE_LIMIT, a) - r,
+                       __builtin_elementwise_min(row, (vuint)(uint)(ERF_TABLE_LIMIT * ERF_STEPS))};
 }
 
-INTERNAL vreal look_up(SCATTERED real *column, vuint index) {
+// Gathers column[index] for each lane.
+INTERNAL vreal look_up(TABLE_SPACE real *column, vuint index) {
   vreal found = 0;
 #pragma unroll
   for (int i = 0; i < WIDTH; i++)
@@ -28,87 +48,113 @@ INTERNAL vreal look_up(SCATTERED real *column, vuint index) {
   return found;
 }
 
-// Each long series leaves out its last `spared` terms.
-INTERNAL vreal excess(point at, int spared) {
-  vreal u = at.r * at.d;
-  vreal v = at.d * at.d;
-  vreal sum = horner(u, MEAN_1, LENGTH(MEAN_1) - spared, 0, 1);
+// Returns E of (3), with the terms grouped by their power of v:
+//
+//   E = u ERF_SERIES_0(u) + v ERF_SERIES_1(u) + v^2 ERF_SERIES_2(u) + v^3 ERF_SERIES_3[0]
+//
+// Float needs only the first two. Each polynomial in u omits its `omitted` highest coefficients.
+INTERNAL vreal taylor_correction(table_point point, int omitted) {
+  vreal u = point.r * point.d;
+  vreal v = point.d * point.d;
+  vreal sum = horner(u, ERF_SERIES_1, LENGTH(ERF_SERIES_1) - omitted, 0, 1);
 #if WORD_BITS == 64
-  sum = fma(fma(MEAN_3[0], v, horner(u, MEAN_2, LENGTH(MEAN_2) - spared, 0, 1)), v, sum);
+  sum = fma(fma(ERF_SERIES_3[0], v, horner(u, ERF_SERIES_2, LENGTH(ERF_SERIES_2) - omitted, 0, 1)),
+            v, sum);
 #endif
-  return fma(horner(u, MEAN_0, LENGTH(MEAN_0) - spared, 0, 1), u, sum * v);
+  return fma(horner(u, ERF_SERIES_0, LENGTH(ERF_SERIES_0) - omitted, 0, 1), u, sum * v);
 }
 
 #if WORD_BITS == 32
 
-// 1 - 2^t / 4 = (1 - 2^n / 4) - (2^n / 4) (2^r - 1), where the first part is exact.
-INTERNAL vreal erf_far(vreal a) {
-  vreal t = polynomial(smaller(a, ERF_LIMIT) - ERF_SPLIT, ERF_FAR);
-  vreal shifted_n = t + ROUNDER;
-  vreal r = t - (shifted_n - ROUNDER);
-  vreal step = scale_normal((scaled){-0.25f, shifted_n});
-  return fma(step * r, polynomial(r, EXP2_TAIL), 1 + step);
+// Returns erf a for a > ERF_SPLIT, as 1 - 2^t / 4. A polynomial gives t = log2(4 erfc a), which is
+// nearly 0 at ERF_SPLIT. From ERF_LIMIT on, erf a rounds to 1. With n = rint(t) and r = t - n,
+//
+//   1 - 2^t / 4 = (1 + c) + c (2^r - 1), where c = -2^n / 4 and 2^r - 1 = r EXP2_TAIL(r)
+//
+// 1 + c is exact until the result is within an ULP of 1, so only the small term has an error.
+INTERNAL vreal erf_large(vreal a) {
+  vreal t = polynomial(select_min(a, ERF_LIMIT) - ERF_SPLIT, ERF_LARGE);
+  vreal shifted_n = t + ROUND_SHIFT;
+  vreal r = t - (shifted_n - ROUND_SHIFT);
+  vreal c = scale_normal((scaled){-0.25f, shifted_n});
+  return fma(c * r, polynomial(r, EXP2_TAIL), 1 + c);
 }
 
+// For a <= ERF_SPLIT, erf a = a + a ERF_SMALL(a^2).
 EXPORT vreal _cl_erf(vreal x) {
   vreal a = magnitude(x);
-  vreal y = fma(a, polynomial(a * a, ERF_NEAR), a);
-  vmask far = a > ERF_SPLIT;
-  if (some_lane(far))
-    y = far ? erf_far(a) : y;
-  return with_sign_of(y, x);
+  vreal y = fma(a, polynomial(a * a, ERF_SMALL), a);
+  vmask is_large = a > ERF_SPLIT;
+  if (some_lane(is_large))
+    y = is_large ? erf_large(a) : y;
+  return copysign(y, x);
 }
 
 #else
 
-// min(r, 1) + d is exact, and the rest is under a fifth of the result. Where u is large the slope
-// is small, so the series can be short.
+// Evaluates (1), rearranged so that its largest term is exact. With m = min(r, 1),
 //
-// For a tiny argument that rest would be subnormal, and the processor may be set to flush it. So d
-// joins it before it is rounded.
+//   erf(r + d) = (m + d) + (erf r - m) + d (s E + (s - 1))
+//
+// A row of ERF_TABLE holds erf r - m and s - 1. The head m + d is exact, and the other terms are
+// under a fifth of the result. Where u is large, s is small, so E can omit two coefficients.
+//
+// For a tiny argument r is 0, and the last term alone would be subnormal, which the CPU may be set
+// to flush to zero. So d moves from the head into the final fma.
 EXPORT vreal _cl_erf(vreal x) {
-  point at = nearest_point(magnitude(x));
+  table_point point = nearest_point(magnitude(x));
   vmask tiny = magnitude(x) < 8 * MIN_NORMAL;
-  vreal head = tiny ? (vreal)0 : smaller(at.r, 1) + at.d;
-  vreal rest = tiny ? at.d : look_up(ERF_ROWS, 2 * at.row);
-  vreal slope_less_1 = look_up(ERF_ROWS + 1, 2 * at.row);
-  vreal rise = fma(slope_less_1 + 1, excess(at, 2), slope_less_1);
-  return with_sign_of(head + fma(rise, at.d, rest), x);
+  vreal head = tiny ? (vreal)0 : select_min(point.r, 1) + point.d;
+  vreal tail = tiny ? point.d : look_up(ERF_TABLE, 2 * point.row);
+  vreal slope_less_1 = look_up(ERF_TABLE + 1, 2 * point.row);
+  vreal factor = fma(slope_less_1 + 1, taylor_correction(point, 2), slope_less_1);
+  return copysign(head + fma(factor, point.d, tail), x);
 }
 
 #endif
 
-// It serves until the result underflows, with every factor in two words.
-INTERNAL scaled_wide erfc_unrounded(vreal a) {
-  // Adding 2 leaves s so few bits that s - 1 and 4 - 2 s are exact.
-  vreal coarse = tame_quotient(4, a + 2) + 2;
-  vreal s = coarse - 2;
-  vreal low = fma(-s, a, fma(-2, coarse, 8)) * (0.25f * s);
-  double_word factor = wide_polynomial(((double_word){coarse - 3, low}), ERFC);
-  scaled_wide gauss = exp_unrounded(two_product(a, -a));
-  return (scaled_wide){product(normalized(gauss.p), product(factor, (double_word){s, low})),
-                       gauss.shifted_n};
+// Returns erfc a as 2^n p, for 0 <= a <= ERFC_LIMIT, beyond which the result underflows:
+//
+//   erfc a = e^(-a^2) q ERFC(q - 1), where q = 4 / (a + 2)
+//
+// e^(a^2) erfc a falls off like 1 / a, as q does, so what is left for the polynomial varies little.
+// All three factors are double words, and a^2 is exact.
+INTERNAL scaled_dw erfc_unrounded(vreal a) {
+  // Adding 2 rounds q to so few bits that q - 1 = coarse - 3 and 4 - 2 q = 8 - 2 coarse are exact.
+  vreal coarse = div_in_range(4, a + 2) + 2;
+  vreal q = coarse - 2;
+  // The low word of q is the remainder 4 - q (a + 2) times 1 / (a + 2), which is about q / 4.
+  vreal low = fma(-q, a, fma(-2, coarse, 8)) * (0.25f * q);
+  double_word factor = dw_polynomial(((double_word){coarse - 3, low}), ERFC);
+  scaled_dw gaussian = exp_unrounded(two_product(a, -a));
+  return (scaled_dw){dw_mul(dw_normalize(gaussian.p), dw_mul(factor, (double_word){q, low})),
+                     gaussian.shifted_n};
 }
 
-SLOW_PATH vreal erfc_of_large(vreal x) {
-  scaled_wide y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
-  return is_nan(x) ? x + x : scale_any((scaled){rounded(y.p), y.shifted_n});
+// Returns erfc x for x >= ERF_TABLE_LIMIT or NaN. The result may be subnormal or zero.
+SLOW_PATH vreal erfc_large(vreal x) {
+  scaled_dw y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
+  return is_nan(x) ? x + x : scale_any((scaled){dw_round(y.p), y.shifted_n});
 }
 
-// For a negative argument, erfc(-a) = 2 - erfc a, which is 2 beyond the last row.
+// Evaluates (2) as a double word hi + lo. A row of ERFC_TABLE holds the high and the low word of
+// erfc r, and s. For x <= -ERF_TABLE_LIMIT the last row is used, and the result rounds to 2.
 EXPORT vreal _cl_erfc(vreal x) {
-  point at = nearest_point(magnitude(x));
-  vreal hi = look_up(ERFC_ROWS, 3 * at.row);
-  vreal slope = look_up(ERFC_ROWS + 2, 3 * at.row);
-  vreal lo = fma(-slope, fma(excess(at, 0), at.d, at.d), look_up(ERFC_ROWS + 1, 3 * at.row));
+  table_point point = nearest_point(magnitude(x));
+  vreal hi = look_up(ERFC_TABLE, 3 * point.row);
+  vreal slope = look_up(ERFC_TABLE + 2, 3 * point.row);
+  vreal lo = fma(-slope, fma(taylor_correction(point, 0), point.d, point.d),
+                 look_up(ERFC_TABLE + 1, 3 * point.row));
 
-  vreal sign = with_sign_of(1, x);
+  // erfc x = base + sign erfc |x|, where base is 0 or 2. The last fma recovers the rounding error
+  // of the head, as FastTwoSum does.
+  vreal sign = copysign(1, x);
   vreal base = 1 - sign;
   vreal head = fma(sign, hi, base);
   vreal y = head + fma(sign, lo, fma(sign, hi, base - head));
-  vmask rare = !(x < LAST_ROW);
+  vmask rare = !(x < ERF_TABLE_LIMIT);
   if (any_lane(rare))
-    y = rare ? erfc_of_large(x) : y;
+    y = rare ? erfc_large(x) : y;
   return y;
 }
 

@@ -1,4 +1,4 @@
-// Plain arithmetic.
+// fma, mad, sqrt and fdim, each of which is one basic arithmetic operation.
 #include "math/half.h"
 #include "math/mad.h"
 #include "primitive/division.h"
@@ -17,8 +17,8 @@ EXPORT_HALF_BINARY(_cl_fdim)
 EXPORT_HALF_TERNARY(_cl_mad)
 
 #if WORD_BITS == 32
-// The product is exact in double. The sum is too, unless the product overflows a half or is too
-// small to bring c near a tie.
+// The half fma is computed in double, where the product is exact. The sum is exact too, unless the
+// product overflows a half or is too small to bring c near a tie. So only the last rounding counts.
 EXPORT vhalf _cl_fma(vhalf a, vhalf b, vhalf c) {
   vdouble product = CAST(vdouble, half_to_float(a) * half_to_float(b));
   return PRIMITIVE(double_to_half_rte)(product + CAST(vdouble, half_to_float(c)));

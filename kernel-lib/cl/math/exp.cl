@@ -1,4 +1,6 @@
-// exp, exp2, exp10 and expm1.
+// exp, exp2, exp10 and expm1. Each fast path assumes a normal result. Lanes whose result may
+// overflow, underflow or be NaN take a slow path, which clamps the argument and scales in two
+// steps.
 #include "math/half.h"
 #include "math/exponential.h"
 
@@ -17,8 +19,8 @@ EXPORT vreal _cl_exp(vreal x) {
 
 // 2^x = 2^n 2^r, where n = rint(x); r = x - n is exact and |r| <= 1/2.
 INTERNAL scaled exp2_core(vreal x) {
-  vreal shifted_n = x + ROUNDER;
-  vreal r = x - (shifted_n - ROUNDER);
+  vreal shifted_n = x + ROUND_SHIFT;
+  vreal r = x - (shifted_n - ROUND_SHIFT);
   return (scaled){fma(polynomial(r, EXP2_TAIL), r, 1), shifted_n};
 }
 
@@ -35,14 +37,14 @@ EXPORT vreal _cl_exp2(vreal x) {
   return y;
 }
 
-// 10^x = e^(x ln 10), with the product in two words.
-INTERNAL double_word times_ln10(vreal x) { return times((double_word){LN10_HI, LN10_LO}, x); }
+// 10^x = e^(x ln 10), with the product as a double word.
+INTERNAL double_word times_ln10(vreal x) { return dw_mul((double_word){LN10_HI, LN10_LO}, x); }
 
-SLOW_PATH vreal exp10_extreme(vreal x) { return is_nan(x) ? x + x : exp_wide_any(times_ln10(x)); }
+SLOW_PATH vreal exp10_extreme(vreal x) { return is_nan(x) ? x + x : exp_dw_any(times_ln10(x)); }
 
 EXPORT vreal _cl_exp10(vreal x) {
   double_word t = times_ln10(x);
-  vreal y = scale_normal(exp_wide(t));
+  vreal y = scale_normal(exp_dw(t));
   vmask rare = !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp10_extreme(x) : y;
@@ -50,8 +52,8 @@ EXPORT vreal _cl_exp10(vreal x) {
 }
 
 EXPORT vreal _cl_expm1(vreal x) {
-  // The sign keeps -0.
-  vreal y = with_sign_of(expm1_wide(x).hi, x);
+  // Copying the sign makes expm1(-0) = -0.
+  vreal y = copysign(expm1_dw(x).hi, x);
   vmask rare = !(magnitude(x) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp_extreme(x) - 1 : y;

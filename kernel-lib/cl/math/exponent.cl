@@ -1,31 +1,34 @@
-// The builtins that read or change the exponent. A subnormal number has the exponent that it would
-// have if it were normalised.
+// logb, ilogb, frexp and ldexp, which read or change the exponent. A subnormal number has the
+// exponent that it would have if it were normalised.
 #include "math/pair.h"
 
+// The bias makes the exponent non-negative, as `small_uint_to_real` requires.
 EXPORT vreal _cl_logb(vreal x) {
   const int bias = 2 * EXPONENT_BIAS;
-  vreal exponent = small_to_real(AS(vword, unpack(x).exponent + bias), bias);
+  vreal exponent = small_uint_to_real(AS(vword, unpack(x).exponent + bias), bias);
   return x == 0 ? (vreal)-INFINITY : is_finite(x) ? exponent : magnitude(x + x);
 }
 
 EXPORT vint _cl_ilogb(vreal x) {
   _Static_assert(FP_ILOGBNAN == INT_MAX, "NaN and infinity give the same");
   vmask special = x == 0 ? (vmask)FP_ILOGB0 : (vmask)INT_MAX;
-  return CAST(vint, has_exponent(x) ? unpack(x).exponent : special);
+  return CAST(vint, is_finite_nonzero(x) ? unpack(x).exponent : special);
 }
 
+// The two results of frexp: x = fraction 2^exponent, with 1/2 <= |fraction| < 1.
 INTERNAL int_pair fraction_and_exponent(vreal x) {
   unpacked y = unpack(x);
-  return (int_pair){has_exponent(x) ? 0.5f * y.mantissa : x,
-                    CAST(vint, has_exponent(x) ? y.exponent + 1 : (vmask)0)};
+  return (int_pair){is_finite_nonzero(x) ? 0.5f * y.mantissa : x,
+                    CAST(vint, is_finite_nonzero(x) ? y.exponent + 1 : (vmask)0)};
 }
 
-// The mantissa takes the whole exponent at once, so a subnormal result is rounded once.
+// ldexp adds n to the exponent of x and scales the mantissa by the sum, so a subnormal result is
+// rounded once. The clamps lie beyond overflow and underflow, and keep the sum from wrapping.
 EXPORT vreal _cl_ldexp(vreal x, vint n) {
   const int limit = 2 * (EXPONENT_BIAS - 1);
   unpacked y = unpack(x);
   vmask exponent = y.exponent + clamp_int(CAST(vmask, n), -2 * limit, 2 * limit);
-  return has_exponent(x) ? scale(y.mantissa, clamp_int(exponent, -limit, limit)) : x;
+  return is_finite_nonzero(x) ? scale_pow2(y.mantissa, clamp_int(exponent, -limit, limit)) : x;
 }
 
 FOR_EACH_WRITABLE_SPACE(EXPORT_STORING_INT, _cl_frexp, fraction_and_exponent)

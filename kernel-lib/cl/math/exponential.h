@@ -1,76 +1,83 @@
-// What the exponentials share: a result in the form 2^n p, with p near 1, and how it is scaled.
+// The core of the exponential functions. Each result has the form 2^n p, with p near 1.
 #pragma once
 
 #include "fitted/constants.h"
 #include "fitted/exp.h"
 #include "math/polynomial.h"
-#include "math/wide.h"
+#include "math/dw_arithmetic.h"
 
 // While |log2(result)| stays below this, the result is a normal number.
 #define NORMAL_LIMIT (EXPONENT_BIAS - 2)
-// Beyond this it is 0 or infinite, and up to it `scale` can still form its two factors.
+// Once |log2(result)| exceeds this, the result is 0 or infinite. Up to it, `scale_pow2` can still
+// form its two factors.
 #define SATURATION_LIMIT (2 * (EXPONENT_BIAS - 4))
 
+// The value 2^n p.
 typedef struct {
   vreal p;
-  vreal shifted_n; // n + ROUNDER
+  vreal shifted_n; // n + ROUND_SHIFT
 } scaled;
 
-// For a normal result: adds n to the exponent field.
+// Returns 2^n p for a normal result, by adding n to the exponent field of p.
 INTERNAL vreal scale_normal(scaled y) {
   return from_bits(bits(y.p) + (bits(y.shifted_n) << MANTISSA_BITS));
 }
 
-// For any result. A subnormal one is rounded again, at twice the step or more, which halves the
-// error of p and adds half a step.
+// Returns 2^n p for any result. A subnormal result is rounded a second time, to an ULP at least
+// twice as large. In those ULPs, that halves the error of p and adds 1/2.
 INTERNAL vreal scale_any(scaled y) {
-  return scale(y.p, AS(vmask, bits(y.shifted_n) - bits(ROUNDER)));
+  return scale_pow2(y.p, AS(vmask, bits(y.shifted_n) - bits(ROUND_SHIFT)));
 }
 
-// e^x = 2^n e^r, where n = rint(x / ln 2), r = x - n ln 2 and |r| <= (ln 2) / 2.
+// e^x = 2^n e^r, where n = rint(x / ln 2), r = x - n ln 2 and |r| <= (ln 2) / 2. The reduction is
+// Cody-Waite's, with an exact first step. Then e^r = 1 + r + r^2 EXP_TAIL(r).
 INTERNAL scaled exp_core(vreal x) {
-  vreal shifted_n = fma(x, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
+  vreal shifted_n = fma(x, LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
   vreal r = fma(n, -LN2_LO, fma(n, -LN2_HI, x));
   return (scaled){fma(fma(polynomial(r, EXP_TAIL), r, 1), r, 1), shifted_n};
 }
 
-// A `scaled` whose p is not yet rounded.
+// The value 2^n p, where p is a double word that has not been rounded yet.
 typedef struct {
   double_word p;
   vreal shifted_n;
-} scaled_wide;
+} scaled_dw;
 
-// e^t = 2^n (1 + r + r^2 Q(r)), where r = t - n ln 2 stays in two parts for the linear term. The
-// low word of the result is up to a tenth of the whole.
-INTERNAL scaled_wide exp_unrounded(double_word t) {
-  vreal shifted_n = fma(t.hi, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
+// e^t = 2^n (1 + r + r^2 EXP_TAIL(r)) for a double word t. The linear term keeps r = t - n ln 2 in
+// two parts. The result is not normalised: its low word is up to a tenth of its value.
+INTERNAL scaled_dw exp_unrounded(double_word t) {
+  vreal shifted_n = fma(t.hi, LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
   vreal r_hi = fma(n, -LN2_HI, t.hi);
   vreal r_lo = fma(n, -LN2_LO, t.lo);
   vreal r = r_hi + r_lo;
   double_word head = fast_two_sum(1, r_hi);
-  return (scaled_wide){{head.hi, fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo)}, shifted_n};
+  return (scaled_dw){{head.hi, fma(r * r, polynomial(r, EXP_TAIL), head.lo + r_lo)}, shifted_n};
 }
 
-INTERNAL scaled exp_wide(double_word t) {
-  scaled_wide y = exp_unrounded(t);
-  return (scaled){rounded(y.p), y.shifted_n};
+// Returns e^t for a double word t, with p rounded to a real.
+INTERNAL scaled exp_dw(double_word t) {
+  scaled_dw y = exp_unrounded(t);
+  return (scaled){dw_round(y.p), y.shifted_n};
 }
 
-// Any e^t, if t.hi is not NaN.
-INTERNAL vreal exp_wide_any(double_word t) {
+// Returns e^t for any t whose high word is not NaN. The result may overflow or underflow.
+INTERNAL vreal exp_dw_any(double_word t) {
   const real limit = SATURATION_LIMIT * LN2_HI;
   t.lo = magnitude(t.hi) < limit ? t.lo : (vreal)0;
   t.hi = clamp_real(t.hi, -limit, limit);
-  return scale_any(exp_wide(t));
+  return scale_any(exp_dw(t));
 }
 
-// e^x - 1 = (2^n - 1) + 2^n (r + r^2/2 + r^3 P(r)), normalised, for e^x in the normal range. The
-// sum cancels up to two bits, so all but the cubic term are kept exactly.
-INTERNAL double_word expm1_wide(vreal x) {
-  vreal shifted_n = fma(x, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
+// Returns e^x - 1 as a normalised double word, for e^x in the normal range. With x = n ln 2 + r,
+//
+//   e^x - 1 = (2^n - 1) + 2^n (r + r^2/2 + r^3 EXPM1_TAIL(r))
+//
+// The sum cancels up to two bits, so every term but the cubic one keeps its rounding error.
+INTERNAL double_word expm1_dw(vreal x) {
+  vreal shifted_n = fma(x, LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
   double_word r = two_sum(fma(n, -LN2_HI, x), n * -LN2_LO);
   double_word half_square = two_product(r.hi, 0.5f * r.hi);
   double_word p = fast_two_sum(r.hi, half_square.hi);
@@ -78,7 +85,7 @@ INTERNAL double_word expm1_wide(vreal x) {
   p.lo = fma(half_square.hi * (r.hi + r.hi), polynomial(r.hi, EXPM1_TAIL), small);
 
   vreal power = scale_normal((scaled){1, shifted_n});
-  double_word whole = two_sum(power, -1);
-  double_word sum = fast_two_sum(whole.hi, power * p.hi);
-  return fast_two_sum(sum.hi, fma(power, p.lo, sum.lo + whole.lo));
+  double_word power_less_1 = two_sum(power, -1);
+  double_word sum = fast_two_sum(power_less_1.hi, power * p.hi);
+  return fast_two_sum(sum.hi, fma(power, p.lo, sum.lo + power_less_1.lo));
 }

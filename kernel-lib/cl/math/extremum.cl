@@ -1,5 +1,6 @@
-// The larger or smaller of two numbers. A NaN gives way to a number. Between +0 and -0 the first
-// wins, as in the specification's wording: the processors' own instructions disagree there.
+// fmax, fmin, maxmag and minmag. If one operand is NaN, the other is the result. Given +0 and -0
+// they return the first, as the specification's formula does. The targets' own instructions
+// disagree in that case, so these compare and select.
 #include "math/half.h"
 
 EXPORT vreal _cl_fmax(vreal x, vreal y) { return (x < y) | is_nan(x) ? y : x; }

@@ -1,16 +1,16 @@
-// The builtins that work on the sign or the bits of a number.
+// fabs, copysign, nan and nextafter, which work on the bits of a number.
 #include "math/half.h"
 
 EXPORT vreal _cl_fabs(vreal x) { return magnitude(x); }
 
-EXPORT vreal _cl_copysign(vreal x, vreal y) { return with_sign_of(x, y); }
+EXPORT vreal _cl_copysign(vreal x, vreal y) { return copysign(x, y); }
 
-// A quiet NaN with the code as its payload.
+// Returns a quiet NaN with the code as its payload.
 EXPORT vreal _cl_nan(vword code) {
   return from_bits((code & MANTISSA_MASK) | bits(INFINITY) | HIDDEN_BIT / 2);
 }
 
-// What to add to the bits of x, which is not zero, to move it toward y.
+// What to add to the bits of a non-zero x to move it one ULP toward y.
 INTERNAL vmask step_toward(vreal x, vreal y) { return (x < y) == (x > 0) ? (vmask)1 : (vmask)-1; }
 
 EXPORT vreal _cl_nextafter(vreal x, vreal y) {

@@ -1,109 +1,143 @@
-// tgamma, lgamma and lgamma_r. All of it is in two words, as up to thirteen factors, or a logarithm
-// of 2^10, must leave the result within a last place.
+// tgamma, lgamma and lgamma_r.
 //
-// Below STIRLING_LIMIT, gamma(x + 1) = x gamma(x) leads to 2 + r, where r = x - rint(x). Beyond it
-// Stirling's series serves, and for a negative x, |gamma(x)| = pi / |x sin(pi r) gamma(-x)|.
+// For |x| < STIRLING_LIMIT, the recurrence gamma(x + 1) = x gamma(x) moves the argument to 2 + r,
+// where r = x - rint(x) and |r| <= 1/2. There,
+//
+//   1 / gamma(2 + r) = INVERSE_GAMMA(r)
+//   ln gamma(2 + r) = r LOG_GAMMA(r)
+//
+// For a = |x| >= STIRLING_LIMIT, Stirling's series and the reflection formula apply:
+//
+//   ln gamma(a) = (a - 1/2) (ln a - 1) + STIRLING_CONSTANT + STIRLING(1 / a^2) / a
+//   |gamma(-a)| = pi / (|a sin(pi a)| gamma(a))
+//
+// The arithmetic is in double words, because the result must stay within 1 ULP after up to thirteen
+// factors, or after the exponential of a logarithm as large as 2^10.
 #include "fitted/gamma.h"
 #include "math/exponential.h"
 #include "math/logarithm.h"
 #include "math/pair.h"
 #include "primitive/round.h"
 
-// Below this, gamma(x) is 1 / x.
+// Below this, gamma(x) equals 1 / x to more than the precision of a real.
 #define TINY POW2(-MANTISSA_BITS - 8)
 // From here on, gamma(x) overflows and gamma(-x) underflows.
 #define RANGE_LIMIT (WORD_BITS == 32 ? 50.0f : 200.0f)
 
-// |gamma(x)| is gamma(2 + r) times `factors` where `above`, and over them elsewhere.
+// |gamma(x)| is gamma(2 + r) multiplied by `factors` where `above` is true, and divided by
+// `factors` elsewhere.
 typedef struct {
   vmask above;
   double_word r, factors;
 } recurrence;
 
-// Above, the factors are x - 1, x - 2, ..., 2 + r. Below, they are x, x + 1, ..., r, which are
-// exact as each is nearer to 0 than the last, and then 1 + r, which need not be.
-INTERNAL recurrence recur(vreal x) {
-  vreal n = (x + ROUNDER) - ROUNDER;
+// Applies the recurrence to x, for |x| < STIRLING_LIMIT. With n = rint(x),
+//
+//   n > 1:   gamma(x) = gamma(2 + r) (x - 1) (x - 2) ... (2 + r)
+//   n <= 1:  gamma(x) = gamma(2 + r) / (x (x + 1) ... r (1 + r))
+//
+// Each factor is exact, as it is nearer to 0 than the one before. The exception is 1 + r, which
+// starts the product as a double word. For n <= 1 the loop runs over the negated factors, so that
+// it counts down in both cases. The product's sign is dropped at the end.
+INTERNAL recurrence apply_recurrence(vreal x) {
+  vreal n = (x + ROUND_SHIFT) - ROUND_SHIFT;
   vreal r = x - n;
   vmask above = n > 1;
   vreal factor = above ? x - 1 : -x;
   vreal stop = above ? r + 1.5f : -0.5f - r;
   double_word factors = fast_two_sum(1, above ? (vreal)0 : r);
   for (; some_lane(factor > stop); factor -= 1)
-    factors = times(factors, factor > stop ? factor : (vreal)1);
-  return (recurrence){above, {r, 0}, {magnitude(factors.hi), flip(factors.lo, bits(factors.hi))}};
+    factors = dw_mul(factors, factor > stop ? factor : (vreal)1);
+  return (recurrence){
+      above, {r, 0}, {magnitude(factors.hi), xor_sign(factors.lo, bits(factors.hi))}};
 }
 
-// ln gamma(a) / 2 for a >= STIRLING_LIMIT. The whole could overflow before it is rounded.
+// Returns ln gamma(a) / 2 by Stirling's series, for a >= STIRLING_LIMIT. It is halved because the
+// full value could overflow before it is rounded.
 INTERNAL double_word half_stirling(vreal a) {
-  double_word log = log_wide(reduce_normal(a, 0));
-  double_word main = product(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
+  double_word log = log_dw(reduce_normal(a, 0));
+  double_word main = dw_mul(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
   vreal w = rounded_quotient(1, a);
   double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * polynomial(w * w, STIRLING));
   double_word sum = fast_two_sum(main.hi, 0.5f * small.hi);
   return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo + STIRLING_CONSTANT_LO, main.lo)};
 }
 
-// |a sin(pi x)| / pi.
+// Returns |a sin(pi x)| / pi = a r SINC(r^2), where r is the distance from x to the nearest
+// integer.
 INTERNAL double_word reflection(vreal x, vreal a) {
-  vreal r = magnitude(x - round_to_whole(_rte, x));
-  return product(wide_polynomial(two_product(r, r), SINC), two_product(r, a));
+  vreal r = magnitude(x - round_to_integral(_rte, x));
+  return dw_mul(dw_polynomial(two_product(r, r), SINC), two_product(r, a));
 }
 
-INTERNAL vmask is_pole(vreal x) { return (x <= 0) & is_whole(x); }
+INTERNAL vmask is_pole(vreal x) { return (x <= 0) & is_integral(x); }
 
 // Gamma is negative where the floor of x is negative and odd.
-INTERNAL vmask is_negative(vreal x) { return (x < 0) & !is_whole(0.5f * round_to_whole(_rtn, x)); }
-
-INTERNAL vreal gamma_near(vreal x) {
-  recurrence x_is = recur(x);
-  double_word inverse = wide_polynomial(x_is.r, INVERSE_GAMMA);
-  return rounded(tame_over(choose(x_is.above, x_is.factors, (double_word){1, 0}),
-                           choose(x_is.above, inverse, product(inverse, x_is.factors))));
+INTERNAL vmask gamma_is_negative(vreal x) {
+  return (x < 0) & !is_integral(0.5f * round_to_integral(_rtn, x));
 }
 
-INTERNAL vreal gamma_far(vreal x) {
+// Returns |gamma(x)| for |x| < STIRLING_LIMIT, with one division for both directions of the
+// recurrence.
+INTERNAL vreal gamma_small(vreal x) {
+  recurrence reduced = apply_recurrence(x);
+  double_word inverse = dw_polynomial(reduced.r, INVERSE_GAMMA);
+  return dw_round(
+      dw_div_in_range(dw_select(reduced.above, reduced.factors, (double_word){1, 0}),
+                      dw_select(reduced.above, inverse, dw_mul(inverse, reduced.factors))));
+}
+
+// Returns |gamma(x)| for |x| >= STIRLING_LIMIT. That is e^(ln gamma(a)) for a positive x, and
+// e^(-ln gamma(a)) / reflection for a negative one. The power of two is applied last, so nothing
+// overflows or underflows early.
+INTERNAL vreal gamma_large(vreal x) {
   vreal a = clamp_real(magnitude(x), STIRLING_LIMIT, RANGE_LIMIT);
-  double_word t = normalized(half_stirling(a));
-  vreal twice = with_sign_of(2, x);
-  scaled_wide y = exp_unrounded((double_word){twice * t.hi, twice * t.lo});
-  vreal p = rounded(y.p);
+  double_word t = dw_normalize(half_stirling(a));
+  vreal twice = copysign(2, x);
+  scaled_dw y = exp_unrounded((double_word){twice * t.hi, twice * t.lo});
+  vreal p = dw_round(y.p);
   if (some_lane(x < 0))
-    p = x < 0 ? rounded(over(normalized(y.p), reflection(x, a))) : p;
+    p = x < 0 ? dw_round(dw_div(dw_normalize(y.p), reflection(x, a))) : p;
   return scale_any((scaled){p, y.shifted_n});
 }
 
+// Lanes with a large x pass 2 to the recurrence, which bounds its loop. At the poles, a negative
+// integer gives NaN and a zero gives the infinity of its sign.
 EXPORT vreal _cl_tgamma(vreal x) {
-  vmask near = magnitude(x) < STIRLING_LIMIT;
+  vmask is_small = magnitude(x) < STIRLING_LIMIT;
   vreal y = x;
-  if (some_lane(near))
-    y = gamma_near(near ? x : (vreal)2);
-  if (some_lane(!near))
-    y = near ? y : gamma_far(x);
-  y = is_negative(x) ? -y : y;
+  if (some_lane(is_small))
+    y = gamma_small(is_small ? x : (vreal)2);
+  if (some_lane(!is_small))
+    y = is_small ? y : gamma_large(x);
+  y = gamma_is_negative(x) ? -y : y;
   vmask rare = !(magnitude(x) > TINY) | is_pole(x);
   if (any_lane(rare))
     y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? rounded_quotient(1, x) : y;
   return y;
 }
 
-INTERNAL vreal log_gamma_near(vreal x) {
-  recurrence x_is = recur(x);
-  double_word log = log_wide(reduce_wide(x_is.factors));
-  double_word base = times(wide_polynomial(x_is.r, LOG_GAMMA), x_is.r.hi);
-  return rounded(sum_of(base, choose(x_is.above, log, negated(log))));
+// ln |gamma(x)| = ln gamma(2 + r) +- ln factors, for |x| < STIRLING_LIMIT.
+INTERNAL vreal log_gamma_small(vreal x) {
+  recurrence reduced = apply_recurrence(x);
+  double_word log = log_dw(reduce_dw(reduced.factors));
+  double_word base = dw_mul(dw_polynomial(reduced.r, LOG_GAMMA), reduced.r.hi);
+  return dw_round(dw_add(base, dw_select(reduced.above, log, dw_neg(log))));
 }
 
-INTERNAL vreal log_gamma_far(vreal x) {
+// Returns ln |gamma(x)| for |x| >= STIRLING_LIMIT. For a negative x, that is -(ln gamma(-x) + ln
+// reflection).
+INTERNAL vreal log_gamma_large(vreal x) {
   double_word t = half_stirling(magnitude(x));
-  vreal y = t.hi < INFINITY ? 2 * rounded(t) : (vreal)INFINITY;
+  vreal y = t.hi < INFINITY ? 2 * dw_round(t) : (vreal)INFINITY;
   if (some_lane(x < 0)) {
-    double_word log = log_wide(reduce_wide(reflection(x, -x)));
-    y = x < 0 ? -rounded(sum_of((double_word){2 * t.hi, 2 * t.lo}, log)) : y;
+    double_word log = log_dw(reduce_dw(reflection(x, -x)));
+    y = x < 0 ? -dw_round(dw_add((double_word){2 * t.hi, 2 * t.lo}, log)) : y;
   }
   return y;
 }
 
+// ln |gamma(x)| is -ln |x| for a tiny x, and +infinity at the poles and the infinities.
 SLOW_PATH vreal log_gamma_special(vreal x) {
   vreal a = magnitude(x);
   return is_nan(x)               ? x + x
@@ -112,20 +146,21 @@ SLOW_PATH vreal log_gamma_special(vreal x) {
 }
 
 EXPORT vreal _cl_lgamma(vreal x) {
-  vmask near = magnitude(x) < STIRLING_LIMIT;
+  vmask is_small = magnitude(x) < STIRLING_LIMIT;
   vreal y = x;
-  if (some_lane(near))
-    y = log_gamma_near(near ? x : (vreal)2);
-  if (some_lane(!near))
-    y = near ? y : log_gamma_far(x);
+  if (some_lane(is_small))
+    y = log_gamma_small(is_small ? x : (vreal)2);
+  if (some_lane(!is_small))
+    y = is_small ? y : log_gamma_large(x);
   vmask rare = !(magnitude(x) > TINY) | is_pole(x) | (x == INFINITY);
   if (any_lane(rare))
     y = rare ? log_gamma_special(x) : y;
   return y;
 }
 
+// The two results of lgamma_r. The sign is 0 at the poles and for NaN.
 INTERNAL int_pair log_gamma_and_sign(vreal x) {
-  vmask sign = is_pole(x) | is_nan(x) ? (vmask)0 : is_negative(x) ? (vmask)-1 : (vmask)1;
+  vmask sign = is_pole(x) | is_nan(x) ? (vmask)0 : gamma_is_negative(x) ? (vmask)-1 : (vmask)1;
   return (int_pair){_cl_lgamma(x), CAST(vint, sign)};
 }
 

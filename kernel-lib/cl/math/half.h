@@ -1,8 +1,8 @@
-// The half overloads of the math builtins, which the float unit of each file also defines.
+// The half overloads of the math builtins. A file defines them when it is compiled for float.
 //
-// They compute in float and round once more. That adds at most 2^-13 of a half's last place to the
-// 1/2 of the rounding. A float has over twice the digits, so a sum or a square root that is
-// correctly rounded in float stays so in half.
+// They compute in float and round the result to half. The float's error adds at most 2^-13 ULP of a
+// half to the 1/2 ULP of that rounding. Float has more than twice the precision of half, so a sum
+// or a square root that is correctly rounded in float stays so in half.
 #pragma once
 
 #include "base/real.h"

@@ -1,19 +1,28 @@
-// sinh, cosh and tanh, where a = |x|.
+// sinh, cosh and tanh. Each is computed for a = |x|, and the odd ones then take the sign of x.
 #include "fitted/hyperbolic.h"
 #include "math/exponential.h"
 #include "math/half.h"
 
-// e^a / 2, where e^-a no longer counts. Halving 2^n first keeps the last finite results.
+// Returns e^a / 2, which is both sinh a and cosh a once e^-a is negligible. It subtracts 1 from the
+// exponent before scaling, as e^a overflows where the result is still finite.
 SLOW_PATH vreal half_exp(vreal a) {
   scaled y = exp_core(clamp_real(a, 0, SATURATION_LIMIT * LN2_HI));
   return is_nan(a) ? a + a : scale_any((scaled){y.p, y.shifted_n - 1});
 }
 
-// With a = n ln 2 + r, f(a) = f(n ln 2) cosh r + f'(n ln 2) sinh r, and those two factors are
-// (2^n +- 2^-n) / 2. The terms up to the first degree in r are summed exactly.
+// Returns f(a) for a >= 0, where f is sinh or cosh. With a = n ln 2 + r and |r| <= (ln 2) / 2, the
+// addition theorem gives
+//
+//   f(a) = value cosh r + slope sinh r
+//   value = f(n ln 2) and slope = f'(n ln 2), each of which is (2^n +- 2^-n) / 2
+//   cosh r = 1 + r^2 COSH_TAIL(r^2)
+//   sinh r = r + r^3 SINH_TAIL(r^2)
+//
+// `value` and `slope` are exact double words. The head value + slope r keeps its rounding error,
+// which joins the terms of higher degree.
 INTERNAL vreal hyperbolic(vreal a, bool is_sinh) {
-  vreal shifted_n = fma(a, LOG2E_HI, ROUNDER);
-  vreal n = shifted_n - ROUNDER;
+  vreal shifted_n = fma(a, LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
   vreal r_hi = fma(n, -LN2_HI, a), r_lo = n * -LN2_LO;
   vreal r = r_hi + r_lo, square = r * r;
 
@@ -31,15 +40,16 @@ INTERNAL vreal hyperbolic(vreal a, bool is_sinh) {
   return y;
 }
 
-EXPORT vreal _cl_sinh(vreal x) { return with_sign_of(hyperbolic(magnitude(x), true), x); }
+EXPORT vreal _cl_sinh(vreal x) { return copysign(hyperbolic(magnitude(x), true), x); }
 
 EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(magnitude(x), false); }
 
-// tanh a = E / (E + 2), where E = e^(2a) - 1. Long before the limit it is 1.
+// tanh a = E / (E + 2), where E = e^(2a) - 1, in double words. The argument is clamped to 20, which
+// keeps E finite; by then the result has rounded to 1.
 EXPORT vreal _cl_tanh(vreal x) {
   vreal a = magnitude(x);
-  double_word less_one = expm1_wide(a > 20 ? (vreal)40 : a + a);
-  return is_nan(x) ? x + x : with_sign_of(rounded(tame_over(less_one, plus(less_one, 2))), x);
+  double_word less_one = expm1_dw(a > 20 ? (vreal)40 : a + a);
+  return is_nan(x) ? x + x : copysign(dw_round(dw_div_in_range(less_one, dw_add(less_one, 2))), x);
 }
 
 EXPORT_HALF_UNARY(_cl_sinh)

@@ -9,11 +9,12 @@ INTERNAL vreal log2_core(log_reduced x) {
   return head + fma(log_tail(x), LOG2E_HI, fma(x.s, 2 * LOG2E_LO, error));
 }
 
-// k log10(2) + ln(1 + f) / ln 10, in the same way. The product with LOG10_2_HI is exact.
+// k log10(2) + ln(1 + f) / ln 10, with the rounding error of the leading terms carried into the
+// tail. The product with LOG10_2_HI is exact.
 INTERNAL vreal log10_core(log_reduced x) {
-  vreal whole = x.k * LOG10_2_HI;
-  vreal head = fma(x.s, 2 * LOG10E_HI, whole);
-  vreal error = fma(x.k, LOG10_2_LO, fma(x.s, 2 * LOG10E_HI, whole - head));
+  vreal k_term = x.k * LOG10_2_HI;
+  vreal head = fma(x.s, 2 * LOG10E_HI, k_term);
+  vreal error = fma(x.k, LOG10_2_LO, fma(x.s, 2 * LOG10E_HI, k_term - head));
   return head + fma(log_tail(x), LOG10E_HI, fma(x.s, 2 * LOG10E_LO, error));
 }
 
@@ -41,11 +42,11 @@ EXPORT vreal _cl_log2(vreal x) { return logarithm(BASE_2, x); }
 
 EXPORT vreal _cl_log10(vreal x) { return logarithm(BASE_10, x); }
 
-// ln(1 + x), with the sum in two words. It is never subnormal.
+// ln(1 + x), with the sum as an exact double word. That sum is never subnormal.
 EXPORT vreal _cl_log1p(vreal x) {
   double_word sum = two_sum(1, x);
-  // The sign keeps -0.
-  vreal y = with_sign_of(log_core(reduce_wide(sum)), x);
+  // Copying the sign makes log1p(-0) = -0.
+  vreal y = copysign(log_core(reduce_dw(sum)), x);
   vmask rare = is_not_positive_normal(sum.hi);
   if (any_lane(rare))
     y = rare ? with_log_special_cases(sum.hi, y) : y;

@@ -1,5 +1,6 @@
-// a b + c in the quickest way: fused where the processor can, and rounded twice elsewhere. So its
-// bits differ by target, and only the builtins that are exempt from that promise may use it.
+// a b + c in the fastest way: fused where the target has an FMA, and rounded twice elsewhere. The
+// bits therefore differ between targets, and only the builtins that docs/library.md exempts from
+// giving the same bits everywhere may use it.
 #pragma once
 
 #include "base/real.h"

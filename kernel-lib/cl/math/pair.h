@@ -1,4 +1,4 @@
-// The builtins with two results, of which the second is stored through a pointer.
+// Signatures for the builtins with two results, of which the second is stored through a pointer.
 #pragma once
 
 #include "math/half.h"
@@ -22,7 +22,8 @@ typedef struct {
 #define IF_FLOAT(...)
 #endif
 
-// `half_core` is the core for a half that has become a float.
+// Defines a builtin whose `core` returns a real_pair. The half overload calls `half_core` on its
+// argument as a float.
 #define EXPORT_STORING_REAL(space, name, core, half_core) \
   EXPORT vreal name(vreal x, space vreal *out) { \
     real_pair y = core(x); \
@@ -35,6 +36,7 @@ typedef struct {
     return to_half(y.value); \
   })
 
+// Defines a builtin whose `core` returns an int_pair.
 #define EXPORT_STORING_INT(space, name, core) \
   EXPORT vreal name(vreal x, space vint *out) { \
     int_pair y = core(x); \

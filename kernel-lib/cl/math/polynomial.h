@@ -1,9 +1,9 @@
-// Polynomials with fitted coefficients, lowest degree first.
+// Evaluation of the polynomials in fitted/, whose coefficients are stored lowest degree first.
 #pragma once
 
 #include "primitive/fma.h"
 
-// c[first] + c[first + stride] x + c[first + 2 stride] x^2 + ...
+// Horner's rule for c[first] + c[first + stride] x + c[first + 2 stride] x^2 + ...
 INTERNAL vreal horner(vreal x, constant real *c, int count, int first, int stride) {
   int i = first + (count - 1 - first) / stride * stride;
   vreal sum = c[i];
@@ -13,8 +13,9 @@ INTERNAL vreal horner(vreal x, constant real *c, int count, int first, int strid
   return sum;
 }
 
-// A long polynomial runs as two chains, of its odd and its even terms, which halves the latency.
-// The constant term comes last either way, as it sets the rounding error.
+// Evaluates a polynomial. A long one uses the second-order Horner's rule, with separate chains for
+// its odd and even terms, which halves the latency. The constant term is added last either way, as
+// that addition dominates the rounding error.
 INTERNAL vreal evaluate(vreal x, constant real *c, int count) {
   if (count < 7)
     return horner(x, c, count, 0, 1);
@@ -24,21 +25,22 @@ INTERNAL vreal evaluate(vreal x, constant real *c, int count) {
 
 #define polynomial(x, coefficients) evaluate((x), (coefficients), LENGTH(coefficients))
 
-// The same to several bits more, for a table whose first `wide` coefficients have a low word. The
-// fit makes sure that each of those is within a factor of 2 of its partial sum. Their difference is
-// then exact, and gives the rounding error of the step.
-INTERNAL double_word evaluate_wide(double_word x, constant real *c, int count, constant real *low,
-                                   int wide) {
-  double_word sum = {evaluate(x.hi, c + wide, count - wide), 0};
+// Evaluates a polynomial to several more bits than a real has, by a compensated Horner's rule. The
+// first `low_count` coefficients have a low word in `low`. The fit checks that each of them is
+// within a factor of 2 of its partial sum. By Sterbenz's lemma c[i] - hi is then exact, and one
+// more fma gives the rounding error of the step.
+INTERNAL double_word dw_evaluate(double_word x, constant real *c, int count, constant real *low,
+                                 int low_count) {
+  double_word sum = {evaluate(x.hi, c + low_count, count - low_count), 0};
 #pragma unroll
-  for (int i = wide - 1; i >= 0; i--) {
+  for (int i = low_count - 1; i >= 0; i--) {
     vreal hi = fma(sum.hi, x.hi, c[i]);
     vreal lo = fma(sum.hi, x.hi, c[i] - hi) + fma(sum.hi, x.lo, low[i]);
-    sum = (double_word){hi, i == wide - 1 ? lo : fma(sum.lo, x.hi, lo)};
+    sum = (double_word){hi, i == low_count - 1 ? lo : fma(sum.lo, x.hi, lo)};
   }
   return sum;
 }
 
-#define wide_polynomial(x, coefficients) \
-  evaluate_wide((x), (coefficients), LENGTH(coefficients), coefficients##_LO, \
-                LENGTH(coefficients##_LO))
+#define dw_polynomial(x, coefficients) \
+  dw_evaluate((x), (coefficients), LENGTH(coefficients), coefficients##_LO, \
+              LENGTH(coefficients##_LO))

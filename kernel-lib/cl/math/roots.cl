@@ -1,16 +1,20 @@
-// rsqrt, cbrt and hypot. Each corrects a first result by its remainder, which an fma gives exactly.
+// rsqrt, cbrt and hypot. Each computes an approximation, and corrects it with a Newton step whose
+// residual comes from an fma.
 #include "fitted/cbrt.h"
 #include "math/half.h"
 #include "math/polynomial.h"
-#include "math/wide.h"
+#include "math/dw_arithmetic.h"
 
-// Below this, a remainder would underflow.
+// Below this argument a residual would underflow, so the slow paths scale it up first.
 #define SMALL POW2(2 * MANTISSA_BITS + 4 - EXPONENT_BIAS)
 
-// y = 1 / s for s = sqrt(x), with the remainders of both roundings.
+// Let s = sqrt(x) and y = 1 / s, both rounded. The residuals x - s^2 and 1 - s y are exact, and to
+// first order
+//
+//   1 / sqrt(x) = y (1 + (1 - s y) - (x - s^2) y^2 / 2)
 INTERNAL vreal rsqrt_core(vreal x) {
-  vreal s = tame_root(x);
-  vreal y = tame_quotient(1, s);
+  vreal s = sqrt_in_range(x);
+  vreal y = div_in_range(1, s);
   return fma(y, fma(fma(-s, s, x) * y, -0.5f * y, fma(-s, y, 1)), y);
 }
 
@@ -27,19 +31,22 @@ EXPORT vreal _cl_rsqrt(vreal x) {
   return y;
 }
 
-// a^(-1/3) to within 3.5 %. The bits of a number are nearly its logarithm, so a third of them is
-// taken from four thirds of those of 1. The offset centres the error.
-INTERNAL vreal rough_inverse_cbrt(vreal a) {
+// Returns a^(-1/3) to within 3.5 %. Read as an integer, the bits of a number are nearly a scaled
+// and biased logarithm. So the result's bits are 4/3 of the bits of 1, minus 1/3 of the bits of a.
+// Only the top `kept` mantissa bits take part, and an offset of 1/15 centres the error.
+INTERNAL vreal inverse_cbrt_approx(vreal a) {
   const int kept = 12;
   const int start = (4 * EXPONENT_BIAS << kept) / 3 - (1 << kept) / 15;
-  vreal top = small_to_real(bits(a) >> (MANTISSA_BITS - kept), 0);
-  return from_bits(bits(fma(top, -1 / (real)3, ROUNDER + start)) << (MANTISSA_BITS - kept));
+  vreal top = small_uint_to_real(bits(a) >> (MANTISSA_BITS - kept), 0);
+  return from_bits(bits(fma(top, -1 / (real)3, ROUND_SHIFT + start)) << (MANTISSA_BITS - kept));
 }
 
-// A polynomial gives y = a^(-1/3) to over half the digits. Then c = a y^2, and one step of Newton's
-// method adds (a - c^3) y^2 / 3.
+// Returns the cube root of a finite a >= SMALL. For an estimate y of a^(-1/3), let e = 1 - a y^3.
+// Then a^(-1/3) = y (1 - e)^(-1/3) = y (1 + e CBRT_TAIL(e)), which has over half the digits of a
+// real. With that better y, c = a y^2 approximates the root, and a Newton step adds (a - c^3)
+// y^2 / 3.
 INTERNAL vreal cbrt_core(vreal a) {
-  vreal y = rough_inverse_cbrt(a);
+  vreal y = inverse_cbrt_approx(a);
   vreal e = fma(-a * y, y * y, 1);
   y = fma(y * e, polynomial(e, CBRT_TAIL), y);
   vreal y_squared = y * y;
@@ -59,22 +66,25 @@ EXPORT vreal _cl_cbrt(vreal x) {
   vmask rare = !((a >= SMALL) & (a < INFINITY));
   if (any_lane(rare))
     y = rare ? cbrt_special(a) : y;
-  return with_sign_of(y, x);
+  return copysign(y, x);
 }
 
-// h = sqrt(a^2 + b^2) for a >= b, plus (a^2 + b^2 - h^2) / 2h.
+// Returns sqrt(a^2 + b^2) for a >= b. With h the rounded root of the rounded sum, a Newton step
+// adds (a^2 + b^2 - h^2) / (2 h).
 INTERNAL vreal hypot_core(vreal a, vreal b) {
   vreal sum = fma(a, a, b * b);
   vreal h = rounded_root(sum);
-  return fma(fma(b, b, fma(a, a, -sum)) + fma(-h, h, sum), rough_reciprocal(h + h), h);
+  return fma(fma(b, b, fma(a, a, -sum)) + fma(-h, h, sum), recip_approx(h + h), h);
 }
 
-// Between this and its reciprocal, a square and its remainder are both normal.
+// Between this and its reciprocal, a square and its rounding error are both normal.
 #define LARGE POW2(EXPONENT_BIAS / 2 - MANTISSA_BITS - 2)
 
+// Returns hypot for any operands, by scaling both with the exponent of the larger. An infinite
+// operand gives infinity even if the other is NaN.
 SLOW_PATH vreal hypot_special(vreal x, vreal y) {
-  vreal a = larger(magnitude(x), magnitude(y));
-  vreal b = smaller(magnitude(x), magnitude(y));
+  vreal a = select_max(magnitude(x), magnitude(y));
+  vreal b = select_min(magnitude(x), magnitude(y));
   vmask n = clamp_int(unpack(a).exponent, 1 - EXPONENT_BIAS, EXPONENT_BIAS - 1);
   vreal h = hypot_core(a * pow2(-n), b * pow2(-n)) * pow2(n);
   h = is_nan(x) | is_nan(y) ? x + y : h;
@@ -82,12 +92,13 @@ SLOW_PATH vreal hypot_special(vreal x, vreal y) {
 }
 
 EXPORT vreal _cl_hypot(vreal x, vreal y) {
-  // One of the two keeps a NaN, whichever argument has it.
-  vreal a = larger(magnitude(x), magnitude(y));
-  vreal b = smaller(magnitude(y), magnitude(x));
+  // The operand orders differ, so that a NaN in either argument reaches a or b.
+  vreal a = select_max(magnitude(x), magnitude(y));
+  vreal b = select_min(magnitude(y), magnitude(x));
   vreal h = hypot_core(a, b);
-  // h is NaN where a square overflows. This compares bits, as a caller's -ffast-math can make a
-  // back end take any answer for a comparison with NaN.
+  // The fast path holds for 1 / LARGE < h < LARGE, and h is NaN where a square overflows. The test
+  // compares bits, because under a caller's -ffast-math a back end may give a comparison with NaN
+  // either answer.
   vmask rare = bits(h) - (bits(1 / LARGE) + 1) >= bits(LARGE) - (bits(1 / LARGE) + 1);
   if (any_lane(rare))
     h = rare ? hypot_special(x, y) : h;

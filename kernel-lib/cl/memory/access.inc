@@ -1,5 +1,5 @@
-// Moves the lanes of a `vstored` from and to SPACE, with the alignment of one `stored` element.
-// A whole 3-vector access would touch a fourth element, so those go lane by lane.
+// Loads and stores a `vstored` in SPACE, with only the alignment of one `stored` element. A
+// 3-vector is accessed lane by lane, as a vector access would touch a fourth element.
 
 INTERNAL vstored JOIN(load_, SPACE)(const SPACE stored *p) {
 #if WIDTH == 3

@@ -1,5 +1,6 @@
-// vload_half, vstore_half and their aligned forms. Those step by four halves for a 3-vector, and
-// otherwise do the same: they too need only the alignment of one half.
+// vload_half and vstore_half, and their aligned forms vloada_half and vstorea_half. The aligned
+// forms differ only in stepping by four halves for a 3-vector. Here they too need only the
+// alignment of one half.
 #include "primitive/floating.h"
 
 typedef half stored;

@@ -1,4 +1,4 @@
-// Image channels to and from colours. ELEMENT is float.
+// Conversions between UNORM_INT8 image channels and float colours. ELEMENT is float.
 #pragma once
 
 #include "primitive/integer.h"

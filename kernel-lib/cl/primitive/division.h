@@ -1,8 +1,12 @@
-// Correctly rounded division and square root. The library uses these in place of `/` and `sqrt`,
+// Correctly rounded division and square root. The library calls these in place of `/` and `sqrt`,
 // whose rounding some targets leave open.
 //
-// The tame forms are for operands that need no test of their range. `Primitive` in the catalog says
-// which those are.
+// `div_rte` and `sqrt_rte` take any operands. The `_in_range` forms let a GPU skip its handling of
+// extreme operands, so the caller must keep to these ranges:
+//
+//   div_in_range(a, b)  b and 1 / b are normal, and a is +0 or far from underflow;
+//                       or b is a power of two
+//   sqrt_in_range(x)    x is +0, NaN, or finite and far from underflow
 #pragma once
 
 #include "base/real.h"
@@ -13,5 +17,5 @@ INTERNAL vreal rounded_root(vreal x) { return __builtin_elementwise_sqrt(x); }
 INTERNAL vreal PRIMITIVE(tame_quotient_, ELEMENT)(vreal a, vreal b) { return a / b; }
 INTERNAL vreal PRIMITIVE(tame_root_, ELEMENT)(vreal x) { return __builtin_elementwise_sqrt(x); }
 
-#define tame_quotient PRIMITIVE(tame_quotient_, ELEMENT)
-#define tame_root PRIMITIVE(tame_root_, ELEMENT)
+#define div_in_range PRIMITIVE(tame_quotient_, ELEMENT)
+#define sqrt_in_range PRIMITIVE(tame_root_, ELEMENT)

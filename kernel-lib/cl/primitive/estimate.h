@@ -1,5 +1,6 @@
-// The device's own division and square root, on targets where those may be several ULP off. The
-// pragma marks them as estimates, which the compiler leaves as they are.
+// The device's own division and square root, on targets where they may be several ULP off. The
+// pragma sets LLVM's `arcp` flag, which tells clforge's compiler not to replace them by correctly
+// rounded routines.
 #pragma once
 
 #include "base/real.h"

@@ -4,7 +4,7 @@
 #include "base/integer.h"
 #include "primitive/round.h"
 
-// The largest real that an integer of this precision can hold.
+// The largest real that fits in an integer type with `precision` value bits.
 INTERNAL real largest_within(int precision) {
   real limit = POW2(precision);
   return precision <= MANTISSA_BITS + 1 ? limit - 1 : AS(real, AS(word, limit) - 1);

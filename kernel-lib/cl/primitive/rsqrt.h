@@ -1,5 +1,5 @@
-// The quick reciprocal square roots, for which a target may have an estimate instruction. ELEMENT
-// is float.
+// The reciprocal square roots of the fast tier, for which a target may have an estimate
+// instruction. ELEMENT is float.
 #pragma once
 
 #include "base/real.h"

@@ -1,5 +1,5 @@
-// Tests and comparisons of floating-point numbers. True is 1 in a scalar int, and -1 in a lane of
-// the operand's size, just as the operators have it.
+// Tests and comparisons of floating-point numbers. As with the operators, true is an int 1 for
+// scalars, and -1 in a lane of the operand's size for vectors.
 #include "math/half.h"
 
 #if WIDTH == 1
@@ -35,7 +35,8 @@ EXPORT half_truth _cl_isnormal(vhalf x) {
   return CAST(half_truth, is_normal(half_to_float(x), 0x1p-14f));
 }
 
-// A conversion may lose the sign of a NaN, as NVIDIA's does.
+// signbit tests the half's own bits, as converting a NaN to float may lose its sign, and does on
+// NVIDIA's GPUs.
 EXPORT half_truth _cl_signbit(vhalf x) { return AS(VECTOR(short), x) < (short)0; }
 
 #define STAMP(name) \

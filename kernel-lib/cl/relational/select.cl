@@ -1,5 +1,5 @@
 // select, bitselect, any and all, for every type.
-#include "base/kin.h"
+#include "base/type_traits.h"
 
 #define vsigned VECTOR(SIGNED_OF(SCALAR))
 #define vunsigned VECTOR(UNSIGNED_OF(SCALAR))
@@ -7,7 +7,7 @@
 #define BODY "relational/select.inc"
 #include "base/each_scalar.inc"
 
-// Unlike `select`, these look at the top bit of a scalar too.
+// `any` and `all` test the top bit even of a scalar, where `select` tests for non-zero.
 #define STAMP(type) \
   EXPORT int _cl_any(VECTOR(type) x) { return some_lane(x < (type)0); } \
   EXPORT int _cl_all(VECTOR(type) x) { return !some_lane(x >= (type)0); }

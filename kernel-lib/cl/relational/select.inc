@@ -1,6 +1,7 @@
-// The selections of one SCALAR, which move its bits untouched. Part of select.cl.
+// select and bitselect for one SCALAR. They work on integers, so the bits of a NaN are kept. Part
+// of select.cl.
 
-// The operator tests a scalar for zero and a lane for its top bit, as `select` must.
+// The operator ?: tests a scalar for non-zero and a vector lane for its top bit, as `select` must.
 EXPORT vscalar _cl_select(vscalar a, vscalar b, vsigned c) {
   return AS(vscalar, (vunsigned)(c ? AS(vunsigned, b) : AS(vunsigned, a)));
 }

@@ -1,5 +1,5 @@
 // shuffle and shuffle2, for every type. WIDTH is that of the result.
-#include "base/kin.h"
+#include "base/type_traits.h"
 
 #define vunsigned VECTOR(UNSIGNED_OF(SCALAR))
 #define vsource JOIN(SCALAR, SOURCE_WIDTH)

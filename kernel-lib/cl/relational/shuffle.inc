@@ -1,5 +1,5 @@
-// The shuffles of one SCALAR from one SOURCE_WIDTH. Part of shuffle.cl. With a constant mask, LLVM
-// makes one shuffle of the lanes' moves.
+// The shuffles of one SCALAR from vectors of SOURCE_WIDTH lanes. Part of shuffle.cl. With a
+// constant mask, LLVM folds the moves of the lanes into one shufflevector.
 
 EXPORT vscalar _cl_shuffle(vsource x, vunsigned mask) {
   vsource_bits source = AS(vsource_bits, x);

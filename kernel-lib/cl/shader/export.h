@@ -1,17 +1,18 @@
-// The names that clforge_shader.h calls.
+// Macros that define the symbols which clforge_shader.h calls.
 #pragma once
 
 #include "base/vector.h"
 
-// No wrapper stands between these and a kernel, so they must be inlined.
+// A kernel calls these functions without an ABI wrapper, so they must be inlined.
 #define SHADER __attribute__((always_inline))
 
-// The overload of a function for one type of lane.
-#define OF(name, type) __clforge_shader_##name##_##type
+// The symbol of a function's overload for one element type.
+#define SYMBOL(name, type) __clforge_shader_##name##_##type
 
-// The space of the caller's private memory, which on AMD's GPUs a program reaches by flat pointers.
+// The address space of pointers to the caller's private memory. On AMD's GPUs they are flat
+// pointers.
 #ifdef __AMDGCN__
-#define CALLERS generic
+#define CALLER_SPACE generic
 #else
-#define CALLERS private
+#define CALLER_SPACE private
 #endif

@@ -5,13 +5,13 @@
 #define is_local __clg_is_local
 #define is_private __clg_is_private
 #else
-// A processor has one address space, so an address's place in it tells them apart.
+// A CPU has one address space, so these functions test which range of it an address lies in.
 INTERNAL bool is_local(generic void *p) {
   return (ulong)p - ITEM.local_memory < ITEM.range.local_memory_size;
 }
 
-// All private memory lies on the stack, between the launch's frame and that of any function it
-// calls.
+// All private memory lies on the stack, between the launch's frame and the frame of this function,
+// which is therefore never inlined.
 static __attribute__((noinline)) bool is_private(generic void *p) {
   return (ulong)__builtin_frame_address(0) <= (ulong)p && (ulong)p < ITEM.private_end;
 }

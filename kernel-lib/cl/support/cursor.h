@@ -1,4 +1,4 @@
-// Steps through the work-groups of a launch, with dimension 0 fastest.
+// A cursor that steps through the work-groups of a launch, with dimension 0 varying fastest.
 #pragma once
 
 #include "clforge.h"
@@ -8,7 +8,8 @@ struct cursor {
   clforge_u64 groups[3];
 };
 
-// Inlined, so that the frame is that of the launch.
+// Returns a cursor at the work-group with this linear id. It is always inlined, so that
+// `private_end` is the address of the launch's own frame.
 static inline __attribute__((always_inline)) struct cursor
 cursor_at(const struct clforge_range *range, clforge_u64 group) {
   struct cursor at = {
@@ -26,7 +27,7 @@ static inline void advance(struct cursor *at) {
     at->item.group_id[d] = 0;
 }
 
-// The last group of a dimension may be smaller.
+// The size of the current work-group in dimension d. The last group of a dimension may be smaller.
 static inline clforge_u64 size_of(const struct cursor *at, int d) {
   const struct clforge_range *range = &at->item.range;
   clforge_u64 left = range->global_size[d] - at->item.group_id[d] * range->local_size[d];

@@ -10,7 +10,7 @@ HELPER constant void *__translate_sampler_initializer(uint sampler) {
   return constant_sampler(sampler);
 }
 
-// Half arithmetic where the processor cannot convert halves.
+// The conversions that LLVM calls for half arithmetic on a CPU that has no instructions for them.
 HELPER float __extendhfsf2(half x) { return half_to_float(x); }
 HELPER half __truncsfhf2(float x) { return PRIMITIVE(float_to_half_rte)(x); }
 HELPER half __truncdfhf2(double x) { return PRIMITIVE(double_to_half_rte)(x); }

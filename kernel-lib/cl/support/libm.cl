@@ -1,8 +1,9 @@
-// What LLVM calls for its own intrinsics on x86 without AVX2, or for those of halves. Only another
-// library or a program's own IR has those there. WIDTH is 1.
+// The libm functions that LLVM calls for its intrinsics on x86 without AVX2, and for the minimum
+// and maximum of halves. On such a target those intrinsics come only from another library, or from
+// a program's own IR. WIDTH is 1.
 #include "base/real.h"
 
-// The library's own fma would take the symbol of C's.
+// The library's internal fma is renamed here, as its symbol would collide with C's.
 #define fma own_fma
 #include "primitive/fma.h"
 #include "primitive/round.h"
@@ -24,7 +25,7 @@ real c_fmin(real a, real b) { return b < a || __builtin_isnan(a) ? b : a; }
 
 #define STAMP(name, mode) \
   real c_##name(real x) NAMED(name); \
-  real c_##name(real x) { return round_to_whole(mode, x); }
+  real c_##name(real x) { return round_to_integral(mode, x); }
 STAMP(floor, _rtn)
 STAMP(ceil, _rtp)
 STAMP(trunc, _rtz)

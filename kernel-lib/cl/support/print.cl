@@ -1,8 +1,8 @@
-// What the compiler turns printf into. It adds a record to the launch's print buffer, as clforge.h
-// describes, and the host formats that.
+// The function that the compiler turns printf into. It appends a record to the launch's print
+// buffer, as clforge.h describes, and the host formats that record.
 #include "group/item.h"
 
-// compiler/src/passes/print.rs fills these.
+// One argument of printf, as the compiler packs it.
 struct argument {
   ulong size;
   char bytes[128];
@@ -15,8 +15,9 @@ INTERNAL bool is_conversion(char c) {
   return false;
 }
 
-// The next character that takes an argument: a conversion's letter, or a `*` for its width or
-// precision. Otherwise the end of the format. `inside` says that `format` is within a conversion.
+// Finds the next character that consumes an argument: a conversion's letter, or a `*` for its width
+// or precision. Returns the end of the format if there is none. `inside` says that `format` points
+// within a conversion.
 INTERNAL const generic char *next_use(const generic char *format, bool inside) {
   for (; *format != 0; format++) {
     if (*format == '%')
@@ -27,7 +28,8 @@ INTERNAL const generic char *next_use(const generic char *format, bool inside) {
   return format;
 }
 
-// The two that follow write at `at` unless `out` is null, and give the end of what they wrote.
+// Writes a 32-bit size and that many bytes at offset `at`, and returns the offset after them. With
+// a null `out`, this function and its callers only measure.
 INTERNAL ulong put(global char *out, ulong at, const generic char *bytes, ulong size) {
   for (ulong i = 0; out != 0 && i < sizeof(uint) + size; i++)
     out[at + i] = i < sizeof(uint) ? (char)(size >> (8 * i)) : bytes[i - sizeof(uint)];

@@ -1,6 +1,6 @@
 // The floating-point operations that LLVM calls for types which a CPU lacks: binary128, which clang
-// gives `long double` and the suffix L in OpenCL C, bfloat16, and integers of 128 bits. Each rounds
-// once, to nearest even. A name holds GCC's letters for its types, such as sf for float.
+// gives `long double` and the suffix L in OpenCL C; bfloat16; and conversions of 128-bit integers.
+// Each rounds once, to nearest even. The names use GCC's machine modes, such as sf for float.
 
 typedef _Bool bool;
 
@@ -24,8 +24,8 @@ struct format {
   int fraction_bits;
 };
 
-// A finite one is significand * 2^exponent. Where bits have been dropped from the significand, its
-// lowest bit is set, which keeps the rounding right.
+// An unpacked number. A finite one is significand * 2^exponent. The significand's lowest bit is a
+// sticky bit: it is set if any bits have been dropped, which keeps the rounding right.
 struct number {
   enum { FINITE, INFINITE, NOT_A_NUMBER } kind;
   bool is_negative;
@@ -41,7 +41,7 @@ static int top_bit(u128 x) { return 127 - __builtin_clzg(x); }
 
 static bool is_zero(struct number x) { return x.kind == FINITE && x.significand == 0; }
 
-// x >> count, with the lowest bit set if any other was lost.
+// Returns x >> count, with the lowest bit set if any set bit was shifted out.
 static u128 shift_sticky(u128 x, int count) {
   return count > 127 ? x != 0 : x >> count | (x >> count << count != x);
 }
@@ -73,7 +73,7 @@ CORE u128 pack(struct number x, struct format format) {
   if (x.kind == INFINITE || field >= all_ones)
     return infinity;
   field = field < 1 ? 1 : field;
-  // In quarters of the last place.
+  // Shift to quarters of an ULP, which leaves a round bit and a sticky bit below the result.
   int shift = field - bias(format) - format.fraction_bits - 2 - x.exponent;
   // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): the top bit moves to at most bit 114.
   u128 quarters = shift < 0 ? x.significand << -shift : shift_sticky(x.significand, shift);
@@ -162,13 +162,13 @@ CORE struct number divide(struct number a, struct number b) {
     return quotient;
   a = normalise(a, 126);
   b = normalise(b, 126);
-  u128 rest = a.significand;
+  u128 remainder = a.significand;
   for (int i = 0; i < DIGITS; i++) {
-    bool digit = rest >= b.significand;
+    bool digit = remainder >= b.significand;
     quotient.significand = quotient.significand << 1 | digit;
-    rest = (digit ? rest - b.significand : rest) << 1;
+    remainder = (digit ? remainder - b.significand : remainder) << 1;
   }
-  quotient.significand |= rest != 0;
+  quotient.significand |= remainder != 0;
   quotient.exponent = a.exponent - b.exponent - (DIGITS - 1);
   return quotient;
 }
@@ -182,14 +182,14 @@ long __unordtf2(tf a, tf b) {
   return from_tf(a).kind == NOT_A_NUMBER || from_tf(b).kind == NOT_A_NUMBER;
 }
 
-// An integer that has the order of the number, and is 0 for both zeros.
+// Maps a number to an integer with the same ordering. Both zeros map to 0.
 static __int128 rank(tf x) {
   u128 bits = (union tf_bits){x}.bits;
   __int128 magnitude = (__int128)(bits << 1 >> 1);
   return bits >> 127 ? -magnitude : magnitude;
 }
 
-// The sign of a - b.
+// Returns the sign of a - b, or `if_unordered` if either is NaN.
 CORE long compare(tf a, tf b, long if_unordered) {
   return __unordtf2(a, b) ? if_unordered : (rank(a) > rank(b)) - (rank(a) < rank(b));
 }
@@ -213,12 +213,13 @@ CONVERT(trunc, sf, bf)
 CONVERT(trunc, df, bf)
 CONVERT(trunc, tf, bf)
 
-// Rounds towards zero, modulo 2^128. LLVM's own code deals with what is out of range.
+// Converts to an integer, rounding toward zero, modulo 2^128. LLVM's own code handles values that
+// are out of range.
 CORE u128 to_integer(struct number x) {
   if (x.exponent < -127 || x.exponent > 127)
     return 0;
-  u128 whole = x.exponent < 0 ? x.significand >> -x.exponent : x.significand << x.exponent;
-  return x.is_negative ? -whole : whole;
+  u128 integral = x.exponent < 0 ? x.significand >> -x.exponent : x.significand << x.exponent;
+  return x.is_negative ? -integral : integral;
 }
 
 static struct number from_signed(__int128 n) {

@@ -6,7 +6,7 @@
 
 #include "clforge_ockl.h"
 
-// Of each shape: its geometry, and the fields of a `shaped`.
+// Each shape's geometry, followed by its `axes`, `is_array` and `has_layers`.
 #define SHAPE_1D 1d, 1, false, false
 #define SHAPE_1Da 1darray, 1, true, true
 #define SHAPE_1Db buffer, 1, false, false
@@ -22,27 +22,27 @@
 #define to_float(x) to_depth(x)
 #define from_float(x) from_depth(x)
 
-#define OPEN_AS(color, geometry, ...) ((shaped){OPEN(image, geometry, color), __VA_ARGS__})
+#define OPEN_AS(color, geometry, ...) ((ockl_image){OPEN(image, geometry, color), __VA_ARGS__})
 #define OPEN_EXPANDED(...) OPEN_AS(__VA_ARGS__)
-#define SHAPED(shape, color) OPEN_EXPANDED(color, SHAPE_##shape)
+#define OCKL_IMAGE(shape, color) OPEN_EXPANDED(color, SHAPE_##shape)
 
 #define IMAGE constant uint *image
 #define SAMPLER constant uint *sampler
 
-// A cube's layer is its face, after those of the cubes before it.
-INTERNAL EXPORT int4 with_face(int2 at, int face) { return (int4)(at, face, 0); }
-INTERNAL EXPORT int4 with_face(int4 at, int face) { return (int4)(at.xy, FACES * at.z + face, 0); }
+// The layer of a cube's face is 6 times the cube's index, plus the face.
+OVERLOADED int4 with_face(int2 at, int face) { return (int4)(at, face, 0); }
+OVERLOADED int4 with_face(int4 at, int face) { return (int4)(at.xy, FACES * at.z + face, 0); }
 
 #define ACCESS(name, shape, color, index, level, ...) \
   color __ockl_image_load##name##_##shape(IMAGE, __VA_ARGS__) { \
-    return to_##color(ockl_load(SHAPED(shape, color), index, level)); \
+    return to_##color(ockl_load(OCKL_IMAGE(shape, color), index, level)); \
   } \
   void __ockl_image_store##name##_##shape(IMAGE, __VA_ARGS__, color value) { \
-    ockl_store(SHAPED(shape, color), index, level, from_##color(value)); \
+    ockl_store(OCKL_IMAGE(shape, color), index, level, from_##color(value)); \
   }
-#define SAMPLE(name, shape, color, how, wanted, ...) \
+#define SAMPLE(name, shape, color, how, request, ...) \
   color __ockl_image_sample##name##_##shape(IMAGE, SAMPLER, __VA_ARGS__) { \
-    return to_##color(ockl_##how(SHAPED(shape, color), sampler, pad(at, 4), wanted)); \
+    return to_##color(ockl_##how(OCKL_IMAGE(shape, color), sampler, pad(at, 4), request)); \
   }
 
 #define BUFFER(suffix, shape, n, axes, color) ACCESS(suffix, shape, color, pad(at, 4), 0, int##n at)
@@ -91,7 +91,7 @@ INTERNAL int index_in(constant ushort *numbers, int count, uint number) {
 }
 
 #define STAMP(name, shape) \
-  int __ockl_image_##name##_##shape(IMAGE) { return QUERY_##name(SHAPED(shape, float4).image); }
+  int __ockl_image_##name##_##shape(IMAGE) { return QUERY_##name(OCKL_IMAGE(shape, float4).image); }
 CLFORGE_OCKL_QUERIES(STAMP)
 #undef STAMP
 

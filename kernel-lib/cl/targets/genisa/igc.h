@@ -1,5 +1,5 @@
-// What the library asks of Intel's GPUs. `lowering` has a rule for each __builtin_IB_ name. The
-// compiler finishes each __clforge_igc_ call, as those depend on the kernel's arguments.
+// The library's interface to Intel's GPUs. `lowering` has a rule for each __builtin_IB_ name. The
+// compiler resolves each __clforge_igc_ call, as those depend on the kernel's arguments.
 #pragma once
 
 #include "base/vector.h"

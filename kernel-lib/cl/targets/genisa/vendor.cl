@@ -6,7 +6,8 @@
   result __builtin_IB_##name(__VA_ARGS__) { __builtin_unreachable(); }
 #include "igc.h"
 
-// The number of samples is in x, and w is 1 if they all lie at the pixel's centre.
+// Queries a multisample image: x is the number of samples, and w is 1 if they all lie at the
+// pixel's centre.
 int4 __clforge_igc_sampleinfoptr(handle image);
 
 // The standard sample locations of Direct3D and Vulkan, in sixteenths of a pixel from its centre.

@@ -1,7 +1,7 @@
 // The work-item functions. A dimension past the third has size 1 and id 0, like an unused one.
 #include "group/item.h"
 
-// A consumer need not take a dimension that is a variable.
+// A consumer need not accept a variable dimension, so each function queries all three and selects.
 #define STAMP(name, query, beyond) \
   EXPORT size_t _cl_get_##name(uint d) { \
     size_t x = query(0), y = query(1), z = query(2); \
@@ -24,4 +24,4 @@ EXPORT size_t _cl_get_global_linear_id(void) {
   return (position(2) * __clg_global_size(1) + position(1)) * __clg_global_size(0) + position(0);
 }
 
-EXPORT size_t _cl_get_local_linear_id(void) { return own_index(); }
+EXPORT size_t _cl_get_local_linear_id(void) { return local_linear_id(); }

@@ -1,16 +1,16 @@
-// clforge_shader.h, where each function is one of the operations that `lowering` defines.
+// The functions of clforge_shader.h on Vulkan, where each is one operation that `lowering` defines.
 #include "group/item.h"
 #include "shader/export.h"
 
 #define LANE_1(result, name, type) \
   result __clg_##name##_##type(type); \
-  SHADER result OF(name, type)(type a) { return __clg_##name##_##type(a); }
+  SHADER result SYMBOL(name, type)(type a) { return __clg_##name##_##type(a); }
 #define LANE_2(name, type, second) \
   type __clg_##name##_##type(type, second); \
-  SHADER type OF(name, type)(type a, second b) { return __clg_##name##_##type(a, b); }
+  SHADER type SYMBOL(name, type)(type a, second b) { return __clg_##name##_##type(a, b); }
 #define LANE_3(name, type) \
   type __clg_##name##_##type(type, type, type); \
-  SHADER type OF(name, type)(type a, type b, type c) { return __clg_##name##_##type(a, b, c); }
+  SHADER type SYMBOL(name, type)(type a, type b, type c) { return __clg_##name##_##type(a, b, c); }
 
 LANE_1(float, saturate, float)
 LANE_1(float, frac, float)
@@ -44,25 +44,26 @@ WAVES(int)
 WAVES(uint)
 WAVES(float)
 
-// `lanes` are those of the first operand that take the result.
-#define WHOLE(result, name, type, parameters, lanes, ...) \
+// Defines a function of whole vectors. Its operands are in the array v, and its result replaces the
+// `lanes` of v[0].
+#define VECTOR_OP(result, name, type, parameters, lanes, ...) \
   result __clg_##name##_##type parameters; \
-  SHADER void OF(name, type)(private type##4 * v) { \
+  SHADER void SYMBOL(name, type)(private type##4 * v) { \
     v[0].lanes = __clg_##name##_##type(__VA_ARGS__); \
   }
 
-WHOLE(float4, reflect, float, (float4, float4), xyzw, v[0], v[1])
-WHOLE(float4, refract, float, (float4, float4, float), xyzw, v[0], v[1], v[2].x)
-WHOLE(float4, faceforward, float, (float4, float4, float4), xyzw, v[0], v[1], v[2])
-WHOLE(float4, native_normalize, float, (float4), xyzw, v[0])
-WHOLE(float3, native_cross, float, (float3, float3), xyz, v[0].xyz, v[1].xyz)
-WHOLE(float, native_length, float, (float4), x, v[0])
-WHOLE(float, native_distance, float, (float4, float4), x, v[0], v[1])
-WHOLE(float, native_dot, float, (float4, float4), x, v[0], v[1])
-WHOLE(int, dot, int, (int4, int4), x, v[0], v[1])
-WHOLE(uint, dot, uint, (uint4, uint4), x, v[0], v[1])
-WHOLE(float2, unpack_half2, float, (uint), xy, AS(uint, v[0].x))
-WHOLE(float4, pixel_position, float, (void), xyzw, )
+VECTOR_OP(float4, reflect, float, (float4, float4), xyzw, v[0], v[1])
+VECTOR_OP(float4, refract, float, (float4, float4, float), xyzw, v[0], v[1], v[2].x)
+VECTOR_OP(float4, faceforward, float, (float4, float4, float4), xyzw, v[0], v[1], v[2])
+VECTOR_OP(float4, native_normalize, float, (float4), xyzw, v[0])
+VECTOR_OP(float3, native_cross, float, (float3, float3), xyz, v[0].xyz, v[1].xyz)
+VECTOR_OP(float, native_length, float, (float4), x, v[0])
+VECTOR_OP(float, native_distance, float, (float4, float4), x, v[0], v[1])
+VECTOR_OP(float, native_dot, float, (float4, float4), x, v[0], v[1])
+VECTOR_OP(int, dot, int, (int4, int4), x, v[0], v[1])
+VECTOR_OP(uint, dot, uint, (uint4, uint4), x, v[0], v[1])
+VECTOR_OP(float2, unpack_half2, float, (uint), xy, AS(uint, v[0].x))
+VECTOR_OP(float4, pixel_position, float, (void), xyzw, )
 
 int __clg_dot4add_i8(int sum, uint a, uint b);
 uint __clg_dot4add_u8(uint sum, uint a, uint b);
@@ -84,7 +85,7 @@ SHADER uint clforge_dot4add_u8(uint a, uint b, uint sum) { return __clg_dot4add_
 SHADER uint clforge_non_uniform(uint index) { return __clg_non_uniform(index); }
 SHADER uint clforge_counter_increment(const global void *buffer) { return __clg_count(buffer, 1); }
 SHADER uint clforge_counter_decrement(const global void *buffer) { return __clg_count(buffer, -1); }
-// The launch's own block has a counter.
+// A ticket comes from the counter of the launch's own argument block.
 SHADER uint clforge_ticket(void) { return __clg_count(&ITEM, 1); }
 SHADER uint clforge_wave_size(void) { return __clg_wave_size(); }
 SHADER uint clforge_wave_lane(void) { return __clg_wave_lane(); }
@@ -94,5 +95,5 @@ SHADER int clforge_wave_is_first(void) { return __clg_wave_is_first(); }
 SHADER int clforge_wave_all(int vote) { return __clg_wave_all(vote); }
 SHADER int clforge_wave_any(int vote) { return __clg_wave_any(vote); }
 SHADER uint clforge_wave_count_votes(int vote) { return __clg_wave_count_votes(vote); }
-SHADER void OF(wave_ballot, uint)(private uint4 *v) { v[0] = __clg_wave_ballot(v[0].x); }
+SHADER void SYMBOL(wave_ballot, uint)(private uint4 *v) { v[0] = __clg_wave_ballot(v[0].x); }
 SHADER void clforge_discard(void) { __clg_discard(); }

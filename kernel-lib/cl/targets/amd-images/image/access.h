@@ -1,4 +1,5 @@
-// Reads and writes of a pixel that lies inside the image, by the hardware if it has a descriptor.
+// Reads and writes of a pixel that lies inside the image. They use the image instructions if the
+// image has a hardware descriptor.
 #pragma once
 
 #include "common/image/access.h"
@@ -8,18 +9,18 @@
 #undef write_inside
 
 // The layer of a 1D array is the hardware's second coordinate.
-INTERNAL int4 index_of(descriptor image, int4 place) {
-  return image.geometry == GEOMETRY_1darray ? place.xzyw : place;
+INTERNAL int4 index_of(descriptor image, int4 coord) {
+  return image.geometry == GEOMETRY_1darray ? coord.xzyw : coord;
 }
 
-INTERNAL uint4 read_inside(descriptor image, enum color color, int4 place, int level) {
+INTERNAL uint4 read_inside(descriptor image, enum color color, int4 coord, int level) {
   if (!is_native(image))
-    return by_format_read(image, color, place, level);
-  return color == color_of(channel_type(image)) ? load(image, index_of(image, place), level) : 0;
+    return by_format_read(image, color, coord, level);
+  return color == color_of(channel_type(image)) ? load(image, index_of(image, coord), level) : 0;
 }
 
-// The hardware cannot store sRGB. So the curve is applied here, and the T# becomes that of four
-// unsigned bytes.
+// The hardware cannot store sRGB. So the colour is encoded here, and stored through a copy of the
+// image descriptor (T#) whose format field says four unsigned bytes.
 static void write_srgb(descriptor image, int4 at, int level, uint4 value) {
   uint first = GENERATION < 12 ? 20 : 17, mask = GENERATION < 10   ? 0x3ff
                                                  : GENERATION < 11 ? 0x1ff
@@ -32,14 +33,14 @@ static void write_srgb(descriptor image, int4 at, int level, uint4 value) {
         CAST(uint4, AS(uchar4, encode(CLK_sRGBA, CLK_UNORM_INT8, value).x)));
 }
 
-INTERNAL void write_inside(descriptor image, enum color color, int4 place, int level, uint4 value) {
+INTERNAL void write_inside(descriptor image, enum color color, int4 coord, int level, uint4 value) {
   if (!is_native(image))
-    by_format_write(image, color, place, level, value);
+    by_format_write(image, color, coord, level, value);
   else if (color != color_of(channel_type(image)))
     return;
   else if (color == COLOR_float && image.lanes != LANES_depth &&
            image.geometry != GEOMETRY_buffer && is_srgb(channel_order(image)))
-    write_srgb(image, index_of(image, place), level, value);
+    write_srgb(image, index_of(image, coord), level, value);
   else
-    store(image, resource(image), index_of(image, place), level, value);
+    store(image, resource(image), index_of(image, coord), level, value);
 }

@@ -1,4 +1,5 @@
-// Constant samplers.
+// Constant samplers. Each is the address of a hardware sampler descriptor (S#) in a table of all
+// combinations of the CLK_ bits.
 #pragma once
 
 #include "image/sampler.h"

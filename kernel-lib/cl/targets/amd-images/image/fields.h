@@ -1,6 +1,6 @@
-// All that reads an image's descriptor. That is either ROCm's twelve words, or a `clforge_image`
-// for what the hardware cannot take. The words are a T# or a buffer's V#, then HSA's numbers for
-// the channel type and the order, and the width.
+// The accessors of an image's descriptor. That is either ROCm's twelve words, or a `clforge_image`
+// for an image that the hardware cannot handle. ROCm's words hold an image resource descriptor (T#)
+// or a buffer's (V#), then HSA's numbers for the channel type and order, and the width.
 #pragma once
 
 #include "base/real.h"
@@ -9,7 +9,8 @@
 
 #pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable
 
-// What an instruction must know beforehand.
+// The geometry and the data type select an image instruction, so both must be known at compile
+// time.
 enum geometry {
   GEOMETRY_1d,
   GEOMETRY_1darray,
@@ -35,7 +36,7 @@ typedef struct {
 } descriptor;
 
 #define STAMP_ONE(image, name) \
-  INTERNAL EXPORT enum geometry geometry_of(image unused __attribute__((unused))) { \
+  OVERLOADED enum geometry geometry_of(image unused __attribute__((unused))) { \
     return GEOMETRY_##name; \
   }
 #define STAMP(image, name) \
@@ -64,8 +65,9 @@ STAMP(image2d_array_msaa_depth_t, multisample)
   ((descriptor){AS(constant uint *, image), GEOMETRY_cube, LANES_##color})
 #define SAMPLER_BITS(sampler) sampler_bits(*AS(constant uint4 *, sampler))
 
-// The fourth word of a `clforge_image` is its height. A T# has its type at the top of that word,
-// and a V# its format above the first bit.
+// Whether the descriptor is the hardware's. The fourth word tells: in a `clforge_image` it is the
+// height, which is 1 for a buffer. A T# has its type in the top bits of that word, and a V# has its
+// format above the lowest bit.
 INTERNAL bool is_native(descriptor image) {
   uint word = image.words[3];
   return image.geometry == GEOMETRY_buffer
@@ -73,11 +75,11 @@ INTERNAL bool is_native(descriptor image) {
              : image.geometry != GEOMETRY_multisample && word >> 28 != 0;
 }
 
-INTERNAL constant struct clforge_image *plain(descriptor image) {
+INTERNAL constant struct clforge_image *software_image(descriptor image) {
   return (constant void *)image.words;
 }
 
-// A count that a T# holds less 1, within one word.
+// Reads a field of a T# that stores a count minus 1. The field must lie within one word.
 INTERNAL uint count_at(descriptor image, int first, int bits) {
   return (image.words[first / 32] >> first % 32 & ((1U << bits) - 1)) + 1;
 }
@@ -110,37 +112,37 @@ INTERNAL int4 native_dimensions(descriptor image) {
 }
 
 INTERNAL uint channel_order(descriptor image) {
-  return is_native(image) ? HSA_ORDERS[image.words[9]] : plain(image)->channel_order;
+  return is_native(image) ? HSA_ORDERS[image.words[9]] : software_image(image)->channel_order;
 }
 
 INTERNAL uint channel_type(descriptor image) {
-  return is_native(image) ? HSA_TYPES[image.words[8]] : plain(image)->channel_type;
+  return is_native(image) ? HSA_TYPES[image.words[8]] : software_image(image)->channel_type;
 }
 
 INTERNAL int level_count(descriptor image) {
   return image.geometry == GEOMETRY_buffer
              ? 1
-             : (int)(is_native(image) ? native_levels(image) : plain(image)->level_count);
+             : (int)(is_native(image) ? native_levels(image) : software_image(image)->level_count);
 }
 
 INTERNAL int layer_count(descriptor image) {
-  return (int)(!is_native(image)            ? plain(image)->layers
+  return (int)(!is_native(image)            ? software_image(image)->layers
                : has_layers(image.geometry) ? native_slices(image)
                                             : 1);
 }
 
 INTERNAL int sample_count(descriptor image) {
-  return image.geometry == GEOMETRY_multisample ? (int)plain(image)->samples : 1;
+  return image.geometry == GEOMETRY_multisample ? (int)software_image(image)->samples : 1;
 }
 
 // The width, the height and the depth of the first level, and 0.
 INTERNAL int4 dimensions_of(descriptor image) {
-  constant struct clforge_image *own = plain(image);
+  constant struct clforge_image *own = software_image(image);
   return is_native(image) ? native_dimensions(image)
                           : AS(int4, (uint4)(own->width, own->height, own->depth, 0));
 }
 
-// Only of a `clforge_image`.
+// Returns a mip level's memory. Only a `clforge_image` has this.
 INTERNAL struct clforge_image_level level_of(descriptor image, int level) {
-  return ((const global struct clforge_image_level *)plain(image)->levels)[level];
+  return ((const global struct clforge_image_level *)software_image(image)->levels)[level];
 }

@@ -1,5 +1,5 @@
 // AMD's image instructions, which `lowering` defines. Coordinates are the axes and then the layer
-// or the face. A colour travels as the bits of floats, whatever its type.
+// or the face. A colour is passed as floats that hold its bits, whatever its type.
 #pragma once
 
 #include "image/color.h"
@@ -31,8 +31,8 @@ STAMP(depth)
 float4 __clg_gather0(POSITION), __clg_gather1(POSITION), __clg_gather2(POSITION),
     __clg_gather3(POSITION);
 
-// Of a direction: its face, its two components across that face, and twice its longest, with the
-// sign.
+// The cube instructions. For a direction, they give its face, its two components across that face,
+// and twice its major component, with the sign.
 float __clg_cube_id(float x, float y, float z), __clg_cube_sc(float x, float y, float z);
 float __clg_cube_tc(float x, float y, float z), __clg_cube_ma(float x, float y, float z);
 
@@ -41,7 +41,8 @@ float __clg_cube_tc(float x, float y, float z), __clg_cube_ma(float x, float y, 
 #undef INDEX
 #undef POSITION
 
-// A cube map may come as an array, whose T# differs only in its type.
+// Returns the image's T#. A cube map may be passed as an array, whose T# differs only in its type,
+// so that field is set here.
 INTERNAL uint8 resource(descriptor image) {
   uint8 words = *(constant uint8 *)image.words;
   if (image.geometry == GEOMETRY_cube)
@@ -49,7 +50,8 @@ INTERNAL uint8 resource(descriptor image) {
   return words;
 }
 
-// These return from the function with the instruction for `image`.
+// READ_AS and WRITE_AS return from the enclosing function with one instruction. CASE selects that
+// instruction for `image`.
 #define READ_AS(color, name, ...) return from_##color(JOIN(__clg_, name, _, color)(__VA_ARGS__))
 #define WRITE_AS(color, name, ...) \
   return JOIN(__clg_, name, _, color)(__VA_ARGS__, to_##color(value))
@@ -61,7 +63,7 @@ INTERNAL uint8 resource(descriptor image) {
       direction(depth, operation##_##geometry, __VA_ARGS__); \
     direction(float4, operation##_##geometry, __VA_ARGS__);
 
-// LLVM makes the instruction with no level of one whose level is a constant 0.
+// LLVM selects the instruction without a mip level if the level is a constant 0.
 INTERNAL uint4 load(descriptor image, int4 at, int level) {
   switch (image.geometry) {
     FOR_EACH_GEOMETRY(CASE, READ_AS, load, resource(image), at, level)
@@ -104,7 +106,8 @@ INTERNAL float4 gather(descriptor image, uint4 sampler, float2 position, int cha
                         : __clg_gather3(words, sampler, at, 0, 0, 0);
 }
 
-// The hardware wants the coordinates on a face from 1 to 2, and counts eight faces to a cube.
+// Converts a direction to the hardware's cube coordinates. These run from 1 to 2 on a face, and
+// count eight faces for each cube.
 INTERNAL float4 on_face(float4 d, float cube) {
   float2 across = (float2)(__clg_cube_sc(d.x, d.y, d.z), __clg_cube_tc(d.x, d.y, d.z));
   return (float4)(across / __builtin_fabsf(__clg_cube_ma(d.x, d.y, d.z)) + 1.5f,

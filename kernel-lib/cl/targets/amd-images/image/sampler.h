@@ -1,4 +1,4 @@
-// Between clforge's sampler bits and AMD's sampler descriptor, the S#.
+// Converts between clforge's sampler bits and AMD's sampler descriptor, the S#.
 #pragma once
 
 #include "base/vector.h"
@@ -10,8 +10,9 @@
 enum { MODE_REPEAT = 0, MODE_MIRROR = 1, MODE_EDGE = 2, MODE_BORDER = 6 };
 enum { UNNORMALIZED = 1 << 15, STOPS_AT_FACES = 1 << 28 };
 
-// These are macros so that a table can hold their results. The border is transparent black, to
-// which the image's own swizzle adds any alpha of 1.
+// The S#'s words are built by macros, so that they can initialise the table of constant samplers.
+// The border is transparent black, and the image's own swizzle supplies an alpha of 1 where one is
+// due.
 #define MODE_OF(addressing) \
   ((addressing) == CLK_ADDRESS_REPEAT            ? MODE_REPEAT \
    : (addressing) == CLK_ADDRESS_MIRRORED_REPEAT ? MODE_MIRROR \
@@ -19,7 +20,7 @@ enum { UNNORMALIZED = 1 << 15, STOPS_AT_FACES = 1 << 28 };
                                                  : MODE_EDGE)
 #define ADDRESS_WORD(bits) \
   (MODE_OF((bits) & 0xe) * 0111U | ((bits) & CLK_NORMALIZED_COORDS_TRUE ? 0 : UNNORMALIZED))
-// Magnifying, minifying, between slices and between levels.
+// The four filter fields: for magnification, for minification, between slices and between levels.
 #define FILTER_WORD(bits) \
   (((bits) & CLK_FILTER_LINEAR ? 1U << 20 | 1 << 22 | 2 << 24 : 1U << 24) | \
    ((bits) & CLFORGE_MIP_FILTER_LINEAR ? 2 : 1) << 26)
@@ -34,7 +35,7 @@ INTERNAL uint4 sampler_words(ulong bits) {
 
 INTERNAL bool filters_linearly(uint4 words) { return words.z >> 20 & 1; }
 
-// The greatest level of detail that the field can hold stands for no limit.
+// Decodes an S#. The greatest level of detail that its field can hold stands for no limit.
 INTERNAL ulong sampler_bits(uint4 words) {
   uint mode = words.x & 7, greatest = words.y >> LOD_BITS & LOD_MASK;
   uint addressing = mode == MODE_REPEAT   ? CLK_ADDRESS_REPEAT

@@ -1,4 +1,4 @@
-// HSA's numbers for channel orders and channel types are the indices into these.
+// OpenCL's channel orders and channel types, indexed by HSA's numbers for them.
 #pragma once
 
 #include "base/vector.h"

@@ -1,15 +1,16 @@
-// The common atomic functions, with GenISA's atomics in place of clang's. Those are relaxed, so
-// fences give the order.
-#include "base/kin.h"
+// The common atomic functions, with GenISA's atomics in place of clang's builtins. GenISA's atomics
+// are relaxed, so fences provide the memory order.
+#include "base/type_traits.h"
 #include "primitive/gpu.h"
 
-// IGC's numbers for the operations. Those on 64 bits come WIDE later.
+// IGC's numbers for the operations. Adding WIDE gives the number of the 64-bit operation.
 enum code { IADD = 0, ISUB = 1, XCHG = 6, IAND = 8, IOR, IXOR, IMIN, IMAX, UMAX, UMIN, WIDE = 25 };
 
 OVERLOADED void order_for(volatile global void *p UNUSED, bool acquires) { global_fence(acquires); }
 OVERLOADED void order_for(volatile local void *p UNUSED, bool acquires UNUSED) { local_fence(); }
 
-// `access` is an expression of `p`, and gives the old value.
+// Performs `access` between the fences that `order` requires, and returns the old value. `access`
+// is an expression that uses `p`.
 #define ORDERED(access) \
   if (order != memory_order_relaxed && order != memory_order_acquire) \
     order_for(p, false); \
@@ -18,14 +19,15 @@ OVERLOADED void order_for(volatile local void *p UNUSED, bool acquires UNUSED) {
     order_for(p, true); \
   return old
 
-// An intrinsic takes the pointer, and then again as an Address. Its operation is an immediate.
+// Each intrinsic takes the pointer twice, the second time as an Address. Its operation must be an
+// immediate.
 #define IN_SPACE(T, space, Address, suffix, first) \
   T modify_##space##_##T(volatile space T *, Address, T, int) GENISA("intatomicraw" suffix); \
   T swap_##space##_##T(volatile space T *, Address, T, T) GENISA("icmpxchgatomicraw" suffix); \
   OVERLOADED T modify(volatile space T *p, enum code code, T x, memory_order order) { \
     ORDERED(modify_##space##_##T(p, (Address)(size_t)p, x, first + code)); \
   } \
-  OVERLOADED T swap_if(volatile space T *p, T expected, T x, memory_order order) { \
+  OVERLOADED T compare_and_swap(volatile space T *p, T expected, T x, memory_order order) { \
     ORDERED(swap_##space##_##T(p, (Address)(size_t)p, expected, x)); \
   }
 IN_SPACE(ushort, global, volatile global void *, "A64.i16.p1i16.p1i16", 0)
@@ -34,7 +36,7 @@ IN_SPACE(ulong, global, volatile global void *, "A64.i64.p1i64.p1i64", WIDE)
 IN_SPACE(ushort, local, uint, ".i16.p3i16.i32", 0)
 IN_SPACE(uint, local, uint, ".i32.p3i32.i32", 0)
 
-// GenISA has nothing for 64 bits of local memory, so these stay LLVM's instructions.
+// GenISA has no 64-bit atomics on local memory, so those remain LLVM's atomic instructions.
 OVERLOADED ulong modify(volatile local ulong *p, enum code code, ulong x, memory_order order) {
   switch (code) {
   case IADD:
@@ -60,7 +62,8 @@ OVERLOADED ulong modify(volatile local ulong *p, enum code code, ulong x, memory
   }
 }
 
-OVERLOADED ulong swap_if(volatile local ulong *p, ulong expected, ulong x, memory_order order) {
+OVERLOADED ulong compare_and_swap(volatile local ulong *p, ulong expected, ulong x,
+                                  memory_order order) {
   ORDERED((__atomic_compare_exchange_n(p, &expected, x, false, memory_order_relaxed,
                                        memory_order_relaxed),
            expected));
@@ -74,8 +77,8 @@ OVERLOADED ulong swap_if(volatile local ulong *p, ulong expected, ulong x, memor
   OVERLOADED T modify(volatile generic T *p, enum code code, T x, memory_order order) { \
     return EITHER_SPACE(T, modify, code, x, order); \
   } \
-  OVERLOADED T swap_if(volatile generic T *p, T expected, T x, memory_order order) { \
-    return EITHER_SPACE(T, swap_if, expected, x, order); \
+  OVERLOADED T compare_and_swap(volatile generic T *p, T expected, T x, memory_order order) { \
+    return EITHER_SPACE(T, compare_and_swap, expected, x, order); \
   }
 GENERIC(ushort)
 GENERIC(uint)
@@ -94,15 +97,15 @@ GENERIC(ulong)
 #define __atomic_fetch_xor(p, x, order) MODIFY(p, IXOR, x, order)
 #define __atomic_fetch_min(p, x, order) MODIFY(p, IS_SIGNED(SCALAR) ? IMIN : UMIN, x, order)
 #define __atomic_fetch_max(p, x, order) MODIFY(p, IS_SIGNED(SCALAR) ? IMAX : UMAX, x, order)
-// The order of a failure is never the stronger one.
+// The failure order is never stronger than the success order, so it is ignored.
 #define __atomic_compare_exchange_n(p, expected, x, is_weak, success, failure) \
   ({ \
     (void)(failure); \
-    WORD hoped = (WORD)(expected)[0]; \
-    WORD found = swap_if((volatile SPACE WORD *)(p), hoped, (WORD)(x), success); \
-    if (found != hoped) \
+    WORD wanted = (WORD)(expected)[0]; \
+    WORD found = compare_and_swap((volatile SPACE WORD *)(p), wanted, (WORD)(x), success); \
+    if (found != wanted) \
       (expected)[0] = found; \
-    found == hoped; \
+    found == wanted; \
   })
 
 #pragma clang diagnostic ignored "-Wunused-comparison"

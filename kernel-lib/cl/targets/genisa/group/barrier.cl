@@ -1,5 +1,5 @@
 // Barriers and fences. Each kind of memory has its own fence, which serves every scope.
-#include "group/meet.h"
+#include "group/exchange.h"
 
 INTERNAL void fence(cl_mem_fence_flags flags, memory_order order) {
   if (order == memory_order_relaxed)
@@ -49,7 +49,7 @@ EXPORT void _cl_sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
   _cl_sub_group_barrier(flags);
 }
 
-// Each work-item has made its part of the copies already.
+// Each work-item has already done its part of the asynchronous copies, so a barrier is enough.
 EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
   _cl_barrier(BOTH);
 }

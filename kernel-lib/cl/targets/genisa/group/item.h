@@ -1,10 +1,10 @@
-// There is no hook: the range comes with the thread's payload.
+// Work-items on Intel's GPUs. There is no runtime hook, as the NDRange is in the thread's payload.
 #pragma once
 
 #include "clforge.h"
 #include "igc.h"
 
-// The global offset is in its first three lanes.
+// The first three lanes of the payload's header hold the global offset.
 uint8 payload_header(void) GENISA("getPayloadHeader.v8i32");
 uint work_dimensions(void) GENISA("getWorkDim.i32");
 uint3 global_sizes(void) GENISA("getGlobalSize.v3i32");

@@ -4,8 +4,8 @@
 #include "image/descriptor.h"
 #include "image/type.h"
 
-// Stamps out an expression for the image's type. `point` takes that type's lanes from `at`, whose
-// layer is in z, and `gradient` is the lanes of a gradient.
+// Expands `stamp(shape, point, gradient, ...)` for the image's shape. `point` is the lanes of `at`
+// that the shape uses, where `at` has its layer in z. `gradient` is the swizzle for a gradient.
 #define BY_SHAPE(stamp, ...) \
   (image.axes == 3                     ? stamp(3d, at, xyzw, __VA_ARGS__) \
    : image.axes == 2 && image.is_array ? stamp(2darr, at, xy, __VA_ARGS__) \
@@ -13,8 +13,9 @@
    : image.is_array                    ? stamp(1darr, at.xz, x, __VA_ARGS__) \
                                        : stamp(1d, at.x, x, __VA_ARGS__))
 
-// `read` takes the end of a builtin's name, which is `ui` for integers. The hardware would give the
-// bits of the format's own colour type.
+// Reads a colour with the macro `read`, whose argument is the suffix of the builtin: `ui` for
+// integers, and nothing for floats. A colour type that does not suit the format gives 0, where the
+// hardware would return the bits of the format's own type.
 #define IN_COLOR(read) \
   (color != color_of(channel_type(image)) ? (uint4)0 \
    : color == COLOR_float                 ? bits(read()) \

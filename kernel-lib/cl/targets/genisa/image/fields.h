@@ -1,5 +1,6 @@
-// A kernel cannot read a surface's state or a sampler's. The driver passes a few fields of each as
-// further arguments, and only those that the image's type has mean anything.
+// The accessors of an image's descriptor on Intel's GPUs. A kernel cannot read the state of a
+// surface or a sampler, so the driver passes a few fields of each as implicit arguments. Only the
+// fields that apply to the image's type are meaningful.
 #pragma once
 
 #include "base/real.h"
@@ -24,16 +25,16 @@ typedef struct {
   handle surface;
   int axes;
   bool is_array, is_multisample, is_writable;
-  sampler_handle sampler; // In a read that has one.
+  sampler_handle sampler; // Set only for a read with a sampler.
 } descriptor;
 
-// Clang cannot cast an image or a sampler.
+// Clang cannot cast an image or a sampler to a pointer, so these calls stand for the casts.
 #define HANDLE(name) __asm__("__clforge_igc_handle." name)
 sampler_handle handle_of_sampler(sampler_t sampler) HANDLE("sampler_t");
 
 #define STAMP_ONE(access, type, ...) \
   EXPORT handle handle_of(access type image) HANDLE(#access "." #type); \
-  INTERNAL EXPORT descriptor describe(access type image) { \
+  OVERLOADED descriptor describe(access type image) { \
     return (descriptor){handle_of(image), __VA_ARGS__, 0}; \
   }
 #define STAMP(...) \
@@ -59,7 +60,8 @@ STAMP(image3d_t, 3, false, false)
 #define DESCRIPTOR_FOR(color, image) describe(image)
 #define CUBES_FOR DESCRIPTOR_FOR
 
-// The addressing and the kind of coordinates. The filters are hidden.
+// The sampler's addressing mode, and whether its coordinates are normalised. A kernel cannot read
+// its filters.
 INTERNAL ulong known_bits(sampler_handle sampler) {
   // IGC numbers the two modes that clamp the other way round.
   int mode = __clforge_igc_get_address_mode(sampler);

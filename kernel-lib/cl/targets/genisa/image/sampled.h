@@ -1,4 +1,4 @@
-// Reads with a sampler, which the hardware does. Gathers are the common four loads.
+// Reads with a sampler, which the hardware performs. A gather uses the common code's four loads.
 #pragma once
 
 #include "image/sample.h"
@@ -11,14 +11,14 @@
                                           dy.gradient)
 #define WITH_GRADIENTS(ui) BY_SHAPE(BY_GRADIENTS_FROM, ui)
 
-// One face of the first level. The sampler's addressing cannot be changed, so the coordinates stay
-// half a pixel from the edges, where no mode has an effect.
+// Samples one face of a cube, taking its size from level 0. The sampler's addressing mode cannot be
+// changed, so the coordinates are kept half a pixel from the edges, where no mode has an effect.
 INTERNAL uint4 sample_face(descriptor image, enum color color, ulong sampler UNUSED,
                            int dimensions UNUSED, float4 on_face, int layer, float lod) {
   float4 size = CAST(float4, extent(image, 0));
   float4 at = __clforge_igc_is_normalized_coords(image.sampler)
-                  ? within(on_face, 0.5f / size, 1 - 0.5f / size)
-                  : within(on_face * size, 0.5f, size - 0.5f);
+                  ? clamp_to_range(on_face, 0.5f / size, 1 - 0.5f / size)
+                  : clamp_to_range(on_face * size, 0.5f, size - 0.5f);
   at.z = (float)layer;
   return IN_COLOR(WITH_LOD);
 }
@@ -31,17 +31,19 @@ INTERNAL uint4 sample_face(descriptor image, enum color color, ulong sampler UNU
 #undef sample_cube
 
 // The hardware rounds the layer and keeps it inside the array.
-INTERNAL uint4 sample_surface(descriptor image, enum color color, float4 at, levels wanted) {
-  // It would round a coordinate just below 0 into the image. The driver says when that matters.
-  if (wanted.by == BY_NOTHING && __clforge_igc_get_snap_wa_reqd(image.sampler))
+INTERNAL uint4 sample_surface(descriptor image, enum color color, float4 at, lod_request request) {
+  // The hardware would round a coordinate just below 0 into the image. The driver says when that
+  // matters.
+  if (request.by == NO_LOD && __clforge_igc_get_snap_wa_reqd(image.sampler))
     at = (at < 0) & ((int4)(0, 1, 2, 3) < image.axes) ? -1.0f : at;
   at = image.axes == 1 ? at.xzyw : at; // BY_SHAPE takes the layer from z.
-  float lod = wanted.lod;
-  float4 dx = wanted.dx, dy = wanted.dy;
-  if (wanted.by == BY_GRADIENTS && !image.is_writable)
+  float lod = request.lod;
+  float4 dx = request.dx, dy = request.dy;
+  if (request.by == BY_GRADIENTS && !image.is_writable)
     return IN_COLOR(WITH_GRADIENTS);
-  // IGC would bind the image of its builtin for gradients as a read-only one.
-  if (wanted.by == BY_GRADIENTS)
+  // IGC's builtin for gradients would bind the image as read-only, so a writable image computes the
+  // level of detail here.
+  if (request.by == BY_GRADIENTS)
     lod = lod_of_gradients(image, known_bits(image.sampler), dx, dy);
   return IN_COLOR(WITH_LOD);
 }
@@ -51,7 +53,8 @@ INTERNAL descriptor with_sampler(descriptor image, sampler_t sampler) {
   return image;
 }
 
-// The callers pass bits. These take the builtin's own parameter `sampler` too.
-#define sample_at(image, color, bits, dimensions, is_array, at, wanted) \
-  sample_surface(with_sampler(image, sampler), color, at, wanted)
+// The common callers pass only the sampler's bits. These macros also capture the parameter
+// `sampler` of the enclosing builtin.
+#define sample_at(image, color, bits, dimensions, is_array, at, request) \
+  sample_surface(with_sampler(image, sampler), color, at, request)
 #define sample_cube(image, ...) sample_cube_map(with_sampler(image, sampler), __VA_ARGS__)

@@ -4,7 +4,7 @@
 #else
 #include "igc.h"
 
-// `value` is an expression of the lane `i`.
+// Returns from the enclosing function with a vector whose lane `i` is the expression `value`.
 #define EACH_LANE(type, value) \
   type result = 0; \
   _Pragma("unroll") for (int i = 0; i < WIDTH; i++) LANE(result, i) = value; \
@@ -17,7 +17,7 @@ EXPORT vinteger _cl_rotate(vinteger x, vinteger by) { return __builtin_elementwi
 
 EXPORT vinteger _cl_bit_reverse(vinteger x) { EACH_LANE(vinteger, __builtin_IB_bfrev(LANE(x, i))); }
 
-// The instructions would take a count of 32 for 0.
+// The bit-field instructions treat a count of 32 as 0, so that case is handled separately.
 EXPORT vunsigned _cl_bitfield_extract_unsigned(vinteger x, uint offset, uint count) {
   EACH_LANE(vunsigned,
             count == 32 ? (uint)LANE(x, i) : __builtin_IB_ubfe(count, offset, LANE(x, i)));

@@ -1,5 +1,5 @@
-// What a GPU does by itself, in Intel's terms. A sub-group is the 16 lanes of a hardware thread,
-// which knows its own active ones.
+// The GPU operations, in terms of Intel's intrinsics. A sub-group is the 16 lanes of a hardware
+// thread. The hardware tracks the active lanes, so the `lanes` arguments are unused.
 #pragma once
 
 #include "igc.h"
@@ -29,13 +29,13 @@ INTERNAL void global_fence(bool acquires) {
     __builtin_IB_memfence(1, 0, 0, 0, 0, 1, 0);
 }
 
-// It orders the mailboxes, which are local memory.
+// The barrier includes a local fence, because the exchange slots are in local memory.
 INTERNAL void __clg_work_group_barrier(void) {
   local_fence();
   __builtin_IB_thread_group_barrier();
 }
 
-// Eight bytes for each work-item of the largest work-group.
+// The exchange slots: eight bytes of local memory for each work-item of the largest work-group.
 local ulong *__clg_mailboxes(void);
 
 void wave_barrier(void) GENISA("wavebarrier");

@@ -33,8 +33,8 @@ EXPORT void _cl_atomic_work_item_fence(cl_mem_fence_flags flags, memory_order or
     __spirv_MemoryBarrier(scope_of(scope), ordering | memories(flags));
 }
 
-// The specification gives these the work-group's scope. Programs from before there were scopes
-// count on the device's.
+// The specification gives the three legacy fences work-group scope. They have device scope here,
+// because programs written before there were scopes rely on that.
 EXPORT void _cl_mem_fence(cl_mem_fence_flags flags) {
   __spirv_MemoryBarrier(DEVICE, ACQUIRE_RELEASE | memories(flags));
 }
@@ -47,7 +47,7 @@ EXPORT void _cl_write_mem_fence(cl_mem_fence_flags flags) {
   __spirv_MemoryBarrier(DEVICE, RELEASE | memories(flags));
 }
 
-// Both flags are right for any pointer.
+// Returning both flags is valid for a pointer into any address space.
 EXPORT cl_mem_fence_flags _cl_get_fence(const generic void *p UNUSED) {
   return CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE;
 }
@@ -68,7 +68,7 @@ STAMP(_cl_sub_group_barrier, SUB_GROUP)
 
 EXPORT void _cl_barrier(cl_mem_fence_flags flags) { _cl_work_group_barrier(flags); }
 
-// Each work-item has made its part of the copies already.
+// Each work-item has already done its part of the asynchronous copies, so a barrier is enough.
 EXPORT void _cl_wait_group_events(int count UNUSED, generic event_t *events UNUSED) {
   _cl_barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
 }

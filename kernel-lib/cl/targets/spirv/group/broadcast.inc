@@ -23,21 +23,22 @@ EXPORT SCALAR _cl_sub_group_broadcast_first(SCALAR x) {
 
 EXPORT SCALAR _cl_sub_group_shuffle(SCALAR x, uint lane) { return moved(SHUFFLE, x, lane); }
 
-// A lane that is absent gives some value, but one past the largest sub-group may be a stray read.
-OVERLOADED SCALAR wrapped(SCALAR x, uint lane) {
+// Shuffles from `lane` modulo the maximum sub-group size. An inactive lane only gives an
+// unspecified value, but a lane beyond that size may cause an out-of-bounds read.
+OVERLOADED SCALAR shuffle_wrapping(SCALAR x, uint lane) {
   return moved(SHUFFLE, x, lane % __clg_max_sub_group_size());
 }
 
 EXPORT SCALAR _cl_sub_group_shuffle_xor(SCALAR x, uint mask) {
-  return wrapped(x, __clg_lane() ^ mask);
+  return shuffle_wrapping(x, __clg_lane() ^ mask);
 }
 
 EXPORT SCALAR _cl_sub_group_shuffle_up(SCALAR x, uint delta) {
-  return wrapped(x, __clg_lane() - delta);
+  return shuffle_wrapping(x, __clg_lane() - delta);
 }
 
 EXPORT SCALAR _cl_sub_group_shuffle_down(SCALAR x, uint delta) {
-  return wrapped(x, __clg_lane() + delta);
+  return shuffle_wrapping(x, __clg_lane() + delta);
 }
 
 // A cluster's size is a power of two.
@@ -47,6 +48,6 @@ EXPORT SCALAR _cl_sub_group_clustered_rotate(SCALAR x, int delta, uint size) {
 
 EXPORT SCALAR _cl_sub_group_rotate(SCALAR x, int delta) {
   int size = (int)__clg_max_sub_group_size();
-  return wrapped(x, __clg_lane() + delta % size + size);
+  return shuffle_wrapping(x, __clg_lane() + delta % size + size);
 }
 #endif

@@ -1,14 +1,14 @@
-// What the reductions and scans of work-groups and sub-groups share.
+// Definitions that the reductions and scans of work-groups and sub-groups share.
 #pragma once
 
-#include "base/kin.h"
+#include "base/type_traits.h"
 #include "primitive/gpu.h"
 
 // SPIR-V's group operations.
-enum extent { REDUCE, INCLUSIVE, EXCLUSIVE, CLUSTERED };
+enum scan_kind { REDUCE, INCLUSIVE, EXCLUSIVE, CLUSTERED };
 
-// The letters that start the name of an instruction for a type: of a sum or a product, and of a
-// minimum or a maximum.
+// The prefix of an instruction's name for each type. The first letter is that of a sum or a
+// product, as in IAdd, and the second that of a minimum or a maximum, as in SMin.
 #define LETTERS_char I, S
 #define LETTERS_uchar I, U
 #define LETTERS_short I, S
@@ -24,11 +24,12 @@ enum extent { REDUCE, INCLUSIVE, EXCLUSIVE, CLUSTERED };
 #define LETTER_ARITHMETIC(arithmetic, ordered) arithmetic
 #define LETTER_ORDERED(arithmetic, ordered) ordered
 #define LETTERS(type) LETTERS_##type
-#define LETTER(column, type) KIN_COLUMN(column, LETTERS(type))
+#define LETTER(column, type) TRAITS_COLUMN(column, LETTERS(type))
 #define ARITHMETIC(name) JOIN(LETTER(LETTER_ARITHMETIC, SCALAR), name)
 #define ORDERED(name) JOIN(LETTER(LETTER_ORDERED, SCALAR), name)
 
-// The instruction takes an `operand`, and the builtins a SCALAR.
+// Defines a reduction and its two scans. The builtins take a SCALAR, which is converted to the
+// instruction's type `operand`.
 #define EXPORT_COLLECTIVES(prefix, name, scope, instruction, operand) \
   INSTRUCTION operand instruction(int, int, operand); \
   EXPORT SCALAR prefix##_reduce_##name(SCALAR x) { return instruction(scope, REDUCE, x); } \

@@ -1,4 +1,4 @@
-// Where the running work-item is in its work-group and its sub-group.
+// The position of the running work-item in its work-group and its sub-group.
 #pragma once
 
 #include "primitive/gpu.h"
@@ -7,12 +7,12 @@ INTERNAL size_t group_size(void) {
   return __clg_local_size(0) * __clg_local_size(1) * __clg_local_size(2);
 }
 
-INTERNAL size_t own_index(void) {
+INTERNAL size_t local_linear_id(void) {
   size_t row = __clg_local_id(2) * __clg_local_size(1) + __clg_local_id(1);
   return row * __clg_local_size(0) + __clg_local_id(0);
 }
 
-// Of each word of a ballot.
+// The number of the first lane in each word of a ballot.
 #define FIRST_LANES ((uint4)(0, 32, 64, 96))
 
 INTERNAL uint4 lanes_below(uint end) {
@@ -31,5 +31,6 @@ INTERNAL uint highest_lane(uint4 ballot) {
   return __builtin_reduce_max(ballot != 0 ? ends : (uint4)0) - 1;
 }
 
-// Intel's CPU runtime aborts at the two instructions that pick this lane.
+// The first active lane comes from a ballot, because Intel's CPU runtime aborts at the two
+// instructions that would select it.
 INTERNAL uint first_active_lane(void) { return lowest_lane(__clg_ballot(true)); }

@@ -10,7 +10,7 @@ EXPORT uint _cl_get_enqueued_num_sub_groups(void) { return __spirv_BuiltInNumEnq
 EXPORT uint _cl_get_sub_group_id(void) { return __clg_sub_group_id(); }
 EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
 
-// The instruction takes only a constant for a cluster's size, which is a power of two.
+// The instruction takes only a constant cluster size, so each power of two has its own call.
 #define CLUSTER(instruction, lanes) \
   if (size == lanes && size < __clg_max_sub_group_size()) \
   return instruction(SUB_GROUP, CLUSTERED, x, lanes)
@@ -36,7 +36,8 @@ EXPORT uint _cl_get_sub_group_local_id(void) { return __clg_lane(); }
 EXPORT_NON_UNIFORM(logical_and, NON_UNIFORM(LogicalAnd), bool)
 EXPORT_NON_UNIFORM(logical_or, NON_UNIFORM(LogicalOr), bool)
 
-// Intel's CPU runtime gets the scans of OpGroupNonUniformLogicalXor wrong.
+// Logical xor uses the bitwise xor, because Intel's CPU runtime gets the scans of
+// OpGroupNonUniformLogicalXor wrong.
 #define PARITY(name, ...) \
   EXPORT int _cl_sub_group_##name##_logical_xor(int x __VA_OPT__(, uint __VA_ARGS__)) { \
     return _cl_sub_group_##name##_xor((int)(x != 0) __VA_OPT__(, __VA_ARGS__)); \
@@ -52,7 +53,8 @@ EXPORT int _cl_sub_group_non_uniform_all(int x) { return __clg_all(x != 0); }
 EXPORT int _cl_sub_group_non_uniform_any(int x) { return __clg_any(x != 0); }
 EXPORT int _cl_sub_group_elect(void) { return __clg_lane() == first_active_lane(); }
 
-// What is done with a ballot is plain arithmetic, as a consumer may have the ballot and not these.
+// The functions of a ballot use plain arithmetic, as a consumer may support the ballot instruction
+// without the instructions that inspect one.
 INTERNAL uint4 present(uint4 ballot) { return ballot & lanes_below(__clg_sub_group_size()); }
 INTERNAL uint4 votes(uint4 ballot) { return ballot & lanes_below(__clg_max_sub_group_size()); }
 

@@ -16,9 +16,9 @@ EXPORT int _cl_sub_group_non_uniform_all_equal(SCALAR x) {
   return __spirv_GroupNonUniformAllEqual(SUB_GROUP, x);
 }
 
-// That of the active lanes from `first` to before `end`. In a sub-group that is not full, Intel's
-// CPU runtime gets the instructions for products wrong.
-OVERLOADED SCALAR product(uint first, uint end, SCALAR x) {
+// Returns the product of x over the active lanes in [first, end). It uses shuffles, because Intel's
+// CPU runtime gets the multiplying instructions wrong in a partial sub-group.
+OVERLOADED SCALAR multiply_lanes(uint first, uint end, SCALAR x) {
   ulong own = AS(UNSIGNED_OF(SCALAR), x);
   SCALAR all = 1;
   for (uint4 rest = __clg_ballot(true); __builtin_reduce_or(rest) != 0;) {
@@ -31,16 +31,18 @@ OVERLOADED SCALAR product(uint first, uint end, SCALAR x) {
   return all;
 }
 
-EXPORT SCALAR _cl_sub_group_non_uniform_reduce_mul(SCALAR x) { return product(0, UINT_MAX, x); }
+EXPORT SCALAR _cl_sub_group_non_uniform_reduce_mul(SCALAR x) {
+  return multiply_lanes(0, UINT_MAX, x);
+}
 
 EXPORT SCALAR _cl_sub_group_non_uniform_scan_inclusive_mul(SCALAR x) {
-  return product(0, __clg_lane() + 1, x);
+  return multiply_lanes(0, __clg_lane() + 1, x);
 }
 
 EXPORT SCALAR _cl_sub_group_non_uniform_scan_exclusive_mul(SCALAR x) {
-  return product(0, __clg_lane(), x);
+  return multiply_lanes(0, __clg_lane(), x);
 }
 
 EXPORT SCALAR _cl_sub_group_clustered_reduce_mul(SCALAR x, uint size) {
-  return product(__clg_lane() & -size, (__clg_lane() & -size) + size, x);
+  return multiply_lanes(__clg_lane() & -size, (__clg_lane() & -size) + size, x);
 }

@@ -1,7 +1,7 @@
 // The work-group collectives. ELEMENT is float, and WIDTH is 1.
 #include "group/collective.h"
 
-// It takes the bits of any type: Intel's CPU runtime crashes on a half.
+// Every type is broadcast as the bits of a ulong, because Intel's CPU runtime crashes on a half.
 INSTRUCTION ulong __spirv_GroupBroadcast(int scope, ulong bits, ulong3 id);
 
 #define BODY "group/work_group.inc"

@@ -1,5 +1,6 @@
-// The builtins of the type IMAGE, which has DIMENSIONS axes. Those of IS_ARRAY, IS_BUFFER, IS_DEPTH
-// and IS_MULTISAMPLE that hold are 1. It undefines them all. Part of image/image.cl.
+// The builtins of one image type. The including file defines IMAGE as that type and DIMENSIONS as
+// its number of axes, and defines as 1 whichever of IS_ARRAY, IS_BUFFER, IS_DEPTH and
+// IS_MULTISAMPLE apply. This file undefines them all. Part of image/image.cl.
 
 #ifndef IS_ARRAY
 #define IS_ARRAY 0
@@ -28,7 +29,8 @@
 #define AXES(x) (x).xyz
 #endif
 
-// Half colours have neither levels nor samples. A sampled depth comes in four lanes.
+// WIDE_COLORS leaves out half, which has no overloads for mip levels or multisampling. Sampling a
+// depth image gives four lanes, of which the first is the depth.
 #if IS_DEPTH
 #define WIDE_COLORS(stamp, access) stamp(f, float, access)
 #define ALL_COLORS WIDE_COLORS

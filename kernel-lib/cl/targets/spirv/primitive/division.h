@@ -1,9 +1,9 @@
-// Correctly rounded division and square root for an OpenCL runtime. Its own are correctly rounded
-// in double. In float they may be 2.5 and 3 ULP off, unless whoever builds the module passes
-// -cl-fp32-correctly-rounded-divide-sqrt.
+// Correctly rounded division and square root on an OpenCL runtime. The runtime's own operations are
+// correctly rounded in double. In float they may be 2.5 and 3 ULP off, unless whoever builds the
+// module passes -cl-fp32-correctly-rounded-divide-sqrt.
 //
-// A step of Newton's method brings such an estimate to one of the two floats beside the exact
-// result. Remainders, which an fma gives exactly, then show which is nearer.
+// A Newton step brings such an estimate to one of the two floats next to the exact result.
+// Residuals, which an fma gives exactly, then show which of the two is nearer.
 #pragma once
 
 #include "base/real.h"
@@ -14,56 +14,61 @@
 #include "primitive/estimate.h"
 #include "primitive/fma.h"
 
-INTERNAL vreal tame_quotient(vreal a, vreal b) {
-  vreal rough = rough_quotient(1, b);
-  vreal inverse = fma(fma(-b, rough, 1), rough, rough);
+INTERNAL vreal div_in_range(vreal a, vreal b) {
+  vreal estimate = rough_quotient(1, b);
+  vreal inverse = fma(fma(-b, estimate, 1), estimate, estimate);
   vreal first = a * inverse;
   vreal q = fma(fma(-b, first, a), inverse, first);
-  vreal rest = fma(-b, q, a);
-  vreal other = from_bits(bits(q) + (has_sign_bit(rest) == has_sign_bit(a) ? (vword)1 : (vword)-1));
-  return magnitude(fma(-b, other, a)) < magnitude(rest) ? other : q;
+  vreal residual = fma(-b, q, a);
+  vreal other =
+      from_bits(bits(q) + (has_sign_bit(residual) == has_sign_bit(a) ? (vword)1 : (vword)-1));
+  return magnitude(fma(-b, other, a)) < magnitude(residual) ? other : q;
 }
 
-// s is the rounded root exactly if s below < x <= s above, for its two neighbours (Tuckerman).
-INTERNAL vreal tame_root(vreal x) {
-  vreal rough = rough_root(x);
-  vreal s = fma(fma(-rough, rough, x), rough_quotient(0.5f, rough), rough);
+// Tuckerman's test: s is the correctly rounded root if and only if s * below < x <= s * above,
+// where `below` and `above` are the neighbours of s.
+INTERNAL vreal sqrt_in_range(vreal x) {
+  vreal estimate = rough_root(x);
+  vreal s = fma(fma(-estimate, estimate, x), rough_quotient(0.5f, estimate), estimate);
   vreal below = from_bits(bits(s) - 1);
   vreal above = from_bits(bits(s) + 1);
   return x == 0 ? x : fma(-s, above, x) > 0 ? above : fma(-s, below, x) <= 0 ? below : s;
 }
 
-// Between this and its reciprocal, no quotient or remainder overflows or underflows.
-#define TAME_LIMIT 0x1p50f
+// For operands between this limit and its reciprocal, no quotient or residual overflows or
+// underflows.
+#define DIV_RANGE_LIMIT 0x1p50f
 
-INTERNAL vmask is_tame(vreal x) {
-  return (magnitude(x) > 1 / TAME_LIMIT) & (magnitude(x) < TAME_LIMIT);
+INTERNAL vmask is_in_range(vreal x) {
+  return (magnitude(x) > 1 / DIV_RANGE_LIMIT) & (magnitude(x) < DIV_RANGE_LIMIT);
 }
 
-SLOW_PATH vreal quotient_at_any_scale(vreal a, vreal b) {
+// Returns a / b for any operands. It divides the mantissas, and passes the residual's sign to
+// `scale_rounding_once` so that a subnormal quotient is rounded once.
+SLOW_PATH vreal div_at_any_scale(vreal a, vreal b) {
   unpacked x = unpack(a);
   unpacked y = unpack(b);
-  vreal q = tame_quotient(x.mantissa, y.mantissa);
-  double_word exact = {q, flip(fma(-q, y.mantissa, x.mantissa), bits(b))};
+  vreal q = div_in_range(x.mantissa, y.mantissa);
+  double_word exact = {q, xor_sign(fma(-q, y.mantissa, x.mantissa), bits(b))};
   vreal scaled = scale_rounding_once(exact, clamp_int(x.exponent - y.exponent, -200, 200));
-  // With a zero, an infinity or a NaN, only the sign of any other number counts.
+  // If one operand is zero, infinite or NaN, only the sign of a finite non-zero one matters.
   vreal special =
-      rough_quotient(has_exponent(a) ? x.mantissa : a, has_exponent(b) ? y.mantissa : b);
-  return has_exponent(a) & has_exponent(b) ? scaled : special;
+      rough_quotient(is_finite_nonzero(a) ? x.mantissa : a, is_finite_nonzero(b) ? y.mantissa : b);
+  return is_finite_nonzero(a) & is_finite_nonzero(b) ? scaled : special;
 }
 
 INTERNAL vreal rounded_quotient(vreal a, vreal b) {
-  vreal q = tame_quotient(a, b);
-  vmask rare = !((is_tame(a) | (bits(a) == 0)) & is_tame(b));
+  vreal q = div_in_range(a, b);
+  vmask rare = !((is_in_range(a) | (bits(a) == 0)) & is_in_range(b));
   if (any_lane(rare))
-    q = rare ? quotient_at_any_scale(a, b) : q;
+    q = rare ? div_at_any_scale(a, b) : q;
   return q;
 }
 
 INTERNAL vreal rounded_root(vreal x) {
-  vmask tiny = x < 1 / TAME_LIMIT;
-  vreal s = tame_root(tiny ? x * (TAME_LIMIT * TAME_LIMIT) : x);
-  return x == INFINITY ? x : tiny ? s * (1 / TAME_LIMIT) : s;
+  vmask tiny = x < 1 / DIV_RANGE_LIMIT;
+  vreal s = sqrt_in_range(tiny ? x * (DIV_RANGE_LIMIT * DIV_RANGE_LIMIT) : x);
+  return x == INFINITY ? x : tiny ? s * (1 / DIV_RANGE_LIMIT) : s;
 }
 
 #endif

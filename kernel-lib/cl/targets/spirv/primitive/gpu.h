@@ -1,15 +1,15 @@
-// What the consumer of a module does. `lowering` defines each __clg_ operation, and a function
-// named __spirv_X is the instruction OpX, with its operands in order.
+// The operations that the consumer of a SPIR-V module provides. `lowering` defines each __clg_
+// operation. A function named __spirv_X is the instruction OpX, with its operands in order.
 #pragma once
 
 #include "base/vector.h"
 
-// Some operands must stay constants, so two calls may not become one.
+// Some operands must stay constants, so LLVM must not merge two calls into one with a phi.
 #define INSTRUCTION __attribute__((overloadable, nomerge))
 
 enum scope { CROSS_DEVICE, DEVICE, WORK_GROUP, SUB_GROUP };
 
-// For d < 3.
+// The work-item queries, for a dimension d < 3.
 size_t __clg_global_id(uint d);
 size_t __clg_global_size(uint d);
 size_t __clg_global_offset(uint d);
@@ -24,7 +24,7 @@ uint __clg_sub_group_count(void);
 uint __clg_sub_group_size(void);
 uint __clg_max_sub_group_size(void);
 
-// Among the lanes that are active.
+// Votes and shuffles among the active lanes of the sub-group.
 bool __clg_all(bool vote);
 bool __clg_any(bool vote);
 uint4 __clg_ballot(bool vote);

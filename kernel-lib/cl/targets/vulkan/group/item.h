@@ -1,4 +1,5 @@
-// Work-items on Vulkan. A work-group runs as one row of invocations, so that its waves are full.
+// Work-items on Vulkan. A work-group is dispatched as a one-dimensional group of invocations, so
+// that its sub-groups are full.
 #pragma once
 
 #include "common/group/item.h"

@@ -1,4 +1,4 @@
-// All that reads a typed buffer's descriptor, which is its record in the launch's block.
+// The accessors of a typed buffer's descriptor, which is its record in the launch's argument block.
 #pragma once
 
 #include "base/real.h"

@@ -1,4 +1,4 @@
-// The builtins of typed buffers, which are the only images here.
+// The builtins of typed buffers (image1d_buffer_t), which are the only images on Vulkan.
 #include "image/color.h"
 #include "image/coordinates.h"
 #include "image/pixel.h"

@@ -1,4 +1,4 @@
-#include "math/lanes.h"
+#include "math/scalarize.h"
 
 #include "common/math/erf.cl"
 

@@ -1,8 +1,9 @@
-// What the compiler needs for a kernel's entry point, and for copies of memory.
+// The functions that the compiler calls for a kernel's entry point, and in place of memmove and
+// memset.
 #include "common/support/helpers.cl"
 #include "group/item.h"
 
-// Whether the range has this invocation.
+// Whether this invocation is a work-item. A partial work-group has invocations that are not.
 HELPER int __clforge_is_work_item(void) { return __clg_invocation() < group_size(); }
 
 #define STAMP(unit) \

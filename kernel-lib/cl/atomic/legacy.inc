@@ -1,4 +1,5 @@
-// The functions of OpenCL C 1 for one SCALAR in one SPACE, under one PREFIX. Part of atomic.cl.
+// The atomic functions of OpenCL C 1.x for one SCALAR in one SPACE. PREFIX is that of the atom_ or
+// the atomic_ names. Part of atomic.cl.
 
 EXPORT_OLD_FETCH(JOIN(PREFIX, add), ADD)
 EXPORT_OLD_FETCH(JOIN(PREFIX, sub), SUBTRACT)

@@ -1,9 +1,9 @@
-// The types beside the one that base/each_integer.inc has come to. The casts undo C's promotion of
-// a narrow scalar to int.
+// The types related to INTEGER, the current type of base/each_integer.inc. The casts in UNSIGNED
+// and WRAPPED undo C's promotion of a narrow scalar to int.
 #pragma once
 
 #include "base/integer.h"
-#include "base/kin.h"
+#include "base/type_traits.h"
 
 #define vsigned VECTOR(SIGNED_OF(INTEGER))
 #define vunsigned VECTOR(UNSIGNED_OF(INTEGER))

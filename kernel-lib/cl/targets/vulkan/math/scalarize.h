@@ -1,7 +1,9 @@
-// Makes the vector overloads of a file loops over its scalar ones. A Vulkan device has no vector
-// unit and inlines every call, so 16 lanes of software FMAs would take it minutes to compile.
+// Scalarises a math file: its vector overloads become loops over its scalar ones. A Vulkan device
+// has no vector unit and inlines every call, so 16 lanes of software FMAs would take it minutes to
+// compile.
 //
-// It comes before the common file, which then defines its scalar overloads for this unit alone.
+// Include this header before the common file. It sets WIDTH to 1, so that file then defines static
+// scalar overloads, and LANE_BY_LANE defines each vector overload from them.
 #pragma once
 
 enum { LANES = WIDTH };
