@@ -4,11 +4,12 @@ use clforge_catalog::{Conversion, Scalar};
 
 use crate::float::{Finite, Format};
 
-/// The bits of the result, or `None` where the specification leaves it to the implementation: a
-/// floating-point number out of an integer type's range, without `_sat`.
+/// Converts the value with these bits, and returns the bits of the result. Returns `None` where the
+/// result is implementation-defined: for a floating-point number outside the range of an integer
+/// type, without `_sat`.
 pub fn convert(conversion: Conversion, bits: u64) -> Option<u64> {
     let Conversion { from, to, saturate, rounding } = conversion;
-    let whole = match (from.is_float(), to.is_float()) {
+    let integer = match (from.is_float(), to.is_float()) {
         (true, true) => return Some(Format::of(from).convert(bits, Format::of(to), rounding)),
         (false, true) => {
             let n = integer_value(from, bits);
@@ -21,17 +22,18 @@ pub fn convert(conversion: Conversion, bits: u64) -> Option<u64> {
             if format.is_nan(bits) {
                 return saturate.then_some(0);
             }
-            let magnitude = format.finite(bits).map_or(i128::MAX, |x| x.steps(0, rounding) as i128);
+            let magnitude =
+                format.finite(bits).map_or(i128::MAX, |x| x.round_to_multiple(0, rounding) as i128);
             if bits & format.sign() == 0 { magnitude } else { -magnitude }
         }
     };
     let (min, max) = crate::integer::range(to);
-    let fitted = whole.clamp(min, max);
-    let result = if saturate { fitted } else { whole };
-    (fitted == result || !from.is_float()).then_some(result as u64 & to.mask())
+    let clamped = integer.clamp(min, max);
+    let result = if saturate { clamped } else { integer };
+    (clamped == result || !from.is_float()).then_some(result as u64 & to.mask())
 }
 
-/// The value of an integer's bits.
+/// The value of an integer of type `scalar` that has these bits.
 pub fn integer_value(scalar: Scalar, bits: u64) -> i128 {
     let negative = scalar.is_signed() && bits >> (scalar.bits() - 1) == 1;
     i128::from(bits) - (i128::from(negative) << scalar.bits())

@@ -1,5 +1,7 @@
-//! MPFR, a C library. Each call is unsafe only in that it takes raw pointers, which here always
-//! come from an initialised [`Real`].
+//! Bindings to MPFR, the C library of correctly rounded multiple-precision arithmetic.
+//!
+//! MPFR's functions are unsafe only because they take raw pointers. In this module those always
+//! point to an initialised [`Real`], which is what the `SAFETY` comments refer to.
 #![allow(unsafe_code)]
 
 use std::borrow::Borrow;
@@ -25,7 +27,9 @@ pub(crate) enum Operation {
     ),
 }
 
-/// Defines functions that have the signature of MPFR's own. MPFR lets a result be its own operand.
+/// Defines functions with MPFR's signature, for builtins that MPFR lacks or defines differently.
+/// Like MPFR's own, each returns zero if its result is exact. MPFR allows a result to alias an
+/// operand.
 macro_rules! operations {
     ($($(#[$doc:meta])* fn $name:ident($out:ident, $($x:ident),+; $rounding:ident) $body:block)*) => {$(
         $(#[$doc])*
@@ -37,20 +41,20 @@ macro_rules! operations {
 }
 
 operations! {
-    /// MPFR gives +infinity for -0, where 1 / sqrt(x) is -infinity.
+    /// OpenCL's rsqrt(-0) is -infinity, where MPFR gives +infinity.
     fn rsqrt(out, x; rounding) {
-        let direction = mpfr_rec_sqrt(out, x, rounding);
+        let ternary = mpfr_rec_sqrt(out, x, rounding);
         mpfr_copysign(out, out, x, rounding);
-        direction
+        ternary
     }
 
-    /// OpenCL gives NaN for every NaN exponent, even of 1.
+    /// OpenCL's powr gives NaN for a NaN exponent, even if the base is 1.
     fn powr(out, x, y; rounding) {
-        let direction = mpfr_powr(out, x, y, rounding);
+        let ternary = mpfr_powr(out, x, y, rounding);
         if mpfr_nan_p(y) != 0 {
             mpfr_set_nan(out);
         }
-        direction
+        ternary
     }
 
     fn recip(out, x; rounding) { mpfr_ui_div(out, 1, x, rounding) }
@@ -72,7 +76,7 @@ operations! {
     }
 }
 
-/// The first bits of 2/π after the point, in words of 32.
+/// The leading bits of 2/π after the binary point, as `words` words of 32 bits.
 pub fn two_over_pi(words: usize) -> Vec<u32> {
     let mut rest = Real::new(0.0);
     let x = &raw mut rest.0;
@@ -90,7 +94,7 @@ pub fn two_over_pi(words: usize) -> Vec<u32> {
     }
 }
 
-/// A number of 128 bits, with an exponent range far beyond double's.
+/// An MPFR number with 128 bits of precision, and an exponent range far beyond double's.
 pub(crate) struct Real(__mpfr_struct);
 
 impl Real {
@@ -112,23 +116,25 @@ impl Real {
             .then_some(result)
     }
 
-    /// The result rounded to odd, so that rounding it again is as good as rounding once, and whether
-    /// it is exact. `operands` has as many as the operation takes.
+    /// Applies `operation` to `operands`, of which there must be as many as it takes. Returns the
+    /// result, and whether it is exact. The result is rounded to odd, so rounding it to a narrower
+    /// format gives what rounding the exact value would.
     pub(crate) fn apply(operation: Operation, operands: &[impl Borrow<Self>]) -> (Self, bool) {
         let mut result = Self::new(0.0);
         let (out, x) = (&raw mut result.0, |index: usize| &raw const operands[index].borrow().0);
         // SAFETY: see the module's comment.
         unsafe {
-            let direction = match operation {
+            let ternary = match operation {
                 Operation::Unary(function) => function(out, x(0), MPFR_RNDZ),
                 Operation::Binary(function) => function(out, x(0), x(1), MPFR_RNDZ),
                 Operation::Ternary(function) => function(out, x(0), x(1), x(2), MPFR_RNDZ),
             };
-            // Beyond even MPFR's range the result is its largest number, which is odd, or zero.
-            if direction != 0 && mpfr_regular_p(out) != 0 && mpfr_min_prec(out) < PRECISION {
+            // Round to odd: set the last bit of a truncated, inexact result. Beyond MPFR's own
+            // range the result is zero, or the largest number, which is odd already.
+            if ternary != 0 && mpfr_regular_p(out) != 0 && mpfr_min_prec(out) < PRECISION {
                 if mpfr_signbit(out) == 0 { mpfr_nextabove(out) } else { mpfr_nextbelow(out) }
             }
-            (result, direction == 0)
+            (result, ternary == 0)
         }
     }
 
@@ -137,7 +143,8 @@ impl Real {
         unsafe { mpfr_get_d(&self.0, MPFR_RNDN) }
     }
 
-    /// Rounded to odd, so that rounding it to half or float rounds once.
+    /// The number as a double that is rounded to odd, which avoids double rounding when it is then
+    /// rounded to half or float.
     pub(crate) fn to_f64_odd(&self) -> f64 {
         // SAFETY: see the module's comment.
         let [inward, outward] =
@@ -145,7 +152,7 @@ impl Real {
         if inward.to_bits() % 2 == 1 { inward } else { outward }
     }
 
-    /// The e with 2^(e-1) < |x| <= 2^e, unless x is zero, infinite or NaN.
+    /// The e for which 2^(e-1) < |x| <= 2^e, or `None` if x is zero, infinite or NaN.
     pub(crate) fn binade(&self) -> Option<i64> {
         // SAFETY: see the module's comment.
         unsafe {
@@ -154,7 +161,7 @@ impl Real {
         }
     }
 
-    /// (x - origin) / 2^unit.
+    /// Returns (x - origin) / 2^unit: the signed distance from `origin`, in ULPs of size 2^unit.
     pub(crate) fn distance(mut self, origin: f64, unit: i64) -> f64 {
         let x = &raw mut self.0;
         // SAFETY: see the module's comment. MPFR lets a result be its own operand.

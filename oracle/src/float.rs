@@ -1,4 +1,4 @@
-//! The three floating-point formats, in integer arithmetic.
+//! Half, float and double as IEEE 754 formats, with rounding done in integer arithmetic.
 
 use std::ffi::CString;
 
@@ -20,8 +20,9 @@ pub(crate) struct Finite {
 }
 
 impl Finite {
-    /// The magnitude in whole steps of 2^step, rounded. It saturates far beyond 64 bits.
-    pub(crate) fn steps(self, step: i32, rounding: Rounding) -> u128 {
+    /// Rounds the number to a multiple of 2^step, and returns the magnitude of that multiple
+    /// divided by 2^step. The result saturates far beyond 64 bits.
+    pub(crate) fn round_to_multiple(self, step: i32, rounding: Rounding) -> u128 {
         let mantissa = u128::from(self.mantissa);
         if self.exponent >= step {
             return if mantissa == 0 {
@@ -33,15 +34,15 @@ impl Finite {
             };
         }
         let dropped = (step - self.exponent).min(100);
-        let (whole, rest, half) =
+        let (truncated, remainder, half) =
             (mantissa >> dropped, mantissa & ((1 << dropped) - 1), 1 << (dropped - 1));
         let away = match rounding {
-            Rounding::Rte => rest > half || (rest == half && whole % 2 == 1),
+            Rounding::Rte => remainder > half || (remainder == half && truncated % 2 == 1),
             Rounding::Rtz => false,
-            Rounding::Rtp => rest != 0 && !self.negative,
-            Rounding::Rtn => rest != 0 && self.negative,
+            Rounding::Rtp => remainder != 0 && !self.negative,
+            Rounding::Rtn => remainder != 0 && self.negative,
         };
-        whole + u128::from(away)
+        truncated + u128::from(away)
     }
 }
 
@@ -57,7 +58,7 @@ impl Format {
         Self(scalar)
     }
 
-    /// The bits of the mantissa field.
+    /// The width of the mantissa field, which excludes the hidden bit.
     #[inline]
     pub const fn mantissa_bits(self) -> u32 {
         self.0.precision() - 1
@@ -69,7 +70,7 @@ impl Format {
         (1 << (self.0.bits() - self.0.precision() - 1)) - 1
     }
 
-    /// The exponent of the smallest subnormal number.
+    /// The exponent of the smallest subnormal number, which is the smallest ULP.
     #[inline]
     pub const fn min_step(self) -> i32 {
         1 - self.max_exponent() - self.mantissa_bits() as i32
@@ -99,13 +100,13 @@ impl Format {
         bits & !self.sign() > self.infinity()
     }
 
-    /// The bits, with every NaN made the same.
+    /// Returns the bits unchanged, except that every NaN becomes [`Self::nan`].
     #[inline]
     pub const fn canonical(self, bits: u64) -> u64 {
         if self.is_nan(bits) { self.nan() } else { bits }
     }
 
-    /// The number, unless it is infinite or NaN.
+    /// Decodes the bits, or returns `None` for an infinity or a NaN.
     pub(crate) fn finite(self, bits: u64) -> Option<Finite> {
         let magnitude = bits & !self.sign();
         let binades = (magnitude >> self.mantissa_bits()).saturating_sub(1);
@@ -116,20 +117,20 @@ impl Format {
         })
     }
 
-    /// The bits of the number, rounded once.
+    /// Rounds `x` to this format, and returns the bits.
     pub(crate) fn round(self, x: Finite, rounding: Rounding) -> u64 {
         let sign = if x.negative { self.sign() } else { 0 };
         let Some(top) = x.mantissa.checked_ilog2() else { return sign };
         let step = (x.exponent + top as i32 - self.mantissa_bits() as i32).max(self.min_step());
-        // The hidden bit, and any carry out of the mantissa, count on into the exponent field.
-        let magnitude =
-            (((step - self.min_step()) as u128) << self.mantissa_bits()) + x.steps(step, rounding);
-        let stops_short = rounding == Rounding::Rtz
+        // The hidden bit, and any carry out of the mantissa, add to the exponent field.
+        let magnitude = (((step - self.min_step()) as u128) << self.mantissa_bits())
+            + x.round_to_multiple(step, rounding);
+        let overflows_to_largest = rounding == Rounding::Rtz
             || rounding == if x.negative { Rounding::Rtp } else { Rounding::Rtn };
-        sign | magnitude.min((self.infinity() - u64::from(stops_short)).into()) as u64
+        sign | magnitude.min((self.infinity() - u64::from(overflows_to_largest)).into()) as u64
     }
 
-    /// The same value in another format, rounded once.
+    /// Converts the value with these bits to the format `to`, with a single rounding.
     pub fn convert(self, bits: u64, to: Self, rounding: Rounding) -> u64 {
         match self.finite(bits) {
             Some(x) => to.round(x, rounding),
@@ -138,7 +139,7 @@ impl Format {
         }
     }
 
-    /// The value of the bits, which a double always holds.
+    /// The value that the bits encode, which a double always holds exactly.
     #[inline]
     pub fn value(self, bits: u64) -> f64 {
         match self.0 {
@@ -148,7 +149,7 @@ impl Format {
         }
     }
 
-    /// The bits of the nearest number.
+    /// Rounds `value` to nearest even in this format, and returns the bits.
     pub fn nearest(self, value: f64) -> u64 {
         Self(Scalar::Double).convert(value.to_bits(), self, Rounding::Rte)
     }

@@ -8,13 +8,14 @@ use crate::integer_value;
 /// What one lane of a result must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
-    /// These bits.
+    /// The lane must have exactly these bits.
     Bits(u64),
-    /// The specification leaves it open.
+    /// The specification leaves the lane undefined.
     Undefined,
 }
 
-/// One lane of the result, from the lanes of each argument. `None` if the oracle does not know the builtin.
+/// One lane of the result of an integer, relational or shuffle builtin, given the lanes of each
+/// argument. Returns `None` if the oracle does not know the builtin.
 pub fn exact_answer(overload: &Overload, arguments: &[&[u64]], lane: usize) -> Option<Answer> {
     let result = overload.result.numeric()?;
     let call = Call { overload, arguments, lane, result };
@@ -27,6 +28,7 @@ pub fn exact_answer(overload: &Overload, arguments: &[&[u64]], lane: usize) -> O
     Some(value.map_or(Answer::Undefined, |value| Answer::Bits(value as u64 & result.scalar.mask())))
 }
 
+/// One call of a builtin, and the lane of its result that is wanted.
 struct Call<'a> {
     overload: &'a Overload,
     arguments: &'a [&'a [u64]],
@@ -45,7 +47,7 @@ impl Call<'_> {
         self.overload.parameters[index].numeric().map_or(Scalar::Int, |ty| ty.scalar)
     }
 
-    /// A scalar beside a vector serves each lane.
+    /// The bits of argument `index` in this lane. A scalar argument is broadcast to every lane.
     fn bits(&self, index: usize) -> u64 {
         self.arguments[index][self.lane % self.arguments[index].len()]
     }
@@ -59,20 +61,21 @@ impl Call<'_> {
         value.clamp(min, max)
     }
 
-    /// The inner `None` is an undefined result.
+    /// Evaluates an integer builtin. Returns `None` if the oracle does not know it, and
+    /// `Some(None)` if its result is undefined.
     fn integer(&self) -> Option<Option<i128>> {
         let (name, size) = (self.overload.name.as_str(), self.scalar(0).bits());
         let [x, y, z] =
             [0, 1, 2].map(|index| if index < self.arguments.len() { self.value(index) } else { 0 });
         let bit = |index: u32| self.bits(0) >> index & 1;
-        // Only the product of two ulongs is beyond an i128.
+        // Only the product of two ulongs can overflow an i128.
         let high = || {
             x.checked_mul(y).map_or_else(
                 || ((x as u128 * y as u128) >> size) as i128,
                 |product| product >> size,
             )
         };
-        let reach = if self.scalar(0).is_signed() { -(1 << 23)..1 << 23 } else { 0..1 << 24 };
+        let range_24 = if self.scalar(0).is_signed() { -(1 << 23)..1 << 23 } else { 0..1 << 24 };
         Some(Some(match name {
             "abs" => x.abs(),
             "abs_diff" => (x - y).abs(),
@@ -87,7 +90,7 @@ impl Call<'_> {
             "mad_hi" => high() + z,
             "mad_sat" => self.saturated(x.saturating_mul(y).saturating_add(z)),
             "mul24" | "mad24" => {
-                return Some((reach.contains(&x) && reach.contains(&y)).then(|| x * y + z));
+                return Some((range_24.contains(&x) && range_24.contains(&y)).then(|| x * y + z));
             }
             "upsample" => x * (1 << size) + y,
 
@@ -107,13 +110,13 @@ impl Call<'_> {
 
     fn bitfield(&self, name: &str, size: u32) -> Option<i128> {
         let [offset, count] = [2, 1].map(|back| self.value(self.arguments.len() - back));
-        let span = (offset + count <= size.into()).then(|| 1_i128 << count)?;
-        let field = (i128::from(self.bits(0)) >> offset) % span;
+        let modulus = (offset + count <= size.into()).then(|| 1_i128 << count)?;
+        let field = (i128::from(self.bits(0)) >> offset) % modulus;
         Some(match name {
             "bitfield_insert" => {
-                i128::from(self.bits(0)) + ((self.value(1).rem_euclid(span) - field) << offset)
+                i128::from(self.bits(0)) + ((self.value(1).rem_euclid(modulus) - field) << offset)
             }
-            "bitfield_extract_signed" if count > 0 && field >= span / 2 => field - span,
+            "bitfield_extract_signed" if count > 0 && field >= modulus / 2 => field - modulus,
             _ => field,
         })
     }

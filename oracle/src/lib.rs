@@ -1,7 +1,16 @@
 //! The right answers for OpenCL C builtins, worked out from the specification.
 //!
-//! Nothing here shares code with the library or the lowering rules. Values travel as their bits, in
-//! the low end of a `u64`.
+//! This crate shares no code with the library or the lowering rules, so that one bug cannot be in
+//! both. Every value is passed as its bits, in the low end of a `u64`.
+//!
+//! | Builtins | Start at |
+//! |---|---|
+//! | Math, common and geometric | [`Function`], which gives a [`Reference`] for each call |
+//! | Integer, relational and shuffle | [`exact_answer`] |
+//! | Conversions | [`convert()`] |
+//! | Work-group and sub-group | [`Group`] |
+//! | Atomics | [`combine`] |
+//! | Images | [`image`] |
 
 mod convert;
 mod ffi;

@@ -1,4 +1,5 @@
-//! The operations that atomics and collectives combine values with, by the word in their names.
+//! The binary operations of atomics, reductions and scans, selected by the word in a builtin's
+//! name, such as `add`.
 
 use clforge_catalog::Scalar;
 
@@ -6,7 +7,8 @@ use crate::float::Format;
 use crate::integer::range;
 use crate::integer_value;
 
-/// `a` combined with `b`. In a minimum or a maximum, a NaN gives way, and -0 is less than +0.
+/// Applies `operation` to the values with the bits `a` and `b`, or returns `None` if the type has
+/// no such operation. A minimum or a maximum ignores a NaN, and orders -0 before +0.
 pub fn combine(operation: &str, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
     if scalar.is_float() {
         let format = Format::of(scalar);
@@ -36,7 +38,7 @@ pub fn combine(operation: &str, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
     Some(value as u64 & scalar.mask())
 }
 
-/// What an exclusive scan gives its first work-item.
+/// The identity element of `operation`, which an exclusive scan gives its first work-item.
 pub(crate) fn identity(operation: &str, scalar: Scalar) -> u64 {
     if scalar.is_float() {
         return Format::of(scalar).nearest(match operation {

@@ -1,4 +1,4 @@
-//! The image oracle, against answers that can be worked out on paper.
+//! Checks the image oracle against answers that can be worked out on paper.
 
 use clforge_catalog::image::Addressing::{self, Clamp, ClampToEdge, MirroredRepeat, Repeat};
 use clforge_catalog::image::Filter::{Linear, Nearest};

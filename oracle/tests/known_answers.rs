@@ -1,4 +1,4 @@
-//! Holds the oracle to values worked out by hand, and to Rust's own casts.
+//! Checks the oracle against values that can be worked out on paper, and against Rust's own casts.
 
 use clforge_catalog::Conversion;
 use clforge_catalog::Rounding::{self, Rte, Rtn, Rtp, Rtz};
@@ -22,7 +22,7 @@ fn patterns() -> impl Iterator<Item = u64> {
 
 #[test]
 fn an_error_is_measured_from_the_unrounded_value() {
-    // (1 + 2^-23) 1.25 lies a quarter of a step above 1.25 + 2^-23.
+    // (1 + 2^-23) 1.25 lies a quarter of an ULP above 1.25 + 2^-23.
     let exact = reference("fma", &[1.0 + f32::EPSILON, 1.25, 0.0]);
     assert_eq!(exact.rounded, bits(1.25 + f32::EPSILON));
     assert_eq!(
@@ -137,9 +137,9 @@ fn the_exact_builtins_follow_the_specification() {
 }
 
 #[test]
-fn halves_have_their_own_steps() {
+fn half_errors_are_in_half_ulps() {
     let half = |name, arguments: &[u64]| Function::named(name, Half).unwrap().reference(arguments);
-    // e is 1391.76 steps of 2^-9.
+    // e is 1391.76 ULPs of 2^-9.
     let e = half("exp", &[0x3c00]);
     assert!(e.rounded == 0x4170 && (e.error(0x4170) - 0.2397).abs() < 1e-4);
     assert_eq!([0x4c00, 0xce40, 0x7bff].map(|x| half("exp2", &[x]).rounded), [0x7c00, 0, 0x7c00]);
@@ -153,24 +153,25 @@ fn a_result_is_rounded_once() {
     assert_eq!(reference("fma", &[4097.0, 4097.0, -tiny]).rounded, bits(16_785_408.0));
 }
 
-/// Screens blocks all over the inputs, with results up to two steps from the right ones.
+/// Checks the estimated errors against MPFR's, on blocks from all over the input range, with
+/// results up to two ULPs from the correctly rounded ones.
 fn screen_agrees_with_mpfr(name: &str, scalar: Scalar) {
-    let (function, mut screen, mut cleared) =
+    let (function, mut screen, mut accepted) =
         (Function::named(name, scalar).unwrap(), Screen::default(), 0);
     let blocks: Vec<_> = patterns().step_by(4).take(200).collect();
     for pattern in &blocks {
         let (first, second) =
             ((pattern >> 32) & scalar.mask() & !0xff, (pattern >> 8) & scalar.mask());
-        let probes = [0, 1, 42, 128, 254].map(|index| {
+        let samples = [0, 1, 42, 128, 254].map(|index| {
             (index, function.reference(&[first + index as u64, second][..function.arity()]))
         });
         for step in [0, 1, -2] {
             let mut got = [0; Screen::LENGTH];
-            probes.iter().for_each(|(index, exact)| {
+            samples.iter().for_each(|(index, exact)| {
                 got[*index] = exact.rounded.wrapping_add_signed(step) & scalar.mask()
             });
             function.screen(0, [first, second], &got, &mut screen);
-            for (index, exact) in &probes {
+            for (index, exact) in &samples {
                 let (estimated, error) = (screen.errors[*index], exact.error(got[*index]));
                 let near_a_zero = name == "lgamma" && exact.value().abs() < 1e-3;
                 assert!(
@@ -178,15 +179,15 @@ fn screen_agrees_with_mpfr(name: &str, scalar: Scalar) {
                     "{name} at {first:#x} + {index}, {second:#x}"
                 );
                 assert!(screen.worst >= estimated);
-                cleared += usize::from(step == 0 && estimated < 0.5 + Screen::MARGIN);
+                accepted += usize::from(step == 0 && estimated < 0.5 + Screen::MARGIN);
             }
         }
     }
-    assert!(cleared > blocks.len() * 5 * 9 / 10, "{name}: {cleared}");
+    assert!(accepted > blocks.len() * 5 * 9 / 10, "{name}: {accepted}");
 }
 
 #[test]
-fn an_estimate_never_understates_an_error_and_clears_most_right_results() {
+fn an_estimate_never_understates_an_error_and_accepts_most_right_results() {
     let unary = "sin cos tan sinpi cospi tanpi sinh cosh tanh asin acos atan asinpi acospi atanpi asinh acosh atanh \
         exp exp2 exp10 expm1 log log2 log10 log1p sqrt rsqrt cbrt erf erfc tgamma lgamma degrees radians fract logb";
     for name in unary.split(' ') {
@@ -254,7 +255,7 @@ fn conversions_agree_with_rusts_casts() {
 }
 
 #[test]
-fn each_rounding_mode_goes_its_own_way() {
+fn each_rounding_mode_rounds_in_its_direction() {
     let modes = |from, to, x| {
         [Rte, Rtz, Rtp, Rtn].map(|rounding| converted(from, to, false, rounding, x).unwrap())
     };

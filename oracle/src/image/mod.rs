@@ -1,5 +1,6 @@
-//! Image reads and writes, from the equations of "Image Addressing and Filtering". What goes beyond
-//! those is in docs/images.md: levels of detail, gathers and cube maps.
+//! Image reads and writes, from the equations of "Image Addressing and Filtering" in the
+//! specification. docs/images.md defines what goes beyond those: levels of detail, gathers and cube
+//! maps.
 
 mod pixel;
 
@@ -15,14 +16,14 @@ pub struct Image<'a> {
     pub bytes: &'a [u8],
 }
 
-/// What a read gives, before it is rounded to the colour's type.
+/// The result of a read, before it is rounded to the colour's type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
     /// Red, green, blue and alpha.
     pub values: [f64; 4],
-    /// For each, the largest magnitude among the pixels that went into it.
+    /// For each component, the largest magnitude among the pixels that contributed to it.
     pub scale: [f64; 4],
-    /// Whether it is a weighted sum, and not just one pixel.
+    /// Whether the colour is a weighted sum of pixels, as opposed to a single pixel.
     pub is_filtered: bool,
 }
 
@@ -32,7 +33,8 @@ impl From<[f64; 4]> for Color {
     }
 }
 
-/// The pixels along one axis that a read takes, each with its weight.
+/// The indices of the pixels that a read takes along one axis, each with its weight. Returns `None`
+/// if the coordinate is not finite.
 fn taps(sampler: Sampler, s: f32, size: u32) -> Option<Vec<(i64, f64)>> {
     let (extent, last) = (size as f32, i64::from(size) - 1);
     let u = match sampler.addressing {
@@ -57,7 +59,8 @@ fn taps(sampler: Sampler, s: f32, size: u32) -> Option<Vec<(i64, f64)>> {
     })
 }
 
-/// Which of `count` layers or cubes a read with a sampler takes.
+/// The index, among `count` layers or cubes, that an array coordinate selects. Returns `None` if
+/// the coordinate is not finite.
 pub fn nearest_layer(coordinate: f32, count: u32) -> Option<u32> {
     coordinate.is_finite().then(|| (coordinate.round_ties_even() as u32).min(count - 1))
 }
@@ -65,9 +68,9 @@ pub fn nearest_layer(coordinate: f32, count: u32) -> Option<u32> {
 /// The face of a cube that a direction points at, and the normalised coordinates on it.
 pub fn cube_face(direction: [f32; 3]) -> Option<(u32, [f32; 2])> {
     let [x, y, z] = direction;
-    // For each face: how far the direction goes towards it, to its right, and down it.
+    // For each face, the direction's components towards it, rightwards across it and down it.
     let faces = [[x, -z, -y], [-x, z, -y], [y, x, z], [-y, x, -z], [z, x, -y], [-z, -x, -y]];
-    // The last of several that are as near wins.
+    // In a tie, the last face wins.
     let (face, [towards, right, down]) =
         (0..).zip(faces).max_by(|a, b| a.1[0].total_cmp(&b.1[0]))?;
     let is_direction = towards > 0.0 && direction.iter().all(|part| part.is_finite());
@@ -75,7 +78,8 @@ pub fn cube_face(direction: [f32; 3]) -> Option<(u32, [f32; 2])> {
 }
 
 impl Image<'_> {
-    /// The colour at this column, row, slice or layer, and sample, if the level has such a place.
+    /// The colour at this column, row, slice or layer, and sample, or `None` if that lies outside
+    /// the level.
     pub fn pixel(&self, level: &Level, at: [i64; 4]) -> Option<[f64; 4]> {
         let inside = (0..4).all(|axis| (0..level.extent[axis].into()).contains(&at[axis]));
         inside.then(|| {
@@ -114,9 +118,11 @@ impl Image<'_> {
         Some(texels)
     }
 
-    /// The colour of a read with a sampler, or `None` where the specification leaves it undefined:
-    /// coordinates that are not finite, a filter over pixels that are not, or pixels outside the image
-    /// under `CLK_ADDRESS_NONE`. A read that names no level has no `lod`.
+    /// The colour of a read with a sampler. `lod` is `None` for a read that names no level.
+    ///
+    /// Returns `None` where the specification leaves the colour undefined: for coordinates that are
+    /// not finite, for a filter over pixels that are not finite, and for pixels outside the image
+    /// under `CLK_ADDRESS_NONE`.
     pub fn sample(
         &self,
         sampler: Sampler,
@@ -136,7 +142,7 @@ impl Image<'_> {
             &[(lod.round_ties_even(), 1.0)]
         };
         let is_filtered = levels.len() > 1 || sampler.filter == Filter::Linear;
-        // A sum that starts at -0 keeps the sign of a lone zero.
+        // The sum starts at -0, so that a single pixel's zero keeps its sign.
         let mut color = Color { values: [-0.0; 4], scale: [0.0; 4], is_filtered };
         for &(level, level_weight) in levels {
             for (texel, weight) in self.texels(sampler, at, layer, level as u32)? {

@@ -1,5 +1,5 @@
-//! Between a pixel's bytes and its colour: the specification's "Conversion Rules", and its tables of
-//! channel orders and types.
+//! Conversions between a pixel's bytes and its colour, from the specification's "Conversion Rules"
+//! and its tables of channel orders and types.
 
 use clforge_catalog::image::{ChannelOrder, ChannelType, PixelFormat};
 use clforge_catalog::{Conversion, Rounding, Scalar};
@@ -7,7 +7,8 @@ use clforge_catalog::{Conversion, Rounding, Scalar};
 use crate::float::Format;
 use crate::{convert, integer_value};
 
-/// A letter for each channel, from the first: a component, Intensity, Luminance, ignored or stencil.
+/// One letter for each channel, in storage order: `r`, `g`, `b` or `a` for a component, `I` for
+/// intensity, `L` for luminance, `x` for an ignored channel and `s` for a stencil.
 fn letters(order: ChannelOrder) -> &'static str {
     use ChannelOrder::*;
     match order {
@@ -29,7 +30,7 @@ fn letters(order: ChannelOrder) -> &'static str {
     }
 }
 
-/// The components that a channel gives. A write takes the first.
+/// The colour components that a read fills from this channel. A write stores the first of them.
 fn components(letter: char) -> &'static [usize] {
     match letter {
         'r' => &[0],
@@ -42,7 +43,7 @@ fn components(letter: char) -> &'static [usize] {
     }
 }
 
-/// One channel within a pixel that is read as a little-endian number.
+/// The bit field of one channel, in a pixel that is read as a little-endian integer.
 #[derive(Clone, Copy)]
 struct Field {
     letter: char,
@@ -82,11 +83,11 @@ fn fields(format: PixelFormat) -> impl Iterator<Item = Field> {
     })
 }
 
-fn number(pixel: &[u8]) -> u128 {
-    pixel.iter().rfold(0, |number, &byte| number << 8 | u128::from(byte))
+fn little_endian(pixel: &[u8]) -> u128 {
+    pixel.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte))
 }
 
-/// From a stored value over 255 to a colour.
+/// Decodes an sRGB value, given as the stored byte divided by 255, to a linear colour.
 pub fn srgb_to_linear(c: f64) -> f64 {
     if c <= 0.04045 { c / 12.92 } else { libm::pow((c + 0.055) / 1.055, 2.4) }
 }
@@ -109,15 +110,15 @@ pub fn units(format: PixelFormat) -> [Option<u64>; 4] {
     units
 }
 
-/// The colour outside the image under `CLK_ADDRESS_CLAMP`. The specification forgets sRGB, which is
-/// taken to be like RGB.
+/// The border colour of `CLK_ADDRESS_CLAMP`. The specification omits the sRGB order, which is
+/// treated like RGB here.
 pub(super) fn border(order: ChannelOrder) -> [f64; 4] {
     [0.0, 0.0, 0.0, if letters(order).contains(['a', 'x', 'I']) { 0.0 } else { 1.0 }]
 }
 
 /// The exact colour of a pixel.
 pub fn decode(format: PixelFormat, pixel: &[u8]) -> [f64; 4] {
-    let (ty, pixel, mut color) = (format.channel_type, number(pixel), [0.0, 0.0, 0.0, 1.0]);
+    let (ty, pixel, mut color) = (format.channel_type, little_endian(pixel), [0.0, 0.0, 0.0, 1.0]);
     for field in fields(format) {
         let bits = (pixel >> field.lowest) as u64 & field.mask();
         let value = if ty.storage().is_float() {
@@ -127,16 +128,16 @@ pub fn decode(format: PixelFormat, pixel: &[u8]) -> [f64; 4] {
         } else {
             integer_value(ty.storage(), bits) as i64 as f64
         };
-        let is_curved = format.order.is_srgb() && field.letter != 'a';
+        let is_srgb_encoded = format.order.is_srgb() && field.letter != 'a';
         for &index in components(field.letter) {
-            color[index] = if is_curved { srgb_to_linear(value) } else { value };
+            color[index] = if is_srgb_encoded { srgb_to_linear(value) } else { value };
         }
     }
     color
 }
 
 /// Stores a colour, given as the bits of floats, ints or uints, by the specification's preferred
-/// conversions. A stencil stays, and what is ignored becomes 0.
+/// conversions. A stencil keeps its value, and an ignored channel becomes 0.
 pub fn encode(format: PixelFormat, color: [u64; 4], pixel: &mut [u8]) {
     let ty = format.channel_type;
     let (from, to) = (ty.color(), ty.storage());
@@ -153,7 +154,7 @@ pub fn encode(format: PixelFormat, color: [u64; 4], pixel: &mut [u8]) {
         }
     };
     let stored = fields(format).map(|field| match (field.letter, components(field.letter)) {
-        ('s', _) => number(pixel) & u128::from(field.mask()) << field.lowest,
+        ('s', _) => little_endian(pixel) & u128::from(field.mask()) << field.lowest,
         (_, []) => 0,
         (_, [first, ..]) => u128::from(channel(field, color[*first])) << field.lowest,
     });
@@ -166,29 +167,29 @@ pub fn has_component(format: PixelFormat, component: usize) -> bool {
     fields(format).any(|field| components(field.letter).contains(&component))
 }
 
-/// Whether the specification lets a write of `color` leave this `pixel`, where [`encode`] gives `preferred`. A
-/// normalised channel may be 0.6 of a step off, a half may be rounded toward zero, subnormal numbers may be
-/// flushed, and what is ignored may hold anything.
+/// Whether the specification allows a write of `color` to store `pixel`, given that [`encode`]
+/// stores `preferred`. A normalised channel may be off by 0.6 of a step, a half may be rounded
+/// toward zero, a subnormal may be flushed to zero, and an ignored channel may hold anything.
 pub fn may_store(format: PixelFormat, color: [u64; 4], preferred: &[u8], pixel: &[u8]) -> bool {
     let (ty, storage) = (format.channel_type, format.channel_type.storage());
     fields(format).all(|field| {
-        let [right, got] =
-            [preferred, pixel].map(|bytes| (number(bytes) >> field.lowest) as u64 & field.mask());
+        let [right, got] = [preferred, pixel]
+            .map(|bytes| (little_endian(bytes) >> field.lowest) as u64 & field.mask());
         let [first, ..] = *components(field.letter) else {
             return field.letter == 'x' || got == right;
         };
         let real = f64::from(f32::from_bits(color[first] as u32));
         if storage.is_float() {
             let (format, float) = (Format::of(storage), Format::of(Scalar::Float));
-            let chopped = float.convert(color[first], format, Rounding::Rtz);
-            [right, chopped].map(|bits| format.canonical(bits)).contains(&format.canonical(got))
-                || (chopped & format.infinity() == 0 && format.value(got) == 0.0)
+            let truncated = float.convert(color[first], format, Rounding::Rtz);
+            [right, truncated].map(|bits| format.canonical(bits)).contains(&format.canonical(got))
+                || (truncated & format.infinity() == 0 && format.value(got) == 0.0)
         } else if ty.color().is_float() && !real.is_nan() {
-            let is_curved = format.order.is_srgb() && field.letter != 'a';
+            let is_srgb_encoded = format.order.is_srgb() && field.letter != 'a';
             let least = if storage.is_signed() { -1.0 } else { 0.0 };
-            let value = if is_curved { linear_to_srgb(real) } else { real.clamp(least, 1.0) };
+            let value = if is_srgb_encoded { linear_to_srgb(real) } else { real.clamp(least, 1.0) };
             let unit = field.unit(ty) as f64;
-            // The least number of a signed type stands for -1 too.
+            // The most negative value of a signed type also stands for -1.
             got == right
                 || ((integer_value(storage, got) as f64).max(-unit) - value * unit).abs() <= 0.6
         } else {

@@ -1,7 +1,8 @@
-//! Quick references in double, for sweeps over half and float.
+//! Fast estimates of the exact results, in double, for sweeps over half and float.
 //!
-//! An estimate only ever clears a result. Whatever it cannot clear goes to MPFR, so a wrong estimate
-//! costs time, and hides a fault only if the library is wrong in the very same way.
+//! A sweep screens each block of results against estimates, and sends to MPFR whatever it cannot
+//! accept that way. An estimate can only accept a result, and never reject one. So a wrong estimate
+//! costs time, and hides a bug only if the library is wrong in exactly the same way.
 
 use clforge_catalog::Scalar;
 use multiversion::multiversion;
@@ -12,14 +13,16 @@ use crate::float::Format;
 /// How to estimate a builtin.
 #[derive(Clone, Copy)]
 pub(super) enum Method {
-    /// Each call on its own.
+    /// Evaluates the function for each input.
     Direct(fn(&[f64]) -> f64),
-    /// A function that a cubic can follow over a block of neighbouring floats.
+    /// Interpolates a cubic over a block of consecutive floats, if that is accurate enough.
     Smooth(fn(f64) -> f64),
-    /// The same, but only where a block is much shorter than 1.
+    /// Interpolates a cubic only where the block spans much less than 1, as the function
+    /// oscillates.
     Oscillating(fn(f64) -> f64),
-    /// A function of the sine and the cosine.
-    Circular(fn(f64, f64) -> f64),
+    /// Computes the function from the sine and the cosine of the input. Where a cubic will not do,
+    /// those come from the angle addition formulas.
+    Trigonometric(fn(f64, f64) -> f64),
 }
 
 const BLOCK: usize = Screen::LENGTH;
@@ -28,16 +31,17 @@ const BLOCK: usize = Screen::LENGTH;
 pub struct Screen {
     /// The estimate of each exact result.
     pub values: [f64; BLOCK],
-    /// Each result's error in ULPs, to within [`Self::MARGIN`]. It is infinite where MPFR must judge.
+    /// Each result's error in ULPs, to within [`Self::MARGIN`]. It is infinite where only MPFR can
+    /// decide.
     pub errors: [f64; BLOCK],
-    /// The largest of them.
+    /// The largest of the errors.
     pub worst: f64,
 }
 
 impl Screen {
-    /// The results in a block.
+    /// The number of results in a block.
     pub const LENGTH: usize = 256;
-    /// Well over the error of an estimate, in ULPs.
+    /// A generous bound on the error of an estimate, in ULPs.
     pub const MARGIN: f64 = 1e-4;
 }
 
@@ -48,8 +52,12 @@ impl Default for Screen {
 }
 
 impl Function {
-    /// Screens a block of one half or float result. `arguments` has the bits of each. Those of the
-    /// first are consecutive and start at a multiple of the block's length, and a second is constant.
+    /// Estimates the errors of a block of half or float results, `got`, and stores them in
+    /// `screen`. `result` says which of the builtin's results they are.
+    ///
+    /// `arguments` holds the bits of the first call's arguments. Through the block, the first
+    /// argument's bits count up from a multiple of the block's length, and a second argument is
+    /// constant.
     pub fn screen(
         &self,
         result: usize,
@@ -76,7 +84,8 @@ impl Function {
             measure(format, values, got, &mut screen.errors)
         };
 
-        // A special value must be exact. Only the first of a block can be special by itself.
+        // A special value must be exact, so any error there is left to MPFR. The first argument can
+        // be special only at the start of a block, while a special second one affects all of it.
         let specials =
             if self.arity() == 2 && (second == 0.0 || second.is_infinite()) { BLOCK } else { 1 };
         for (index, error) in screen.errors.iter_mut().enumerate().take(specials) {
@@ -94,34 +103,37 @@ fn fill(values: &mut [f64; BLOCK], f: impl Fn(usize) -> f64) {
     }
 }
 
+/// Estimates a function of one argument over the block that starts at the bits `first`.
 fn unary(method: Method, format: Format, first: u64, values: &mut [f64; BLOCK]) {
     let x = |index: usize| format.value(first + index as u64);
     let at = |index: usize| match method {
         Method::Direct(f) => f(&[x(index)]),
         Method::Smooth(f) | Method::Oscillating(f) => f(x(index)),
-        Method::Circular(f) => {
+        Method::Trigonometric(f) => {
             let (sin, cos) = libm::sincos(x(index));
             f(sin, cos)
         }
     };
     let is_short = (x(BLOCK - 1) - x(0)).abs() < 1.0 / 16.0;
-    let may_follow = is_short || matches!(method, Method::Smooth(_)) || x(0).is_nan();
+    let may_interpolate = is_short || matches!(method, Method::Smooth(_)) || x(0).is_nan();
     match method {
-        _ if may_follow && interpolate(at, values) => {}
-        Method::Circular(f) if x(0).is_finite() => rotate(x(0), x(1) - x(0), f, at, values),
+        _ if may_interpolate && interpolate(at, values) => {}
+        Method::Trigonometric(f) if x(0).is_finite() => rotate(x(0), x(1) - x(0), f, at, values),
         _ => fill(values, at),
     }
 }
 
-/// Fills in the cubic through four points of the block, if it also meets two others.
+/// Fills `values` from the cubic through four points of the block. Returns whether that cubic can
+/// be trusted: the function has one sign at both ends, and matches it at two more points.
 fn interpolate(at: impl Fn(usize) -> f64, values: &mut [f64; BLOCK]) -> bool {
     const STRIDE: usize = (BLOCK - 1) / 3;
-    /// A float's last place is at least 2^-24 of it, so this is 2^-17 ULP.
+    /// A float's ULP is at least 2^-24 of its value, so this relative tolerance is at most 2^-17
+    /// ULP.
     const TOLERANCE: f64 = 1.0 / (1_u64 << 41) as f64;
     let [a, b, c, d] = [0, 1, 2, 3].map(|node| at(node * STRIDE));
-    let probes = [37, 222].map(|index| (index, at(index)));
+    let check_points = [37, 222].map(|index| (index, at(index)));
     let same = |y: f64| y.to_bits() == a.to_bits() || (y.is_nan() && a.is_nan());
-    if [b, c, d, probes[0].1, probes[1].1].into_iter().all(same) {
+    if [b, c, d, check_points[0].1, check_points[1].1].into_iter().all(same) {
         values.fill(a);
         return true;
     }
@@ -135,7 +147,8 @@ fn interpolate(at: impl Fn(usize) -> f64, values: &mut [f64; BLOCK]) -> bool {
         values,
     );
     let tolerance = TOLERANCE * a.abs().min(d.abs());
-    a * d.signum() > 0.0 && probes.iter().all(|&(index, y)| (values[index] - y).abs() <= tolerance)
+    a * d.signum() > 0.0
+        && check_points.iter().all(|&(index, y)| (values[index] - y).abs() <= tolerance)
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -146,8 +159,9 @@ fn cubic([a, b, c, d]: [f64; 4], values: &mut [f64; BLOCK]) {
     });
 }
 
-/// The sines and cosines of `start` + i `step`, by the addition theorem. That has a small absolute
-/// error, so `at` gives the results near an axis.
+/// Fills `values` with `f` of the sine and the cosine of `start` + i `step`, by the angle addition
+/// formulas. Their error is absolute, so where the sine or the cosine is near zero, `at` computes
+/// the value directly.
 fn rotate(
     start: f64,
     step: f64,
@@ -172,8 +186,8 @@ fn measure_floats(values: &[f64; BLOCK], results: &[u64; BLOCK], errors: &mut [f
     measure(Format::of(Scalar::Float), values, results, errors)
 }
 
-/// Works out the errors, and gives the largest. Most blocks are constant or stay in one binade, and
-/// take a short cut.
+/// Computes each result's error, and returns the largest. There are fast paths for a block that is
+/// constant and for one that stays in one binade, as most do.
 #[inline(always)]
 fn measure(
     format: Format,
@@ -190,13 +204,13 @@ fn measure(
         errors.fill(error(format, values[0], results[0]));
         return errors[0];
     }
-    let (smallest_normal, beyond) = normal_range(format);
-    if binade_change == 0 && (smallest_normal..beyond).contains(&values[0].abs()) {
-        let steps = steps_in_one(format, values[0].abs());
+    let (smallest_normal, overflow) = normal_range(format);
+    if binade_change == 0 && (smallest_normal..overflow).contains(&values[0].abs()) {
+        let ulps_per_unit = inverse_ulp(format, values[0].abs());
         let worst = fill_and_max(errors, |index| {
-            (format.value(results[index]) - values[index]).abs() * steps
+            (format.value(results[index]) - values[index]).abs() * ulps_per_unit
         });
-        // Below this, no result is NaN, infinite or of the other sign.
+        // An error this small shows that no result is NaN, infinite or of the wrong sign.
         if worst < 0.5 * power(format.mantissa_bits() as i32) {
             return worst;
         }
@@ -204,7 +218,8 @@ fn measure(
     fill_and_max(errors, |index| error(format, values[index], results[index]))
 }
 
-/// The bits of numbers that are not negative are in order, with NaN last, and their maximum vectorises.
+/// Fills `errors` from `f`, and returns the largest. It compares their bits as integers, which
+/// vectorises, and which orders non-negative numbers correctly with NaN last.
 #[inline(always)]
 fn fill_and_max(errors: &mut [f64; BLOCK], f: impl Fn(usize) -> f64) -> f64 {
     fill(errors, f);
@@ -225,33 +240,36 @@ fn normal_range(format: Format) -> (f64, f64) {
     (power(1 - format.max_exponent()), power(format.max_exponent() + 1))
 }
 
-/// The sign and exponent fields. At a power of two the smaller gap counts, and so it does where the
-/// estimate may be one.
+/// The sign and exponent fields of an estimate. A power of two belongs to the binade below, whose
+/// ULP is smaller. So does an estimate that is so near above one that the exact value may be that
+/// power.
 #[inline(always)]
 fn binade(value: f64) -> u64 {
     value.to_bits().wrapping_sub(1 << 12) & 0xfff << 52
 }
 
-/// The reciprocal of the last place of a positive number.
+/// The reciprocal of the ULP of a positive number.
 #[inline(always)]
-fn steps_in_one(format: Format, size: f64) -> f64 {
+fn inverse_ulp(format: Format, size: f64) -> f64 {
     let least = 1.5 * normal_range(format).0;
     let inverse_binade =
         (2046_u64 << 52).wrapping_sub(binade(if size > least { size } else { least }));
     f64::from_bits(inverse_binade) * power(format.mantissa_bits() as i32)
 }
 
-/// An estimate that is zero, infinite or NaN clears only its like, and none clears a result of the
-/// other sign. Infinity stands for the next power of two, and is right for all that lies beyond.
+/// The error in ULPs of the result `bits`, measured from the estimate `value`. It is infinite if
+/// the signs differ, or if the estimate is zero, infinite or NaN and the result is not the same. An
+/// infinite result stands for the power of two after the largest number, and is right for any
+/// estimate from there on.
 #[inline(always)]
 fn error(format: Format, value: f64, bits: u64) -> f64 {
-    let (got, beyond) = (format.value(bits), normal_range(format).1);
+    let (got, overflow) = (format.value(bits), normal_range(format).1);
     let (size, got_size) = (value.abs(), got.abs());
-    let capped = if got_size > beyond { beyond } else { got_size };
-    let ulps = (capped - size).abs() * steps_in_one(format, size);
-    let comparable = (size > 0.0) & (size < beyond) & !got.is_nan();
-    let alike = (got_size == size) | ((got_size > beyond) & (size >= beyond));
-    let by_size = if alike {
+    let capped = if got_size > overflow { overflow } else { got_size };
+    let ulps = (capped - size).abs() * inverse_ulp(format, size);
+    let comparable = (size > 0.0) & (size < overflow) & !got.is_nan();
+    let is_equal = (got_size == size) | ((got_size > overflow) & (size >= overflow));
+    let by_size = if is_equal {
         0.0
     } else if comparable {
         ulps

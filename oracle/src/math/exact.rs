@@ -1,13 +1,15 @@
-//! The builtins whose results need no more than a double's arithmetic.
+//! The builtins whose exact results need no more than double arithmetic.
 
 use clforge_catalog::Scalar;
 
 use crate::float::Format;
 
-/// A double has over twice a float's digits, so a sum that is rounded to both is rounded as if once.
+/// Computes a result in double, which the caller rounds to the format. Double has more than twice
+/// the precision of float, so rounding a sum first to double and then to float is harmless.
 pub(super) type Rule = fn(Format, &[f64]) -> f64;
 
-/// Takes the arguments and a result. Gives that result if it is right, and otherwise a right one.
+/// Checks an int result, of which the specification may allow several. Given the arguments and a
+/// result, it returns that result if it is allowed, and otherwise one that is.
 pub(super) type IntegerRule = fn(&[f64], i32) -> i32;
 
 pub(super) fn rule(name: &str) -> Option<Rule> {
@@ -82,8 +84,9 @@ pub(super) fn integer_rule(name: &str) -> Option<IntegerRule> {
     })
 }
 
-/// A result that is as right as the correctly rounded one.
-pub(super) fn also_right(name: &str, format: Format, x: &[f64]) -> Option<u64> {
+/// The bits of a second result that the specification allows beside the correctly rounded one, if
+/// there is any.
+pub(super) fn alternative(name: &str, format: Format, x: &[f64]) -> Option<u64> {
     match name {
         // Implementations may return either zero when they are given both.
         "clamp" | "fmax" | "fmin" | "max" | "min" | "maxmag" | "minmag" => {
@@ -91,6 +94,7 @@ pub(super) fn also_right(name: &str, format: Format, x: &[f64]) -> Option<u64> {
             let result = rule(name)?(format, x);
             (result == 0.0 && has(0.0) && has(-0.0)).then(|| format.nearest(-result))
         }
+        // mad may round its product before the addition.
         "mad" if format != Format::of(Scalar::Half) => {
             Some(format.nearest(format.value(format.nearest(x[0] * x[1])) + x[2]))
         }
@@ -98,7 +102,7 @@ pub(super) fn also_right(name: &str, format: Format, x: &[f64]) -> Option<u64> {
     }
 }
 
-/// The argument that is no NaN and has the greater key, or the first if they tie.
+/// The argument with the greater key, or the first in a tie. A NaN is ignored.
 fn greatest(x: f64, y: f64, key: fn(f64) -> (f64, f64)) -> f64 {
     if x.is_nan() || (!y.is_nan() && key(y) > key(x)) { y } else { x }
 }

@@ -3,8 +3,8 @@
 use crate::ffi::Operation::{Binary, Unary};
 use crate::ffi::{Real, mpfr};
 
-/// Takes the lanes of each argument in turn, and the lane of the result. Gives that lane, and whether
-/// the specification prescribes it.
+/// Computes one lane of a result. It takes the lanes of all arguments, concatenated, and the index
+/// of that lane. It returns the value, and whether the specification prescribes it exactly.
 pub(super) type Rule = fn(&[Real], usize) -> (Real, bool);
 
 pub(super) fn rule(name: &str) -> Option<Rule> {
@@ -25,23 +25,23 @@ pub(super) fn rule(name: &str) -> Option<Rule> {
                 (&(&p[i] * &q[j]) - &(&p[j] * &q[i]), false)
             }
         },
-        "length" => |x, _| special_if_irregular(length(x)),
+        "length" => |x, _| prescribed_if_special(length(x)),
         "distance" => |x, _| {
             let (p, q) = x.split_at(x.len() / 2);
-            special_if_irregular(length(&p.iter().zip(q).map(|(p, q)| p - q).collect::<Vec<_>>()))
+            prescribed_if_special(length(&p.iter().zip(q).map(|(p, q)| p - q).collect::<Vec<_>>()))
         },
         "normalize" => normalize,
         _ => return None,
     })
 }
 
-/// Zero, infinity and NaN are prescribed.
-fn special_if_irregular(x: Real) -> (Real, bool) {
+/// Marks a result as prescribed if it is zero, infinite or NaN.
+fn prescribed_if_special(x: Real) -> (Real, bool) {
     let special = x.binade().is_none();
     (x, special)
 }
 
-/// The sum starts from -0, which adds nothing even to a zero.
+/// The dot product. The sum starts from -0, which preserves the sign of a zero.
 fn dot(p: &[Real], q: &[Real]) -> Real {
     p.iter().zip(q).fold(Real::new(-0.0), |sum, (p, q)| &sum + &(p * q))
 }
@@ -59,6 +59,6 @@ fn normalize(p: &[Real], lane: usize) -> (Real, bool) {
             values().map(|x| Real::new(if x.is_infinite() { x.signum() } else { 0.0 * x }));
         normalize(&direction.collect::<Vec<_>>(), lane)
     } else {
-        special_if_irregular(&p[lane] / &length(p))
+        prescribed_if_special(&p[lane] / &length(p))
     }
 }

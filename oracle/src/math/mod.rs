@@ -18,29 +18,30 @@ use crate::integer_value;
 /// How one result follows from the arguments.
 #[derive(Clone, Copy)]
 enum Rule {
-    /// An MPFR function, and a quick stand-in for it.
+    /// An MPFR function, and a method that estimates it quickly.
     Mpfr(Operation, estimate::Method),
-    /// A value that a double holds, or holds near enough to be rounded again.
+    /// A computation in double that is exact, or near enough that rounding it again is harmless.
     Exact(exact::Rule),
-    /// Several MPFR operations.
+    /// A formula of several MPFR operations.
     Formula(formula::Rule),
-    /// An int.
+    /// A check of an int result.
     Integer(exact::IntegerRule),
 }
 
-/// A builtin in one type. It works on one lane, or on one vector if it is geometric.
+/// A math, common or geometric builtin for one element type. It works on one lane, except that a
+/// geometric builtin works on a whole vector.
 #[derive(Clone)]
 pub struct Function {
     name: &'static str,
     is_plain: bool,
     ty: Numeric,
     arguments: Vec<Scalar>,
-    /// The value, and then what is stored through a pointer.
+    /// The type and the rule of the return value, and then of any result stored through a pointer.
     results: Vec<(Numeric, Rule)>,
 }
 
 impl Function {
-    /// What `overload` computes, if the oracle knows it.
+    /// The function that `overload` computes, or `None` if the oracle does not know it.
     pub fn of(overload: &'static Overload) -> Option<Self> {
         let keep_width = overload.family == Family::Geometric;
         let lanes = |ty: Numeric| if keep_width { ty } else { ty.scalar.by(Width::One) };
@@ -67,7 +68,7 @@ impl Function {
         })
     }
 
-    /// The same for the scalar overload of a builtin.
+    /// The function that the scalar overload of the builtin `name` computes for this type.
     pub fn named(name: &str, scalar: Scalar) -> Option<Self> {
         let mut overloads = Catalog::get().overloads().iter();
         Self::of(overloads.find(|o| o.name == name && o.floating_type() == Some(scalar.into()))?)
@@ -86,12 +87,12 @@ impl Function {
         })
     }
 
-    /// The name of the builtin, or of the plain one if it is a `native_`, `half_` or `fast_` form.
+    /// The name of the builtin, without any `native_`, `half_` or `fast_` prefix.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Whether it is none of those forms.
+    /// Whether this is the full-precision builtin, with no `native_`, `half_` or `fast_` prefix.
     pub fn is_plain(&self) -> bool {
         self.is_plain
     }
@@ -101,22 +102,22 @@ impl Function {
         self.ty
     }
 
-    /// The element type of each argument but a pointer.
+    /// The element type of each argument that is not a pointer.
     pub fn arguments(&self) -> &[Scalar] {
         &self.arguments
     }
 
-    /// The number of those arguments.
+    /// The number of arguments that are not pointers.
     pub fn arity(&self) -> usize {
         self.arguments.len()
     }
 
-    /// The types of the value, and of what is stored through a pointer.
+    /// The type of the return value, and then that of any result stored through a pointer.
     pub fn results(&self) -> Vec<Numeric> {
         self.results.iter().map(|&(ty, _)| ty).collect()
     }
 
-    /// The value of one lane of argument `index`, which a double holds unless it is a `nan` code.
+    /// The value of one lane of argument `index`. It is exact, except for a large code of `nan`.
     #[inline]
     pub fn value(&self, index: usize, bits: u64) -> f64 {
         match self.arguments[index] {
@@ -125,19 +126,20 @@ impl Function {
         }
     }
 
-    /// The values of the lanes of each argument in turn.
+    /// The values of all the arguments' lanes, from their concatenated bits.
     pub fn values(&self, arguments: &[u64]) -> Vec<f64> {
         let lanes = self.ty.width.lanes();
         arguments.iter().enumerate().map(|(index, &bits)| self.value(index / lanes, bits)).collect()
     }
 
-    /// The exact value for the bits of the arguments.
+    /// The exact return value, or its first lane, for the arguments with these bits.
     pub fn reference(&self, arguments: &[u64]) -> Reference {
         self.reference_of(0, 0, &self.values(arguments))
     }
 
-    /// One lane of one result, for the [`Self::values`] of the arguments. An int result counts as a
-    /// floating-point number here: [`Self::right_integer`] judges those.
+    /// The exact value of one lane of one result, given the [`Self::values`] of the arguments. An
+    /// int result is treated as a floating-point number here, so use [`Self::right_integer`] to
+    /// check one.
     pub fn reference_of(&self, result: usize, lane: usize, arguments: &[f64]) -> Reference {
         let format = Format::of(self.ty.scalar);
         let reals = || arguments.iter().map(|&x| Real::new(x)).collect::<Vec<_>>();
@@ -157,10 +159,11 @@ impl Function {
                 Reference::new(format, Real::new(rule(arguments, 0).into()), false)
             }
         };
-        reference.or(exact::also_right(self.name, format, arguments))
+        reference.with_alternative(exact::alternative(self.name, format, arguments))
     }
 
-    /// For a result that is an int: `got` if that is right, and otherwise a right one.
+    /// Checks an int result. Returns `got` if the specification allows it, and otherwise a value
+    /// that it does allow.
     #[inline]
     pub fn right_integer(&self, result: usize, arguments: &[f64], got: u64) -> u64 {
         match self.results[result].1 {
@@ -169,7 +172,8 @@ impl Function {
         }
     }
 
-    /// Whether the specification names the result here, provided that it is exact.
+    /// Whether these arguments are a special case, for which the specification prescribes the
+    /// result if that is exactly representable.
     #[inline]
     fn is_special(&self, arguments: &[f64]) -> bool {
         let zero_counts = !matches!(self.name, "acospi" | "erfc" | "exp10");

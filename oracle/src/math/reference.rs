@@ -5,10 +5,10 @@ use clforge_catalog::Scalar;
 use crate::ffi::Real;
 use crate::float::Format;
 
-/// The exponent of the gap between the numbers in (2^(binade-1), 2^binade]. So at a power of two the
-/// smaller gap counts, as the specification says.
+/// The exponent of the ULP of the numbers in (2^(binade-1), 2^binade]. A power of two thus has the
+/// smaller of its two gaps as its ULP, as the specification says.
 #[inline]
-fn step_in_binade(format: Format, binade: i64) -> i64 {
+fn ulp_exponent(format: Format, binade: i64) -> i64 {
     let top = binade.saturating_sub(1).min(format.max_exponent().into());
     top.saturating_sub(format.mantissa_bits().into()).max(format.min_step().into())
 }
@@ -22,25 +22,26 @@ fn power_of_two(exponent: i64) -> f64 {
     })
 }
 
-/// An exact result: `origin + excess * unit`.
+/// An exact result, held as `nearest_finite + offset * unit`.
 #[derive(Clone, Copy, Debug)]
 pub struct Reference {
     format: Format,
     /// The bits of the correctly rounded result.
     pub rounded: u64,
-    /// The bits of a result that is as right.
-    other: Option<u64>,
-    /// Whether the specification names this very result, and so allows no error.
+    /// The bits of a second result that the specification allows.
+    alternative: Option<u64>,
+    /// Whether the specification prescribes this very result, and so allows no error.
     pub prescribed: bool,
-    /// The nearest finite number.
-    origin: f64,
-    /// One ULP.
+    /// The finite number of the format that is nearest to the exact result.
+    nearest_finite: f64,
+    /// The size of one ULP.
     unit: f64,
-    excess: f64,
+    /// The exact result minus `nearest_finite`, in ULPs.
+    offset: f64,
 }
 
 impl Reference {
-    /// A NaN is always prescribed.
+    /// Rounds `exact` to `format`. A NaN result is always prescribed.
     pub(super) fn new(format: Format, exact: Real, prescribed: bool) -> Self {
         let rounded = format.nearest(if format == Format::of(Scalar::Double) {
             exact.to_f64()
@@ -48,26 +49,26 @@ impl Reference {
             exact.to_f64_odd()
         });
         let (nearest, largest) = (format.value(rounded), format.value(format.infinity() - 1));
-        let origin = nearest.clamp(-largest, largest);
-        let unit = step_in_binade(format, exact.binade().unwrap_or(i64::MIN));
+        let nearest_finite = nearest.clamp(-largest, largest);
+        let unit = ulp_exponent(format, exact.binade().unwrap_or(i64::MIN));
         Self {
             format,
             rounded,
-            other: None,
+            alternative: None,
             prescribed: prescribed || nearest.is_nan(),
-            origin,
+            nearest_finite,
             unit: power_of_two(unit),
-            excess: exact.distance(origin, unit),
+            offset: exact.distance(nearest_finite, unit),
         }
     }
 
-    pub(super) fn or(self, other: Option<u64>) -> Self {
-        Self { other, ..self }
+    pub(super) fn with_alternative(self, alternative: Option<u64>) -> Self {
+        Self { alternative, ..self }
     }
 
-    /// The exact result, as near as a double comes.
+    /// The exact result, rounded to double.
     pub fn value(&self) -> f64 {
-        self.origin + self.excess * self.unit
+        self.nearest_finite + self.offset * self.unit
     }
 
     /// The size of one ULP.
@@ -76,11 +77,11 @@ impl Reference {
     }
 
     /// Whether `bits` is the correctly rounded result, or another that the specification allows as
-    /// well. NaNs count as one.
+    /// well. All NaNs count as equal.
     #[inline]
     pub fn is_rounded(&self, bits: u64) -> bool {
         let bits = self.format.canonical(bits);
-        bits == self.rounded || Some(bits) == self.other
+        bits == self.rounded || Some(bits) == self.alternative
     }
 
     /// Whether `bits` is a zero whose sign is not that of the exact result.
@@ -89,19 +90,19 @@ impl Reference {
         bits & !self.format.sign() == 0 && (bits ^ self.rounded) & self.format.sign() != 0
     }
 
-    /// How far `bits` is from the exact result.
+    /// The absolute error of `bits`.
     pub fn distance(&self, bits: u64) -> f64 {
         match self.format.value(bits) {
             got if got.is_finite() && self.value().is_finite() => {
-                ((got - self.origin) - self.excess * self.unit).abs()
+                ((got - self.nearest_finite) - self.offset * self.unit).abs()
             }
             _ if self.is_rounded(bits) => 0.0,
             _ => f64::INFINITY,
         }
     }
 
-    /// How far `bits` is from the exact result, in ULPs. Infinity stands for the power of two after
-    /// the largest number, and is right for all that lies beyond.
+    /// The error of `bits` in ULPs. An infinity stands for the power of two after the largest
+    /// number, and has no error if the exact result lies beyond that.
     #[inline]
     pub fn error(&self, bits: u64) -> f64 {
         let (got, rounded) = (self.format.value(bits), self.format.value(self.rounded));
@@ -115,12 +116,12 @@ impl Reference {
                 return f64::INFINITY;
             }
         }
-        let steps = if got.is_infinite() {
+        let ulps = if got.is_infinite() {
             let largest = self.format.value(self.format.infinity() - 1).copysign(got);
-            (largest - self.origin) / self.unit + got.signum()
+            (largest - self.nearest_finite) / self.unit + got.signum()
         } else {
-            (got - self.origin) / self.unit
+            (got - self.nearest_finite) / self.unit
         };
-        (steps - self.excess).abs()
+        (ulps - self.offset).abs()
     }
 }

@@ -1,14 +1,15 @@
-//! The rules of each builtin.
+//! The table that gives each builtin its rules.
 
 use std::f64::consts::PI;
 
-use super::estimate::Method::{self, Circular, Direct, Oscillating, Smooth};
+use super::estimate::Method::{self, Direct, Oscillating, Smooth, Trigonometric};
 use super::{Rule, exact, formula};
 use crate::ffi::Operation::{self, Binary, Ternary, Unary};
 use crate::ffi::{self, mpfr};
 
-/// MPFR's special values are those of C99 Annex F, which OpenCL adopts, and `ffi` mends the rest.
-/// Beside each function stands its estimate in double, which serves half and float.
+/// The builtins that one MPFR function computes, each with its estimate in double for half and
+/// float. MPFR's special values are those of C99 Annex F, which OpenCL adopts. The functions from
+/// `ffi` cover what MPFR lacks or defines differently.
 const BY_MPFR: &[(&str, Operation, Method)] = &[
     ("acos", Unary(mpfr::mpfr_acos), Smooth(libm::acos)),
     ("acosh", Unary(mpfr::mpfr_acosh), Smooth(libm::acosh)),
@@ -22,7 +23,7 @@ const BY_MPFR: &[(&str, Operation, Method)] = &[
     ("atanh", Unary(mpfr::mpfr_atanh), Smooth(libm::atanh)),
     ("atanpi", Unary(mpfr::mpfr_atanpi), Smooth(|x| libm::atan(x) / PI)),
     ("cbrt", Unary(mpfr::mpfr_cbrt), Smooth(libm::cbrt)),
-    ("cos", Unary(mpfr::mpfr_cos), Circular(|_, cos| cos)),
+    ("cos", Unary(mpfr::mpfr_cos), Trigonometric(|_, cos| cos)),
     ("cosh", Unary(mpfr::mpfr_cosh), Smooth(libm::cosh)),
     ("cospi", Unary(mpfr::mpfr_cospi), Oscillating(cospi)),
     ("degrees", Unary(ffi::degrees), Smooth(f64::to_degrees)),
@@ -47,17 +48,17 @@ const BY_MPFR: &[(&str, Operation, Method)] = &[
     ("recip", Unary(ffi::recip), Smooth(f64::recip)),
     ("rootn", Binary(ffi::rootn), Direct(rootn)),
     ("rsqrt", Unary(ffi::rsqrt), Smooth(|x| 1.0 / x.sqrt())),
-    ("sin", Unary(mpfr::mpfr_sin), Circular(|sin, _| sin)),
+    ("sin", Unary(mpfr::mpfr_sin), Trigonometric(|sin, _| sin)),
     ("sinh", Unary(mpfr::mpfr_sinh), Smooth(libm::sinh)),
     ("sinpi", Unary(mpfr::mpfr_sinpi), Oscillating(sinpi)),
     ("sqrt", Unary(mpfr::mpfr_sqrt), Smooth(f64::sqrt)),
-    ("tan", Unary(mpfr::mpfr_tan), Circular(|sin, cos| sin / cos)),
+    ("tan", Unary(mpfr::mpfr_tan), Trigonometric(|sin, cos| sin / cos)),
     ("tanh", Unary(mpfr::mpfr_tanh), Smooth(libm::tanh)),
     ("tanpi", Unary(mpfr::mpfr_tanpi), Oscillating(|x| sinpi(x) / cospi(x))),
     ("tgamma", Unary(mpfr::mpfr_gamma), Oscillating(libm::tgamma)),
 ];
 
-/// For a float x, whose distance to the nearest whole number is exact in a double.
+/// Estimates sinpi for a float x, whose distance to the nearest integer is exact in a double.
 fn sinpi(x: f64) -> f64 {
     let nearest = libm::rint(x);
     let parity = if libm::rint(nearest / 2.0) == nearest / 2.0 { 1.0 } else { -1.0 };
@@ -85,7 +86,7 @@ fn rule(name: &str) -> Option<Rule> {
         .or_else(|| exact::integer_rule(name).map(Rule::Integer))
 }
 
-/// The rule of the value, and then that of what is stored through a pointer.
+/// The rule of a builtin's return value, and then that of any result stored through a pointer.
 pub(super) fn rules(name: &str) -> Option<Vec<Rule>> {
     let parts: &[&str] = match name {
         "fract" => &["fract", "floor"],
