@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Arch, Target};
+use crate::Target;
 
 /// How a kernel comes to its builtins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl Inlining {
 
     /// Whether kernels for `target` can be compiled this way.
     pub fn suits(self, target: &Target) -> bool {
-        self != Self::Direct || !target.is_gpu() || target.arch == Arch::Nvptx
+        self != Self::Direct || target.capabilities.has_direct_calls
     }
 
     /// The word on the command line.

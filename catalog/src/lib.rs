@@ -28,7 +28,10 @@ pub use kernel::{Artifact, Kernel, Parameter, ParameterKind, StackUse};
 pub use mangle::{Mangling, Spaces, Spelling};
 pub use overload::{Catalog, Family, MemoryAccess, Overload};
 pub use primitive::{Conversion, Primitive};
-pub use target::{Arch, Evidence, Extension, Target, UnknownTarget};
+pub use target::{
+    Arch, Capabilities, Driver, Evidence, Extension, ForeignLibraries, ImageUnit, Target,
+    UnknownTarget,
+};
 pub use types::{Numeric, Pointee, Pointer, Qualifier, Rounding, Scalar, Space, Type, Width};
 
 /// This crate's source, which is part of the cache key of whatever it helps to build.

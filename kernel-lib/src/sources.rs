@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use clforge_catalog::{Arch, Extension, Target, abi};
+use clforge_catalog::{Target, abi};
 use clforge_toolchain::Error;
 use include_dir::{Dir, include_dir};
 
@@ -21,18 +21,6 @@ static TEXTS: LazyLock<HashMap<&Path, &str>> = LazyLock::new(|| {
     }
     texts
 });
-
-/// The folders of `targets/` that apply to one, the most particular first.
-fn folders(target: &Target) -> &'static [&'static str] {
-    match target.arch {
-        Arch::Amdgcn if target.has(Extension::AmdImages) => &["amd-images", "amd"],
-        Arch::Amdgcn => &["amd"],
-        Arch::SpirV => &["spirv"],
-        Arch::Vulkan => &["vulkan"],
-        Arch::GenIsa => &["genisa"],
-        Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Nvptx => &[],
-    }
-}
 
 /// Where the library's sources come from.
 #[derive(Clone, Debug)]
@@ -67,7 +55,7 @@ impl Sources {
     /// The file that a name stands for. A target's folder has the files that replace the common ones of the same
     /// name, and those stay within reach under `common/`.
     fn resolve(&self, name: &str, target: &Target) -> String {
-        let own = folders(target).iter().map(|folder| format!("targets/{folder}/{name}"));
+        let own = target.overlays.iter().map(|folder| format!("targets/{folder}/{name}"));
         own.into_iter()
             .find(|path| self.has(path))
             .unwrap_or_else(|| name.strip_prefix("common/").unwrap_or(name).into())

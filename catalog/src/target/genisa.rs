@@ -1,7 +1,7 @@
 //! Intel's GPUs.
 
-use super::spirv::SPIRV64;
-use super::{Arch, Target};
+use super::spirv::{self, SPIRV64};
+use super::{Arch, Capabilities, ForeignLibraries, ImageUnit, Target};
 use crate::image::Access;
 use crate::{Overload, Type};
 
@@ -10,8 +10,26 @@ pub(super) const GENISA: Target = Target {
     description: "Intel GPUs, as IGC 1.0.12504 has them",
     arch: Arch::GenIsa,
     triple: "spir64-unknown-unknown",
+    overlays: &["genisa"],
+    capabilities: Capabilities {
+        driver: None,
+        has_model: true,
+        can_flush_subnormals: false,
+        has_mask_registers: false,
+        chooses_sub_group_size: false,
+        has_direct_calls: false,
+        // A thread gets the offset and the size in 32 bits each.
+        max_range_end: u32::MAX as u64,
+        image_unit: Some(ImageUnit::Driver),
+        foreign_libraries: ForeignLibraries::Unsupported,
+    },
     ..SPIRV64
 };
+
+/// The compiler itself resolves the operations on images and samplers, once it knows their bindings.
+pub(super) fn resolves(symbol: &str) -> bool {
+    spirv::is_instruction(symbol) || symbol.starts_with("__clforge_igc_")
+}
 
 pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
     match overload.parameters[..] {

@@ -1,13 +1,20 @@
-//! The target table.
+//! The target table. Each instruction set family has a file with its rows.
 
-mod amd;
+mod aarch64;
+mod amdgpu;
+mod capabilities;
 mod genisa;
+mod nvptx;
+mod riscv;
 mod spirv;
 mod vulkan;
+mod x86;
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use capabilities::{Capabilities, Driver, ForeignLibraries, ImageUnit};
 
 use crate::Overload;
 
@@ -80,7 +87,7 @@ pub struct Target {
     pub arch: Arch,
     /// LLVM's triple.
     pub triple: &'static str,
-    /// LLVM's name for the processor.
+    /// LLVM's name for the CPU or GPU.
     pub cpu: &'static str,
     /// LLVM's features beyond those of `cpu`.
     pub features: &'static str,
@@ -92,122 +99,28 @@ pub struct Target {
     pub register_bits: u32,
     /// The `-cpu` option under which qemu-user runs the target, if clforge can emulate it.
     pub qemu_cpu: Option<&'static str>,
-    /// Whether the tests run nearly all on it. The others get a sample.
+    /// Whether nearly all tests run on the target. Any other target gets a sample of them.
     pub is_main: bool,
+    /// The folders of `kernel-lib/cl/targets/` whose files replace the common ones. The first that has a file wins.
+    pub overlays: &'static [&'static str],
+    /// What the target can do. Code outside a back end reads this, and never asks for `arch`.
+    pub capabilities: Capabilities,
 }
 
-const X86_128: Target = Target {
-    name: "x86-128",
-    description: "x86-64 baseline (SSE2)",
-    arch: Arch::X86,
-    triple: "x86_64-unknown-linux-gnu",
-    cpu: "x86-64",
-    features: "",
-    clang_options: &["-march=x86-64"],
-    extensions: &[],
-    register_bits: 128,
-    qemu_cpu: Some("qemu64"),
-    is_main: true,
-};
-
-const AARCH64: Target = Target {
-    name: "aarch64",
-    description: "Armv8-A (NEON)",
-    arch: Arch::AArch64,
-    triple: "aarch64-unknown-linux-gnu",
-    cpu: "generic",
-    features: "+neon",
-    clang_options: &["-march=armv8-a", "-mno-outline-atomics"],
-    extensions: &[],
-    register_bits: 128,
-    qemu_cpu: Some("cortex-a72"),
-    is_main: true,
-};
-
-const SVE_256: Target = Target {
-    name: "aarch64-sve256",
-    description: "Armv8.2-A with SVE registers of 256 bits",
-    features: "+v8.2a,+neon,+sve",
-    clang_options: &["-march=armv8.2-a+sve", "-msve-vector-bits=256", "-mno-outline-atomics"],
-    extensions: &[Extension::Sve],
-    register_bits: 256,
-    qemu_cpu: Some("max,sve-default-vector-length=32"),
-    is_main: false,
-    ..AARCH64
-};
-
 static TARGETS: [Target; 16] = [
-    X86_128,
-    Target {
-        name: "x86-256",
-        description: "x86-64-v3 (AVX2, FMA, F16C)",
-        cpu: "x86-64-v3",
-        clang_options: &["-march=x86-64-v3"],
-        extensions: &[Extension::Avx2],
-        register_bits: 256,
-        qemu_cpu: Some("max"),
-        ..X86_128
-    },
-    Target {
-        name: "x86-512",
-        description: "x86-64-v4 (AVX-512)",
-        cpu: "x86-64-v4",
-        clang_options: &["-march=x86-64-v4"],
-        extensions: &[Extension::Avx2, Extension::Avx512],
-        register_bits: 512,
-        qemu_cpu: None,
-        ..X86_128
-    },
-    AARCH64,
-    SVE_256,
-    Target {
-        name: "aarch64-sve512",
-        description: "Armv8.2-A with SVE registers of 512 bits",
-        clang_options: &["-march=armv8.2-a+sve", "-msve-vector-bits=512", "-mno-outline-atomics"],
-        register_bits: 512,
-        qemu_cpu: Some("max,sve-default-vector-length=64"),
-        ..SVE_256
-    },
-    Target {
-        name: "riscv64",
-        description: "RV64GC with vector registers of 128 bits or more",
-        arch: Arch::RiscV,
-        triple: "riscv64-unknown-linux-gnu",
-        cpu: "generic-rv64",
-        features: "+m,+a,+f,+d,+c,+v",
-        clang_options: &["-march=rv64gcv", "-mabi=lp64d", "-mno-relax"],
-        extensions: &[Extension::RiscVector],
-        register_bits: 128,
-        qemu_cpu: Some("rv64,v=true,vlen=128,vext_spec=v1.0"),
-        is_main: false,
-    },
-    Target {
-        name: "nvptx64",
-        description: "NVIDIA GPUs from sm_75 on, through CUDA",
-        arch: Arch::Nvptx,
-        triple: "nvptx64-nvidia-cuda",
-        cpu: "sm_75",
-        features: "+ptx70",
-        // NVPTX's own numbers would give a private and a generic overload one name.
-        clang_options: &[
-            "-march=sm_75",
-            "--cuda-feature=+ptx70",
-            "-nogpulib",
-            "-fconvergent-functions",
-            "-Xclang",
-            "-faddress-space-map-mangling=no",
-            "-DGPU",
-        ],
-        extensions: &[],
-        register_bits: 32,
-        qemu_cpu: None,
-        is_main: false,
-    },
-    amd::GFX900,
-    amd::GFX942,
-    amd::GFX1030,
-    amd::GFX1100,
-    amd::GFX1201,
+    x86::X86_128,
+    x86::X86_256,
+    x86::X86_512,
+    aarch64::NEON,
+    aarch64::SVE_256,
+    aarch64::SVE_512,
+    riscv::RISCV64,
+    nvptx::NVPTX64,
+    amdgpu::GFX900,
+    amdgpu::GFX942,
+    amdgpu::GFX1030,
+    amdgpu::GFX1100,
+    amdgpu::GFX1201,
     spirv::SPIRV64,
     vulkan::VULKAN,
     genisa::GENISA,
@@ -224,7 +137,7 @@ impl Target {
         &TARGETS
     }
 
-    /// Those that are [main ones](Self::is_main).
+    /// The [main targets](Self::is_main).
     pub fn main() -> Vec<&'static Self> {
         TARGETS.iter().filter(|target| target.is_main).collect()
     }
@@ -234,12 +147,32 @@ impl Target {
         TARGETS.iter().find(|target| target.name == name).ok_or_else(|| UnknownTarget(name.into()))
     }
 
-    /// Whether its work-items are the hardware's own threads.
+    /// Whether the target's work-items are the hardware's own threads. On a CPU they are iterations of a loop.
     pub fn is_gpu(&self) -> bool {
-        !matches!(self.arch, Arch::X86 | Arch::AArch64 | Arch::RiscV)
+        self.capabilities.driver != Some(Driver::Host)
     }
 
-    /// Why its library does not have an overload, if it does not.
+    /// The narrowest target of the same family.
+    pub fn baseline(&'static self) -> &'static Self {
+        TARGETS.iter().find(|target| target.arch == self.arch).unwrap_or(self)
+    }
+
+    /// Whether a library for this target that clforge did not build also links into programs for `other`.
+    pub fn shares_foreign_libraries_with(&self, other: &Self) -> bool {
+        self.arch == other.arch
+            && self.capabilities.foreign_libraries == ForeignLibraries::PerFamily
+    }
+
+    /// The targets that a library with this triple may be for, if clforge did not build it. The narrowest is first.
+    pub fn for_foreign_triple(triple: &str) -> Vec<&'static Self> {
+        let suits = |target: &&Self| {
+            triple.starts_with(target.arch.name())
+                && target.capabilities.foreign_libraries != ForeignLibraries::Unsupported
+        };
+        TARGETS.iter().filter(suits).collect()
+    }
+
+    /// Why the target's library does not have an overload, if it does not.
     pub fn lacks(&self, overload: &Overload) -> Option<&'static str> {
         match self.arch {
             Arch::SpirV => spirv::lacks(overload),
@@ -249,13 +182,15 @@ impl Target {
         }
     }
 
-    /// Whether its code generator gives a meaning to a function that nothing defines.
+    /// Whether the target's code generator gives a meaning to a function that nothing defines.
     pub fn resolves(&self, symbol: &str) -> bool {
-        let is_spirv = matches!(self.arch, Arch::SpirV | Arch::Vulkan | Arch::GenIsa);
         symbol.starts_with("llvm.")
-            || (is_spirv && symbol.contains("__spirv_"))
-            || (self.arch == Arch::SpirV && spirv::BACK_ENDS_OWN.contains(&symbol))
-            || (self.arch == Arch::GenIsa && symbol.starts_with("__clforge_igc_"))
+            || match self.arch {
+                Arch::SpirV => spirv::resolves(symbol),
+                Arch::Vulkan => spirv::is_instruction(symbol),
+                Arch::GenIsa => genisa::resolves(symbol),
+                Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Nvptx | Arch::Amdgcn => false,
+            }
     }
 
     /// Whether the target has these instructions.
@@ -286,13 +221,13 @@ impl<'de> Deserialize<'de> for &'static Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Evidence {
-    /// The target's own instructions ran on this processor.
+    /// The target's own instructions ran on this machine's hardware.
     Hardware,
     /// The target's own instructions ran under qemu.
     Emulated,
     /// The target's signatures and wrappers ran, compiled to a narrower target's instructions.
     AbiOnly,
-    /// The lowered code ran on this processor, against a model of the target's intrinsics.
+    /// The lowered code ran on this machine's CPU, against a model of the target's intrinsics.
     Modelled,
     /// The code was generated, and did not run.
     Compiled,

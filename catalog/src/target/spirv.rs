@@ -1,6 +1,6 @@
 //! SPIR-V for OpenCL runtimes.
 
-use super::{Arch, Target};
+use super::{Arch, Capabilities, Driver, ForeignLibraries, ImageUnit, Target};
 use crate::{Family, Overload, Scalar, Type};
 
 pub(super) const SPIRV64: Target = Target {
@@ -20,10 +20,29 @@ pub(super) const SPIRV64: Target = Target {
     register_bits: 32,
     qemu_cpu: None,
     is_main: false,
+    overlays: &["spirv"],
+    capabilities: Capabilities {
+        driver: Some(Driver::OpenCl),
+        has_model: false,
+        can_flush_subnormals: false,
+        has_mask_registers: false,
+        chooses_sub_group_size: true,
+        has_direct_calls: false,
+        max_range_end: u64::MAX,
+        image_unit: Some(ImageUnit::Driver),
+        foreign_libraries: ForeignLibraries::Unsupported,
+    },
 };
 
-/// The functions that LLVM's back end makes instructions of, beside those with `__spirv_` in their names.
-pub(super) const BACK_ENDS_OWN: [&str; 2] = ["printf", "__translate_sampler_initializer"];
+/// Whether a function stands for one of SPIR-V's instructions, as in the IR of Khronos's translator.
+pub(super) fn is_instruction(symbol: &str) -> bool {
+    symbol.contains("__spirv_")
+}
+
+/// LLVM's back end also makes instructions of printf and of constant samplers.
+pub(super) fn resolves(symbol: &str) -> bool {
+    is_instruction(symbol) || ["printf", "__translate_sampler_initializer"].contains(&symbol)
+}
 
 pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
     let is_half = |ty: &Type| ty.element().is_some_and(|ty| ty.scalar == Scalar::Half);

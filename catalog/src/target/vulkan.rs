@@ -1,7 +1,7 @@
 //! SPIR-V for Vulkan.
 
 use super::spirv::SPIRV64;
-use super::{Arch, Target};
+use super::{Arch, Capabilities, Driver, ForeignLibraries, Target};
 use crate::image::Shape;
 use crate::vulkan::{ONLY_ATOMIC_WORDS, ONLY_TYPED_BUFFERS};
 use crate::{Family, Overload, Type};
@@ -11,6 +11,18 @@ pub(super) const VULKAN: Target = Target {
     description: "SPIR-V for Vulkan compute",
     arch: Arch::Vulkan,
     triple: "spir64-unknown-unknown",
+    overlays: &["vulkan"],
+    capabilities: Capabilities {
+        driver: Some(Driver::Vulkan),
+        has_model: false,
+        can_flush_subnormals: false,
+        has_mask_registers: false,
+        chooses_sub_group_size: true,
+        has_direct_calls: false,
+        max_range_end: u64::MAX,
+        image_unit: None,
+        foreign_libraries: ForeignLibraries::Unsupported,
+    },
     ..SPIRV64
 };
 
