@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use clforge_catalog::ParameterKind;
 use clforge_compiler::{Interface, Source};
-use clforge_harness::diff::Bare;
+use clforge_diff::Bare;
 use clforge_runtime::Argument;
 
 const PARAMETERS: [&str; 12] = [

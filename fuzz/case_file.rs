@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use clforge_harness::case::test_names;
+use clforge_case::test_names;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // A case can name files, and these never end.

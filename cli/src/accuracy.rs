@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use clforge_harness::records::Records;
+use clforge_check::records::Records;
 
 use crate::Ending;
 use crate::output::Output;

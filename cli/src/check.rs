@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 use clforge_catalog::{Target, Width};
+use clforge_check::records::Records;
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::check::{self, Against, Check, KnownFailures, Report, Shard};
-use clforge_harness::records::Records;
-use clforge_harness::report::Folder;
+use clforge_harness::check::{self, Against, Check, CheckShard, KnownFailures, Report};
+use clforge_report::Folder;
 use indicatif::ProgressBar;
 use serde_json::json;
 
@@ -64,8 +64,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["record", "against", "export"])]
     flush_to_zero: bool,
     /// Do only part I of N
-    #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
-    shard: Shard,
+    #[arg(long, value_name = "I/N", default_value_t = CheckShard::WHOLE)]
+    shard: CheckShard,
     /// Fail only on failures that this file does not list or that have grown, and on builtins that are gone
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "export"])]
     known_failures: Option<PathBuf>,
@@ -111,7 +111,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         quick: arguments.quick,
         flush_to_zero: arguments.flush_to_zero,
         shard: match arguments.record.is_some() || arguments.update_known_failures {
-            true => arguments.shard.of_whole_subjects(),
+            true => arguments.shard.of_whole_tests(),
             false => arguments.shard,
         },
         time_limit: arguments.time_limit.get(),

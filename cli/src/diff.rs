@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use clforge_catalog::Target;
-use clforge_harness::diff::{Bare, Diff, Findings, Tolerance, Verdict};
-use clforge_harness::report::Folder;
-use clforge_harness::{Device, Platform, command_line};
+use clforge_check::command_line;
+use clforge_diff::{Bare, Diff, Findings, Tolerance, Verdict};
+use clforge_harness::{Device, Platform};
+use clforge_report::Folder;
 
 use crate::output::{Output, progress};
 use crate::{Ending, options};
@@ -17,7 +18,7 @@ pub struct Arguments {
     /// A case file, or with --arg any kernel file
     file: PathBuf,
     /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
-    /// with its own builtins. Each is compared with the first [default: this processor, the main targets that run
+    /// with its own builtins. Each is compared with the first [default: this CPU, the main targets that run
     /// here, and each platform]
     #[arg(long = "device", value_name = "D", value_parser = options::device)]
     devices: Vec<String>,

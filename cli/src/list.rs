@@ -24,25 +24,19 @@ fn status(target: &'static Target) -> (Evidence, String) {
     match Device::open(target) {
         Ok(Device { evidence: Evidence::AbiOnly, isa, .. }) => (
             Evidence::AbiOnly,
-            format!(
-                "runs on the instructions of {isa}: this processor is not {}",
-                target.description
-            ),
+            format!("runs on the instructions of {isa}: this CPU is not {}", target.description),
         ),
         Ok(Device { evidence: Evidence::Emulated, .. }) => {
             (Evidence::Emulated, "runs under qemu-user".into())
         }
-        Ok(device) if target.is_gpu() => match Device::hardware_name(target) {
+        Ok(device) => match Device::hardware_name(target) {
             Ok(name) => {
                 let caveat =
                     device.caveat().map(|caveat| format!(". {caveat}")).unwrap_or_default();
                 (device.evidence, format!("runs on {name}{caveat}"))
             }
-            Err(error) => {
-                (device.evidence, format!("runs on this processor, against a model: {error}"))
-            }
+            Err(error) => (device.evidence, format!("runs on this CPU, against a model: {error}")),
         },
-        Ok(device) => (device.evidence, "runs on this processor".into()),
         Err(error) => (Evidence::Skipped, error.to_string()),
     }
 }

@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Write builtins.bc, spir.bc and manifest.json for each target
     Build(build::Arguments),
-    /// Add SPIR wrappers to a library that has a processor's own ABI
+    /// Add SPIR wrappers to a library that has a CPU's own ABI
     Wrap(wrap::Arguments),
     /// List what a bitcode library lacks, by family and by extension
     Coverage(coverage::Arguments),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use clforge_harness::check::Report;
-use clforge_harness::report::{Contents, Folder, Regressions};
+use clforge_report::{Contents, Folder, Regressions};
 use serde_json::json;
 
 use crate::output::Output;
@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long)]
     render: bool,
     /// Print an SVG plot of the errors of a builtin in one type, such as 'sin float'
-    #[arg(long, value_name = "SUBJECT", conflicts_with = "render")]
+    #[arg(long, value_name = "TEST", conflicts_with = "render")]
     plot: Option<String>,
 }
 
@@ -72,8 +72,8 @@ fn merge(paths: &[PathBuf], out: Option<&Path>, output: Output) -> Result<Ending
 
 fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
     let contents = Contents::read(path)?;
-    if let Some(subject) = &arguments.plot {
-        let svg = contents.plot(subject)?;
+    if let Some(test) = &arguments.plot {
+        let svg = contents.plot(test)?;
         return output.print(&json!({ "svg": svg }), || svg.clone()).map(|()| Ending::Passed);
     }
     if arguments.render {

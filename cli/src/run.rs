@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use clforge_case::{FileResult, Runner, Status, Strictness};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::case::{FileResult, Runner, Status, Strictness};
 use clforge_harness::worker::{Compiler, Worker};
 use serde_json::json;
 
@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
-    /// with its own builtins [default: this processor's widest target, or that of --library]
+    /// with its own builtins [default: this CPU's widest target, or that of --library]
     #[arg(long = "device", value_name = "D", value_parser = options::device)]
     devices: Vec<String>,
     #[command(flatten)]
@@ -92,7 +92,7 @@ fn replay(file: &str, device: &str, runner: &Runner) -> String {
     words.extend(runner.library.flags());
     words.extend((runner.strictness == Strictness::Lenient).then(|| "--lenient".into()));
     words.extend(runner.reproducible.then(|| "--reproducible".into()));
-    clforge_harness::command_line(&words)
+    clforge_check::command_line(&words)
 }
 
 fn text(files: &[FileResult], runner: &Runner) -> String {

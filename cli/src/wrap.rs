@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use clforge_catalog::{Arch, Overload, Space, Target, Type};
+use clforge_catalog::{Overload, Space, Target, Type};
 use clforge_compiler::{Naming, WRAPPERS_SOURCE};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
@@ -17,7 +17,7 @@ use crate::output::{Output, spare_input};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Style {
-    /// CLglobal, CLlocal and so on, as clang has them for a processor
+    /// CLglobal, CLlocal and so on, as clang has them for a CPU
     Named,
     /// AS1 to AS4, as in SPIR, or a GPU's own numbers
     Numbered,
@@ -45,7 +45,7 @@ pub struct Arguments {
     /// What stands before the name of each builtin
     #[arg(long, default_value = "_cl_", value_parser = NonEmptyStringValueParser::new().try_map(identifier))]
     prefix: String,
-    /// How the names spell address spaces [default: named for a processor, and numbered for a GPU]
+    /// How the names spell address spaces [default: named for a CPU, and numbered for a GPU]
     #[arg(long, value_name = "STYLE")]
     spaces: Option<Style>,
     #[command(flatten, next_help_heading = "Wrappers alone")]
@@ -58,7 +58,7 @@ struct Alone {
     /// Whose ABI the library has
     #[arg(short = 't', long = "target", value_name = "MACHINE", default_value = "cpu_x86")]
     machine: Machine,
-    /// The width of a processor's vector registers
+    /// The width of a CPU's vector registers
     #[arg(short, long, value_name = "BITS", default_value = "128",
         value_parser = PossibleValuesParser::new(["128", "256", "512"]).try_map(|bits| bits.parse::<u32>()))]
     register_size: u32,
@@ -129,13 +129,14 @@ impl Alone {
             );
         }
 
-        let of_family = |arch| {
-            let mut targets = Target::all().iter();
-            targets.find(|target| target.arch == arch && target.register_bits == self.register_size)
+        let of_family = |baseline| {
+            Target::all().iter().find(|target| {
+                target.baseline().name == baseline && target.register_bits == self.register_size
+            })
         };
         let target = match self.machine {
-            Machine::CpuX86 => of_family(Arch::X86),
-            Machine::CpuArm => of_family(Arch::AArch64),
+            Machine::CpuX86 => of_family("x86-128"),
+            Machine::CpuArm => of_family("aarch64"),
             Machine::Cuda => None,
         };
         let triple = target.map_or("nvptx64-nvidia-cuda", |target| target.triple);

@@ -5,10 +5,11 @@ use std::fmt;
 
 use clforge_catalog::Catalog;
 use clforge_compiler::Summary;
+use clforge_runtime::Device;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::worker::{Compiler, LibraryChoice, Worker};
-use crate::{Device, Error};
 
 /// Whose code a kernel's builtins are, on one device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ use crate::{Device, Error};
 pub enum Builtins {
     /// clforge's library.
     Clforge,
-    /// Those of the OpenCL platform.
+    /// The builtins of the OpenCL platform.
     Platform,
     /// A library in files, which clforge's completes.
     Library {
@@ -24,9 +25,9 @@ pub enum Builtins {
         files: Vec<String>,
         /// The signatures of the builtins that the kernel calls and the files define.
         from_library: BTreeSet<String>,
-        /// Those of them that call what the files lack.
+        /// The signatures in `from_library` that call what the files lack.
         incomplete: BTreeSet<String>,
-        /// Those that the files lack and the kernel calls, itself or through the files' builtins.
+        /// The builtins that the files lack and the kernel calls, itself or through the files' builtins.
         from_clforge: BTreeSet<String>,
         /// The work-item, group and image functions among the kernel's calls that are clforge's, as they rest on its
         /// runtime.
@@ -35,14 +36,15 @@ pub enum Builtins {
 }
 
 /// The library files that a user has named.
-pub(crate) struct UsersLibrary {
+pub struct UsersLibrary {
     files: Vec<String>,
-    pub(crate) summary: Summary,
+    /// What the files define, and what they are for.
+    pub summary: Summary,
 }
 
 impl UsersLibrary {
     /// Reads the files of a choice, if it has any.
-    pub(crate) fn open(worker: &mut Worker, choice: &LibraryChoice) -> Result<Option<Self>, Error> {
+    pub fn open(worker: &mut Worker, choice: &LibraryChoice) -> Result<Option<Self>, Error> {
         let files = Vec::from_iter(choice.files().iter().map(|file| file.display().to_string()));
         if files.is_empty() {
             return Ok(None);
@@ -51,12 +53,12 @@ impl UsersLibrary {
     }
 
     /// Whether a program for the device is linked against it.
-    pub(crate) fn suits(&self, device: &Device) -> bool {
+    pub fn suits(&self, device: &Device) -> bool {
         !device.has_own_builtins() && self.summary.suits(device.target)
     }
 
     /// Refuses devices of which none would take it.
-    pub(crate) fn check_devices(&self, devices: &[Device]) -> Result<(), Error> {
+    pub fn check_devices(&self, devices: &[Device]) -> Result<(), Error> {
         if devices.iter().any(|device| self.suits(device)) {
             return Ok(());
         }
@@ -64,8 +66,8 @@ impl UsersLibrary {
         Err(Error::Input(format!("the library is for {target}, which is none of the devices")))
     }
 
-    /// For a kernel that calls the builtins of these SPIR names.
-    pub(crate) fn builtins<'a>(&self, calls: impl IntoIterator<Item = &'a String>) -> Builtins {
+    /// Whose builtins a kernel runs, if it calls those with these SPIR names.
+    pub fn builtins<'a>(&self, calls: impl IntoIterator<Item = &'a String>) -> Builtins {
         let [mut from_library, mut incomplete, mut from_clforge, mut from_runtime] =
             [(); 4].map(|()| BTreeSet::new());
         for symbol in calls {
@@ -88,13 +90,13 @@ impl UsersLibrary {
 }
 
 impl Builtins {
-    /// Those of a device that is given no library file.
-    pub(crate) fn of(device: &Device) -> Self {
+    /// The builtins of a device that is given no library file.
+    pub fn of(device: &Device) -> Self {
         if device.has_own_builtins() { Self::Platform } else { Self::Clforge }
     }
 
-    /// If they are a library's: why right results would not show that library to be right.
-    pub(crate) fn reason_to_doubt(&self) -> Option<String> {
+    /// Why right results would not show the library to be right, if the builtins are a library's and there is a reason.
+    pub fn reason_to_doubt(&self) -> Option<String> {
         let Self::Library { from_library, incomplete, .. } = self else { return None };
         match incomplete.first() {
             Some(builtin) => Some(format!("the library's {builtin} calls what the library lacks")),

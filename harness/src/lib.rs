@@ -1,4 +1,7 @@
-//! Runs builtins and kernels on devices, and judges the results.
+//! Compiles programs and checks in worker processes, for any device.
+//!
+//! This crate joins the compiler to `clforge-worker` and `clforge-check`, which need no LLVM. The crates in the other
+//! folders beside its own build on it: `trace`, `case`, `diff`, `bench` and `report`.
 //!
 //! Kernels and other people's bitcode run in worker processes, which are copies of the calling
 //! program. So a program that uses this crate must first call [`worker::serve_if_asked`].
@@ -43,41 +46,13 @@
 //! # Ok::<(), clforge_harness::Error>(())
 //! ```
 
-pub mod bench;
 mod builtins;
-pub mod case;
 pub mod check;
-pub mod diff;
-pub mod model;
-mod recipe;
-pub mod report;
+mod error;
+mod request;
 pub mod worker;
 
-pub use builtins::Builtins;
-pub use clforge_runtime::opencl::Platform;
-pub use clforge_runtime::{Device, gpu_name};
-pub use clforge_suite::{command_line, records, table};
-use clforge_suite::{inputs, values};
-
-/// A fault in the input or the set-up, as opposed to a check that failed.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum Error {
-    #[error(transparent)]
-    Compiler(#[from] clforge_compiler::Error),
-    #[error(transparent)]
-    Runtime(#[from] clforge_runtime::Error),
-    #[error(transparent)]
-    Suite(#[from] clforge_suite::Error),
-    #[error(transparent)]
-    Toolchain(#[from] clforge_toolchain::Error),
-    #[error(transparent)]
-    Worker(#[from] worker::Failure),
-    #[error("{0}")]
-    Input(String),
-}
-
-/// A user's name for something, with only what is safe in the name of a file.
-fn in_a_file_name(name: &str) -> String {
-    name.replace(|letter| letter != '-' && !char::is_alphanumeric(letter), "_")
-}
+pub use builtins::{Builtins, UsersLibrary};
+pub use clforge_runtime::{Device, Platform};
+pub use error::Error;
+pub use request::BuildRequest;

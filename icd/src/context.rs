@@ -5,12 +5,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::cl::*;
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::{Host, In, OnError, OnObject};
 use crate::handle::{self, Handle, Object, object};
 use crate::info::{Value, unknown};
-use crate::platform::{self, Platform};
+use crate::platform::Platform;
 use crate::properties::Properties;
 
 pub(crate) struct Context {
@@ -20,7 +20,23 @@ pub(crate) struct Context {
     on_error: Option<(OnError, Host)>,
     destructors: Destructors,
 }
-object!(Context, _cl_context, "context", CL_INVALID_CONTEXT, |this| Some(this));
+object!(Context, _cl_context, "context", CL_INVALID_CONTEXT);
+
+/// An object that may belong to a context, whose callback then hears of its errors.
+pub(crate) trait InContext: Object {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        None
+    }
+}
+
+impl InContext for Platform {}
+impl InContext for Device {}
+
+impl InContext for Context {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(self)
+    }
+}
 
 impl Context {
     pub(crate) fn notify(&self, error: &Error) {
@@ -29,7 +45,7 @@ impl Context {
         }
     }
 
-    pub(crate) fn owns(self: &Arc<Self>, object: &Arc<impl Object>) -> Result {
+    pub(crate) fn owns(self: &Arc<Self>, object: &Arc<impl InContext>) -> Result {
         let is_own = object.context().is_some_and(|context| Arc::ptr_eq(context, self));
         ensure(is_own, CL_INVALID_CONTEXT, "the objects are of different contexts")
     }
@@ -102,7 +118,7 @@ pub(crate) fn create_from_type(
     callback: Option<OnError>,
     data: Host,
 ) -> Result<Arc<Context>> {
-    new(properties, || platform::device_of_type(ty).cloned(), callback, data)
+    new(properties, || device::of_type(ty).cloned(), callback, data)
 }
 
 pub(crate) fn on_destruction(

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use parking_lot::Mutex;
 
 use crate::cl::*;
-use crate::context::Context;
+use crate::context::{Context, InContext};
 use crate::device::now;
 use crate::error::{OrFail, Result, ensure};
 use crate::failure::Failure;
@@ -26,6 +26,12 @@ pub(crate) struct Event {
     state: Mutex<State>,
 }
 object!(Event, _cl_event, "event", CL_INVALID_EVENT);
+
+impl InContext for Event {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+}
 
 struct State {
     /// It only falls: from `CL_QUEUED` to `CL_COMPLETE`, which is 0, or to an error.

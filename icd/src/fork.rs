@@ -1,7 +1,8 @@
 //! Keeps the driver usable in the child of a `fork`, which has only the thread that called it.
 //!
 //! A lock that another thread held would stay locked there. So a fork first waits for the builds that are running,
-//! and takes the lock of the handles. Queues and the pool of helpers start their threads again when the child uses them.
+//! and takes the lock of the handles. Queues and the pool of helpers start their threads again when the child uses
+//! them.
 
 use std::any::Any;
 use std::cell::Cell;

@@ -6,15 +6,22 @@
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::cl::*;
-use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::ffi;
 
 /// A dead object's handle stays invalid until this many more have died.
 const RESTING: usize = 1 << 16;
+
+/// The address of the dispatch table, which is the first word of every object.
+static DISPATCH_TABLE: AtomicUsize = AtomicUsize::new(0);
+
+/// Must come before the first object is made. The driver's one symbol sees to that.
+pub(crate) fn set_dispatch_table(table: &'static cl_icd_dispatch) {
+    DISPATCH_TABLE.store(ptr::from_ref(table).expose_provenance(), Ordering::Release);
+}
 
 /// What a handle can stand for.
 pub(crate) trait Object: Any + Send + Sync {
@@ -25,16 +32,11 @@ pub(crate) trait Object: Any + Send + Sync {
     const INVALID: cl_int;
 
     fn handle(&self) -> &Handle;
-    /// Whose callback hears of errors.
-    fn context(self: &Arc<Self>) -> Option<&Arc<Context>>;
 }
 
-/// Implements [`Object`] for a struct that has a `handle`, and a `context` unless another is given.
+/// Implements [`Object`] for a struct that has a `handle`.
 macro_rules! object {
     ($ty:ty, $raw:ty, $name:literal, $invalid:expr) => {
-        object!($ty, $raw, $name, $invalid, |this| Some(&this.context));
-    };
-    ($ty:ty, $raw:ty, $name:literal, $invalid:expr, |$this:pat_param| $context:expr) => {
         impl $crate::handle::Object for $ty {
             type Raw = $raw;
             const NAME: &str = $name;
@@ -42,11 +44,6 @@ macro_rules! object {
 
             fn handle(&self) -> &$crate::handle::Handle {
                 &self.handle
-            }
-
-            fn context(self: &Arc<Self>) -> Option<&Arc<$crate::context::Context>> {
-                let $this = self;
-                $context
             }
         }
     };
@@ -105,7 +102,8 @@ pub(crate) fn register<T: Object>(make: impl FnOnce(Handle) -> T) -> Arc<T> {
         let mut registry = registry();
         let rested = if registry.dead.len() > RESTING { registry.dead.pop_front() } else { None };
         let address = rested.unwrap_or_else(|| {
-            ptr::from_mut(Box::leak(Box::new(ffi::table()))).expose_provenance()
+            let table = DISPATCH_TABLE.load(Ordering::Acquire);
+            ptr::from_mut(Box::leak(Box::new(table))).expose_provenance()
         });
         registry.entries.insert(address, Entry { object: object.clone(), count: 0, held: None });
         drop(registry);

@@ -1,18 +1,24 @@
-//! An OpenCL 3.0 driver for processors, which the ICD loader opens. `docs/driver.md` is its manual.
+//! An OpenCL 3.0 driver for CPUs, which the ICD loader opens. `docs/driver.md` is its manual.
 //!
-//! Each call of OpenCL's is a safe function, in the module of the object that it is about. `ffi` puts those in the
-//! dispatch table, and turns C's arguments into theirs.
+//! Each call of OpenCL's is a safe function, in the module of the object that it is about. `dispatch` puts those in
+//! the dispatch table, and turns C's arguments into theirs.
+//!
+//! A module uses only those below it: `handle` and `ffi` at the bottom, then `platform`, `device`, `context`, `queue`,
+//! `event`, `submit`, `program`, `memory` and `kernel`, and `dispatch` at the top.
 
 // A call takes the arguments that OpenCL gives it.
 #![allow(clippy::too_many_arguments)]
 
 mod cl;
+mod command;
 mod context;
 mod device;
+mod dispatch;
 mod error;
 mod event;
 mod exit;
 mod failure;
+mod features;
 mod ffi;
 mod fork;
 mod handle;
@@ -24,3 +30,4 @@ mod program;
 mod properties;
 mod queue;
 mod sampler;
+mod submit;

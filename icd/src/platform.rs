@@ -3,12 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::cl::*;
-use crate::device::{self, Device};
-use crate::error::{OrFail, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::ffi::Out;
 use crate::handle::{self, Handle, Object, object};
 use crate::info::{Value, unknown, version};
-use crate::{exit, fork};
+use crate::{exit, features, fork};
 
 pub(crate) const NAME: &str = "clforge";
 pub(crate) const PROFILE: &str = "FULL_PROFILE";
@@ -18,7 +17,7 @@ pub(crate) const NUMERIC_VERSION: u32 = version(3, 0);
 pub(crate) struct Platform {
     handle: Handle,
 }
-object!(Platform, _cl_platform_id, "platform", CL_INVALID_PLATFORM, |_| None);
+object!(Platform, _cl_platform_id, "platform", CL_INVALID_PLATFORM);
 
 impl Platform {
     pub(crate) fn get() -> &'static Arc<Self> {
@@ -32,7 +31,7 @@ impl Platform {
 }
 
 /// Answers a call that lists objects, with the one that there is.
-fn list_one<T: Object>(
+pub(crate) fn list_one<T: Object>(
     find: impl FnOnce() -> Result<&'static Arc<T>>,
     room: u32,
     list: Out<*mut T::Raw>,
@@ -50,24 +49,6 @@ pub(crate) fn list(room: u32, list: Out<cl_platform_id>, count: Out<u32>) -> Res
     list_one(|| Ok(Platform::get()), room, list, count)
 }
 
-pub(crate) fn device_of_type(ty: u64) -> Result<&'static Arc<Device>> {
-    let is_valid =
-        ty == u64::from(CL_DEVICE_TYPE_ALL) || (1..CL_DEVICE_TYPE_CUSTOM << 1).contains(&ty);
-    ensure(is_valid, CL_INVALID_DEVICE_TYPE, "there is no such type of device")?;
-    let device = Device::get().filter(|_| ty & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT) != 0);
-    device.or_fail(CL_DEVICE_NOT_FOUND, "the platform has no device of that type")
-}
-
-pub(crate) fn devices(
-    _: Option<Arc<Platform>>,
-    ty: u64,
-    room: u32,
-    list: Out<cl_device_id>,
-    count: Out<u32>,
-) -> Result {
-    list_one(|| device_of_type(ty), room, list, count)
-}
-
 pub(crate) fn unload_compiler(_: Arc<Platform>) -> Result {
     Ok(())
 }
@@ -79,8 +60,8 @@ pub(crate) fn info(_: Option<Arc<Platform>>, query: u32) -> Result<Value> {
         CL_PLATFORM_PROFILE => Value::text(PROFILE),
         CL_PLATFORM_VERSION => Value::text(VERSION),
         CL_PLATFORM_NUMERIC_VERSION => NUMERIC_VERSION.into(),
-        CL_PLATFORM_EXTENSIONS => device::features::extension_names(),
-        CL_PLATFORM_EXTENSIONS_WITH_VERSION => device::features::extension_versions(),
+        CL_PLATFORM_EXTENSIONS => features::extension_names(),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => features::extension_versions(),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => 1_u64.into(),
         _ => return unknown(query),
     })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clforge_catalog::image::{self, Addressing, Filter};
 
 use crate::cl::*;
-use crate::context::Context;
+use crate::context::{Context, InContext};
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::In;
 use crate::handle::{self, Handle, object};
@@ -30,6 +30,12 @@ pub(crate) struct Sampler {
     pub(crate) value: image::Sampler,
 }
 object!(Sampler, _cl_sampler, "sampler", CL_INVALID_SAMPLER);
+
+impl InContext for Sampler {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+}
 
 /// The API numbers the modes and the filters in the order of the catalog's lists.
 fn choice<T: Copy>(named: &[(&str, T)], first: u32, setting: u32) -> Result<T> {

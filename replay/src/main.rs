@@ -1,16 +1,16 @@
 //! The `clforge-replay` command.
 
-mod compiled;
+mod bundled;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clforge_check::Error;
+use clforge_check::bundle::Bundle;
+use clforge_check::{OnPlatform, Replay, Report};
 use clforge_runtime::Device;
-use clforge_suite::Error;
-use clforge_suite::bundle::Bundle;
-use clforge_suite::check::{OnPlatform, Replay, Report};
 use indicatif::ProgressBar;
 
 /// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
@@ -47,7 +47,7 @@ fn replay(arguments: &Arguments) -> Result<(Report, bool), Error> {
     let mut check = bundle.check()?;
     if !arguments.patterns.is_empty() {
         check.patterns = arguments.patterns.clone();
-        check.shard = clforge_suite::check::Shard::WHOLE;
+        check.shard = clforge_check::CheckShard::WHOLE;
     }
     arguments.report.iter().try_for_each(|folder| Report::prepare(folder))?;
     let command = vec!["clforge-replay".into(), arguments.folder.display().to_string()];
@@ -61,17 +61,17 @@ fn replay(arguments: &Arguments) -> Result<(Report, bool), Error> {
         Some(_) if arguments.devices.len() > 1 => {
             Err(Error::Input("an OpenCL platform must be the only device".into()))
         }
-        Some(name) => OnPlatform::open(name, Some(command))?.check(&check, progress),
+        Some(name) => OnPlatform::open(name, Some(command))?.check(&check, &progress),
         None => {
             let replay = Replay {
                 command,
                 digests: bundle.digests.clone(),
                 digest_only: bundle.digest_only,
             };
-            let mut stage =
-                compiled::Compiled::open(&arguments.folder, &bundle, &arguments.devices, replay)?;
-            stage.is_whole = arguments.patterns.is_empty();
-            check.run_on(&stage, progress)
+            let mut implementation =
+                bundled::Bundled::open(&arguments.folder, &bundle, &arguments.devices, replay)?;
+            implementation.is_whole = arguments.patterns.is_empty();
+            check.run_on(&implementation, &progress)
         }
     };
     bar.finish_and_clear();
@@ -82,7 +82,7 @@ fn replay(arguments: &Arguments) -> Result<(Report, bool), Error> {
 }
 
 fn main() -> ExitCode {
-    clforge_suite::worker::serve_if_asked(|()| Ok(()));
+    clforge_worker::serve_if_asked(|()| Ok(()));
     let arguments = Arguments::parse();
     match replay(&arguments) {
         Ok((report, passed)) => {

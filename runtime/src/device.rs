@@ -3,11 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use clforge_catalog::{Arch, Evidence, Extension, Overload, Target};
+use clforge_catalog::{Evidence, Overload, Target};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::opencl::Platform;
-use crate::{Error, cuda, qemu, vulkan};
+use crate::backend::cuda::Cuda;
+use crate::backend::host::{self, Host};
+use crate::backend::opencl::{OpenCl, Platform};
+use crate::backend::qemu::Qemu;
+use crate::backend::vulkan::Vulkan;
+use crate::backend::{Backend, BackendKind};
+use crate::error::Error;
 
 /// Text that lasts as long as the process, so that a device can be copied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -34,7 +39,7 @@ impl<'de> Deserialize<'de> for Name {
     }
 }
 
-/// A target, with the best evidence at hand.
+/// A target, and the back end that runs it on this machine with the best evidence at hand.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(deserialize = ""))]
 pub struct Device {
@@ -47,50 +52,75 @@ pub struct Device {
     /// The [label](Platform::label) of the OpenCL platform that runs it, if one does.
     pub platform: Option<Name>,
     /// That platform's [label in a worker](Platform::label_in_loader), which cannot look it up.
-    pub(crate) platform_in_loader: Option<Name>,
+    platform_in_loader: Option<Name>,
     name: Name,
-    pub(crate) is_under_qemu: bool,
+    backend: BackendKind,
 }
 
 impl Device {
-    /// What the name starts with of a platform that runs clforge's library.
+    /// The prefix of a device's name if it is a platform that runs clforge's library.
     pub const ON_PLATFORM: &str = "spirv64:";
-    /// The same with its own builtins.
+    /// The prefix of a device's name if it is a platform that runs its own builtins.
     pub const PLATFORMS_OWN: &str = "opencl:";
 
-    fn new(target: &'static Target, isa: &'static Target, evidence: Evidence) -> Self {
-        Self {
-            target,
-            isa,
-            evidence,
-            platform: None,
-            platform_in_loader: None,
-            name: Name(target.name),
-            is_under_qemu: false,
-        }
+    fn new(
+        target: &'static Target,
+        isa: &'static Target,
+        evidence: Evidence,
+        backend: BackendKind,
+    ) -> Self {
+        let name = Name(target.name);
+        Self { target, isa, evidence, platform: None, platform_in_loader: None, name, backend }
     }
 
     /// Opens a target, or `spirv64:TEXT` or `opencl:TEXT` for the platform whose name contains `TEXT`.
     pub fn named(name: &str) -> Result<Self, Error> {
-        let target =
-            |name| Target::named(name).map_err(|error| Error::Unavailable(error.to_string()));
         match [Self::ON_PLATFORM, Self::PLATFORMS_OWN].map(|prefix| name.strip_prefix(prefix)) {
-            [Some(text), _] => Ok(Self::on(Platform::find(text, true)?, target("spirv64")?, name)),
-            [_, Some(text)] => Ok(Self::on(Platform::find(text, false)?, target("spirv64")?, name)),
-            _ => Self::open(target(name)?),
+            [Some(text), _] => Self::on(Platform::find(text, true)?, name),
+            [_, Some(text)] => Self::on(Platform::find(text, false)?, name),
+            [None, None] => Self::open(target_named(name)?),
         }
     }
 
-    fn on(platform: &Platform, target: &'static Target, name: &str) -> Self {
-        Self {
+    /// The platform whose name contains `text`, with its own builtins, among those that the loader has in the process
+    /// that loads a program. Unlike [`Self::named`] it looks nothing up, so it suits a worker with its own environment.
+    pub fn in_loader(text: &str) -> Result<Self, Error> {
+        let target = target_named("spirv64")?;
+        Ok(Self {
+            platform_in_loader: Some(Name::new(text)),
+            name: Name::new(&format!("{}{text}", Self::PLATFORMS_OWN)),
+            ..Self::new(target, target, Evidence::Hardware, BackendKind::OpenCl)
+        })
+    }
+
+    fn on(platform: &Platform, name: &str) -> Result<Self, Error> {
+        Ok(Self {
             platform: Some(Name::new(&platform.label)),
-            platform_in_loader: Some(Name::new(&platform.label_in_loader)),
             name: Name::new(name),
-            ..Self::new(target, target, Evidence::Hardware)
+            ..Self::in_loader(&platform.label_in_loader)?
+        })
+    }
+
+    pub(crate) fn backend(&self) -> Box<dyn Backend> {
+        match self.backend {
+            BackendKind::Host => Box::new(Host { target: self.target }),
+            BackendKind::Qemu => Box::new(Qemu { isa: self.isa }),
+            BackendKind::Cuda => Box::new(Cuda),
+            BackendKind::Vulkan => Box::new(Vulkan),
+            BackendKind::OpenCl => Box::new(self.opencl()),
         }
     }
 
-    /// What it was asked for by.
+    fn opencl(&self) -> OpenCl {
+        OpenCl { label_in_loader: self.platform_in_loader.map_or("", Name::text) }
+    }
+
+    /// The version of its OpenCL platform's driver, if it has one. That driver is loaded into this process.
+    pub fn driver_version(&self) -> Result<Option<String>, Error> {
+        self.platform_in_loader.map(|_| self.opencl().driver_version()).transpose()
+    }
+
+    /// The name that the device was asked for by.
     pub fn name(&self) -> &'static str {
         self.name.0
     }
@@ -106,11 +136,6 @@ impl Device {
         Platform::all().find(|platform| platform.label == label)
     }
 
-    /// The greatest sum of a range's offset and its size. The thread of an Intel GPU gets each in 32 bits.
-    pub fn range_end(&self) -> u64 {
-        if self.target.arch == Arch::GenIsa { u32::MAX.into() } else { u64::MAX }
-    }
-
     /// Why an overload cannot be checked on it, if it cannot.
     pub fn lacks(&self, overload: &Overload) -> Option<String> {
         let own = self.has_own_builtins();
@@ -118,103 +143,82 @@ impl Device {
         of_library.or_else(|| self.installed_platform()?.description.lacks(overload, own))
     }
 
-    /// Fails with what is missing if nothing here can run `target`.
+    /// The target on its own hardware, or else on what stands in for that. Fails with what is missing if nothing
+    /// here can run it.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
         let hardware = Self::hardware(target);
-        if hardware.is_ok() || matches!(target.arch, Arch::SpirV | Arch::Vulkan) {
-            return hardware;
-        }
-        if target.is_gpu() {
-            return Self::modelled(target);
-        }
-        // On x86, qemu has no AVX-512 and is slow at AVX2.
-        let abi_only = |isa| Self::new(target, isa, Evidence::AbiOnly);
-        match Self::host().ok().map(|host| host.isa).filter(|isa| isa.arch == target.arch) {
-            Some(isa) if target.arch == Arch::X86 => Ok(abi_only(isa)),
-            Some(isa) => Self::emulated(target).or(Ok(abi_only(isa))),
-            None => Self::emulated(target),
+        match BackendKind::for_hardware_of(target) {
+            _ if hardware.is_ok() => hardware,
+            _ if target.capabilities.has_model => Self::modelled(target),
+            Some(BackendKind::Host) => Self::other_cpu(target),
+            _ => hardware,
         }
     }
 
-    /// The target under qemu, whatever this processor is. If qemu lacks its instructions, it runs a narrower one's.
+    /// A CPU that is not this one: under qemu, or with its ABI on this CPU's narrower instructions.
+    fn other_cpu(target: &'static Target) -> Result<Self, Error> {
+        let narrower = host::narrower_than(target)
+            .map(|isa| Self::new(target, isa, Evidence::AbiOnly, BackendKind::Host));
+        match narrower {
+            Some(device) if !Qemu::suits_wide_vectors_of(target) => Ok(device),
+            _ => Self::emulated(target).or_else(|error| narrower.ok_or(error)),
+        }
+    }
+
+    /// The target under qemu, whatever this CPU is. If qemu lacks its instructions, it runs a narrower target's.
     pub fn emulated(target: &'static Target) -> Result<Self, Error> {
-        let can_stand_in = |isa: &&Target| {
-            isa.arch == target.arch
-                && isa.register_bits <= target.register_bits
-                && isa.qemu_cpu.is_some()
-        };
-        let isa = Target::all().iter().rfind(can_stand_in).unwrap_or(target);
-        qemu::tools(isa)?;
-        let evidence = if isa == target { Evidence::Emulated } else { Evidence::AbiOnly };
-        Ok(Self { is_under_qemu: true, ..Self::new(target, isa, evidence) })
+        let qemu = Qemu::nearest_to(target);
+        qemu.hardware_name()?;
+        let evidence = if qemu.isa == target { Evidence::Emulated } else { Evidence::AbiOnly };
+        Ok(Self::new(target, qemu.isa, evidence, BackendKind::Qemu))
     }
 
-    /// The same, if the target's own processor or GPU is here.
+    /// The target on its own CPU or GPU, if that is here.
     pub fn hardware(target: &'static Target) -> Result<Self, Error> {
-        if target.arch == Arch::SpirV {
-            return Ok(Self::on(Platform::find("", true)?, target, target.name));
+        let Some(backend) = BackendKind::for_hardware_of(target) else {
+            return Err(Error::Unavailable(format!("clforge has no driver for {target}")));
+        };
+        if backend == BackendKind::OpenCl {
+            return Self::on(Platform::find("", true)?, target.name);
         }
-        Self::hardware_name(target)?;
-        Ok(Self::new(target, target, Evidence::Hardware))
+        let device = Self::new(target, target, Evidence::Hardware, backend);
+        device.backend().hardware_name().map(|_| device)
     }
 
     /// What runs the target's own instructions here.
     pub fn hardware_name(target: &'static Target) -> Result<String, Error> {
-        let absent = |cause| Err(Error::Unavailable(cause));
-        match target.arch {
-            Arch::Nvptx => Ok(cuda::gpu_name()?.to_string()),
-            Arch::SpirV => Ok(Platform::find("", true)?.label.clone()),
-            Arch::Vulkan => vulkan::device_name(),
-            _ if target.is_gpu() => absent(format!("clforge has no driver for {target}")),
-            _ if is_native(target) => Ok("this processor".into()),
-            _ => absent(format!("this processor is not {}", target.description)),
-        }
+        let device = Self::hardware(target)?;
+        device.platform.map_or_else(|| device.backend().hardware_name(), |label| Ok(label.0.into()))
     }
 
     /// A sentence on what the device lacks that clforge's promises rest on, if it lacks any.
     pub fn caveat(&self) -> Option<String> {
-        (self.target.arch == Arch::Vulkan).then(vulkan::caveat).flatten()
+        self.backend().caveat()
     }
 
     /// The model of a GPU, whether or not one is here.
     pub fn modelled(target: &'static Target) -> Result<Self, Error> {
-        let host = Self::host()?.isa;
-        // The GPU's code has FMA and rounding instructions, for which LLVM would call libm.
-        if host.arch == Arch::X86 && !host.has(Extension::Avx2) {
+        let cpu = Self::host()?.isa;
+        if !host::can_model_a_gpu(cpu) {
             return Err(Error::Unavailable(format!("the model of {target} needs AVX2")));
         }
-        Ok(Self::new(target, host, Evidence::Modelled))
+        Ok(Self::new(target, cpu, Evidence::Modelled, BackendKind::Host))
     }
 
-    /// The widest target that this processor runs itself.
+    /// The targets that this CPU runs by itself, the narrowest first.
+    pub fn native_targets() -> impl Iterator<Item = &'static Target> {
+        Target::all().iter().filter(|target| host::is_native(target))
+    }
+
+    /// The widest target that this CPU runs by itself.
     pub fn host() -> Result<Self, Error> {
-        let target = Target::all().iter().rfind(|target| is_native(target));
+        let target = Self::native_targets().last();
         let target =
-            target.ok_or_else(|| Error::Unavailable("no target runs on this processor".into()))?;
-        Ok(Self::new(target, target, Evidence::Hardware))
+            target.ok_or_else(|| Error::Unavailable("no target runs on this CPU".into()))?;
+        Ok(Self::new(target, target, Evidence::Hardware, BackendKind::Host))
     }
 }
 
-fn is_native(target: &Target) -> bool {
-    target.arch.name() == std::env::consts::ARCH
-        && target.extensions.iter().all(|&extension| is_present(extension))
-}
-
-#[cfg(target_arch = "x86_64")]
-fn is_present(extension: Extension) -> bool {
-    macro_rules! all {
-        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
-    }
-    match extension {
-        Extension::Avx2 => {
-            all!("sse4.2" "popcnt" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe")
-        }
-        Extension::Sve | Extension::RiscVector | Extension::AmdImages => false,
-        Extension::Avx512 => all!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn is_present(_: Extension) -> bool {
-    false
+fn target_named(name: &str) -> Result<&'static Target, Error> {
+    Target::named(name).map_err(|error| Error::Unavailable(error.to_string()))
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use clforge_catalog::Target;
+use clforge_bench::{self as bench, Peers};
+use clforge_catalog::{Driver, Target};
 use clforge_harness::Device;
-use clforge_harness::bench::{self, Peers};
-use clforge_harness::report::{Folder, Speeds};
+use clforge_report::{Folder, Speeds};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The name of a math builtin, or with --kernels of a kernel or a group, with * and ? [default: a standard thirty]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// A target that this processor or its GPU runs itself [default: the processor's widest]
+    /// A target that this CPU or its GPU runs itself [default: the CPU's widest]
     #[arg(long, value_name = "D", value_parser = options::target())]
     device: Option<&'static Target>,
     /// SLEEF's shared library [default: the system's libsleef.so.3]
@@ -97,7 +97,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
             .map(|builds| builds.identical)
     } else if arguments.check {
         end.show(bench::checks(device, advance)?, text::checks).map(|checks| checks.passed)
-    } else if device.target.is_gpu() {
+    } else if device.target.capabilities.driver != Some(Driver::Host) {
         end.show(bench::on_gpu(device, patterns, next_row)?, text::gpu).map(|_| true)
     } else {
         end.show(bench::run(device, patterns, &peers, next_row)?, text::math).map(|_| true)

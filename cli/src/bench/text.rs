@@ -1,6 +1,6 @@
 //! What each benchmark prints.
 
-use clforge_harness::bench::{
+use clforge_bench::{
     Benchmark, Builds, Checks, Cost, GpuBenchmark, GpuRow, GpuSpeedup, GroupSpeedup, Growth,
     KernelRow, Kernels, LaunchRow, Launches, PeerTime, Row, SlowInputs, SlowRow, Speedup, Sweep,
     Timing,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 
 use crate::support::{Folder, repository};
 
@@ -21,19 +22,21 @@ fn each_crate_uses_what_the_manual_says() {
         env!("CARGO")
     );
     let metadata = Folder::new().run(&command).exits(0).json();
+    let root = metadata["workspace_root"].as_str().unwrap();
     let found =
         BTreeMap::from_iter(metadata["packages"].as_array().unwrap().iter().map(|package| {
-            let folder = |path: &serde_json::Value, skipped| {
-                Some(path.as_str()?.rsplit('/').nth(skipped)?.to_owned())
-            };
+            let folder = |path: &Path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned());
+            let manifest = Path::new(package["manifest_path"].as_str().unwrap());
             let linked = package["dependencies"]
                 .as_array()
                 .unwrap()
                 .iter()
                 .filter(|each| each["kind"] != "dev");
             (
-                folder(&package["manifest_path"], 1).unwrap(),
-                BTreeSet::from_iter(linked.filter_map(|each| folder(&each["path"], 0))),
+                folder(manifest.parent().unwrap()).unwrap(),
+                BTreeSet::from_iter(
+                    linked.filter_map(|each| folder(Path::new(each["path"].as_str()?))),
+                ),
             )
         }));
     assert_eq!(found, stated);

@@ -22,13 +22,13 @@ fn readme_example() -> String {
 #[test]
 fn the_readmes_c_program_computes_the_wave() {
     let device = Device::open(Target::named("x86-256").unwrap()).unwrap();
-    assert_eq!(device.isa.name, "x86-256", "the example needs a processor with AVX2");
+    assert_eq!(device.isa.name, "x86-256", "the example needs a CPU with AVX2");
     let folder = Folder::new();
     folder.link("dist", &DIST);
     folder.link("examples", &repository().join("examples"));
     let example = readme_example();
     assert!(example.contains("-O2 -march=x86-64-v3"));
-    // The kernel need not be compiled for the library's processor, nor be optimised.
+    // The kernel need not be compiled for the library's CPU, nor be optimised.
     for options in ["-O2 -march=x86-64-v3", "-O2", "-O0"] {
         let ran = folder.run(&example.replace("-O2 -march=x86-64-v3", options)).exits(0);
         assert_eq!(ran.stdout.lines().count(), 32);

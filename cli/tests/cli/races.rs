@@ -32,7 +32,7 @@ fn a_missing_barrier_is_not_excused_by_an_atomic() {
          event_t e = async_work_group_copy(out + i - l, t, 4, 0); wait_group_events(1, &e);",
         // These work-items cannot be reversed.
         "local float t[4]; t[l] = work_group_broadcast(0, 0); wait(); atomic_inc(count); t[l] = 1; out[i] = t[l ^ 1];",
-        // No barrier could mend this one.
+        // No barrier could fix this one.
         "atomic_inc(count); if (l == 0) out[0] = in[i];",
     ];
     for (index, comparison) in comparisons(&bodies, 1).iter().enumerate() {

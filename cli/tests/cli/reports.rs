@@ -114,3 +114,21 @@ fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
     assert!(regressions(&folder, "old slower --slower 60", 0).is_empty());
     assert!(regressions(&folder, "old elsewhere", 0).is_empty());
 }
+
+#[test]
+fn a_report_opens_without_the_fields_that_the_first_release_lacked() {
+    let folder = Folder::new();
+    let check = "clforge check 'abs(int)' --device x86-128 --shard 1/2 --json";
+    let mut report = folder.run(check).exits(0).json();
+    let remove = |object: &mut serde_json::Value, fields: &[&str]| {
+        for field in fields {
+            assert!(object.as_object_mut().unwrap().remove(*field).is_some(), "{field}");
+        }
+    };
+    remove(&mut report, &["flush_to_zero", "missing", "without_ceiling"]);
+    remove(&mut report["sharding"], &["undecided"]);
+    remove(&mut report["devices"][0], &["code"]);
+    remove(&mut report["outcomes"][0], &["inputs"]);
+    assert_eq!(report["outcomes"][0]["subject"], "abs(int)");
+    folder.write("old.json", report.to_string()).run("clforge report old.json").exits(0);
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use clforge_catalog::{
-    Arch, Catalog, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type,
+    Catalog, Driver, Family, Mangling, Numeric, Overload, Qualifier, Scalar, Space, Target, Type,
     Width,
 };
 use clforge_compiler::{Inlining, Source};
@@ -25,7 +25,8 @@ pub fn trials() -> Vec<Trial> {
         [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)]
     };
     // A shader has every call inlined.
-    let targets = Target::all().iter().filter(|target| target.arch != Arch::Vulkan);
+    let targets =
+        Target::all().iter().filter(|target| target.capabilities.driver != Some(Driver::Vulkan));
     targets.filter(|target| has_turn(target, "abi")).flat_map(trials).collect()
 }
 
@@ -77,7 +78,9 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
     let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
     assert!(ran.len() >= check.inlining.len() * overloads.len());
     // A GPU's image unit has its own bits, which are compared with nothing.
-    let is_compared = |outcome: &&&Outcome| !target.is_gpu() || outcome.family != Family::Image;
+    let is_compared = |outcome: &&&Outcome| {
+        target.capabilities.image_unit.is_none() || outcome.family != Family::Image
+    };
     let apart = ran.iter().filter(is_compared).find(|outcome| outcome.same_bits != Verdict::Pass);
     assert_eq!(apart.map(|outcome| &outcome.builtin), None);
     Ok(())

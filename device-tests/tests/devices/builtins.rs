@@ -152,7 +152,7 @@ fn sample(target: &'static Target) -> Result<(), Failed> {
         .programs()?
         .concat()
         .into_iter()
-        .filter(|probe| device.lacks(probe.overload).is_none());
+        .filter(|kernel| device.lacks(kernel.overload).is_none());
     let passed = passing(&check)?
         .outcomes
         .into_iter()

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::{Arch, Target};
+use clforge_case::{FileResult, Runner, Status, Strictness};
+use clforge_catalog::{ImageUnit, Target};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::case::{FileResult, Runner, Status, Strictness};
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
 use libtest_mimic::{Failed, Trial};
 
@@ -100,8 +100,11 @@ pub fn trials() -> Vec<Trial> {
                 all_pass(&run_on(
                     Target::all()
                         .iter()
-                        .filter(|target| !matches!(target.arch, Arch::SpirV | Arch::Vulkan))
-                        .filter(|target| target.arch != Arch::GenIsa || name != LEVELS)
+                        .filter(|target| !target.capabilities.chooses_sub_group_size)
+                        .filter(|target| {
+                            target.capabilities.image_unit != Some(ImageUnit::Driver)
+                                || name != LEVELS
+                        })
                         .filter(|target| has_turn(target, &name))
                         .filter(|target| target.is_main || Device::open(target).is_ok())
                         .collect(),

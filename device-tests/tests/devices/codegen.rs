@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use clforge_catalog::{Artifact, Catalog};
 use clforge_compiler::{Options, Source};
-use clforge_harness::check::{Check, Probe};
+use clforge_harness::check::{Check, TestKernel};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use libtest_mimic::Failed;
 
@@ -19,21 +19,21 @@ pub fn for_each_program(
     let (mut worker, mut compiled) = (Worker::new(60 * DEFAULT_TIME_LIMIT), BTreeSet::new());
     let check = if is_deep() { Check::default() } else { sample_for(options.target)? };
     let mut faults = String::new();
-    for mut probes in check.programs()? {
-        probes.retain(|probe| is_claimed(probe.overload));
-        let Some(first) = probes.first() else { continue };
+    for mut kernels in check.programs()? {
+        kernels.retain(|kernel| is_claimed(kernel.overload));
+        let Some(first) = kernels.first() else { continue };
         let source =
-            Source::new(format!("{} and others", first.overload), Probe::by_symbol(&probes));
+            Source::new(format!("{} and others", first.overload), TestKernel::by_symbol(&kernels));
         let spir = source.to_spir(&["-cl-std=CL3.0".into()])?.module;
         let outcome = worker.compile(&spir, &LibraryChoice::Own, options).map_err(Failed::from);
         let outcome = outcome.and_then(|artifact| {
-            assert_eq!(artifact.kernels.len(), probes.len());
+            assert_eq!(artifact.kernels.len(), kernels.len());
             inspect(&artifact)
         });
         if let Err(cause) = outcome {
             faults += &format!("{}: {}\n", spir.name(), cause.message().unwrap_or_default());
         }
-        compiled.extend(probes.iter().map(|probe| probe.overload.to_string()));
+        compiled.extend(kernels.iter().map(|kernel| kernel.overload.to_string()));
     }
     assert!(!compiled.is_empty());
     let claimed = Catalog::get().overloads().iter().filter(|overload| is_claimed(overload));

@@ -1,6 +1,6 @@
 //! x86 under qemu, as it runs on a machine of another architecture, gives what this machine does.
 
-use clforge_catalog::{Arch, Evidence, Target};
+use clforge_catalog::{Evidence, Target};
 use clforge_compiler::{Inlining, Source};
 use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, LibraryChoice, Worker};
@@ -23,7 +23,7 @@ pub fn trials() -> Vec<Trial> {
             }
         })
     };
-    Target::all().iter().filter(|target| target.arch == Arch::X86).map(trial).collect()
+    crate::family_of(Target::named("x86-128").unwrap()).into_iter().map(trial).collect()
 }
 
 fn agrees(emulated: Device) -> Result<(), Failed> {

@@ -3,8 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-use clforge_catalog::{Arch, Target, abi};
+use clforge_catalog::{Target, abi};
 use clforge_compiler::{Error, Library, Options, Source, compile};
+use clforge_runtime::{Device, qemu_command};
 use clforge_toolchain::{Clang, Tool};
 use libtest_mimic::{Failed, Trial};
 
@@ -31,7 +32,7 @@ fn float_state(target: &'static Target) -> Result<(), Failed> {
     for flush_subnormals in [false, true] {
         let options = Options { flush_subnormals, ..Options::new(target) };
         let compiled = compile(&spir, &Library::Own, &options);
-        if flush_subnormals && target.arch == Arch::RiscV {
+        if flush_subnormals && !target.capabilities.can_flush_subnormals {
             assert!(matches!(compiled, Err(Error::Lacks { .. })));
         } else {
             let line = run_caller(target, &compiled?.code, flush_subnormals)?;
@@ -42,7 +43,11 @@ fn float_state(target: &'static Target) -> Result<(), Failed> {
 }
 
 /// Links `entries.c` to the object, and gives its exit status.
-fn run_caller(target: &Target, object: &[u8], flushes: bool) -> Result<Option<i32>, Failed> {
+fn run_caller(
+    target: &'static Target,
+    object: &[u8],
+    flushes: bool,
+) -> Result<Option<i32>, Failed> {
     let source = include_str!("entries.c").replace("#include \"clforge.h\"", "#line 4");
     let options = format!(
         "--target={} {} -DFLUSHES={} -x c -O1 -ffreestanding -fno-stack-protector -c -o - -",
@@ -58,13 +63,8 @@ fn run_caller(target: &Target, object: &[u8], flushes: bool) -> Result<Option<i3
     fs::write(&kernels, object)?;
     Tool::lld()?.run([&*main, &kernels, "-static".as_ref(), "-o".as_ref(), &program], b"")?;
 
-    let arch = target.arch.name();
-    if arch == std::env::consts::ARCH {
+    if Device::hardware(target).is_ok() {
         return Ok(Command::new(program).status()?.code());
     }
-    let variable = if target.arch == Arch::RiscV { "CLFORGE_QEMU_RISCV" } else { "CLFORGE_QEMU" };
-    let names =
-        ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"].map(|name| name.replace("{}", arch));
-    let mut qemu = Command::new(Tool::find("qemu-user", variable, &names)?.path);
-    Ok(qemu.args(["-cpu", target.qemu_cpu.ok_or("qemu lacks it")?]).arg(program).status()?.code())
+    Ok(qemu_command(target)?.arg(program).status()?.code())
 }

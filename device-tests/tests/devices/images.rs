@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use clforge_case::Strictness;
 use clforge_catalog::image::{Addressing, Filter, PixelFormat, Sampler};
-use clforge_catalog::{Arch, Scalar, Target, Width};
+use clforge_catalog::{Driver, ImageUnit, Scalar, Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::case::Strictness;
 use clforge_harness::check::{Check, Verdict};
 use libtest_mimic::{Failed, Trial};
 
@@ -17,8 +17,9 @@ use crate::{has_turn, on_target};
 
 pub fn trials() -> Vec<Trial> {
     // Vulkan has only typed buffers, and a test of those.
-    let others =
-        Target::all().iter().filter(|target| !target.is_main && target.arch != Arch::Vulkan);
+    let others = Target::all()
+        .iter()
+        .filter(|target| !target.is_main && target.capabilities.driver != Some(Driver::Vulkan));
     others
         .filter(|target| has_turn(target, "image"))
         .map(|target| on_target("image::every_format_and_sampler", target, same_bits))
@@ -45,13 +46,13 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
     assert!(report.outcomes.len() >= 2 * 21);
     let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
     let device = Device::open(target)?;
-    let probes = check.programs()?.concat();
-    let claimed = probes.iter().filter(|probe| device.lacks(probe.overload).is_none());
-    assert_eq!(ran.len(), probes.len() + claimed.count());
-    let is_anothers = matches!(target.arch, Arch::SpirV | Arch::GenIsa);
+    let kernels = check.programs()?.concat();
+    let claimed = kernels.iter().filter(|kernel| device.lacks(kernel.overload).is_none());
+    assert_eq!(ran.len(), kernels.len() + claimed.count());
+    let is_anothers = target.capabilities.image_unit == Some(ImageUnit::Driver);
     for outcome in ran {
         assert_eq!(outcome.accuracy, Verdict::Pass, "{}", outcome.builtin);
-        // These two leave every image to another's hardware, which has its own bits.
+        // Such a target leaves every image to another's hardware, which has its own bits.
         if !is_anothers {
             assert_eq!(outcome.same_bits, Verdict::Pass, "{}", outcome.builtin);
         }

@@ -164,7 +164,7 @@ fn reals(target: &'static Target) -> Result<(), Failed> {
 
 /// Clang's own math functions give the bits of OpenCL's.
 fn math(target: &'static Target) -> Result<(), Failed> {
-    let mut twins = vec![
+    let mut equivalents = vec![
         ("__builtin_fmod(a, b)", "fmod(a, b)"),
         ("__builtin_round(a)", "round(a)"),
         ("__builtin_powi(a, (int)b)", "pown(a, (int)b)"),
@@ -176,16 +176,16 @@ fn math(target: &'static Target) -> Result<(), Failed> {
         ("__builtin_elementwise_sin((half)a)", "sin((half)a)"),
     ];
     if target.name != "x86-128" {
-        twins.truncate(2);
+        equivalents.truncate(2);
     }
     let (pairs, expressions) =
-        (real_pairs(), Vec::from_iter(twins.iter().flat_map(|&(a, b)| [a, b])));
+        (real_pairs(), Vec::from_iter(equivalents.iter().flat_map(|&(a, b)| [a, b])));
     for (pair, results) in pairs.iter().zip(evaluate(target, "double", &expressions, &pairs)?) {
-        for (twin, results) in twins.iter().zip(results.chunks(2)) {
+        for (equivalent, results) in equivalents.iter().zip(results.chunks(2)) {
             assert_eq!(
                 format!("{:?}", results[0]),
                 format!("{:?}", results[1]),
-                "{twin:?} of {pair:?}"
+                "{equivalent:?} of {pair:?}"
             );
         }
         assert_eq!(format!("{:?}", results[0]), format!("{:?}", pair[0] % pair[1]));

@@ -22,9 +22,9 @@ mod vulkan;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clforge_catalog::Target;
+use clforge_catalog::{Driver, Target};
 use clforge_harness::Device;
-use clforge_harness::check::{Check, Shard};
+use clforge_harness::check::{Check, CheckShard};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 /// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
@@ -39,27 +39,34 @@ fn is_deep() -> bool {
     std::env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1")
 }
 
-/// A part of every family. Tests of one target take the same part, and so build the same shards. AMD's five share one
-/// target's worth.
-fn sample_for(target: &Target) -> Result<Check, Failed> {
-    let kin: Vec<_> = Target::all().iter().filter(|other| other.arch == target.arch).collect();
+/// The targets that have the same instruction set family as this one, which is among them.
+fn family_of(target: &'static Target) -> Vec<&'static Target> {
+    Target::all().iter().filter(|other| other.baseline() == target.baseline()).collect()
+}
+
+/// A part of every family of builtins. Tests of one target take the same part, and so build the same shards. AMD's five
+/// share one target's worth.
+fn sample_for(target: &'static Target) -> Result<Check, Failed> {
+    let kin = family_of(target);
     let shard = match kin.iter().position(|&other| other == target) {
-        Some(index) if target.is_gpu() => format!("{}/{}", 4 * index + 1, 4 * kin.len()),
+        Some(index) if target.capabilities.driver != Some(Driver::Host) => {
+            format!("{}/{}", 4 * index + 1, 4 * kin.len())
+        }
         _ => "1/4".into(),
     };
     Ok(Check {
         quick: true,
-        shard: shard.parse::<Shard>()?.of_whole_subjects(),
+        shard: shard.parse::<CheckShard>()?.of_whole_tests(),
         time_limit: SHADER_TIME_LIMIT,
         ..Check::default()
     })
 }
 
 /// Whether the test with this name runs on `target`. AMD's five differ little, so they take turns.
-fn has_turn(target: &Target, test: &str) -> bool {
-    let kin: Vec<_> = Target::all().iter().filter(|other| other.arch == target.arch).collect();
+fn has_turn(target: &'static Target, test: &str) -> bool {
+    let kin = family_of(target);
     let turn = test.bytes().map(usize::from).sum::<usize>() % kin.len();
-    is_deep() || !target.is_gpu() || kin[turn] == target
+    is_deep() || !target.capabilities.has_model || kin[turn] == target
 }
 
 fn on_target(

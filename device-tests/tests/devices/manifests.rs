@@ -1,6 +1,6 @@
 //! A GPU's library defines all that its target claims, and its manifest gives a reason for the rest.
 
-use clforge_catalog::{Arch, Catalog, Target};
+use clforge_catalog::{Catalog, Driver, Target};
 use clforge_compiler::{Build, Distribution};
 use libtest_mimic::{Failed, Trial};
 
@@ -8,8 +8,10 @@ use crate::is_deep;
 
 /// A whole library takes a minute to build, so all but one wait for the nightly script.
 pub fn trials() -> Vec<Trial> {
-    let targets = Target::all().iter().filter(|target| target.is_gpu());
-    let targets = targets.filter(|target| is_deep() || target.arch == Arch::SpirV);
+    let targets =
+        Target::all().iter().filter(|target| target.capabilities.driver != Some(Driver::Host));
+    let targets =
+        targets.filter(|target| is_deep() || target.capabilities.driver == Some(Driver::OpenCl));
     targets.map(|target| Trial::test(format!("manifest::{target}"), || is_whole(target))).collect()
 }
 
@@ -24,6 +26,9 @@ fn is_whole(target: &'static Target) -> Result<(), Failed> {
         }
     }
     assert_eq!(manifest.defined + missing, manifest.in_scope);
-    assert!(target.arch == Arch::Vulkan || 100 * manifest.defined >= 95 * manifest.in_scope);
+    assert!(
+        target.capabilities.driver == Some(Driver::Vulkan)
+            || 100 * manifest.defined >= 95 * manifest.in_scope
+    );
     Ok(())
 }

@@ -4,9 +4,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use clforge_case::{Status, Strictness};
 use clforge_catalog::Target;
 use clforge_compiler::Inlining;
-use clforge_harness::case::{Status, Strictness};
 use libtest_mimic::{Completion, Failed, Trial};
 use wildmatch::WildMatch;
 

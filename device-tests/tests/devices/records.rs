@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clforge_catalog::{Accuracy, Bound, Catalog, Family, Limit};
+use clforge_check::records::{Method, Records, Worst};
 use clforge_harness::check::Report;
-use clforge_harness::records::{Method, Records, Worst};
 use libtest_mimic::{Failed, Trial};
 
 fn repository() -> &'static Path {
@@ -28,7 +28,7 @@ pub fn are_reproduced(report: &Report) -> Result<(), Failed> {
     let records = Records::read(&folder())?;
     let error = |worst: &Option<Worst>| worst.as_ref().map(|worst| worst.error);
     for outcome in &report.outcomes {
-        let Some(record) = records.get(&outcome.subject).filter(|record| record.digest.is_some())
+        let Some(record) = records.get(&outcome.test).filter(|record| record.digest.is_some())
         else {
             continue;
         };
@@ -50,9 +50,9 @@ fn are_deep_enough() -> Result<(), Failed> {
             continue;
         };
         let is_geometric = overload.family == Family::Geometric;
-        let subject =
+        let test =
             format!("{} {}", overload.name, if is_geometric { ty } else { ty.scalar.into() });
-        let record = records.get(&subject).ok_or(format!("{subject} has no record"))?;
+        let record = records.get(&test).ok_or(format!("{test} has no record"))?;
         let bits: u32 =
             overload.parameters.iter().filter_map(|ty| Some(ty.numeric()?.scalar.bits())).sum();
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
@@ -64,11 +64,11 @@ fn are_deep_enough() -> Result<(), Failed> {
                     && (is_exact || record.searched > 0)
             }
         };
-        assert!(is_deep, "the record of {subject} is too shallow");
+        assert!(is_deep, "the record of {test} is too shallow");
         assert_eq!(
             [record.digest.is_some(), record.default_digest.is_some()],
             [accuracy.same_bits; 2],
-            "{subject}"
+            "{test}"
         );
     }
     Ok(())

@@ -3,18 +3,21 @@
 use std::path::Path;
 use std::{env, fs};
 
-use clforge_catalog::Artifact;
+use clforge_catalog::{Artifact, Driver};
+use clforge_check::bundle::Bundle;
+use clforge_check::{Check, Report, TestKernel, Verdict};
 use clforge_compiler::{Inlining, Options};
-use clforge_suite::bundle::Bundle;
+use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, Tool};
 
-use super::{Check, Probe, Report, Verdict, run, to_spir};
+use super::compiled::to_spir;
+use super::run::run;
+use crate::error::Error;
 use crate::worker::{self, Compiler, Worker};
-use crate::{Device, Error};
 
 /// Compiles the kernels for the check's targets, which need not run here, and gives the size of the bundle.
 ///
-/// The digests are those of the records if the check asks no oracle. Otherwise they come from a run on this processor,
+/// The digests are those of the records if the check asks no oracle. Otherwise they come from a run on this CPU,
 /// whose report is given instead if that fails.
 pub fn export(
     check: &Check,
@@ -29,7 +32,7 @@ pub fn export(
     if check.flush_to_zero {
         return Err(Error::Input("a bundle holds digests, and flushing to zero has none".into()));
     }
-    let check = &Check { shard: check.shard.of_whole_subjects(), ..check.clone() };
+    let check = &Check { shard: check.shard.of_whole_tests(), ..check.clone() };
     let mut bundle = Bundle::new(check, folder)?;
     let programs = check.programs()?;
     bundle.digests = if check.is_digest_only() {
@@ -46,15 +49,15 @@ pub fn export(
         }
         let held =
             report.outcomes.into_iter().filter(|outcome| outcome.same_bits != Verdict::Exempt);
-        held.map(|outcome| (outcome.subject, outcome.digest)).collect()
+        held.map(|outcome| (outcome.test, outcome.digest)).collect()
     };
 
     let numbered: Vec<_> = programs.iter().enumerate().collect();
     worker::for_each(
         &numbered,
         || Worker::new(check.time_limit),
-        |worker, &(number, probes)| {
-            let spir = to_spir(probes)?;
+        |worker, &(number, kernels)| {
+            let spir = to_spir(kernels)?;
             for (&target, &inlining) in check
                 .targets
                 .iter()
@@ -65,7 +68,7 @@ pub fn export(
                     &check.library,
                     Options { inlining, ..Options::new(target) },
                 )?;
-                if !target.is_gpu() {
+                if target.capabilities.driver == Some(Driver::Host) {
                     make_shared(&mut artifact)?;
                 }
                 Bundle::write_program(folder, number, target.name, inlining, &artifact)?;
@@ -75,7 +78,7 @@ pub fn export(
         },
     )?;
     bundle.programs =
-        programs.iter().map(|probes| probes.iter().map(Probe::key).collect()).collect();
+        programs.iter().map(|kernels| kernels.iter().map(TestKernel::key).collect()).collect();
     Ok(Ok(bundle.write(folder)?))
 }
 

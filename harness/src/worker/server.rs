@@ -4,17 +4,16 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
-use clforge_catalog::Artifact;
+use clforge_catalog::{Artifact, Target};
+use clforge_check::LibraryChoice;
 use clforge_compiler::trace::{Calls, Traced};
 use clforge_compiler::{
-    self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, SpirModule,
-    Summary,
+    self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, Source,
+    SpirModule, Summary,
 };
+use clforge_worker::Failure;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-
-use super::{Failure, LibraryChoice};
-use crate::model;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -45,7 +44,7 @@ pub(super) enum Reply {
 /// If this process was started as a worker, serves its parent and exits. Otherwise does nothing.
 pub fn serve_if_asked() {
     let mut server = Server::default();
-    clforge_suite::worker::serve_if_asked(|request| server.answer(request));
+    clforge_worker::serve_if_asked(|request| server.answer(request));
 }
 
 #[derive(Default)]
@@ -92,10 +91,10 @@ impl Server {
                     .map(|(bytes, wrappers)| Reply::Wrapped(bytes.into(), wrappers))
             }
             Request::Compile { spir, library, options }
-                if options.target.is_gpu() && !options.isa.is_gpu() =>
+                if options.target.capabilities.has_model && options.isa != options.target =>
             {
                 let model = self.models.remove(options.target.name);
-                let model = model.map_or_else(|| model::of(options.target), Ok).map_err(failure)?;
+                let model = model.map_or_else(|| model_of(options.target), Ok).map_err(failure)?;
                 let artifact =
                     compiler::compile_for_model(&spir, self.library(library)?, &options, &model);
                 self.models.insert(options.target.name, model);
@@ -108,6 +107,15 @@ impl Server {
         };
         reply.map_err(failure)
     }
+}
+
+/// The model of a GPU's intrinsics, as a spir64 module.
+fn model_of(target: &Target) -> Result<SpirModule, compiler::Error> {
+    let text = clforge_models::source(target);
+    let text =
+        text.ok_or_else(|| compiler::Error::Unsupported(format!("{target} has no model")))?;
+    let source = Source::new(format!("the model of {target}"), text);
+    Ok(source.to_spir(&["-cl-std=CL3.0".into()])?.module)
 }
 
 /// `getrusage` would count the parent's memory from before this process began.

@@ -1,19 +1,18 @@
-//! The device: this processor, as one of clforge's targets.
+//! The device: this CPU, as one of clforge's targets.
 
-pub(crate) mod features;
-mod queries;
+pub(crate) mod queries;
 
 use std::env;
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use clforge_catalog::Target;
-pub(crate) use queries::info;
 
 use crate::cl::*;
-use crate::error::{Result, ensure};
+use crate::error::{OrFail, Result, ensure};
 use crate::ffi::Out;
 use crate::handle::{self, Handle, object};
+use crate::platform::{Platform, list_one};
 
 pub(crate) const LOCAL_MEMORY: usize = 1 << 20;
 /// The bytes of printf's arguments that a launch can hold. Its text has no limit.
@@ -27,7 +26,7 @@ pub(crate) struct Device {
     handle: Handle,
     pub(crate) target: &'static Target,
 }
-object!(Device, _cl_device_id, "device", CL_INVALID_DEVICE, |_| None);
+object!(Device, _cl_device_id, "device", CL_INVALID_DEVICE);
 
 impl Device {
     /// A wrong setting leaves the platform with none. No context exists yet to hear why.
@@ -44,14 +43,29 @@ fn target() -> std::result::Result<&'static Target, String> {
     let Some(name) = env::var_os("CLFORGE_TARGET").filter(|name| !name.is_empty()) else {
         return Ok(clforge_runtime::Device::host().map_err(|error| error.to_string())?.target);
     };
-    let runs = |target: &&'static Target| {
-        !target.is_gpu() && clforge_runtime::Device::hardware(target).is_ok()
-    };
-    let targets = || Target::all().iter().filter(runs);
+    let targets = clforge_runtime::Device::native_targets;
     targets().find(|target| name == target.name).ok_or_else(|| {
         let names = Vec::from_iter(targets().map(|target| target.name)).join(", ");
-        format!("CLFORGE_TARGET is `{}`, and this processor runs only {names}", name.display())
+        format!("CLFORGE_TARGET is `{}`, and this CPU runs only {names}", name.display())
     })
+}
+
+pub(crate) fn of_type(ty: u64) -> Result<&'static Arc<Device>> {
+    let is_valid =
+        ty == u64::from(CL_DEVICE_TYPE_ALL) || (1..CL_DEVICE_TYPE_CUSTOM << 1).contains(&ty);
+    ensure(is_valid, CL_INVALID_DEVICE_TYPE, "there is no such type of device")?;
+    let device = Device::get().filter(|_| ty & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT) != 0);
+    device.or_fail(CL_DEVICE_NOT_FOUND, "the platform has no device of that type")
+}
+
+pub(crate) fn list(
+    _: Option<Arc<Platform>>,
+    ty: u64,
+    room: u32,
+    list: Out<cl_device_id>,
+    count: Out<u32>,
+) -> Result {
+    list_one(|| of_type(ty), room, list, count)
 }
 
 /// The bytes of the system's memory.
@@ -65,7 +79,7 @@ pub(crate) fn max_allocation() -> usize {
     (global_memory() / 2).next_multiple_of(1 << 20)
 }
 
-/// In nanoseconds. The host and the device share it.
+/// The time in nanoseconds, on a clock that the host and the device share.
 pub(crate) fn now() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     1 + START.elapsed().as_nanos() as u64

@@ -8,9 +8,9 @@ use clforge_compiler::FEATURES;
 use clforge_runtime::NdRange;
 
 use super::*;
-use crate::ffi;
 use crate::info::{Value, unknown, version};
 use crate::platform::{self, Platform};
+use crate::{features, ffi};
 
 pub(crate) fn info(device: Arc<Device>, query: u32) -> Result<Value> {
     let answer = identity(&device, query).or_else(|| limit(query));

@@ -16,7 +16,7 @@ pub(crate) fn driver_path() -> Option<PathBuf> {
     }
 }
 
-/// The bytes in the processor's largest cache, or 0 if the system does not say.
+/// The bytes in the CPU's largest cache, or 0 if the system does not say.
 pub(crate) fn cache_size() -> u64 {
     // SAFETY: the call takes any number.
     let size = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);

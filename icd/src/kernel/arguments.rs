@@ -1,44 +1,18 @@
 //! `clSetKernelArg`.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use clforge_catalog::ParameterKind;
-use clforge_catalog::image;
+use clforge_runtime::Argument;
 
 use super::Kernel;
+use super::binding::Binding;
 use crate::cl::*;
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::Host;
 use crate::handle;
 use crate::memory::Memory;
 use crate::sampler::Sampler;
-
-/// A kernel must not keep a memory object alive. A command does.
-#[derive(Clone)]
-pub(super) enum Argument<M = Weak<Memory>> {
-    Value(Vec<u8>),
-    Null,
-    Memory(M),
-    Local(usize),
-    Sampler(image::Sampler),
-}
-
-impl Argument {
-    pub(super) fn local_size(&self) -> Option<usize> {
-        if let Self::Local(size) = *self { Some(size) } else { None }
-    }
-
-    /// `None` if its object has been released.
-    pub(super) fn held(&self) -> Option<Argument<Arc<Memory>>> {
-        Some(match self {
-            Self::Value(bytes) => Argument::Value(bytes.clone()),
-            Self::Null => Argument::Null,
-            Self::Memory(memory) => Argument::Memory(memory.upgrade()?),
-            Self::Local(size) => Argument::Local(*size),
-            Self::Sampler(sampler) => Argument::Sampler(*sampler),
-        })
-    }
-}
 
 pub(crate) fn set(kernel: Arc<Kernel>, index: u32, size: usize, value: Host) -> Result {
     let (interface, index) = (kernel.interface(), index as usize);
@@ -59,18 +33,18 @@ pub(crate) fn set(kernel: Arc<Kernel>, index: u32, size: usize, value: Host) -> 
     let argument = match parameter.kind {
         ParameterKind::Value(_) => {
             ensure(!value.is_null(), CL_INVALID_ARG_VALUE, "the value's pointer is null")?;
-            Argument::Value(value.bytes(size)?.to_vec())
+            Binding::Plain(Argument::Value(value.bytes(size)?.to_vec()))
         }
         ParameterKind::Local => {
             ensure(value.is_null(), CL_INVALID_ARG_VALUE, "local memory has a size and no value")?;
-            Argument::Local(size)
+            Binding::Plain(Argument::Local(size))
         }
         ParameterKind::Sampler => {
             let sampler = handle::find::<Sampler>(address())?;
             context.owns(&sampler)?;
-            Argument::Sampler(sampler.value)
+            Binding::Plain(Argument::Sampler(sampler.value))
         }
-        ParameterKind::Buffer if address() == 0 => Argument::Null,
+        ParameterKind::Buffer if address() == 0 => Binding::Plain(Argument::Null),
         kind => {
             let memory = handle::find::<Memory>(address())?;
             context.owns(&memory)?;
@@ -89,7 +63,7 @@ pub(crate) fn set(kernel: Arc<Kernel>, index: u32, size: usize, value: Host) -> 
             };
             let cause = "the image's flags forbid the argument's access";
             ensure(!memory.flags.has(bans), CL_INVALID_ARG_VALUE, cause)?;
-            Argument::Memory(Arc::downgrade(&memory))
+            Binding::Memory(Arc::downgrade(&memory))
         }
     };
     kernel.arguments.lock()[index] = Some(argument);

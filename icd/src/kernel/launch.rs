@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
+use clforge_catalog::Kernel as Compiled;
 use clforge_catalog::abi::SUB_GROUP_SIZE;
-use clforge_compiler::Interface;
-use clforge_runtime::{KERNEL_STACK, NdRange, Operand};
+use clforge_runtime::{Argument, KERNEL_STACK, Launch, NdRange, printed_bytes};
 
-use super::{Argument, Kernel};
+use super::Kernel;
+use super::binding::Binding;
 use crate::cl::*;
+use crate::command::Command;
 use crate::device::{LOCAL_MEMORY, PRINT_BUFFER};
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::{self, In};
-use crate::memory::Memory;
 use crate::program::executable::Executable;
-use crate::queue::{Command, Queue};
-
-type Held = Argument<Arc<Memory>>;
+use crate::queue::Queue;
 
 pub(crate) fn range(
     queue: &Queue,
@@ -80,10 +79,10 @@ fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
 
 fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Result<Command> {
     queue.context.owns(kernel)?;
-    let held = |argument: &Option<Argument>| argument.as_ref()?.held();
+    let held = |binding: &Option<Binding>| binding.as_ref()?.argument();
     let arguments = kernel.arguments.lock().iter().map(held).collect::<Option<Vec<_>>>();
     let cause = "an argument has not been set, or its object has been released";
-    let arguments = arguments.or_fail(CL_INVALID_KERNEL_ARGS, cause)?;
+    let mut arguments = arguments.or_fail(CL_INVALID_KERNEL_ARGS, cause)?;
     if range.global.contains(&0) {
         return Ok(Command::idle(kind, ()));
     }
@@ -93,31 +92,17 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     let cause = "the private memory of one work-item is too large for a thread's stack";
     let fits = kernel.interface().kernel.stack.of_one_item() <= KERNEL_STACK;
     ensure(fits, CL_OUT_OF_RESOURCES, cause)?;
-    let (executable, index) = (kernel.executable.clone(), kernel.index);
-    Ok(Command::new(kind, move || run(&executable, &executable.kernels[index], &range, &arguments)))
+    let Compiled { name, prints, .. } = &kernel.interface().kernel;
+    arguments.extend(prints.then_some(Argument::Printed(PRINT_BUFFER)));
+    let (launch, executable) =
+        (Launch { kernel: name.clone(), range, arguments }, kernel.executable.clone());
+    Ok(Command::new(kind, move || run(&executable, &launch)))
 }
 
-fn run(code: &Executable, interface: &Interface, range: &NdRange, arguments: &[Held]) -> Result {
-    // A kernel assumes no alignment that lent memory could lack, so it works on each object in place.
-    let memories = Vec::from_iter(arguments.iter().map(|argument| match argument {
-        Argument::Memory(memory) => Some(memory.bytes()),
-        _ => None,
-    }));
-    let operands = arguments.iter().zip(&memories).map(|(argument, bytes)| match argument {
-        Argument::Value(bytes) => Operand::Value(bytes),
-        Argument::Null => Operand::Null,
-        Argument::Local(size) => Operand::Local(*size),
-        Argument::Sampler(sampler) => Operand::Sampler(*sampler),
-        Argument::Memory(memory) => {
-            let cells = bytes.as_ref().expect("each object has its bytes").cells();
-            memory
-                .layout
-                .as_ref()
-                .map_or(Operand::Buffer(cells), |layout| Operand::Image(layout, cells))
-        }
-    });
-    let ran = code.code.run(&interface.kernel.name, range, &Vec::from_iter(operands), PRINT_BUFFER);
-    let printed = ran.map_err(Error::with(CL_OUT_OF_RESOURCES))?;
+fn run(executable: &Executable, launch: &Launch) -> Result {
+    let outputs = executable.program.run(launch).map_err(Error::with(CL_OUT_OF_RESOURCES))?;
+    // The print buffer is the last argument, and no other has an output.
+    let printed = outputs.last().map(|buffer| printed_bytes(buffer)).unwrap_or_default();
     if !printed.is_empty() {
         ffi::print(&printed);
     }

@@ -1,6 +1,7 @@
 //! Kernel objects.
 
 pub(crate) mod arguments;
+mod binding;
 pub(crate) mod launch;
 pub(crate) mod queries;
 
@@ -12,26 +13,37 @@ use clforge_runtime::{KERNEL_STACK, NdRange};
 use parking_lot::Mutex;
 
 use crate::cl::*;
+use crate::context::{Context, InContext};
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::{Out, Text};
 use crate::handle::{self, Handle, object};
-use crate::program::Program;
+use crate::program::ProgramObject;
 use crate::program::executable::Executable;
-use arguments::Argument;
+use binding::Binding;
 
 pub(crate) struct Kernel {
     handle: Handle,
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     executable: Arc<Executable>,
     /// Keeps the program from being built again.
     attachment: Arc<()>,
     index: usize,
-    arguments: Mutex<Vec<Option<Argument>>>,
+    arguments: Mutex<Vec<Option<Binding>>>,
 }
-object!(Kernel, _cl_kernel, "kernel", CL_INVALID_KERNEL, |this| Some(&this.program.context));
+object!(Kernel, _cl_kernel, "kernel", CL_INVALID_KERNEL);
+
+impl InContext for Kernel {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(&self.program.context)
+    }
+}
 
 impl Kernel {
-    fn new(program: Arc<Program>, built: (Arc<Executable>, Arc<()>), index: usize) -> Arc<Self> {
+    fn new(
+        program: Arc<ProgramObject>,
+        built: (Arc<Executable>, Arc<()>),
+        index: usize,
+    ) -> Arc<Self> {
         let (executable, attachment) = built;
         let arguments = Mutex::new(vec![None; executable.kernels[index].declared.len()]);
         handle::register(|handle| Self {
@@ -55,15 +67,15 @@ impl Kernel {
         if most < SUB_GROUP_SIZE as usize { most } else { 1 << most.ilog2() }
     }
 
-    /// With that of its arguments.
+    /// The bytes of local memory that a work-group takes, with that of the arguments.
     fn local_memory(&self) -> usize {
         let arguments = self.arguments.lock();
-        let sizes = arguments.iter().flatten().filter_map(Argument::local_size);
+        let sizes = arguments.iter().flatten().filter_map(Binding::local_size);
         sizes.fold(self.interface().kernel.local_size, usize::saturating_add)
     }
 }
 
-pub(crate) fn create(program: Arc<Program>, name: Text) -> Result<Arc<Kernel>> {
+pub(crate) fn create(program: Arc<ProgramObject>, name: Text) -> Result<Arc<Kernel>> {
     let built = program.executable()?;
     let name = name.or_fail(CL_INVALID_VALUE, "the name is null")?;
     let index = built.0.kernels.iter().position(|each| each.kernel.name.as_bytes() == name);
@@ -76,7 +88,7 @@ pub(crate) fn create(program: Arc<Program>, name: Text) -> Result<Arc<Kernel>> {
 }
 
 pub(crate) fn create_all(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     room: u32,
     list: Out<cl_kernel>,
     count: Out<u32>,

@@ -1,9 +1,9 @@
 //! A box of bytes, which is what every transfer copies.
 
 use crate::cl::*;
+use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Bytes, Host};
-use crate::queue::Command;
 
 /// Where a box lies in some memory. The three axes count bytes, rows and slices.
 #[derive(Clone, Copy)]

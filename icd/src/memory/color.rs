@@ -4,11 +4,10 @@ use std::sync::OnceLock;
 
 use clforge_catalog::Target;
 use clforge_catalog::image::{ChannelOrder, Layout, PixelFormat, Shape};
-use clforge_runtime::{NdRange, Operand};
+use clforge_runtime::{Argument, Launch, NdRange};
 
 use crate::cl::*;
 use crate::error::{Error, Result};
-use crate::ffi::Bytes;
 use crate::program::executable::Executable;
 
 pub(super) fn to_pixel(
@@ -28,10 +27,13 @@ pub(super) fn to_pixel(
         format.order = ChannelOrder::R;
         color.resize(16, 0);
     }
-    let (layout, pixel) = (Layout::new(Shape::D1, format), Bytes::new(format.size())?);
-    let operands = [Operand::Image(&layout, pixel.cells()), Operand::Value(&color)];
-    let kernel = format!("of_{}", format.channel_type.color().name());
-    let ran = writers.code.run(&kernel, &NdRange::linear(1), &operands, 0);
-    ran.map_err(Error::with(CL_OUT_OF_RESOURCES))?;
-    Ok(pixel.to_vec())
+    let layout = Layout::new(Shape::D1, format);
+    let pixel = Argument::Image { layout, pixels: vec![0; format.size()], read_back: true };
+    let launch = Launch {
+        kernel: format!("of_{}", format.channel_type.color().name()),
+        range: NdRange::linear(1),
+        arguments: vec![pixel, Argument::Value(color)],
+    };
+    let mut outputs = writers.program.run(&launch).map_err(Error::with(CL_OUT_OF_RESOURCES))?;
+    Ok(outputs.swap_remove(0))
 }

@@ -8,9 +8,10 @@ use super::block::Place;
 use super::image::has_slices;
 use super::{HostUse, Memory, pixels};
 use crate::cl::*;
+use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Host, In, Out};
-use crate::queue::{Command, Queue};
+use crate::queue::Queue;
 
 fn allow(memory: &Memory, flags: u64) -> Result {
     let is_valid = flags <= CL_MAP_READ | CL_MAP_WRITE || flags == CL_MAP_WRITE_INVALIDATE_REGION;

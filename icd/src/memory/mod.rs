@@ -11,12 +11,14 @@ pub(crate) mod pixels;
 pub(crate) mod transfer;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
 
 use clforge_catalog::image::Layout;
+use clforge_runtime::SharedMemory;
 use parking_lot::Mutex;
 
 use crate::cl::*;
-use crate::context::{Context, Destructors};
+use crate::context::{Context, Destructors, InContext};
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Bytes, Host, OnObject};
 use crate::handle::{self, Handle, object};
@@ -33,12 +35,29 @@ pub(crate) struct Memory {
     storage: Bytes,
     /// What a sub-buffer or an image is a view of.
     parent: Option<Arc<Memory>>,
-    /// An image's.
+    /// The layout, if it is an image.
     pub(crate) layout: Option<Layout>,
     maps: Mutex<Vec<Host>>,
     destructors: Destructors,
 }
 object!(Memory, _cl_mem, "memory object", CL_INVALID_MEM_OBJECT);
+
+impl InContext for Memory {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+}
+
+/// A kernel assumes no alignment that the program's own memory could lack, so it works on each object in place.
+impl SharedMemory for Memory {
+    fn cells(&self) -> &[AtomicU8] {
+        self.storage.cells()
+    }
+
+    fn layout(&self) -> Option<&Layout> {
+        self.layout.as_ref()
+    }
+}
 
 impl Memory {
     fn new(

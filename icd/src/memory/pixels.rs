@@ -8,9 +8,10 @@ use super::block::{Block, Place};
 use super::image::has_slices;
 use super::{HostUse, Memory, color};
 use crate::cl::*;
+use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Host, In};
-use crate::queue::{Command, Queue};
+use crate::queue::Queue;
 
 /// A region of an image. The layers of a 1D array are its rows, as they are in the API.
 pub(super) fn block(

@@ -7,9 +7,10 @@ use clforge_catalog::abi::MAX_ALIGNMENT;
 use super::block::{Block, Place};
 use super::{HostUse, Memory};
 use crate::cl::*;
+use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Host, In};
-use crate::queue::{Command, Queue};
+use crate::queue::Queue;
 
 pub(crate) fn read(
     queue: &Queue,

@@ -8,11 +8,12 @@ use clforge_compiler::{Source, SpirModule};
 use clforge_toolchain::guarded;
 
 use super::executable::{Executable, apart};
-use super::{Binary, Build, Origin, Program, options};
+use super::{Binary, Build, Origin, ProgramObject, options};
 use crate::cl::*;
 use crate::context::{Context, optional};
-use crate::device::{Device, features};
+use crate::device::Device;
 use crate::error::{Error, OrFail, Result, ensure};
+use crate::features;
 use crate::ffi::{Host, In, OnObject, Text};
 
 /// The name and the text of an embedded header.
@@ -20,7 +21,7 @@ type Header<'a> = (OsString, &'a [u8]);
 
 /// Makes a binary, and an executable if it is of that kind. `front` gives its bitcode, and may add to the log.
 fn run(
-    program: &Program,
+    program: &ProgramObject,
     options: Vec<u8>,
     kind: cl_program_binary_type,
     failure: cl_int,
@@ -53,7 +54,7 @@ fn run(
 
 /// The bitcode of a program that is not from a link.
 fn translate(
-    program: &Program,
+    program: &ProgramObject,
     options: &[OsString],
     headers: &[Header],
     failure: cl_int,
@@ -78,7 +79,7 @@ fn translate(
 }
 
 pub(crate) fn build(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     count: u32,
     devices: In<cl_device_id>,
     text: Text,
@@ -100,7 +101,7 @@ pub(crate) fn build(
     })
 }
 
-fn named(headers: &[Arc<Program>], names: In<*const c_char>) -> Result<Vec<Header<'_>>> {
+fn named(headers: &[Arc<ProgramObject>], names: In<*const c_char>) -> Result<Vec<Header<'_>>> {
     let each = headers.iter().enumerate().map(|(index, header)| {
         let name = names.string(index, 0).or_fail(CL_INVALID_VALUE, "a header's name is null")?;
         let text = header.source().or_fail(CL_INVALID_OPERATION, "a header has no source")?;
@@ -110,7 +111,7 @@ fn named(headers: &[Arc<Program>], names: In<*const c_char>) -> Result<Vec<Heade
 }
 
 pub(crate) fn compile(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     count: u32,
     devices: In<cl_device_id>,
     text: Text,
@@ -144,11 +145,11 @@ pub(crate) fn link(
     inputs: In<cl_program>,
     callback: Option<OnObject>,
     data: Host,
-) -> Result<(Arc<Program>, Result)> {
+) -> Result<(Arc<ProgramObject>, Result)> {
     devices.objects::<Device>(count, CL_INVALID_VALUE)?;
     let (callback, text) = (optional(callback, data)?, text.unwrap_or_default());
     ensure(input_count > 0, CL_INVALID_VALUE, "there is nothing to link")?;
-    let module = |input: Arc<Program>| {
+    let module = |input: Arc<ProgramObject>| {
         context.owns(&input)?;
         let binary = input.last.lock().binary.clone();
         let binary = binary.filter(|binary| binary.kind != CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
@@ -160,7 +161,7 @@ pub(crate) fn link(
     let modules = inputs.into_iter().map(module).collect::<Result<Vec<_>>>()?;
     let (kind, failure) = (options::for_linker(&text)?, CL_LINK_PROGRAM_FAILURE);
     // A link that fails still gives a program, for its log.
-    let program = Program::new(context, Origin::Link);
+    let program = ProgramObject::new(context, Origin::Link);
     let outcome = run(&program, text, kind, failure, callback.as_ref(), |_| {
         let link = || SpirModule::link("the program", &modules)?.to_bitcode();
         guarded(link).map_err(Error::with(failure))?.map_err(Error::with(failure))

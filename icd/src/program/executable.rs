@@ -5,7 +5,7 @@ use std::thread;
 
 use clforge_catalog::{Artifact, Target};
 use clforge_compiler::{self as compiler, Interface, Source, Sources, SpirModule};
-use clforge_runtime::InPlace;
+use clforge_runtime::Program;
 use clforge_toolchain::{Cache, Key, guarded};
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +14,8 @@ use crate::error::{Error, Result, contained};
 use crate::{exit, ffi, fork};
 
 pub(crate) struct Executable {
-    /// It holds the program's variables too.
-    pub(crate) code: InPlace,
+    /// The loaded code, which holds the program's variables too.
+    pub(crate) program: Program,
     pub(crate) kernels: Vec<Interface>,
     pub(crate) variables_size: usize,
 }
@@ -89,13 +89,13 @@ impl Executable {
             postcard::from_bytes(&entry.map_err(Error::with(code))?).map_err(Error::with(code))?;
         let complete = |(interface, kernel)| Interface { kernel, ..interface };
         Ok(Self {
-            code: InPlace::load(&artifact, &parts).map_err(Error::with(code))?,
+            program: Program::load_in_place(&artifact, &parts).map_err(Error::with(code))?,
             kernels: interfaces.into_iter().zip(artifact.kernels).map(complete).collect(),
             variables_size,
         })
     }
 
-    /// Of kernels that the driver itself needs.
+    /// Builds kernels that the driver itself needs.
     pub(crate) fn of_own_source(target: &'static Target, text: &str) -> Result<Self> {
         apart(|| {
             let spir = Source::new("driver.cl", text).to_spir(&[]);

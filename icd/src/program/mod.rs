@@ -12,9 +12,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::cl::*;
-use crate::context::Context;
-use crate::device::{Device, features};
+use crate::context::{Context, InContext};
+use crate::device::Device;
 use crate::error::{OrFail, Result, ensure};
+use crate::features;
 use crate::ffi::{Host, In, Out};
 use crate::handle::{self, Handle, object};
 use crate::info::{Value, unknown};
@@ -22,13 +23,19 @@ use binary::Binary;
 use executable::Executable;
 use spirv::SpirV;
 
-pub(crate) struct Program {
+pub(crate) struct ProgramObject {
     handle: Handle,
     pub(crate) context: Arc<Context>,
     origin: Origin,
     last: Mutex<Build>,
 }
-object!(Program, _cl_program, "program", CL_INVALID_PROGRAM);
+object!(ProgramObject, _cl_program, "program", CL_INVALID_PROGRAM);
+
+impl InContext for ProgramObject {
+    fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+}
 
 enum Origin {
     Source(Vec<u8>),
@@ -50,7 +57,7 @@ struct Build {
     kernels: Arc<()>,
 }
 
-impl Program {
+impl ProgramObject {
     fn new(context: Arc<Context>, origin: Origin) -> Arc<Self> {
         let binary = if let Origin::Binary(binary) = &origin { Some(binary.clone()) } else { None };
         let last = Mutex::new(Build { binary, ..Build::default() });
@@ -82,12 +89,12 @@ pub(crate) fn from_source(
     count: u32,
     strings: In<*const c_char>,
     lengths: In<usize>,
-) -> Result<Arc<Program>> {
+) -> Result<Arc<ProgramObject>> {
     let string = |index| strings.string(index, lengths.at(index).unwrap_or(0)).map(up_to_nul);
     let strings = (0..count as usize).map(string).collect::<Option<Vec<_>>>().filter(|_| count > 0);
     let text =
         strings.or_fail(CL_INVALID_VALUE, "there is no source, or a string is null")?.concat();
-    Ok(Program::new(context, Origin::Source(text)))
+    Ok(ProgramObject::new(context, Origin::Source(text)))
 }
 
 pub(crate) fn from_binary(
@@ -97,7 +104,7 @@ pub(crate) fn from_binary(
     lengths: In<usize>,
     binaries: In<*const u8>,
     statuses: Out<cl_int>,
-) -> Result<Arc<Program>> {
+) -> Result<Arc<ProgramObject>> {
     devices.objects::<Device>(count, CL_INVALID_VALUE)?;
     let read = |index| {
         let length = lengths.at(index).filter(|&length| length > 0);
@@ -110,23 +117,30 @@ pub(crate) fn from_binary(
     let each: Vec<_> = (0..count as usize).map(read).collect();
     let binary = each.into_iter().collect::<Result<Vec<_>>>()?.pop();
     let binary = binary.or_fail(CL_INVALID_VALUE, "there is no device")?;
-    Ok(Program::new(context, Origin::Binary(Arc::new(binary))))
+    Ok(ProgramObject::new(context, Origin::Binary(Arc::new(binary))))
 }
 
-pub(crate) fn from_il(context: Arc<Context>, il: Host, length: usize) -> Result<Arc<Program>> {
+pub(crate) fn from_il(
+    context: Arc<Context>,
+    il: Host,
+    length: usize,
+) -> Result<Arc<ProgramObject>> {
     let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
     ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)?;
-    Ok(Program::new(context, Origin::SpirV(Box::new(SpirV::new(il.bytes(length)?.to_vec())?))))
+    Ok(ProgramObject::new(
+        context,
+        Origin::SpirV(Box::new(SpirV::new(il.bytes(length)?.to_vec())?)),
+    ))
 }
 
-pub(crate) fn specialize(program: Arc<Program>, id: u32, size: usize, value: Host) -> Result {
+pub(crate) fn specialize(program: Arc<ProgramObject>, id: u32, size: usize, value: Host) -> Result {
     let module = if let Origin::SpirV(module) = &program.origin { Some(module) } else { None };
     module
         .or_fail(CL_INVALID_PROGRAM, "the program is not from SPIR-V")?
         .specialize(id, size, value)
 }
 
-pub(crate) fn info(program: Arc<Program>, query: u32) -> Result<Value> {
+pub(crate) fn info(program: Arc<ProgramObject>, query: u32) -> Result<Value> {
     let binary = || program.last.lock().binary.as_deref().map(Binary::encode).unwrap_or_default();
     Ok(match query {
         CL_PROGRAM_REFERENCE_COUNT => program.handle.references().into(),
@@ -153,7 +167,7 @@ pub(crate) fn info(program: Arc<Program>, query: u32) -> Result<Value> {
     })
 }
 
-pub(crate) fn build_info(program: Arc<Program>, _: Arc<Device>, query: u32) -> Result<Value> {
+pub(crate) fn build_info(program: Arc<ProgramObject>, _: Arc<Device>, query: u32) -> Result<Value> {
     let last = program.last.lock();
     Ok(match query {
         CL_PROGRAM_BUILD_STATUS => last.status.unwrap_or(CL_BUILD_NONE).into(),

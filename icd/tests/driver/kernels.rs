@@ -1,6 +1,5 @@
 //! Kernels as people write them, which must neither crash the program nor give a wrong result.
 
-use clforge_catalog::Target;
 use clforge_runtime::Device;
 use libtest_mimic::Trial;
 
@@ -23,8 +22,7 @@ pub fn trials() -> Vec<Trial> {
 /// Each instruction set has accesses of its own that need alignment.
 fn alignment(machine: Machine) -> Result<(), Skip> {
     let mut command = machine.compiled("alignment");
-    let runs = |target: &&'static Target| !target.is_gpu() && Device::hardware(target).is_ok();
-    for target in Target::all().iter().filter(runs) {
+    for target in Device::native_targets() {
         assert_eq!(output_of(command.env("CLFORGE_TARGET", target.name)), "");
     }
     Ok(())

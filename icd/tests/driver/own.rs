@@ -5,7 +5,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use clforge_catalog::Target;
 use clforge_runtime::Device;
 use clforge_toolchain::Tool;
 use libtest_mimic::Trial;
@@ -127,9 +126,8 @@ fn turns(text: &str) -> Vec<(&str, f32)> {
 
 fn targets(machine: Machine) -> Result<(), Skip> {
     let mut command = machine.compiled("in_turn");
-    let runs = |target: &&'static Target| !target.is_gpu() && Device::hardware(target).is_ok();
     command.arg("clforge");
-    for target in Target::all().iter().filter(runs) {
+    for target in Device::native_targets() {
         let text = output_of(command.env("CLFORGE_TARGET", target.name));
         assert!(text.starts_with(&format!("clforge {target}")), "{text}");
         assert_eq!(turns(&text)[0].1, std::f32::consts::E);

@@ -40,12 +40,12 @@ SOME_RETURN(before_a_bound, x >= 22 && y > 0)
 SOME_RETURN(whole_rows, y == 2)
 SOME_RETURN(scattered, (x / 2 + y) % 3 != 0)
 
-// Two work-items swap their values. `text` defines `meet`.
+// Two work-items swap their values. `text` defines `wait_all`.
 static void swap(const char *text, const char *options) {
   char whole[1024];
   snprintf(whole, sizeof whole,
            "%s kernel void k(global int *o) { int l = get_local_id(0), x = o[l ^ 1];"
-           "  if (l < 40) o[64] = 0; meet(); if (l < 40) o[65] = 0; o[l] = x; }",
+           "  if (l < 40) o[64] = 0; wait_all(); if (l < 40) o[65] = 0; o[l] = x; }",
            text);
   cl_kernel kernel = kernel_of(whole, options);
   int numbers[66];
@@ -74,7 +74,7 @@ static int first_five(int l) { return l < 5 ? 3 : 0; }
 static int copied(int l) { return l >= 19 ? l + 8 : 7; }
 static int count_and_rank(int l) { return l >= 3 && l < 40 ? 64 + 100 * 37 + 10000 * (l - 3) : 0; }
 
-#define MEET "void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"
+#define WAIT_ALL "void wait_all(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"
 
 int main(void) {
   start_on("clforge");
@@ -94,10 +94,10 @@ int main(void) {
               "event_t e = async_work_group_copy(t, o, 19, 0); wait_group_events(1, &e);"
               "o[l] = t[l % 19] + l + 1;",
               copied);
-  swap(MEET, "");
-  swap("__attribute__((noinline)) " MEET, "");
-  swap("__attribute__((optnone)) " MEET, "");
-  swap("__attribute__((used)) " MEET, "-cl-opt-disable");
-  swap("void inner(void) { barrier(2); } void meet(void) __attribute__((alias(\"inner\")));", "");
-  swap("void inner(void) { barrier(2); } void meet(void) { [[clang::noinline]] inner(); }", "");
+  swap(WAIT_ALL, "");
+  swap("__attribute__((noinline)) " WAIT_ALL, "");
+  swap("__attribute__((optnone)) " WAIT_ALL, "");
+  swap("__attribute__((used)) " WAIT_ALL, "-cl-opt-disable");
+  swap("void inner(void) { barrier(2); } void wait_all(void) __attribute__((alias(\"inner\")));", "");
+  swap("void inner(void) { barrier(2); } void wait_all(void) { [[clang::noinline]] inner(); }", "");
 }

@@ -9,7 +9,7 @@ use regex::bytes::{Captures, Regex};
 
 use ffi::{Layout, Number};
 
-/// As [`printed_bytes`], for a report. A byte that is not UTF-8 is shown as in `\xe9`.
+/// The output of a print buffer as text, for a report. A byte that is not UTF-8 is shown as in `\xe9`.
 pub fn printed_text(buffer: &[u8]) -> String {
     let bytes = printed_bytes(buffer);
     bytes

@@ -6,9 +6,9 @@ mod ockl;
 
 use std::path::Path;
 
-use clforge_catalog::{Arch, Extension, Target};
+use clforge_case::Strictness;
+use clforge_catalog::{Extension, Target};
 use clforge_compiler::Inlining;
-use clforge_harness::case::Strictness;
 use libtest_mimic::{Failed, Trial};
 
 use crate::cases::{all_pass, run_on};
@@ -19,7 +19,7 @@ pub fn trials() -> Vec<Trial> {
     let gfx900 = Target::named("gfx900").unwrap();
     let mut trials =
         vec![on_target("amd::wide_vectors_find_registers", gfx900, assembler::wide_vectors)];
-    for target in Target::all().iter().filter(|target| target.arch == Arch::Amdgcn) {
+    for target in crate::family_of(gfx900) {
         trials.extend([
             on_target("amd::objects_link_and_assembly_assembles", target, assembler::accepts),
             on_target("amd::a_wrong_rounding_mode_is_caught", target, wrong_rounding),

@@ -9,8 +9,8 @@ use clforge_catalog::{Catalog, Target};
 use clforge_compiler::{
     Build, Distribution, Inlining, Library, LibraryFile, Options, Source, compile_for_model,
 };
-use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Program, Worker};
-use clforge_harness::{Device, model};
+use clforge_harness::Device;
+use clforge_harness::worker::{BuiltProgram, Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use libtest_mimic::{Completion, Failed, Trial};
 
 use super::calls::{self, Function, SAMPLERS};
@@ -84,14 +84,16 @@ fn same_calls(device: Device, file: &Path) -> Result<(), Failed> {
     assert_eq!(functions, calls::declared()?);
     let functions = calls::sample(functions);
 
-    let model = Source::new("model.cl", format!("{OBSERVER}{}", model::source(device.target)?));
+    let model = clforge_models::source(device.target).ok_or("the target has no model")?;
+    let model = Source::new("model.cl", format!("{OBSERVER}{model}"));
     let model = model.to_spir(&["-cl-std=CL3.0".into()])?.module;
     let (spir, options) = (
         calls::program(&functions, true)?,
         Options { isa: device.isa, ..Options::new(device.target) },
     );
     let build = |library| compile_for_model(&spir, library, &options, &model);
-    let programs = [build(&Library::Own)?, build(&theirs)?].map(|code| Program::new(device, code));
+    let programs =
+        [build(&Library::Own)?, build(&theirs)?].map(|code| BuiltProgram::new(device, code));
 
     let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
     for function in &functions {

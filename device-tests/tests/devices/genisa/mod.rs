@@ -112,7 +112,7 @@ fn kernels_run(target: &'static Target) -> Result<(), Failed> {
     let mut files = cases::files_in(&root.join("tests/devices/genisa/cases"));
     files.push(root.join("../examples/intel_images.cl"));
     [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
-        let strictness = clforge_harness::case::Strictness::Strict;
+        let strictness = clforge_case::Strictness::Strict;
         cases::all_pass(&cases::run_on(vec![target], &files, inlining, strictness)?)
     })
 }

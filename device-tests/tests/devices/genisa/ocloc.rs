@@ -100,11 +100,11 @@ impl Ocloc {
     }
 }
 
-/// IGC's calls, with the pointers of LLVM 22, and with the faults of its resolver mended.
-fn mended(calls: &[Call]) -> Vec<Call> {
+/// IGC's calls, with the pointers of LLVM 22, and with the bugs of its resolver fixed.
+fn fixed(calls: &[Call]) -> Vec<Call> {
     let typed_bytes = Regex::new(r"\.(p\d)i8").unwrap();
     let through_image = Regex::new(r"\.(p\d+)p1[\w.]+?(\.p\d+i32)?$").unwrap();
-    let mend = |call: &Call| {
+    let fix = |call: &Call| {
         let Call { mut callee, operands } = call.clone();
         if callee.starts_with("llvm.memcpy") {
             callee = typed_bytes.replace_all(&callee, ".$1").into();
@@ -119,7 +119,7 @@ fn mended(calls: &[Call]) -> Vec<Call> {
         Call { callee, operands }
     };
     // The pointer that this gives is a null one by now.
-    calls.iter().filter(|call| !call.callee.contains("GetBufferPtr")).map(mend).collect()
+    calls.iter().filter(|call| !call.callee.contains("GetBufferPtr")).map(fix).collect()
 }
 
 /// Undoes what IGC does to the call of one builtin beside resolving it.
@@ -165,7 +165,7 @@ fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     let mut differences = String::new();
     for header::Builtin { name, .. } in &builtins {
         let kernel = format!("k_{name}");
-        let (ours, mut theirs) = (&ours[&kernel], mended(&theirs[&kernel]));
+        let (ours, mut theirs) = (&ours[&kernel], fixed(&theirs[&kernel]));
         theirs.iter_mut().for_each(|call| plainly(name, call));
         if ours.is_empty() || *ours != theirs {
             differences += &format!("{name}:\n  ours {ours:?}\n  IGC's {theirs:?}\n");
@@ -200,7 +200,7 @@ fn bound_kernel() -> String {
 
 fn binds_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     let (ours, theirs) = (ir(&bound_kernel())?, ocloc.ir_of(&bound_kernel())?);
-    assert_eq!(calls::of_kernels(&ours)["k"], mended(&calls::of_kernels(&theirs)["k"]));
+    assert_eq!(calls::of_kernels(&ours)["k"], fixed(&calls::of_kernels(&theirs)["k"]));
 
     // Nodes that are alike are written once, so each field is found through its number.
     let node = |ir: &str, number: &str| {
@@ -268,7 +268,7 @@ fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
 }
 
 fn of_genisa(calls: &[Call]) -> BTreeSet<Call> {
-    mended(calls).into_iter().filter(|call| call.callee.contains("GenISA")).collect()
+    fixed(calls).into_iter().filter(|call| call.callee.contains("GenISA")).collect()
 }
 
 /// The model runs the IR, and a GPU what IGC makes of the SPIR-V.
@@ -281,7 +281,7 @@ fn reads_spirv_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     ocloc.build(&spirv)?;
     let theirs = calls::of_kernels(&ocloc.resolved(&spirv, &["-spirv_input"])?);
     for (name, ours) in calls::of_kernels(&ir(&source)?) {
-        let mut theirs = mended(&theirs[&name]);
+        let mut theirs = fixed(&theirs[&name]);
         theirs.iter_mut().for_each(|call| plainly(&name, call));
         assert_eq!(ours, theirs, "{name}");
     }

@@ -23,8 +23,13 @@ fn cast(x: f64, to: Scalar, arch: Arch) -> i64 {
     let (least, whole) = (-1_i128 << (bits - 1), x as i128);
     let range = if is_signed { least..-least } else { 0..-2 * least };
     let wide = match arch {
-        Arch::X86 if x.is_nan() || !(least..range.end).contains(&whole) => least,
-        Arch::X86 => whole,
+        Arch::X86 => {
+            if x.is_nan() || !(least..range.end).contains(&whole) {
+                least
+            } else {
+                whole
+            }
+        }
         _ => whole.clamp(range.start, range.end - 1),
     };
     let unused = 128 - to.bits();

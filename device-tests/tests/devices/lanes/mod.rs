@@ -4,8 +4,8 @@ mod casts;
 mod control;
 mod random;
 
-use clforge_catalog::Target;
 use clforge_catalog::image::{ChannelOrder, ChannelType, Layout, PixelFormat, Shape};
+use clforge_catalog::{Driver, Target};
 use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
@@ -33,7 +33,12 @@ pub fn trials() -> Vec<Trial> {
         on_target("lanes::many_branches", x86, control::many_branches),
         on_target("lanes::many_barriers", x86, control::many_barriers),
     ];
-    Target::all().iter().filter(|target| !target.is_gpu()).flat_map(trials).chain(large).collect()
+    Target::all()
+        .iter()
+        .filter(|target| target.capabilities.driver == Some(Driver::Host))
+        .flat_map(trials)
+        .chain(large)
+        .collect()
 }
 
 fn bytes(seed: u64, count: usize) -> Vec<u8> {

@@ -101,7 +101,7 @@ impl Writer {
                 self.block(inner)
             ),
             2 | 3 => {
-                // Work-items that must meet may not leave a loop apart.
+                // Work-items that reach a barrier in a loop must leave that loop together.
                 let body = self.block(Place { is_in_loop: !inner.may_wait, ..inner });
                 format!(
                     "for (uint i{depth} = 0, end = {subject} % 5; i{depth} < end; i{depth}++) {{ a += in[own + i{depth}]; {body} }}"

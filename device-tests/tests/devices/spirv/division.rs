@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use clforge_case::Strictness;
 use clforge_catalog::{Catalog, Family, Target, Width};
 use clforge_compiler::{Build, Distribution, Inlining};
-use clforge_harness::case::Strictness;
 use libtest_mimic::Failed;
 
 use crate::cases::{all_pass, run_on};
@@ -20,7 +20,7 @@ float rough_quotient(float a, float b) { return spoilt(a / b, b); }
 float rough_root(float x) { return spoilt(sqrt(x), x); }
 ";
 
-/// Counts the results that differ from this processor's. The operands are any bits, numbers of few digits, and
+/// Counts the results that differ from this CPU's. The operands are any bits, numbers of few digits, and
 /// numbers whose quotient is subnormal.
 const CASE: &str = r#"/*!
 [config]
@@ -51,7 +51,7 @@ kernel void compare(global int *wrong) {
 }
 "#;
 
-/// The runtimes at hand divide better than they must, so this runs spirv64's routines on the processor.
+/// The runtimes at hand divide better than they must, so this runs spirv64's functions on the CPU.
 pub fn poor_estimates_give_rounded_results() -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     fs::create_dir(folder.path().join("primitive"))?;

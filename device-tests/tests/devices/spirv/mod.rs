@@ -2,10 +2,10 @@
 
 mod division;
 
+use clforge_case::Strictness;
 use clforge_catalog::Target;
 use clforge_compiler::{Inlining, Options};
 use clforge_harness::Device;
-use clforge_harness::case::Strictness;
 use clforge_harness::check::{Against, Check, Verdict};
 use clforge_toolchain::Tool;
 use libtest_mimic::{Completion, Failed, Trial};
@@ -92,7 +92,7 @@ fn on(device: Device, check: Check) -> Check {
     Check { platforms: vec![device.name().into()], inlining: vec![Inlining::On], ..check }
 }
 
-/// The records' digests are those of a processor.
+/// The records' digests are those of a CPU.
 fn recorded_bits(device: Device) -> Result<(), Failed> {
     let check = if is_deep() { Check::default() } else { sample_for(device.target)? };
     let against = Some(Against::read(records::folder(), false)?);

@@ -120,11 +120,11 @@ fn llvms_own() -> Result<BTreeSet<String>, Failed> {
     Ok(comment.captures_iter(&header).map(|found| found[1].into()).collect())
 }
 
-/// For each intrinsic that a witness calls.
+/// For each intrinsic that a example calls.
 fn evidence(names: &BTreeSet<String>) -> Result<BTreeMap<&str, String>, Failed> {
     let (mut evidence, call) = (BTreeMap::new(), Regex::new(r"call [^@\n]*@llvm\.spv\.([\w.]+)")?);
-    for (witness, target, how) in WITNESSES {
-        let ir = compile(&Source::read(&file(witness))?, Target::named(target)?, Emit::Ir)?;
+    for (example, target, how) in WITNESSES {
+        let ir = compile(&Source::read(&file(example))?, Target::named(target)?, Emit::Ir)?;
         let ir = String::from_utf8(ir)?;
         // The back end itself makes this call, for a variable in the push constants' address space.
         let pushed =
@@ -136,7 +136,7 @@ fn evidence(names: &BTreeSet<String>) -> Result<BTreeMap<&str, String>, Failed> 
             let name =
                 names.iter().rfind(|name| format!("{symbol}.").starts_with(&format!("{name}.")));
             let name = name.ok_or_else(|| format!("LLVM has no llvm.spv.{symbol}"))?;
-            evidence.entry(name.as_str()).or_insert_with(|| format!("{how}, in `{witness}`"));
+            evidence.entry(name.as_str()).or_insert_with(|| format!("{how}, in `{example}`"));
         }
     }
     Ok(evidence)
@@ -151,7 +151,7 @@ pub fn table_is_current() -> Result<(), Failed> {
     for (name, builtin) in BUILTINS.lines().filter_map(|line| line.trim().split_once(' ')) {
         rows.insert(
             name,
-            [builtin, evidence.get(name).ok_or_else(|| format!("no witness calls {name}"))?],
+            [builtin, evidence.get(name).ok_or_else(|| format!("no example calls {name}"))?],
         );
     }
     rows.extend(INTERNAL.split(' ').map(|name| (name, ["Nothing", "Internal to the back end"])));

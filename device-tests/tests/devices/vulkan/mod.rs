@@ -5,10 +5,10 @@ mod subset;
 
 use std::path::{Path, PathBuf};
 
+use clforge_case::{Status, Strictness};
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::Device;
-use clforge_harness::case::{Status, Strictness};
 use clforge_harness::check::{Check, Verdict};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, LibraryChoice, Worker};
 use libtest_mimic::{Completion, Failed, Trial};

@@ -1,0 +1,125 @@
+//! SLEEF, loaded at run time. Loading a library and calling through its symbols are unsafe: Rust cannot
+//! check that the file is SLEEF. Its functions take vectors in registers, so `sleef_loops.c` calls them.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_void};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bytemuck::{Pod, Zeroable};
+use clforge_catalog::{Scalar, Target};
+use libloading::Library;
+
+unsafe extern "C" {
+    /// See `sleef_loops.c`.
+    fn clforge_sleef_loop(
+        register_bits: c_int,
+        function: *const c_void,
+        arity: c_int,
+        arrays: *const *mut Page,
+        bytes: usize,
+    );
+}
+
+/// SLEEF's name for the instructions of each target that it has functions for.
+const EXTENSIONS: [(&str, &str); 5] = [
+    ("x86-128", "sse2"),
+    ("x86-256", "avx2"),
+    ("x86-512", "avx512f"),
+    ("aarch64", "advsimd"),
+    ("riscv64", "rvvm1"),
+];
+
+fn extension_for(target: &Target) -> Option<&'static str> {
+    EXTENSIONS.iter().find(|(name, _)| *name == target.name).map(|&(_, extension)| extension)
+}
+
+/// The kernels' buffers start on a page too.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(4096))]
+struct Page([u8; 4096]);
+
+pub(crate) struct Sleef {
+    library: Library,
+    target: &'static Target,
+    /// What the names of the functions for the target's registers end in.
+    extension: &'static str,
+}
+
+impl Sleef {
+    /// This CPU must be able to run `target`.
+    pub(crate) fn open(path: &Path, target: &'static Target) -> Result<Self, String> {
+        // SAFETY: the user names the file, and trusts it as they would a program.
+        let library = unsafe { Library::new(path) };
+        let cause = |error: libloading::Error| {
+            std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+        };
+        let library = library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?;
+        let extension =
+            extension_for(target).ok_or_else(|| format!("SLEEF has nothing for {target}"))?;
+        let sleef = Self { library, target, extension };
+        let symbol = sleef.symbol("exp", Scalar::Float);
+        sleef.address(&symbol).ok_or_else(|| format!("this SLEEF has no {symbol}"))?;
+        Ok(sleef)
+    }
+
+    fn address(&self, symbol: &str) -> Option<*const c_void> {
+        // SAFETY: only the symbol's address is taken.
+        Some(*unsafe { self.library.get::<*const c_void>(symbol) }.ok()?)
+    }
+
+    /// The function for the target's registers: the 1-ULP one, or the nearest to that which SLEEF has.
+    fn symbol(&self, builtin: &str, scalar: Scalar) -> String {
+        let extension = self.extension;
+        let tier = match builtin {
+            "cospi" | "hypot" | "sinpi" => "u05",
+            "erfc" => "u15",
+            "fma" | "fmod" | "remainder" | "sqrt" => "",
+            _ => "u10",
+        };
+        format!(
+            "Sleef_{builtin}{}{}_{tier}{extension}",
+            &scalar.name()[..1],
+            self.target.register_bits / scalar.bits()
+        )
+    }
+
+    /// The shortest of `repeats` runs over `columns`, one for each argument, and the results. It is
+    /// `None` for a builtin that SLEEF lacks.
+    pub(crate) fn time(
+        &self,
+        builtin: &str,
+        scalar: Scalar,
+        columns: &[Vec<u8>],
+        repeats: usize,
+    ) -> Option<(Duration, Vec<u8>)> {
+        let function = self.address(&self.symbol(builtin, scalar))?;
+        let bytes = columns[0].len();
+        assert!(
+            bytes.is_multiple_of(size_of::<Page>())
+                && columns.iter().all(|column| column.len() == bytes)
+        );
+        let mut arrays: Vec<Vec<Page>> = columns[..1]
+            .iter()
+            .chain(columns)
+            .map(|column| bytemuck::pod_collect_to_vec(column))
+            .collect();
+        let pointers: Vec<_> = arrays.iter_mut().map(|array| array.as_mut_ptr()).collect();
+        let once = |_| {
+            let start = Instant::now();
+            // SAFETY: the symbol's name fixes its signature, and each array has `bytes` aligned bytes.
+            unsafe {
+                clforge_sleef_loop(
+                    self.target.register_bits as c_int,
+                    function,
+                    columns.len() as c_int,
+                    pointers.as_ptr(),
+                    bytes,
+                )
+            };
+            start.elapsed()
+        };
+        let best = (0..repeats).map(once).min().unwrap_or_default();
+        Some((best, bytemuck::cast_slice(&arrays[0]).to_vec()))
+    }
+}

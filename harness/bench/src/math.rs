@@ -1,0 +1,189 @@
+//! Times the math builtins beside SLEEF, Intel's OpenCL runtime and PoCL.
+//!
+//! The work is `out[i] = f(x[i])` over 2^19 ordinary inputs on one core, and a time is the best of 15.
+
+use std::path::{Path, PathBuf};
+
+use clforge_catalog::Overload;
+use clforge_harness::Error;
+use clforge_runtime::Device;
+use serde::Serialize;
+
+use crate::ffi::Sleef;
+use crate::method::{
+    ELEMENTS, REPEATS_IN_A_TURN, TURNS, Timing, geometric_mean, must_be_hardware, select,
+};
+use crate::side::{Peers, Side};
+use crate::work::{WIDTHS, Work};
+
+/// One builtin in one type.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs)]
+pub struct Row {
+    pub builtin: &'static str,
+    pub r#type: &'static str,
+    /// A kernel with one element for each work-item.
+    pub scalar: Timing,
+    /// A kernel with eight.
+    pub wide: Timing,
+    pub sleef: Option<Timing>,
+    /// The scalar and the wide kernel on Intel's runtime.
+    pub intel_scalar: Option<Timing>,
+    pub intel_wide: Option<Timing>,
+    /// The scalar and the wide kernel on PoCL.
+    pub pocl_scalar: Option<Timing>,
+    pub pocl_wide: Option<Timing>,
+}
+
+/// The geometric mean, over one type's rows, of a peer's time divided by ours.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs)]
+pub struct Speedup {
+    pub peer: &'static str,
+    /// The number of rows that the peer has.
+    pub builtins: usize,
+    pub r#type: &'static str,
+    pub scalar: f64,
+    pub wide: f64,
+}
+
+/// All that a benchmark measured.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs)]
+pub struct Benchmark {
+    pub format: &'static str,
+    pub version: u32,
+    pub device: &'static str,
+    pub elements: usize,
+    pub repeats: usize,
+    pub sleef: Option<PathBuf>,
+    /// Why SLEEF was not timed.
+    pub sleef_skipped: Option<String>,
+    /// The version of Intel's runtime, if it was timed.
+    pub intel: Option<String>,
+    /// The version of PoCL, if it was timed.
+    pub pocl: Option<String>,
+    /// Whether clforge ran through the OpenCL API.
+    pub through_driver: bool,
+    pub rows: Vec<Row>,
+    pub speedups: Vec<Speedup>,
+}
+
+/// Times the builtins that match `patterns`, or the standard thirty. `progress` hears the number of rows
+/// after each.
+pub fn run(
+    device: Device,
+    patterns: &[String],
+    peers: &Peers,
+    progress: impl Fn(u64),
+) -> Result<Benchmark, Error> {
+    must_be_hardware(device)?;
+    let path = peers.sleef.as_deref().unwrap_or(Path::new("libsleef.so.3"));
+    let (sleef, sleef_skipped) = match Sleef::open(path, device.target) {
+        Ok(peer) => (Some(peer), None),
+        Err(cause) if peers.sleef.is_some() => return Err(Error::Input(cause)),
+        Err(cause) => (None, Some(cause)),
+    };
+    let mut sides = Sides { ours: Side::ours(device, peers)?, sleef, others: Side::others(peers)? };
+    let overloads = select(patterns)?;
+    let row = |&overload: &_| sides.measure(overload).inspect(|_| progress(overloads.len() as u64));
+    let rows = overloads.iter().map(row).collect::<Result<Vec<_>, _>>()?;
+    let speedups = ["float", "double"].into_iter().flat_map(|ty| {
+        [
+            speedup("SLEEF", ty, &rows, |row| Some([row.sleef?; 2])),
+            speedup("Intel", ty, &rows, |row| Some([row.intel_scalar?, row.intel_wide?])),
+            speedup("PoCL", ty, &rows, |row| Some([row.pocl_scalar?, row.pocl_wide?])),
+        ]
+    });
+    let [intel, pocl] = sides.others.map(|side| side?.version);
+    Ok(Benchmark {
+        format: "clforge-bench",
+        version: 1,
+        device: device.target.name,
+        elements: ELEMENTS,
+        repeats: TURNS * REPEATS_IN_A_TURN,
+        sleef: sides.sleef.is_some().then(|| path.into()),
+        sleef_skipped,
+        intel,
+        pocl,
+        through_driver: peers.driver.is_some(),
+        speedups: speedups.flatten().collect(),
+        rows,
+    })
+}
+
+/// `theirs` gives the peer's times beside our scalar and our wide kernel.
+fn speedup(
+    peer: &'static str,
+    ty: &'static str,
+    rows: &[Row],
+    theirs: fn(&Row) -> Option<[Timing; 2]>,
+) -> Option<Speedup> {
+    let ratios = |row: &Row| {
+        theirs(row).map(|[scalar, wide]| [scalar.ns / row.scalar.ns, wide.ns / row.wide.ns])
+    };
+    let ratios: Vec<_> = rows.iter().filter(|row| row.r#type == ty).filter_map(ratios).collect();
+    let [scalar, wide] = [0, 1].map(|side| geometric_mean(ratios.iter().map(|pair| pair[side])));
+    Some(Speedup { peer, builtins: ratios.len(), r#type: ty, scalar: scalar?, wide: wide? })
+}
+
+struct Sides {
+    ours: Side,
+    sleef: Option<Sleef>,
+    /// Intel's runtime and PoCL.
+    others: [Option<Side>; 2],
+}
+
+impl Timing {
+    const NONE: Self = Self { ns: f64::INFINITY, worst_ulp: 0.0 };
+
+    fn absorb(&mut self, other: Self) {
+        *self = Self { ns: self.ns.min(other.ns), worst_ulp: self.worst_ulp.max(other.worst_ulp) };
+    }
+}
+
+impl Sides {
+    fn measure(&mut self, overload: &'static Overload) -> Result<Row, Error> {
+        let work = Work::new(overload)?;
+        let (name, scalar, columns) = (overload.name.as_str(), work.scalar, &work.columns);
+        let timing = |time, results: &[u8]| work.timing(time, ELEMENTS, results);
+
+        let (source, launches) = (Work::source(overload), WIDTHS.map(|width| work.launch(width)));
+
+        let (mut ours, mut sleef, mut others) = ([Timing::NONE; 2], None, [[None; 2]; 2]);
+        for _ in 0..TURNS {
+            for (width, launch) in launches.iter().enumerate() {
+                let time = |side: &mut Side| {
+                    side.time(&source, launch, REPEATS_IN_A_TURN)
+                        .map(|(time, output)| timing(time, &output))
+                };
+                ours[width].absorb(time(&mut self.ours)?);
+                for (side, timings) in self.others.iter_mut().zip(&mut others) {
+                    if let Some(side) = side {
+                        timings[width].get_or_insert(Timing::NONE).absorb(time(side)?);
+                    }
+                }
+            }
+            if let Some((time, results)) = self
+                .sleef
+                .as_ref()
+                .and_then(|peer| peer.time(name, scalar, columns, REPEATS_IN_A_TURN))
+            {
+                sleef.get_or_insert(Timing::NONE).absorb(timing(time, &results));
+            }
+        }
+        let ([scalar_time, wide], [[intel_scalar, intel_wide], [pocl_scalar, pocl_wide]]) =
+            (ours, others);
+        Ok(Row {
+            builtin: name,
+            r#type: scalar.name(),
+            scalar: scalar_time,
+            wide,
+            sleef,
+            intel_scalar,
+            intel_wide,
+            pocl_scalar,
+            pocl_wide,
+        })
+    }
+}

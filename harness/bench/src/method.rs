@@ -1,0 +1,92 @@
+//! What the benchmarks share: the size of the work, the choice of builtins, and the devices that may be timed.
+
+use clforge_catalog::{Catalog, Driver, Evidence, Family, Overload, Scalar, Type, Width};
+use clforge_harness::Error;
+use clforge_runtime::Device;
+use nix::sys::resource::{UsageWho, getrusage};
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
+
+/// The builtins that are timed unless others are named.
+const STANDARD: &str = "sin cos tan sinpi asin acos atan atan2 exp exp2 exp10 expm1 log log2 log10 log1p pow \
+    cbrt hypot rsqrt sinh cosh tanh asinh acosh atanh erf erfc tgamma fmod";
+pub(crate) const ELEMENTS: usize = 1 << 19;
+/// The sides take turns, so that a slow spell of the machine falls on them all.
+pub(crate) const TURNS: usize = 5;
+pub(crate) const REPEATS_IN_A_TURN: usize = 3;
+
+/// One implementation of one builtin.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Timing {
+    /// Nanoseconds for each element.
+    pub ns: f64,
+    /// The largest error among the judged results.
+    pub worst_ulp: f64,
+}
+
+pub(crate) fn must_be_hardware(device: Device) -> Result<(), Error> {
+    if device.evidence == Evidence::Hardware {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "{} is {} here, so its speed would mean nothing",
+        device.target, device.evidence
+    )))
+}
+
+/// The peak of this process, and that of the largest child once for each core.
+pub(crate) fn peak_megabytes() -> Result<u64, Error> {
+    let kibibytes = |who| match getrusage(who) {
+        Ok(usage) => Ok(usage.max_rss() as u64),
+        Err(error) => Err(Error::Input(format!("cannot measure the memory: {error}"))),
+    };
+    let cores = rayon::current_num_threads();
+    let peak =
+        kibibytes(UsageWho::RUSAGE_SELF)? + cores as u64 * kibibytes(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((peak * 1024).div_ceil(1_000_000))
+}
+
+/// Refuses a GPU, and a CPU that is not this one.
+pub(crate) fn must_be_this_cpu(device: Device) -> Result<(), Error> {
+    if device.target.capabilities.driver != Some(Driver::Host) {
+        return Err(Error::Input(format!("this benchmark is for a CPU, not {}", device.target)));
+    }
+    must_be_hardware(device)
+}
+
+pub(crate) fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
+    let logarithms = Vec::from_iter(ratios.map(f64::ln));
+    (!logarithms.is_empty())
+        .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+}
+
+/// The scalar overloads in float and double that take nothing but their own type.
+pub(crate) fn select(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
+    let can_be_timed = |overload: &&Overload| {
+        matches!(overload.family, Family::Math | Family::FastMath)
+            && [Scalar::Float, Scalar::Double]
+                .map(|scalar| Type::from(scalar.by(Width::One)))
+                .contains(&overload.result)
+            && overload.parameters.iter().all(|&ty| ty == overload.result)
+    };
+    let standard = patterns.is_empty().then(|| STANDARD.split(' ')).into_iter().flatten();
+    let mut chosen = Vec::new();
+    for pattern in patterns.iter().map(String::as_str).chain(standard) {
+        let (matcher, before) = (WildMatch::new(pattern), chosen.len());
+        chosen.extend(
+            Catalog::get()
+                .overloads()
+                .iter()
+                .filter(can_be_timed)
+                .filter(|overload| matcher.matches(&overload.name)),
+        );
+        if chosen.len() == before {
+            return Err(Error::Input(format!(
+                "`{pattern}` matches no math builtin whose arguments all have the type of its result"
+            )));
+        }
+    }
+    chosen.sort_by_key(|overload| (overload.operand().map(|ty| ty.scalar), &overload.name));
+    chosen.dedup();
+    Ok(chosen)
+}

@@ -1,0 +1,78 @@
+//! The kernels and the inputs with which one math builtin is timed.
+
+use std::time::Duration;
+
+use clforge_catalog::{Overload, Scalar, Width};
+use clforge_check::inputs::Inputs;
+use clforge_check::values::{pack, unpack};
+use clforge_harness::Error;
+use clforge_harness::check::lanewise_kernel;
+use clforge_oracle::{Function, Reference};
+use clforge_runtime::{Argument, Launch, NdRange};
+
+use crate::method::{ELEMENTS, Timing};
+
+/// How many of the timed results go to the oracle, which shows that the timed code does the work.
+const JUDGED: usize = 1 << 13;
+/// The widths of the scalar and the wide kernel.
+pub(crate) const WIDTHS: [Width; 2] = [Width::One, Width::Eight];
+
+/// The inputs of one builtin, and the right answers for the first of them.
+pub(crate) struct Work {
+    pub(crate) scalar: Scalar,
+    /// The bytes of each argument.
+    pub(crate) columns: Vec<Vec<u8>>,
+    references: Vec<Reference>,
+}
+
+impl Work {
+    pub(crate) fn new(overload: &'static Overload) -> Result<Self, Error> {
+        let function = Function::of(overload)
+            .ok_or_else(|| Error::Input(format!("the oracle has no reference for {overload}")))?;
+        let scalar = function.operand().scalar;
+        // A builtin of the fast tier gets the inputs of its plain one.
+        let mut inputs = Inputs::new(0, function.name(), 0, scalar);
+        let calls: Vec<_> = (0..ELEMENTS).map(|_| inputs.ordinary(function.name())).collect();
+        let column = |argument: usize| {
+            pack(scalar.into(), &calls.iter().map(|call| call[argument]).collect::<Vec<_>>())
+        };
+        let references =
+            calls[..JUDGED].iter().map(|call| function.reference(&call[..function.arity()]));
+        Ok(Self {
+            scalar,
+            columns: (0..function.arity()).map(column).collect(),
+            references: references.collect(),
+        })
+    }
+
+    /// A kernel for each width.
+    pub(crate) fn source(overload: &'static Overload) -> String {
+        let kernel = |width: Width| {
+            let rest = lanewise_kernel(overload.widened(width).unwrap_or(overload), &overload.name);
+            format!("kernel void timed_{}{rest}\n", width.lanes())
+        };
+        WIDTHS.map(kernel).concat()
+    }
+
+    pub(crate) fn launch(&self, width: Width) -> Launch {
+        let inputs = self.columns.iter().cloned().map(Argument::input);
+        Launch {
+            kernel: format!("timed_{}", width.lanes()),
+            range: NdRange::linear((ELEMENTS / width.lanes()) as u64),
+            arguments: [Argument::Output(ELEMENTS * self.scalar.size())]
+                .into_iter()
+                .chain(inputs)
+                .collect(),
+        }
+    }
+
+    /// The timing of so many `calls`, which left these `results`.
+    pub(crate) fn timing(&self, time: Duration, calls: usize, results: &[u8]) -> Timing {
+        let pairs = self.references.iter().zip(unpack(self.scalar.into(), results));
+        let errors = pairs.map(|(reference, bits)| reference.error(bits));
+        Timing {
+            ns: time.as_secs_f64() * 1e9 / calls as f64,
+            worst_ulp: errors.fold(0.0, f64::max),
+        }
+    }
+}

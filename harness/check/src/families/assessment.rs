@@ -1,0 +1,46 @@
+//! What the specification says of one lane of a result.
+
+use clforge_catalog::{Bound, Scalar};
+
+use super::expected::Expected;
+
+/// What the specification says of one lane of a result.
+#[derive(Clone, Debug)]
+pub struct Assessment {
+    /// The lane's type.
+    pub scalar: Scalar,
+    /// The bits that are nearest to the exact result, if there is one.
+    pub right: Option<u64>,
+    /// The error, if it has a meaning in ULPs.
+    pub ulps: Option<f64>,
+    /// What the specification allows. For an integer, correct rounding means the exact result.
+    pub bound: Bound,
+    /// How the lane breaks that, if it does.
+    pub breach: Option<String>,
+}
+
+impl Assessment {
+    /// Assesses `bits` that must be exact. `missed` has the right ones if they are not.
+    pub(super) fn exact(scalar: Scalar, bits: u64, missed: Option<u64>) -> Self {
+        let breach = missed.map(|_| "the result must be exact".into());
+        Self {
+            scalar,
+            right: missed.or(Some(bits)),
+            ulps: None,
+            bound: Bound::CorrectlyRounded,
+            breach,
+        }
+    }
+
+    /// Assesses a result that the specification leaves open.
+    pub(super) fn open(scalar: Scalar) -> Self {
+        Self { scalar, right: None, ulps: None, bound: Bound::Undefined, breach: None }
+    }
+
+    pub(super) fn expecting(expected: Expected, scalar: Scalar, bits: u64) -> Self {
+        match expected {
+            Expected::Any => Self::open(scalar),
+            _ => Self::exact(scalar, bits, expected.missed_by(bits)),
+        }
+    }
+}

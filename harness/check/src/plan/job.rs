@@ -1,0 +1,83 @@
+//! Splits a check into jobs. A job has many overloads in one program for each setting.
+
+use std::ops::Range;
+
+use clforge_catalog::{Family, Overload};
+
+use crate::kernel::TestKernel;
+use crate::plan::group::Group;
+
+/// Enough to spread the cost of starting clang and qemu, and few enough to spread over the cores.
+const OVERLOADS_IN_A_PROGRAM: usize = 192;
+/// A group with more batches than these becomes several jobs. A sample costs far more to judge.
+const SAMPLED_BATCHES_IN_A_JOB: u64 = 8;
+const EXHAUSTIVE_BATCHES_IN_A_JOB: u64 = 256;
+
+/// The work that one worker takes at a time.
+#[derive(Default)]
+pub(crate) struct Job<'a> {
+    /// Each group, with those of its batches that the job runs.
+    pub(crate) parts: Vec<(&'a Group, Range<u64>)>,
+    /// The number of its programs. The jobs of one group share them.
+    pub(crate) build: usize,
+}
+
+impl<'a> Job<'a> {
+    /// The work, in the unit of the progress reports.
+    pub(crate) fn size(&self) -> u64 {
+        self.parts
+            .iter()
+            .map(|(group, batches)| group.overloads.len() as u64 * (batches.end - batches.start))
+            .sum()
+    }
+
+    /// Whether it is one of several jobs of a group.
+    pub(crate) fn is_a_part(&self) -> bool {
+        self.parts.iter().any(|(group, batches)| *batches != (0..group.test.batches()))
+    }
+
+    /// Says what it runs.
+    pub(crate) fn name(&self) -> String {
+        let overloads = self.overloads().map(|(_, overload)| overload.to_string());
+        overloads.chain(self.parts.iter().map(|(_, batches)| format!("{batches:?}"))).collect()
+    }
+
+    pub(crate) fn kernels(&self) -> Vec<TestKernel> {
+        self.overloads().map(|(group, overload)| TestKernel::new(&*group.test, overload)).collect()
+    }
+
+    pub(crate) fn overloads(&self) -> impl Iterator<Item = (&'a Group, &'static Overload)> {
+        self.parts
+            .iter()
+            .flat_map(|&(group, _)| group.overloads.iter().map(move |&overload| (group, overload)))
+    }
+}
+
+/// The most batches of a group that one job has.
+pub(crate) fn batches_in_one(group: &Group) -> u64 {
+    if group.test.is_exhaustive() { EXHAUSTIVE_BATCHES_IN_A_JOB } else { SAMPLED_BATCHES_IN_A_JOB }
+}
+
+pub(crate) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
+    let (mut jobs, mut open) = (Vec::new(), Job::default());
+    for group in groups {
+        let (batches, most) = (group.batches.clone(), batches_in_one(group));
+        // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
+        if group.test.batches() > most
+            || (group.overloads[0].family == Family::Math && group.overloads[0].is_uniform())
+        {
+            let build = jobs.len();
+            jobs.extend(batches.clone().step_by(most as usize).map(|start| Job {
+                parts: vec![(group, start..batches.end.min(start + most))],
+                build,
+            }));
+            continue;
+        }
+        open.parts.push((group, batches));
+        if open.overloads().count() >= OVERLOADS_IN_A_PROGRAM {
+            jobs.push(Job { build: jobs.len(), ..std::mem::take(&mut open) });
+        }
+    }
+    jobs.extend((!open.parts.is_empty()).then_some(Job { build: jobs.len(), ..open }));
+    jobs
+}

@@ -1,0 +1,76 @@
+//! How the error of a builtin varies with its first argument.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The largest errors of one builtin and type, over the range of its first argument.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// The name of the test, as in `exp float`.
+    #[serde(rename = "subject")]
+    pub test: String,
+    /// The devices that have this very profile.
+    pub devices: Vec<String>,
+    /// The specification's bound in ULPs, if it is the same for every input.
+    pub bound: Option<f64>,
+    /// In rising order: an argument, and its error in ULPs, which is the largest in its stretch of the range.
+    pub points: Vec<[f64; 2]>,
+}
+
+impl Profile {
+    /// Where a magnitude lies on an axis that is logarithmic around 1, and doubly so far from it. The stretches are
+    /// alike on that axis.
+    pub fn position(magnitude: f64) -> f64 {
+        libm::asinh(libm::log2(magnitude) / 4.0)
+    }
+}
+
+/// A profile in the making.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<[f64; 2]>", into = "Vec<[f64; 2]>")]
+pub(crate) struct Peaks(BTreeMap<(bool, i16), [f64; 2]>);
+
+impl From<Vec<[f64; 2]>> for Peaks {
+    fn from(points: Vec<[f64; 2]>) -> Self {
+        let mut peaks = Self::default();
+        points.into_iter().for_each(|[x, error]| peaks.add(x, error));
+        peaks
+    }
+}
+
+impl From<Peaks> for Vec<[f64; 2]> {
+    fn from(peaks: Peaks) -> Self {
+        peaks.0.into_values().collect()
+    }
+}
+
+impl Peaks {
+    const STRETCHES_IN_A_UNIT: f64 = 12.0;
+
+    pub(crate) fn add(&mut self, x: f64, error: f64) {
+        if x.is_finite() && x != 0.0 {
+            let stretch = (Profile::position(x.abs()) * Self::STRETCHES_IN_A_UNIT).floor() as i16;
+            // JSON has no infinity.
+            self.raise((x < 0.0, stretch), [x, error.min(f64::MAX)]);
+        }
+    }
+
+    fn raise(&mut self, stretch: (bool, i16), point: [f64; 2]) {
+        let peak = self.0.entry(stretch).or_insert(point);
+        if point[1] > peak[1] {
+            *peak = point;
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        other.0.iter().for_each(|(&stretch, &point)| self.raise(stretch, point));
+    }
+
+    pub(crate) fn points(&self) -> Vec<[f64; 2]> {
+        let short = |error: f64| if error < 1e6 { (error * 1000.0).ceil() / 1000.0 } else { error };
+        let mut points: Vec<_> = self.0.values().map(|&[x, error]| [x, short(error)]).collect();
+        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        points
+    }
+}

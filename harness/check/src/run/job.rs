@@ -1,0 +1,176 @@
+//! Runs one job: builds its programs, and launches each batch in each setting.
+
+use std::sync::{Mutex, PoisonError};
+
+use clforge_runtime::Launch;
+use clforge_worker::{Failure, Worker};
+
+use crate::error::Error;
+use crate::families::test::{Batch, Test};
+use crate::families::with_groups_of_at_most;
+use crate::implementation::{Built, Implementation};
+use crate::kernel::kernel_name;
+use crate::plan::job::Job;
+use crate::run::running::{Purpose, RunningResult, Variant, record};
+use crate::run::session::Run;
+use crate::search::{self, Leader};
+
+/// The programs that the jobs of one group share, by setting and then by overload.
+pub(crate) type Programs = Mutex<Vec<Vec<Built>>>;
+
+impl Run<'_> {
+    /// An empty result for each of the job's overloads in each setting.
+    pub(crate) fn empty_results<'a>(&self, job: &Job<'a>) -> Vec<RunningResult<'a>> {
+        let settings = 0..self.settings.len();
+        job.overloads()
+            .flat_map(|(group, overload)| {
+                settings.clone().map(move |setting| RunningResult::new(group, overload, setting))
+            })
+            .collect()
+    }
+
+    /// Runs a job's batches, its search and the worst inputs of its records, and adds what they show to `running`.
+    pub(crate) fn job(
+        &self,
+        implementation: &dyn Implementation,
+        worker: &mut Worker,
+        (job, shared): (&Job, &Programs),
+        mut running: &mut [RunningResult],
+        progress: &dyn Fn(u64),
+    ) -> Result<(), Error> {
+        let by_setting = self.programs(implementation, worker, job, shared)?;
+        let mut programs =
+            (0..).flat_map(|index| by_setting.iter().map(move |built| &built[index]));
+        for (group, batches) in &job.parts {
+            let count = group.overloads.len() * self.settings.len();
+            let running = running.split_off_mut(..count).unwrap_or_default();
+            let programs: Vec<_> = programs.by_ref().take(count).map(Some).collect();
+            let (test, mut leaders) = (&group.test, Vec::new());
+            for index in batches.clone() {
+                let found =
+                    self.inputs(implementation, worker, (&**test, index), running, &programs)?;
+                search::join(&mut leaders, found);
+                progress(group.overloads.len() as u64);
+            }
+            let mut run =
+                |purpose, batch: &dyn Batch| self.batch(worker, purpose, batch, running, &programs);
+            for generation in 0..if leaders.is_empty() { 0 } else { search::GENERATIONS } {
+                if let Some(batch) =
+                    test.around(&leaders, batches.start * search::GENERATIONS + generation)
+                {
+                    search::join(&mut leaders, run(Purpose::Search, &*batch)?);
+                }
+            }
+            let against = self.check.against.as_ref().filter(|_| batches.start == 0);
+            if let Some(record) = against.and_then(|against| against.records.get(&test.name())) {
+                let calls = [&record.worst_ulp, &record.worst_share]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|worst| worst.call());
+                for batch in calls.filter_map(|call| test.given(&[call])) {
+                    run(Purpose::Record, &*batch)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds a job's programs, unless another job of its group has left them in `shared`.
+    fn programs(
+        &self,
+        implementation: &dyn Implementation,
+        worker: &mut Worker,
+        job: &Job,
+        shared: &Programs,
+    ) -> Result<Vec<Vec<Built>>, Error> {
+        let settings =
+            Vec::from_iter(self.settings.iter().map(|setting| (setting.device, setting.inlining)));
+        if !job.is_a_part() {
+            return implementation.build(worker, &job.kernels(), &settings);
+        }
+        let mut programs = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if programs.is_empty() {
+            // One at a time. A thread that waited for help could take up another check's job, and wait for its lock.
+            let each =
+                settings.chunks(1).map(|one| implementation.build(worker, &job.kernels(), one));
+            *programs = each.collect::<Result<Vec<_>, _>>()?.concat();
+        }
+        Ok(programs.clone())
+    }
+
+    /// Runs one batch of the check's inputs. A device that cannot take it gets one of its own.
+    fn inputs(
+        &self,
+        implementation: &dyn Implementation,
+        worker: &mut Worker,
+        (test, index): (&dyn Test, u64),
+        running: &mut [RunningResult],
+        programs: &[Option<&Built>],
+    ) -> Result<Vec<Leader>, Error> {
+        let (purpose, mut others) = (Purpose::Inputs(index), programs.to_vec());
+        for device in implementation.running() {
+            let is_on = |result: &RunningResult| self.settings[result.setting].device == *device;
+            let Some(batch) = test.batch_on(device, index) else { continue };
+            let mut own = Vec::new();
+            for (result, program) in running.iter_mut().zip(&mut others) {
+                own.push(program.take_if(|_| is_on(result)));
+                result.partial.stands_apart |= is_on(result);
+            }
+            self.batch(worker, purpose, &*batch, running, &own)?;
+        }
+        if others.iter().all(Option::is_none) {
+            return Ok(Vec::new());
+        }
+        self.batch(worker, purpose, &*test.batch(index), running, &others)
+    }
+
+    /// Launches a batch for each result that has a program, and judges the outputs.
+    fn batch(
+        &self,
+        worker: &mut Worker,
+        purpose: Purpose,
+        batch: &dyn Batch,
+        running: &mut [RunningResult],
+        programs: &[Option<&Built>],
+    ) -> Result<Vec<Leader>, Error> {
+        // Nearly always all the results are the same, and are kept and judged once.
+        let mut variants = Vec::<Variant>::new();
+        for (member, (result, &built)) in running
+            .iter_mut()
+            .zip(programs)
+            .enumerate()
+            .filter(|(_, (result, _))| !result.partial.stopped)
+        {
+            let Some(built) = built else { continue };
+            let (mut range, arguments) = batch.launch(result.overload);
+            let device = &self.settings[result.setting].device;
+            let platform = device.installed_platform();
+            if let Some(platform) = platform {
+                range = with_groups_of_at_most(range, platform.description.max_group_size);
+            }
+            if platform.is_some_and(|platform| !platform.description.has_uneven_groups) {
+                range = range.with_even_rows();
+            }
+            let inputs = batch.inputs().map_or(range.global.iter().product(), |count| count as u64);
+            let launch = Launch { kernel: kernel_name(result.overload), range, arguments };
+            match built.clone().and_then(|program| worker.run(&program, launch)) {
+                Ok(outputs) => {
+                    result.partial.inputs += inputs;
+                    let results = batch.results(result.overload, &outputs);
+                    let unit =
+                        device.target.capabilities.image_unit.filter(|&unit| batch.uses(unit));
+                    match variants
+                        .iter_mut()
+                        .find(|variant| variant.unit == unit && variant.results == results)
+                    {
+                        Some(variant) => variant.members.push(member),
+                        None => variants.push(Variant { results, unit, members: vec![member] }),
+                    }
+                }
+                Err(failure @ Failure::Setup(_)) => return Err(failure.into()),
+                Err(failure) => result.stop(&failure, self),
+            }
+        }
+        Ok(record(self, purpose, batch, &variants, running))
+    }
+}

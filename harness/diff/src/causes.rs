@@ -1,0 +1,328 @@
+//! The reasons for a difference that lie in the kernel, and in no builtin.
+
+use std::collections::{BTreeMap, HashSet};
+
+use clforge_catalog::Family;
+use clforge_check::values::show;
+use clforge_compiler::trace::{Site, Step, Traced};
+use clforge_harness::worker::Failure;
+use clforge_runtime::Argument;
+use clforge_trace::{Cause, CauseKind, Setting, Trace, Tracer, View, Work, faults, unmark};
+
+use crate::findings::Verdict;
+use crate::races::{self, MOST_EVENTS, Search};
+use crate::tolerance::Tolerance;
+
+/// What fills the outputs in a run that is to show which are written.
+pub(crate) const OTHER_FILLING: u8 = !Argument::UNSET;
+
+/// What one device gave.
+pub(crate) struct Runs {
+    /// Of launches that are just alike.
+    pub(crate) repeated: Vec<Vec<Vec<u8>>>,
+    /// Of one with the other filling, if any output has one.
+    pub(crate) refilled: Option<Vec<Vec<u8>>>,
+}
+
+pub(crate) struct Causes<'a> {
+    pub(crate) work: &'a Work,
+    tolerance: Tolerance,
+    pub(crate) found: Vec<Cause>,
+    /// What could not be done, and what devices did with a kernel that is at fault.
+    pub(crate) notes: Vec<String>,
+    /// The arguments whose values no step of the kernel settles.
+    pub(crate) unsettled: HashSet<usize>,
+    /// If the kernel's behaviour is undefined, so that no device can be judged: the place that makes it so.
+    pub(crate) undefined_at: Option<String>,
+    /// The texts of the causes that a device showed as it ran, each with the argument that it is about.
+    symptoms: Vec<(String, Option<usize>)>,
+    /// The arguments that have a cause in the order of the work-items.
+    ordered: HashSet<usize>,
+    search: Option<Search>,
+}
+
+/// Whether it is an atomic write whose order among others decides what the memory is left with.
+fn is_ordered_write(site: &Site) -> bool {
+    matches!(site.step, Step::Atomic { is_write: true, commutes_as: None, .. })
+}
+
+/// An atomic operation whose order may change a result. Counting, with no use of the count so far, cannot.
+fn ordered_atomic(traced: &Traced) -> Option<&Site> {
+    let mut first_operation = None;
+    traced.sites.iter().find(|site| match &site.step {
+        Step::Atomic { is_observed: false, commutes_as: Some(operation), .. } => {
+            *first_operation.get_or_insert(operation) != operation
+        }
+        step => matches!(step, Step::Atomic { .. }),
+    })
+}
+
+fn order_is_open(traced: &Traced, Site { place, .. }: &Site) -> String {
+    let mut calls = traced.other_calls();
+    let call = calls.find(|&(overload, at)| overload.family == Family::Atomic && at == place);
+    let name = call.map_or("the one", |(overload, _)| &overload.name);
+    format!(
+        "The specification leaves open the order of atomic operations, such as {name} at {place}"
+    )
+}
+
+impl<'a> Causes<'a> {
+    pub(crate) fn new(work: &'a Work, tolerance: Tolerance) -> Self {
+        Self {
+            work,
+            tolerance,
+            found: Vec::new(),
+            notes: Vec::new(),
+            unsettled: HashSet::new(),
+            undefined_at: None,
+            symptoms: Vec::new(),
+            ordered: HashSet::new(),
+            search: None,
+        }
+    }
+
+    /// What they come to by themselves.
+    pub(crate) fn verdict(&self) -> Verdict {
+        let each = self
+            .found
+            .iter()
+            .map(|cause| if cause.allowed { Verdict::Allowed } else { Verdict::NotAllowed });
+        each.max().unwrap_or(Verdict::Same)
+    }
+
+    /// What they make of a difference in the unsettled arguments. A device that gave no result has no part in that.
+    pub(crate) fn verdict_on_values(&self) -> Verdict {
+        let is_excused = |cause: &Cause| cause.allowed || cause.kind == CauseKind::Failure;
+        if self.found.iter().all(is_excused) { Verdict::Allowed } else { Verdict::NotAllowed }
+    }
+
+    /// Devices that show the same thing share a cause.
+    fn add(&mut self, kind: CauseKind, device: Option<&str>, text: String) -> &mut Cause {
+        let known = self.found.iter().position(|cause| cause.kind == kind && cause.text == text);
+        let index = known.unwrap_or(self.found.len());
+        self.found.extend(known.is_none().then(|| Cause {
+            kind,
+            allowed: false,
+            devices: Vec::new(),
+            place: None,
+            work_item: None,
+            text,
+        }));
+        self.found[index].devices.extend(device.map(String::from));
+        &mut self.found[index]
+    }
+
+    /// The first value of an argument that differs beyond the tolerance, and words for them all.
+    fn change(
+        &self,
+        view: &View,
+        outputs: [&[Vec<u8>]; 2],
+        counts: impl Fn([u64; 2]) -> bool,
+    ) -> Option<(usize, String)> {
+        let memories = Some(outputs.map(|each| &each[view.index])).filter(|[a, b]| a != b)?;
+        let ([a, b], scalar) = (memories.map(|memory| view.values(memory)), view.ty.scalar);
+        let mut changed = (0..a.len()).filter(|&at| {
+            counts([a[at], b[at]]) && !self.tolerance.accepts(scalar, [a[at], b[at]])
+        });
+        let first = changed.next()?;
+        let (label, count) = (&self.work.labels[view.index], 1 + changed.count());
+        Some((
+            first,
+            format!(
+                "{label} in {count} of its {} values, first in {}: {} or {}",
+                a.len(),
+                view.place(first),
+                show(scalar, a[first]),
+                show(scalar, b[first])
+            ),
+        ))
+    }
+
+    /// What the runs on one device show.
+    pub(crate) fn of_runs(&mut self, device: &str, Runs { repeated, refilled }: &Runs) {
+        for view in &self.work.views {
+            let unstable = repeated[1..]
+                .iter()
+                .find_map(|later| self.change(view, [&repeated[0], later], |_| true));
+            if let Some((_, words)) = &unstable {
+                let text = format!("Two runs that are alike differ: {words}");
+                self.add(CauseKind::ChangesBetweenRuns, Some(device), text.clone());
+                self.symptoms.push((text, Some(view.index)));
+                self.unsettled.insert(view.index);
+            }
+            let Some(refilled) = refilled else { continue };
+            let fillings = [Argument::UNSET, OTHER_FILLING]
+                .map(|byte| u64::from_le_bytes([byte; 8]) & view.ty.scalar.mask());
+            let is_filling = |pair| view.is_unset && pair == fillings;
+            let [a, b] = [&repeated[0], refilled].map(|outputs| view.values(&outputs[view.index]));
+            let mut unwritten = (0..a.len()).filter(|&at| is_filling([a[at], b[at]]));
+            if let Some(first) = unwritten.next() {
+                let (label, count) = (&self.work.labels[view.index], 1 + unwritten.count());
+                let text = format!(
+                    "The kernel never writes {count} of the {} values of {label}, first {}",
+                    a.len(),
+                    view.place(first)
+                );
+                self.add(CauseKind::NeverWritten, Some(device), text);
+            }
+            if let Some((_, words)) = self
+                .change(view, [&repeated[0], refilled], |pair| !is_filling(pair))
+                .filter(|_| unstable.is_none())
+            {
+                self.add(
+                    CauseKind::ReadBeforeWritten,
+                    Some(device),
+                    format!("What an output held before the launch changes {words}"),
+                );
+            }
+        }
+    }
+
+    /// A device gave no result.
+    pub(crate) fn of_failure(&mut self, device: &str, failure: &Failure) {
+        let text = format!("It gave no result: {failure}");
+        self.add(CauseKind::Failure, Some(device), text.clone());
+        // What a kernel does when it runs is no reason to refuse its source.
+        if matches!(failure, Failure::Fault(_) | Failure::TimedOut(_)) {
+            self.symptoms.push((text, None));
+        }
+    }
+
+    /// The kernel's behaviour is undefined, so a crash or an unstable result is no device's fault.
+    fn blame_kernel(&mut self, cause: Cause) {
+        let is_symptom =
+            |cause: &mut Cause| self.symptoms.iter().any(|(text, _)| *text == cause.text);
+        let symptoms = self.found.extract_if(.., is_symptom);
+        self.notes.extend(symptoms.map(|symptom| format!("Through the kernel's fault, {symptom}")));
+        self.unsettled.extend(self.work.views.iter().map(|view| view.index));
+        self.undefined_at = self.undefined_at.take().or(cause.place.clone());
+        self.found.insert(0, cause);
+    }
+
+    /// Gives whether the trace did something undefined, after which nothing else has a meaning.
+    fn of_faults(&mut self, tracer: &Tracer, trace: &Trace) -> bool {
+        let Some(fault) = trace.fault.or(trace.unportable) else { return false };
+        self.blame_kernel(faults::describe(&tracer.traced, self.work, &fault, trace.is_cut_short));
+        true
+    }
+
+    /// Searches for a race, unless that has been done or the kernel is known to be at fault.
+    fn seek_race(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<(), Failure> {
+        if self.undefined_at.is_none() && self.search.is_none() {
+            let mut search = races::search(tracer, usual)?;
+            match search.race.take() {
+                Some(race) => self.blame_kernel(race),
+                None if search.is_partial => self.notes.push(format!(
+                    "Only the first {MOST_EVENTS} accesses of shared memory were searched for a data race."
+                )),
+                None => {}
+            }
+            self.search = Some(search);
+        }
+        Ok(())
+    }
+
+    /// Whether the kernel's use of shared memory is to blame for a result that has been seen to vary.
+    pub(crate) fn is_kernel_at_fault(
+        &mut self,
+        tracer: &mut Tracer,
+        usual: &Trace,
+    ) -> Result<bool, Failure> {
+        self.seek_race(tracer, usual)?;
+        let read = self.search.as_mut().and_then(|search| search.unwritten_read.take());
+        if let Some(read) = read.filter(|_| self.undefined_at.is_none()) {
+            self.blame_kernel(read);
+        }
+        Ok(self.undefined_at.is_some())
+    }
+
+    /// An argument's values rest on the order of the work-items. On several cores that differs between any two runs.
+    fn of_order(&mut self, argument: usize, cause: Cause) {
+        for other in &mut self.found {
+            other.allowed |=
+                cause.allowed && self.symptoms.contains(&(other.text.clone(), Some(argument)));
+        }
+        self.unsettled.insert(argument);
+        self.ordered.insert(argument);
+        self.found.push(cause);
+    }
+
+    /// Explains the varying values of an argument if atomic writes in an open order leave them. A floating-point sum
+    /// may well be the same in each order that was traced.
+    pub(crate) fn of_atomic_writes(
+        &mut self,
+        tracer: &mut Tracer,
+        usual: &Trace,
+        argument: usize,
+    ) -> Result<(), Failure> {
+        let traced = tracer.traced.clone();
+        let Some(mark) = usual
+            .writers_of(argument)
+            .find(|&mark| is_ordered_write(&traced.sites[unmark(mark).0]))
+        else {
+            return Ok(());
+        };
+        if !self.ordered.contains(&argument) && !self.is_kernel_at_fault(tracer, usual)? {
+            let reason = order_is_open(&traced, &traced.sites[unmark(mark).0]);
+            let text = format!("{reason}, and they write {}", self.work.labels[argument]);
+            let cause =
+                faults::cause_at(&traced, self.work, mark, CauseKind::ChangesWithOrder, text);
+            self.of_order(argument, Cause { allowed: true, ..cause });
+        }
+        Ok(())
+    }
+
+    /// Finds the causes that lie in the kernel, from a trace in the usual order and from others in reverse.
+    pub(crate) fn of_traces(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<(), Failure> {
+        if self.of_faults(tracer, usual) {
+            return Ok(());
+        }
+        let (work, traced) = (self.work, tracer.traced.clone());
+        let atomic = ordered_atomic(&traced);
+        // What is the same in reverse, as the middle place in a queue, may differ in a third order.
+        let orders = if atomic.is_some() { &[true, false][..] } else { &[true] };
+        let mut changes = BTreeMap::new();
+        for &mirrors_items in orders {
+            let setting = Setting { mirrors_groups: true, mirrors_items, ..Setting::default() };
+            let mirrored = tracer.run(setting)?;
+            if self.of_faults(tracer, &mirrored) {
+                return Ok(());
+            }
+            for view in &work.views {
+                if let Some(change) =
+                    self.change(view, [&usual.outputs, &mirrored.outputs], |_| true)
+                {
+                    changes.entry(view.index).or_insert((view, change));
+                }
+            }
+        }
+        let unstable = Vec::from_iter(self.symptoms.iter().filter_map(|&(_, argument)| argument));
+        if changes.is_empty() && unstable.is_empty() {
+            // Where the work-items of a group cannot be reversed, only the search shows a missing barrier.
+            return if traced.orders_items() { self.seek_race(tracer, usual) } else { Ok(()) };
+        }
+
+        let is_undefined = self.is_kernel_at_fault(tracer, usual)?;
+        let reason = match (atomic, &self.undefined_at) {
+            (_, Some(place)) if self.found[0].kind == CauseKind::DataRace => {
+                format!("The data race at {place} can do that, and a barrier may be missing")
+            }
+            (_, Some(place)) => format!("The read at {place} can do that"),
+            (Some(site), _) => order_is_open(&traced, site),
+            _ => "No atomic operation can do that, so it is a data race, or a variable is read before it is written".into(),
+        };
+        for (view, (first, words)) in changes.into_values() {
+            let writer = tracer.writer(usual, view.index, view.unit(first));
+            let cause = Cause {
+                kind: CauseKind::ChangesWithOrder,
+                allowed: atomic.is_some() && !is_undefined,
+                devices: Vec::new(),
+                place: writer.map(|(site, _)| site.place.clone()),
+                work_item: writer.map(|(_, item)| work.global_id(item)),
+                text: format!("Running the work-items in reverse changes {words}. {reason}"),
+            };
+            self.of_order(view.index, cause);
+        }
+        unstable.into_iter().try_for_each(|argument| self.of_atomic_writes(tracer, usual, argument))
+    }
+}

@@ -1,0 +1,39 @@
+//! The options of a diff.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clforge_check::LibraryChoice;
+use clforge_runtime::Device;
+
+use crate::bare::Bare;
+use crate::tolerance::Tolerance;
+
+/// What to compare, and how.
+#[derive(Clone, Debug)]
+pub struct Diff {
+    /// A case file, or with `bare` any kernel file.
+    pub file: PathBuf,
+    /// The launch, if the file does not give it.
+    pub bare: Option<Bare>,
+    /// Build options, which follow a case file's own.
+    pub build_options: Vec<String>,
+    /// Each device is compared with the first that runs.
+    pub devices: Vec<Device>,
+    /// The library for the devices that it suits. The others keep clforge's.
+    pub library: LibraryChoice,
+    /// Differences within this need no cause.
+    pub tolerance: Tolerance,
+    /// See [`clforge_compiler::SpirModule::reproducible`].
+    pub reproducible: bool,
+    /// Whether to go on following the differences of a large launch once its verdict is known.
+    pub follows_all: bool,
+    /// Whether the findings have pictures.
+    pub draws: bool,
+    /// The folder for small case files.
+    pub cases: PathBuf,
+    /// The time that each launch gets.
+    pub time_limit: Duration,
+    /// The command that asks for all this.
+    pub replay: String,
+}

@@ -1,0 +1,168 @@
+//! What a diff found, for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use clforge_check::command_line;
+use clforge_check::values::show_ulps;
+use clforge_harness::Builtins;
+use clforge_trace::work_item;
+
+use crate::findings::{Comparison, Divergence, Findings, Output, Pair, Side, Step, Verdict};
+
+impl Display for Output {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { argument, values, differing, beyond_tolerance, at, results: [a, b], .. } = self;
+        write!(f, "{argument}: {differing} of {values} values differ")?;
+        if beyond_tolerance != differing {
+            write!(f, ", {beyond_tolerance} beyond the tolerance")?;
+        }
+        write!(f, ", most in {at}: {a} and {b}")
+    }
+}
+
+impl Display for Side {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.result)?;
+        self.remark.iter().try_for_each(|remark| write!(f, ", {remark}"))?;
+        self.ulps.iter().try_for_each(|&ulps| write!(f, ", {} ULP off", show_ulps(ulps)))?;
+        self.breach.iter().try_for_each(|breach| write!(f, ": WRONG, as {breach}"))
+    }
+}
+
+impl Divergence {
+    /// Its work-item and lane.
+    pub fn whereabouts(&self) -> String {
+        format!(
+            "{}, lane {}{}",
+            work_item(&self.work_item),
+            self.lane,
+            if self.is_stored { " of what it stores" } else { "" }
+        )
+    }
+
+    /// All but its place and its operation, each after its label.
+    pub fn details<'a>(&self, devices: &'a [String; 2]) -> Vec<(&'a str, String)> {
+        let mut lines = vec![("in", self.whereabouts()), ("input", self.inputs.join(", "))];
+        lines.extend(self.vectors.clone().map(|vectors| ("all lanes", vectors)));
+        lines.extend(
+            devices
+                .iter()
+                .zip(&self.sides)
+                .map(|(device, side)| (device.as_str(), side.to_string())),
+        );
+        lines.extend(self.right.clone().map(|right| ("oracle", right)));
+        lines.push(("bound", self.bound.clone()));
+        lines
+    }
+
+    fn write(&self, f: &mut Formatter<'_>, devices: &[String; 2]) -> fmt::Result {
+        let width = devices.iter().map(String::len).fold("all lanes".len(), usize::max);
+        self.details(devices)
+            .iter()
+            .try_for_each(|(label, text)| writeln!(f, "      {label:<width$}  {text}"))
+    }
+}
+
+impl Pair {
+    /// How far the differences were followed, if any were.
+    pub fn account(&self) -> Option<String> {
+        let (all, Self { followed, accounted_for, .. }) =
+            (self.outputs.iter().map(|each| each.beyond_tolerance).sum::<usize>(), self);
+        let which = if *followed < all {
+            format!("{followed} values that were followed, of {all}")
+        } else {
+            format!("{all} values")
+        };
+        let share =
+            if accounted_for == followed { "all".into() } else { format!("{accounted_for} of") };
+        (*followed > 0).then(|| {
+            format!("Each device's own results of the steps account for {share} the {which}.")
+        })
+    }
+}
+
+impl Display for Pair {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  {} and {}: {}", self.devices[0], self.devices[1], self.verdict)?;
+        self.outputs.iter().try_for_each(|output| writeln!(f, "    {output}"))?;
+        if let Some(first) = &self.first {
+            writeln!(f, "    first to diverge: {} at {}", first.operation, first.place)?;
+            first.write(f, &self.devices)?;
+        }
+        for Step { calls, differing, worst, case } in &self.steps {
+            let word = if worst.allowed { "allowed" } else { "NOT ALLOWED" };
+            write!(
+                f,
+                "    {word}: {} at {} differs in {differing} of {calls} calls",
+                worst.operation, worst.place
+            )?;
+            match worst.sides.each_ref().map(|side| side.ulps.map(show_ulps)) {
+                [Some(a), Some(b)] if worst.allowed => {
+                    writeln!(f, "; the worst is {a} and {b} ULP off; bound: {}", worst.bound)?
+                }
+                _ if worst.allowed => writeln!(f, "; bound: {}", worst.bound)?,
+                _ => writeln!(f).and_then(|()| worst.write(f, &self.devices))?,
+            }
+            match case {
+                Some(case) => {
+                    let words = [
+                        "clforge",
+                        "run",
+                        &case.path.display().to_string(),
+                        "--device",
+                        &case.device,
+                    ]
+                    .map(String::from);
+                    writeln!(
+                        f,
+                        "      small case: {}",
+                        command_line(&[&words[..], &case.options].concat())
+                    )?;
+                }
+                None if !worst.allowed => writeln!(f, "      no small case fails in the same way")?,
+                None => {}
+            }
+        }
+        self.account().iter().try_for_each(|account| writeln!(f, "    {account}"))?;
+        self.suspects.iter().try_for_each(|suspect| writeln!(f, "    suspect: {suspect}"))
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: {}", self.name, self.verdict)?;
+        let ran = self
+            .runs
+            .iter()
+            .filter(|run| run.skipped.is_none())
+            .map(|run| format!("{} ({})", run.device, run.evidence));
+        writeln!(f, "  devices: {}", ran.collect::<Vec<_>>().join(", "))?;
+        let has_library =
+            self.runs.iter().any(|run| matches!(run.builtins, Some(Builtins::Library { .. })));
+        for run in &self.runs {
+            if let Some(builtins) = run.builtins.as_ref().filter(|_| has_library) {
+                writeln!(f, "  {} ran {builtins}", run.device)?;
+            }
+            run.skipped
+                .iter()
+                .try_for_each(|reason| writeln!(f, "  skipped {}: {reason}", run.device))?;
+        }
+        self.causes.iter().try_for_each(|cause| {
+            writeln!(f, "  {}: {cause}", if cause.allowed { "allowed" } else { "NOT ALLOWED" })
+        })?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
+        self.pairs.iter().try_for_each(|pair| pair.fmt(f))
+    }
+}
+
+impl Display for Findings {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.comparisons.iter().try_for_each(|comparison| writeln!(f, "{comparison}"))?;
+        write!(f, "{}: {}", self.file, self.verdict())?;
+        if self.verdict() > Verdict::NotCompared {
+            write!(f, "\nreplay: {}", self.replay)
+        } else {
+            Ok(())
+        }
+    }
+}

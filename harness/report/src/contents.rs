@@ -1,0 +1,67 @@
+//! Reads the reports in a folder.
+
+use std::path::Path;
+
+use clforge_check::{Report, format};
+use clforge_diff::Findings;
+use clforge_harness::Error;
+use clforge_toolchain::read_text;
+
+use crate::speeds::Speeds;
+
+/// What a folder holds.
+#[derive(Default)]
+#[allow(missing_docs)]
+pub struct Contents {
+    pub check: Option<Report>,
+    pub diff: Option<Findings>,
+    pub speeds: Option<Speeds>,
+}
+
+impl Contents {
+    /// Reads a folder, or one file of a report.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut contents = Self::default();
+        if path.is_dir() {
+            contents = Self::of_folder(path, "")?;
+        } else {
+            contents.add(path)?;
+        }
+        match contents {
+            Self { check: None, diff: None, speeds: None } => Err(Error::Input(format!(
+                "{} has no {}, {} or {}",
+                path.display(),
+                Report::FILE,
+                Findings::FILE,
+                Speeds::FILE
+            ))),
+            contents => Ok(contents),
+        }
+    }
+
+    pub(crate) fn of_folder(folder: &Path, but: &str) -> Result<Self, Error> {
+        let mut contents = Self::default();
+        let files =
+            [Report::FILE, Findings::FILE, Speeds::FILE].into_iter().filter(|&name| name != but);
+        files
+            .map(|name| folder.join(name))
+            .filter(|file| file.exists())
+            .try_for_each(|file| contents.add(&file))?;
+        Ok(contents)
+    }
+
+    fn add(&mut self, file: &Path) -> Result<(), Error> {
+        self.add_text(file, &read_text(file)?)
+    }
+
+    pub(crate) fn add_text(&mut self, file: &Path, text: &str) -> Result<(), Error> {
+        match format::of(file, text)?.as_str() {
+            "clforge-diff" => self.diff = Some(Findings::parse(file, text)?),
+            name @ ("clforge-bench" | "clforge-bench-gpu") => {
+                self.speeds = Some(Speeds::parse(file, text, name)?)
+            }
+            _ => self.check = Some(Report::parse(file, text)?),
+        }
+        Ok(())
+    }
+}

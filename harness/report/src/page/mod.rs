@@ -1,0 +1,85 @@
+//! A report as one HTML page that needs no other file. maud escapes all that is put into it.
+
+mod check;
+mod diff;
+mod markup;
+
+use clforge_check::values::show_ulps;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::contents::Contents;
+use crate::speeds::{Race, Speeds};
+
+/// Nothing may be fetched.
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub(super) fn of(contents: &Contents) -> String {
+    let Contents { check, diff, speeds } = contents;
+    let parts = [
+        (
+            check.is_some(),
+            &[("matrix", "Builtins"), ("failures", "Failures"), ("errors", "Errors")][..],
+        ),
+        (speeds.is_some(), &[("speed", "Speed")]),
+        (diff.is_some(), &[("diff", "Differences")]),
+    ];
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "clforge report" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header {
+                    h1 { "clforge report" }
+                    nav { @for (id, name) in parts.iter().filter(|(has, _)| *has).flat_map(|(_, links)| *links) { a href={ "#" (id) } { (name) } } }
+                    @if let Some(report) = check { (check::filters(report)) }
+                }
+                main {
+                    @if let Some(report) = check { (check::sections(report)) }
+                    @if let Some(speeds) = speeds { (speed(speeds)) }
+                    @if let Some(findings) = diff { (diff::section(findings)) }
+                }
+                script type="module" { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn speed(speeds: &Speeds) -> Markup {
+    let races: Vec<_> = speeds.races().collect();
+    let mut peers: Vec<_> =
+        races.iter().flat_map(|race| &race.peers).map(|(name, _)| *name).collect();
+    peers.sort_unstable();
+    peers.dedup();
+    html! {
+        section #speed {
+            h2 { "Speed on " (speeds.device) }
+            p { "Nanoseconds for each call, and each side's worst error among the timed results. Over 1×, clforge is faster." }
+            table {
+                thead { tr {
+                    th { "builtin" } th { "kernel" } th { "clforge" } th { "ULP" }
+                    @for peer in &peers { th { (peer) } th { "ULP" } th { "speed-up" } }
+                } }
+                tbody { @for Race { builtin, kernel, ours, peers: theirs } in &races {
+                    tr data-name=(builtin) data-family="math fast-math" {
+                        th { (builtin) } td { (kernel) } td .number { (format!("{:.4}", ours.ns)) } td .number { (show_ulps(ours.worst_ulp)) }
+                        @for peer in &peers {
+                            @if let Some((_, timing)) = theirs.iter().find(|(name, _)| name == peer) {
+                                td .number { (format!("{:.4}", timing.ns)) }
+                                td .number { (show_ulps(timing.worst_ulp)) }
+                                td .number .(if timing.ns >= ours.ns { "pass" } else { "known" }) { (format!("{:.2}×", timing.ns / ours.ns)) }
+                            } @else { td colspan="3" {} }
+                        }
+                    }
+                } }
+            }
+        }
+    }
+}

@@ -1,5 +1,0 @@
-//! The model of Intel's GPUs.
-
-pub(super) fn source() -> String {
-    [include_str!("arithmetic.cl"), include_str!("threads.cl"), include_str!("images.cl")].concat()
-}

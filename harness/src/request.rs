@@ -1,0 +1,112 @@
+//! Builds a user's program for any device, be it with clforge's compiler or a platform's own.
+
+use std::cell::OnceCell;
+
+use clforge_compiler::{Inlining, Source, SpirModule};
+use clforge_runtime::{Code, Device, SourceCode};
+
+use crate::error::Error;
+use crate::worker::{BuiltProgram, Compiler, LibraryChoice, Worker};
+
+/// The source of a program and its build options.
+pub struct BuildRequest {
+    /// OpenCL C, or IR for spir64.
+    pub source: Source,
+    /// The version of OpenCL C, times ten. A `-cl-std` among the options wins.
+    pub version: u64,
+    /// Whether a platform may take its own latest version, as it need not have OpenCL C 2.0.
+    pub takes_latest: bool,
+    /// The build options, a word each.
+    pub options: Vec<String>,
+    /// Whether to compile as `--reproducible` does.
+    pub is_reproducible: bool,
+    spir: OnceCell<SpirModule>,
+}
+
+impl BuildRequest {
+    /// A request for OpenCL C 2.0, or on a platform for its latest version.
+    pub fn new(source: Source, options: Vec<String>) -> Self {
+        Self {
+            source,
+            version: 20,
+            takes_latest: true,
+            options,
+            is_reproducible: false,
+            spir: OnceCell::new(),
+        }
+    }
+
+    /// A request for other OpenCL C, with those of the options that bear on arithmetic.
+    pub fn like(&self, source: Source) -> Self {
+        let options = self
+            .options
+            .iter()
+            .filter(|option| option.starts_with("-cl-") && !option.starts_with("-cl-std"));
+        Self {
+            is_reproducible: self.is_reproducible,
+            ..Self::new(source, options.cloned().collect())
+        }
+    }
+
+    /// A request for this program with no contraction, and with only the options that `keeps` takes. IR stays as it is.
+    pub fn uncontracted(&self, keeps: impl Fn(&str) -> bool) -> Self {
+        let source = self.source.opencl_c().map_or_else(
+            || self.source.clone(),
+            |(text, folder)| {
+                let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
+                Source::new(folder.join("uncontracted.cl"), text)
+            },
+        );
+        let options = self.options.iter().filter(|option| keeps(option)).cloned().collect();
+        Self { source, options, spir: OnceCell::new(), ..*self }
+    }
+
+    fn standard(&self) -> String {
+        format!("-cl-std=CL{}.{}", self.version / 10, self.version % 10)
+    }
+
+    /// The program as a spir64 module. The front end runs only the first time.
+    pub fn spir(&self) -> Result<&SpirModule, Error> {
+        if let Some(spir) = self.spir.get() {
+            return Ok(spir);
+        }
+        let options =
+            [&[self.standard(), "-cl-kernel-arg-info".into()], &self.options[..]].concat();
+        let spir = self.source.to_spir(&options)?.module;
+        Ok(self.spir.get_or_init(|| if self.is_reproducible { spir.reproducible() } else { spir }))
+    }
+
+    /// Compiles the program for a device, or has the device's platform compile it.
+    pub fn build(
+        &self,
+        worker: &mut Worker,
+        device: Device,
+        library: &LibraryChoice,
+        inlining: Inlining,
+    ) -> Result<BuiltProgram, Error> {
+        if !device.has_own_builtins() {
+            return Ok(worker.build(self.spir()?, library, device, inlining)?);
+        }
+        let refusal = |cause| Error::Input(format!("{} {cause}", device.name()));
+        if self.is_reproducible {
+            return Err(refusal("has its own compiler, which --reproducible cannot bind"));
+        }
+        let (text, folder) =
+            self.source.opencl_c().ok_or_else(|| refusal("takes only OpenCL C"))?;
+        // clforge's compiler says what the kernels take.
+        let kernels =
+            worker.interfaces(self.spir()?)?.into_iter().map(|each| each.kernel).collect();
+        let standard = (!self.takes_latest).then(|| self.standard());
+        let words = standard
+            .into_iter()
+            .chain(self.options.iter().cloned())
+            .chain(["-I".into(), folder.display().to_string()]);
+        let quoted =
+            words.map(|word| if word.contains(' ') { format!("\"{word}\"") } else { word });
+        let options = Vec::from_iter(quoted).join(" ");
+        let source = SourceCode { text: text.to_string(), options, kernels: Some(kernels) };
+        let program = BuiltProgram::from_code(device, Code::Source(source));
+        worker.load(&program)?;
+        Ok(program)
+    }
+}

@@ -1,0 +1,182 @@
+//! The requests that a parent makes of the compiler in a worker.
+
+use std::path::{Path, PathBuf};
+
+use clforge_catalog::Artifact;
+use clforge_check::LibraryChoice;
+use clforge_compiler::trace::{Calls, Traced};
+use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
+use clforge_runtime::Device;
+use clforge_worker::{BuiltProgram, Failure, Worker};
+
+use super::server::{Reply, Request};
+
+/// The work of a [`Worker`] that needs LLVM.
+pub trait Compiler {
+    /// Reads a library file.
+    fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
+        self.summarize_all(&[library.into()])
+    }
+
+    /// Reads a library that is in several files.
+    fn summarize_all(&mut self, files: &[PathBuf]) -> Result<Summary, Failure>;
+
+    /// Lists any bitcode file.
+    fn exports(&mut self, library: &Path) -> Result<Exports, Failure>;
+
+    /// See [`clforge_compiler::wrap_file`].
+    fn wrap(
+        &mut self,
+        library: &Path,
+        naming: Naming,
+        as_text: bool,
+    ) -> Result<(Vec<u8>, usize), Failure>;
+
+    /// The kernels of a module.
+    fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure>;
+
+    /// See [`Traced::of`].
+    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure>;
+
+    /// See [`Traced::with_checks_only`].
+    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure>;
+
+    /// See [`Calls::of`].
+    fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure>;
+
+    /// Compiles a module.
+    fn compile(
+        &mut self,
+        spir: &SpirModule,
+        library: &LibraryChoice,
+        options: Options,
+    ) -> Result<Artifact, Failure>;
+
+    /// Compiles a module so that `device` can run it.
+    fn build(
+        &mut self,
+        spir: &SpirModule,
+        library: &LibraryChoice,
+        device: Device,
+        inlining: Inlining,
+    ) -> Result<BuiltProgram, Failure>;
+}
+
+/// Asks for something that LLVM does with `name`.
+fn ask(
+    worker: &mut Worker,
+    request: &Request,
+    name: impl std::fmt::Display,
+) -> Result<Reply, Failure> {
+    worker.ask_other(request).map_err(|failure| match failure {
+        Failure::Fault(_) | Failure::TimedOut(_) => {
+            Failure::Unsupported(format!("LLVM could not process {name}: {failure}"))
+        }
+        _ => failure,
+    })
+}
+
+fn out_of_turn<T>() -> Result<T, Failure> {
+    Err(Failure::Setup("a worker process answered out of turn".into()))
+}
+
+/// The most memory that a worker's process has had.
+pub fn peak_bytes(worker: &mut Worker) -> Result<u64, Failure> {
+    match worker.ask_other(&Request::PeakBytes)? {
+        Reply::Bytes(bytes) => Ok(bytes),
+        _ => out_of_turn(),
+    }
+}
+
+impl Compiler for Worker {
+    fn build(
+        &mut self,
+        spir: &SpirModule,
+        library: &LibraryChoice,
+        device: Device,
+        inlining: Inlining,
+    ) -> Result<BuiltProgram, Failure> {
+        let options = Options { isa: device.isa, inlining, ..Options::new(device.target) };
+        let program = BuiltProgram::new(device, self.compile(spir, library, options)?);
+        // A platform has a compiler of its own, which may refuse it.
+        device.platform.map_or(Ok(()), |_| self.load(&program))?;
+        Ok(program)
+    }
+
+    fn summarize_all(&mut self, files: &[PathBuf]) -> Result<Summary, Failure> {
+        let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+        match ask(self, &Request::Summarize(files.into()), names.join(" with "))? {
+            Reply::Summary(Some(summary)) => Ok(summary),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure> {
+        match ask(self, &Request::ListKernels(spir.clone()), spir.name())? {
+            Reply::Interfaces(interfaces) => Ok(interfaces),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure> {
+        match ask(self, &Request::Trace { spir: spir.clone(), kernel: kernel.into() }, spir.name())?
+        {
+            Reply::Traced(traced) => Ok(traced),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure> {
+        let request = Request::TraceChecks { spir: spir.clone(), kernels: kernels.into() };
+        match ask(self, &request, spir.name())? {
+            Reply::Traced(traced) => Ok(traced),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure> {
+        match ask(self, &Request::ListCalls(spir.clone()), spir.name())? {
+            Reply::Calls(calls) => Ok(calls),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn exports(&mut self, library: &Path) -> Result<Exports, Failure> {
+        match ask(self, &Request::ListExports(library.into()), library.display())? {
+            Reply::Exports(exports) => Ok(exports),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn wrap(
+        &mut self,
+        library: &Path,
+        naming: Naming,
+        as_text: bool,
+    ) -> Result<(Vec<u8>, usize), Failure> {
+        match ask(
+            self,
+            &Request::Wrap { library: library.into(), naming, as_text },
+            library.display(),
+        )? {
+            Reply::Wrapped(bytes, wrappers) => Ok((bytes.into_vec(), wrappers)),
+            _ => out_of_turn(),
+        }
+    }
+
+    fn compile(
+        &mut self,
+        spir: &SpirModule,
+        library: &LibraryChoice,
+        options: Options,
+    ) -> Result<Artifact, Failure> {
+        match ask(
+            self,
+            &Request::Compile { spir: spir.clone(), library: library.clone(), options },
+            spir.name(),
+        )? {
+            Reply::Artifact(artifact) => Ok(artifact),
+            _ => out_of_turn(),
+        }
+    }
+}

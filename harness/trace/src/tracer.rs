@@ -1,0 +1,279 @@
+//! Runs the traced kernel on this CPU.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use clforge_catalog::abi;
+use clforge_compiler::Inlining;
+use clforge_compiler::trace::control::{
+    TRACE_ITEM_BITS, TRACE_ITERATIONS_AFTER_FAULT, trace_control, trace_event, trace_fault,
+    trace_object,
+};
+use clforge_compiler::trace::{Site, Traced, color_code};
+use clforge_harness::worker::{BuiltProgram, Compiler, Failure, LibraryChoice, Worker};
+use clforge_harness::{BuildRequest, Error};
+use clforge_runtime::{Argument, Device, Launch};
+
+use crate::work::Work;
+
+/// How much slower than a device the traced kernel may be, as a factor.
+pub const TRACE_SLOWDOWN: u32 = 10;
+
+/// The lanes of the results of calls, by the keys of those calls.
+pub type Answers = HashMap<u64, Vec<u64>>;
+
+/// An instrumented kernel that is ready to run one launch on this CPU, in any [`Setting`].
+pub struct Tracer<'a> {
+    /// The instrumented module, and its sites.
+    pub traced: Rc<Traced>,
+    /// The launch.
+    pub work: &'a Work,
+    program: BuiltProgram,
+    worker: Worker,
+}
+
+/// How to run a traced kernel.
+#[derive(Clone, Copy, Default)]
+pub struct Setting<'a> {
+    /// Whether the work-groups run in reverse.
+    pub mirrors_groups: bool,
+    /// Whether the work-items of each group run in reverse, if they can.
+    pub mirrors_items: bool,
+    /// Whether to note the last write of each pixel or slot.
+    pub notes_writers: bool,
+    /// A byte for each work-item, if not all are to run.
+    pub selection: Option<&'a [u8]>,
+    /// The results that calls get in place of their own.
+    pub answers: Option<&'a Answers>,
+    /// The sum of the sizes of the types in which `a * b + c` is fused.
+    pub fused_sizes: usize,
+    /// The room in the log of calls.
+    pub log_words: usize,
+    /// The events to log in place of calls, with an earlier trace that says which arguments are written.
+    pub events: Option<(&'a Trace, &'a Range<u64>)>,
+}
+
+/// What a traced kernel did.
+#[derive(Default)]
+pub struct Trace {
+    /// The outputs of the kernel's own arguments.
+    pub outputs: Vec<Vec<u8>>,
+    /// The first stray access or divergent barrier.
+    pub fault: Option<trace_fault>,
+    /// The first thing that OpenCL leaves undefined and this CPU defines.
+    pub unportable: Option<trace_fault>,
+    /// The first integer division by zero.
+    pub division: Option<trace_fault>,
+    /// Whether work-items were ended in a loop that followed a fault.
+    pub is_cut_short: bool,
+    /// The events that there were, if any were to be logged.
+    pub event_count: u64,
+    /// The words that the whole log would take.
+    pub log_words: usize,
+    objects: Vec<trace_object>,
+    writers: Vec<u64>,
+    log: Vec<u64>,
+}
+
+/// One logged call.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// The index of its place in the kernel.
+    pub site: usize,
+    /// The linear id of its work-item.
+    pub item: u64,
+    /// A hash of the site and the operands.
+    pub key: u64,
+    /// The words of its operands.
+    pub operands: &'a [u64],
+    /// The words of its results.
+    pub results: &'a [u64],
+}
+
+/// The site and the work-item that a mark stands for.
+pub fn unmark(mark: u64) -> (usize, u64) {
+    ((mark >> TRACE_ITEM_BITS) as usize, mark & ((1 << TRACE_ITEM_BITS) - 1))
+}
+
+fn table(answers: &Answers) -> (usize, Vec<u64>) {
+    let slots = (2 * answers.len() + 1).next_power_of_two();
+    let mut words = vec![0; 2 * slots];
+    for (&key, results) in answers {
+        let mut places = (key as usize % slots..).map(|at| 2 * (at % slots));
+        let free = places.find(|&at| words[at] == 0).unwrap_or_default();
+        (words[free], words[free + 1]) = (key, words.len() as u64);
+        words.extend(results);
+    }
+    (slots, words)
+}
+
+/// What the trace is told of each argument, and the words that their writers take.
+fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
+    let (mut objects, mut writer_words) = (vec![trace_object::default(); work.arguments.len()], 0);
+    for (index, (object, argument)) in objects.iter_mut().zip(&work.arguments).enumerate() {
+        let view = work.views.iter().find(|view| view.index == index && notes_writers);
+        let (unit, units) = match argument {
+            Argument::Buffer { bytes, .. } => {
+                object.size = bytes.len() as u64;
+                let unit = view.map(|view| view.ty.scalar.size());
+                unit.map_or((0, 0), |unit| (unit, bytes.len().div_ceil(unit)))
+            }
+            Argument::Image { layout, .. } => {
+                *object = trace_object {
+                    size: 1,
+                    extent: std::array::from_fn(|axis| layout.level(0).extent[axis].into()),
+                    levels: layout.levels.into(),
+                    samples: layout.samples.into(),
+                    color: color_code(layout.format.channel_type.color()).into(),
+                    ..*object
+                };
+                view.filter(|_| layout.levels * layout.samples == 1)
+                    .map_or((0, 0), |_| (1, layout.pixels()))
+            }
+            &Argument::Local(size) => {
+                object.size = size as u64;
+                (0, 0)
+            }
+            _ => (0, 0),
+        };
+        if 8 * (writer_words + units) <= Argument::MAX_BYTES {
+            (object.unit, object.first_writer) = (unit as u64, writer_words as u64);
+            writer_words += units;
+        }
+    }
+    (objects, writer_words)
+}
+
+/// The work with the further arguments that a traced kernel takes.
+pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
+    let (slots, answers) = setting.answers.map(table).unwrap_or_default();
+    let (mut objects, writer_words) = objects(work, setting.notes_writers);
+    let mut control = trace_control {
+        objects: objects.len() as u64,
+        mirrors_groups: setting.mirrors_groups.into(),
+        mirrors_items: (setting.mirrors_items && !traced.orders_items()).into(),
+        fused_sizes: setting.fused_sizes as u64,
+        has_selection: setting.selection.is_some().into(),
+        answer_slots: slots as u64,
+        log_capacity: setting.log_words as u64,
+        ..Default::default()
+    };
+    let mut log_bytes = 8 * setting.log_words;
+    if let Some((earlier, events)) = setting.events {
+        (control.first_event, control.event_capacity) = (events.start, events.end - events.start);
+        log_bytes = control.event_capacity as usize * size_of::<trace_event>();
+        for (object, (known, argument)) in
+            objects.iter_mut().zip(earlier.objects.iter().zip(&work.arguments))
+        {
+            object.is_written =
+                known.is_written | u64::from(matches!(argument, Argument::Local(_)));
+        }
+    }
+    let kept = |bytes| Argument::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: true };
+    let buffers = [
+        kept([bytemuck::bytes_of(&control), bytemuck::cast_slice(&objects)].concat()),
+        Argument::input(setting.selection.unwrap_or_default().into()),
+        Argument::input(bytemuck::cast_slice(&answers).into()),
+        kept(vec![0; 8 * writer_words]),
+        Argument::Output(log_bytes),
+    ];
+    let or_null = |buffer: Argument| match &buffer {
+        Argument::Buffer { bytes, .. } if bytes.is_empty() => Argument::Null,
+        Argument::Output(0) => Argument::Null,
+        _ => buffer,
+    };
+    work.launch(Argument::UNSET, buffers.map(or_null).into())
+}
+
+impl Trace {
+    /// Runs a traced program, with the [`launch`] that was made of the work.
+    pub fn of(
+        worker: &mut Worker,
+        program: &BuiltProgram,
+        work: &Work,
+        launch: Launch,
+    ) -> Result<Self, Failure> {
+        // A timed launch runs its groups in order on one core.
+        let (_, mut outputs) = worker.time(program, launch, 1)?;
+        let own = outputs.split_off(work.arguments.len());
+        let (control, objects) = own[0].split_at(size_of::<trace_control>());
+        let control: trace_control = bytemuck::pod_read_unaligned(control);
+        let events = control.events.saturating_sub(control.first_event).min(control.event_capacity);
+        let log_bytes = 8 * control.log_used as usize + events as usize * size_of::<trace_event>();
+        let [fault, unportable, division] = [control.fault, control.unportable, control.division]
+            .map(|fault| Some(fault).filter(|fault| fault.kind != 0));
+        Ok(Self {
+            outputs,
+            fault,
+            unportable,
+            division,
+            is_cut_short: control.iterations_after_fault >= TRACE_ITERATIONS_AFTER_FAULT.into(),
+            event_count: control.events,
+            log_words: control.log_wanted as usize,
+            objects: bytemuck::pod_collect_to_vec(objects),
+            writers: bytemuck::pod_collect_to_vec(&own[3]),
+            log: bytemuck::pod_collect_to_vec(&own[4][..log_bytes]),
+        })
+    }
+
+    /// The marks of the last writes of an argument's pixels or slots, if writers were noted.
+    pub fn writers_of(&self, argument: usize) -> impl Iterator<Item = u64> {
+        let noted = self.objects[argument..].iter().filter(|object| object.unit != 0);
+        let mut starts = noted.map(|object| object.first_writer as usize);
+        let range = match self.objects[argument].unit {
+            0 => 0..0,
+            _ => starts.next().unwrap_or(0)..starts.next().unwrap_or(self.writers.len()),
+        };
+        self.writers[range].iter().filter_map(|writer| writer.checked_sub(1))
+    }
+
+    /// The events that were logged, if the setting asked for any.
+    pub fn events(&self) -> &[trace_event] {
+        bytemuck::cast_slice(&self.log)
+    }
+}
+
+impl<'a> Tracer<'a> {
+    /// Instruments the work's kernel, and compiles it in the worker.
+    pub fn new(request: &BuildRequest, work: &'a Work, mut worker: Worker) -> Result<Self, Error> {
+        let traced = Rc::new(worker.trace(request.spir()?, &work.kernel.name)?);
+        let program =
+            worker.build(&traced.module, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
+        Ok(Self { traced, work, program, worker })
+    }
+
+    /// Runs the launch once.
+    pub fn run(&mut self, setting: Setting) -> Result<Trace, Failure> {
+        // The program's own variables must start afresh.
+        self.worker.unload_all();
+        let launch = launch(&self.traced, self.work, setting);
+        Trace::of(&mut self.worker, &self.program, self.work, launch)
+    }
+
+    /// The site and the work-item of the last write of a pixel or a slot.
+    pub fn writer(&self, trace: &Trace, argument: usize, unit: usize) -> Option<(&Site, u64)> {
+        let object = trace.objects.get(argument).filter(|object| object.unit != 0)?;
+        let (site, item) =
+            unmark(trace.writers.get(object.first_writer as usize + unit)?.checked_sub(1)?);
+        Some((self.traced.sites.get(site)?, item))
+    }
+
+    /// The calls that a trace logged, in the order in which they were made.
+    pub fn calls<'t>(&self, trace: &'t Trace) -> Vec<Call<'t>> {
+        let mut rest = &trace.log[..];
+        let next = || {
+            let (&mark, &key) = (rest.split_off_first()?, rest.split_off_first()?);
+            let (site, item) = unmark(mark);
+            let [operands, results] = self.traced.sites.get(site)?.words;
+            Some(Call {
+                site,
+                item,
+                key,
+                operands: rest.split_off(..operands)?,
+                results: rest.split_off(..results)?,
+            })
+        };
+        std::iter::from_fn(next).collect()
+    }
+}

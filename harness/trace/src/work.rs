@@ -1,0 +1,115 @@
+//! One launch to trace or to compare, from a case file's test or from the command line.
+
+use clforge_catalog::Kernel;
+use clforge_compiler::Interface;
+use clforge_runtime::{Argument, Launch, NdRange};
+
+use crate::view::View;
+
+/// The size of the print buffer, which is the least that OpenCL's full profile allows.
+pub const PRINT_BUFFER_BYTES: usize = 1 << 20;
+
+/// Every device takes work-groups of this size.
+const USUAL_GROUP_SIZE: u64 = 64;
+
+/// One launch to trace or to compare, with what messages need to know of it.
+pub struct Work {
+    /// What messages call the launch.
+    pub name: String,
+    /// The interface of its kernel.
+    pub kernel: Kernel,
+    /// The range, which always has a local size unless the caller removes it.
+    pub range: NdRange,
+    /// The kernel's own arguments.
+    pub arguments: Vec<Argument>,
+    /// What messages call each argument.
+    pub labels: Vec<String>,
+    /// The arguments that the kernel may write.
+    pub views: Vec<View>,
+}
+
+/// What messages call an argument of a kernel.
+pub fn label(interface: &Interface, index: usize) -> String {
+    let name = interface.declared[index].name.as_ref().map(|name| format!(" ({name})"));
+    format!("argument {index}{}", name.unwrap_or_default())
+}
+
+impl Work {
+    /// Each runtime would choose its own local size, so if the range has none, one is chosen for all.
+    pub fn new(
+        name: String,
+        interface: &Interface,
+        mut range: NdRange,
+        arguments: Vec<Argument>,
+        views: Vec<View>,
+    ) -> Self {
+        if range.local.is_none() {
+            let usual = NdRange { local: Some([USUAL_GROUP_SIZE, 1, 1]), ..range }.with_even_rows();
+            range.local = interface.kernel.required_group_size.or(usual.local);
+        }
+        for unused in range.dimensions..3 {
+            (range.offset[unused], range.global[unused]) = (0, 1);
+            range.local.iter_mut().for_each(|local| local[unused] = 1);
+        }
+        let labels = (0..arguments.len()).map(|index| label(interface, index)).collect();
+        Self { name, kernel: interface.kernel.clone(), range, arguments, labels, views }
+    }
+
+    /// The launch in which the outputs that have no contents start as `filling`. `more` follow the kernel's own
+    /// arguments.
+    pub fn launch(&self, filling: u8, more: Vec<Argument>) -> Launch {
+        let mut arguments = self.arguments.clone();
+        for view in self.views.iter().filter(|view| view.is_unset) {
+            if let Argument::Buffer { bytes, .. } | Argument::Image { pixels: bytes, .. } =
+                &mut arguments[view.index]
+            {
+                bytes.fill(filling);
+            }
+        }
+        arguments.extend(more);
+        arguments.extend(self.kernel.prints.then_some(Argument::Printed(PRINT_BUFFER_BYTES)));
+        Launch { kernel: self.kernel.name.clone(), range: self.range, arguments }
+    }
+
+    /// The number of work-items.
+    pub fn items(&self) -> u64 {
+        self.range.global.iter().fold(1, |product, &size| product.saturating_mul(size))
+    }
+
+    fn position(&self, item: u64) -> [u64; 3] {
+        let [x, y, _] = self.range.global;
+        [item % x, item / x % y, item / x / y]
+    }
+
+    /// The global id of the work-item with this linear id.
+    pub fn global_id(&self, item: u64) -> Vec<u64> {
+        self.position(item)
+            .iter()
+            .zip(self.range.offset)
+            .map(|(at, offset)| at + offset)
+            .take(self.range.dimensions)
+            .collect()
+    }
+
+    /// From a work-item's linear id: that of its group, and its own within the group.
+    pub fn group_and_local_id(&self, item: u64) -> [u64; 2] {
+        let (at, local) = (self.position(item), self.range.local.unwrap_or([1; 3]));
+        (0..3).rfold([0, 0], |[group, id], d| {
+            let (global, start) = (self.range.global[d], at[d] / local[d] * local[d]);
+            let size = local[d].min(global - start);
+            [group * global.div_ceil(local[d]) + at[d] / local[d], id * size + at[d] - start]
+        })
+    }
+
+    /// The linear ids of a work-item's group.
+    pub fn group_of(&self, item: u64) -> impl Iterator<Item = u64> + use<> {
+        let (at, local, global) =
+            (self.position(item), self.range.local.unwrap_or([1; 3]), self.range.global);
+        let span = move |d: usize| {
+            at[d] / local[d] * local[d]..global[d].min((at[d] / local[d] + 1) * local[d])
+        };
+        span(2).flat_map(move |z| {
+            span(1).flat_map(move |y| span(0).map(move |x| (z * global[1] + y) * global[0] + x))
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! One worker process, from the outside.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command};
+
+use crate::failure::Failure;
+use crate::protocol::FLAG;
+
+/// LLVM makes and frees many small objects through the C library. With these it keeps them at hand, in large pages
+/// that it keeps too.
+const ALLOCATOR: &str = "glibc.malloc.tcache_count=4096:glibc.malloc.mxfast=0:\
+    glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1";
+
+pub(crate) struct Process {
+    child: Child,
+    pub(crate) socket: UnixStream,
+    log: File,
+}
+
+impl Process {
+    pub(crate) fn start(environment: &[(&str, OsString)]) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let log = tempfile::tempfile()?;
+        // This path still leads to the running program after its file has been replaced.
+        let mut command = Command::new("/proc/self/exe");
+        command
+            .arg(FLAG)
+            .env("GLIBC_TUNABLES", ALLOCATOR)
+            .envs(environment.iter().cloned())
+            .stdin(OwnedFd::from(theirs))
+            .stdout(log.try_clone()?)
+            .stderr(log.try_clone()?);
+        Ok(Self { child: command.spawn()?, socket, log })
+    }
+
+    /// Why the process stopped answering.
+    pub(crate) fn post_mortem(mut self) -> Failure {
+        let _ = self.child.kill();
+        let cause = match self.child.wait() {
+            Ok(status) => status.signal().map_or_else(
+                || format!("ended with {status}"),
+                |number| Failure::signal(number).to_string(),
+            ),
+            Err(error) => error.to_string(),
+        };
+        let mut log = Vec::new();
+        let _ = self.log.rewind().and_then(|()| (&self.log).take(2000).read_to_end(&mut log));
+        Failure::Fault(format!("{cause}\n{}", String::from_utf8_lossy(&log)).trim_end().into())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

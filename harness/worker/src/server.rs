@@ -1,0 +1,87 @@
+//! The inside of a worker process.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use clforge_runtime::{Program, describe_if_asked};
+use rustix::process::{self, Resource, Rlimit, Signal};
+use rustix::thread::{self, CpuSet};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+
+use crate::failure::Failure;
+use crate::protocol::{FLAG, Reply, Request, out_of_turn, receive, send};
+
+/// If this process was started as a worker, serves its parent and exits. Otherwise does nothing. `answer` gets what
+/// the parent gives to [`Worker::ask_other`](crate::Worker::ask_other).
+pub fn serve_if_asked<Q: DeserializeOwned, A: Serialize>(
+    mut answer: impl FnMut(Q) -> Result<A, Failure>,
+) {
+    describe_if_asked();
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
+        // The loop ends when the parent closes the socket.
+        let _ = serve(&mut |bytes| {
+            let reply = answer(postcard::from_bytes(bytes).map_err(|_| out_of_turn())?)?;
+            postcard::to_stdvec(&reply).map_err(|_| out_of_turn())
+        });
+        std::process::exit(0);
+    }
+}
+
+fn serve(other: &mut impl FnMut(&[u8]) -> Result<Vec<u8>, Failure>) -> io::Result<()> {
+    // A kernel that never ends must not outlive the parent, and one that crashes must leave no core file.
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
+    let parent = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut server = Server::default();
+    loop {
+        let reply = match receive(&parent)? {
+            Request::Other(bytes) => other(&bytes).map(|bytes| Reply::Other(bytes.into())),
+            request => server.answer(request),
+        };
+        send(&parent, &reply)?;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Server {
+    programs: HashMap<u64, Program>,
+}
+
+impl Server {
+    pub(crate) fn answer(&mut self, request: Request) -> Result<Reply, Failure> {
+        Ok(match request {
+            Request::Load { id, device, code } => {
+                self.programs.insert(id, Program::from_code(&device, &code)?);
+                Reply::Done
+            }
+            Request::UnloadAll => {
+                self.programs.clear();
+                Reply::Done
+            }
+            Request::Launch { id, launch, repeats } => {
+                let program = self.programs.get(&id).ok_or_else(out_of_turn)?;
+                let (time, outputs) = match repeats {
+                    Some(repeats) => program.time(&launch, repeats)?,
+                    None => (Duration::ZERO, program.run(&launch)?),
+                };
+                Reply::Outputs(time, outputs.into_iter().map(ByteBuf::from).collect())
+            }
+            Request::KeepToOneCore => keep_to_one_core().map(|()| Reply::Done)?,
+            Request::DriverVersion(device) => Reply::DriverVersion(device.driver_version()?),
+            Request::Other(_) => return Err(out_of_turn()),
+        })
+    }
+}
+
+/// A driver's threads inherit the one core that this process is left with.
+fn keep_to_one_core() -> Result<(), Failure> {
+    let mut core = CpuSet::new();
+    core.set(thread::sched_getcpu());
+    thread::sched_setaffinity(None, &core)
+        .map_err(|error| Failure::Setup(format!("cannot keep to one core: {error}")))
+}

@@ -1,0 +1,198 @@
+//! The dispatch table, and the functions that are found by name.
+
+use std::ffi::{c_char, c_void};
+use std::sync::LazyLock;
+use std::{mem, ptr};
+
+use super::arguments::FromRaw;
+use super::entry::{Create, Enqueue, Plain, Query, entry, refuse};
+use crate::cl::*;
+use crate::context::{self, Context};
+use crate::event::{self, Event};
+use crate::ffi::Text;
+use crate::handle::{release, retain};
+use crate::kernel::{self, Kernel};
+use crate::memory::{self, Memory, buffer, image, map, pixels, transfer};
+use crate::program::{self, ProgramObject, build};
+use crate::queue::{self, Queue};
+use crate::sampler::{self, Sampler};
+use crate::{device, platform, submit};
+
+struct Table(cl_icd_dispatch);
+
+// SAFETY: its only pointers are to functions, or null.
+unsafe impl Send for Table {}
+// SAFETY: nothing changes the table once it is filled.
+unsafe impl Sync for Table {}
+
+pub(super) fn table() -> &'static cl_icd_dispatch {
+    static TABLE: LazyLock<Table> = LazyLock::new(|| {
+        // SAFETY: each field is a pointer that may be null.
+        let mut table = unsafe { mem::zeroed() };
+        for fill in [objects, memory_objects, programs, commands, refusals] {
+            fill(&mut table);
+        }
+        Table(table)
+    });
+    &TABLE.0
+}
+
+fn objects(table: &mut cl_icd_dispatch) {
+    table.clGetPlatformInfo = entry(Query, platform::info);
+    table.clGetExtensionFunctionAddressForPlatform = Some(extension);
+    table.clUnloadPlatformCompiler = entry(Plain, platform::unload_compiler);
+    table.clGetDeviceIDs = entry(Plain, device::list);
+    table.clGetDeviceInfo = entry(Query, device::queries::info);
+    table.clRetainDevice = entry(Plain, device::keep);
+    table.clReleaseDevice = entry(Plain, device::keep);
+    table.clGetHostTimer = entry(Plain, device::host_timer);
+    table.clGetDeviceAndHostTimer = entry(Plain, device::timers);
+
+    table.clCreateContext = entry(Create, context::create);
+    table.clCreateContextFromType = entry(Create, context::create_from_type);
+    table.clRetainContext = entry(Plain, retain::<Context>);
+    table.clReleaseContext = entry(Plain, release::<Context>);
+    table.clGetContextInfo = entry(Query, context::info);
+    table.clSetContextDestructorCallback = entry(Plain, context::on_destruction);
+
+    table.clCreateCommandQueue = entry(Create, queue::create);
+    table.clCreateCommandQueueWithProperties = entry(Create, queue::create_with_properties);
+    table.clRetainCommandQueue = entry(Plain, retain::<Queue>);
+    table.clReleaseCommandQueue = entry(Plain, release::<Queue>);
+    table.clGetCommandQueueInfo = entry(Query, queue::info);
+    table.clFlush = entry(Plain, submit::flush);
+    table.clFinish = entry(Plain, submit::finish);
+
+    table.clCreateUserEvent = entry(Create, event::create);
+    table.clSetUserEventStatus = entry(Plain, event::set_status);
+    table.clRetainEvent = entry(Plain, retain::<Event>);
+    table.clReleaseEvent = entry(Plain, release::<Event>);
+    table.clWaitForEvents = entry(Plain, event::wait_for);
+    table.clSetEventCallback = entry(Plain, event::on_status);
+    table.clGetEventInfo = entry(Query, event::info);
+    table.clGetEventProfilingInfo = entry(Query, event::profiling_info);
+}
+
+fn memory_objects(table: &mut cl_icd_dispatch) {
+    table.clCreateBuffer = entry(Create, buffer::create);
+    table.clCreateBufferWithProperties = entry(Create, buffer::create_with_properties);
+    table.clCreateSubBuffer = entry(Create, buffer::create_part);
+    table.clCreateImage = entry(Create, image::create);
+    table.clCreateImageWithProperties = entry(Create, image::create_with_properties);
+    table.clCreateImage2D = entry(Create, image::create_2d);
+    table.clCreateImage3D = entry(Create, image::create_3d);
+    table.clRetainMemObject = entry(Plain, retain::<Memory>);
+    table.clReleaseMemObject = entry(Plain, release::<Memory>);
+    table.clSetMemObjectDestructorCallback = entry(Plain, memory::on_destruction);
+    table.clGetMemObjectInfo = entry(Query, memory::info);
+    table.clGetImageInfo = entry(Query, image::info);
+    table.clGetSupportedImageFormats = entry(Plain, memory::formats::list);
+
+    table.clCreateSampler = entry(Create, sampler::create);
+    table.clCreateSamplerWithProperties = entry(Create, sampler::create_with_properties);
+    table.clRetainSampler = entry(Plain, retain::<Sampler>);
+    table.clReleaseSampler = entry(Plain, release::<Sampler>);
+    table.clGetSamplerInfo = entry(Query, sampler::info);
+}
+
+fn programs(table: &mut cl_icd_dispatch) {
+    table.clCreateProgramWithSource = entry(Create, program::from_source);
+    table.clCreateProgramWithBinary = entry(Create, program::from_binary);
+    table.clCreateProgramWithIL = entry(Create, program::from_il);
+    table.clSetProgramSpecializationConstant = entry(Plain, program::specialize);
+    table.clRetainProgram = entry(Plain, retain::<ProgramObject>);
+    table.clReleaseProgram = entry(Plain, release::<ProgramObject>);
+    table.clBuildProgram = entry(Plain, build::build);
+    table.clCompileProgram = entry(Plain, build::compile);
+    table.clLinkProgram = entry(Create, build::link);
+    table.clGetProgramInfo = entry(Query, program::info);
+    table.clGetProgramBuildInfo = entry(Query, program::build_info);
+
+    table.clCreateKernel = entry(Create, kernel::create);
+    table.clCreateKernelsInProgram = entry(Plain, kernel::create_all);
+    table.clCloneKernel = entry(Create, kernel::copy);
+    table.clRetainKernel = entry(Plain, retain::<Kernel>);
+    table.clReleaseKernel = entry(Plain, release::<Kernel>);
+    table.clSetKernelArg = entry(Plain, kernel::arguments::set);
+    table.clGetKernelInfo = entry(Query, kernel::queries::info);
+    table.clGetKernelArgInfo = entry(Query, kernel::queries::argument_info);
+    table.clGetKernelWorkGroupInfo = entry(Query, kernel::queries::work_group_info);
+    table.clGetKernelSubGroupInfo = entry(Query, kernel::queries::sub_group_info);
+    table.clGetKernelSubGroupInfoKHR = entry(Query, kernel::queries::sub_group_info);
+}
+
+fn commands(table: &mut cl_icd_dispatch) {
+    table.clEnqueueNDRangeKernel = entry(Enqueue, kernel::launch::range);
+    table.clEnqueueTask = entry(Enqueue, kernel::launch::task);
+
+    table.clEnqueueReadBuffer = entry(Enqueue, transfer::read);
+    table.clEnqueueWriteBuffer = entry(Enqueue, transfer::write);
+    table.clEnqueueCopyBuffer = entry(Enqueue, transfer::copy);
+    table.clEnqueueReadBufferRect = entry(Enqueue, transfer::read_rectangle);
+    table.clEnqueueWriteBufferRect = entry(Enqueue, transfer::write_rectangle);
+    table.clEnqueueCopyBufferRect = entry(Enqueue, transfer::copy_rectangle);
+    table.clEnqueueFillBuffer = entry(Enqueue, transfer::fill);
+    table.clEnqueueMigrateMemObjects = entry(Enqueue, transfer::migrate);
+
+    table.clEnqueueReadImage = entry(Enqueue, pixels::read);
+    table.clEnqueueWriteImage = entry(Enqueue, pixels::write);
+    table.clEnqueueCopyImage = entry(Enqueue, pixels::copy);
+    table.clEnqueueCopyImageToBuffer = entry(Enqueue, pixels::copy_to_buffer);
+    table.clEnqueueCopyBufferToImage = entry(Enqueue, pixels::copy_from_buffer);
+    table.clEnqueueFillImage = entry(Enqueue, pixels::fill);
+
+    table.clEnqueueMapBuffer = entry(Create, map::buffer);
+    table.clEnqueueMapImage = entry(Create, map::image);
+    table.clEnqueueUnmapMemObject = entry(Plain, map::undo);
+
+    table.clEnqueueMarkerWithWaitList = entry(Enqueue, submit::marker);
+    table.clEnqueueBarrierWithWaitList = entry(Enqueue, submit::barrier);
+    table.clEnqueueMarker = entry(Plain, submit::bare_marker);
+    table.clEnqueueBarrier = entry(Plain, submit::flush);
+    table.clEnqueueWaitForEvents = entry(Plain, submit::wait_for_events);
+}
+
+/// What the device lacks. A loader would call a null entry.
+fn refusals(table: &mut cl_icd_dispatch) {
+    macro_rules! with {
+        ($code:ident: $($call:ident)*) => { $(table.$call = refuse::<$code, _>();)* };
+    }
+    with!(CL_INVALID_OPERATION:
+        clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap
+        clEnqueueSVMMigrateMem clSetKernelArgSVMPointer clSetKernelExecInfo clCreatePipe
+        clSetDefaultDeviceCommandQueue clSetCommandQueueProperty clSetProgramReleaseCallback
+        clEnqueueNativeKernel clGetGLContextInfoKHR clCreateFromEGLImageKHR clCreateEventFromEGLSyncKHR
+        clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clRetainDeviceEXT clReleaseDeviceEXT);
+    with!(CL_INVALID_CONTEXT:
+        clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLTexture2D clCreateFromGLTexture3D
+        clCreateFromGLRenderbuffer clCreateEventFromGLsyncKHR clEnqueueAcquireGLObjects
+        clEnqueueReleaseGLObjects);
+    with!(CL_INVALID_GL_OBJECT: clGetGLObjectInfo clGetGLTextureInfo);
+    with!(CL_INVALID_VALUE: clCreateSubDevices clCreateSubDevicesEXT clCreateProgramWithBuiltInKernels);
+    with!(CL_INVALID_MEM_OBJECT: clGetPipeInfo);
+
+    extern "C" fn allocate(_: cl_context, _: u64, _: usize, _: u32) -> *mut c_void {
+        ptr::null_mut()
+    }
+    extern "C" fn free(_: cl_context, _: *mut c_void) {}
+    table.clSVMAlloc = Some(allocate);
+    table.clSVMFree = Some(free);
+}
+
+/// # Safety
+/// `name` must be null or a C string.
+pub(super) unsafe extern "C" fn extension(_: cl_platform_id, name: *const c_char) -> *mut c_void {
+    type Platforms = unsafe extern "C" fn(u32, *mut cl_platform_id, *mut u32) -> cl_int;
+    let platforms: Option<Platforms> = entry(Plain, platform::list);
+    // SAFETY: by the caller's promise.
+    let address = match unsafe { Text::from_raw(name) }.ok().flatten().as_deref() {
+        Some(b"clIcdGetPlatformIDsKHR") => platforms.map(|f| f as _),
+        Some(b"clGetPlatformInfo") => table().clGetPlatformInfo.map(|f| f as _),
+        Some(b"clCreateProgramWithILKHR") => table().clCreateProgramWithIL.map(|f| f as _),
+        Some(b"clCreateCommandQueueWithPropertiesKHR") => {
+            table().clCreateCommandQueueWithProperties.map(|f| f as _)
+        }
+        _ => None,
+    };
+    address.unwrap_or(ptr::null_mut())
+}

@@ -1,0 +1,149 @@
+//! CUDA's arrays, with their surface and texture objects.
+
+use std::ffi::c_void;
+use std::mem;
+use std::ptr::{null, null_mut};
+
+use cudarc::driver::sys::CUmemorytype::{CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_HOST};
+use cudarc::driver::sys::{self, CUaddress_mode, CUfilter_mode};
+
+use super::gpu::{Gpu, STREAM, check};
+use crate::error::Error;
+
+/// The way that pixels are copied.
+enum Direction {
+    ToGpu,
+    FromGpu,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ArrayShape {
+    /// The last is the depth of a volume, or else the number of layers.
+    pub(crate) extent: [usize; 3],
+    pub(crate) pixel_size: usize,
+    pub(crate) format: sys::CUarray_format,
+    pub(crate) channels: u32,
+    pub(crate) is_volume: bool,
+}
+
+pub(crate) struct Array {
+    handle: sys::CUarray,
+    shape: ArrayShape,
+    pub(crate) surface: u64,
+    /// A linear filter that clamps to the edge, or 0.
+    pub(crate) texture: u64,
+}
+
+fn failed(cause: String) -> Error {
+    Error::Unavailable(format!("cannot give an image to the GPU: {cause}"))
+}
+
+impl Array {
+    /// `pixels` has no padding.
+    pub(crate) fn new(
+        gpu: &'static Gpu,
+        shape: ArrayShape,
+        filters: bool,
+        pixels: &[u8],
+    ) -> Result<Self, Error> {
+        gpu.enter()?;
+        let ArrayShape { extent, format, channels, is_volume, .. } = shape;
+        let [width, height, depth] = extent;
+        let descriptor = sys::CUDA_ARRAY3D_DESCRIPTOR {
+            Width: width,
+            Height: height,
+            Depth: depth,
+            Format: format,
+            NumChannels: channels,
+            Flags: sys::CUDA_ARRAY3D_SURFACE_LDST
+                | if is_volume { 0 } else { sys::CUDA_ARRAY3D_LAYERED },
+        };
+        let mut array = Self { handle: null_mut(), shape, surface: 0, texture: 0 };
+        assert_eq!(pixels.len(), array.size());
+        // SAFETY: zeros are valid in both descriptions, and make the resource an array. `pixels` has the size of the
+        // array, and is only read.
+        unsafe {
+            check(sys::cuArray3DCreate_v2(&mut array.handle, &descriptor)).map_err(failed)?;
+            let mut resource: sys::CUDA_RESOURCE_DESC = mem::zeroed();
+            resource.res.array.hArray = array.handle;
+            check(sys::cuSurfObjectCreate(&mut array.surface, &resource)).map_err(failed)?;
+            if filters {
+                // With no flags, coordinates count pixels and integers are read as normalised floats.
+                let sampling = sys::CUDA_TEXTURE_DESC {
+                    addressMode: [CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP; 3],
+                    filterMode: CUfilter_mode::CU_TR_FILTER_MODE_LINEAR,
+                    ..mem::zeroed()
+                };
+                check(sys::cuTexObjectCreate(&mut array.texture, &resource, &sampling, null()))
+                    .map_err(failed)?;
+            }
+            array.copy(Direction::ToGpu, pixels.as_ptr().cast_mut().cast())?;
+        }
+        Ok(array)
+    }
+
+    fn size(&self) -> usize {
+        self.shape.extent.iter().product::<usize>() * self.shape.pixel_size
+    }
+
+    /// Copies all the pixels, and waits for the end. `host` must have the size of the array.
+    unsafe fn copy(&self, direction: Direction, host: *mut c_void) -> Result<(), Error> {
+        let [width, height, slices] = self.shape.extent;
+        let pitch = width * self.shape.pixel_size;
+        let (from, to) = match direction {
+            Direction::ToGpu => (CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_ARRAY),
+            Direction::FromGpu => (CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_HOST),
+        };
+        // Of each side, the driver reads only the fields that suit its type of memory.
+        let copy = sys::CUDA_MEMCPY3D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcZ: 0,
+            srcLOD: 0,
+            srcMemoryType: from,
+            srcHost: host,
+            srcDevice: 0,
+            srcArray: self.handle,
+            reserved0: null_mut(),
+            srcPitch: pitch,
+            srcHeight: height,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstZ: 0,
+            dstLOD: 0,
+            dstMemoryType: to,
+            dstHost: host,
+            dstDevice: 0,
+            dstArray: self.handle,
+            reserved1: null_mut(),
+            dstPitch: pitch,
+            dstHeight: height,
+            WidthInBytes: pitch,
+            Height: height,
+            Depth: slices,
+        };
+        // SAFETY: the caller vouches for the memory, and the copy ends before this function does.
+        unsafe {
+            let queued = check(sys::cuMemcpy3DAsync_v2(&copy, STREAM));
+            check(sys::cuStreamSynchronize(STREAM)).and(queued).map_err(failed)
+        }
+    }
+
+    pub(crate) fn read(&self) -> Result<Vec<u8>, Error> {
+        let mut pixels = vec![0_u8; self.size()];
+        // SAFETY: `pixels` has the size of the array.
+        unsafe { self.copy(Direction::FromGpu, pixels.as_mut_ptr().cast()) }?;
+        Ok(pixels)
+    }
+}
+
+impl Drop for Array {
+    fn drop(&mut self) {
+        // SAFETY: the handles are this one's own, or null, which the driver refuses. No launch is running.
+        unsafe {
+            let _ = check(sys::cuTexObjectDestroy(self.texture));
+            let _ = check(sys::cuSurfObjectDestroy(self.surface));
+            let _ = check(sys::cuArrayDestroy(self.handle));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Memory on the GPU, and a pinned copy of it here.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use cudarc::driver::sys;
+
+use super::gpu::{Gpu, STREAM, check};
+use crate::error::Error;
+
+/// Its raw pointer keeps it on the thread that made it, which has entered the context.
+pub(crate) struct Memory {
+    pub(crate) address: u64,
+    copy: *mut c_void,
+    pub(crate) size: usize,
+}
+
+impl Memory {
+    pub(crate) fn new(gpu: &'static Gpu, size: usize) -> Result<Self, Error> {
+        gpu.enter()?;
+        let mut memory = Self { address: 0, copy: null_mut(), size };
+        let failed = |cause| Error::Unavailable(format!("cannot allocate the buffers: {cause}"));
+        // SAFETY: each call only writes the address. The copy then has `size` bytes.
+        unsafe {
+            check(sys::cuMemAlloc_v2(&mut memory.address, size)).map_err(failed)?;
+            check(sys::cuMemAllocHost_v2(&mut memory.copy, size)).map_err(failed)?;
+            memory.copy.cast::<u8>().write_bytes(0, size);
+        }
+        Ok(memory)
+    }
+
+    pub(crate) fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: the copy is initialised and this one's own. No transfer outlasts `around`.
+        unsafe { std::slice::from_raw_parts_mut(self.copy.cast(), self.size) }
+    }
+
+    /// Sends the first `size` bytes, lets `queue` queue its work, and fetches them again.
+    pub(crate) fn around<T>(
+        &mut self,
+        size: usize,
+        queue: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let size = size.min(self.size);
+        // SAFETY: both sides have `size` bytes, and every path waits for the transfers.
+        unsafe {
+            check(sys::cuMemcpyHtoDAsync_v2(self.address, self.copy, size, STREAM))
+                .map_err(Error::Fault)?;
+            let queued = queue();
+            let fetched = check(sys::cuMemcpyDtoHAsync_v2(self.copy, self.address, size, STREAM));
+            check(sys::cuStreamSynchronize(STREAM)).and(fetched).map_err(Error::Fault)?;
+            queued
+        }
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // SAFETY: both are this one's own, or null, and no launch is running.
+        unsafe {
+            let _ = check(sys::cuMemFree_v2(self.address));
+            let _ = check(sys::cuMemFreeHost(self.copy));
+        }
+    }
+}

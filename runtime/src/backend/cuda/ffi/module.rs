@@ -1,0 +1,150 @@
+//! Loads PTX, and launches and times its kernels.
+
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::ptr::{self, null_mut};
+use std::time::Duration;
+
+use cudarc::driver::sys;
+use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+use cudarc::driver::sys::CUjit_option::{
+    CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+};
+
+use super::gpu::{Gpu, STREAM, check};
+use crate::error::Error;
+
+/// PTX that the driver has compiled and loaded.
+pub(crate) struct Module(&'static Gpu, sys::CUmodule);
+
+// SAFETY: a module belongs to its context and not to a thread, and each method enters that context.
+unsafe impl Send for Module {}
+// SAFETY: the driver locks its own state.
+unsafe impl Sync for Module {}
+
+/// The blocks of one launch.
+pub(crate) struct Grid {
+    pub(crate) blocks: [u32; 3],
+    pub(crate) threads: [u32; 3],
+    /// The bytes of each of the kernel's parameters, or more.
+    pub(crate) parameters: Vec<Vec<u8>>,
+}
+
+impl Module {
+    pub(crate) fn load(gpu: &'static Gpu, ptx: &[u8]) -> Result<Self, Error> {
+        gpu.enter()?;
+        let ptx = CString::new(ptx).map_err(|_| Error::Load("it is not PTX".into()))?;
+        let (mut module, mut log) = (null_mut(), [0_u8; 4096]);
+        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values =
+            [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];
+        // SAFETY: the text ends in a zero, and the log has the size that its option gives.
+        let loaded = unsafe {
+            check(sys::cuModuleLoadDataEx(
+                &mut module,
+                ptx.as_ptr().cast(),
+                2,
+                options.as_mut_ptr(),
+                values.as_mut_ptr(),
+            ))
+        };
+        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        loaded.map_err(|cause| Error::Load(format!("{cause}\n{log}").trim_end().into()))?;
+        Ok(Self(gpu, module))
+    }
+
+    /// Queues the grids one after another.
+    pub(crate) fn launch(
+        &self,
+        symbol: &str,
+        grids: &[Grid],
+        shared_bytes: u32,
+    ) -> Result<(), Error> {
+        self.0.enter()?;
+        let name = CString::new(symbol).map_err(|error| Error::Load(error.to_string()))?;
+        let mut function = null_mut();
+        let refused = |cause| Error::InvalidLaunch(format!("the GPU refuses the launch: {cause}"));
+        // SAFETY: the handles are live, and the arguments were checked against the kernel's parameters. The kernel
+        // itself can touch only what the GPU has mapped.
+        unsafe {
+            check(sys::cuModuleGetFunction(&mut function, self.1, name.as_ptr()))
+                .map_err(Error::Load)?;
+            if shared_bytes > 0 {
+                check(sys::cuFuncSetAttribute(
+                    function,
+                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                    shared_bytes as c_int,
+                ))
+                .map_err(|_| {
+                    refused(format!("it has no room for {shared_bytes} more bytes of local memory"))
+                })?;
+            }
+            for Grid { blocks: [x, y, z], threads: [a, b, c], parameters } in grids {
+                let mut addresses = Vec::from_iter(
+                    parameters.iter().map(|bytes| bytes.as_ptr().cast_mut().cast::<c_void>()),
+                );
+                check(sys::cuLaunchKernel(
+                    function,
+                    *x,
+                    *y,
+                    *z,
+                    *a,
+                    *b,
+                    *c,
+                    shared_bytes,
+                    STREAM,
+                    addresses.as_mut_ptr(),
+                    null_mut(),
+                ))
+                .map_err(refused)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The time of what `queue` queues, by the GPU's clock.
+    pub(crate) fn timed(
+        &self,
+        queue: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<Duration, Error> {
+        self.0.enter()?;
+        let mut milliseconds = 0.0;
+        let [start, end] = [Event::new()?, Event::new()?];
+        // SAFETY: the events are live.
+        unsafe {
+            check(sys::cuEventRecord(start.0, STREAM)).map_err(Error::Fault)?;
+            queue()?;
+            check(sys::cuEventRecord(end.0, STREAM)).map_err(Error::Fault)?;
+            check(sys::cuEventSynchronize(end.0)).map_err(Error::Fault)?;
+            check(sys::cuEventElapsedTime(&mut milliseconds, start.0, end.0))
+                .map_err(Error::Fault)?;
+        }
+        Ok(Duration::from_secs_f32(milliseconds / 1000.0))
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        let _ = self.0.enter();
+        // SAFETY: the module is this one's own, and no launch is running.
+        let _ = unsafe { check(sys::cuModuleUnload(self.1)) };
+    }
+}
+
+/// A point in a stream, at which the GPU notes the time.
+struct Event(sys::CUevent);
+
+impl Event {
+    fn new() -> Result<Self, Error> {
+        let mut event = null_mut();
+        // SAFETY: the call only writes the handle.
+        unsafe { check(sys::cuEventCreate(&mut event, 0)) }.map_err(Error::Unavailable)?;
+        Ok(Self(event))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is this one's own.
+        let _ = unsafe { check(sys::cuEventDestroy_v2(self.0)) };
+    }
+}

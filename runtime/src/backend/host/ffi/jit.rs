@@ -1,0 +1,77 @@
+//! LLVM's JIT linker.
+
+use std::ffi::{CStr, CString};
+use std::ptr;
+use std::sync::LazyLock;
+
+use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
+use inkwell::llvm_sys::error::{
+    LLVMConsumeError, LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage,
+};
+use inkwell::llvm_sys::orc2::lljit::*;
+use inkwell::targets::{InitializationConfig, Target};
+
+/// `error` must be null, or an error that nothing else has consumed.
+unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
+    if error.is_null() {
+        return Ok(());
+    }
+    // SAFETY: taking the message consumes the error, and the message is freed after the copy.
+    unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeErrorMessage(message);
+        Err(text)
+    }
+}
+
+/// One program, linked into this process. The JIT generates no code, so it cannot leak this
+/// CPU's features into a narrower target.
+pub(in crate::backend::host) struct Jit(LLVMOrcLLJITRef);
+
+// SAFETY: LLVM's JIT locks its own state.
+unsafe impl Send for Jit {}
+// SAFETY: LLVM's JIT locks its own state, so threads may share it.
+unsafe impl Sync for Jit {}
+
+impl Jit {
+    pub(super) fn new(object: &[u8]) -> Result<Self, String> {
+        static NATIVE: LazyLock<Result<(), String>> =
+            LazyLock::new(|| Target::initialize_native(&InitializationConfig::default()));
+        NATIVE.clone()?;
+        let mut jit = ptr::null_mut();
+        // SAFETY: a null builder asks for the defaults.
+        unsafe { check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))? };
+        let jit = Self(jit);
+        jit.add(object).map(|()| jit)
+    }
+
+    pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
+        // SAFETY: the JIT is live, and takes over the copy of the object.
+        unsafe {
+            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                object.as_ptr().cast(),
+                object.len(),
+                c"program".as_ptr(),
+            );
+            check(LLVMOrcLLJITAddObjectFile(self.0, LLVMOrcLLJITGetMainJITDylib(self.0), buffer))
+        }
+    }
+
+    pub(super) fn address(&self, symbol: &str) -> Result<usize, String> {
+        let symbol = CString::new(symbol).map_err(|error| error.to_string())?;
+        let mut address = 0;
+        // SAFETY: the JIT is live.
+        unsafe {
+            check(LLVMOrcLLJITLookup(self.0, &mut address, symbol.as_ptr()))?;
+            Ok(address as usize)
+        }
+    }
+}
+
+impl Drop for Jit {
+    fn drop(&mut self) {
+        // SAFETY: no entry outlives the JIT.
+        unsafe { LLVMConsumeError(LLVMOrcDisposeLLJIT(self.0)) }
+    }
+}

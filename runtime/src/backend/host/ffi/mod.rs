@@ -1,0 +1,159 @@
+//! Loaded code, mapped memory, and the call into a kernel. All three are unsafe by nature: a kernel is native code,
+//! and can do whatever its source says.
+#![allow(unsafe_code)]
+
+#[cfg(feature = "jit")]
+mod jit;
+
+use std::ffi::c_void;
+use std::io::Write;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::{io, ptr, slice};
+
+use libloading::Library;
+use object::{Object, ObjectKind};
+use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
+
+use crate::launch::block::Addresses;
+use crate::launch::plan::Plan;
+
+/// Makes this thread round to nearest, keep subnormal numbers and mask exceptions, as the library assumes. A new
+/// thread starts as its parent is, and a program may have changed that.
+pub fn use_default_floating_point() {
+    unsafe extern "C" {
+        fn fesetenv(environment: *const c_void) -> i32;
+    }
+    // SAFETY: the address -1 is the C library's FE_DFL_ENV, which Rust's own code assumes too.
+    unsafe { fesetenv(ptr::without_provenance(usize::MAX)) };
+}
+
+/// Machine code in this process.
+pub(super) enum LinkedCode {
+    #[cfg(feature = "jit")]
+    Linked(jit::Jit),
+    Shared(Library),
+}
+
+impl LinkedCode {
+    /// An object needs the JIT linker, and a shared object does not.
+    pub(super) fn load(bytes: &[u8]) -> Result<Self, String> {
+        match object::File::parse(bytes).map_err(|error| error.to_string())?.kind() {
+            ObjectKind::Dynamic => {
+                let mut file = tempfile::NamedTempFile::new().map_err(|error| error.to_string())?;
+                file.write_all(bytes).map_err(|error| error.to_string())?;
+                // SAFETY: a compiled program has no initialisers. Beyond that, it is trusted.
+                unsafe { Library::new(file.path()) }
+                    .map(Self::Shared)
+                    .map_err(|error| error.to_string())
+            }
+            #[cfg(feature = "jit")]
+            ObjectKind::Relocatable => jit::Jit::new(bytes).map(Self::Linked),
+            _ => Err("it is not a shared object".into()),
+        }
+    }
+
+    /// Adds an object that the first one calls.
+    #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
+    pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
+        match self {
+            #[cfg(feature = "jit")]
+            Self::Linked(jit) => jit.add(object),
+            Self::Shared(_) => Err("nothing can be added to a shared object".into()),
+        }
+    }
+
+    /// `symbol` must name a `clforge_launch`.
+    pub(super) fn entry(&self, symbol: &str) -> Result<Entry<'_>, String> {
+        // SAFETY: the compiler gave the function this type.
+        let function = unsafe {
+            match self {
+                #[cfg(feature = "jit")]
+                Self::Linked(jit) => {
+                    std::mem::transmute::<usize, LaunchFunction>(jit.address(symbol)?)
+                }
+                Self::Shared(library) => *library.get(symbol).map_err(|error| error.to_string())?,
+            }
+        };
+        Ok(Entry(function, PhantomData))
+    }
+}
+
+/// `clforge_launch`, with each pointer as an address.
+type LaunchFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64) -> u32;
+
+pub(super) struct Entry<'code>(LaunchFunction, PhantomData<&'code ()>);
+
+impl Entry<'_> {
+    /// The addresses must be those of a live block that was made for this kernel. Gives the status.
+    pub(super) fn call(
+        &self,
+        addresses: &Addresses,
+        first_group: u64,
+        end_group: u64,
+        local_memory: u64,
+    ) -> u32 {
+        // SAFETY: the arguments were checked against the kernel's parameters, and no Rust reference
+        // into the memory that it writes exists during the launch. Beyond that, the kernel is trusted.
+        unsafe {
+            self.0(addresses.arguments, addresses.range, first_group, end_group, local_memory)
+        }
+    }
+}
+
+/// Address space in which only a plan's segments can be touched.
+pub(super) struct Span {
+    start: *mut c_void,
+    size: usize,
+    segments: Vec<Range<usize>>,
+}
+
+impl Span {
+    pub(super) fn new(plan: &Plan) -> io::Result<Self> {
+        // SAFETY: the mapping is new, and the segments are whole pages inside it.
+        unsafe {
+            let start = mm::mmap_anonymous(
+                ptr::null_mut(),
+                plan.size,
+                ProtFlags::empty(),
+                MapFlags::PRIVATE,
+            )?;
+            let span = Self {
+                start,
+                size: plan.size,
+                segments: plan.segments.iter().map(|segment| segment.pages.clone()).collect(),
+            };
+            for pages in &span.segments {
+                mm::mprotect(
+                    start.add(pages.start),
+                    pages.len(),
+                    MprotectFlags::READ | MprotectFlags::WRITE,
+                )?;
+            }
+            Ok(span)
+        }
+    }
+
+    pub(super) fn suits(&self, plan: &Plan) -> bool {
+        self.segments.iter().eq(plan.segments.iter().map(|segment| &segment.pages))
+    }
+
+    pub(super) fn base(&self) -> u64 {
+        self.start.expose_provenance() as u64
+    }
+
+    pub(super) fn pages(&mut self) -> Vec<&mut [u8]> {
+        // SAFETY: the segments are accessible and disjoint, and the slices borrow the span.
+        let slice = |pages: &Range<usize>| unsafe {
+            slice::from_raw_parts_mut(self.start.add(pages.start).cast(), pages.len())
+        };
+        self.segments.iter().map(slice).collect()
+    }
+}
+
+impl Drop for Span {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is this span's own, and nothing borrows it.
+        let _ = unsafe { mm::munmap(self.start, self.size) };
+    }
+}

@@ -1,0 +1,60 @@
+//! Memory for a launch in which a stray access is a crash or an error: each buffer lies between unreadable pages.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use clforge_catalog::{ImageUnit, Kernel, Target};
+
+use super::amd_images::WithDescriptors;
+use super::ffi::Span;
+use super::frame::{Execute, Frame};
+use super::threads::thread_count;
+use crate::backend::cuda::{has_surface, has_texture};
+use crate::error::Error;
+use crate::launch::plan::{GAP, Plan};
+use crate::launch::{Argument, Launch, Outputs};
+
+/// The most address space that is kept between launches.
+const SPARE_LIMIT: usize = 256 << 20;
+
+thread_local! {
+    /// The last launch's memory. Faulting in new pages takes far longer than most kernels do.
+    static SPARE: Cell<Option<Span>> = const { Cell::new(None) };
+}
+
+/// Maps and fills the memory for code that was compiled for `target`, executes the launch, and reads its outputs.
+pub(super) fn launch(
+    target: &Target,
+    kernel: &Kernel,
+    launch: &Launch,
+    execute: Execute,
+) -> Result<(Duration, Outputs), Error> {
+    let described = WithDescriptors::new(target, launch);
+    let plan = Plan::new(kernel, &described.launch, thread_count(), GAP)?;
+    let mut span = SPARE
+        .take()
+        .filter(|span| span.suits(&plan))
+        .map_or_else(|| Span::new(&plan), Ok)
+        .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
+    let base = span.base();
+    // In the model of NVIDIA's GPUs, a surface or a texture is the address of the descriptor, under the level.
+    let handles = |index: usize, level: u32, descriptor: u64| match &launch.arguments[index] {
+        Argument::Image { layout, .. }
+            if target.capabilities.image_unit == Some(ImageUnit::Nvidia) =>
+        {
+            [has_surface(layout), has_texture(layout)]
+                .map(|has| if has { descriptor | u64::from(level) << 48 } else { 0 })
+        }
+        _ => [0; 2],
+    };
+    plan.fill(base, &handles, &mut span.pages());
+    let time = execute(&Frame {
+        addresses: plan.addresses(base),
+        groups: plan.groups,
+        local_memory: &|thread| plan.local_memory(base, thread),
+    })?;
+    let mut outputs = plan.results(&span.pages())?;
+    SPARE.set((plan.size <= SPARE_LIMIT).then_some(span));
+    described.complete(&mut outputs);
+    Ok((time, outputs))
+}

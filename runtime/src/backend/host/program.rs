@@ -1,0 +1,102 @@
+//! The launcher for this CPU.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use clforge_catalog::{Artifact, Kernel, Target, abi};
+
+use super::ffi::LinkedCode;
+use super::frame::Frame;
+use super::threads::{pool, spread};
+use super::{guarded, in_place};
+use crate::backend::interface::Executable;
+use crate::error::Error;
+use crate::launch::{Launch, Outputs};
+
+/// Where the memory of a launch lies.
+enum Placement {
+    /// Between unreadable pages, with images as this target's code expects them.
+    Guarded(&'static Target),
+    /// On the heap, or where its owner keeps it.
+    InPlace,
+}
+
+/// Code that is linked into this process.
+pub(crate) struct HostProgram {
+    code: LinkedCode,
+    placement: Placement,
+}
+
+impl HostProgram {
+    pub(super) fn guarded(object: &[u8], target: &'static Target) -> Result<Self, Error> {
+        let code = LinkedCode::load(object).map_err(Error::Load)?;
+        Ok(Self { code, placement: Placement::Guarded(target) })
+    }
+
+    /// Loads an object, and the `parts` that it calls.
+    pub(crate) fn in_place(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
+        let code = LinkedCode::load(&artifact.code).map_err(Error::Load)?;
+        parts.iter().try_for_each(|part| code.add(part)).map_err(Error::Load)?;
+        // The first look-up links the object, and so finds what it lacks.
+        if let Some(kernel) = artifact.kernels.first() {
+            code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        }
+        Ok(Self { code, placement: Placement::InPlace })
+    }
+
+    /// With `repeats`, the launch is timed on one core. Otherwise it runs once, on all of them.
+    fn launch(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        repeats: Option<usize>,
+    ) -> Result<(Duration, Outputs), Error> {
+        let entry = self.code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        let execute = |frame: &Frame| {
+            let (pool, diverged) = (pool()?, AtomicBool::new(false));
+            let run = |thread, first, end| {
+                let local_memory = (frame.local_memory)(thread);
+                if entry.call(&frame.addresses, first, end, local_memory) == abi::DIVERGED {
+                    diverged.store(true, Ordering::Relaxed);
+                }
+            };
+            let timed = |_| {
+                let start = Instant::now();
+                run(0, 0, frame.groups);
+                start.elapsed()
+            };
+            let time = match repeats {
+                // The pool's threads have the stack that a kernel may need.
+                Some(repeats) => pool.install(|| (0..repeats).map(timed).min().unwrap_or_default()),
+                None => {
+                    spread(pool, &run, frame.groups);
+                    Duration::ZERO
+                }
+            };
+            if diverged.into_inner() { Err(Error::Diverged) } else { Ok(time) }
+        };
+        match self.placement {
+            Placement::Guarded(target) => guarded::launch(target, kernel, launch, &execute),
+            Placement::InPlace => in_place::launch(kernel, launch, &execute),
+        }
+    }
+}
+
+impl Executable for HostProgram {
+    fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error> {
+        Ok(self.launch(kernel, launch, None)?.1)
+    }
+
+    fn time(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        repeats: usize,
+    ) -> Result<(Duration, Outputs), Error> {
+        self.launch(kernel, launch, Some(repeats))
+    }
+
+    fn can_share_memory(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,97 @@
+//! The threads that run work-groups.
+
+use std::cell::Cell;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, OnceLock};
+use std::{env, io, process, thread};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::ffi::use_default_floating_point;
+use crate::error::Error;
+use crate::launch::STACK_SIZE;
+
+/// A span is a thread's share of the work-groups that are left, over this. So uneven work still spreads, and the
+/// threads end together.
+const SPANS_PER_THREAD: u64 = 8;
+
+thread_local! {
+    /// Whether this thread has the stack that a kernel may need.
+    static IS_LAUNCHER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Starts a thread that takes part in its own launches, where any other waits for the pool. That saves a short launch
+/// the time in which threads wake, and keeps the system from putting two that it wakes on one core.
+pub fn spawn_launcher(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let start = || {
+        IS_LAUNCHER.set(true);
+        use_default_floating_point();
+        work();
+    };
+    thread::Builder::new().name(name.into()).stack_size(STACK_SIZE).spawn(start).map(drop)
+}
+
+/// The pool of one process. A forked child has none of its parent's threads, and so adds its own to the list.
+struct Pools {
+    process: u32,
+    pool: OnceLock<Result<ThreadPool, String>>,
+    next: OnceLock<Box<Self>>,
+}
+
+pub(super) fn pool() -> Result<&'static ThreadPool, Error> {
+    static FIRST: OnceLock<Box<Pools>> = OnceLock::new();
+    let process = process::id();
+    let new = || Box::new(Pools { process, pool: OnceLock::new(), next: OnceLock::new() });
+    let mut own = FIRST.get_or_init(new);
+    while own.process != process {
+        own = own.next.get_or_init(new);
+    }
+    let pool = own.pool.get_or_init(|| {
+        let builder = ThreadPoolBuilder::new().num_threads(thread_count()).stack_size(STACK_SIZE);
+        let builder = builder.start_handler(|_| use_default_floating_point());
+        builder.build().map_err(|error| error.to_string())
+    });
+    pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
+}
+
+/// How many work-groups run at once on this CPU. Asking starts no thread.
+pub fn thread_count() -> usize {
+    static COUNT: LazyLock<usize> = LazyLock::new(|| {
+        let chosen = env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+        let count = chosen.or_else(|| thread::available_parallelism().ok());
+        count.map_or(1, NonZero::get).min(rayon::max_num_threads())
+    });
+    *COUNT
+}
+
+/// Runs all the work-groups. `run` takes a thread's number, which is below [`thread_count`], and then the first
+/// work-group of a span and its end.
+pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(usize, u64, u64) + Sync), groups: u64) {
+    let threads = pool.current_num_threads() as u64;
+    let next = AtomicU64::new(0);
+    let end = |first: u64| first + (groups - first).div_ceil(SPANS_PER_THREAD * threads);
+    let take = || {
+        next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |first| {
+            (first < groups).then(|| end(first))
+        })
+    };
+    let take_spans = |thread| {
+        std::iter::from_fn(|| take().ok()).for_each(|first| run(thread, first, end(first)))
+    };
+    let lead = || {
+        pool.in_place_scope(|scope| {
+            for thread in 1..threads.min(groups) as usize {
+                scope.spawn(move |_| take_spans(thread));
+            }
+            take_spans(0);
+        })
+    };
+    if IS_LAUNCHER.get() {
+        // It may have run a program's callbacks.
+        use_default_floating_point();
+        lead();
+    } else {
+        pool.install(lead);
+    }
+}

@@ -1,0 +1,190 @@
+//! Launches the kernels of a program that a platform has built.
+
+use std::time::Duration;
+
+use clforge_catalog::{Kernel, abi};
+use opencl3::device::Device;
+
+use super::driver::Driver;
+use super::ffi::{self, Binding};
+use super::images;
+use crate::backend::interface::Executable;
+use crate::error::Error;
+use crate::launch::{Argument, Launch, Outputs};
+
+/// What follows each buffer, and must stay as it is.
+const GUARD: [u8; 256] = [0xa7; 256];
+
+/// A program that a platform has built.
+pub(super) struct PlatformProgram {
+    pub(super) driver: &'static Driver,
+    pub(super) built: opencl3::program::Program,
+}
+
+impl Executable for PlatformProgram {
+    fn run(&self, signature: &Kernel, launch: &Launch) -> Result<Outputs, Error> {
+        Ok(self.launch(&self.kernel(launch)?, signature, launch, 1)?.1)
+    }
+
+    /// The time is by the device's own clock. The work-groups shrink to what any platform takes.
+    fn time(
+        &self,
+        signature: &Kernel,
+        launch: &Launch,
+        repeats: usize,
+    ) -> Result<(Duration, Outputs), Error> {
+        let (kernel, mut launch) = (self.kernel(launch)?, launch.clone());
+        if let Some([size, ..]) = &mut launch.range.local {
+            *size = self.most_items(&kernel)?.min(*size);
+        }
+        launch.range = launch.range.with_even_rows();
+        self.launch(&kernel, signature, &launch, repeats)
+    }
+}
+
+impl PlatformProgram {
+    fn kernel(&self, launch: &Launch) -> Result<opencl3::kernel::Kernel, Error> {
+        opencl3::kernel::Kernel::create(&self.built, &launch.kernel).map_err(self.refusal("kernel"))
+    }
+
+    fn most_items(&self, kernel: &opencl3::kernel::Kernel) -> Result<u64, Error> {
+        Ok(kernel.get_work_group_size(self.driver.context.default_device())? as u64)
+    }
+
+    fn refusal<E: std::fmt::Display>(&self, what: &'static str) -> impl Fn(E) -> Error {
+        let name = &self.driver.description.name;
+        move |error| Error::Refused(format!("{name} refuses the {what} with {error}"))
+    }
+
+    fn launch(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        signature: &Kernel,
+        launch: &Launch,
+        repeats: usize,
+    ) -> Result<(Duration, Outputs), Error> {
+        let required = signature.required_group_size;
+        let (range, _) = launch.range.resolve_for(&launch.kernel, required)?;
+        let is_sized = launch.range.local.or(required).is_some();
+        if is_sized {
+            self.takes_groups(kernel, &range)?;
+        }
+        self.has_room(kernel, &launch.arguments)?;
+        // The platform has its own buffer for printf.
+        let arguments =
+            launch.arguments.iter().filter(|each| !matches!(each, Argument::Printed(_)));
+        let bindings =
+            arguments.map(|argument| self.bind(argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut best = Duration::MAX;
+        for _ in 0..repeats {
+            let event = ffi::run(&self.driver.queue, kernel, &bindings, &range, is_sized)
+                .map_err(self.refusal("launch"))?;
+            let (start, end) = (event.profiling_command_start()?, event.profiling_command_end()?);
+            best = best.min(Duration::from_nanos(end.saturating_sub(start)));
+        }
+        let mut results = vec![Vec::new(); launch.arguments.len()];
+        for (index, (argument, binding)) in launch.arguments.iter().zip(&bindings).enumerate() {
+            results[index] = self.result(index, argument, binding)?;
+        }
+        Ok((best, results))
+    }
+
+    fn takes_groups(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        range: &abi::Range,
+    ) -> Result<(), Error> {
+        let (description, most) = (&self.driver.description, self.most_items(kernel)?);
+        let extents = Device::new(self.driver.context.default_device()).max_work_item_sizes()?;
+        let is_even = (0..3).all(|d| range.global_size[d].is_multiple_of(range.local_size[d]));
+        let lack = if range.local_size.iter().product::<u64>() > most {
+            format!("work-groups of more than {most} work-items")
+        } else if range.local_size.iter().zip(&extents).any(|(&size, &most)| size > most as u64) {
+            format!("work-groups that reach beyond {extents:?}")
+        } else if !is_even && !description.has_uneven_groups {
+            "work-groups of unequal size".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Lacks(description.without(&lack)))
+    }
+
+    /// A valid launch that is beyond the device's limits is no failure of the platform.
+    fn has_room(
+        &self,
+        kernel: &opencl3::kernel::Kernel,
+        arguments: &[Argument],
+    ) -> Result<(), Error> {
+        let device = Device::new(self.driver.context.default_device());
+        // Until its arguments are set, a kernel counts only its own variables.
+        let (mut local, mut largest) = (kernel.get_local_mem_size(device.id())?, 0);
+        for argument in arguments {
+            match argument {
+                Argument::Local(size) => local = local.saturating_add(*size as u64),
+                _ => {
+                    largest =
+                        largest.max(argument.extent().map_or(0, |(size, _)| size + GUARD.len()))
+                }
+            }
+        }
+        let lack = match (device.local_mem_size()?, device.max_mem_alloc_size()?) {
+            (most, _) if local > most => format!("more than {most} bytes of local memory"),
+            (_, most) if largest as u64 > most => format!("buffers of more than {most} bytes"),
+            _ => return Ok(()),
+        };
+        Err(Error::Lacks(self.driver.description.without(&lack)))
+    }
+
+    fn bind(&self, argument: &Argument) -> Result<Binding, Error> {
+        let Driver { context, description, .. } = self.driver;
+        Ok(match *argument {
+            Argument::Value(ref bytes) => Binding::Value(bytes.clone()),
+            Argument::Null => Binding::Null,
+            Argument::Local(size) => Binding::Local(size.max(1)),
+            Argument::Sampler(sampler) => Binding::Sampler(images::sampler(context, sampler)?),
+            Argument::Image { ref layout, ref pixels, .. } => {
+                let (shape, format) = (layout.shape, layout.format);
+                if layout.levels > 1 || shape.is_multisample() {
+                    return Err(Error::Lacks(images::PLAIN_ONLY.into()));
+                } else if !description.formats.contains(&(shape, format)) {
+                    let what = format!("an {}_t in {format}", shape.name());
+                    return Err(Error::Lacks(description.without(&what)));
+                }
+                let image = ffi::Image::new(context, layout, &images::packed(layout, pixels));
+                Binding::Image(image.map_err(self.refusal("image"))?)
+            }
+            _ => {
+                let mut bytes = vec![0; argument.extent().map_or(0, |(size, _)| size)];
+                argument.write_to(&mut bytes);
+                bytes.extend(GUARD);
+                Binding::Buffer(ffi::Buffer::new(context, &bytes).map_err(self.refusal("buffer"))?)
+            }
+        })
+    }
+
+    fn result(
+        &self,
+        index: usize,
+        argument: &Argument,
+        binding: &Binding,
+    ) -> Result<Vec<u8>, Error> {
+        let queue = &self.driver.queue;
+        Ok(match (argument, binding) {
+            (Argument::Image { layout, pixels, read_back: true }, Binding::Image(image)) => {
+                let mut memory = pixels.clone();
+                images::unpack(layout, &image.read(queue)?, &mut memory);
+                memory
+            }
+            (_, Binding::Buffer(buffer)) => {
+                let mut bytes = buffer.read(queue)?;
+                if bytes.split_off(bytes.len() - GUARD.len()) != GUARD {
+                    return Err(Error::Overrun(index));
+                }
+                let kept = argument.tile_size().unwrap_or(usize::MAX);
+                bytes.truncate(if argument.is_read_back() { kept } else { 0 });
+                bytes
+            }
+            _ => Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Finds qemu and the linker, and compiles the runner.
+
+use std::process::Command;
+
+use clforge_catalog::{Arch, Target, abi};
+use clforge_toolchain::{Cache, Clang, Key, Tool};
+
+use crate::error::Error;
+
+const RUNNER: &str = include_str!("../../../c/runner.c");
+const RUNNER_OPTIONS: &str = "-x c -O2 -ffreestanding -fno-stack-protector -c -o - -";
+
+/// qemu, its `-cpu`, and the linker.
+pub(super) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error> {
+    let cpu = target
+        .qemu_cpu
+        .ok_or_else(|| Error::Unavailable(format!("qemu cannot emulate {target}")))?;
+    // Debian's two names, and conda-forge's.
+    let names = ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"]
+        .map(|name| name.replace("{}", target.arch.name()));
+    let find = |variable| Tool::find("qemu-user", variable, &names);
+    let qemu = match target.arch {
+        Arch::X86 => find("CLFORGE_QEMU_X86")?,
+        Arch::AArch64 => find("CLFORGE_QEMU")?,
+        Arch::RiscV => {
+            let qemu = find("CLFORGE_QEMU_RISCV")?;
+            check_version(&qemu)?;
+            qemu
+        }
+        _ => return Err(Error::Unavailable(format!("clforge knows no qemu for {target}"))),
+    };
+    Ok((qemu, cpu, Tool::lld()?))
+}
+
+/// qemu, set to emulate the target's CPU. Its further arguments name a static executable.
+pub fn qemu_command(target: &Target) -> Result<Command, Error> {
+    let (qemu, cpu, _) = tools(target)?;
+    let mut command = Command::new(qemu.path);
+    command.args(["-cpu", cpu]);
+    Ok(command)
+}
+
+/// qemu 7 aborts on RISC-V's `vfcvt.rtz`.
+fn check_version(qemu: &Tool) -> Result<(), Error> {
+    let banner = String::from_utf8_lossy(&qemu.run(["--version"], b"")?.stdout).into_owned();
+    let major = banner
+        .split_once(" version ")
+        .and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+    if major.is_some_and(|major| major >= 8) {
+        return Ok(());
+    }
+    Err(Error::Unavailable(format!(
+        "{} is older than version 8, which `ci/setup riscv` fetches",
+        qemu.path.display()
+    )))
+}
+
+/// `c/runner.c`, compiled for the target.
+pub(super) fn runner_object(target: &Target) -> Result<Vec<u8>, Error> {
+    let clang = Clang::find()?;
+    let source = RUNNER.replace("#include \"clforge.h\"", abi::HEADER);
+    let triple = format!("--target={}", target.triple);
+    let options = || {
+        RUNNER_OPTIONS
+            .split(' ')
+            .chain([triple.as_str()])
+            .chain(target.clang_options.iter().copied())
+    };
+    let key = Key::default().with(&clang.version).with(&source).with_all(options());
+    Cache::open()?.get_or_make(&key, || Ok(clang.run(options(), source.as_bytes())?.stdout))
+}

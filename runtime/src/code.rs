@@ -1,0 +1,39 @@
+//! What a program is made from.
+
+use clforge_catalog::{Artifact, Kernel};
+use serde::{Deserialize, Serialize};
+
+/// The code of a program, in one of the forms that a device may take.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Code {
+    /// The output of clforge's compiler.
+    Compiled(Artifact),
+    /// OpenCL C, which an OpenCL platform compiles against its own builtins.
+    Source(SourceCode),
+}
+
+/// OpenCL C for a platform's own compiler.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceCode {
+    /// The text of the program.
+    pub text: String,
+    /// The build options. Unless they name a version of OpenCL C, the platform's latest is used.
+    pub options: String,
+    /// The interfaces of the kernels. Without them, the caller vouches that each launch suits its kernel.
+    pub kernels: Option<Vec<Kernel>>,
+}
+
+impl Code {
+    /// OpenCL C with no build options, whose launches the caller vouches for.
+    pub fn source(text: impl Into<String>) -> Self {
+        Self::Source(SourceCode { text: text.into(), options: String::new(), kernels: None })
+    }
+
+    /// The interfaces of the kernels, if they are known.
+    pub fn kernels(&self) -> Option<&[Kernel]> {
+        match self {
+            Self::Compiled(artifact) => Some(&artifact.kernels),
+            Self::Source(source) => source.kernels.as_deref(),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The index space of a launch, and the work-groups that it divides into.
+
+use clforge_catalog::{Kernel, abi};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+
+/// The stack that a kernel runs on, where its private arrays live. Only the pages that it touches take memory.
+pub(crate) const STACK_SIZE: usize = KERNEL_STACK as usize + (1 << 20);
+
+/// The bytes of stack that a kernel's [`StackUse`](clforge_catalog::StackUse) may take on a CPU. A thread has 1 MiB
+/// more, for the runtime, the loops over work-groups and the library's slow paths.
+pub const KERNEL_STACK: u64 = 64 << 20;
+
+/// The index space of a launch. Sizes past `dimensions` are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct NdRange {
+    pub dimensions: usize,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    /// `None` leaves the size to the runtime. A size need not divide the global one.
+    pub local: Option<[u64; 3]>,
+}
+
+impl NdRange {
+    /// The most work-items in a work-group.
+    pub const MAX_GROUP_SIZE: u64 = 4096;
+    /// The most work-items in a launch.
+    pub const MAX_ITEMS: u64 = 1 << 40;
+
+    /// `items` work-items in one dimension.
+    pub const fn linear(items: u64) -> Self {
+        Self { dimensions: 1, offset: [0; 3], global: [items, 1, 1], local: None }
+    }
+
+    /// In the first dimension, a local size that does not divide the global one gives way to the next below it
+    /// that does.
+    #[must_use]
+    pub fn with_even_rows(mut self) -> Self {
+        if let Some([size, ..]) = &mut self.local {
+            let sizes = 1..=Self::MAX_GROUP_SIZE.min(*size);
+            *size = sizes.rev().find(|&size| self.global[0].is_multiple_of(size)).unwrap_or(1);
+        }
+        self
+    }
+
+    /// The local size that the runtime picks, of at most `most` work-items. Long rows vectorise best, and a size
+    /// that divides keeps the groups uniform, as OpenCL 1.2 needs.
+    pub fn even_group(&self, most: u64) -> [u64; 3] {
+        let divides = |&size: &u64| self.global[0].is_multiple_of(size);
+        [(1..=most.min(1024)).rfind(divides).unwrap_or(1), 1, 1]
+    }
+
+    fn used(&self, values: [u64; 3], unused: u64) -> [u64; 3] {
+        std::array::from_fn(|d| if d < self.dimensions { values[d] } else { unused })
+    }
+
+    /// Whether the work-groups are larger than the runtime allows.
+    pub fn group_is_too_large(&self) -> bool {
+        self.local.is_some_and(|local| product(self.used(local, 1)) > Self::MAX_GROUP_SIZE)
+    }
+
+    /// The range as `kernel` will see it, and its number of work-groups.
+    pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
+        let Kernel { name, required_group_size: required, stack, .. } = kernel;
+        let most = stack.items_within(KERNEL_STACK);
+        let local = self.local.or(*required).unwrap_or_else(|| self.even_group(most));
+        let (range, groups) = Self { local: Some(local), ..*self }.resolve_for(name, *required)?;
+        if product(range.local_size) > most {
+            return Err(Error::Fault(format!(
+                "the private memory of {name} overflows the stack of {} MiB, which has room for {most} work-items in a group",
+                KERNEL_STACK >> 20
+            )));
+        }
+        Ok((range, groups))
+    }
+
+    /// The range and its number of work-groups, for a kernel with no limit on its stack.
+    pub(crate) fn resolve_for(
+        &self,
+        name: &str,
+        required: Option<[u64; 3]>,
+    ) -> Result<(abi::Range, u64), Error> {
+        let invalid = |message: String| Err(Error::InvalidLaunch(message));
+        if !(1..=3).contains(&self.dimensions) {
+            return invalid(format!("a range has 1 to 3 dimensions, not {}", self.dimensions));
+        }
+        let (global_size, global_offset) = (self.used(self.global, 1), self.used(self.offset, 0));
+        if !(1..=Self::MAX_ITEMS).contains(&product(global_size)) {
+            return invalid(format!(
+                "the global size {global_size:?} is not between 1 and 2^40 work-items"
+            ));
+        }
+        if (0..3).any(|d| global_offset[d].checked_add(global_size[d]).is_none()) {
+            return invalid(format!("the global offset {global_offset:?} takes ids past 2^64"));
+        }
+        let chosen = || self.even_group(Self::MAX_GROUP_SIZE);
+        let local_size = self.used(self.local.or(required).unwrap_or_else(chosen), 1);
+        if !(1..=Self::MAX_GROUP_SIZE).contains(&product(local_size)) {
+            return invalid(format!(
+                "the local size {local_size:?} is not between 1 and {} work-items",
+                Self::MAX_GROUP_SIZE
+            ));
+        }
+        if let Some(required) = required.filter(|&required| required != local_size) {
+            return invalid(format!(
+                "{name} requires the local size {required:?}, not {local_size:?}"
+            ));
+        }
+        let groups = (0..3).map(|d| global_size[d].div_ceil(local_size[d])).product();
+        Ok((
+            abi::Range {
+                dimensions: self.dimensions as u64,
+                global_offset,
+                global_size,
+                local_size,
+                local_memory_size: 0,
+                print_buffer: 0,
+            },
+            groups,
+        ))
+    }
+}
+
+fn product(sizes: [u64; 3]) -> u64 {
+    sizes.into_iter().fold(1, u64::saturating_mul)
+}

@@ -1,0 +1,75 @@
+//! One run of one kernel, and whether its arguments suit that kernel.
+
+use clforge_catalog::{Kernel, Parameter, StackUse};
+use serde::{Deserialize, Serialize};
+
+use super::argument::Argument;
+use super::range::NdRange;
+use crate::error::Error;
+
+/// For each argument of a launch, its final bytes if it asks to be read back, and otherwise nothing.
+pub type Outputs = Vec<Vec<u8>>;
+
+/// One run of one kernel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Launch {
+    pub kernel: String,
+    pub range: NdRange,
+    pub arguments: Vec<Argument>,
+}
+
+impl Launch {
+    /// Whether any argument is [`Argument::Shared`].
+    pub fn shares_memory(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument, Argument::Shared(_)))
+    }
+
+    /// The kernel that the launch names.
+    pub(crate) fn kernel_in<'k>(&self, kernels: &'k [Kernel]) -> Result<&'k Kernel, Error> {
+        let kernel = kernels.iter().find(|kernel| kernel.name == self.kernel);
+        kernel.ok_or_else(|| {
+            Error::InvalidLaunch(format!("the program has no kernel `{}`", self.kernel))
+        })
+    }
+
+    /// The interface that the arguments imply, for a kernel whose real one is not known.
+    pub(crate) fn implied_kernel(&self) -> Kernel {
+        let kinds = self.arguments.iter().filter_map(Argument::kind);
+        Kernel {
+            name: self.kernel.clone(),
+            parameters: kinds
+                .map(|kind| Parameter { kind, type_name: "in its source".into() })
+                .collect(),
+            local_size: 0,
+            prints: false,
+            required_group_size: None,
+            stack: StackUse::default(),
+        }
+    }
+
+    /// Fails unless there is a valid argument for each of the kernel's parameters.
+    pub(crate) fn check_arguments(&self, kernel: &Kernel) -> Result<(), Error> {
+        let invalid = |message: String| Err(Error::InvalidLaunch(message));
+        let name = &self.kernel;
+        let prints = matches!(self.arguments.last(), Some(&Argument::Printed(size)) if size <= Argument::MAX_BYTES);
+        if kernel.parameters.len() + usize::from(prints) != self.arguments.len() {
+            return invalid(format!(
+                "{name} takes {} arguments and was given {}",
+                kernel.parameters.len(),
+                self.arguments.len()
+            ));
+        }
+        for (index, (argument, parameter)) in
+            self.arguments.iter().zip(&kernel.parameters).enumerate()
+        {
+            if let Some(problem) = argument.problem(parameter.kind) {
+                return invalid(format!(
+                    "argument {index} of {name} has the type {}, but {problem}",
+                    parameter.type_name
+                ));
+            }
+        }
+        Ok(())
+    }
+}
