@@ -29,17 +29,15 @@ pub(crate) struct HostProgram {
 
 impl HostProgram {
     pub(super) fn guarded(object: &[u8], target: &'static Target) -> Result<Self, Error> {
-        let code = LinkedCode::load(object).map_err(Error::Load)?;
+        let code = LinkedCode::load(object, &[]).map_err(Error::Load)?;
         Ok(Self { code, placement: Placement::Guarded(target) })
     }
 
     /// Loads an object, and the `parts` that it calls.
     pub(crate) fn in_place(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
-        let code = LinkedCode::load(&artifact.code).map_err(Error::Load)?;
-        parts.iter().try_for_each(|part| code.add(part)).map_err(Error::Load)?;
-        // The first look-up links the object, and so finds what it lacks.
-        if let Some(kernel) = artifact.kernels.first() {
-            code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        let mut code = LinkedCode::load(&artifact.code, parts).map_err(Error::Load)?;
+        for kernel in &artifact.kernels {
+            code.resolve(&kernel.name).map_err(Error::Load)?;
         }
         Ok(Self { code, placement: Placement::InPlace })
     }
@@ -51,7 +49,7 @@ impl HostProgram {
         launch: &Launch,
         repeats: Option<usize>,
     ) -> Result<(Duration, Outputs), Error> {
-        let entry = self.code.entry(&abi::launch_symbol(&kernel.name)).map_err(Error::Load)?;
+        let entry = self.code.entry(&kernel.name).map_err(Error::Load)?;
         let execute = |frame: &Frame| {
             let (pool, diverged) = (pool()?, AtomicBool::new(false));
             let run = |thread, first, end| {

@@ -5,12 +5,14 @@
 #[cfg(feature = "jit")]
 mod jit;
 
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::io::Write;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::{io, ptr, slice};
 
+use clforge_catalog::abi;
 use libloading::Library;
 use object::{Object, ObjectKind};
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
@@ -29,15 +31,44 @@ pub fn use_default_floating_point() {
 }
 
 /// Machine code in this process.
-pub(super) enum LinkedCode {
+pub(super) struct LinkedCode {
+    linker: Linker,
+    /// The launch functions that were looked up in advance, by the name of the kernel.
+    resolved: HashMap<String, LaunchFunction>,
+}
+
+impl LinkedCode {
+    /// Loads an object or a shared object, and the `parts` that an object calls.
+    pub(super) fn load(bytes: &[u8], parts: &[Vec<u8>]) -> Result<Self, String> {
+        let linker = Linker::load(bytes)?;
+        parts.iter().try_for_each(|part| linker.add(part))?;
+        Ok(Self { linker, resolved: HashMap::new() })
+    }
+
+    /// Looks a kernel up now, which takes longer than a small launch does. The first look-up links the object, and so
+    /// finds what it lacks.
+    pub(super) fn resolve(&mut self, kernel: &str) -> Result<(), String> {
+        self.resolved.insert(kernel.into(), self.linker.launch_function(kernel)?);
+        Ok(())
+    }
+
+    /// The launch function of the kernel with this name.
+    pub(super) fn entry(&self, kernel: &str) -> Result<Entry<'_>, String> {
+        let resolved = self.resolved.get(kernel).copied();
+        Ok(Entry(resolved.map_or_else(|| self.linker.launch_function(kernel), Ok)?, PhantomData))
+    }
+}
+
+/// What has linked the code: LLVM's JIT, or the system's loader.
+enum Linker {
     #[cfg(feature = "jit")]
     Linked(jit::Jit),
     Shared(Library),
 }
 
-impl LinkedCode {
+impl Linker {
     /// An object needs the JIT linker, and a shared object does not.
-    pub(super) fn load(bytes: &[u8]) -> Result<Self, String> {
+    fn load(bytes: &[u8]) -> Result<Self, String> {
         match object::File::parse(bytes).map_err(|error| error.to_string())?.kind() {
             ObjectKind::Dynamic => {
                 let mut file = tempfile::NamedTempFile::new().map_err(|error| error.to_string())?;
@@ -55,7 +86,7 @@ impl LinkedCode {
 
     /// Adds an object that the first one calls.
     #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
-    pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
+    fn add(&self, object: &[u8]) -> Result<(), String> {
         match self {
             #[cfg(feature = "jit")]
             Self::Linked(jit) => jit.add(object),
@@ -63,8 +94,8 @@ impl LinkedCode {
         }
     }
 
-    /// `symbol` must name a `clforge_launch`.
-    pub(super) fn entry(&self, symbol: &str) -> Result<Entry<'_>, String> {
+    fn launch_function(&self, kernel: &str) -> Result<LaunchFunction, String> {
+        let symbol = &*abi::launch_symbol(kernel);
         // SAFETY: the compiler gave the function this type.
         let function = unsafe {
             match self {
@@ -75,7 +106,7 @@ impl LinkedCode {
                 Self::Shared(library) => *library.get(symbol).map_err(|error| error.to_string())?,
             }
         };
-        Ok(Entry(function, PhantomData))
+        Ok(function)
     }
 }
 
