@@ -15,7 +15,7 @@ fn declaration(tokens: &mut Tokens) -> Result<(Numeric, u64), String> {
     Ok((type_named(name)?, number::unsigned(count)?))
 }
 
-/// `file` is the case file, beside which pictures are looked for.
+/// Parses the value of an `arg_in` or an `arg_out`. The path of a PNG file is relative to `file`, the case file.
 pub(crate) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, String> {
     let mut tokens = Tokens(text);
     let index = number::unsigned(tokens.next("the argument's index")?)? as usize;

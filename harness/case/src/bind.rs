@@ -1,4 +1,4 @@
-//! Gives each parameter of a kernel what a test says of it.
+//! Binds a test's `arg_in` and `arg_out` values to the parameters of a kernel.
 
 use clforge_catalog::{Kernel, ParameterKind, abi};
 use clforge_check::values::pack;

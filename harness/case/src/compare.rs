@@ -1,4 +1,4 @@
-//! Whether a result is what a case file expects.
+//! Compares a kernel's outputs with the values that a case file expects.
 
 use approx::abs_diff_eq;
 use clforge_catalog::Scalar;
@@ -14,8 +14,8 @@ use crate::value::{Array, Data, Spec, Tolerance, Value};
 pub enum Strictness {
     /// Infinities, NaN and the sign of zero must match, and a tolerance without `ulp` is absolute.
     Strict,
-    /// As piglit: an expected infinity or NaN, or a tolerance without `ulp`, accepts any number, and
-    /// the two zeros are equal.
+    /// As in piglit: an expected infinity or NaN, or a tolerance without `ulp`, accepts any number, and the two zeros
+    /// are equal.
     Lenient,
 }
 
@@ -47,7 +47,8 @@ impl Tolerance {
         }
         match self {
             Self::Ulps(_) => {
-                // The gap to the next number away from zero, or for the largest, from the one before.
+                // One ULP is the gap to the next number away from zero, or for the largest finite number the gap below
+                // it.
                 let magnitude = (expected & !format.sign()).min(format.infinity() - 2);
                 (x - want).abs() <= amount * (format.value(magnitude + 1) - format.value(magnitude))
             }
@@ -93,7 +94,7 @@ mod tests {
     use super::Tolerance::*;
     use super::*;
 
-    /// The strict and the lenient answer.
+    /// Whether the strict mode and the lenient mode each accept `got`.
     fn accepts(tolerance: Tolerance, got: f32, expected: f32) -> [bool; 2] {
         [Strictness::Strict, Strictness::Lenient].map(|mode| {
             tolerance.accepts(Scalar::Float, got.to_bits().into(), expected.to_bits().into(), mode)

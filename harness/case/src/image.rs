@@ -14,7 +14,7 @@ use crate::picture::Picture;
 use crate::tokens::{Tokens, array, boolean, choice, type_named};
 use crate::value::{Data, Value};
 
-/// They follow `image_type`, in any order.
+/// The keys that may follow `image_type`, in any order.
 const KEYS: [&str; 8] = [
     "image_width",
     "image_height",
@@ -26,7 +26,7 @@ const KEYS: [&str; 8] = [
     "image_slice_pitch",
 ];
 
-/// A `picture` of one level gives the width and the height that are left out.
+/// Parses an image's layout. For an image with one mip level, `picture` supplies an omitted width or height.
 fn layout(tokens: &mut Tokens, picture: Option<&Picture>) -> Result<Layout, String> {
     let shapes = Shape::ALL.map(|shape| (&shape.name()["image".len()..], shape));
     let shape = choice(tokens.after("image_type")?, &shapes)?;
@@ -73,7 +73,8 @@ fn layout(tokens: &mut Tokens, picture: Option<&Picture>) -> Result<Layout, Stri
     Ok(layout)
 }
 
-/// The path after the word `png` runs up to `image_type`, so it may have blanks. It may also be quoted as in a shell.
+/// Opens the file named after the word `png`. The path runs up to `image_type`, so it may contain spaces. It may also
+/// be quoted as in a shell.
 fn picture(tokens: &mut Tokens, file: &Path) -> Result<Picture, String> {
     let text = tokens.until("image_type", "the value of `png`")?;
     let literal = file.with_file_name(text);
@@ -84,7 +85,7 @@ fn picture(tokens: &mut Tokens, file: &Path) -> Result<Picture, String> {
     }
 }
 
-/// What follows the word `image`.
+/// Parses the tokens after the word `image`.
 pub(crate) fn parse(tokens: &mut Tokens, file: &Path) -> Result<Value, String> {
     let ty = type_named(tokens.next("the type")?)?;
     let picture = tokens.take("png").then(|| picture(tokens, file));
@@ -110,7 +111,7 @@ pub(crate) fn parse(tokens: &mut Tokens, file: &Path) -> Result<Value, String> {
     Ok(Value::Image(array(ty, layout.pixels() as u64, data)?, layout))
 }
 
-/// What follows the word `sampler`.
+/// Parses the tokens after the word `sampler`.
 pub(crate) fn sampler(tokens: &mut Tokens) -> Result<Sampler, String> {
     let mut sampler = Sampler::new(
         boolean(tokens.after("normalized_coords")?)?,

@@ -1,4 +1,4 @@
-//! Traces the tests of a case file, for the faults of a kernel that its outputs need not show.
+//! Traces the tests of a case file, to find kernel bugs that the outputs may not show.
 
 use std::time::Duration;
 
@@ -12,16 +12,16 @@ use crate::parse::Test;
 
 /// What the trace of one test shows.
 pub(crate) struct Inspection {
-    /// A stray access or a divergent barrier.
+    /// The first out-of-bounds access or divergent barrier.
     pub(crate) fault: Option<Cause>,
-    /// What OpenCL leaves undefined and clforge's CPUs define.
+    /// The first operation that OpenCL leaves undefined and clforge's CPU targets define.
     pub(crate) unportable: Option<Cause>,
-    /// Whether the program may do otherwise on a device with another size of sub-groups.
+    /// Whether the program may behave differently on a device with another sub-group size.
     pub(crate) uses_sub_groups: bool,
 }
 
-/// Runs the tests in order, as a device would. Each comes with whether it is known to end, and then gets more time
-/// than `time_limit`, which is the worker's.
+/// Traces the tests in order, as a device would run them. Each comes with a flag that says whether it is known to
+/// terminate. Such a test gets more time if it exceeds `time_limit`, which is the worker's limit.
 pub(crate) fn inspect(
     worker: &mut Worker,
     request: &BuildRequest,
@@ -31,7 +31,7 @@ pub(crate) fn inspect(
     let interfaces = worker.interfaces(request.spir()?)?;
     let work = |&(test, _): &(&Test, bool)| {
         let mut work = test.work(&interfaces).map_err(Error::Input)?;
-        // Where a test leaves the local size open, the device has chosen as this CPU will.
+        // Where a test gives no local size, leave the choice to this CPU, which chooses as the device did.
         let local =
             test.settings.range.local.or(work.kernel.required_group_size).and(work.range.local);
         work.range = NdRange { local, ..work.range };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// A fault in a case file.
+/// An error in a case file, with its line number.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Malformed {
     pub(crate) line: usize,
@@ -30,7 +30,7 @@ pub(crate) struct Section {
 /// The configuration in a kernel file, and the number of its first line.
 pub(crate) fn embedded(text: &str) -> Result<Option<(&str, usize)>, Malformed> {
     let Some((before, rest)) = text.split_once("/*!") else {
-        // Otherwise the file would pass just by building.
+        // A `[config]` with no opening marker is an error, or the file would pass just by building.
         return match text.lines().position(|line| header(line) == Some("config")) {
             Some(index) => Err(Malformed {
                 line: index + 1,
@@ -46,7 +46,7 @@ pub(crate) fn embedded(text: &str) -> Result<Option<(&str, usize)>, Malformed> {
             line,
             cause: "the configuration that opens here has no closing `!*/`".into(),
         }),
-        // Documentation comments open the same way.
+        // Doxygen comments open with the same marker, so this is not a configuration.
         None => Ok(None),
     }
 }

@@ -1,4 +1,4 @@
-//! The numbers of a case file.
+//! Parses the numbers of a case file.
 
 use clforge_catalog::{Rounding, Scalar};
 use clforge_oracle::float::{Format, parse_hexadecimal};

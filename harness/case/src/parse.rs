@@ -12,7 +12,7 @@ use crate::tokens::boolean;
 use crate::value::{Spec, Value};
 use crate::{argument, number};
 
-/// A line of a few words can ask for a large buffer.
+/// The limit on the total size of a test's buffers and images, as one short line can ask for a large buffer.
 const MAX_TEST_BYTES: usize = 4 << 30;
 
 /// The `[config]` section of a case file.
@@ -38,9 +38,9 @@ pub(crate) struct Settings {
 /// One `[test]` section of a case file.
 #[derive(Debug)]
 pub struct Test {
-    /// The line at which it starts.
+    /// The line at which the section starts.
     pub line: usize,
-    /// Its name.
+    /// The test's name.
     pub name: String,
     pub(crate) settings: Settings,
     pub(crate) inputs: Vec<Spec>,
@@ -51,9 +51,9 @@ pub struct Test {
 #[derive(Debug)]
 pub struct CaseFile {
     pub(crate) source: Source,
-    /// Its `[config]` section.
+    /// The file's `[config]` section.
     pub config: Config,
-    /// Its `[test]` sections, in order.
+    /// The file's `[test]` sections, in order.
     pub tests: Vec<Test>,
 }
 
@@ -65,7 +65,7 @@ impl Config {
 }
 
 impl CaseFile {
-    /// The request to build its program.
+    /// The request to build the file's program.
     pub fn build_request(&self) -> BuildRequest {
         let mut request = BuildRequest::new(self.source.clone(), self.config.build_options.clone());
         request.version = self.config.version();

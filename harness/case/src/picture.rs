@@ -1,4 +1,4 @@
-//! Images as PNG files. The samples of a pixel lie side by side. Slices and layers lie below each
+//! Reads and writes images as PNG files. The samples of a pixel lie side by side. Slices and layers lie below each
 //! other, and then mip levels, flush left.
 
 use std::io::Cursor;
@@ -39,8 +39,8 @@ fn positions(layout: &Layout) -> impl Iterator<Item = usize> {
     rows.enumerate().flat_map(move |(row, length)| row * pitch..row * pitch + length)
 }
 
-/// The format that gives a pixel's colour in a picture. sRGB values are those of a PNG file already,
-/// and a depth is grey.
+/// The format with which a pixel converts to and from a PNG colour. sRGB values need no conversion, as PNG files hold
+/// sRGB already, and a depth is drawn as grey.
 fn as_drawn(format: PixelFormat) -> PixelFormat {
     let order = match format.order {
         ChannelOrder::Srgb => ChannelOrder::Rgb,
@@ -52,7 +52,7 @@ fn as_drawn(format: PixelFormat) -> PixelFormat {
     PixelFormat { order, ..format }
 }
 
-/// A user's name for something, with only what is safe in the name of a file.
+/// Replaces the characters of `name` that are not safe in a file name.
 pub fn in_a_file_name(name: &str) -> String {
     name.replace(|letter| letter != '-' && !char::is_alphanumeric(letter), "_")
 }
@@ -87,8 +87,8 @@ impl Picture {
         self.reader.info().size()
     }
 
-    /// The image's pixels without its padding, `stride` bytes apart. Integer channels take the file's
-    /// numbers, and the others take those over the largest.
+    /// Decodes the image's pixels, `stride` bytes apart and with no row or slice padding. Integer channels take the
+    /// file's values unchanged. Other channels take them divided by the largest possible value.
     pub fn pixels(mut self, layout: &Layout, stride: usize) -> Result<Vec<u8>, String> {
         let ((width, height), needed) = (self.size(), picture_size(layout));
         if needed != (width.into(), height.into()) {
@@ -126,7 +126,8 @@ impl Picture {
     }
 }
 
-/// A PNG file in RGBA, with 8 bits a channel if those are enough and else with 16. Messages call it `path`.
+/// Encodes an image as an RGBA PNG file, with 8 bits a channel if those are enough and else with 16. `path` is only for
+/// error messages.
 pub fn encoded(path: &Path, layout: &Layout, memory: &[u8]) -> Result<Vec<u8>, String> {
     let ((width, height), format) =
         (within_limit(path, picture_size(layout))?, as_drawn(layout.format));
@@ -167,7 +168,7 @@ pub fn encoded(path: &Path, layout: &Layout, memory: &[u8]) -> Result<Vec<u8>, S
     Ok(file)
 }
 
-/// Writes each image among the `specs` that has `results` to the `file` for its index.
+/// Writes each image among the `specs` that has `results` as a PNG file. `file` gives the path for an argument's index.
 pub(crate) fn write_all(
     specs: &[Spec],
     results: &[Vec<u8>],

@@ -19,7 +19,7 @@ use crate::inspect::{Inspection, inspect};
 use crate::parse::{CaseFile, Config, Test};
 use crate::picture;
 
-/// What `platform_regex` is matched against.
+/// The platform name that `platform_regex` is matched against.
 const PLATFORM: &str = "clforge";
 
 /// How a subtest ended.
@@ -32,7 +32,7 @@ pub enum Status {
     Fail,
 }
 
-/// One `[test]` on one device. A file without tests has one, for its build.
+/// The result of one `[test]` on one device. A file without tests has one subtest, for its build.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Subtest {
@@ -40,11 +40,12 @@ pub struct Subtest {
     pub device: &'static str,
     pub evidence: Evidence,
     pub status: Status,
-    /// The reason for a skip, or each mismatch or fault of a failure.
+    /// The reason for a skip, or each mismatch or kernel error of a failure.
     pub details: Vec<String>,
-    /// What does not change its status: what other devices may do otherwise, and what could not be checked.
+    /// Remarks that do not change the status: where other devices may behave differently, and what could not be
+    /// checked.
     pub notes: Vec<String>,
-    /// Whose code ran, if a kernel did.
+    /// Whose builtins ran, if a kernel was launched.
     pub builtins: Option<Builtins>,
     /// What the kernel printed.
     pub printed: String,
@@ -53,7 +54,7 @@ pub struct Subtest {
     pub pictures: Vec<PathBuf>,
 }
 
-/// What became of one file.
+/// The results of one case file.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct FileResult {
@@ -99,7 +100,7 @@ impl Subtest {
         }
     }
 
-    /// Adds what the trace of its test shows.
+    /// Adds the findings from tracing this subtest's launch.
     fn add(&mut self, inspection: &Result<Inspection, String>, launched: &Launched) {
         let Inspection { fault, unportable, uses_sub_groups } = match inspection {
             Ok(inspection) => inspection,
@@ -111,12 +112,12 @@ impl Subtest {
         };
         self.notes.extend(unportable.iter().map(|cause| format!("Not portable: {cause}")));
         let Some(fault) = fault else { return };
-        // Elsewhere a sub-group has as many work-items as in the trace.
+        // The trace uses the CPU's sub-group size, so its error may not occur on a device that chooses its own.
         let has_own_sub_groups = launched.device.target.capabilities.chooses_sub_group_size;
         if *uses_sub_groups && has_own_sub_groups {
             return self.notes.push(format!("With the sub-groups of a CPU: {fault}"));
         }
-        // A device that stops at different barriers says the same, with no line.
+        // The device's own error for a divergent barrier says the same, but has no source line, so drop it.
         if launched.failure.is_some() && fault.kind == CauseKind::DivergentBarrier {
             self.details.clear();
         }
@@ -236,7 +237,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Gives the program if it has tests to run. Otherwise adds the file's subtests on this device.
+    /// Builds the program, and returns it if it has tests to run. Otherwise adds the file's subtests for this device.
     fn build(
         &self,
         worker: &mut Worker,
@@ -287,7 +288,8 @@ impl Runner {
         Ok(None)
     }
 
-    /// Also gives the bytes of the kernel's arguments, or why the launch gave none.
+    /// Runs one test on one device. Returns the subtest, and the bytes of the kernel's arguments or why the launch gave
+    /// none.
     fn test(
         &self,
         worker: &mut Worker,
@@ -332,7 +334,7 @@ impl Runner {
         Ok((Subtest { printed: printed.unwrap_or_default(), ..subtest }, Ok(outputs)))
     }
 
-    /// Traces each test that was launched, once for all devices, and fails those whose kernel is at fault.
+    /// Traces each test that was launched, once for all devices, and fails the subtests whose kernel has a bug.
     fn trace(
         &self,
         worker: &mut Worker,

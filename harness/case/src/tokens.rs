@@ -1,4 +1,4 @@
-//! Reads the words that the values of arguments are made of.
+//! Splits the value of an `arg_in` or an `arg_out` into tokens, and parses its common parts.
 
 use clforge_catalog::Numeric;
 use clforge_runtime::Argument;
@@ -6,7 +6,7 @@ use clforge_runtime::Argument;
 use crate::number;
 use crate::value::{Array, Data};
 
-/// What is left of a value.
+/// The part of a value's text that has not been read yet.
 pub(crate) struct Tokens<'a>(pub(crate) &'a str);
 
 impl<'a> Tokens<'a> {
@@ -19,7 +19,8 @@ impl<'a> Tokens<'a> {
         })
     }
 
-    /// The text up to the next token that is `key`, or else one token. It may have blanks within it.
+    /// Reads the text up to the next token that is `key`, which may include spaces. If `key` does not follow, it reads
+    /// one token.
     pub(crate) fn until(&mut self, key: &str, what: &str) -> Result<&'a str, String> {
         let text = self.0.trim_start();
         let (first, after_first) = (self.next(what)?, self.0);
@@ -39,7 +40,7 @@ impl<'a> Tokens<'a> {
         self.next_if(|token| token.eq_ignore_ascii_case(word)).is_some()
     }
 
-    /// The token after `key`.
+    /// Reads `key`, which must come next, and returns the token after it.
     pub(crate) fn after(&mut self, key: &str) -> Result<&'a str, String> {
         match self.next(&format!("`{key}`"))? {
             token if token.eq_ignore_ascii_case(key) => self.next(&format!("the value of `{key}`")),
@@ -47,12 +48,12 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    /// The token after `key`, if that comes next.
+    /// Reads `key` if it comes next, and returns the token after it.
     pub(crate) fn optional(&mut self, key: &str) -> Result<Option<&'a str>, String> {
         self.take(key).then(|| self.next(&format!("the value of `{key}`"))).transpose()
     }
 
-    /// The data, and whether it fills any number of elements.
+    /// Reads an argument's data. The flag says whether the data can fill any number of elements.
     pub(crate) fn data(&mut self, ty: Numeric) -> Result<(Data, bool), String> {
         if self.take("NULL") {
             return Ok((Data::Null, true));
@@ -76,7 +77,7 @@ pub(crate) fn type_named(name: &str) -> Result<Numeric, String> {
     Numeric::named(name).ok_or_else(|| format!("`{name}` is not a scalar or vector type"))
 }
 
-/// The value that a name has in a table. The error lists the names.
+/// Looks up a name in a table, ignoring case. The error lists the valid names.
 pub fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices
         .iter()

@@ -1,4 +1,4 @@
-//! What `arg_in` and `arg_out` hold.
+//! The parsed values of `arg_in` and `arg_out`.
 
 use clforge_catalog::Numeric;
 use clforge_catalog::image::{Layout, Sampler};
@@ -6,7 +6,7 @@ use clforge_check::inputs::Inputs;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Data {
-    /// Repeated as often as it takes.
+    /// The bits of the lanes, which are repeated to fill the array.
     Lanes(Vec<u64>),
     Random,
     Null,
@@ -44,7 +44,7 @@ impl Array {
 pub(crate) enum Value {
     Plain(Array),
     Buffer(Array),
-    /// So many bytes of local memory.
+    /// Local memory of this size in bytes.
     Local(usize),
     Image(Array, Layout),
     Sampler(Sampler),
@@ -61,7 +61,7 @@ pub(crate) struct Spec {
 /// How far an output may be from what is expected.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tolerance {
-    /// For integers.
+    /// The largest allowed difference between two integers.
     Steps(u64),
     Ulps(f64),
     Absolute(f64),

@@ -9,8 +9,8 @@ use crate::parse::Test;
 use crate::value::Value;
 
 impl Test {
-    /// The test's launch, with a view of every buffer and of each image that the kernel may write. What the test
-    /// expects plays no part.
+    /// The test's launch, with a view of every buffer and of each image that the kernel may write. The test's expected
+    /// values are ignored.
     pub fn work(&self, interfaces: &[Interface]) -> Result<Work, String> {
         let name = self.settings.kernel.as_deref().unwrap_or_default();
         let interface = interfaces.iter().find(|each| each.kernel.name == name);

@@ -21,7 +21,7 @@ const INDEX: &str = "bundle.json";
 const COMPRESSION_LEVEL: i32 = 15;
 const MAX_PROGRAM_BYTES: u64 = 1 << 30;
 
-/// The contents of `bundle.json`. Most are the options of the check.
+/// The contents of `bundle.json`. Most fields are options of the check.
 #[derive(Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Bundle {
@@ -50,7 +50,7 @@ fn program_path(folder: &Path, number: usize, target: &str, inlining: Inlining) 
 }
 
 impl Bundle {
-    /// An empty bundle, and a folder for it. That must be new or empty, so that no two bundles mix.
+    /// Creates an empty bundle and its folder. The folder must be new or empty, so that no two bundles mix.
     pub fn new(check: &Check, folder: &Path) -> Result<Self, Error> {
         let entries = fs::create_dir_all(folder).and_then(|()| fs::read_dir(folder));
         if entries.map_err(toolchain::Error::io("create", folder))?.next().is_some() {
@@ -84,7 +84,7 @@ impl Bundle {
         format::read(&folder.join(INDEX), FORMAT)
     }
 
-    /// Completes the folder, and gives the bytes of all its files.
+    /// Writes `bundle.json`, which completes the folder, and returns the total size of the folder's files in bytes.
     pub fn write(&self, folder: &Path) -> Result<u64, Error> {
         let bytes = serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?;
         write_atomically(&folder.join(INDEX), &bytes)?;
@@ -93,7 +93,7 @@ impl Bundle {
         Ok(sizes.map_err(toolchain::Error::io("read", folder))?)
     }
 
-    /// The check that it came from, but for its devices.
+    /// The check that the bundle was made from, without its devices.
     pub fn check(&self) -> Result<Check, Error> {
         let invalid = |what: &str| Error::Input(format!("the bundle's {what} is not valid"));
         if self.inlining.is_empty() {
@@ -120,7 +120,8 @@ impl Bundle {
         })
     }
 
-    /// A program is a line of JSON for its kernels, and then its code, in a Zstandard frame with a checksum.
+    /// Writes one program as a Zstandard frame with a checksum. The frame holds a line of JSON that describes the
+    /// kernels, and then the code.
     pub fn write_program(
         folder: &Path,
         number: usize,

@@ -1,4 +1,4 @@
-//! The errors of a check that could not be made.
+//! The errors that prevent a check from running.
 
 use clforge_worker as worker;
 

@@ -14,7 +14,7 @@ struct Header {
     version: u32,
 }
 
-/// The format of a document with this text.
+/// The name of the format that a document's text declares.
 pub fn of(path: &Path, text: &str) -> Result<String, Error> {
     let header = serde_json::from_str::<Header>(text);
     header.map(|header| header.format).map_err(|cause| {
@@ -45,7 +45,7 @@ pub fn parse<T: DeserializeOwned>(
     }
 }
 
-/// Writes a document that people read and commit.
+/// Writes a document as indented JSON, for people to read and commit.
 pub(crate) fn write(path: &Path, document: &impl Serialize) -> Result<(), Error> {
     let text =
         serde_json::to_string_pretty(document).map_err(|error| Error::Input(error.to_string()))?;

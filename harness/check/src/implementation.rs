@@ -1,4 +1,4 @@
-//! What a check runs on: some devices, and the library on them.
+//! The implementation that a check runs on: some devices, and the library on them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,18 +12,18 @@ use crate::error::Error;
 use crate::kernel::TestKernel;
 use crate::report::outcome::DeviceEntry;
 
-/// The program that has one test kernel, or why there is none.
+/// The program that contains one test kernel, or the reason why it could not be built.
 pub type Built = Result<Arc<BuiltProgram>, Failure>;
 
 /// The implementation of the builtins that is under test. It supplies the programs that hold the test kernels.
 pub trait Implementation: Sync {
-    /// All its devices, with those that are skipped.
+    /// All the devices, including those that are skipped.
     fn devices(&self) -> Vec<DeviceEntry>;
 
     /// The devices that are not skipped.
     fn running(&self) -> &[Device];
 
-    /// Whether the library is held to clforge's promises as well as to the specification.
+    /// Whether the library must keep clforge's promises as well as meet the specification.
     fn is_own(&self) -> bool;
 
     /// The types whose subnormal numbers the library says that it flushes.
@@ -34,21 +34,22 @@ pub trait Implementation: Sync {
     /// Why the overload cannot be checked, if it cannot.
     fn lacks(&self, overload: &Overload) -> Option<String>;
 
-    /// Whether the library has the overload, though it may not be one that can be checked. A check with no
-    /// patterns takes these, and lists those that it skips.
+    /// Whether the library has the overload, even if it cannot be checked. A check with no patterns covers every such
+    /// overload, and lists those that it skips.
     fn has(&self, overload: &Overload) -> bool {
         self.lacks(overload).is_none()
     }
 
-    /// Whether the builtins are those within this program, and not a file's or a platform's.
+    /// Whether the builtins are the ones built into this executable, and not a file's or a platform's.
     fn is_built_in(&self) -> bool {
         true
     }
 
-    /// A new worker. Each thread of a check gets one.
+    /// Creates a worker. Each thread of a check gets one.
     fn worker(&self) -> Worker;
 
-    /// The program of each test kernel, for each of these devices and modes. Only a broken set-up is an error.
+    /// Builds the program of each test kernel, for each of these devices and inlining modes. Only a broken set-up is an
+    /// error.
     fn build(
         &self,
         worker: &mut Worker,
@@ -56,7 +57,8 @@ pub trait Implementation: Sync {
         settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built>>, Error>;
 
-    /// All that its results depend on beyond this program and the check. With none, a check cannot resume.
+    /// A hash of everything that the results depend on, other than this executable and the check's options. Without
+    /// one, an interrupted check cannot resume.
     fn identity(&self) -> Result<Option<Key>, Error> {
         Ok(None)
     }
@@ -66,7 +68,7 @@ pub trait Implementation: Sync {
         Ok(Key::default())
     }
 
-    /// What the results are held to, if this is the replay of a bundle.
+    /// The bundle's expectations, if this check is the replay of a bundle.
     fn replay(&self) -> Option<&Replay> {
         None
     }
@@ -78,11 +80,11 @@ pub struct Replay {
     pub command: Vec<String>,
     /// The expected digests, by the name of the test.
     pub digests: BTreeMap<String, String>,
-    /// Whether the oracle is not asked at all.
+    /// Whether only digests are compared, and the oracle is not used.
     pub digest_only: bool,
 }
 
-/// Gives `build` the test kernels that the device can run. The others are skipped, with the reason.
+/// Passes `build` the test kernels that the device can run. The others are skipped, with the reason.
 pub fn where_possible(
     device: Device,
     kernels: &[TestKernel],
@@ -95,7 +97,8 @@ pub fn where_possible(
     )
 }
 
-/// Gives `build` the test kernels that have no `refusal`. The others end in that.
+/// Passes `build` the test kernels for which `refusal` returns `None`. Each of the others gets its refusal in place of
+/// a program.
 pub fn unless_refused(
     kernels: &[TestKernel],
     refusal: impl Fn(&TestKernel) -> Option<Failure>,
@@ -108,7 +111,8 @@ pub fn unless_refused(
     Ok(each.collect())
 }
 
-/// Builds the test kernels together. If that fails, ever smaller parts are built to find the culprits.
+/// Builds the test kernels in one program. If that fails, ever smaller subsets are built to find the kernels that cause
+/// it.
 pub fn together_or_alone(
     kernels: &[TestKernel],
     build: &mut impl FnMut(&[TestKernel]) -> Result<Result<BuiltProgram, Failure>, Error>,

@@ -1,4 +1,4 @@
-//! The kernel that calls one overload.
+//! Generates the OpenCL C source of test kernels.
 
 use clforge_catalog::{Family, Mangling, Overload, Type, abi};
 
@@ -9,7 +9,7 @@ use crate::families::test::Test;
 pub struct TestKernel {
     /// The overload that the kernel calls.
     pub overload: &'static Overload,
-    /// What follows the kernel's name.
+    /// The kernel's parameter list and body.
     definition: String,
 }
 
@@ -26,14 +26,14 @@ impl TestKernel {
         Self { overload, definition: test.kernel(overload, &alias(overload)) }
     }
 
-    /// A hash that tells the kernel from every other, in this version of clforge or another.
+    /// A hash that distinguishes this kernel from every other, in this version of clforge or another.
     pub fn key(&self) -> String {
         blake3::hash(self.definition.as_bytes()).to_hex()[..16].into()
     }
 
     fn program(kernels: &[Self], head: &str, declare: impl Fn(&Overload) -> String) -> String {
         let text = |Self { overload, definition }: &Self| {
-            // Another runtime may have a choice of sizes.
+            // Another runtime may support several sub-group sizes, so require the one that the test expects.
             let size = match overload.family {
                 Family::SubGroup => {
                     format!("__attribute__((intel_reqd_sub_group_size({}))) ", abi::SUB_GROUP_SIZE)
@@ -49,7 +49,8 @@ impl TestKernel {
         head.to_owned() + &kernels.iter().map(text).collect::<String>()
     }
 
-    /// OpenCL C 3.0 in which each kernel calls its overload by symbol, so that no other can stand in for it.
+    /// OpenCL C 3.0 in which each kernel calls its overload by its mangled symbol, so that overload resolution cannot
+    /// pick another.
     pub fn by_symbol(kernels: &[Self]) -> String {
         Self::program(kernels, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", |overload| {
             let parameters: Vec<_> = overload.parameters.iter().map(Type::to_string).collect();
@@ -65,7 +66,7 @@ impl TestKernel {
 
     /// OpenCL C in which each kernel calls its overload by name, for another vendor's compiler and its own symbols.
     pub fn by_name(kernels: &[Self]) -> String {
-        // OpenCL C 1.2 can have sub-groups, whose kernels run with no offset.
+        // OpenCL C 1.2 can have sub-groups but lacks `get_global_linear_id`. The sub-group tests use no global offset.
         let head = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif
             #ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif
             #if __OPENCL_C_VERSION__ < 200

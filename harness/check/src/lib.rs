@@ -5,7 +5,7 @@
 //! **batches** of one launch each. Each overload has a **test kernel** that calls it, and a **result** on each device.
 //!
 //! A [`Check`] is divided into jobs by `plan`, and `run` runs those on an [`Implementation`]. `families` has the tests,
-//! and `report` what they found.
+//! and `report` has their findings.
 
 pub mod bundle;
 mod claims;

@@ -8,19 +8,19 @@ use serde::{Deserialize, Serialize};
 /// Which library to link.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LibraryChoice {
-    /// clforge's own.
+    /// clforge's own library.
     #[default]
     Own,
-    /// clforge's own, with no lowering rule applied.
+    /// clforge's own library, with no lowering rule applied.
     Portable,
     /// A bitcode file.
     File(PathBuf),
-    /// Several, which are linked into one.
+    /// Several bitcode files, which are linked into one.
     Files(Vec<PathBuf>),
 }
 
 impl LibraryChoice {
-    /// Its bitcode files.
+    /// The library's bitcode files. clforge's own library has none.
     pub fn files(&self) -> &[PathBuf] {
         match self {
             Self::Own | Self::Portable => &[],

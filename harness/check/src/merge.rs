@@ -1,4 +1,4 @@
-//! Puts the reports of a check's shards together, as the one that the whole check would give.
+//! Merges the reports of a check's shards into the report that the whole check would give.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,7 +9,7 @@ use crate::report::result::{conclude, joined};
 use crate::report::sharding::Sharding;
 use crate::shard::CheckShard;
 
-/// The first thing in which two shards show that they are of different checks.
+/// Names the first difference which shows that two shards belong to different checks.
 fn mismatch([a, b]: [&Report; 2]) -> Option<&'static str> {
     let devices = |report: &'_ Report| {
         Vec::from_iter(report.devices.iter().map(|device| (device.name.clone(), device.evidence)))
@@ -33,7 +33,7 @@ fn mismatch([a, b]: [&Report; 2]) -> Option<&'static str> {
     differences.into_iter().find_map(|(what, differs)| differs.then_some(what))
 }
 
-/// The reports in order, if they are each shard of one check once.
+/// Sorts the reports by shard. It is an error unless they are all the shards of one check, each exactly once.
 fn complete(named: Vec<(String, Report)>) -> Result<Vec<Report>, String> {
     let mut shards = BTreeMap::<usize, (String, Report)>::new();
     let mut count = 1;
@@ -68,7 +68,8 @@ fn complete(named: Vec<(String, Report)>) -> Result<Vec<Report>, String> {
 }
 
 impl Report {
-    /// Each shard comes with what messages call it. One that is missing, repeated or of another check is an error.
+    /// Merges the shards' reports, each of which comes with its name for error messages. A shard that is missing,
+    /// repeated or from another check is an error.
     pub fn merge(shards: Vec<(String, Self)>) -> Result<Self, Error> {
         let shards = complete(shards)
             .map_err(|cause| Error::Input(format!("the shards cannot be merged: {cause}")))?;

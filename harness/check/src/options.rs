@@ -16,40 +16,41 @@ use crate::shard::CheckShard;
 /// What to check, and how.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// Names, families or signatures, with `*` and `?`. None means the whole library.
+    /// The builtins to check: names, families or signatures, with `*` and `?`. An empty list means the whole library.
     pub patterns: Vec<String>,
-    /// None, with no `platforms`, means all that the library suits, and skips those that cannot run here.
+    /// The targets to run on. If this and `platforms` are empty, the check takes every target that the library suits,
+    /// and skips those that cannot run here.
     pub targets: Vec<&'static Target>,
     /// More devices, each `spirv64:TEXT` or `opencl:TEXT`.
     pub platforms: Vec<String>,
     /// The library under test.
     pub library: LibraryChoice,
-    /// Keeps one overload of each builtin and type: the first with this width. The geometric builtins
-    /// are other functions at each width, and keep them all.
+    /// Keeps one overload of each builtin and type: the first with this width. A geometric builtin is a different
+    /// function at each width, so it keeps all its widths.
     pub width: Option<Width>,
     /// Each overload runs once in each of these modes.
     pub inlining: Vec<Inlining>,
-    /// Fixes the inputs.
+    /// The seed of the random inputs.
     pub seed: u64,
-    /// The inputs of each math builtin beyond its special values. A conversion gets an eighth.
+    /// The number of inputs for each math builtin, beyond its special values. A conversion gets an eighth as many.
     pub samples: NonZeroUsize,
     /// Whether a builtin whose arguments have at most 32 bits together gets every input.
     pub exhaustive: bool,
     /// Whether a search for the worst error follows the samples.
     pub search: bool,
-    /// The accuracy records that the results are held to.
+    /// The accuracy records to compare the results with.
     pub against: Option<Against>,
-    /// Whether to take only one in sixteen of each family.
+    /// Whether to run only one in sixteen of each family's tests.
     pub quick: bool,
     /// Whether the CPU flushes subnormal floats and doubles to zero, as arguments and as results.
     pub flush_to_zero: bool,
     /// The part of the work to do.
     pub shard: CheckShard,
-    /// The time that each launch gets.
+    /// The time limit of each launch.
     pub time_limit: Duration,
 }
 
-/// Records that a check holds its results to: no larger error, and the same digest.
+/// Accuracy records to compare a check's results with. The errors must be no larger, and the digests the same.
 #[derive(Clone, Debug)]
 pub struct Against {
     pub(crate) folder: PathBuf,
@@ -91,7 +92,7 @@ impl Default for Check {
 }
 
 impl Check {
-    /// The inputs that its digests cover, for a test that is `exhaustive` or not.
+    /// The inputs that the check's digest covers, for a test that is `exhaustive` or not.
     pub(crate) fn method(&self, exhaustive: bool) -> Method {
         match exhaustive {
             true => Method::Exhaustive,
@@ -118,7 +119,7 @@ impl Check {
         [words, self.library.flags()].concat()
     }
 
-    /// Whether the oracle is not asked at all.
+    /// Whether only digests are compared, and the oracle is not used.
     pub fn is_digest_only(&self) -> bool {
         self.against.as_ref().is_some_and(|against| against.digest_only)
     }

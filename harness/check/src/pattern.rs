@@ -20,7 +20,7 @@ impl Pattern {
         Self(WildMatch::new(&without_blanks(text)))
     }
 
-    /// The overloads that it names, in the catalog's order.
+    /// The overloads that the pattern matches, in the catalog's order.
     pub(crate) fn overloads(&self) -> impl Iterator<Item = &'static Overload> {
         static SIGNATURES: LazyLock<Vec<String>> = LazyLock::new(|| {
             Catalog::get()

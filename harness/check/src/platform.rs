@@ -1,4 +1,4 @@
-//! Runs a check on an OpenCL platform, from source. The builtins are the platform's own, so they are held to the
+//! Runs a check on an OpenCL platform, from source. The builtins are the platform's own, so they are judged by the
 //! specification alone.
 
 use clforge_catalog::{Inlining, Overload, Scalar};
@@ -21,7 +21,8 @@ pub struct OnPlatform {
 }
 
 impl OnPlatform {
-    /// `name` is `opencl:TEXT`. `command` has the words that replay a bundle, if the check comes from one.
+    /// Opens the platform `name`, which is `opencl:TEXT`. If the check comes from a bundle, `command` is the command
+    /// line that replays it.
     pub fn open(name: &str, command: Option<Vec<String>>) -> Result<Self, Error> {
         let replay = |command| Replay { command, digests: Default::default(), digest_only: false };
         Ok(Self {
@@ -30,7 +31,7 @@ impl OnPlatform {
         })
     }
 
-    /// Runs a check. The platform decides what it inlines, and is held to no records.
+    /// Runs a check. The platform decides what it inlines, and no accuracy records apply to it.
     pub fn check(
         &self,
         check: &Check,
@@ -75,7 +76,8 @@ impl Implementation for OnPlatform {
         self.device.lacks(overload)
     }
 
-    /// A platform may compile a kernel only when it is launched.
+    /// Creates a worker with the time limit of a compilation, as a platform may compile a kernel only when it is
+    /// launched.
     fn worker(&self) -> Worker {
         Worker::new(COMPILE_TIME_LIMIT)
     }

@@ -10,23 +10,23 @@ pub struct Profile {
     /// The name of the test, as in `exp float`.
     #[serde(rename = "subject")]
     pub test: String,
-    /// The devices that have this very profile.
+    /// The devices that have exactly this profile.
     pub devices: Vec<String>,
     /// The specification's bound in ULPs, if it is the same for every input.
     pub bound: Option<f64>,
-    /// In rising order: an argument, and its error in ULPs, which is the largest in its stretch of the range.
+    /// The largest error in each interval of the range, as an argument and its error in ULPs, sorted by argument.
     pub points: Vec<[f64; 2]>,
 }
 
 impl Profile {
-    /// Where a magnitude lies on an axis that is logarithmic around 1, and doubly so far from it. The stretches are
-    /// alike on that axis.
+    /// The position of a magnitude on the plot's axis, which is logarithmic around 1 and doubly logarithmic far from
+    /// it. The profile's intervals have equal lengths on this axis.
     pub fn position(magnitude: f64) -> f64 {
         libm::asinh(libm::log2(magnitude) / 4.0)
     }
 }
 
-/// A profile in the making.
+/// A profile that is being collected: the largest error so far in each interval, by sign and index.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<[f64; 2]>", into = "Vec<[f64; 2]>")]
 pub(crate) struct Peaks(BTreeMap<(bool, i16), [f64; 2]>);

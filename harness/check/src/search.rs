@@ -1,26 +1,27 @@
 //! The search for the worst error.
 //!
-//! Rounding errors are noise under a smooth envelope. So each generation tries neighbours of the worst
-//! calls so far, at every distance: far ones climb the envelope, and near ones draw again from its top.
+//! Rounding errors are noise under a smooth envelope. So each generation tries neighbours of the worst calls so far, at
+//! every distance: far ones climb the envelope, and near ones sample the noise again at its peak.
 
 use clforge_catalog::Scalar;
 
 use crate::inputs::Inputs;
 
-/// The generations after each job's samples. Every job climbs from its own, so that they find
-/// different peaks.
+/// The number of generations that follow each job's samples. Every job starts from its own worst samples, so that the
+/// jobs find different peaks.
 pub(crate) const GENERATIONS: u64 = 16;
 const OFFSPRING: usize = 1 << 13;
 const LEADERS: usize = 32;
 
-/// A call, and the share of its bound that its error takes.
+/// One of the worst calls so far, and its error as a fraction of its bound.
 #[derive(Clone)]
 pub(crate) struct Leader {
     share: f64,
     call: Vec<u64>,
 }
 
-/// The best of a batch, from the share and the index of each result.
+/// The calls of a batch with the largest errors. `shares` has each result's error as a fraction of its bound, and its
+/// index.
 pub(crate) fn leaders(
     mut shares: Vec<(f64, usize)>,
     call: impl Fn(usize) -> Vec<u64>,
@@ -30,7 +31,8 @@ pub(crate) fn leaders(
     shares.iter().take(LEADERS).map(|&(share, index)| Leader { share, call: call(index) }).collect()
 }
 
-/// Keeps the best of both. Calls with the very same error are related by some symmetry, and count as one.
+/// Adds `more` to the leaders, and keeps those with the largest errors. Calls with exactly the same error are related
+/// by some symmetry, and count as one.
 pub(crate) fn join(leaders: &mut Vec<Leader>, more: Vec<Leader>) {
     leaders.extend(more);
     leaders.sort_by(|a, b| b.share.total_cmp(&a.share));
@@ -38,7 +40,7 @@ pub(crate) fn join(leaders: &mut Vec<Leader>, more: Vec<Leader>) {
     leaders.truncate(LEADERS);
 }
 
-/// The next generation. `scalars` has the type of each lane of a call.
+/// The next generation of calls, each near one of the leaders. `scalars` has the type of each lane of a call.
 pub(crate) fn offspring(
     leaders: &[Leader],
     scalars: &[Scalar],

@@ -1,4 +1,4 @@
-//! One of the parts that a long check is divided into.
+//! Check shards: the parts that a long check is divided into.
 
 use std::fmt;
 use std::str::FromStr;
@@ -15,14 +15,14 @@ impl CheckShard {
     /// All of the work.
     pub const WHOLE: Self = Self { index: 1, count: 1, keeps_tests: false };
 
-    /// The shard with this number when each test has all its inputs in one shard, as a record or a bundle needs
-    /// them. The tests are dealt in turn, so the choice does not depend on the inputs.
+    /// This shard under a division that keeps all of each test's inputs in one shard, as a record or a bundle requires.
+    /// Tests are assigned round-robin, so the assignment does not depend on the inputs.
     #[must_use]
     pub fn of_whole_tests(self) -> Self {
         Self { keeps_tests: true, ..self }
     }
 
-    /// What all the shards of a check have alike.
+    /// Describes how the work is divided, which must be the same for all the shards of a check.
     pub(crate) fn scheme(self) -> String {
         format!("{} {}", self.count, self.keeps_tests)
     }

@@ -1,4 +1,4 @@
-//! Commands that a user can paste into a shell.
+//! Formats commands that a user can paste into a shell.
 
 /// The words as a shell command, each quoted so that it stays one word of plain text.
 pub fn command_line(words: &[String]) -> String {

@@ -1,8 +1,8 @@
-//! Tables of text.
+//! Formats tables as plain text.
 
 use comfy_table::{Table, presets};
 
-/// Columns with no rules between them.
+/// Formats aligned columns, with no rules between them.
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,

@@ -1,4 +1,4 @@
-//! Values as their bits in a `u64`: into and out of buffers, and into messages.
+//! Packs, unpacks and formats values that are held as their bits in a `u64`.
 
 use clforge_catalog::{Numeric, Scalar};
 use clforge_oracle::float::Format;
@@ -28,7 +28,7 @@ pub fn unpack(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
     unpack_with(ty, bytes, |bits| bits)
 }
 
-/// The same, with every NaN made the same, as payloads are no part of any promise.
+/// Like [`unpack`], but replaces every NaN with the canonical one, as no promise covers payloads.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn unpack_canonical(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
     match ty.scalar {
@@ -39,7 +39,8 @@ pub fn unpack_canonical(ty: Numeric, bytes: &[u8]) -> Vec<u64> {
     }
 }
 
-/// A sweep spends much of its time here, so each size has a loop that vectorises.
+/// Unpacks an array, and applies `change` to each lane. An exhaustive sweep spends much of its time here, so each size
+/// has a loop that vectorises.
 #[inline(always)]
 fn unpack_with(ty: Numeric, bytes: &[u8], change: impl Fn(u64) -> u64) -> Vec<u64> {
     #[inline(always)]
@@ -76,8 +77,8 @@ fn runs(ty: Numeric) -> (usize, usize) {
     }
 }
 
-/// The bits, with a signalling NaN made quiet. OpenCL needs no signalling NaNs, and a copy can lose
-/// one: without AVX, LLVM returns the third lane of a double3 in an x87 register.
+/// The bits, with a signalling NaN made quiet. OpenCL does not require signalling NaNs, and a copy can quiet one:
+/// without AVX, LLVM returns the third lane of a double3 in an x87 register.
 pub fn quieted(scalar: Scalar, bits: u64) -> u64 {
     if scalar.is_float() && Format::of(scalar).is_nan(bits) {
         bits | Format::of(scalar).nan()
@@ -91,7 +92,7 @@ pub fn show(scalar: Scalar, bits: u64) -> String {
     format!("{} [{bits:#0digits$x}]", literal(scalar, bits), digits = 2 + 2 * scalar.size())
 }
 
-/// An error in ULPs. Rounding up never makes it look smaller than it is.
+/// Formats an error in ULPs. It is rounded up, so that it never looks smaller than it is.
 pub fn show_ulps(ulps: f64) -> String {
     match ulps {
         ..1e6 => format!("{:.3}", (ulps * 1000.0).ceil() / 1000.0),

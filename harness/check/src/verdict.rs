@@ -1,14 +1,14 @@
-//! What a result is held to, and how it can fail.
+//! The promises that a result is judged by, the kinds of failure, and the verdicts.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// One of the three things that a result is held to.
+/// One of the three requirements that a result is judged by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Promise {
-    /// What OpenCL requires of everyone. A crash or a hang fails this.
+    /// What OpenCL requires of every implementation. A crash or a hang fails this.
     Specification,
     /// clforge's tighter bounds, and the recorded worst error.
     Accuracy,
@@ -16,8 +16,8 @@ pub enum Promise {
     SameBits,
 }
 
-/// The way in which a promise was broken. An overload's failures of different kinds are reported apart, so that one
-/// does not hide another.
+/// The way in which a promise was broken. An overload's failures of different kinds are reported separately, so that
+/// one does not hide another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -25,24 +25,24 @@ pub enum Kind {
     Error,
     /// A zero has the wrong sign.
     ZeroSign,
-    /// The result is wrong where the specification names it, as for an infinity or a channel that an image lacks.
+    /// A result that the specification prescribes is wrong, as for an infinity or a channel that an image lacks.
     SpecialValue,
-    /// NaN stands in place of a number.
+    /// The result is NaN, and should be a number.
     NotANumber,
     /// Any other wrong result.
     Wrong,
-    /// The bits differ from others, or from the record.
+    /// The bits differ from those of another device, width or inlining mode, or from the record.
     Bits,
     /// The kernel does not compile, link or launch.
     Build,
-    /// It crashed, or wrote where it should not.
+    /// The kernel crashed, or wrote where it should not.
     Crash,
-    /// It did not end in time.
+    /// The kernel did not finish within the time limit.
     Hang,
 }
 
 impl Kind {
-    /// Whether a kernel that fails so gets no more inputs.
+    /// Whether a kernel that fails in this way gets no more inputs.
     pub fn stops(self) -> bool {
         matches!(self, Self::Build | Self::Crash | Self::Hang)
     }
@@ -58,12 +58,12 @@ impl fmt::Display for Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// The builtin is one of the few that it does not cover.
+    /// The builtin is one of the few that the promise does not cover.
     Exempt,
-    /// It held for every result.
+    /// The promise held for every result.
     Pass,
-    /// It does not apply, or there was nothing to judge or to compare with.
+    /// The promise does not apply, or there was nothing to judge or to compare with.
     NotJudged,
-    /// It did not hold.
+    /// The promise was broken.
     Fail,
 }

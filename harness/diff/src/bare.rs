@@ -1,4 +1,4 @@
-//! A kernel whose arguments are on the command line. docs/diff.md gives their forms.
+//! Builds a launch from kernel arguments that are given on the command line. docs/diff.md gives their forms.
 
 use std::path::Path;
 
@@ -19,23 +19,23 @@ use clforge_trace::{View, Work, axes, label};
 
 use crate::npy;
 
-/// What the command line says of a launch.
+/// A launch as the command line describes it.
 #[derive(Clone, Debug, Default)]
 pub struct Bare {
-    /// It may be left out if there is only one.
+    /// The kernel's name, which may be omitted if the program has only one kernel.
     pub kernel: Option<String>,
-    /// One for each parameter.
+    /// The text of each argument, one for each of the kernel's parameters.
     pub arguments: Vec<String>,
-    /// One to three sizes. With none, the first output's.
+    /// The global size, in one to three dimensions. If it is empty, the size of the first output is used.
     pub global: Vec<u64>,
-    /// As many, or none.
+    /// The local size, with as many dimensions as the global size. It may be empty.
     pub local: Vec<u64>,
-    /// Fixes the random arguments.
+    /// The seed of the random arguments.
     pub seed: u64,
 }
 
 impl Bare {
-    /// The range and the arguments that it stands for, with one of these kernels.
+    /// Builds the launch of one of these kernels, with its range and its arguments.
     pub fn launch(&self, interfaces: &[Interface]) -> Result<Launch, String> {
         self.work(interfaces).map(|Work { kernel, range, arguments, .. }| Launch {
             kernel: kernel.name,
@@ -174,7 +174,8 @@ impl Bare {
     }
 }
 
-/// A case file cuts an integer to its type, as piglit does. Here that is a mistake.
+/// Parses a list of numbers with commas. An integer that does not fit its type is an error here, whereas a case file
+/// truncates it as piglit does.
 fn numbers(scalar: Scalar, text: &str) -> Result<Vec<u64>, String> {
     let one = |text: &str| match scalar {
         Scalar::Half => Ok(Format::of(scalar).nearest(number::real(text)?)),

@@ -1,4 +1,4 @@
-//! The reasons for a difference that lie in the kernel, and in no builtin.
+//! Finds the causes of a difference that lie in the kernel itself, and not in a builtin.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -13,14 +13,14 @@ use crate::findings::Verdict;
 use crate::races::{self, MOST_EVENTS, Search};
 use crate::tolerance::Tolerance;
 
-/// What fills the outputs in a run that is to show which are written.
+/// A second fill byte for the outputs. A run with it shows which values the kernel writes.
 pub(crate) const OTHER_FILLING: u8 = !Argument::UNSET;
 
-/// What one device gave.
+/// The outputs of a launch on one device.
 pub(crate) struct Runs {
-    /// Of launches that are just alike.
+    /// The outputs of several identical launches.
     pub(crate) repeated: Vec<Vec<Vec<u8>>>,
-    /// Of one with the other filling, if any output has one.
+    /// The outputs of a launch with [`OTHER_FILLING`], if any output has no initial contents.
     pub(crate) refilled: Option<Vec<Vec<u8>>>,
 }
 
@@ -28,25 +28,27 @@ pub(crate) struct Causes<'a> {
     pub(crate) work: &'a Work,
     tolerance: Tolerance,
     pub(crate) found: Vec<Cause>,
-    /// What could not be done, and what devices did with a kernel that is at fault.
+    /// Remarks on what could not be checked, and on how devices behaved with a kernel that has a bug.
     pub(crate) notes: Vec<String>,
-    /// The arguments whose values no step of the kernel settles.
+    /// The arguments whose values the kernel's steps do not determine, because they vary between runs or with the order
+    /// of work-items, or the kernel has a bug.
     pub(crate) unsettled: HashSet<usize>,
-    /// If the kernel's behaviour is undefined, so that no device can be judged: the place that makes it so.
+    /// The source location at which the kernel's behaviour is undefined, if it is. No device can then be judged.
     pub(crate) undefined_at: Option<String>,
-    /// The texts of the causes that a device showed as it ran, each with the argument that it is about.
+    /// The descriptions of the causes that a device showed as it ran, each with the argument that it concerns.
     symptoms: Vec<(String, Option<usize>)>,
-    /// The arguments that have a cause in the order of the work-items.
+    /// The arguments that are known to depend on the order of the work-items.
     ordered: HashSet<usize>,
     search: Option<Search>,
 }
 
-/// Whether it is an atomic write whose order among others decides what the memory is left with.
+/// Whether the site is an atomic write that does not commute, so that the order of such writes decides the final value.
 fn is_ordered_write(site: &Site) -> bool {
     matches!(site.step, Step::Atomic { is_write: true, commutes_as: None, .. })
 }
 
-/// An atomic operation whose order may change a result. Counting, with no use of the count so far, cannot.
+/// An atomic operation whose order may change a result. Commuting operations of one kind whose return values are
+/// unused, as in a counter, cannot.
 fn ordered_atomic(traced: &Traced) -> Option<&Site> {
     let mut first_operation = None;
     traced.sites.iter().find(|site| match &site.step {
@@ -81,7 +83,7 @@ impl<'a> Causes<'a> {
         }
     }
 
-    /// What they come to by themselves.
+    /// The verdict that the causes give on their own, without comparing devices.
     pub(crate) fn verdict(&self) -> Verdict {
         let each = self
             .found
@@ -90,13 +92,13 @@ impl<'a> Causes<'a> {
         each.max().unwrap_or(Verdict::Same)
     }
 
-    /// What they make of a difference in the unsettled arguments. A device that gave no result has no part in that.
+    /// The verdict on a difference in the `unsettled` arguments. A device that gave no result does not affect it.
     pub(crate) fn verdict_on_values(&self) -> Verdict {
         let is_excused = |cause: &Cause| cause.allowed || cause.kind == CauseKind::Failure;
         if self.found.iter().all(is_excused) { Verdict::Allowed } else { Verdict::NotAllowed }
     }
 
-    /// Devices that show the same thing share a cause.
+    /// Adds a cause. Devices that show the same kind and text share one.
     fn add(&mut self, kind: CauseKind, device: Option<&str>, text: String) -> &mut Cause {
         let known = self.found.iter().position(|cause| cause.kind == kind && cause.text == text);
         let index = known.unwrap_or(self.found.len());
@@ -112,7 +114,7 @@ impl<'a> Causes<'a> {
         &mut self.found[index]
     }
 
-    /// The first value of an argument that differs beyond the tolerance, and words for them all.
+    /// The index of an argument's first value that differs beyond the tolerance, and a description of all such values.
     fn change(
         &self,
         view: &View,
@@ -138,7 +140,8 @@ impl<'a> Causes<'a> {
         ))
     }
 
-    /// What the runs on one device show.
+    /// Adds the causes that one device's runs show: unstable values, unwritten outputs, and reads of an output's
+    /// initial contents.
     pub(crate) fn of_runs(&mut self, device: &str, Runs { repeated, refilled }: &Runs) {
         for view in &self.work.views {
             let unstable = repeated[1..]
@@ -178,17 +181,17 @@ impl<'a> Causes<'a> {
         }
     }
 
-    /// A device gave no result.
+    /// Records that a device gave no result.
     pub(crate) fn of_failure(&mut self, device: &str, failure: &Failure) {
         let text = format!("It gave no result: {failure}");
         self.add(CauseKind::Failure, Some(device), text.clone());
-        // What a kernel does when it runs is no reason to refuse its source.
+        // A kernel's bug can explain a crash or a hang, but not a failure to build.
         if matches!(failure, Failure::Fault(_) | Failure::TimedOut(_)) {
             self.symptoms.push((text, None));
         }
     }
 
-    /// The kernel's behaviour is undefined, so a crash or an unstable result is no device's fault.
+    /// Records that the kernel's behaviour is undefined, so that no device is blamed for a crash or an unstable result.
     fn blame_kernel(&mut self, cause: Cause) {
         let is_symptom =
             |cause: &mut Cause| self.symptoms.iter().any(|(text, _)| *text == cause.text);
@@ -199,14 +202,15 @@ impl<'a> Causes<'a> {
         self.found.insert(0, cause);
     }
 
-    /// Gives whether the trace did something undefined, after which nothing else has a meaning.
+    /// Blames the kernel and returns true if the trace shows undefined behaviour, after which no other finding is
+    /// meaningful.
     fn of_faults(&mut self, tracer: &Tracer, trace: &Trace) -> bool {
         let Some(fault) = trace.fault.or(trace.unportable) else { return false };
         self.blame_kernel(faults::describe(&tracer.traced, self.work, &fault, trace.is_cut_short));
         true
     }
 
-    /// Searches for a race, unless that has been done or the kernel is known to be at fault.
+    /// Searches for a data race, unless that has been done or the kernel is already known to have a bug.
     fn seek_race(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<(), Failure> {
         if self.undefined_at.is_none() && self.search.is_none() {
             let mut search = races::search(tracer, usual)?;
@@ -236,7 +240,8 @@ impl<'a> Causes<'a> {
         Ok(self.undefined_at.is_some())
     }
 
-    /// An argument's values rest on the order of the work-items. On several cores that differs between any two runs.
+    /// Records that an argument's values depend on the order of the work-items. On several cores that order differs
+    /// between any two runs, so an allowed cause also excuses the argument's unstable values.
     fn of_order(&mut self, argument: usize, cause: Cause) {
         for other in &mut self.found {
             other.allowed |=
@@ -247,8 +252,8 @@ impl<'a> Causes<'a> {
         self.found.push(cause);
     }
 
-    /// Explains the varying values of an argument if atomic writes in an open order leave them. A floating-point sum
-    /// may well be the same in each order that was traced.
+    /// Explains an argument's varying values if atomic writes in an unspecified order produce them. Reversing the order
+    /// may not reveal this: a floating-point sum can be the same in each order that was traced.
     pub(crate) fn of_atomic_writes(
         &mut self,
         tracer: &mut Tracer,
@@ -279,7 +284,7 @@ impl<'a> Causes<'a> {
         }
         let (work, traced) = (self.work, tracer.traced.clone());
         let atomic = ordered_atomic(&traced);
-        // What is the same in reverse, as the middle place in a queue, may differ in a third order.
+        // A value that reversal does not change, such as the middle position in a queue, may differ in a third order.
         let orders = if atomic.is_some() { &[true, false][..] } else { &[true] };
         let mut changes = BTreeMap::new();
         for &mirrors_items in orders {

@@ -1,4 +1,4 @@
-//! Runs each launch on every device, and puts the findings together.
+//! Runs each launch on every device, and collects the findings.
 
 use std::collections::BTreeSet;
 
@@ -19,9 +19,9 @@ use crate::pair::{self, Difference};
 use crate::reproducer::Reproducer;
 use crate::{leeway, pictures};
 
-/// How often each device runs the same launch.
+/// The number of times that each device runs the same launch.
 const REPEATS: usize = 3;
-/// A device, and the program if it has one.
+/// A device in the comparison, with its program or the reason why it has none.
 struct Party<'a> {
     reproducer: Reproducer<'a>,
     program: Result<BuiltProgram, Failure>,
@@ -30,7 +30,7 @@ struct Party<'a> {
 }
 
 impl Diff {
-    /// `progress` hears what is being done.
+    /// Runs the diff. `progress` is called with a description of each stage.
     pub fn run(&self, progress: impl Fn(String)) -> Result<Findings, Error> {
         let case = if self.bare.is_some() { None } else { Some(CaseFile::read(&self.file)?) };
         let mut request = match &case {
@@ -41,7 +41,7 @@ impl Diff {
         request.is_reproducible = self.reproducible;
         let mut comparisons = self.compare_all(case.as_ref(), &request, &progress)?;
         if comparisons.iter().flat_map(|each| &each.pairs).any(leeway::is_excused) {
-            // What it finds in steps is not reported, so its small cases are not kept.
+            // The steps of the run without relaxing options are not reported, so its case files are not kept.
             let cases = tempfile::tempdir().map_err(clforge_toolchain::Error::io(
                 "create a folder in",
                 &std::env::temp_dir(),
@@ -232,7 +232,7 @@ impl Diff {
         })
     }
 
-    /// Why equal outputs would show nothing, if they would not.
+    /// The reason why equal outputs would prove nothing, if there is one.
     fn lack_of_evidence(&self, work: &Work, runs: &[Run]) -> Option<String> {
         let ran: Vec<_> = runs.iter().flat_map(|run| &run.builtins).collect();
         match ran.iter().find(|builtins| matches!(builtins, Builtins::Library { .. })) {
@@ -246,7 +246,7 @@ impl Diff {
         }
     }
 
-    /// Traces the whole launch, for the causes that lie in the kernel.
+    /// Traces the whole launch, to find the causes that lie in the kernel.
     fn census<'w>(
         &self,
         work: &'w Work,
@@ -280,7 +280,8 @@ impl Diff {
             pair.verdict = causes.verdict_on_values();
         }
         let Some((tracer, census)) = traced else { return Ok(()) };
-        // The order of atomic operations may change any value, but it excuses no wrong builtin on the way there.
+        // The order of atomic operations may change any value, but it does not excuse a wrong builtin result that feeds
+        // them.
         if pair.verdict != Verdict::NotAllowed {
             let unsettled = &causes.unsettled;
             pair::follow(

@@ -1,4 +1,5 @@
-//! Finds the steps at which two devices give other results for the same operands, and asks the oracle about those.
+//! Finds the steps at which two devices give different results for the same operands, and judges those results with the
+//! oracle.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -16,7 +17,7 @@ use crate::leeway::Leeway;
 use crate::replay_kernel::{Form, ReplayKernel, split};
 use crate::reproducer::Reproducer;
 
-/// One lane in which the two differ.
+/// One lane of a call in which the two devices' results differ.
 #[derive(Clone)]
 pub(crate) struct Lane<'a> {
     pub(crate) replay: ReplayKernel<'a>,
@@ -29,24 +30,24 @@ pub(crate) struct Lane<'a> {
     fused: [bool; 2],
 }
 
-/// One site's calls.
+/// The numbers of calls and of differing calls at one site, and the worst difference.
 pub(crate) struct SiteSummary<'a> {
     pub(crate) calls: usize,
     pub(crate) differing: usize,
     pub(crate) worst: Option<Lane<'a>>,
 }
 
-/// All that two devices were seen to differ in.
+/// All the differences that were found between two devices' steps.
 #[derive(Default)]
 pub(crate) struct Divergences<'a> {
     pub(crate) first: Option<Lane<'a>>,
     pub(crate) by_site: BTreeMap<usize, SiteSummary<'a>>,
-    /// The sites of the casts that were given a value beyond their type.
+    /// The sites of the casts whose operand was out of range for the result type.
     pub(crate) casts_out_of_range: BTreeSet<usize>,
 }
 
 impl<'a> Lane<'a> {
-    /// The side that breaks the specification. If both do, the second.
+    /// The index of the device whose result violates the specification. If both do, it is the second.
     pub(crate) fn culprit(&self) -> Option<usize> {
         self.assessments
             .iter()
@@ -131,7 +132,7 @@ impl<'a> Lane<'a> {
     }
 }
 
-/// A side's results of a call, and whether they are fused ones.
+/// One device's results for a call, and whether they come from a fused multiply-add.
 fn results<'r>(site: &Site, call: &Call<'r>, side: &'r Imitation) -> Option<(&'r [u64], bool)> {
     let Some(Form::Contraction(ty)) = Form::of(&site.step) else {
         return Some((side.answers.get(&call.key)?, false));
@@ -150,7 +151,7 @@ fn is_out_of_range(site: &Site, call: &Call) -> bool {
         }))
 }
 
-/// The lanes of a call in which the two differ.
+/// The lanes of a call in which the two devices' results differ.
 fn lanes<'a>(
     site: &Site,
     call: &Call,
@@ -190,7 +191,7 @@ fn lanes<'a>(
 }
 
 impl<'a> Divergences<'a> {
-    /// Whether a device has broken the specification at some step.
+    /// Whether a device has violated the specification at some step.
     pub(crate) fn has_a_breach(&self) -> bool {
         self.by_site
             .values()
@@ -198,7 +199,7 @@ impl<'a> Divergences<'a> {
             .any(|lane| lane.culprit().is_some())
     }
 
-    /// Asks each device about the other's calls too, and adds what that shows.
+    /// Replays on each device the calls that only the other made, and adds the differences in all the calls.
     pub(crate) fn add(
         &mut self,
         tracer: &Tracer<'a>,

@@ -12,7 +12,7 @@ use crate::tolerance::Tolerance;
 
 pub(crate) const FORMAT: (&str, u32) = ("clforge-diff", 2);
 
-/// How a comparison ended. The worse of two is the greater.
+/// How a comparison ended. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -22,9 +22,9 @@ pub enum Verdict {
     WithinTolerance,
     /// The differences come from what the specification leaves open.
     Allowed,
-    /// Fewer than two devices ran it, it has no output, or it does not rest on the library's own code.
+    /// Fewer than two devices ran the kernel, it has no output, or its results do not depend on the library's own code.
     NotCompared,
-    /// Some difference has no cause that was found.
+    /// No cause was found for some difference.
     Unexplained,
     /// A device or the kernel breaks the specification.
     NotAllowed,
@@ -52,27 +52,27 @@ pub struct Findings {
     pub file: String,
     pub reproducible: bool,
     pub tolerance: Tolerance,
-    /// The command that gave it.
+    /// The command that reproduces these findings.
     pub replay: String,
     pub comparisons: Vec<Comparison>,
 }
 
 impl Findings {
-    /// Its name in a report's folder.
+    /// The name of the findings' file in a report's folder.
     pub const FILE: &str = "diff.json";
 
-    /// Reads the text of the file at `path`.
+    /// Parses the text of the findings at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         Ok(clforge_check::format::parse(path, text, FORMAT)?)
     }
 
-    /// The worst of its comparisons'.
+    /// The worst verdict of all the comparisons.
     pub fn verdict(&self) -> Verdict {
         self.comparisons.iter().map(|each| each.verdict).max().unwrap_or(Verdict::NotCompared)
     }
 }
 
-/// One launch on all the devices.
+/// The comparison of one launch on all the devices.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Comparison {
@@ -80,25 +80,25 @@ pub struct Comparison {
     pub kernel: String,
     pub verdict: Verdict,
     pub runs: Vec<Run>,
-    /// The causes that are no builtin's, and no matter of two devices.
+    /// The causes that lie in the kernel or in a single device, and not in a builtin's differing results.
     pub causes: Vec<Cause>,
-    /// The first device that ran, with each of the others.
+    /// The comparison of the first device that ran with each of the others.
     pub pairs: Vec<Pair>,
     /// What could not be done, and why.
     pub notes: Vec<String>,
 }
 
-/// One device's part.
+/// One device's run of a launch.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Run {
     pub device: String,
     pub evidence: Evidence,
-    /// Why, if it was skipped.
+    /// The reason for the skip, if the device was skipped.
     pub skipped: Option<String>,
-    /// Whose code it ran. A skipped run has none.
+    /// Whose builtins ran. A skipped run has none.
     pub builtins: Option<Builtins>,
-    /// Its output images, if pictures were asked for.
+    /// The output images, if pictures were asked for.
     pub pictures: Vec<Picture>,
 }
 
@@ -110,7 +110,7 @@ pub struct Picture {
     pub png: String,
 }
 
-/// Two devices.
+/// The comparison of two devices' outputs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Pair {
@@ -118,15 +118,16 @@ pub struct Pair {
     pub verdict: Verdict,
     /// The outputs that differ.
     pub outputs: Vec<Output>,
-    /// Of the values that differ beyond the tolerance, those that were followed through the kernel.
+    /// The number of values that differ beyond the tolerance and were traced back through the kernel.
     pub followed: usize,
-    /// Of those, the ones that came out on both sides just as on the devices, given each device's results of the steps.
+    /// The number of `followed` values that the trace reproduces for both devices, when it uses each device's own
+    /// result for each step.
     pub accounted_for: usize,
     /// The first step that diverges.
     pub first: Option<Divergence>,
-    /// Each place where the two give other results for the same operands, in the order of the program.
+    /// Each place where the two devices give different results for the same operands, in program order.
     pub steps: Vec<Step>,
-    /// If some values are unexplained, what may be behind them.
+    /// The possible causes of the values that are unexplained, if any are.
     pub suspects: Vec<String>,
 }
 
@@ -138,7 +139,7 @@ pub struct Output {
     pub values: usize,
     pub differing: usize,
     pub beyond_tolerance: usize,
-    /// Where the two are most steps of their type apart.
+    /// The position of the value that differs most, counted in ULPs or for integers in units.
     pub at: String,
     pub steps: u64,
     pub results: [String; 2],
@@ -146,26 +147,26 @@ pub struct Output {
     pub picture: Option<String>,
 }
 
-/// One place in the kernel.
+/// One place in the kernel where two devices' results differ.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Step {
-    /// The distinct operands that the followed work-items had there.
+    /// The number of distinct sets of operands that the traced work-items had at this place.
     pub calls: usize,
     pub differing: usize,
-    /// One that is not allowed, if there is any, with the largest error.
+    /// The difference with the largest error. One that is not allowed takes precedence.
     pub worst: Divergence,
-    /// If that is not allowed: a case file that shows it.
+    /// A case file that reproduces `worst`, if that is not allowed.
     pub case: Option<Case>,
 }
 
-/// A small case file.
+/// A small case file that reproduces a wrong result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Case {
-    /// The one that it fails on.
+    /// The device on which the case fails.
     pub device: String,
-    /// What else `clforge run` needs for that.
+    /// The other options that `clforge run` needs to reproduce the failure.
     pub options: Vec<String>,
     pub path: PathBuf,
     pub text: String,
@@ -176,17 +177,17 @@ pub struct Case {
 #[allow(missing_docs)]
 pub struct Divergence {
     pub place: String,
-    /// A builtin's signature, or words for an operator.
+    /// A builtin's signature, or a description of an operator.
     pub operation: String,
-    /// The builtin's name, if it is one.
+    /// The builtin's name, if the operation is a builtin.
     pub builtin: Option<String>,
     pub work_item: Vec<u64>,
     pub lane: usize,
-    /// Whether the lane is of what the builtin stores through its pointer.
+    /// Whether the lane belongs to the value that the builtin stores through its pointer.
     pub is_stored: bool,
     /// The operands of that lane, with their bits.
     pub inputs: Vec<String>,
-    /// The whole operands, if the lane has neighbours.
+    /// The whole vector operands, if the lane has neighbours.
     pub vectors: Option<String>,
     /// The oracle's result, rounded.
     pub right: Option<String>,
@@ -201,8 +202,8 @@ pub struct Divergence {
 pub struct Side {
     pub result: String,
     pub ulps: Option<f64>,
-    /// Such as that it is fused.
+    /// A remark on the result, such as "fused".
     pub remark: Option<String>,
-    /// How it breaks the specification.
+    /// How the result violates the specification, if it does.
     pub breach: Option<String>,
 }

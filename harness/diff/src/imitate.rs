@@ -1,7 +1,7 @@
 //! Runs a kernel on this CPU as some device would: each step gives that device's own result.
 //!
-//! The device is asked about the calls that a run made. Its answers change the operands of later calls, so the kernel
-//! runs again, until no answer is new. If the outputs then are the device's, the steps account for them.
+//! The calls that a run made are replayed on the device. Its results change the operands of later calls, so the kernel
+//! runs again, until no result is new. If the outputs then equal the device's, the steps account for them.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -14,18 +14,19 @@ use clforge_trace::{Answers, Call, Setting, Trace, Tracer, axes};
 use crate::replay_kernel::{Form, split};
 use crate::reproducer::Reproducer;
 
-/// The longest chain of steps that diverge, each after the last, that is followed to its end.
+/// The limit on reruns of the kernel, and so on the length of a chain of dependent differences that can be followed.
 pub(crate) const MOST_ROUNDS: usize = 200;
 
 pub(crate) struct Imitation {
     pub(crate) trace: Trace,
     pub(crate) answers: Answers,
     pub(crate) fused_sizes: usize,
-    /// Whether the rounds came to an end by themselves.
+    /// Whether the reruns converged within [`MOST_ROUNDS`].
     pub(crate) is_settled: bool,
 }
 
-/// The sizes of the types that the kernel may contract in: all of them, and those that the device fuses.
+/// Two sets of types, each as the sum of their sizes: those in which the kernel may contract `a * b + c`, and those of
+/// them that the device fuses.
 pub(crate) fn contractions(tracer: &Tracer, reproducer: &mut Reproducer) -> [usize; 2] {
     let contracted = |form| if let Form::Contraction(ty) = form { Some(ty.scalar) } else { None };
     let scalars: BTreeSet<_> =
@@ -71,7 +72,7 @@ pub(crate) fn imitate(
     }
 }
 
-/// If the call is a write: its image, the offset of its pixel, and the bytes that the device stores there.
+/// For an image write: the image's argument index, the pixel's offset, and the bytes that the device stores there.
 fn pixel(tracer: &Tracer, call: &Call, answer: &[u64]) -> Option<(usize, usize, Vec<u8>)> {
     let form =
         Form::of(&tracer.traced.sites[call.site].step).filter(|_| call.results.is_empty())?;

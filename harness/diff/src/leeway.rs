@@ -22,7 +22,7 @@ pub(crate) fn is_relaxing(option: &str) -> bool {
 pub(crate) struct Leeway {
     /// Whether there is any relaxing option.
     pub(crate) is_relaxed: bool,
-    /// Whether subnormal numbers may be taken for zeros.
+    /// Whether subnormal numbers may be flushed to zero.
     pub(crate) flushes: bool,
     assumes_finite: bool,
     ignores_zero_signs: bool,
@@ -39,7 +39,7 @@ impl Leeway {
         }
     }
 
-    /// Whether a step is free to give any result, if this is among its operands or is its right result.
+    /// Whether the options let a step give any result when this value is one of its operands or its correct result.
     pub(crate) fn frees(self, scalar: Scalar, bits: u64) -> bool {
         scalar.is_float() && {
             let format = Format::of(scalar);
@@ -49,12 +49,13 @@ impl Leeway {
     }
 }
 
-/// Whether nothing but relaxing options stands behind the pair's verdict.
+/// Whether the pair's differences are allowed only because of relaxing options.
 pub(crate) fn is_excused(pair: &Pair) -> bool {
     pair.verdict == Verdict::Allowed && pair.accounted_for < pair.followed
 }
 
-/// Relaxing options excuse only the differences that go away without them, as they have in `strict`.
+/// Marks differences as unexplained unless they go away in `strict`, the same comparison without the relaxing options.
+/// Those options excuse only the differences that they cause.
 pub(crate) fn hold_to(comparison: &mut Comparison, strict: &Comparison) {
     for pair in comparison.pairs.iter_mut().filter(|pair| is_excused(pair)) {
         let mut same = strict.pairs.iter().filter(|other| other.devices == pair.devices);

@@ -1,4 +1,4 @@
-//! NumPy's array files.
+//! Reads NumPy's `.npy` array files.
 
 use std::path::Path;
 
@@ -23,8 +23,8 @@ fn bits<T: Deserialize>(file: NpyFile<&[u8]>, of: fn(T) -> u64) -> std::io::Resu
     file.data().map_err(std::io::Error::other)?.map(|value| value.map(of)).collect()
 }
 
-/// The bits of an array's values, with the last axis fastest. It must have this very type, as a conversion would
-/// change what is compared.
+/// Reads the bits of an array's values, with the last axis fastest. The array must have exactly the type `scalar`, as a
+/// conversion would change what is compared.
 pub(crate) fn read(path: &Path, scalar: Scalar) -> Result<Vec<u64>, String> {
     let bytes = read_bytes(path).map_err(|error| error.to_string())?;
     let damaged = |cause| format!("{} is not a whole .npy file: {cause}", path.display());

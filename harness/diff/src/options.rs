@@ -18,11 +18,11 @@ pub struct Diff {
     pub bare: Option<Bare>,
     /// Build options, which follow a case file's own.
     pub build_options: Vec<String>,
-    /// Each device is compared with the first that runs.
+    /// The devices to compare. Each is compared with the first that runs.
     pub devices: Vec<Device>,
     /// The library for the devices that it suits. The others keep clforge's.
     pub library: LibraryChoice,
-    /// Differences within this need no cause.
+    /// Differences within this tolerance need no explanation.
     pub tolerance: Tolerance,
     /// See [`clforge_compiler::SpirModule::reproducible`].
     pub reproducible: bool,
@@ -30,10 +30,10 @@ pub struct Diff {
     pub follows_all: bool,
     /// Whether the findings have pictures.
     pub draws: bool,
-    /// The folder for small case files.
+    /// The folder for the small case files that reproduce wrong results.
     pub cases: PathBuf,
-    /// The time that each launch gets.
+    /// The time limit of each launch.
     pub time_limit: Duration,
-    /// The command that asks for all this.
+    /// The command line that repeats this diff.
     pub replay: String,
 }

@@ -19,11 +19,11 @@ use crate::reproducer::Reproducer;
 use crate::tolerance::steps;
 use crate::{pictures, shrink};
 
-/// The words of log that the first batch of work-items should take. It is small, as it shows most faults.
+/// The intended log size of the first batch of work-items, in words. It is small, as that batch shows most bugs.
 const FIRST_BATCH_WORDS: usize = 1 << 20;
-/// The words that each later batch should take.
+/// The intended log size of each later batch, in words.
 const BATCH_WORDS: usize = 1 << 22;
-/// The most that any may.
+/// The limit on the log size of any batch, in words.
 const MOST_WORDS: usize = 1 << 24;
 
 /// A value that differs beyond the tolerance.
@@ -34,7 +34,8 @@ pub(crate) struct Difference {
     results: [u64; 2],
 }
 
-/// With no cause yet, the pair's verdict is that its differences are unexplained.
+/// Compares two devices' outputs. No cause is known yet, so a difference beyond the tolerance gives the verdict
+/// `Unexplained`.
 pub(crate) fn compare(
     diff: &Diff,
     work: &Work,
@@ -93,7 +94,7 @@ pub(crate) fn compare(
 }
 
 impl Difference {
-    /// The index of the argument that it is in.
+    /// The index of the argument that holds the value.
     pub(crate) fn argument(self, work: &Work) -> usize {
         self.view(work).index
     }
@@ -105,13 +106,13 @@ impl Difference {
 
 /// Some work-items, and the differences that they write.
 struct Batch {
-    /// None stands for all.
+    /// One byte for each work-item, which is 1 if the work-item is in the batch. `None` selects all.
     selection: Option<Vec<u8>>,
     differences: Vec<Difference>,
 }
 
-/// Divides the differences among batches. The first has the largest. A launch that cannot be divided, or need not be,
-/// is one batch.
+/// Divides the differences among batches, with the largest differences in the first. A launch that cannot be divided,
+/// or need not be, is one batch.
 fn batches<'w>(
     tracer: &Tracer<'w>,
     census: &Trace,
@@ -151,7 +152,7 @@ fn batches<'w>(
     }))
 }
 
-/// For each difference, whether an imitation has this side's value.
+/// For each difference, whether the imitation reproduces the value that the device `side` gave.
 fn matches(
     work: &Work,
     imitation: &Imitation,
@@ -170,8 +171,9 @@ fn matches(
     differences.iter().map(|each| values[each.view][each.value] == each.results[side]).collect()
 }
 
-/// A compiler may fuse in a whole kernel what it does not in a lone expression, or the reverse. So if what a device
-/// does with that does not account for its outputs, the other choice is tried.
+/// Imitates a device, with the choice of contraction that best matches its outputs. A compiler may fuse in a whole
+/// kernel what it does not in a lone expression, or the reverse. So if the device's choice for a lone expression does
+/// not account for its outputs, the opposite choice is tried.
 fn best_imitation(
     tracer: &mut Tracer,
     reproducer: &mut Reproducer,
@@ -195,8 +197,9 @@ fn best_imitation(
     Ok(if misses(&other) < misses(&usual) { other } else { usual })
 }
 
-/// Gives the pair its steps and its verdict. `census` is a trace of the whole launch, with its writers. No step need
-/// account for the values of the `unsettled` arguments, but the steps that lead to them are judged.
+/// Traces the differences back through the kernel, and fills in the pair's steps and verdict. `census` is a trace of
+/// the whole launch, with its writers. No step need account for the values of the `unsettled` arguments, but the steps
+/// that lead to them are judged.
 pub(crate) fn follow(
     diff: &Diff,
     (tracer, census): (&mut Tracer, &Trace),
@@ -275,7 +278,7 @@ pub(crate) fn follow(
     Ok(())
 }
 
-/// What no imitation covers.
+/// The possible causes of a difference that an imitation cannot reproduce.
 fn other_suspects(tracer: &Tracer, reproducers: &[&mut Reproducer; 2]) -> Vec<String> {
     let mut suspects = Vec::new();
     for Reproducer { device, claims, silences, .. } in

@@ -1,4 +1,4 @@
-//! Pictures for a report, as PNG files in Base64.
+//! Draws the pictures for a report, as PNG files in Base64.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use clforge_trace::View;
 
 use crate::tolerance::steps;
 
-/// A larger image would make a page too heavy to open.
+/// The size limit of a picture. A larger one would make the report's page too heavy to open.
 const MOST_PIXELS: usize = 1 << 22;
 
 pub(crate) fn of(layout: &Layout, memory: &[u8]) -> Option<String> {
@@ -19,7 +19,8 @@ pub(crate) fn of(layout: &Layout, memory: &[u8]) -> Option<String> {
     Some(BASE64_STANDARD.encode(file))
 }
 
-/// Black where two images agree. Elsewhere from red to yellow, by the logarithm of the steps between them.
+/// Draws the difference of two images: black where they agree, and elsewhere from red to yellow by the logarithm of the
+/// distance in ULPs or integer units.
 pub(crate) fn difference(view: &View, [a, b]: [&[u64]; 2]) -> Option<String> {
     let of_pixel = |(a, b): (&[u64], &[u64])| {
         a.iter().zip(b).map(|(&a, &b)| steps(view.ty.scalar, [a, b])).max().unwrap_or(0)

@@ -1,9 +1,10 @@
-//! Tells whether the memory that work-items share is properly ordered, from a trace's log of accesses.
+//! Detects data races between work-items, from a trace's log of memory accesses.
 //!
 //! Two accesses of one byte race if they are by different work-items, one changes it, they are not both atomic, and
 //! nothing orders them. A barrier orders them within a group. Atomic operations order them if the first work-item, or
 //! its group, makes an atomic write after its access, and the second, or its group, observes an atomic write that was
-//! made after that access. The two writes need not be the same, so some races are missed, and no lock is taken for one.
+//! made after that access. The two writes need not be the same, so some races are missed, but a lock is never reported
+//! as a race.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,15 +16,15 @@ use clforge_runtime::Argument;
 use clforge_trace::faults::{cause_at, object_name, verb, whereabouts};
 use clforge_trace::{Cause, CauseKind, Setting, Trace, Tracer, Work, unmark};
 
-/// The events that the first traced run logs, which most launches stay within.
+/// The number of events that the first traced run logs, which most launches stay within.
 const FIRST_EVENTS: u64 = 1 << 17;
-/// Those of each later run. A long launch is run again for each such part.
+/// The number of events that each later run logs. A long launch is run again for each such part of its events.
 const EVENTS_PER_RUN: u64 = 1 << 22;
 /// The most events that are searched.
 pub(crate) const MOST_EVENTS: u64 = 64 * EVENTS_PER_RUN;
-/// The words of 4 bytes in a page of history.
+/// The number of 4-byte words in a page of access history.
 const PAGE_WORDS: u64 = 64;
-/// When global memory has more pages of history than this, they are forgotten.
+/// When global memory has more pages of history than this, all are discarded.
 const MOST_PAGES: usize = 1 << 16;
 
 /// The number of an event, from 1.
@@ -34,7 +35,7 @@ type Time = u32;
 struct Access {
     mark: u64,
     time: Time,
-    /// A bit for each byte.
+    /// A mask of the accessed bytes of the word.
     bytes: u8,
 }
 
@@ -43,11 +44,11 @@ struct Access {
 struct History {
     write: Access,
     atomic_write: Access,
-    /// By two different work-items, the later first.
+    /// The latest reads by two different work-items, the later one first.
     reads: [Access; 2],
 }
 
-/// By the object and the index of the page.
+/// Pages of access history, keyed by the memory object and the index of the page.
 type Pages = HashMap<(u64, u64), Box<[History; PAGE_WORDS as usize]>>;
 
 /// What is known of the work-group that is running.
@@ -58,7 +59,7 @@ struct Group {
     last_barrier: Time,
     /// By work-item: the time of the latest atomic write that it has observed.
     observed: HashMap<u64, Time>,
-    /// The latest that any of them had observed at the last barrier.
+    /// The time of the latest atomic write that any work-item of the group had observed at the last barrier.
     observed_by_all: Time,
     /// By work-item: when it last waited for its sub-group.
     sub_group_waits: HashMap<u64, Time>,
@@ -66,7 +67,7 @@ struct Group {
     last_reads: HashMap<u64, (usize, u64, u64)>,
 }
 
-/// What the search found.
+/// The result of a search for data races.
 pub(crate) struct Search {
     pub(crate) race: Option<Cause>,
     /// A read of local memory that nothing has written.
@@ -86,14 +87,15 @@ struct Detector<'a> {
     releases: HashMap<u64, Time>,
     /// By group: the last barrier that an atomic write has followed.
     group_releases: HashMap<u64, Time>,
-    /// The first race between each two sites, as the later access and the earlier one's mark.
+    /// The first race between each pair of sites: the time and the event of the later access, and the mark of the
+    /// earlier one.
     races: HashMap<[usize; 2], (Time, trace_event, u64)>,
     /// The sites that read a value which an atomic operation then checks, as before a loop of `atomic_cmpxchg`.
     guesses: HashSet<usize>,
     unwritten: Option<trace_event>,
 }
 
-/// `census` is a trace of the whole launch.
+/// Searches a launch for data races and for reads of unwritten local memory. `census` is a trace of the whole launch.
 pub(crate) fn search(tracer: &mut Tracer, census: &Trace) -> Result<Search, Failure> {
     let (traced, mut first) = (tracer.traced.clone(), 0);
     let mut detector = Detector::new(&traced, tracer.work);
@@ -160,7 +162,7 @@ impl<'a> Detector<'a> {
                 group.sub_group_waits.insert(item, self.now);
                 return;
             }
-            // Every work-item names the whole copy, and the first stands for them.
+            // Every work-item calls an asynchronous copy with the same arguments, so only the first call counts.
             Step::Copy { .. } if local_id != 0 => return,
             Step::Read => _ = group.last_reads.insert(item, (site, event.object, event.offset)),
             Step::Atomic { is_observed: true, .. } => {
@@ -189,7 +191,7 @@ impl<'a> Detector<'a> {
 
     fn access(&mut self, event: &trace_event, access: Access, history: &mut History) {
         let (item, History { write, atomic_write, reads }) = (unmark(access.mark).1, *history);
-        // OpenCL C 1.2 has no atomic store, so a lock that was taken atomically is given up with a plain one.
+        // OpenCL C 1.2 has no atomic store, so a lock that was acquired atomically is released with a plain store.
         let holds_lock = atomic_write.time > write.time
             && unmark(atomic_write.mark).1 == item
             && matches!(self.step(atomic_write.mark), Step::Atomic { is_observed: true, .. });
@@ -218,7 +220,7 @@ impl<'a> Detector<'a> {
                     self.group_releases.insert(self.group.id, self.group.last_barrier);
                 }
             }
-            // The word has a value from now on, but there is nothing to race with.
+            // A write that changes nothing cannot race, but the word now counts as written.
             Step::Write if event.changes_nothing != 0 => history.write.time = write.time.max(1),
             Step::Write | Step::Copy { is_write: true } => {
                 self.compare(event, access, &[write, atomic_write, reads[0], reads[1]]);

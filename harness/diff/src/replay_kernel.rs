@@ -16,12 +16,12 @@ use crate::bare;
 
 pub(crate) const PRAGMA: &str =
     "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
-/// The size of a work-group, which never changes as some drivers compile a kernel again for each.
+/// The work-group size. It is fixed, as some drivers compile a kernel again for each size.
 const GROUP_SIZE: usize = 64;
-/// The pixels in a row of the image that takes writes.
+/// The number of pixels in a row of the image that receives replayed writes.
 const ROW: usize = 1024;
 
-/// What a step does.
+/// The operation that a step performs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Form {
     Builtin(&'static Overload),
@@ -49,7 +49,7 @@ impl Form {
         }
     }
 
-    /// The types of its scalar and vector operands.
+    /// The types of the operation's scalar and vector operands.
     pub(crate) fn operands(self) -> Vec<Numeric> {
         self.parameters().into_iter().filter_map(Type::numeric).collect()
     }
@@ -77,14 +77,15 @@ impl Form {
     }
 }
 
-/// A step, with all that is the same for each of its calls.
+/// A step of the user's kernel, with everything that is the same for all its calls.
 #[derive(Clone, Debug)]
 pub(crate) struct ReplayKernel<'a> {
     pub(crate) form: Form,
-    /// For each scalar or vector operand, its lanes if the compiler knows them, as it may then do otherwise.
+    /// For each scalar or vector operand, its lanes if it is a compile-time constant, for which a compiler may generate
+    /// different code.
     pub(crate) constants: Vec<Option<Vec<u64>>>,
     pub(crate) image: Option<(Layout, &'a [u8])>,
-    /// With whether the program itself defines it.
+    /// The sampler, and whether it is a constant in the program and not a kernel argument.
     pub(crate) sampler: Option<(Sampler, bool)>,
 }
 
@@ -109,7 +110,7 @@ fn literal(ty: Numeric, lanes: &[u64]) -> String {
 }
 
 impl<'a> ReplayKernel<'a> {
-    /// From one of a site's calls.
+    /// Builds the replay kernel of a site, from the operand words of one of its calls.
     pub(crate) fn of(site: &Site, words: &[u64], work: &'a Work) -> Option<Self> {
         let form = Form::of(&site.step)?;
         let (numbers, others) = split(form, words);
@@ -139,7 +140,8 @@ impl<'a> ReplayKernel<'a> {
         Some(Self { form, constants, image: image.flatten(), sampler: sampler.flatten() })
     }
 
-    /// The types of its value and of what it stores. A write gives each word of its pixel.
+    /// The types of the return value and of the value stored through a pointer. An image write has one result for each
+    /// word of its pixel.
     pub(crate) fn results(&self) -> Vec<Numeric> {
         match (self.form, self.image) {
             (_, Some((Layout { format, .. }, _))) if self.form.writes_a_pixel() => {
@@ -154,12 +156,12 @@ impl<'a> ReplayKernel<'a> {
         }
     }
 
-    /// The type of each lane of its results.
+    /// The type of each lane of the results.
     pub(crate) fn scalars(&self) -> Vec<Scalar> {
         self.results().iter().flat_map(|ty| vec![ty.scalar; ty.width.lanes()]).collect()
     }
 
-    /// The lanes of a result, with NaNs made the same.
+    /// The lanes of a result, with every NaN replaced by the canonical one.
     pub(crate) fn canonical(&self, lanes: &[u64]) -> Vec<u64> {
         let one = |(scalar, &bits): (Scalar, &u64)| {
             if scalar.is_float() { Format::of(scalar).canonical(bits) } else { bits }
@@ -185,7 +187,8 @@ impl<'a> ReplayKernel<'a> {
             .assess(&self.canonical(result), claims)
     }
 
-    /// The operands that come from buffers. Where a write goes is the replay's own matter.
+    /// The index and the type of each operand that is read from a buffer. The replay kernel chooses the coordinates of
+    /// an image write itself.
     pub(crate) fn variables(&self) -> impl Iterator<Item = (usize, Numeric)> {
         let operands = self.form.operands();
         let first = if self.form.writes_a_pixel() { operands.len() - 1 } else { 0 };
@@ -196,7 +199,7 @@ impl<'a> ReplayKernel<'a> {
             .filter(|&(index, _)| self.constants[index].is_none())
     }
 
-    /// The image that takes so many writes.
+    /// The layout of an image with room for `count` writes, if the step is an image write.
     pub(crate) fn sink(&self, count: usize) -> Option<Layout> {
         let (layout, _) = self.image.filter(|_| self.form.writes_a_pixel())?;
         let shape = if layout.shape.is_depth() { Shape::D2Depth } else { Shape::D2 };
@@ -207,7 +210,8 @@ impl<'a> ReplayKernel<'a> {
         ))
     }
 
-    /// Its parameters are the results, the image, the sampler and the operands. With a `lane`, that is the only result.
+    /// The OpenCL C source of the kernel. Its parameters are the results, the image, the sampler and the operands. With
+    /// a `lane`, only that lane of the results is stored.
     pub(crate) fn kernel(&self, name: &str, lane: Option<usize>) -> String {
         let (types, results) = (self.form.operands(), self.results());
         let operand = |index: usize| match &self.constants[index] {
@@ -292,7 +296,7 @@ impl<'a> ReplayKernel<'a> {
         }
     }
 
-    /// Makes each of the calls, in the [`Self::kernel`] of this name.
+    /// The launch that makes each of the `calls`, with the [`Self::kernel`] of this name.
     pub(crate) fn launch(&self, name: &str, calls: &[Vec<Vec<u64>>]) -> Launch {
         let count = calls.len().next_multiple_of(GROUP_SIZE);
         let mut arguments = match self.sink(count) {
@@ -328,7 +332,7 @@ impl<'a> ReplayKernel<'a> {
         Launch { kernel: name.into(), range, arguments }
     }
 
-    /// The lanes of each call's results, from the outputs of such a launch.
+    /// The lanes of each call's results, from the outputs of a [`Self::launch`].
     pub(crate) fn answers(&self, outputs: &[Vec<u8>], count: usize) -> Vec<Vec<u64>> {
         let results = self.results();
         let columns: Vec<_> = match self.form.writes_a_pixel() {

@@ -28,7 +28,7 @@ pub(crate) struct Reproducer<'a> {
     /// By the source of a replay kernel: its program and its name there, or why it has none.
     kernels: HashMap<String, Result<(Rc<BuiltProgram>, String), String>>,
     fuses: HashMap<Scalar, bool>,
-    /// By site: why it could not answer.
+    /// By site: why the device could not replay the step.
     pub(crate) silences: BTreeMap<usize, String>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Reproducer<'a> {
         }
     }
 
-    /// For each question, the lanes of each call's results.
+    /// Runs each replay kernel on its calls, and returns the lanes of each call's results.
     pub(crate) fn ask(&mut self, questions: &[Question]) -> Vec<Result<Vec<Vec<u64>>, String>> {
         let sources: Vec<_> = questions.iter().map(|(replay, _)| replay.kernel("", None)).collect();
         let new =
@@ -107,7 +107,7 @@ impl<'a> Reproducer<'a> {
         sources.iter().zip(questions).map(answer).collect()
     }
 
-    /// Whether it fuses `a * b + c` in this type, where that is all that a kernel does.
+    /// Whether the device fuses `a * b + c` in this type, in a kernel that does nothing else.
     pub(crate) fn fuses(&mut self, scalar: Scalar) -> bool {
         if let Some(&known) = self.fuses.get(&scalar) {
             return known;
@@ -129,7 +129,8 @@ impl<'a> Reproducer<'a> {
         *self.fuses.entry(scalar).or_insert(fuses)
     }
 
-    /// Adds its results for those of the calls that `answers` lacks. A contraction's are in the log.
+    /// Adds the device's results for the calls that `answers` lacks. A contraction needs no replay, as the trace logs
+    /// both its fused and its unfused result.
     pub(crate) fn answer(&mut self, tracer: &Tracer, calls: &[Call], answers: &mut Answers) {
         let forms: Vec<_> = tracer.traced.sites.iter().map(|site| Form::of(&site.step)).collect();
         let mut batches = BTreeMap::<_, (&Call, BTreeMap<u64, _>)>::new();

@@ -1,4 +1,4 @@
-//! From a call that breaks the specification to a small case file that shows it.
+//! Reduces a call that violates the specification to a small case file that reproduces the bug.
 
 use std::fs;
 
@@ -24,7 +24,7 @@ use crate::options::Diff;
 use crate::replay_kernel::{Form, PRAGMA, ReplayKernel};
 use crate::reproducer::Reproducer;
 
-/// A case has a square of at most so many pixels on each side.
+/// The largest side, in pixels, of the part of an image that a case file includes.
 const LARGEST_CROP: u32 = 64;
 
 /// One call, and the lane of its results that matters.
@@ -44,7 +44,8 @@ impl Trial {
         }
     }
 
-    /// If the device breaks the specification in that lane: its results, and what is said of each.
+    /// Runs the call. If the chosen lane violates the specification, returns the device's results and the assessment of
+    /// each.
     fn failure(&self, reproducer: &mut Reproducer) -> Option<(Vec<u64>, Vec<Assessment>)> {
         let replay = self.replay();
         let results = reproducer
@@ -60,7 +61,8 @@ impl Trial {
         self.replay().results()[0].width.lanes()
     }
 
-    /// The same with these lanes of the operands, in an overload of their number.
+    /// This call with only the `picked` lanes of its operands, in the overload of that width. `own` is the new index of
+    /// the failing lane.
     fn with_lanes(&self, picked: &[usize], own: usize) -> Option<Self> {
         let (width, old) = (Width::of(picked.len())?, self.lanes());
         let narrow = |ty: Numeric| if ty.width == Width::One { ty } else { ty.scalar.by(width) };
@@ -88,7 +90,8 @@ impl Trial {
         })
     }
 
-    /// Simpler ones, the simplest first: the lane alone, then beside each neighbour in a pair, then in a whole vector.
+    /// Simpler forms of the call, simplest first: the failing lane alone, then paired with each neighbour, then filling
+    /// a whole vector with at most one neighbour.
     fn narrower(&self) -> Vec<Self> {
         let (count, own) = (self.lanes(), self.lane % self.lanes());
         let others = || (0..count).filter(move |&other| other != own);
@@ -103,7 +106,7 @@ impl Trial {
         self.with_lanes(&[own], 0).into_iter().chain(pairs).chain(wide).collect()
     }
 
-    /// The same read of a square of the image around its coordinates.
+    /// This read, with the image cropped to `side` pixels along each axis around the coordinates.
     fn cropped(&self, (layout, pixels): (Layout, &[u8]), side: u32) -> Self {
         let (level, ty) = (layout.level(0), self.replay.form.operands()[0]);
         let (mut operands, mut corner, mut extent) = (self.operands.clone(), [0; 4], [1; 3]);
@@ -186,7 +189,7 @@ fn image_line(layout: &Layout, data: &str) -> Option<String> {
     ))
 }
 
-/// The case, for so many work-items that all make the call.
+/// The text of the case file, in which `items` work-items all make the call.
 fn text(
     trial: &Trial,
     (results, assessments): &(Vec<u64>, Vec<Assessment>),
@@ -196,7 +199,7 @@ fn text(
     let (replay, Assessment { scalar, right, bound, breach, .. }) =
         (trial.replay(), &assessments[trial.lane]);
     let repeat = if items > 1 { "repeat " } else { "" };
-    // The bound is from the exact result, which the expected one is up to half a step from.
+    // The bound is measured from the exact result, and the expected value is up to half a ULP from that.
     let tolerance = match *bound {
         Bound::Ulp(ulps) if scalar.is_float() => format!(" tolerance {} ulp", (ulps + 0.5).floor()),
         Bound::Absolute(distance) if scalar.is_float() => format!(" tolerance {distance:e}"),
@@ -253,7 +256,7 @@ fn text(
         ),
         _ => reproducer.device.name().into(),
     };
-    // It must not end the comment, or open the configuration.
+    // The name goes into a comment, so it must not end that comment or open the configuration.
     let subject =
         subject.replace(|letter: char| letter.is_control() || letter == '*' || letter == '\\', " ");
     let (operation, got) = (replay.form.name(), show(*scalar, results[trial.lane]));
@@ -293,7 +296,7 @@ fn fails(diff: &Diff, reproducer: &Reproducer, text: &str) -> Result<bool, Error
         .any(|subtest| subtest.status == Status::Fail))
 }
 
-/// Writes the simplest case that is seen to fail on the device, if any does. It replaces no other file.
+/// Writes the simplest case file that really fails on the device, if any does. It overwrites no other file.
 pub(crate) fn case(
     diff: &Diff,
     reproducer: &mut Reproducer,
@@ -316,7 +319,7 @@ pub(crate) fn case(
     };
     for trial in trials {
         let Some(failure) = trial.failure(reproducer) else { continue };
-        // A driver may have other code for work-items that it runs side by side.
+        // A driver may run different code when it vectorises across work-items, so try a whole group too.
         for text in
             [1, 64].into_iter().filter_map(|items| text(&trial, &failure, reproducer, items))
         {

@@ -1,4 +1,4 @@
-//! What a diff found, for people.
+//! Formats a diff's findings as text for the terminal.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -30,7 +30,7 @@ impl Display for Side {
 }
 
 impl Divergence {
-    /// Its work-item and lane.
+    /// Describes the work-item and the lane.
     pub fn whereabouts(&self) -> String {
         format!(
             "{}, lane {}{}",
@@ -40,7 +40,7 @@ impl Divergence {
         )
     }
 
-    /// All but its place and its operation, each after its label.
+    /// The details to show, each with its label. The place and the operation are not among them.
     pub fn details<'a>(&self, devices: &'a [String; 2]) -> Vec<(&'a str, String)> {
         let mut lines = vec![("in", self.whereabouts()), ("input", self.inputs.join(", "))];
         lines.extend(self.vectors.clone().map(|vectors| ("all lanes", vectors)));
@@ -64,7 +64,7 @@ impl Divergence {
 }
 
 impl Pair {
-    /// How far the differences were followed, if any were.
+    /// A sentence that says how many differing values the steps account for, if any were followed.
     pub fn account(&self) -> Option<String> {
         let (all, Self { followed, accounted_for, .. }) =
             (self.outputs.iter().map(|each| each.beyond_tolerance).sum::<usize>(), self);

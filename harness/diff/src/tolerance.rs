@@ -6,18 +6,19 @@ use clforge_oracle::float::Format;
 use clforge_oracle::integer_value;
 use serde::{Deserialize, Serialize};
 
-/// Two values agree if they meet any of these.
+/// The differences that the user accepts. Two values agree if they meet any of these limits.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tolerance {
-    /// For integers and stored pixels too.
+    /// The largest absolute difference. It applies to integers and stored pixels too.
     pub absolute: Option<f64>,
-    /// As a share of the larger magnitude.
+    /// The largest difference as a fraction of the larger magnitude.
     pub relative: Option<f64>,
-    /// Steps of a floating-point type.
+    /// The largest difference in ULPs, for floating-point types only.
     pub ulps: Option<u64>,
 }
 
-/// The steps of a type from one value to another. The zeros are one apart, and NaN is farthest from all.
+/// The distance between two values, in ULPs or for integers in units. The two zeros are one apart, and NaN is farthest
+/// from everything.
 pub(crate) fn steps(scalar: Scalar, [a, b]: [u64; 2]) -> u64 {
     let rank = |bits: u64| match scalar.is_float().then(|| Format::of(scalar).sign()) {
         Some(sign) if bits & sign != 0 => -1 - i128::from(bits & !sign),

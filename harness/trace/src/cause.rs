@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 pub enum CauseKind {
     OutOfBounds,
     NeverWritten,
-    /// An output depends on what it held before the launch.
+    /// The kernel reads an output's initial contents, or local memory that nothing has written.
     ReadBeforeWritten,
     ChangesBetweenRuns,
     ChangesWithOrder,
     /// A device crashed, hung or refused the kernel.
     Failure,
     Misaligned,
-    /// A sampler or a type of colour does not suit the builtin or the image.
+    /// A sampler or a colour type is invalid for the builtin or the image.
     InvalidImageAccess,
     DivergentBarrier,
     DataRace,
@@ -42,16 +42,16 @@ impl CauseKind {
 pub struct Cause {
     pub kind: CauseKind,
     pub allowed: bool,
-    /// The devices that showed it. There are none if the trace did.
+    /// The devices that showed the cause. The list is empty if the trace found it.
     pub devices: Vec<String>,
-    /// `FILE:LINE:COLUMN`.
+    /// The source location, as `FILE:LINE:COLUMN`.
     pub place: Option<String>,
-    /// A global id.
+    /// The global id of the work-item involved.
     pub work_item: Option<Vec<u64>>,
     pub text: String,
 }
 
-/// What messages call the work-item with this global id.
+/// The name that messages use for the work-item with this global id.
 pub fn work_item(id: &[u64]) -> String {
     format!("work-item ({})", id.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
 }

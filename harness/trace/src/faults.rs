@@ -1,4 +1,4 @@
-//! Puts into words what a trace saw a kernel do wrong.
+//! Describes the kernel errors that a trace found, such as out-of-bounds accesses and divergent barriers.
 
 use clforge_catalog::image::{Addressing, Filter, Layout, Sampler};
 use clforge_compiler::trace::control::*;
@@ -10,7 +10,7 @@ use crate::tracer::unmark;
 use crate::view::axes;
 use crate::work::Work;
 
-/// What messages call an argument or a variable.
+/// The name that messages use for an argument or a variable.
 pub fn object_name<'a>(traced: &'a Traced, work: &'a Work, object: u64) -> Option<&'a str> {
     let number = object & !u64::from(TRACE_UNSHARED);
     match number.checked_sub(TRACE_FIRST_VARIABLE.into()) {
@@ -19,7 +19,7 @@ pub fn object_name<'a>(traced: &'a Traced, work: &'a Work, object: u64) -> Optio
     }
 }
 
-/// What an access does to its memory.
+/// The verb that messages use for a memory access, such as "writes".
 pub fn verb(step: &Step) -> &'static str {
     match step {
         Step::Write | Step::Copy { is_write: true } => "writes",
@@ -28,13 +28,13 @@ pub fn verb(step: &Step) -> &'static str {
     }
 }
 
-/// The other side of a fault, as in "work-item (3) at k.cl:7:5".
+/// Describes the work-item and the site of `mark`, as in "work-item (3) at k.cl:7:5".
 pub fn whereabouts(traced: &Traced, work: &Work, mark: u64) -> String {
     let (site, item) = unmark(mark);
     format!("{} at {}", work_item(&work.global_id(item)), traced.sites[site].place)
 }
 
-/// A cause that is the kernel's, at the site and in the work-item of `mark`.
+/// A cause that blames the kernel, at the site and in the work-item of `mark`.
 pub fn cause_at(traced: &Traced, work: &Work, mark: u64, kind: CauseKind, text: String) -> Cause {
     let (site, item) = unmark(mark);
     let place = Some(traced.sites[site].place.clone());
@@ -58,7 +58,7 @@ fn is_normalized(sampler: u64) -> bool {
     sampler & (with ^ without) != 0
 }
 
-/// The kind and the text of a fault in the access of `name`, an image.
+/// The kind and the description of an invalid access to the image `name`.
 fn of_image(fault: &trace_fault, verb: &str, name: &str, image: &Layout) -> (CauseKind, String) {
     let [first, second, _, fourth, fifth] = fault.details;
     let which = format!("{name}, which is {image}");
@@ -107,8 +107,8 @@ fn of_image(fault: &trace_fault, verb: &str, name: &str, image: &Layout) -> (Cau
     }
 }
 
-/// Puts a fault into words. `is_cut_short` says that the trace ended work-items early, and so did not count every
-/// fault.
+/// Describes an error that a trace found. `is_cut_short` says that the trace ended work-items early, and so did not
+/// count every error.
 pub fn describe(traced: &Traced, work: &Work, fault: &trace_fault, is_cut_short: bool) -> Cause {
     const DIVERGED: &str = "The work-items of a group did not all come to the same barrier";
     let cause = |kind, text| cause_at(traced, work, fault.mark, kind, text);

@@ -1,4 +1,4 @@
-//! Runs an instrumented kernel on this CPU, and describes what it does wrong. Case files and diffs both rest on it.
+//! Runs an instrumented kernel on this CPU, and describes what it does wrong. Case files and diffs both use this crate.
 //!
 //! The compiler adds the instrumentation. A [`Tracer`] runs the result on some [`Work`], and [`faults`] turns what its
 //! [`Trace`] shows into a [`Cause`].

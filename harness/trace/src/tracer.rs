@@ -1,4 +1,4 @@
-//! Runs the traced kernel on this CPU.
+//! Runs an instrumented kernel on this CPU, and reads back its trace.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub type Answers = HashMap<u64, Vec<u64>>;
 pub struct Tracer<'a> {
     /// The instrumented module, and its sites.
     pub traced: Rc<Traced>,
-    /// The launch.
+    /// The launch to trace.
     pub work: &'a Work,
     program: BuiltProgram,
     worker: Worker,
@@ -40,17 +40,17 @@ pub struct Setting<'a> {
     pub mirrors_groups: bool,
     /// Whether the work-items of each group run in reverse, if they can.
     pub mirrors_items: bool,
-    /// Whether to note the last write of each pixel or slot.
+    /// Whether to record the last writer of each pixel, and of each scalar slot of a buffer.
     pub notes_writers: bool,
-    /// A byte for each work-item, if not all are to run.
+    /// Selects the work-items to run, with one byte for each. `None` runs them all.
     pub selection: Option<&'a [u8]>,
-    /// The results that calls get in place of their own.
+    /// Results to substitute for those that the calls compute.
     pub answers: Option<&'a Answers>,
-    /// The sum of the sizes of the types in which `a * b + c` is fused.
+    /// The types in which `a * b + c` is fused, as a bit mask: the sum of their sizes in bytes.
     pub fused_sizes: usize,
-    /// The room in the log of calls.
+    /// The capacity of the log of calls, in 64-bit words.
     pub log_words: usize,
-    /// The events to log in place of calls, with an earlier trace that says which arguments are written.
+    /// The range of events to log in place of calls, with an earlier trace that says which arguments are written.
     pub events: Option<(&'a Trace, &'a Range<u64>)>,
 }
 
@@ -59,17 +59,17 @@ pub struct Setting<'a> {
 pub struct Trace {
     /// The outputs of the kernel's own arguments.
     pub outputs: Vec<Vec<u8>>,
-    /// The first stray access or divergent barrier.
+    /// The first out-of-bounds access or divergent barrier.
     pub fault: Option<trace_fault>,
-    /// The first thing that OpenCL leaves undefined and this CPU defines.
+    /// The first operation that OpenCL leaves undefined and this CPU defines.
     pub unportable: Option<trace_fault>,
     /// The first integer division by zero.
     pub division: Option<trace_fault>,
-    /// Whether work-items were ended in a loop that followed a fault.
+    /// Whether work-items were stopped early, because they kept looping after an error.
     pub is_cut_short: bool,
-    /// The events that there were, if any were to be logged.
+    /// The total number of events, if the setting asked to log any.
     pub event_count: u64,
-    /// The words that the whole log would take.
+    /// The number of words that the complete log would take.
     pub log_words: usize,
     objects: Vec<trace_object>,
     writers: Vec<u64>,
@@ -79,9 +79,9 @@ pub struct Trace {
 /// One logged call.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    /// The index of its place in the kernel.
+    /// The index of the call's site in the kernel.
     pub site: usize,
-    /// The linear id of its work-item.
+    /// The linear id of the work-item that made the call.
     pub item: u64,
     /// A hash of the site and the operands.
     pub key: u64,
@@ -91,7 +91,7 @@ pub struct Call<'a> {
     pub results: &'a [u64],
 }
 
-/// The site and the work-item that a mark stands for.
+/// Splits a mark into the index of a site and the linear id of a work-item.
 pub fn unmark(mark: u64) -> (usize, u64) {
     ((mark >> TRACE_ITEM_BITS) as usize, mark & ((1 << TRACE_ITEM_BITS) - 1))
 }
@@ -108,7 +108,7 @@ fn table(answers: &Answers) -> (usize, Vec<u64>) {
     (slots, words)
 }
 
-/// What the trace is told of each argument, and the words that their writers take.
+/// The descriptor of each argument for the instrumented kernel, and the number of words in the table of last writers.
 fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
     let (mut objects, mut writer_words) = (vec![trace_object::default(); work.arguments.len()], 0);
     for (index, (object, argument)) in objects.iter_mut().zip(&work.arguments).enumerate() {
@@ -145,7 +145,7 @@ fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
     (objects, writer_words)
 }
 
-/// The work with the further arguments that a traced kernel takes.
+/// The launch of `work`, with the extra arguments that a traced kernel takes.
 pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
     let (slots, answers) = setting.answers.map(table).unwrap_or_default();
     let (mut objects, writer_words) = objects(work, setting.notes_writers);
@@ -217,7 +217,8 @@ impl Trace {
         })
     }
 
-    /// The marks of the last writes of an argument's pixels or slots, if writers were noted.
+    /// The mark (site and work-item) of the last write to each of an argument's pixels or slots, if writers were
+    /// recorded.
     pub fn writers_of(&self, argument: usize) -> impl Iterator<Item = u64> {
         let noted = self.objects[argument..].iter().filter(|object| object.unit != 0);
         let mut starts = noted.map(|object| object.first_writer as usize);
@@ -245,7 +246,7 @@ impl<'a> Tracer<'a> {
 
     /// Runs the launch once.
     pub fn run(&mut self, setting: Setting) -> Result<Trace, Failure> {
-        // The program's own variables must start afresh.
+        // Unload the program, so that its program-scope variables get their initial values again.
         self.worker.unload_all();
         let launch = launch(&self.traced, self.work, setting);
         Trace::of(&mut self.worker, &self.program, self.work, launch)

@@ -1,4 +1,4 @@
-//! The values in an argument's memory.
+//! Reads and locates the values in an argument's memory.
 
 use clforge_catalog::Numeric;
 use clforge_catalog::image::{Layout, Shape};
@@ -13,7 +13,7 @@ pub struct View {
     pub ty: Numeric,
     /// The layout, if it is an image.
     pub layout: Option<Layout>,
-    /// Whether it has no contents before the launch.
+    /// Whether the argument has no initial contents.
     pub is_unset: bool,
 }
 
@@ -35,12 +35,12 @@ impl View {
         unpack_canonical(self.ty, &pixels.copied().collect::<Vec<_>>())
     }
 
-    /// The values in a pixel or an element.
+    /// The number of values in a pixel or an element.
     pub fn lanes(&self) -> usize {
         self.layout.map_or(self.ty.width.lanes(), |layout| layout.format.size() / self.ty.size())
     }
 
-    /// The pixel that holds a value, or its index among the slots of a buffer.
+    /// The index of the pixel that holds a value, or for a buffer of its scalar slot, counting padding.
     pub fn unit(&self, value: usize) -> usize {
         let element = value / self.lanes();
         if self.layout.is_some() {
@@ -50,7 +50,7 @@ impl View {
         }
     }
 
-    /// Where a value is, in words.
+    /// Describes a value's position, as in "lane 1 of element 5".
     pub fn place(&self, value: usize) -> String {
         let (element, lane) = (value / self.lanes(), value % self.lanes());
         let Some(layout) = &self.layout else {

@@ -6,15 +6,15 @@ use clforge_runtime::{Argument, Launch, NdRange};
 
 use crate::view::View;
 
-/// The size of the print buffer, which is the least that OpenCL's full profile allows.
+/// The size of the printf buffer, which is the least that OpenCL's full profile allows.
 pub const PRINT_BUFFER_BYTES: usize = 1 << 20;
 
-/// Every device takes work-groups of this size.
+/// The default work-group size, which every device supports.
 const USUAL_GROUP_SIZE: u64 = 64;
 
 /// One launch to trace or to compare, with what messages need to know of it.
 pub struct Work {
-    /// What messages call the launch.
+    /// The name that messages use for the launch.
     pub name: String,
     /// The interface of its kernel.
     pub kernel: Kernel,
@@ -22,20 +22,21 @@ pub struct Work {
     pub range: NdRange,
     /// The kernel's own arguments.
     pub arguments: Vec<Argument>,
-    /// What messages call each argument.
+    /// The name that messages use for each argument.
     pub labels: Vec<String>,
     /// The arguments that the kernel may write.
     pub views: Vec<View>,
 }
 
-/// What messages call an argument of a kernel.
+/// The name that messages use for a kernel's argument, as in "argument 0 (out)".
 pub fn label(interface: &Interface, index: usize) -> String {
     let name = interface.declared[index].name.as_ref().map(|name| format!(" ({name})"));
     format!("argument {index}{}", name.unwrap_or_default())
 }
 
 impl Work {
-    /// Each runtime would choose its own local size, so if the range has none, one is chosen for all.
+    /// Describes a launch. If the range has no local size, one is chosen here, as each runtime would otherwise choose
+    /// its own.
     pub fn new(
         name: String,
         interface: &Interface,
@@ -55,8 +56,8 @@ impl Work {
         Self { name, kernel: interface.kernel.clone(), range, arguments, labels, views }
     }
 
-    /// The launch in which the outputs that have no contents start as `filling`. `more` follow the kernel's own
-    /// arguments.
+    /// The launch, with the byte `filling` in each output that has no initial contents. The arguments in `more` follow
+    /// the kernel's own.
     pub fn launch(&self, filling: u8, more: Vec<Argument>) -> Launch {
         let mut arguments = self.arguments.clone();
         for view in self.views.iter().filter(|view| view.is_unset) {
@@ -91,7 +92,7 @@ impl Work {
             .collect()
     }
 
-    /// From a work-item's linear id: that of its group, and its own within the group.
+    /// The linear group id and the linear local id of the work-item with this linear global id.
     pub fn group_and_local_id(&self, item: u64) -> [u64; 2] {
         let (at, local) = (self.position(item), self.range.local.unwrap_or([1; 3]));
         (0..3).rfold([0, 0], |[group, id], d| {
@@ -101,7 +102,7 @@ impl Work {
         })
     }
 
-    /// The linear ids of a work-item's group.
+    /// The linear ids of all the work-items in the same group as `item`.
     pub fn group_of(&self, item: u64) -> impl Iterator<Item = u64> + use<> {
         let (at, local, global) =
             (self.position(item), self.range.local.unwrap_or([1; 3]), self.range.global);

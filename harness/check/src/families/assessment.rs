@@ -9,18 +9,18 @@ use super::expected::Expected;
 pub struct Assessment {
     /// The lane's type.
     pub scalar: Scalar,
-    /// The bits that are nearest to the exact result, if there is one.
+    /// The bits of the value nearest to the exact result, if the specification defines one.
     pub right: Option<u64>,
     /// The error, if it has a meaning in ULPs.
     pub ulps: Option<f64>,
-    /// What the specification allows. For an integer, correct rounding means the exact result.
+    /// The error bound of the specification. For an integer, correct rounding means the exact result.
     pub bound: Bound,
-    /// How the lane breaks that, if it does.
+    /// How the lane violates the bound, if it does.
     pub breach: Option<String>,
 }
 
 impl Assessment {
-    /// Assesses `bits` that must be exact. `missed` has the right ones if they are not.
+    /// Assesses a result that must be exact. `missed` holds the expected bits if `bits` is wrong.
     pub(super) fn exact(scalar: Scalar, bits: u64, missed: Option<u64>) -> Self {
         let breach = missed.map(|_| "the result must be exact".into());
         Self {

@@ -1,5 +1,5 @@
-//! The atomic builtins, each work-item on an object of its own. The device tests have cases in which
-//! they contend.
+//! Tests the atomic builtins, with each work-item on an atomic object of its own. Contention between work-items is
+//! covered by the case files of the device tests.
 
 use clforge_catalog::{Overload, Scalar, Space, Type};
 use clforge_oracle::float::Format;
@@ -18,7 +18,7 @@ const OUTPUTS: [&str; 3] = ["the object", "the result", "the expected value"];
 
 pub(super) struct Atomic {
     overload: &'static Overload,
-    /// What it does, such as `add` or `compare_exchange_weak`.
+    /// The operation's name, such as `add` or `compare_exchange_weak`.
     operation: &'static str,
     scalar: Scalar,
     seed: u64,
@@ -67,7 +67,8 @@ impl Atomic {
         Some([new, result, expected])
     }
 
-    /// The same as it is held to them. Another library may give either of two zeros as the lesser, and may flush.
+    /// What each of the [`OUTPUTS`] must be for this library. Another library may return either of two zeros as the
+    /// minimum or maximum, and may flush subnormal numbers.
     fn expected(&self, inputs @ [object, x, _]: [u64; 3]) -> Option<[Expected; 3]> {
         let (scalar, outputs) = (self.scalar, self.outputs(inputs)?);
         let mut expected = outputs.map(|bits| Expected::computed(scalar, Answer::Bits(bits)));
@@ -89,7 +90,7 @@ impl Atomic {
     }
 }
 
-/// Declares `name`, a pointer to a `ty` of this work-item's own in `space`.
+/// OpenCL C that declares `name`, a pointer to a `ty` in `space` that only this work-item uses.
 fn place(name: &str, slot: usize, ty: Scalar, space: Space) -> String {
     let (local, global) = (format!("{name}_cells + get_local_id(0)"), format!("out + {slot}"));
     let address = match space {
@@ -129,7 +130,7 @@ impl Test for Atomic {
         );
         let statement = match overload.result {
             Type::Void => format!("{call};"),
-            // It may fail for no reason, and leaves the expected value alone if it does.
+            // A weak compare-exchange may fail spuriously, and then leaves the expected value unchanged.
             _ if self.operation.ends_with("weak") => {
                 let bits = ty.unsigned();
                 format!(

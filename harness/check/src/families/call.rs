@@ -11,7 +11,7 @@ use super::lanewise::Lanes;
 use super::{exact, image, math};
 use crate::claims::Claims;
 
-/// What a call does.
+/// The operation that a call performs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
     /// A builtin whose results depend on its arguments alone.
@@ -22,19 +22,20 @@ pub enum Operation {
     Contraction(Numeric),
 }
 
-/// One call.
+/// One call to judge: an operation and its arguments.
 pub struct Call<'a> {
     /// What is called.
     pub operation: Operation,
     /// The lanes of each scalar or vector argument.
     pub arguments: &'a [Vec<u64>],
-    /// What an image builtin takes beside those.
+    /// The image and the sampler, if the operation is an image builtin.
     pub image: Option<(Image<'a>, Option<Sampler>)>,
 }
 
 impl Call<'_> {
-    /// Judges the lanes of the value, and then those that are stored through a pointer. Those of an image write are
-    /// the words of its pixel. NaNs must have no payloads. Gives `None` if the oracle does not know the builtin.
+    /// Judges each lane of `results`: first the return value, and then what is stored through a pointer. The results of
+    /// an image write are the words of its pixel. NaNs must have no payloads. Returns `None` if the oracle does not
+    /// know the builtin.
     pub fn assess(&self, results: &[u64], claims: &Claims) -> Option<Vec<Assessment>> {
         let overload = match self.operation {
             Operation::Builtin(overload) => overload,
@@ -100,7 +101,7 @@ impl Call<'_> {
         width: Width,
         results: &[u64],
     ) -> Vec<Assessment> {
-        // A scalar beside a vector stands for each lane.
+        // A scalar argument of a vector overload is repeated for each lane.
         let column = |lanes: &Vec<u64>| lanes.iter().copied().cycle().take(width.lanes()).collect();
         let lanes = Lanes {
             arguments: function.arguments().to_vec(),

@@ -1,5 +1,5 @@
-//! The work-group and sub-group builtins, over groups of unequal size. Where the specification allows
-//! it, some work-items skip the call.
+//! Tests the work-group and sub-group builtins, over groups of unequal size. Where the specification allows it, some
+//! work-items skip the call.
 
 use clforge_catalog::{Family, Numeric, Overload, Scalar, abi};
 use clforge_oracle::float::Format;
@@ -26,7 +26,7 @@ const SHAPES: [Shape; 4] = [
 const NON_UNIFORM: [&str; 6] =
     ["non_uniform", "ballot", "clustered_reduce", "elect", "first", "shuffle"];
 
-/// The ends of the names of those that give a truth value, but for the logical operations.
+/// The name suffixes of the builtins that return a truth value, apart from the logical operations.
 const PREDICATES: [&str; 6] = ["all", "any", "equal", "elect", "inverse_ballot", "bit_extract"];
 
 pub(super) struct Collective {
@@ -53,7 +53,8 @@ impl Collective {
         })
     }
 
-    /// Only clforge promises 1 for true, and 0 for the dimensions that a broadcast does not name.
+    /// What a result must be, given the oracle's answer. Only clforge promises that true is 1, and that a broadcast
+    /// takes 0 for the dimensions that it does not name.
     fn expected(&self, answer: Answer, dimensions: usize) -> Expected {
         let name = &self.overload.name;
         let is_predicate =
@@ -68,15 +69,15 @@ impl Collective {
         }
     }
 
-    /// The lanes of the first argument of a group's work-items.
+    /// Generates the lanes of the first argument for a group's work-items. NaN and -0 occur only if `is_wild`.
     fn values(&self, inputs: &mut Inputs, count: usize, is_wild: bool) -> Vec<u64> {
         let (name, scalar) = (&self.overload.name, self.parameters[0].scalar);
         let choices = match inputs.with_edges(count.max(2)) {
-            // Sums and products of these are exact in any order.
+            // Sums and products of these values are exact in any order.
             _ if scalar.is_float() && (name.ends_with("add") || name.ends_with("mul")) => {
                 [-2.0, -1.0, -0.5, 0.5, 1.0, 2.0].map(|x| Format::of(scalar).nearest(x)).to_vec()
             }
-            // A vote needs groups that agree, and groups that all but agree.
+            // A vote needs groups that are unanimous, and groups that are nearly so.
             any if ["all", "any", "equal", "ballot"].iter().any(|end| name.ends_with(end))
                 || name.contains("logical") =>
             {
@@ -94,7 +95,8 @@ impl Collective {
         (0..count).map(|_| choices[inputs.below(choices.len())]).collect()
     }
 
-    /// A later argument of each of a group's work-items. Only a shuffle's may differ among them.
+    /// Generates argument `index`, which is not the first, for each work-item of a group. Only for a shuffle may it
+    /// differ between work-items.
     fn control(&self, inputs: &mut Inputs, index: usize, size: [u64; 3]) -> Vec<u64> {
         let (name, count) = (&self.overload.name, size.iter().product::<u64>() as usize);
         let lanes = count.min(abi::SUB_GROUP_SIZE as usize);
@@ -142,8 +144,9 @@ impl Test for Collective {
         self.over(SHAPES[index as usize], index, true)
     }
 
-    /// Only in one dimension, and with a whole sub-group, is it plain how a platform divides a work-group. What NaN and
-    /// -0 do to a minimum is left open.
+    /// Adapts a batch to an OpenCL platform. How a platform divides a work-group into sub-groups is predictable only in
+    /// one dimension, and with at least one whole sub-group. A minimum or maximum gets no NaN and no -0, as their
+    /// effect is unspecified.
     fn batch_on(&self, device: &Device, index: u64) -> Option<Box<dyn Batch + '_>> {
         let platform = &device.installed_platform()?.description;
         let (mut dimensions, mut global, mut local) = SHAPES[index as usize];

@@ -1,4 +1,4 @@
-//! The `convert_` builtins, which must be exact.
+//! Tests the `convert_` builtins, which must be exact.
 
 use clforge_catalog::{Conversion, Overload, Scalar};
 use clforge_oracle::float::Format;

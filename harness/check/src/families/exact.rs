@@ -1,4 +1,4 @@
-//! The integer, relational and shuffle builtins, which must be exact.
+//! Tests the integer, relational and shuffle builtins, which must be exact.
 
 use clforge_catalog::{Family, Numeric, Overload};
 use clforge_oracle::{Answer, exact_answer};
@@ -38,12 +38,12 @@ impl Exact {
         })
     }
 
-    /// The bits of the arguments of one lane.
+    /// The total width in bits of one lane of all the arguments.
     fn bits(&self) -> u32 {
         self.parameters.iter().map(|ty| ty.scalar.bits()).sum()
     }
 
-    /// Each combination, for a builtin that works lane by lane. The first argument changes fastest.
+    /// Every combination of arguments, for a builtin that works lane by lane. The first argument changes fastest.
     fn every_input(&self) -> Vec<Vec<u64>> {
         let count = (1_u64 << self.bits()).next_multiple_of(self.result.width.lanes() as u64);
         let column = |(index, ty): (u32, &Numeric)| {
@@ -59,7 +59,7 @@ impl Exact {
         for (index, ty) in self.parameters.iter().enumerate() {
             let mut inputs = Inputs::new(self.seed, &self.name(), index as u64, ty.scalar);
             let mut column = inputs.with_edges(items * ty.width.lanes());
-            // Random bits would seldom be defined, equal, or all of one sign.
+            // Adjust the random bits, which would seldom be valid arguments, equal, or all of one sign.
             for (place, bits) in column.iter_mut().enumerate() {
                 let item = place / ty.width.lanes();
                 *bits = match name {
@@ -93,7 +93,8 @@ impl Exact {
     }
 }
 
-/// One lane of the result. A comparison may take a subnormal number for zero if the library flushes those.
+/// What one lane of the result must be. A comparison may treat a subnormal number as zero if the library flushes its
+/// type.
 pub(super) fn answer(
     overload: &Overload,
     arguments: &[&[u64]],

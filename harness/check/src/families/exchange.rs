@@ -1,5 +1,5 @@
-//! Barriers, fences and asynchronous copies. Each kernel passes values through local memory, and the
-//! builtin is what makes them arrive.
+//! Tests barriers, fences and asynchronous copies. Each kernel passes values through local memory, and they arrive only
+//! if the builtin works.
 
 use clforge_catalog::{Numeric, Overload, Scalar, Space, Type, Width};
 use clforge_runtime::{Argument, NdRange};
@@ -10,15 +10,15 @@ use crate::families::test::{Batch, Test};
 use crate::inputs::Inputs;
 use crate::values::{pack, quieted};
 
-/// Two groups of this many work-items each move as many elements.
+/// The work-group size. Two groups run, and each moves one element per work-item.
 const GROUP_SIZE: usize = 20;
 const ITEMS: usize = 2 * GROUP_SIZE;
-/// Between the elements in global memory, for a strided copy.
+/// The distance between elements in global memory, for a strided copy.
 const STRIDE: usize = 3;
 
 pub(super) struct Exchange {
     overload: &'static Overload,
-    /// A 3-vector is copied as a 4-vector.
+    /// The element type. A 3-vector is copied as a 4-vector.
     ty: Numeric,
     seed: u64,
     is_own: bool,
@@ -50,7 +50,8 @@ impl Exchange {
         }
     }
 
-    /// Whether each work-item gets its neighbour's element. A fence does not wait, so it gets its own.
+    /// Whether each work-item reads its neighbour's element. A fence does not wait for other work-items, so with a
+    /// fence each reads its own.
     fn swaps(&self) -> bool {
         !self.overload.name.contains("fence") && self.overload.name != "prefetch"
     }
@@ -80,7 +81,7 @@ impl Test for Exchange {
             "wait_group_events" if !self.is_own => format!(
                 "event_t e = async_work_group_copy(t, in, {GROUP_SIZE}, 0); {builtin}(1, &e); out[i] = t[{other}];"
             ),
-            // clforge's is also a barrier.
+            // clforge's `wait_group_events` is also a barrier, which this kernel relies on.
             "wait_group_events" => format!(
                 "event_t e = async_work_group_copy(t, in, 0, 0); t[i] = in[i]; {builtin}(1, &e); out[i] = t[{other}];"
             ),

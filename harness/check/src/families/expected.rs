@@ -16,23 +16,23 @@ use crate::verdict::Kind;
 #[derive(Clone, Copy)]
 pub(super) enum Expected {
     Bits(u64),
-    /// The exact result, or what a flush of a subnormal number makes of it.
+    /// The exact result, or the second value, which results from flushing a subnormal number.
     Either(u64, u64),
-    /// The exact result, or a flushed one: a zero with or without this sign bit.
+    /// The exact result, or a zero of either sign in its place. The second field is the mask of the sign bit.
     OrZero(u64, u64),
     /// Any number that stands for true.
     NonZero,
-    /// The specification leaves it open.
+    /// The specification leaves the result open.
     Any,
 }
 
 impl Expected {
-    /// For a result that is copied, and keeps a NaN's payload.
+    /// The expectation for a result that is only copied, and so keeps a NaN's payload.
     pub(super) fn copy(scalar: Scalar, answer: Answer) -> Self {
         if let Answer::Bits(bits) = answer { Self::Bits(quieted(scalar, bits)) } else { Self::Any }
     }
 
-    /// For a conversion by a library that may flush what it takes and what it gives.
+    /// The expectation for a conversion, by a library that may flush the argument and the result to zero.
     pub(super) fn converted(conversion: Conversion, bits: u64, claims: &Claims) -> Self {
         let Some(exact) = convert(conversion, bits) else { return Self::Any };
         if claims.flushes.is_empty() {
@@ -46,7 +46,7 @@ impl Expected {
         }
     }
 
-    /// The right bits, unless `bits` will do.
+    /// The expected bits if `bits` is wrong, and `None` if it is acceptable.
     pub(super) fn missed_by(self, bits: u64) -> Option<u64> {
         match self {
             Self::Bits(right) if bits != right => Some(right),
@@ -57,7 +57,7 @@ impl Expected {
         }
     }
 
-    /// For a result in which all NaNs count as one.
+    /// The expectation for a computed result, in which all NaNs count as equal.
     pub(super) fn computed(scalar: Scalar, answer: Answer) -> Self {
         match answer {
             Answer::Bits(bits) if scalar.is_float() => {
@@ -68,7 +68,7 @@ impl Expected {
     }
 }
 
-/// The arguments of one work-item, from the lanes of all.
+/// Formats the arguments of one work-item. Each of `columns` holds one argument's lanes for all work-items.
 pub(super) fn describe_arguments(types: &[Numeric], columns: &[Vec<u64>], item: usize) -> String {
     let argument = |(ty, column): (&Numeric, &Vec<u64>)| match &column[item * ty.width.lanes()..]
         [..ty.width.lanes()]
@@ -79,7 +79,7 @@ pub(super) fn describe_arguments(types: &[Numeric], columns: &[Vec<u64>], item: 
     types.iter().zip(columns).map(argument).collect::<Vec<_>>().join(", ")
 }
 
-/// Zeroes what the specification leaves open, so that it is no part of comparisons and digests.
+/// Zeroes the results that the specification leaves open, so that they affect no comparison and no digest.
 pub(super) fn blank_undefined(expected: &[Expected], mut results: Vec<u64>) -> Vec<u64> {
     let open =
         results.iter_mut().zip(expected).filter(|(_, expected)| matches!(expected, Expected::Any));
@@ -87,7 +87,7 @@ pub(super) fn blank_undefined(expected: &[Expected], mut results: Vec<u64>) -> V
     results
 }
 
-/// `kind` gives that of a wrong result, from its index.
+/// Compares each result with its expectation. `kind` classifies a wrong result, given its index.
 pub(super) fn judge(
     expected: &[Expected],
     results: &[u64],

@@ -1,4 +1,4 @@
-//! What the judge of a batch found.
+//! The findings from judging one batch's results.
 
 use crate::profile::Peaks;
 use crate::search::Leader;
@@ -9,7 +9,7 @@ use crate::verdict::{Kind, Promise};
 pub(crate) struct Judgement {
     /// The largest error in ULPs, and the index of its result.
     pub(crate) worst: Option<(f64, usize)>,
-    /// Where the bound is an absolute one: the largest share of it that an error takes, and the index.
+    /// Where the bound is absolute: the largest error as a fraction of the bound, and the index of its result.
     pub(crate) worst_share: Option<(f64, usize)>,
     /// For a search: the calls with the largest errors.
     pub(crate) leaders: Vec<Leader>,
@@ -25,13 +25,13 @@ pub(crate) struct Miss {
     pub(crate) index: usize,
     pub(crate) expected: u64,
     pub(crate) error: Option<f64>,
-    /// The results that it stands for.
+    /// The number of wrong results that this entry represents.
     pub(crate) count: u64,
     pub(crate) problem: String,
 }
 
 impl Miss {
-    /// A miss of a result that the specification fixes.
+    /// A wrong result where the specification requires an exact one.
     pub(super) fn inexact(kind: Kind, index: usize, expected: u64) -> Self {
         let problem = "the result must be exact".into();
         Self {

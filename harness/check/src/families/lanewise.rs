@@ -1,4 +1,5 @@
-//! What the builtins that work lane by lane share: `out[i] = f(x[i], ...)` over flat inputs.
+//! The kernel and the input layout shared by the builtins that work lane by lane: `out[i] = f(x[i], ...)` over flat
+//! arrays.
 
 use std::ops::Range;
 
@@ -17,8 +18,8 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    /// `samples` calls, or all if they are no more or the check asks for them. The arguments of a call
-    /// have so many `bits` together.
+    /// Plans `samples` calls, or every input if that is no more or the check is exhaustive. `bits` is the total width
+    /// of one call's arguments.
     pub(super) fn new(check: &Check, bits: u32, samples: usize) -> Self {
         let exhaustive = bits <= 32 && (check.exhaustive || 1 << bits <= samples);
         Self { exhaustive, inputs: if exhaustive { 1 << bits } else { samples as u64 } }
@@ -35,11 +36,11 @@ impl Coverage {
     }
 }
 
-/// The odd size leaves a remainder after the vectorised loop, so the scalar body runs too.
+/// The work-group size. It is odd to leave a remainder after the vectorised loop, so that the scalar body runs too.
 pub(super) const GROUP_SIZE: u64 = 509;
 
-/// The range of a kernel that works lane by lane, for a device whose groups have at most `most` work-items, as
-/// many GPUs' have 256. A kernel may take fewer than its device, so the new size is small. Other ranges stay.
+/// Shrinks the work-groups of a lane-by-lane kernel for a device that allows at most `most` work-items, as many GPUs
+/// allow only 256. A kernel's limit may be below its device's, so the new size is small. Other ranges are unchanged.
 pub(crate) fn with_groups_of_at_most(range: NdRange, most: u64) -> NdRange {
     match range.local {
         Some([GROUP_SIZE, 1, 1]) if most < GROUP_SIZE => {
@@ -79,7 +80,8 @@ pub fn kernel(overload: &Overload, builtin: &str) -> String {
 /// The lanes of each argument of many calls.
 pub(super) struct Lanes {
     pub(super) arguments: Vec<Scalar>,
-    /// What one call gives. All the values come first among the results, and then all that is stored.
+    /// The types of one call's results. A batch's results list all the return values first, and then all the values
+    /// stored through a pointer.
     pub(super) results: Vec<Numeric>,
     /// The lanes of each argument in one call, which are more than 1 for the geometric builtins.
     pub(super) lanes: usize,
@@ -88,7 +90,7 @@ pub(super) struct Lanes {
     pub(super) in_order: bool,
 }
 
-/// Where a result comes from.
+/// The origin of one value among a batch's results: which result of which call, and which lane.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) result: usize,
@@ -128,7 +130,7 @@ impl Lanes {
             let ty = parameter.element()?;
             Some(match index.checked_sub(1).and_then(|index| self.columns.get(index)) {
                 None => Argument::Output(items * ty.size()),
-                // The worker can make these itself, which is much quicker than sending them.
+                // The worker can generate consecutive values itself, which is much quicker than sending them.
                 Some(column)
                     if self.in_order
                         && index == 1
@@ -144,7 +146,7 @@ impl Lanes {
                 Some(column) if ty.width.lanes() == overload.width().lanes() => {
                     Argument::input(pack(ty, column))
                 }
-                // A scalar beside a vector: its column repeats it for each lane.
+                // This is a scalar argument of a vector overload, and its column repeats each value for every lane.
                 Some(column) => Argument::input(pack(
                     ty,
                     &column.iter().copied().step_by(overload.width().lanes()).collect::<Vec<_>>(),
@@ -178,7 +180,7 @@ impl Lanes {
         call.chunks(self.lanes).zip(&self.arguments).map(argument).collect::<Vec<_>>().join(", ")
     }
 
-    /// A lane's arguments and its neighbours', as the fault may be theirs.
+    /// Formats a lane's arguments and those of the other lanes in its vector, as they may trigger the bug.
     pub(super) fn describe(&self, overload: &Overload, index: usize) -> String {
         let (Place { result, call, lane }, width) = (self.place(index), overload.width().lanes());
         let mut text = self.arguments(index);

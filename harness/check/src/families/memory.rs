@@ -1,8 +1,8 @@
-//! The vload and vstore builtins.
+//! Tests the vload and vstore builtins.
 //!
-//! Each work-item has a window of elements, and accesses the end of it through a pointer with no more
-//! than an element's alignment. The last window of a buffer, and every window in local memory, ends at
-//! an unreadable page. All that a store should leave alone is checked too.
+//! Each work-item has a window of elements, and accesses the end of it through a pointer with no more than an element's
+//! alignment. The last window of a buffer, and every window in local memory, ends at an unreadable page. The test also
+//! checks the memory that a store must leave unchanged.
 
 use clforge_catalog::{MemoryAccess, Overload, Scalar, Space, abi};
 use clforge_runtime::{Argument, NdRange};
@@ -15,7 +15,7 @@ use crate::values::{pack, quieted, show};
 
 /// The offset that every call passes.
 const OFFSET: usize = 2;
-/// The lanes that a batch moves.
+/// The number of lanes that a batch loads or stores.
 const LANES: usize = 768;
 /// The size of the local memory, which holds the largest window.
 const SCRATCH_BYTES: usize = 4 * abi::MAX_ALIGNMENT;
@@ -34,13 +34,14 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// Only clforge promises that the aligned forms need no alignment and spare the fourth element.
+    /// Only clforge promises that the aligned forms need no alignment, and leave the fourth element of a 3-vector
+    /// untouched.
     pub(super) fn new(overload: &'static Overload, seed: u64, claims: &Claims) -> Option<Self> {
         let access = overload.memory_access()?;
         let stored = if access.store { access.conversion.to } else { access.conversion.from };
         let (lead, trail) = match access.space {
             _ if access.aligned && !claims.own => (0, access.stride() - access.value.width.lanes()),
-            // Private memory has no page to end at, so an element after the access must keep its value.
+            // Private memory has no guard page, so an extra element after the access must keep its value.
             Space::Private => (1, 1),
             _ => (1, 0),
         };
@@ -77,7 +78,7 @@ impl Test for Memory {
             format!("global {value} *values, {memory}")
         };
 
-        // Another library may count on the type of the memory, and only bytes may stand for any type.
+        // Another library may rely on type-based alias analysis, and only bytes may alias any type.
         let (unit, count) =
             if self.claims.own { (raw, window) } else { (Scalar::UChar, window * raw.size()) };
         let [near, far] = [(space.name(), "p"), (buffer_space, "window")]
@@ -126,7 +127,7 @@ impl Test for Memory {
         };
         let place = |lane: usize| lane / lanes * window + first + lane % lanes;
 
-        // The filling is never NaN, so that it reads back unchanged.
+        // The initial contents are never NaN, so that they read back unchanged.
         let mut memory: Vec<_> =
             (0..items * window).map(|_| inputs.below(100) as u64 + 1).collect();
         let buffer = |memory: &[u64]| {
@@ -184,7 +185,7 @@ impl Test for Memory {
                 ),
             }
         };
-        // Work-items that shared a group would share its window.
+        // Work-items in one group would share a window of local memory, so each gets its own group.
         let range = NdRange {
             local: (space == Space::Local).then_some([1; 3]),
             ..NdRange::linear(items as u64)

@@ -1,6 +1,6 @@
 //! How each family of builtins is tested: its kernel, its inputs and its judge.
 //!
-//! A family implements the traits of `test`, and [`test_of`] names it.
+//! A family implements the traits of `test`, and [`test_of`] selects it for an overload.
 
 mod assessment;
 mod atomic;

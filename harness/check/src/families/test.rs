@@ -1,4 +1,4 @@
-//! What each family of builtins implements: a test, and its batches of inputs.
+//! The traits that each family of builtins implements: a test, and its batches of inputs.
 
 use clforge_catalog::{Accuracy, ImageUnit, Overload, Scalar};
 use clforge_runtime::{Argument, Device, NdRange};
@@ -8,18 +8,19 @@ use crate::search::Leader;
 
 /// The test of one builtin on one element type. Its overloads get the same inputs, and must give the same bits.
 pub(crate) trait Test: Sync {
-    /// Overloads whose tests have the same name share one. It also seeds the inputs.
+    /// The test's name, which also seeds the inputs. Overloads whose tests have the same name share one test.
     fn name(&self) -> String;
 
     /// The parameter list and the body of a kernel that calls `overload` by the name `builtin`.
     fn kernel(&self, overload: &Overload, builtin: &str) -> String;
 
-    /// The number of launches. Each has a bounded size.
+    /// The number of batches. Each is one launch of a bounded size.
     fn batches(&self) -> u64;
 
     fn batch(&self, index: u64) -> Box<dyn Batch + '_>;
 
-    /// What takes that batch's place on a device, if it counts on more than the device must do.
+    /// A replacement for batch `index` on this device, if the usual batch relies on something that the device need not
+    /// support.
     fn batch_on(&self, _device: &Device, _index: u64) -> Option<Box<dyn Batch + '_>> {
         None
     }
@@ -29,23 +30,23 @@ pub(crate) trait Test: Sync {
         false
     }
 
-    /// What is asked of it, if it is not simply exact.
+    /// The accuracy that is required of the builtin, unless it is simply exact.
     fn accuracy(&self) -> Option<Accuracy> {
         None
     }
 
-    /// A batch of these very calls, if they suit it. Each has the bits of its arguments' lanes.
+    /// A batch of exactly these calls, if they suit the test. Each call is the bits of its arguments' lanes.
     fn given(&self, _calls: &[Vec<u64>]) -> Option<Box<dyn Batch + '_>> {
         None
     }
 
-    /// A batch of calls near the `leaders`, if a search suits it. `stream` names the random numbers.
+    /// A batch of calls near the `leaders`, if the test supports a search. `stream` selects the random numbers.
     fn around(&self, _leaders: &[Leader], _stream: u64) -> Option<Box<dyn Batch + '_>> {
         None
     }
 }
 
-/// A batch: the inputs of one launch, and their right answers.
+/// A batch: the inputs of one launch, and their expected results.
 pub(crate) trait Batch {
     fn launch(&self, overload: &Overload) -> (NdRange, Vec<Argument>);
 
@@ -72,7 +73,7 @@ pub(crate) trait Batch {
         false
     }
 
-    /// Judges the results, holding those that the unit may give to its own bounds.
+    /// Judges the results. Any that the image unit may have computed get the unit's own error bounds.
     fn judge_with(&self, _: ImageUnit, results: &[u64]) -> Judgement {
         self.judge(results)
     }

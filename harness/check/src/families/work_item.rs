@@ -1,4 +1,4 @@
-//! The work-item functions, over ranges with offsets and with groups of unequal size.
+//! Tests the work-item functions, over ranges with offsets and with groups of unequal size.
 
 use clforge_catalog::{Overload, Scalar, Width};
 use clforge_runtime::{Argument, Device, NdRange};
@@ -18,7 +18,7 @@ const SHAPES: [Shape; 6] = [
     (3, [5, 0, 7], [7, 5, 11], [3, 2, 4]),
 ];
 
-/// Each work-item asks about these dimensions as constants, and then about one that is an argument.
+/// Each work-item queries these dimensions as constants, and then one that is a kernel argument.
 const CONSTANT_DIMENSIONS: [u64; 5] = [0, 1, 2, 3, 0xffff_ffff];
 const QUERIES: usize = CONSTANT_DIMENSIONS.len() + 1;
 
@@ -98,7 +98,8 @@ impl Test for WorkItem {
         {
             global = in_whole_groups(global, local);
         }
-        // Intel's CPU runtime crashes on greater ids in a real call, which is no fault of clforge's library.
+        // Intel's CPU runtime crashes on larger ids in a call that is not inlined, which is not a bug in clforge's
+        // library.
         let is_ours_there = device.platform.is_some() && !device.has_own_builtins();
         let end = if is_ours_there { 1 << 31 } else { device.target.capabilities.max_range_end };
         let offset = [0, 1, 2].map(|d| offset[d].min(end - global[d]));
@@ -107,7 +108,7 @@ impl Test for WorkItem {
     }
 }
 
-/// The next global size that the local one divides.
+/// Rounds the global size up to a multiple of the local size.
 pub(super) fn in_whole_groups(global: [u64; 3], local: [u64; 3]) -> [u64; 3] {
     [0, 1, 2].map(|d| global[d].next_multiple_of(local[d]))
 }

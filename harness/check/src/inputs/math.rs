@@ -1,4 +1,4 @@
-//! Arguments for the math, common and geometric builtins.
+//! Generates arguments for the math, common and geometric builtins.
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG10_2, SQRT_2};
 
@@ -31,8 +31,8 @@ impl Inputs {
         })
     }
 
-    /// The lanes of two vectors of `lanes` lanes, `count` times. Their magnitudes are alike or far
-    /// apart, and the vectors may be nearly the same.
+    /// The lanes of two vectors of `lanes` lanes, `count` times. The lanes' magnitudes are similar or far apart, and
+    /// the two vectors may be nearly equal.
     pub(crate) fn for_geometry(&mut self, lanes: usize, count: usize) -> Vec<Call> {
         let digits = self.scalar.precision() as i32;
         let vectors = self.blocks(count, 8, |inputs, kind| {
@@ -52,7 +52,7 @@ impl Inputs {
         vectors.concat()
     }
 
-    /// What everyday programs pass, and what the benchmark times.
+    /// Arguments in the range that typical programs use. The benchmarks time these too.
     pub fn ordinary(&mut self, name: &str) -> Call {
         let (low, high) = match name {
             "log" | "log2" | "log10" | "log1p" | "pow" | "powr" | "rsqrt" | "sqrt" => (0.01, 100.0),
@@ -102,7 +102,7 @@ impl Inputs {
             }
             "sinpi" | "cospi" | "tanpi" => self.uniform(-1.0, 1.0),
             "log1p" | "asinh" | "atanh" if kind < 4 => {
-                // Where 1 + x is hard for a logarithm, or near the ends of atanh.
+                // Values where 1 + x is a hard case for a logarithm, or near the ends of atanh's domain.
                 let base = self.hard_base(kind % 3);
                 let bits = self.near(format.value(base) - if kind == 3 { 0.0 } else { 1.0 }, 20);
                 self.either_sign(bits)
@@ -112,7 +112,7 @@ impl Inputs {
             "atan" | "atanpi" if kind < 3 => self.near_one_of(&[0.5, 1.0, 2.0]),
             "atan" | "atanpi" => self.uniform(-2.5, 2.5),
             "erf" | "erfc" => {
-                // About where erfc underflows.
+                // The approximate argument at which erfc underflows.
                 let end = (-f64::from(format.min_step()) * LN_2).sqrt();
                 match kind {
                     0 => self.near_one_of(&[0.8125, 1.0, 4.0, 6.0, 8.0]),
@@ -158,7 +158,7 @@ impl Inputs {
     }
 
     fn hard_gamma(&mut self, kind: usize) -> u64 {
-        // A little past where gamma overflows, and underflows for a negative argument.
+        // The range ends a little past where gamma overflows, or for a negative argument underflows.
         let end = 1.55 * libm::pow(self.format().max_exponent().into(), 0.7);
         match kind {
             0 => {
@@ -193,7 +193,7 @@ impl Inputs {
         [format.nearest(format.value(x) * format.value(ratio)), x, 0]
     }
 
-    /// Quotients that are nearly whole, or nearly half-way.
+    /// Two numbers whose quotient is nearly an integer, or nearly halfway between two.
     fn hard_division(&mut self, kind: usize) -> Call {
         let pattern = if kind.is_multiple_of(2) { Self::bits } else { Self::runs };
         let y = self.scaled(if kind < 3 { self.all_binades() } else { -4..=4 }, pattern);
@@ -215,7 +215,7 @@ impl Inputs {
     }
 
     fn hard_angle(&mut self, kind: usize) -> u64 {
-        // What FRAC_PI_2 lacks.
+        // The rounding error of FRAC_PI_2: pi/2 - FRAC_PI_2.
         let rest = libm::cos(FRAC_PI_2);
         let turns = self.whole_below_power(self.scalar.precision());
         let angle = match kind {
@@ -227,7 +227,7 @@ impl Inputs {
         self.either_sign(angle)
     }
 
-    /// The base-2 logarithm of a result.
+    /// The base-2 logarithm of a result that is hard for an exponential, such as one near overflow or underflow.
     fn hard_exponent(&mut self, kind: usize) -> f64 {
         let format = self.format();
         let (lowest, highest) = (format.min_step() - 2, format.max_exponent() + 2);

@@ -13,12 +13,12 @@ use clforge_oracle::float::Format;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-/// The seed of a check that names none.
+/// The seed that a check uses by default.
 pub(crate) const DEFAULT_SEED: u64 = 1;
-/// The samples of a check that names no number.
+/// The number of samples that a check uses by default.
 pub(crate) const DEFAULT_SAMPLES: NonZeroUsize = NonZeroUsize::new(24_000).unwrap();
 
-/// Lanes come in blocks that every width divides, so that whole vectors share a block's character.
+/// Lanes come in blocks whose length every vector width divides, so that a whole vector gets one kind of input.
 const BLOCK: usize = 48;
 
 /// A stream of values of one type, as bits.
@@ -29,9 +29,8 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// The stream depends on nothing but the arguments, so a check of one builtin replays its part of
-    /// a larger one.
-    /// The same arguments give the same inputs.
+    /// Creates a stream that depends only on these arguments. So a check of one builtin gets the same inputs as that
+    /// builtin does in a larger check.
     pub fn new(seed: u64, test: &str, batch: u64, scalar: Scalar) -> Self {
         let key = blake3::hash(format!("{seed} {test} {batch}").as_bytes());
         Self { random: ChaCha8Rng::from_seed(key.into()), scalar, edges: edges(scalar) }
@@ -58,7 +57,7 @@ impl Inputs {
         self.random.random_range(low..high)
     }
 
-    /// Any bits of the type.
+    /// A random bit pattern of the type.
     pub fn bits(&mut self) -> u64 {
         self.random.next_u64() & self.scalar.mask()
     }
@@ -78,14 +77,14 @@ impl Inputs {
         bits ^ (self.bits() & self.format().sign())
     }
 
-    /// A number at most 2^reach steps from `value`, and most often very few.
+    /// A number at most 2^reach ULPs from `value`, and most often very few.
     fn near(&mut self, value: f64, reach: u32) -> u64 {
         let distance = 1 << (self.whole(0..=reach as i32) * self.whole(0..=1));
         self.format().nearest(value).wrapping_add_signed(self.whole(-distance..=distance).into())
             & self.scalar.mask()
     }
 
-    /// A few runs of ones among zeros. Such numbers make ties, and near misses of them.
+    /// A few runs of one bits among zeros. Such numbers produce rounding ties and near ties.
     fn runs(&mut self) -> u64 {
         (0..self.whole(1..=5)).fold(0, |bits, _| {
             bits ^ (self.scalar.mask() >> self.below(self.scalar.bits() as usize))
@@ -105,8 +104,8 @@ impl Inputs {
         self.format().min_step()..=self.format().max_exponent()
     }
 
-    /// `count` calls. In most blocks all come from one of the `kinds`, so that whole vectors take one
-    /// path. In the others each lane has its own kind, and magnitudes are wildly mixed.
+    /// Generates `count` calls. In most blocks all are of one of the `kinds`, so that whole vectors take one path. In
+    /// the other blocks each lane has its own kind, so a vector mixes very different magnitudes.
     fn blocks<T>(
         &mut self,
         count: usize,
@@ -124,7 +123,8 @@ impl Inputs {
         (0..count).map(lane).collect()
     }
 
-    /// `bits`, moved by a few steps or by a good part of a binade. It may be of any type.
+    /// Adds a random offset to `bits`, from a few ULPs to a large part of a binade. `scalar` need not be the stream's
+    /// type.
     pub(crate) fn nudged(&mut self, bits: u64, scalar: Scalar) -> u64 {
         let reach =
             1_i64 << self.below(if scalar.is_float() { scalar.precision() as usize } else { 4 });

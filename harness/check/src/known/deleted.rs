@@ -31,7 +31,7 @@ impl KnownFailures {
         missing
     }
 
-    /// Lists what is defined now, and forgets what the check found missing.
+    /// Records the overloads that are defined now, and removes those that the check found missing.
     pub(super) fn update_defined(&mut self, report: &Report) {
         self.failures.retain(|entry| entry.missing(report).is_none());
         for Inventory { device, defined, lacking } in &report.inventories {
@@ -43,7 +43,7 @@ impl KnownFailures {
 }
 
 impl KnownFailure {
-    /// What to report, if none of its devices has any of its overloads.
+    /// The report's entry for this known failure, if none of its devices has any of its overloads.
     fn missing(&self, report: &Report) -> Option<Missing> {
         let (signatures, mut found) = (self.signatures(), None);
         for device in report.devices.iter().filter(|device| self.is_for(&device.name)) {

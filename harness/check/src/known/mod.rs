@@ -27,7 +27,8 @@ pub struct KnownFailures {
     format: String,
     version: u32,
     failures: Vec<KnownFailure>,
-    /// By device, the signatures that its library file or platform had. Version 1 lacks this and the ceilings.
+    /// By device, the signatures that its library file or platform defined. Version 1 of the format lacks this field
+    /// and the ceilings.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     defined: BTreeMap<String, Signatures>,
 }
@@ -47,7 +48,7 @@ impl KnownFailure {
         self.device.as_ref().is_none_or(|name| wildmatch::WildMatch::new(name).matches(device))
     }
 
-    /// Tells whether it is about a failure, whatever the size of that.
+    /// A predicate that tells whether this entry covers a failure, whatever the failure's size.
     fn matcher(&self) -> impl Fn(&Failure) -> bool {
         let signatures = self.signatures();
         move |failure| {
@@ -57,13 +58,13 @@ impl KnownFailure {
         }
     }
 
-    /// Says how an overload's failure of this `size` is beyond its ceiling, if it is.
+    /// Describes how an overload's failure of this `size` exceeds its ceiling, if it does.
     fn exceeded_by(&self, builtin: &str, size: Ceiling) -> Option<String> {
         let highest = || self.ceilings.values().copied().reduce(Ceiling::max);
         self.ceilings.get(builtin).copied().or_else(highest)?.exceeded_by(size)
     }
 
-    /// Whether it may still fail in one of these overloads, which did not run.
+    /// Whether this failure may still occur in one of the overloads that did not run.
     fn may_fail_in(&self, not_run: &HashSet<String>) -> bool {
         let mut failing =
             self.ceilings.iter().filter(|(_, ceiling)| **ceiling != Ceiling::default());
@@ -73,7 +74,7 @@ impl KnownFailure {
         }
     }
 
-    /// As a report names it.
+    /// The entry without its ceilings, which is how a report lists it.
     fn without_ceilings(&self) -> Self {
         Self { ceilings: BTreeMap::new(), ..self.clone() }
     }
@@ -106,7 +107,7 @@ impl KnownFailure {
         for (builtin, size) in found {
             let ceiling = self.ceilings.entry(builtin).or_default();
             *ceiling = ceiling.max(size);
-            // Counts from other inputs do not compare.
+            // Counts from different inputs are not comparable, so take the new count if the old one does not allow it.
             if ceiling.exceeded_by(size).is_some() {
                 ceiling.wrong = size.wrong;
             }
@@ -118,7 +119,8 @@ impl KnownFailure {
 fn sizes(report: &Report) -> Vec<Option<Ceiling>> {
     let results: HashMap<_, _> =
         report.outcomes.iter().map(|each| (each.key(), each.results)).collect();
-    // A result that comes to meet the specification may still miss the promised accuracy, so the two count together.
+    // A result that comes to meet the specification may still miss the promised accuracy, so the failures of both
+    // promises are counted together.
     let mut counts = HashMap::<_, u64>::new();
     for failure in &report.failures {
         let count = counts.entry((failure.key(), failure.kind)).or_default();
@@ -135,7 +137,7 @@ impl KnownFailures {
         Self { format: FORMAT.0.into(), version: FORMAT.1, failures, defined: BTreeMap::new() }
     }
 
-    /// An entry that names no builtin is an error, as it would never be heard of again.
+    /// Reads a file of known failures. An entry that matches no builtin is an error, as it would be ignored silently.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let known: Self = format::read(path, FORMAT)?;
         let invalid = |cause| Err(Error::Input(format!("{}: {cause}", path.display())));
@@ -166,8 +168,8 @@ impl KnownFailures {
         self.mark(report, &here);
     }
 
-    /// Does what [`Self::apply`] does, but for listing the missing builtins, which only the run itself can tell. An
-    /// entry that is `undecided` has overloads that did not run.
+    /// Does what [`Self::apply`] does, except for listing the missing builtins, which only the run itself can detect.
+    /// `undecided` says for each entry whether it has overloads that did not run.
     pub(crate) fn mark(&self, report: &mut Report, undecided: &[bool]) {
         for failure in &mut report.failures {
             (failure.known, failure.grown) = (None, None);
@@ -184,7 +186,7 @@ impl KnownFailures {
             let failures = report.failures.iter_mut().zip(&sizes);
             for (failure, size) in failures.filter(|(each, _)| covers(&each.builtin, &each.device))
             {
-                // A kernel that was stopped did not get as far as the entry's failure.
+                // A kernel that failed to build, crashed or hung did not get as far as the entry's failure.
                 is_undecided |= failure.kind.stops();
                 if entry.kind.is_some_and(|kind| kind != failure.kind) {
                     continue;
@@ -207,14 +209,14 @@ impl KnownFailures {
                 report.now_passing.push(entry.without_ceilings());
             }
         }
-        // A wide entry with no ceiling does not lift that of a narrow one.
+        // A broad entry with no ceiling does not override the ceiling of a narrower entry.
         for failure in report.failures.iter_mut().filter(|each| each.grown.is_some()) {
             failure.known = None;
         }
     }
 
-    /// Makes the file say what the report does: it drops the entries that now pass or whose builtins are gone, adds
-    /// one for each new failure, and sets the ceilings. The report must have been through [`Self::apply`].
+    /// Updates the file from a report: drops the entries that now pass or whose builtins are gone, adds one for each
+    /// new failure, and sets the ceilings. The report must have been through [`Self::apply`].
     pub fn update(&mut self, report: &Report) {
         self.failures.retain(|entry| !report.now_passing.contains(&entry.without_ceilings()));
         self.update_defined(report);
@@ -223,7 +225,7 @@ impl KnownFailures {
         self.failures.iter_mut().for_each(|entry| entry.measure(report, &sizes));
     }
 
-    /// The overloads of a builtin share an entry if all that ran fail alike.
+    /// Adds an entry for each new failure. The overloads of a builtin share one if all that ran fail in the same way.
     fn add_new(&mut self, report: &Report) {
         let mut new = BTreeMap::<_, BTreeMap<_, _>>::new();
         for failure in report.new_failures().filter(|failure| failure.grown.is_none()) {
@@ -264,7 +266,7 @@ impl KnownFailures {
         }
     }
 
-    /// Replaces the file, all at once.
+    /// Replaces the file atomically.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         format::write(path, self)
     }

@@ -18,18 +18,18 @@ use crate::report::outcome::Skip;
 pub(crate) struct Group {
     pub(crate) test: Box<dyn Test>,
     pub(crate) overloads: Vec<&'static Overload>,
-    /// The test's batches that are to run.
+    /// The range of the test's batches to run.
     pub(crate) batches: Range<u64>,
 }
 
 impl Group {
-    /// Whether no other shard has any of its batches.
+    /// Whether this check shard runs all of the test's batches.
     pub(crate) fn is_whole(&self) -> bool {
         self.batches == (0..self.test.batches())
     }
 }
 
-/// The signatures that the implementation could run, and that the groups do not have.
+/// The signatures that the implementation could run, and that are in none of the groups.
 pub(crate) fn left_out(groups: &[Group], implementation: &dyn Implementation) -> HashSet<String> {
     let chosen: HashSet<_> =
         groups.iter().flat_map(|group| group.overloads.iter().copied()).collect();
@@ -37,7 +37,7 @@ pub(crate) fn left_out(groups: &[Group], implementation: &dyn Implementation) ->
     others.filter(|each| implementation.lacks(each).is_none()).map(ToString::to_string).collect()
 }
 
-/// Whether the oracle knows what flushing allows the overload.
+/// Whether the oracle knows which results of the overload are valid when subnormal numbers are flushed.
 fn is_judged_when_flushing(overload: &Overload) -> bool {
     use Family::*;
     matches!(
@@ -46,7 +46,7 @@ fn is_judged_when_flushing(overload: &Overload) -> bool {
     )
 }
 
-/// The groups of all shards, and the overloads that were asked for and cannot be.
+/// The groups of the whole check, before sharding, and the requested overloads that must be skipped.
 pub(crate) fn groups(
     check: &Check,
     has: &dyn Fn(&Overload) -> bool,

@@ -1,4 +1,4 @@
-//! Splits a check into jobs. A job has many overloads in one program for each setting.
+//! Splits a check into jobs. A job builds many overloads into one program for each device and inlining mode.
 
 use std::ops::Range;
 
@@ -7,9 +7,11 @@ use clforge_catalog::{Family, Overload};
 use crate::kernel::TestKernel;
 use crate::plan::group::Group;
 
-/// Enough to spread the cost of starting clang and qemu, and few enough to spread over the cores.
+/// The number of overloads in a program: enough to amortise starting clang and qemu, and few enough to keep all cores
+/// busy.
 const OVERLOADS_IN_A_PROGRAM: usize = 192;
-/// A group with more batches than these becomes several jobs. A sample costs far more to judge.
+/// A group with more batches than these limits is split into several jobs. A sampled input costs far more to judge than
+/// one of an exhaustive sweep.
 const SAMPLED_BATCHES_IN_A_JOB: u64 = 8;
 const EXHAUSTIVE_BATCHES_IN_A_JOB: u64 = 256;
 
@@ -18,12 +20,12 @@ const EXHAUSTIVE_BATCHES_IN_A_JOB: u64 = 256;
 pub(crate) struct Job<'a> {
     /// Each group, with those of its batches that the job runs.
     pub(crate) parts: Vec<(&'a Group, Range<u64>)>,
-    /// The number of its programs. The jobs of one group share them.
+    /// The index of the job's set of programs. The jobs of one group share a set.
     pub(crate) build: usize,
 }
 
 impl<'a> Job<'a> {
-    /// The work, in the unit of the progress reports.
+    /// The amount of work, as overloads times batches, which is the unit of the progress reports.
     pub(crate) fn size(&self) -> u64 {
         self.parts
             .iter()
@@ -31,12 +33,12 @@ impl<'a> Job<'a> {
             .sum()
     }
 
-    /// Whether it is one of several jobs of a group.
+    /// Whether the job runs only some of a test's batches.
     pub(crate) fn is_a_part(&self) -> bool {
         self.parts.iter().any(|(group, batches)| *batches != (0..group.test.batches()))
     }
 
-    /// Says what it runs.
+    /// A string that identifies the job's overloads and batches.
     pub(crate) fn name(&self) -> String {
         let overloads = self.overloads().map(|(_, overload)| overload.to_string());
         overloads.chain(self.parts.iter().map(|(_, batches)| format!("{batches:?}"))).collect()

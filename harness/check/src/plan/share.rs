@@ -1,4 +1,4 @@
-//! Deals the work of a check to its shards.
+//! Distributes the work of a check among its shards.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,8 +7,8 @@ use crate::plan::group::Group;
 use crate::plan::job::batches_in_one;
 use crate::shard::CheckShard;
 
-/// A shard's own groups, each with its own batches. A long group's jobs go to all shards alike, in order. The rest go
-/// to the shards that have least, the largest first.
+/// The groups that `shard` runs, each with its range of batches. The jobs of a long group are divided evenly among all
+/// shards, in order. The remaining jobs go to the least loaded shards, largest first.
 pub(crate) fn share(shard: CheckShard, mut groups: Vec<Group>) -> Vec<Group> {
     if shard.keeps_tests {
         return groups.into_iter().skip(shard.index - 1).step_by(shard.count).collect();

@@ -1,5 +1,5 @@
-//! Accuracy records: what a deep check found of each builtin in each type. A folder has a file for each
-//! builtin, and docs/formats.md describes it.
+//! Accuracy records: the worst errors and the digests that a deep check found for each builtin and type. A folder has a
+//! file for each builtin, and docs/formats.md describes it.
 
 mod page;
 
@@ -30,12 +30,12 @@ impl Method {
     const DEFAULT: Self = Self::Sampled { samples: DEFAULT_SAMPLES.get(), seed: DEFAULT_SEED };
 }
 
-/// The largest error, and where it is.
+/// The largest error, and the input that gave it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Worst {
-    /// In ULPs, or as a share of an absolute bound.
+    /// The error in ULPs, or as a fraction of an absolute bound.
     pub error: f64,
-    /// The arguments, for people.
+    /// The arguments as readable text.
     pub input: String,
     /// The bits of the lanes of each argument in turn, in hexadecimal.
     pub bits: Vec<String>,
@@ -55,7 +55,7 @@ impl Worst {
         self.bits.iter().map(|text| u64::from_str_radix(text, 16).ok()).collect()
     }
 
-    /// Makes `worst` the worse of the two. The earlier one wins a tie.
+    /// Replaces `worst` with `other` if that has a larger error. `worst` stays in a tie.
     pub(crate) fn raise(worst: &mut Option<Self>, other: Option<Self>) {
         if let Some(other) =
             other.filter(|other| worst.as_ref().is_none_or(|worst| other.error > worst.error))
@@ -65,7 +65,7 @@ impl Worst {
     }
 }
 
-/// One builtin in one type.
+/// The accuracy record of one builtin and type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// The largest error among the results whose bound is in ULPs.
@@ -74,11 +74,12 @@ pub struct Record {
     /// The largest error among the results whose bound is an absolute one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_share: Option<Worst>,
-    /// The inputs.
+    /// The inputs that were tried.
     pub method: Method,
-    /// The results that a search added.
+    /// The number of results that a search added.
     pub searched: u64,
-    /// The digest of the method's results. A builtin that is exempt from the same bits has none.
+    /// The digest of the results for the inputs of `method`. A builtin that is exempt from the promise of the same bits
+    /// has none.
     pub digest: Option<String>,
     /// The digest of the results of a check with the default seed and samples.
     pub default_digest: Option<String>,
@@ -92,7 +93,8 @@ impl Record {
         }
     }
 
-    /// A newer record replaces this one, unless it is a shallower one of the same bits.
+    /// Replaces this record with a newer one. If that has fewer inputs and the same default digest, it only raises the
+    /// worst errors.
     fn update(&mut self, newer: Self) {
         if newer.depth() < self.depth() && newer.default_digest == self.default_digest {
             Worst::raise(&mut self.worst_ulp, newer.worst_ulp);
@@ -139,14 +141,14 @@ impl Records {
         Ok(records)
     }
 
-    /// Makes sure that `folder` can take records, before a long check is spent on them.
+    /// Checks that records can be written to `folder`, before time is spent on a long check.
     pub fn prepare(folder: &Path) -> Result<(), Error> {
         fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?;
         tempfile::tempfile_in(folder).map_err(toolchain::Error::io("write to", folder))?;
         Self::read(folder).map(drop)
     }
 
-    /// Whether there are none.
+    /// Whether there are no records.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -157,7 +159,7 @@ impl Records {
         self.0.get(builtin)?.get(ty)
     }
 
-    /// Writes these records into `folder`. Those of other builtins and types stay.
+    /// Writes these records into `folder`. The records of other builtins and types are kept.
     pub fn write(self, folder: &Path) -> Result<(), Error> {
         // Shards that run at once may each have some types of one builtin.
         let _lock = LockedFolder::open(folder)?;

@@ -1,4 +1,4 @@
-//! The records as Markdown tables.
+//! Formats accuracy records as Markdown tables.
 
 use std::collections::BTreeMap;
 
@@ -12,20 +12,20 @@ absolute bound. \"exact\" is correctly rounded. A figure in **bold** is from eve
 are from samples, which prove no bound. The last section says how many.
 ";
 
-/// Users' files may name anything, so only what the catalog has is shown, and inputs keep only what a
-/// number has.
+/// Formats an input as Markdown code. A user's records may contain any text, so the page shows only builtins from the
+/// catalog, and only the characters that numbers need.
 fn code(text: &str) -> String {
     let plain = text.chars().filter(|&c| c.is_ascii_alphanumeric() || "+-.,() ".contains(c));
     format!("`{}`", plain.collect::<String>())
 }
 
-/// The arguments without their bits.
+/// Formats the worst input's arguments, without their bit patterns.
 fn input(worst: &Worst) -> String {
     let values = worst.input.split(", ").map(|value| value.split(" [").next().unwrap_or(value));
     code(&values.collect::<Vec<_>>().join(", "))
 }
 
-/// The records of one builtin and type. A geometric one has one for each width.
+/// The records of one builtin and type. A geometric builtin has a record for each width.
 struct Cell<'a> {
     name: &'a str,
     accuracy: Accuracy,
@@ -146,7 +146,7 @@ impl Records {
         format!("\n## Inputs\n\n{}", table(&["Inputs", "Records"], counts.into_iter().map(row)))
     }
 
-    /// A legend, and a table for each family that has records.
+    /// Formats the records as a legend, and a table for each family that has any.
     pub fn to_markdown(&self) -> String {
         let families = [
             ("Math", Family::Math),

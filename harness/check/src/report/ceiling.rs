@@ -1,18 +1,18 @@
-//! How bad a known failure may be.
+//! Ceilings, which limit the error and the number of wrong results of a known failure.
 
 use serde::{Deserialize, Serialize};
 
 use crate::report::outcome::Failure;
 use crate::values::show_ulps;
 
-/// The size of one overload's failure. An empty one allows none.
+/// The size of one overload's failure, or the limit on that size. An empty ceiling allows no failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ceiling {
     /// The largest error, for the kind `error`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<f64>,
-    /// The wrong results. Beside an error, none means any number.
+    /// The number of wrong results. If this is `None` and `error` is set, any number is allowed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrong: Option<Count>,
 }
@@ -21,21 +21,21 @@ pub struct Ceiling {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Count {
-    /// The wrong results.
+    /// The number of wrong results.
     pub count: u64,
-    /// All the results.
+    /// The total number of results.
     pub of: u64,
-    /// The seed of their inputs.
+    /// The seed of the inputs.
     pub seed: u64,
 }
 
 impl Count {
-    /// The most wrong results that show no growth, on the inputs of `other`.
+    /// The largest number of wrong results on the inputs of `other` that does not count as growth.
     fn allowance(self, other: Self) -> f64 {
         if (self.of, self.seed) == (other.of, other.seed) {
             return self.count as f64;
         }
-        // Other samples meet a bug more or less often by chance. The special values are the same in every run, so
+        // Different samples hit a bug more or less often by chance. The special values are the same in every run, so
         // fewer samples need not give fewer failures.
         let growth = (other.of as f64 / self.of.max(1) as f64).max(1.0);
         (2.0 * self.count as f64 + 16.0) * growth
@@ -43,14 +43,14 @@ impl Count {
 }
 
 impl Ceiling {
-    /// The size of a failure whose kind has `count` wrong ones among so many `results`. It is `None` for one that has
+    /// The size of a failure, where `count` of the `results` are wrong in that way. It is `None` for a failure that has
     /// no size, such as a crash.
     pub(crate) fn of(failure: &Failure, count: u64, results: u64) -> Option<Self> {
         let wrong = (count > 0).then_some(Count { count, of: results, seed: failure.seed });
         Some(Self { error: failure.error, wrong }).filter(|size| *size != Self::default())
     }
 
-    /// Says how a failure of this `size` is beyond it, if it is.
+    /// Describes how a failure of this `size` exceeds the ceiling, if it does.
     pub(crate) fn exceeded_by(self, size: Self) -> Option<String> {
         let limit = self.error.unwrap_or(0.0);
         if let Some(error) = size.error.filter(|&error| error > limit) {
@@ -71,7 +71,7 @@ impl Ceiling {
         })
     }
 
-    /// The least that holds both.
+    /// The smallest ceiling that allows both `self` and `other`.
     pub(crate) fn max(self, other: Self) -> Self {
         Self {
             error: self.error.into_iter().chain(other.error).reduce(f64::max),

@@ -39,27 +39,27 @@ pub struct Report {
     pub quick: bool,
     #[serde(default)]
     pub flush_to_zero: bool,
-    /// The share of the work that an interrupted run of the same check had done.
+    /// The fraction of the work that an interrupted run of the same check had already done.
     pub resumed: f64,
     pub shard: String,
     pub devices: Vec<DeviceEntry>,
     pub outcomes: Vec<Outcome>,
     pub failures: Vec<Failure>,
     pub skipped: Vec<Skip>,
-    /// The tests that the records lack, if there are records to hold to.
+    /// The tests that have no accuracy record, if the check was run against records.
     pub unrecorded: Vec<String>,
     /// The known failures that ran, and did not fail.
     pub now_passing: Vec<KnownFailure>,
-    /// The known failures that excused a failure of any size.
+    /// The known failures that have no ceiling, and so excused a failure whatever its size.
     #[serde(default)]
     pub without_ceiling: Vec<KnownFailure>,
     /// The overloads that have gone since the known failures were recorded. Each fails the check.
     #[serde(default)]
     pub missing: Vec<Missing>,
-    /// What a file of known failures is held to. It is no part of the JSON.
+    /// The overloads that each device defines, to compare with a file of known failures. They are not in the JSON.
     #[serde(skip)]
     pub inventories: Vec<Inventory>,
-    /// Where a known failure may still be. It is no part of the JSON.
+    /// The overloads that did not run, and so may still have a known failure. They are not in the JSON.
     #[serde(skip)]
     pub not_run: NotRun,
     pub profiles: Vec<Profile>,
@@ -84,7 +84,7 @@ pub struct FamilyRow<'a> {
 }
 
 impl Report {
-    /// Its name in a folder.
+    /// The name of the report's file within a folder.
     pub const FILE: &str = "check.json";
 
     pub(crate) fn new(
@@ -123,7 +123,7 @@ impl Report {
         }
     }
 
-    /// Adds the same check on other devices.
+    /// Adds the report of the same check on other devices.
     pub fn join(&mut self, mut other: Self) {
         self.devices.append(&mut other.devices);
         self.skipped.append(&mut other.skipped);
@@ -146,7 +146,7 @@ impl Report {
         }
     }
 
-    /// Gives its lists an order that does not depend on how the work was divided.
+    /// Sorts the report's lists, so that their order does not depend on how the work was divided.
     pub(crate) fn arrange(&mut self) {
         static PLACES: LazyLock<HashMap<String, usize>> = LazyLock::new(|| {
             Catalog::get().overloads().iter().map(ToString::to_string).zip(0..).collect()
@@ -161,7 +161,7 @@ impl Report {
         self.unrecorded.dedup();
     }
 
-    /// The command that runs one of its outcomes again.
+    /// The command that reproduces one outcome.
     pub fn replay(&self, outcome: &Outcome) -> String {
         let words = [
             "clforge",
@@ -172,7 +172,7 @@ impl Report {
             "--inlining",
             outcome.inlining.name(),
         ];
-        // The choice of a library comes last, and a platform with its own builtins takes none.
+        // The library's options come last, and are dropped for a platform with its own builtins.
         let is_for_it = |word: &&String| {
             !(outcome.device.starts_with(Device::PLATFORMS_OWN)
                 && ["--library", "--no-lowering"].contains(&word.as_str()))
@@ -190,8 +190,8 @@ impl Report {
         self.failures.iter().filter(|failure| failure.known.is_none())
     }
 
-    /// Whether it has no new failure and no missing builtin. It is an error if nothing was judged either, unless
-    /// it is one of several shards.
+    /// Whether the check has no new failure and no missing builtin. It is an error if nothing was judged at all, unless
+    /// this is one of several shards.
     pub fn passed(&self) -> Result<bool, Error> {
         if self.new_failures().next().is_some() || !self.missing.is_empty() {
             return Ok(false);
@@ -209,27 +209,27 @@ impl Report {
         )))
     }
 
-    /// Makes a folder for it. One that cannot be made should not cost a long run.
+    /// Creates the report's folder in advance, so that a bad path does not waste a long run.
     pub fn prepare(folder: &Path) -> Result<(), Error> {
         Ok(fs::create_dir_all(folder).map_err(toolchain::Error::io("create", folder))?)
     }
 
-    /// Writes it into that folder.
+    /// Writes the report into `folder`.
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
         let bytes = serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?;
         Ok(write_atomically(&folder.join(Self::FILE), &bytes)?)
     }
 
-    /// Reads a file, or the one in a folder.
+    /// Reads a report from a file, or from the report file in a folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.into() };
         Self::parse(&file, &toolchain::read_text(&file)?)
     }
 
-    /// Reads the text of the file at `path`.
+    /// Parses the text of the report at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let report: Self = format::parse(path, text, FORMAT)?;
-        // A check may have less work than shards.
+        // A shard may have no outcomes, as a check may have fewer jobs than shards.
         if report.outcomes.is_empty() && report.sharding.is_none() {
             return Err(Error::Input(format!("the report {} has no outcomes", path.display())));
         }

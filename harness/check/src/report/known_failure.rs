@@ -1,4 +1,4 @@
-//! What a report says of known failures, and what it keeps for them. The module `known` applies them.
+//! The types in which a report describes known failures. The module `known` applies them to a report.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::report::ceiling::Ceiling;
 use crate::verdict::Kind;
 
-/// Failures that are expected.
+/// One entry in a file of known failures: a set of failures that are expected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFailure {
@@ -17,13 +17,14 @@ pub struct KnownFailure {
     /// The name of a device, with `*` and `?`. None means any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub device: Option<String>,
-    /// None means any.
+    /// The kind of failure. `None` means any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
-    /// For people.
+    /// An explanation for the reader.
     #[serde(default)]
     pub reason: String,
-    /// By signature. An overload with none is held to the highest. With none at all, a failure may have any size.
+    /// The ceiling of each signature. An overload with no ceiling gets the highest of the others. If there are none at
+    /// all, a failure may have any size.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub ceilings: BTreeMap<String, Ceiling>,
 }
@@ -43,12 +44,12 @@ pub struct NotRun {
     pub(crate) by_this_shard: HashSet<String>,
 }
 
-/// What a library file or a platform has, of the overloads in the catalog.
+/// The overloads of the catalog that a library file or a platform defines or lacks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inventory {
     pub(crate) device: String,
     /// The signatures that can be checked, whether or not the check's patterns name them.
     pub(crate) defined: BTreeSet<String>,
-    /// Those that the patterns name and that cannot be checked, each with the reason.
+    /// The signatures that the patterns name and that cannot be checked, each with the reason.
     pub(crate) lacking: BTreeMap<String, String>,
 }

@@ -22,20 +22,20 @@ pub struct Outcome {
     pub device: String,
     pub inlining: Inlining,
     pub evidence: Evidence,
-    /// Why, if the evidence is `skipped`.
+    /// The reason for the skip, if the evidence is `skipped`.
     pub skipped: Option<String>,
-    /// Whether it got every input.
+    /// Whether the overload ran on every possible input.
     pub exhaustive: bool,
-    /// The number of inputs that it got: lanes for math and conversions, and otherwise work-items.
+    /// The number of inputs: lanes for math and conversions, and otherwise work-items.
     #[serde(default)]
     pub inputs: u64,
-    /// The number of lanes that it gave for the check's inputs.
+    /// The number of result lanes for the check's inputs.
     pub results: u64,
-    /// The number that a search added.
+    /// The number of result lanes that a search added.
     pub searched: u64,
     /// The largest error in ULPs, where the bound is in ULPs.
     pub worst_ulp: Option<Worst>,
-    /// The largest share of the bound, where that is an absolute one.
+    /// The largest error as a fraction of the bound, where the bound is absolute.
     pub worst_share: Option<Worst>,
     /// A hash of the `results`. It is comparable between runs with the same inputs.
     pub digest: String,
@@ -45,18 +45,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Its overload, device and mode, which its failures share.
+    /// The overload, the device and the inlining mode, which link the outcome to its failures.
     pub fn key(&self) -> (&str, &str, &str) {
         (&self.builtin, &self.device, self.inlining.name())
     }
 
-    /// Whether any of its promises has this verdict.
+    /// Whether any of the three promises has this verdict.
     pub fn has(&self, verdict: Verdict) -> bool {
         [self.specification, self.accuracy, self.same_bits].contains(&verdict)
     }
 }
 
-/// A broken promise, with all that it takes to see it again.
+/// A broken promise, with everything needed to reproduce it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Failure {
@@ -68,12 +68,12 @@ pub struct Failure {
     pub problem: String,
     /// The error in ULPs or as a distance, if the kind is `error`.
     pub error: Option<f64>,
-    /// The number of results that fail so, or 0 if the failure is not one of single results.
+    /// The number of results that fail in this way, or 0 if the failure is not about single results.
     #[serde(default)]
     pub count: u64,
     /// The reason that a file of known failures gives for it.
     pub known: Option<String>,
-    /// How it is beyond the ceiling of a known failure.
+    /// How the failure exceeds the ceiling of a known failure, if it does.
     pub grown: Option<String>,
     pub input: Option<String>,
     pub got: Option<String>,
@@ -88,12 +88,13 @@ impl Failure {
         (&self.builtin, &self.device, self.inlining.name())
     }
 
-    /// The name of its builtin.
+    /// The builtin's name, without its parameters.
     pub fn name(&self) -> &str {
         self.builtin.split('(').next().unwrap_or_default()
     }
 
-    /// By builtin, device, promise and kind, in the order of their first. Each group starts with its largest error.
+    /// Groups failures by builtin, device, promise and kind, in order of first appearance. Each group starts with its
+    /// largest error.
     pub fn grouped<'a>(failures: impl IntoIterator<Item = &'a Self>) -> Vec<Vec<&'a Self>> {
         let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
         for failure in failures {
@@ -108,7 +109,7 @@ impl Failure {
     }
 }
 
-/// An overload that a file of known failures has, and the library or the platform no longer does.
+/// An overload that a file of known failures lists, and that the library or the platform no longer defines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Missing {
@@ -133,7 +134,7 @@ pub struct DeviceEntry {
     pub name: String,
     pub evidence: Evidence,
     pub reason: Option<String>,
-    /// Whose builtins ran on it.
+    /// Describes whose builtins ran on the device.
     pub code: Option<String>,
 }
 

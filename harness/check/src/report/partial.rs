@@ -1,4 +1,4 @@
-//! What some batches have shown of one overload in one setting.
+//! The partial result of one overload on one device in one inlining mode.
 
 use std::num::ParseIntError;
 
@@ -28,7 +28,8 @@ impl From<Digest> for String {
     }
 }
 
-/// What some of a test's batches have shown. Those of several jobs or shards add up to that of all the batches.
+/// The result of some of a test's batches. The partial results of several jobs or shards combine into the result of all
+/// the batches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PartialResult {
     #[serde(default)]
@@ -40,14 +41,15 @@ pub(crate) struct PartialResult {
     /// The exclusive or of the batches' hashes, which does not depend on how jobs divide them.
     pub(crate) digest: Digest,
     pub(crate) compared: bool,
-    /// Whether the digest may hold the bits of a GPU's own filter, or is of a platform's own inputs.
+    /// Whether the digest cannot be compared with a recorded one, because it may include results of a GPU's hardware
+    /// filter, or comes from inputs adapted to a platform.
     pub(crate) stands_apart: bool,
     /// The errors for the plot. Only one of a test's results on a device has them.
     pub(crate) peaks: Peaks,
     /// For each promise and kind, the failure with the largest error, or else the first.
     pub(crate) failures: Vec<Failure>,
     pub(crate) skipped: Option<String>,
-    /// Whether the kernel gave no results, and so gets no more batches.
+    /// Whether the kernel failed to give results, and so gets no more batches.
     pub(crate) stopped: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Makes accuracy records of what a check found.
+//! Makes accuracy records from a check's report.
 
 use crate::options::Check;
 use crate::records::{Record, Records, Worst};

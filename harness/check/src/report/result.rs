@@ -1,5 +1,5 @@
-//! The result of a test, and the verdicts that follow from it. A result needs nothing else for those, so the shards of
-//! a check can be merged anywhere.
+//! The result of a test, and the verdicts that follow from it. A result contains all that its verdicts depend on, so
+//! the shards of a check can be merged on any machine.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -14,13 +14,13 @@ use crate::report::outcome::{Failure, Outcome};
 use crate::report::partial::PartialResult;
 use crate::verdict::{Kind, Promise, Verdict};
 
-/// What records or a bundle hold an overload to.
+/// The errors and digests that accuracy records or a bundle require of an overload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Baseline {
-    /// The largest error in ULPs, and as a share of an absolute bound.
+    /// The largest allowed error in ULPs, and as a fraction of an absolute bound.
     pub(crate) errors: Option<[f64; 2]>,
     pub(crate) digests: Vec<String>,
-    /// The failure to report if the overload falls short, complete but for its problem.
+    /// The failure to report if the overload misses the baseline. Only its `problem` remains to be filled in.
     pub(crate) failure: Failure,
 }
 
@@ -35,9 +35,9 @@ pub(crate) struct TestResult {
     pub(crate) inlining: Inlining,
     pub(crate) evidence: Evidence,
     pub(crate) exhaustive: bool,
-    /// Whether no other shard has any of its inputs.
+    /// Whether the result covers all the test's inputs, with none in another shard.
     pub(crate) is_whole: bool,
-    /// Whether it is held to clforge's promises.
+    /// Whether the library must keep clforge's promises.
     pub(crate) is_own: bool,
     pub(crate) is_exempt: bool,
     pub(crate) has_oracle: bool,
@@ -125,7 +125,8 @@ impl TestResult {
     }
 }
 
-/// Joins the results that different jobs kept for one overload and setting. They come in the order of their inputs.
+/// Joins the results of different jobs for the same overload, device and inlining mode. `results` must be in the order
+/// of their inputs.
 pub(crate) fn joined(results: impl IntoIterator<Item = TestResult>) -> Vec<TestResult> {
     let (mut joined, mut places) = (Vec::<TestResult>::new(), HashMap::<_, usize>::new());
     for result in results {
@@ -141,7 +142,7 @@ pub(crate) fn joined(results: impl IntoIterator<Item = TestResult>) -> Vec<TestR
     joined
 }
 
-/// Holds the results to their baselines, and gives their part of a report.
+/// Compares the results with their baselines, and returns a report's outcomes, failures and profiles.
 pub(crate) fn conclude(mut results: Vec<TestResult>) -> (Vec<Outcome>, Vec<Failure>, Vec<Profile>) {
     for result in results.iter_mut().filter(|result| !result.partial.stopped) {
         result.expected.take().into_iter().for_each(|expected| result.hold_to(expected));
@@ -151,7 +152,8 @@ pub(crate) fn conclude(mut results: Vec<TestResult>) -> (Vec<Outcome>, Vec<Failu
     (outcomes, results.into_iter().flat_map(|result| result.partial.failures).collect(), profiles)
 }
 
-/// A platform's own builtins share a profile with no other device.
+/// The error profile of each test. Devices with equal profiles share one, but a platform with its own builtins shares
+/// with no other device.
 fn profiles(results: &[TestResult]) -> Vec<Profile> {
     let mut by_test = BTreeMap::<_, (_, BTreeMap<_, Peaks>)>::new();
     for result in results.iter().filter(|result| result.is_plotted) {

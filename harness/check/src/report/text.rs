@@ -1,4 +1,4 @@
-//! A report, for people.
+//! Formats a report as text for the terminal.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
@@ -9,9 +9,9 @@ use crate::table::table;
 use crate::values::show_ulps;
 use crate::verdict::{Promise, Verdict};
 
-/// The failed outcomes that the text shows in full. JSON has them all.
+/// The number of failed outcomes that the text shows in full. The JSON has them all.
 const SHOWN_IN_FULL: usize = 20;
-/// The others that fail as one of those does, and get a line each.
+/// The number of further outcomes, failing in the same way, that get one line each after an outcome shown in full.
 const SHOWN_LIKEWISE: usize = 11;
 
 impl fmt::Display for Report {
@@ -113,8 +113,8 @@ fn failed_outcomes(report: &Report) -> Vec<Vec<Vec<&Failure>>> {
     groups
 }
 
-/// Each failed outcome and missing builtin has one line that starts with `FAIL`, or is counted in the last line.
-/// Also gives the number of them all.
+/// Formats the failed outcomes and missing builtins, and returns their total number too. Each has one line that starts
+/// with `FAIL`, or is counted in the last line.
 fn failures(report: &Report) -> (String, usize) {
     let (groups, mut text, mut shown) = (failed_outcomes(report), String::new(), 0);
     for group in groups.iter().take(SHOWN_IN_FULL) {
@@ -136,7 +136,7 @@ fn failures(report: &Report) -> (String, usize) {
     (text, all)
 }
 
-/// Whose code ran where, and on how many inputs.
+/// Describes whose code ran on each device, and on how many inputs.
 fn evidence(report: &Report) -> String {
     let mut codes = BTreeMap::<_, Vec<_>>::new();
     for device in &report.devices {

@@ -47,14 +47,15 @@ impl Check {
         Ok((groups, skipped))
     }
 
-    /// The groups of its shard, with clforge's library.
+    /// The groups that this check shard runs with clforge's library.
     fn own_groups(&self) -> Result<Vec<Group>, Error> {
         let (groups, _) =
             self.groups(&|_| true, &|_| None, &Claims { own: true, flushes: Vec::new() })?;
         Ok(share(self.shard, groups))
     }
 
-    /// What one of several shards must have in common with the others. The `groups` are those of all.
+    /// The data which shows that several shards belong to one check, or `None` if there is only one. `groups` are those
+    /// of the whole check.
     fn sharding(
         &self,
         implementation: &dyn Implementation,
@@ -63,7 +64,8 @@ impl Check {
         if self.shard.count == 1 {
             return Ok(None);
         }
-        // A shard may skip all its work, and leave the verdict to the others. So they must have some.
+        // A shard may skip all its work and leave the verdict to the others, so the whole check must have something to
+        // run.
         let all = groups.iter().flat_map(|group| &group.overloads);
         let mut lacks =
             all.flat_map(|each| implementation.running().iter().map(|device| device.lacks(each)));
@@ -89,7 +91,7 @@ impl Check {
         }))
     }
 
-    /// The kernels of each program that it runs with clforge's library.
+    /// The test kernels of each program that the check runs with clforge's library.
     pub fn programs(&self) -> Result<Vec<Vec<TestKernel>>, Error> {
         let groups = self.own_groups()?;
         let jobs = plan(&groups);
@@ -101,7 +103,7 @@ impl Check {
             .collect())
     }
 
-    /// What its records say that the digest of each test is.
+    /// The digest of each test, according to the check's accuracy records.
     pub fn recorded_digests(&self) -> Result<BTreeMap<String, String>, Error> {
         let digest = |group: &Group| {
             let (name, method) = (group.test.name(), self.method(group.test.is_exhaustive()));
@@ -111,8 +113,8 @@ impl Check {
         Ok(self.own_groups()?.iter().filter_map(digest).collect())
     }
 
-    /// Runs the check on all cores. `progress` hears how much more is done, out of what total.
-    /// A long check that was interrupted goes on from where it was.
+    /// Runs the check on all cores. `progress` is called with the work just completed and the total. A long check that
+    /// was interrupted resumes where it stopped.
     pub fn run_on(
         &self,
         implementation: &dyn Implementation,
@@ -228,7 +230,7 @@ impl Check {
         Ok(implementation.running().iter().map(of_device).collect())
     }
 
-    /// Without the oracle, a test that has no digest to meet would pass unseen.
+    /// Requires a recorded digest for the group in a digest-only check, where a test with none would pass unchecked.
     fn has_what_it_needs(&self, group: &Group) -> Result<(), Error> {
         let Some(Against { folder, records, digest_only: true }) = &self.against else {
             return Ok(());

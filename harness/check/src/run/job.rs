@@ -1,4 +1,4 @@
-//! Runs one job: builds its programs, and launches each batch in each setting.
+//! Runs one job: builds its programs, and launches each batch on each device in each inlining mode.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -90,7 +90,8 @@ impl Run<'_> {
         }
         let mut programs = shared.lock().unwrap_or_else(PoisonError::into_inner);
         if programs.is_empty() {
-            // One at a time. A thread that waited for help could take up another check's job, and wait for its lock.
+            // Build one setting at a time. A thread that waited for parallel builds could pick up another check's job,
+            // and block on that job's lock.
             let each =
                 settings.chunks(1).map(|one| implementation.build(worker, &job.kernels(), one));
             *programs = each.collect::<Result<Vec<_>, _>>()?.concat();
@@ -98,7 +99,7 @@ impl Run<'_> {
         Ok(programs.clone())
     }
 
-    /// Runs one batch of the check's inputs. A device that cannot take it gets one of its own.
+    /// Runs one batch of the check's inputs. A device that cannot run the usual batch gets an adapted one.
     fn inputs(
         &self,
         implementation: &dyn Implementation,
@@ -133,7 +134,7 @@ impl Run<'_> {
         running: &mut [RunningResult],
         programs: &[Option<&Built>],
     ) -> Result<Vec<Leader>, Error> {
-        // Nearly always all the results are the same, and are kept and judged once.
+        // Nearly always all the kernels give identical results, so each distinct set is kept and judged once.
         let mut variants = Vec::<Variant>::new();
         for (member, (result, &built)) in running
             .iter_mut()

@@ -24,8 +24,9 @@ pub fn hash_of(path: &Path) -> Result<[u8; 32], toolchain::Error> {
 }
 
 impl Journal {
-    /// Its entries hold for this very program, which has the library and the oracle in it, and for all
-    /// of the check but its choice of builtins. `implementation` stands for the rest.
+    /// Opens the journal of a check. Its entries are valid only for this exact executable, which contains the library
+    /// and the oracle, and for the check's options other than its patterns and shard. `implementation` covers
+    /// everything else that results depend on.
     pub(crate) fn open(check: &Check, implementation: Key) -> Result<Self, Error> {
         let any_builtins =
             Check { patterns: Vec::new(), shard: CheckShard::WHOLE, ..check.clone() };
@@ -44,8 +45,8 @@ impl Journal {
         postcard::from_bytes(&self.cache.get(&self.key(job))?).ok()
     }
 
-    /// A kernel that was stopped may have been stopped by the interruption itself, so it runs again.
-    /// A cache that is full costs only the resuming.
+    /// Saves a finished job's results. A job with a stopped kernel is not saved, as the interruption itself may have
+    /// stopped it. Write errors are ignored: a full cache only prevents resuming.
     pub(crate) fn keep(&self, job: &Job, partials: &[&PartialResult]) {
         if partials.iter().all(|partial| !partial.stopped) {
             let _ = self
@@ -54,7 +55,7 @@ impl Journal {
         }
     }
 
-    /// Once a check has ended, running it again must run it again.
+    /// Removes a job's entry, so that repeating a finished check really runs it again.
     pub(crate) fn forget(&self, job: &Job) {
         self.cache.remove(&self.key(job));
     }

@@ -19,10 +19,10 @@ use crate::search::Leader;
 use crate::values::show;
 use crate::verdict::{Kind, Promise};
 
-/// One batch's results, and the results whose kernels gave them.
+/// One distinct set of results for a batch. `members` has the indices of the running results whose kernels gave it.
 pub(crate) struct Variant {
     pub(crate) results: Vec<u64>,
-    /// The hardware that some may come from.
+    /// The image hardware that may have computed some of the results.
     pub(crate) unit: Option<ImageUnit>,
     pub(crate) members: Vec<usize>,
 }
@@ -30,10 +30,10 @@ pub(crate) struct Variant {
 /// Why a batch is run.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    /// It is the batch with this index among the check's inputs. Only these go into the digest.
+    /// The batch with this index among the check's inputs. Only these batches go into the digest.
     Inputs(u64),
     Search,
-    /// It has a record's worst input.
+    /// The batch holds the worst input of an accuracy record.
     Record,
 }
 
@@ -64,7 +64,8 @@ impl<'a> RunningResult<'a> {
             .fail(Failure { kind, ..self.failure(run, Promise::Specification, cause.to_string()) });
     }
 
-    /// Which operations flush depends on the instructions that a target and a width use.
+    /// Whether the overload is exempt from the promise of the same bits. All are under flush-to-zero, as which
+    /// operations flush depends on the instructions that a target and a width use.
     fn is_exempt(&self, run: &Run) -> bool {
         run.check.flush_to_zero
             || self.group.test.accuracy().is_some_and(|accuracy| !accuracy.same_bits)
@@ -179,7 +180,7 @@ impl<'a> RunningResult<'a> {
             is_own: run.own,
             is_exempt: self.is_exempt(run),
             has_oracle: !run.is_digest_only(),
-            // Overloads that share an argument among their lanes add nothing to the picture.
+            // Overloads that share a scalar argument among their lanes add nothing to the error plot.
             is_plotted: accuracy.is_some() && self.overload.is_uniform(),
             bound: accuracy.and_then(|accuracy| fixed_ulps(accuracy.specified)),
             expected,
@@ -188,7 +189,8 @@ impl<'a> RunningResult<'a> {
     }
 }
 
-/// Judges each variant, and holds the others to the most common of the best. Gives a search its leaders.
+/// Judges each variant, and compares the others' bits with a reference variant: preferably a correct one, then one from
+/// no image unit, then the most common. Returns the calls with the largest errors, for a search.
 pub(crate) fn record(
     run: &Run,
     purpose: Purpose,

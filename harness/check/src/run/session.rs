@@ -1,4 +1,4 @@
-//! What all the jobs of a check share.
+//! The state that all the jobs of a check share.
 
 use clforge_catalog::{Inlining, Overload};
 use clforge_runtime::Device;
@@ -7,7 +7,7 @@ use crate::implementation::Replay;
 use crate::options::Check;
 use crate::shell::command_line;
 
-/// One way to run an overload.
+/// A device and an inlining mode to run an overload in.
 pub(crate) struct Setting {
     pub(crate) device: Device,
     pub(crate) inlining: Inlining,
@@ -17,7 +17,7 @@ pub(crate) struct Setting {
 pub(crate) struct Run<'a> {
     pub(crate) check: &'a Check,
     pub(crate) settings: Vec<Setting>,
-    /// Whether the library is held to clforge's promises as well as to the specification.
+    /// Whether the library must keep clforge's promises as well as meet the specification.
     pub(crate) own: bool,
     pub(crate) replay: Option<&'a Replay>,
 }

@@ -1,4 +1,4 @@
-//! What one call must give.
+//! The expected result of one call of an image builtin, and its tolerances.
 
 use clforge_catalog::image::{Addressing, ChannelType, Layout, Level, Sampler};
 use clforge_catalog::{ImageUnit, Rounding, Scalar};
@@ -9,25 +9,25 @@ use clforge_oracle::integer_value;
 use super::signature::{Call, Operation, Role, Signature};
 
 const EPSILON: f64 = f32::EPSILON as f64;
-/// The promised bound of a filter, as a share of the largest pixel that it takes.
+/// The error bound that clforge promises for linear filtering, as a fraction of the largest pixel that is read.
 const FILTER_ERROR: f64 = 8.0 * EPSILON;
-/// The same for each pixel that a GPU's own filter takes, as the weights have eight fractional bits. So has its
-/// level of detail.
+/// The error bound of a GPU's hardware filter for each pixel that it reads, as a fraction of the largest pixel. The
+/// hardware's weights and its level of detail have eight fractional bits.
 const TEXTURE_ERROR: f64 = 1.0 / 256.0;
 /// The promised bound of a level of detail that comes from gradients.
 const LOD_ERROR: f64 = 32.0 * EPSILON;
 
-/// One result: the nearest to `value`, or else within an absolute tolerance of it.
+/// The expected value of one lane. A result must be the nearest to `value`, or else within an absolute tolerance of it.
 #[derive(Clone, Copy)]
 pub(super) struct Answer {
     pub(super) value: f64,
     pub(super) promised: f64,
-    /// Infinite where the specification leaves the result open, and the value is clforge's choice.
+    /// The specification's tolerance. It is infinite where the result is left open, and `value` is clforge's choice.
     pub(super) specified: f64,
 }
 
 impl Answer {
-    /// The nearest bits of this type.
+    /// The bits of the `scalar` that is nearest to the expected value.
     pub(super) fn right(&self, scalar: Scalar) -> u64 {
         if scalar.is_float() {
             Format::of(scalar).canonical(Format::of(scalar).nearest(self.value))
@@ -36,7 +36,7 @@ impl Answer {
         }
     }
 
-    /// The error of a floating-point result, in steps of its type.
+    /// The error of a floating-point result, in ULPs of its type.
     pub(super) fn ulps(&self, scalar: Scalar, bits: u64) -> f64 {
         let (format, right) = (Format::of(scalar), self.right(scalar));
         let below = (right & !format.sign()).clamp(1, format.infinity() - 1) - 1;
@@ -51,10 +51,10 @@ impl Answer {
         }
     }
 
-    /// How a result is beyond a tolerance, if it is.
+    /// Describes how a result exceeds `tolerance`, if it does.
     pub(super) fn breach(&self, scalar: Scalar, bits: u64, tolerance: f64) -> Option<String> {
         let got = match scalar {
-            // Infinity is as near as the least number that rounds to it.
+            // Measure infinity as the smallest number that rounds to it.
             Scalar::Half => Format::of(scalar).value(bits).clamp(-65520.0, 65520.0),
             _ if scalar.is_float() => Format::of(scalar).value(bits),
             _ => integer_value(scalar, bits) as f64,
@@ -131,7 +131,7 @@ fn query(name: &str, layout: &Layout) -> Color {
     [answer.into(); 4].into()
 }
 
-/// A read with a sampler. `shift` is added to a level of detail that comes from gradients.
+/// The colour of a read with a sampler. `shift` is added to a level of detail that comes from gradients.
 fn sample(
     signature: &Signature,
     image: Image,
@@ -167,7 +167,7 @@ fn sample(
     }
 }
 
-/// Each lane of the result, or `None` if neither the specification nor clforge says what it is.
+/// The expected value of each lane of a read or a query, or `None` if neither the specification nor clforge defines it.
 ///
 /// The specification bounds only the conversion of a channel. For filters the conformance suite's
 /// tolerance stands in.
@@ -224,7 +224,7 @@ pub(super) fn read(
                 FILTER_ERROR * scale + 8.0 * EPSILON * f64::from(f32::MIN_POSITIVE),
                 scale / 128.0 + step + f64::from(f32::MIN_POSITIVE),
             ),
-            // Half a step of the curve where it is flattest, or more.
+            // Allow half a quantisation step of the sRGB curve where it is flattest, and more for larger values.
             _ if is_converted && format.order.is_srgb() => {
                 (0.0, (0.5 * step / 12.92).max(0.5 * step * value))
             }
@@ -241,7 +241,7 @@ pub(super) fn read(
             promised += taps * TEXTURE_ERROR * scale + step + least;
             specified = specified.max(promised);
         }
-        // A half is the float, rounded again.
+        // A half result is the float result rounded a second time, which adds to the error.
         if scalar == Scalar::Half && (specified > 0.0 || doubt[lane] > 0.0) {
             let gap = libm::ldexp(1.0, libm::ilogb(value.abs() + promised).max(-14) - 10);
             promised += 0.5 * gap + 0.5 * EPSILON * value.abs();

@@ -1,4 +1,4 @@
-//! One launch of an image builtin, and its judge.
+//! One batch of calls of an image builtin: its launch, and the judging of its results.
 
 use std::collections::HashMap;
 
@@ -18,19 +18,19 @@ use crate::families::test::Batch;
 use crate::values::{pack, unpack_canonical};
 use crate::verdict::{Kind, Promise};
 
-/// The arguments before the images: the results and the numbers.
+/// The number of kernel arguments before the images: one buffer for the results and one for the numeric operands.
 const BUFFERS: usize = 2;
-/// The bytes that each number takes.
+/// The bytes that each numeric operand takes in its buffer.
 const SLOT: usize = 16;
 
-/// The results of reads and queries are the lanes that they return. Those of writes are the whole
-/// memory of each image, in words of its storage type.
+/// A batch of calls of an image builtin. The results of reads and queries are the lanes that they return. The results
+/// of writes are the whole memory of each image, in words of its storage type.
 pub(super) struct Calls<'a> {
     signature: &'a Signature,
     images: Vec<(Layout, Vec<u8>)>,
     samplers: Vec<Sampler>,
     items: usize,
-    /// By work-item, then by image, then by sampler.
+    /// The calls, ordered by work-item, then by image, then by sampler.
     calls: Vec<Call>,
     numbers: Vec<u8>,
 }
@@ -79,7 +79,7 @@ impl<'a> Calls<'a> {
         (Image { layout, bytes }, self.samplers.get(call % pairs).copied())
     }
 
-    /// The image that holds a result of writes, and the offset in it.
+    /// For a batch of writes: the image that holds result `index`, and the byte offset in that image.
     fn holder(&self, mut index: usize) -> (usize, usize) {
         for (image, (layout, _)) in self.images.iter().enumerate() {
             let word = layout.format.channel_type.storage().size();
@@ -117,7 +117,8 @@ impl<'a> Calls<'a> {
             )
             .into_iter()
             .flatten();
-            // A whole unit applies the sampler's least level of detail to a read that names no level too.
+            // A driver that does all the sampling applies the sampler's minimum level of detail even to a read that
+            // names no level.
             let is_raised = call.len() == 1
                 && !matches!(self.signature.operation, Operation::Gather(_))
                 && sampler.is_some_and(|sampler| sampler.lod_range[0] > 0);
@@ -239,7 +240,7 @@ impl Batch for Calls<'_> {
         }
     }
 
-    /// What is left open stays in, as it too has the same bits everywhere.
+    /// Results that the specification leaves open are kept, as clforge gives them the same bits everywhere too.
     fn results(&self, _: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
         if !self.writes() {
             return unpack_canonical(self.signature.value, &outputs[0]);

@@ -1,4 +1,4 @@
-//! Seeded images, samplers and arguments.
+//! Generates images, samplers and arguments from a seed.
 
 use clforge_catalog::image::{Addressing, Filter, Layout, PixelFormat, Sampler};
 use clforge_catalog::{Numeric, Scalar};
@@ -11,12 +11,12 @@ use crate::inputs::Inputs;
 
 const FLOAT: Format = Format::of(Scalar::Float);
 
-/// A level, and a column, row, slice or layer, and sample in it.
+/// A mip level, and a position in it: the column, the row, the slice or layer, and the sample.
 type Place = (u32, [u32; 4]);
 
 pub(super) struct Draw<'a> {
     signature: &'a Signature,
-    /// Whether to keep to what the specification defines, on images of one level.
+    /// Whether to generate only calls whose results the specification defines, on images with one mip level.
     pub(super) is_tame: bool,
     floats: Inputs,
     halves: Inputs,
@@ -50,7 +50,7 @@ impl<'a> Draw<'a> {
         inputs.edges().get(edge).copied().unwrap_or_else(|| inputs.bits())
     }
 
-    /// A layout with about as many pixels as there are `calls`, and its memory.
+    /// Generates an image's layout and memory, with about as many pixels as there are `calls`.
     pub(super) fn image(&mut self, format: PixelFormat, calls: usize) -> (Layout, Vec<u8>) {
         let Signature { shape, is_cube, .. } = *self.signature;
         let axes = shape.dimensions() as u32 + u32::from(shape.is_array());
@@ -92,7 +92,7 @@ impl<'a> Draw<'a> {
         let scalar = format.channel_type.storage();
         let mut memory = Vec::with_capacity(layout.size());
         while memory.len() < layout.size() {
-            // A filter over what is not finite is undefined, so that is rare.
+            // Filtering an infinity or a NaN is undefined, so such pixels are made rare.
             let is_plain = self.is_tame && self.signature.is_sampled && scalar.is_float();
             let bits = match (scalar.is_float(), self.below(64) + u32::from(is_plain)) {
                 (true, 1..) => Format::of(scalar).nearest(self.floats.real(-100.0, 100.0)),
@@ -104,10 +104,10 @@ impl<'a> Draw<'a> {
         (layout, memory)
     }
 
-    /// Gives it a mip filter and limits, which a read that names no level must ignore.
+    /// Gives a sampler a random mip filter and level-of-detail limits, which a read that names no level must ignore.
     pub(super) fn sampler(&mut self, mut sampler: Sampler) -> Sampler {
         if self.is_tame {
-            // A filter at the edge always takes a pixel from outside.
+            // A linear filter at the edge always reads a pixel outside the image, which needs an addressing mode.
             if (sampler.addressing, sampler.filter) == (Addressing::None, Filter::Linear) {
                 sampler.addressing = Addressing::ClampToEdge;
             }
@@ -126,7 +126,7 @@ impl<'a> Draw<'a> {
         sampler
     }
 
-    /// A number from 0 to `size`, or if it `strays` from around that. Many are whole or halfway.
+    /// A number from 0 to `size`, or with `strays` also outside that range. Many are integers or halfway between two.
     fn real(&mut self, size: f64, strays: bool) -> f64 {
         let (low, high) = match self.below(3) {
             0 if strays => (-2.5 * size, 3.5 * size),
@@ -137,7 +137,8 @@ impl<'a> Draw<'a> {
         if self.below(3) == 0 { (2.0 * value).round() / 2.0 } else { value }
     }
 
-    /// Steps of the format, the ties between them, anything in range, and anything at all.
+    /// One component of a colour to write: a value that the format holds, a tie between two such values, any value in
+    /// range, or any bits at all.
     fn color(&mut self, format: PixelFormat, component: usize) -> u64 {
         let scalar = self.signature.value.scalar;
         let value = match (self.below(4), units(format)[component]) {
@@ -158,7 +159,7 @@ impl<'a> Draw<'a> {
         (Format::of(scalar).nearest(value) + u64::from(self.below(3))).saturating_sub(1)
     }
 
-    /// The arguments of a call at `place`, or else anywhere. Lanes that mean nothing hold wild values.
+    /// Generates the arguments of a call at `place`, or else anywhere. Unused lanes hold special values or random bits.
     fn call(&mut self, layout: &Layout, sampler: Option<Sampler>, place: Option<Place>) -> Call {
         let signature = self.signature;
         let (dimensions, faces) =
@@ -217,7 +218,7 @@ impl<'a> Draw<'a> {
         signature.operands.iter().map(number).collect()
     }
 
-    /// A read. A tame one is drawn again until the specification says what it gives.
+    /// Generates the arguments of a read. With `is_tame`, it retries until the specification defines the result.
     fn read(&mut self, image: Image, sampler: Option<Sampler>) -> Call {
         let signature = self.signature;
         let is_defined = |call: &Call| {
@@ -234,7 +235,8 @@ impl<'a> Draw<'a> {
         call
     }
 
-    /// Calls on one image. No two writes have the same pixel. Unless they are tame, at least a quarter lie outside.
+    /// Generates `count` calls on one image. No two writes go to the same pixel. Without `is_tame`, at least a quarter
+    /// of the writes lie outside the image.
     pub(super) fn calls(
         &mut self,
         image @ Image { layout, .. }: Image,

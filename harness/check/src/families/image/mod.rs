@@ -1,5 +1,5 @@
-//! The image builtins. A launch takes several images and several samplers, and each work-item makes
-//! a call for each pair of them. So a few launches cover every format with every sampler.
+//! Tests the image builtins. A launch takes several images and several samplers, and each work-item makes a call for
+//! each pair of them. So a few launches cover every format with every sampler.
 
 mod answer;
 mod batch;
@@ -21,7 +21,8 @@ use crate::options::Check;
 
 pub(super) use self::single::assess;
 
-/// The batches that take each format once. No more share a program with other builtins.
+/// The number of batches that together use each format once. A sampled test with more batches would not share a program
+/// with other builtins.
 const BATCHES: usize = 8;
 
 pub(super) struct Images {
@@ -29,7 +30,7 @@ pub(super) struct Images {
     signature: Signature,
     formats: Vec<PixelFormat>,
     samplers: Vec<Sampler>,
-    /// The images, the samplers and the work-items of a launch.
+    /// The numbers of images, of samplers and of work-items in a launch.
     counts: [usize; 3],
     batches: usize,
     seed: u64,
@@ -52,8 +53,8 @@ impl Images {
             .filter(|sampler| sampler.filter == Filter::Nearest || (!is_whole && color.is_float()))
             .collect();
 
-        // Levels of detail and cubes add nothing to formats and addressing. They get the whole product
-        // only in a check that is deeper than the default one.
+        // Levels of detail and cube maps do not interact with formats and addressing modes. They get every combination
+        // only in a check with more samples than the default.
         let adds_a_step =
             [Role::Lod, Role::Gradient, Role::Direction].iter().any(|&role| signature.has(role));
         let (images, used) = match formats.len().div_ceil(BATCHES) {
@@ -68,7 +69,7 @@ impl Images {
             false if is_query => BATCHES,
             false => BATCHES * (calls / (pairs * items)).max(1),
         };
-        // Overloads that differ only in their access get the same inputs.
+        // Overloads that differ only in their access qualifier get the same inputs.
         let without =
             |name: String, access: &Access| name.replace(&format!("{} ", access.name()), "");
         let name = Access::ALL.iter().fold(overload.to_string(), without);
@@ -89,8 +90,8 @@ impl Test for Images {
         self.name.clone()
     }
 
-    /// No variable can choose among images or samplers, so each has its own call of a helper. The builtin
-    /// is called in one place. Each of its numbers takes a uint4 of `in`.
+    /// OpenCL C cannot select an image or a sampler by a variable, so the kernel calls a helper function once for each.
+    /// The builtin is called in one place. Each of its numeric operands takes a `uint4` of `in`.
     fn kernel(&self, overload: &Overload, builtin: &str) -> String {
         let ([images, samplers, _], image) = (self.counts, overload.parameters[0]);
         let list =
@@ -140,7 +141,8 @@ impl Test for Images {
         self.among(self.formats.clone(), index, false)
     }
 
-    /// With none of the formats, the usual batch finds what the platform lacks.
+    /// Restricts a batch to the platform's formats. If the platform has none of them, the usual batch runs, and finds
+    /// what the platform lacks.
     fn batch_on(&self, device: &Device, index: u64) -> Option<Box<dyn Batch + '_>> {
         let platform = &device.installed_platform()?.description;
         let mut formats = self.formats.clone();
@@ -182,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_plain_read_meets_every_format_with_every_sampler() {
-        // Orders times types, then the packed and the sRGB formats.
+        // Channel orders times channel types, plus the packed and the sRGB formats.
         const FLOATS: usize = 14 * 6 + 7 + 4;
         for (symbol, count) in [
             ("_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f", FLOATS * 16),

@@ -1,4 +1,4 @@
-//! What an image builtin does, and what each of its numbers means.
+//! Classifies an image builtin: its operation, and the role of each numeric operand.
 
 use clforge_catalog::image::Shape;
 use clforge_catalog::{Numeric, Overload, Type};
@@ -7,7 +7,7 @@ use clforge_catalog::{Numeric, Overload, Type};
 pub(super) enum Operation {
     Read,
     Write,
-    /// Of this component.
+    /// A gather of the colour component with this index.
     Gather(usize),
     Query(&'static str),
 }
@@ -27,7 +27,7 @@ pub(super) enum Role {
     Color,
 }
 
-/// The bits of the lanes of each number that one call takes.
+/// The numeric operands of one call, each as the bits of its lanes.
 pub(super) type Call = Vec<[u64; 4]>;
 
 pub(super) struct Signature {
@@ -81,7 +81,7 @@ impl Signature {
         self.operands.iter().any(|operand| operand.0 == role)
     }
 
-    /// The first of a call's numbers that has this role.
+    /// The first operand of `call` that has this role.
     pub(super) fn find(&self, call: &Call, role: Role) -> Option<[u64; 4]> {
         self.operands.iter().position(|operand| operand.0 == role).map(|index| call[index])
     }

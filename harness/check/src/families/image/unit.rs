@@ -1,10 +1,10 @@
-//! What a GPU's own hardware does of the image builtins.
+//! Which image reads may use a GPU's hardware filter.
 
 use clforge_catalog::ImageUnit;
 use clforge_catalog::image::Layout;
 use clforge_runtime::{has_amd_descriptor, has_texture};
 
-/// Whether the linear filter over such an image may be the unit's, which has its own bits and its own bounds.
+/// Whether `unit` may do the linear filtering of such an image. Its results have their own bits and error bounds.
 pub(super) fn filters(unit: ImageUnit, layout: &Layout) -> bool {
     match unit {
         ImageUnit::Nvidia => has_texture(layout),

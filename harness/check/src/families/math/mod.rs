@@ -1,4 +1,4 @@
-//! The math, common and geometric builtins, against MPFR.
+//! Tests the math, common and geometric builtins against MPFR.
 
 mod judge;
 
@@ -28,7 +28,7 @@ pub(super) struct Math {
     search: bool,
 }
 
-/// What is asked of a library that makes these claims.
+/// The accuracy that is required of an overload, in a library that makes these claims.
 pub(super) fn accuracy_of(overload: &Overload, claims: &Claims) -> Option<Accuracy> {
     let mut accuracy = Accuracy::of(overload)?;
     accuracy.may_flush |= claims.flushes.contains(&overload.floating_type()?.scalar);
@@ -47,11 +47,11 @@ impl Math {
         } else {
             u32::MAX
         };
-        // Every half is cheap enough for each run.
+        // Trying every half value is cheap enough for each run.
         let samples = check.samples.get().max(if bits == 16 { 1 << 16 } else { 0 });
         let (accuracy, coverage) =
             (accuracy_of(overload, claims)?, Coverage::new(check, bits, samples));
-        // An exact result has no error to climb.
+        // A correctly rounded builtin has no worst error to search for.
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
         let search = check.search && !coverage.exhaustive && !is_exact && overload.is_uniform();
         Some(Self { overload, function, accuracy, sharing, coverage, seed: check.seed, search })

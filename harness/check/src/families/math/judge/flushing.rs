@@ -1,4 +1,4 @@
-//! The further results that are right where subnormal numbers may be flushed to zero.
+//! Accepts the additional results that are valid where subnormal numbers may be flushed to zero.
 
 use clforge_catalog::{Bound, Call, Limit};
 use clforge_oracle::Reference;
@@ -18,7 +18,7 @@ impl Judge<'_> {
         let slack = if let Bound::Ulp(ulps) = bound { ulps * reference.unit() } else { 0.0 };
         let size = reference.value().abs() - slack;
         let must_be_zero = reference.prescribed && reference.value() == 0.0;
-        // The value is a double, in which an exact result just below the smallest normal number rounds up to that.
+        // The reference is a double, in which an exact result just below the smallest normal number rounds up to it.
         let rounds_up = || {
             size == self.smallest_normal()
                 && reference.error(reference.rounded) > 0.0
@@ -29,7 +29,7 @@ impl Judge<'_> {
             && (size < self.smallest_normal() || rounds_up())
     }
 
-    /// The arguments in each way that some of the subnormal ones can be zeros, of either sign.
+    /// Every argument list that results from replacing some of the subnormal arguments with zeros of either sign.
     pub(super) fn flushings(&self, arguments: &[f64]) -> Vec<Vec<f64>> {
         let mut calls = vec![Vec::new()];
         for &x in arguments {
@@ -43,7 +43,7 @@ impl Judge<'_> {
         calls
     }
 
-    /// Whether the result is right when any subnormal arguments are zeros, or it is.
+    /// Whether the result is valid if subnormal arguments, or a subnormal result, are flushed to zero.
     pub(super) fn passes_if_flushed(
         &self,
         limit: Limit,
@@ -51,7 +51,7 @@ impl Judge<'_> {
         arguments: &[f64],
         bits: u64,
     ) -> bool {
-        // A CPU that flushes reads a subnormal number as zero, so a copy of such an argument is as good as one.
+        // A CPU that flushes reads a subnormal number as zero, so a result that copies such an argument counts as zero.
         let value = self.format.value(bits);
         let is_copy = value.abs() < self.smallest_normal()
             && arguments.iter().any(|x| x.abs() == value.abs());
@@ -67,8 +67,8 @@ impl Judge<'_> {
         })
     }
 
-    /// Whether the builtin is one that the specification defines by a formula, and its result is within `bound` of
-    /// what that gives when its products and sums are flushed.
+    /// Whether the specification defines the builtin by a formula, and the result is within `bound` of the formula's
+    /// value when its intermediate products and sums are flushed.
     fn has_flushed_steps(
         &self,
         call: &[f64],

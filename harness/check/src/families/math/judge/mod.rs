@@ -1,4 +1,4 @@
-//! Holds a batch's results to the specified and the promised bounds.
+//! Judges a batch's floating-point and integer results against the specified and the promised error bounds.
 
 mod flushing;
 
@@ -13,7 +13,7 @@ use crate::search;
 use crate::values::{quieted, show_ulps};
 use crate::verdict::{Kind, Promise};
 
-/// With `searches`, the judgement also names the calls with the largest errors.
+/// Judges all of a batch's `results`. With `searches`, the judgement also lists the calls with the largest errors.
 pub(super) fn judge(
     function: &Function,
     accuracy: Accuracy,
@@ -80,7 +80,7 @@ struct Judge<'a> {
     lanes: &'a Lanes,
     results: &'a [u64],
     judgement: Judgement,
-    /// For a search: how much of its bound each error takes, and the index of its result.
+    /// For a search: each error as a fraction of its bound, and the index of its result.
     shares: Option<Vec<(f64, usize)>>,
 }
 
@@ -99,7 +99,7 @@ fn ulps(bound: Bound) -> Option<f64> {
     }
 }
 
-/// The same, if it holds for every input.
+/// The bound in ULPs, if `limit` is the same for every input.
 pub(crate) fn fixed_ulps(limit: Limit) -> Option<f64> {
     if let Limit::Fixed(bound) = limit { ulps(bound) } else { None }
 }
@@ -146,7 +146,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Asks MPFR only about the results that an estimate cannot clear, and about the worst of the rest.
+    /// Judges results with a fast estimate first. MPFR is asked only about those that the estimate cannot prove to be
+    /// within the bound, and about the worst of the rest.
     fn by_estimates(&mut self, result: usize) {
         let (span, promised, ty) =
             (self.lanes.span(result), self.accuracy.promised, self.function.operand());
@@ -202,7 +203,8 @@ impl<'a> Judge<'a> {
         let (place, bits) = (self.lanes.place(index), self.results[index]);
         let call = self.lanes.call(index);
         let arguments = self.function.values(&call);
-        // OpenCL needs no signalling NaNs, so one may give NaN where a quiet one would give way.
+        // OpenCL does not require signalling NaNs, so one may give NaN where a quiet NaN would be ignored, as in
+        // `fmax`.
         let signalled = self.format.is_nan(bits) && self.has_signalling_nan(&call);
         let reference = self.function.reference_of(place.result, place.lane, &arguments);
         let call =
@@ -259,7 +261,7 @@ impl<'a> Judge<'a> {
         self.shares.iter_mut().for_each(|shares| shares.push((share, index)));
     }
 
-    /// How a result breaks `bound`.
+    /// Describes how a result violates `bound`, if it does.
     fn breach(
         &self,
         promise: Promise,
