@@ -1,4 +1,5 @@
-//! An argument of `clforge diff` gives what its parameter takes, or an error that quotes it.
+//! Fuzzes the `--arg` values of `clforge diff`. Each must give an argument that fits its parameter, or an error that
+//! quotes it.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -30,7 +31,7 @@ static KERNELS: LazyLock<Vec<Interface>> = LazyLock::new(|| {
     Interface::all(&source.to_spir(&[]).expect("clang is here").module).expect("they are valid")
 });
 
-/// Whether it may ask for much memory and yet stay within the limits, which only takes time.
+/// Whether `text` may request a large buffer that is still within the limits, which would only slow the fuzzer down.
 fn is_slow(text: &str) -> bool {
     let is_sized = ["out", "zeros", "random"].iter().any(|word| text.contains(word));
     let sizes = text.split(':').nth(1).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! A case file gives its tests, or an error that names one of its lines.
+//! Fuzzes the reader of case files. Each file must give its tests, or an error that names one of its lines.
 #![no_main]
 
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use clforge_case::test_names;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // A case can name files, and these never end.
+    // A case can name files to read, and some files under these folders never end.
     if text.contains("/dev") || text.contains("/proc") {
         return;
     }

@@ -1,4 +1,4 @@
-//! Any print buffer gives text, and a format with no conversion gives itself.
+//! Fuzzes the formatting of printf. Any print buffer must give text, and a format with no conversion must give itself.
 #![no_main]
 
 use clforge_catalog::abi::PrintBuffer;
@@ -11,7 +11,7 @@ fn text(records: &[u8]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     text(bytes);
-    // The same as one sound call: a format, and then its arguments.
+    // Also use the input as one well-formed call: a format and its arguments, separated by `|`.
     let pieces = Vec::from_iter(bytes.split(|&byte| byte == b'|'));
     let count = (pieces.len() as u32 - 1).to_le_bytes();
     let sized = |piece: &[u8]| [&(piece.len() as u32).to_le_bytes(), piece].concat();

@@ -1,10 +1,10 @@
-//! Derives OpenCL's types and constants, and the dispatch table, from Khronos's headers.
+//! Generates bindings for OpenCL's types, constants and dispatch table from Khronos's headers.
 
 use std::{env, error::Error, path::PathBuf};
 
 use bindgen::callbacks::{IntKind, ParseCallbacks};
 
-/// The names of the bits of each `cl_bitfield` start with one of these.
+/// The prefixes of the macros that name the bits of a `cl_bitfield`.
 const FLAGS: [&str; 10] = [
     "CL_DEVICE_ATOMIC_",
     "CL_DEVICE_INTEGER_DOT_",
@@ -18,11 +18,11 @@ const FLAGS: [&str; 10] = [
     "CL_QUEUE_",
 ];
 
-/// The values of a `cl_int` that are not negative.
+/// The non-negative constants that have the type `cl_int`, which bindgen would otherwise make unsigned.
 const STATUSES: [&str; 6] =
     ["CL_SUCCESS", "CL_BUILD_SUCCESS", "CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED", "CL_QUEUED"];
 
-/// Gives each macro the type that it is used with.
+/// Gives each integer macro the type that the API uses it with.
 #[derive(Debug)]
 struct Typed;
 
@@ -35,10 +35,10 @@ impl ParseCallbacks for Typed {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=CLFORGE_PREFIX");
-    // A loader may close its drivers while their threads still run.
+    // An ICD loader may `dlclose` a driver while its threads still run, so the library must never be unloaded.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
     bindgen::builder()
-        // libclang knows its own headers. Those of the first clang in PATH may be another version's.
+        // libclang finds its own headers. The first clang in PATH may have the headers of another version.
         .detect_include_paths(false)
         .header_contents("opencl.h", "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_icd.h>")
         .clang_args(env::var("CLFORGE_PREFIX").map(|prefix| format!("-I{prefix}/include")))

@@ -1,4 +1,4 @@
-//! What the compiler hands to the runtime.
+//! The types that describe a compiled program, which the compiler hands to the runtime.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,39 +16,40 @@ pub struct Artifact {
 /// The interface of one compiled kernel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
-    /// The name in the source.
+    /// The kernel's name in the source.
     pub name: String,
     /// The parameters, in order.
     pub parameters: Vec<Parameter>,
-    /// The bytes that the kernel's own `local` variables take.
+    /// The size in bytes of the `local` variables that the kernel itself declares.
     pub local_size: usize,
-    /// Whether its program calls printf.
+    /// Whether the program that contains the kernel calls `printf`.
     pub prints: bool,
     /// The value of `reqd_work_group_size`.
     pub required_group_size: Option<[u64; 3]>,
-    /// The stack that a launch takes on a CPU. It is all zero for a GPU.
+    /// The stack space that a launch needs on a CPU. Both sizes are zero for a GPU.
     #[serde(default)]
     pub stack: StackUse,
 }
 
-/// The bytes of stack that a launch takes on each thread. The loops over work-groups and the library's slow paths
-/// take some KiB more.
+/// The stack space in bytes that a launch needs on each thread. The loops over work-groups and the library's slow paths
+/// need a few KiB more.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct StackUse {
-    /// The frames of the deepest chain of calls. Only machine code has them, so for IR this is 0.
+    /// The total frame size of the deepest call chain. Frame sizes are known only for machine code, so this is 0 for
+    /// IR.
     pub fixed: u64,
-    /// What each work-item of a group keeps while it waits at a barrier. It is 0 if the kernel never waits.
+    /// The state that each work-item of a work-group saves across a barrier. It is 0 if the kernel has no barrier.
     pub per_work_item: u64,
 }
 
 impl StackUse {
-    /// The most work-items in a group that needs no more than `bytes`. It is 0 if even one needs more.
+    /// The size of the largest work-group that fits in `bytes` of stack, or 0 if not even one work-item fits.
     pub fn items_within(self, bytes: u64) -> u64 {
         let spare = bytes.checked_sub(self.fixed);
         spare.map_or(0, |spare| spare.checked_div(self.per_work_item).unwrap_or(u64::MAX))
     }
 
-    /// The bytes that a group of one work-item takes.
+    /// The stack space in bytes for a work-group of one work-item.
     pub fn of_one_item(self) -> u64 {
         self.fixed.saturating_add(self.per_work_item)
     }
@@ -57,13 +58,13 @@ impl StackUse {
 /// One parameter of a kernel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
-    /// What the launch must supply.
+    /// The kind of argument that a launch must supply.
     pub kind: ParameterKind,
     /// The type as the source spells it.
     pub type_name: String,
 }
 
-/// What a kernel parameter takes.
+/// The kind of argument that a kernel parameter takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ParameterKind {

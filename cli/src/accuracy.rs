@@ -1,4 +1,4 @@
-//! `clforge accuracy`.
+//! `clforge accuracy`: prints accuracy records as Markdown tables.
 
 use std::path::PathBuf;
 

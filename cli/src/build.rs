@@ -1,4 +1,4 @@
-//! `clforge build`.
+//! `clforge build`: builds the library for each target, and writes its files.
 
 use std::path::PathBuf;
 
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Write each target's files into DIR/T
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Also pack them as DIR/clforge-VERSION-T.tar.gz
+    /// Also pack each target's files as DIR/clforge-VERSION-T.tar.gz
     #[arg(long)]
     archive: bool,
 }

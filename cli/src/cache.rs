@@ -1,4 +1,4 @@
-//! `clforge cache`.
+//! `clforge cache`: reports the size of the cache, or clears it.
 
 use anyhow::Result;
 use clap::Args;

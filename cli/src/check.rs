@@ -1,4 +1,4 @@
-//! `clforge check`.
+//! `clforge check`: tests builtins against the oracle and across devices.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::{Ending, options};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A builtin (sin), a family (convert) or a signature ('sin(float4)'), with * and ? [default: all]
+    /// A builtin (sin), a family (convert) or a signature ('sin(float4)'), with the wildcards * and ? [default: all]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
     /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
@@ -28,48 +28,48 @@ pub struct Arguments {
     devices: Vec<String>,
     #[command(flatten)]
     library: options::Library,
-    /// How kernels come to the builtins: inlined, as calls of their wrappers, through LLVM's stock -O2, or by
-    /// clang's own calls with no wrapper [default: on and off]
+    /// How kernels call the builtins: inlined (on), through their wrappers (off), after LLVM's stock -O2 (stock), or by
+    /// clang's own calls with no wrapper (direct) [default: on and off]
     #[arg(long, value_name = "MODE", value_parser = options::inlining())]
     inlining: Vec<Inlining>,
-    /// Run only one overload of each builtin and type, with this many lanes
+    /// Run only one overload of each builtin and type, with this vector width
     #[arg(long, value_name = "N", value_parser = width)]
     width: Option<Width>,
-    /// The seed of the inputs
+    /// The seed of the random inputs
     #[arg(long, default_value_t = Check::default().seed)]
     seed: u64,
-    /// The inputs of each math builtin; a conversion gets an eighth as many
+    /// The number of inputs for each math builtin; a conversion gets an eighth as many
     #[arg(long, value_name = "N", default_value_t = Check::default().samples)]
     samples: NonZeroUsize,
-    /// Give every input to each builtin whose arguments have at most 32 bits together
+    /// Test every possible input of each builtin whose arguments have at most 32 bits in total
     #[arg(long)]
     exhaustive: bool,
-    /// After the samples, search from the worst of them for larger errors
+    /// After sampling, search near the worst inputs for larger errors
     #[arg(long)]
     search: bool,
-    /// Write the worst errors and the digests to the accuracy records in DIR, if all passes
+    /// Write the worst errors and the digests to the accuracy records in DIR, if everything passes
     #[arg(long, value_name = "DIR", conflicts_with_all = ["digest_only", "quick"])]
     record: Option<PathBuf>,
-    /// Fail on a larger error or another digest than the accuracy records in DIR have
+    /// Fail if an error is larger than in the accuracy records in DIR, or a digest differs from them
     #[arg(long, value_name = "DIR")]
     against: Option<PathBuf>,
     /// Compare only the digests, with no oracle
     #[arg(long, requires = "against", conflicts_with = "search")]
     digest_only: bool,
-    /// Take only one in sixteen of each family
+    /// Run only one in sixteen of each family's tests
     #[arg(long)]
     quick: bool,
     /// Run with flush-to-zero and denormals-are-zero on, as in a program that is linked with -ffast-math. For x86 and
     /// AArch64
     #[arg(long, conflicts_with_all = ["record", "against", "export"])]
     flush_to_zero: bool,
-    /// Do only part I of N
+    /// Run only part I of the check, split into N parts
     #[arg(long, value_name = "I/N", default_value_t = CheckShard::WHOLE)]
     shard: CheckShard,
-    /// Fail only on failures that this file does not list or that have grown, and on builtins that are gone
+    /// Fail only on failures that this file does not list or that have grown, and on builtins that have disappeared
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "export"])]
     known_failures: Option<PathBuf>,
-    /// Make that file, which need not exist, list today's failures, their sizes and the library's builtins
+    /// Create or update the --known-failures file with this run's failures, their sizes and the library's builtins
     #[arg(long, requires = "known_failures")]
     update_known_failures: bool,
     /// Also write check.json, junit.xml and index.html to DIR
@@ -137,7 +137,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         }
         _ => KnownFailures::default(),
     };
-    // A file that cannot be written should not cost a long run.
+    // Write the file now, so that an error appears before the long run and not after it.
     let updated = arguments.known_failures.as_ref().filter(|_| arguments.update_known_failures);
     updated.iter().try_for_each(|path| known.write(path))?;
     let mut report = match &arguments.record {
@@ -174,7 +174,8 @@ pub fn show(report: &Report, output: Output) -> Result<Ending> {
     Ok(if report.passed()? { Ending::Passed } else { Ending::Failed })
 }
 
-/// A record also has the digest of the default inputs. That check is the short one, and goes first.
+/// Runs a check and writes its accuracy records. A record also holds the digest of the default inputs, so that shorter
+/// check runs first.
 fn record(check: &Check, folder: &Path) -> Result<Report> {
     let Check { seed, samples, exhaustive, search, .. } = Check::default();
     let by_default = with_progress(&Check { seed, samples, exhaustive, search, ..check.clone() })?;

@@ -1,4 +1,4 @@
-//! `clforge completions`.
+//! `clforge completions`: prints a completion script for a shell.
 
 use anyhow::Result;
 use clap::{Args, CommandFactory};
@@ -10,7 +10,7 @@ use crate::{Cli, Ending};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The shell that is to read the script
+    /// The shell to generate the script for
     shell: Shell,
 }
 

@@ -1,4 +1,4 @@
-//! `clforge coverage`.
+//! `clforge coverage`: lists which overloads a bitcode library defines, by family and by extension.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -17,10 +17,10 @@ pub struct Arguments {
     /// A bitcode library, for any target
     #[arg(value_name = "LIB")]
     library: PathBuf,
-    /// What may stand before the name of a builtin
+    /// A prefix that the names of the builtins may have
     #[arg(long, default_value = "_cl_")]
     prefix: String,
-    /// Also list each overload that it lacks
+    /// Also list each overload that the library lacks
     #[arg(long)]
     missing: bool,
 }

@@ -1,4 +1,4 @@
-//! `clforge diff`.
+//! `clforge diff`: runs one kernel on several devices, and explains each difference.
 
 use std::path::PathBuf;
 
@@ -22,15 +22,15 @@ pub struct Arguments {
     /// here, and each platform]
     #[arg(long = "device", value_name = "D", value_parser = options::device)]
     devices: Vec<String>,
-    /// The next argument: numbers with commas, out:N, zeros:N, random:N[:LOW:HIGH], FILE.npy, local:N, FILE.png,
-    /// out:WxH[:ORDER:TYPE], random:WxH[:ORDER:TYPE], or sampler:[normalized,]MODE,FILTER
+    /// The kernel's next argument: comma-separated numbers, out:N, zeros:N, random:N[:LOW:HIGH], FILE.npy, local:N,
+    /// FILE.png, out:WxH[:ORDER:TYPE], random:WxH[:ORDER:TYPE], or sampler:[normalized,]MODE,FILTER
     #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for the help")]
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true, help_heading = BARE)]
     arguments: Vec<String>,
-    /// The kernel, if the file has several
+    /// The kernel to run, if the file has several
     #[arg(long, value_name = "NAME", help_heading = BARE)]
     kernel: Option<String>,
-    /// The work-items [default: one for each element or pixel of the first output]
+    /// The global size [default: one work-item for each element or pixel of the first output]
     #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',', help_heading = BARE)]
     global: Vec<u64>,
     /// The size of a work-group [default: the kernel's own, or up to 64]
@@ -39,21 +39,21 @@ pub struct Arguments {
     /// The seed of the random arguments
     #[arg(long, default_value_t = 1, help_heading = BARE)]
     seed: u64,
-    /// Accept values that are at most this far apart
+    /// Accept values whose absolute difference is at most X
     #[arg(long, value_name = "X", value_parser = amount, help_heading = TOLERANCES)]
     abs: Option<f64>,
-    /// Accept values that are at most this share of the larger apart
+    /// Accept values whose difference is at most X times the larger magnitude
     #[arg(long, value_name = "X", value_parser = amount, help_heading = TOLERANCES)]
     rel: Option<f64>,
-    /// Accept floating-point values that are at most so many steps apart
+    /// Accept floating-point values that are at most N ULP apart
     #[arg(long, value_name = "N", help_heading = TOLERANCES)]
     ulp: Option<u64>,
     #[command(flatten, next_help_heading = "Options")]
     reproducible: options::Reproducible,
-    /// In a large launch, go on following the values that differ once the verdict is known
+    /// In a large launch, keep tracing the values that differ even after the verdict is known
     #[arg(long)]
     follow_all: bool,
-    /// Write the small case files here [default: the report's folder, or the current one]
+    /// Write the reproducers, which are small case files, to DIR [default: the report's folder, or the current one]
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
     /// Also write diff.json, junit.xml and index.html to DIR

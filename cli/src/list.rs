@@ -1,4 +1,4 @@
-//! `clforge targets` and `clforge devices`.
+//! `clforge targets` and `clforge devices`: list the targets, and how each runs on this machine.
 
 use anyhow::Result;
 use clforge_catalog::{Evidence, Target};

@@ -1,4 +1,4 @@
-//! The `clforge` command.
+//! The `clforge` command: parses the command line, and runs a subcommand.
 
 mod accuracy;
 mod bench;
@@ -23,7 +23,7 @@ use clap::{Parser, Subcommand};
 
 use output::Output;
 
-/// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
+/// An exhaustive check allocates and frees megabytes for each launch, which glibc would return to the system each time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -60,19 +60,19 @@ enum Command {
     Run(run::Arguments),
     /// Run one kernel on several devices, and explain each difference
     Diff(Box<diff::Arguments>),
-    /// Time the math builtins beside SLEEF and Intel's runtime
+    /// Time the math builtins against SLEEF, Intel's runtime and PoCL
     Bench(bench::Arguments),
     /// List the targets
     Targets,
     /// List how each target runs on this machine, or what it lacks
     Devices,
-    /// Say how full the cache is, or clear it
+    /// Show how full the cache is, or clear it
     Cache(cache::Arguments),
     /// Print a script that completes clforge's commands in a shell
     Completions(completions::Arguments),
 }
 
-/// How a command ended. The worse of two is the greater.
+/// The exit status of a command. A worse outcome compares greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Ending {
     Passed = 0,

@@ -16,7 +16,7 @@ pub fn target() -> impl TypedValueParser<Value = &'static Target> {
         .try_map(|name| Target::named(&name))
 }
 
-/// The name of a device, which may not be here.
+/// Validates the name of a device, without checking that this machine has it.
 pub fn device(name: &str) -> Result<String, String> {
     let is_a_platform =
         [Device::ON_PLATFORM, Device::PLATFORMS_OWN].iter().any(|prefix| name.starts_with(prefix));
@@ -27,7 +27,7 @@ pub fn device(name: &str) -> Result<String, String> {
     Err(format!("possible values: {}, spirv64:TEXT, opencl:TEXT", targets.join(", ")))
 }
 
-/// The devices of these names, each once.
+/// Opens the named devices without duplicates, and prints the caveat of each that has one.
 pub fn open(names: &[String]) -> anyhow::Result<Vec<Device>> {
     let devices =
         distinct(names).iter().map(|name| Device::named(name)).collect::<Result<Vec<_>, _>>()?;
@@ -43,7 +43,7 @@ pub fn inlining() -> impl TypedValueParser<Value = Inlining> {
     })
 }
 
-/// The items in order, each once.
+/// Removes duplicates, and keeps the order of the items.
 pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
     items
         .iter()
@@ -55,11 +55,11 @@ pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
 
 #[derive(Args)]
 pub struct Library {
-    /// Use this bitcode library, which has SPIR names, _cl_ names or a GPU's own, in place of the built-in one.
-    /// Repeat it for a library in several files. A folder stands for its spir.bc
+    /// Use this bitcode library, which has SPIR names, _cl_ names or a GPU's own names, in place of the built-in one.
+    /// Repeat the option for a library in several files. A folder means the spir.bc in it
     #[arg(long, value_name = "LIB")]
     library: Vec<PathBuf>,
-    /// Apply no lowering rule, so that each primitive has its portable body
+    /// Apply no lowering rules, so that each primitive keeps its portable implementation
     #[arg(long, conflicts_with = "library")]
     no_lowering: bool,
 }
@@ -78,7 +78,8 @@ impl Library {
 
 #[derive(Args)]
 pub struct Reproducible {
-    /// Compile so that all of clforge's targets give the same bits: no contraction, fast builtins or GPU filters
+    /// Compile so that all of clforge's targets give the same bits: no contraction, fast builtins or hardware image
+    /// filtering
     #[arg(long)]
     reproducible: bool,
 }

@@ -1,4 +1,4 @@
-//! Results, as text or JSON, and progress bars.
+//! Prints results as text or JSON, and shows progress bars.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -22,7 +22,7 @@ impl Output {
             return Ok(());
         }
         match writeln!(io::stdout(), "{}", text.trim_end()) {
-            // A reader such as `head` has seen enough. The exit status still says how things went.
+            // A broken pipe is no error, as a reader such as `head` may stop early. The exit status still holds.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(anyhow!("cannot write the output: {error}"))
             }
@@ -39,7 +39,7 @@ pub fn spare_input(input: &Path, out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+/// A progress bar on standard error, if that is a terminal. It clears itself when dropped.
 pub fn progress(what: String, length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());

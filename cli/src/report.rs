@@ -1,4 +1,4 @@
-//! `clforge report`.
+//! `clforge report`: prints, merges and compares reports.
 
 use std::path::{Path, PathBuf};
 
@@ -13,23 +13,23 @@ use crate::{Ending, check, diff};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A report's folder, or a file in that. With a second one, list what has become worse there in accuracy, bits,
-    /// coverage and speed
+    /// A report's folder, or a file in it. With two reports, list the second's regressions in accuracy, bits, coverage
+    /// and speed
     #[arg(value_name = "REPORT", required = true)]
     paths: Vec<PathBuf>,
-    /// The reports are all the shards of one check: print what the whole check gives
+    /// Merge the reports of all the shards of one check, and print the result of the whole check
     #[arg(long, conflicts_with_all = ["slower", "digests", "render", "plot"])]
     merge: bool,
     /// Also write the merged report to DIR
     #[arg(short, long, value_name = "DIR", requires = "merge", alias = "report")]
     out: Option<PathBuf>,
-    /// The two reports are of one check on two machines: compare their digests, whatever the devices
+    /// Compare the digests of two reports of one check from different machines, whatever their devices
     #[arg(long, conflicts_with_all = ["slower", "render", "plot"])]
     digests: bool,
-    /// How much slower a builtin may become [default: 15]
+    /// How much slower a builtin may become before it is a regression [default: 15]
     #[arg(long, value_name = "PERCENT", conflicts_with_all = ["render", "plot"])]
     slower: Option<u16>,
-    /// Write the folder's junit.xml and index.html, which clforge-replay does not
+    /// Write the folder's junit.xml and index.html, which clforge-replay does not write
     #[arg(long)]
     render: bool,
     /// Print an SVG plot of the errors of a builtin in one type, such as 'sin float'
@@ -84,7 +84,7 @@ fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
         );
         contents.render(path)?;
     }
-    // JSON is one document, so it has only the first of these.
+    // JSON output must be one document, so it has only the first report that the folder holds.
     let mut is_first = true;
     let mut next = || Output { is_silent: output.json && !std::mem::take(&mut is_first), ..output };
     let endings = [

@@ -1,4 +1,4 @@
-//! `clforge run`.
+//! `clforge run`: runs case files, and prints their results.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -25,7 +25,7 @@ pub struct Arguments {
     devices: Vec<String>,
     #[command(flatten)]
     library: options::Library,
-    /// With off, each builtin stays a call of its wrapper
+    /// How kernels call the builtins. With off, each builtin remains a call of its wrapper
     #[arg(long, value_name = "MODE", value_parser = options::inlining(), default_value = "on")]
     inlining: Inlining,
     /// Compare as piglit's own tester does, which overlooks wrong infinities, NaNs and signs of zero

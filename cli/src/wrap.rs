@@ -1,4 +1,4 @@
-//! `clforge wrap`.
+//! `clforge wrap`: generates SPIR wrappers, either linked with a library or on their own.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use crate::output::{Output, spare_input};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Style {
-    /// CLglobal, CLlocal and so on, as clang has them for a CPU
+    /// CLglobal, CLlocal and so on, as clang mangles them for a CPU
     Named,
     /// AS1 to AS4, as in SPIR, or a GPU's own numbers
     Numbered,
@@ -36,16 +36,16 @@ enum Machine {
     override_usage = "clforge wrap LIB -o OUT [OPTIONS]\n       clforge wrap [-t MACHINE] [-r BITS] [-g] [--fp16] [-q] OUT"
 )]
 pub struct Arguments {
-    /// With -o, a bitcode library with a target's own ABI. Without, the file to write wrappers alone to.
+    /// With -o, a bitcode library with a target's own ABI. Without -o, the file to write only the wrappers to
     #[arg(value_name = "LIB|OUT")]
     file: PathBuf,
     /// The file to write the library and its wrappers to: text if it ends in .ll, and otherwise bitcode
     #[arg(short, long = "output", value_name = "OUT", conflicts_with = "Alone")]
     out: Option<PathBuf>,
-    /// What stands before the name of each builtin
+    /// The prefix of the name of each builtin in the library
     #[arg(long, default_value = "_cl_", value_parser = NonEmptyStringValueParser::new().try_map(identifier))]
     prefix: String,
-    /// How the names spell address spaces [default: named for a CPU, and numbered for a GPU]
+    /// How the library's names mangle address spaces [default: named for a CPU, and numbered for a GPU]
     #[arg(long, value_name = "STYLE")]
     spaces: Option<Style>,
     #[command(flatten, next_help_heading = "Wrappers alone")]
@@ -55,7 +55,7 @@ pub struct Arguments {
 /// The options of PoCL's `generate_spir_wrapper.py`.
 #[derive(Args)]
 struct Alone {
-    /// Whose ABI the library has
+    /// The kind of machine whose ABI the library has
     #[arg(short = 't', long = "target", value_name = "MACHINE", default_value = "cpu_x86")]
     machine: Machine,
     /// The width of a CPU's vector registers
@@ -110,7 +110,8 @@ fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>
 }
 
 impl Alone {
-    /// Only earlier wrappers are overwritten, as any other file may be a library whose `-o` was forgotten.
+    /// Generates the wrappers as text for `out`. An existing file is accepted only if it is empty or holds wrappers, as
+    /// any other may be a library whose `-o` was forgotten.
     fn write(&self, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
         ensure!(
             !has_extension(out, "bc"),

@@ -1,4 +1,4 @@
-//! Whose builtins a kernel ran.
+//! Records whose implementation of the builtins a kernel ran: clforge's, a platform's, or a user's library.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::worker::{Compiler, LibraryChoice, Worker};
 
-/// Whose code a kernel's builtins are, on one device.
+/// The origin of the builtins that a kernel calls on one device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "source", rename_all = "kebab-case")]
 pub enum Builtins {
@@ -19,18 +19,17 @@ pub enum Builtins {
     Clforge,
     /// The builtins of the OpenCL platform.
     Platform,
-    /// A library in files, which clforge's completes.
+    /// A user's library, with clforge's filling in what it lacks.
     Library {
-        /// The files.
+        /// The paths of the library's files.
         files: Vec<String>,
         /// The signatures of the builtins that the kernel calls and the files define.
         from_library: BTreeSet<String>,
-        /// The signatures in `from_library` that call what the files lack.
+        /// The signatures in `from_library` that depend on a builtin which the files lack.
         incomplete: BTreeSet<String>,
-        /// The builtins that the files lack and the kernel calls, itself or through the files' builtins.
+        /// The builtins that the files lack and that the kernel calls, directly or through the files' builtins.
         from_clforge: BTreeSet<String>,
-        /// The work-item, group and image functions among the kernel's calls that are clforge's, as they rest on its
-        /// runtime.
+        /// The work-item, group and image functions that the kernel takes from clforge, as they depend on its runtime.
         from_runtime: BTreeSet<String>,
     },
 }
@@ -38,12 +37,12 @@ pub enum Builtins {
 /// The library files that a user has named.
 pub struct UsersLibrary {
     files: Vec<String>,
-    /// What the files define, and what they are for.
+    /// The symbols that the files define, and the target that they are for.
     pub summary: Summary,
 }
 
 impl UsersLibrary {
-    /// Reads the files of a choice, if it has any.
+    /// Reads the files that `choice` names. Returns `None` if it names none.
     pub fn open(worker: &mut Worker, choice: &LibraryChoice) -> Result<Option<Self>, Error> {
         let files = Vec::from_iter(choice.files().iter().map(|file| file.display().to_string()));
         if files.is_empty() {
@@ -52,12 +51,12 @@ impl UsersLibrary {
         Ok(Some(Self { files, summary: worker.summarize_all(choice.files())? }))
     }
 
-    /// Whether a program for the device is linked against it.
+    /// Whether a program for the device is linked against this library.
     pub fn suits(&self, device: &Device) -> bool {
         !device.has_own_builtins() && self.summary.suits(device.target)
     }
 
-    /// Refuses devices of which none would take it.
+    /// Fails unless at least one of the devices can use this library.
     pub fn check_devices(&self, devices: &[Device]) -> Result<(), Error> {
         if devices.iter().any(|device| self.suits(device)) {
             return Ok(());
@@ -66,7 +65,7 @@ impl UsersLibrary {
         Err(Error::Input(format!("the library is for {target}, which is none of the devices")))
     }
 
-    /// Whose builtins a kernel runs, if it calls those with these SPIR names.
+    /// Classifies the builtins that a kernel calls, given by their SPIR names, by whose code provides them.
     pub fn builtins<'a>(&self, calls: impl IntoIterator<Item = &'a String>) -> Builtins {
         let [mut from_library, mut incomplete, mut from_clforge, mut from_runtime] =
             [(); 4].map(|()| BTreeSet::new());
@@ -95,7 +94,8 @@ impl Builtins {
         if device.has_own_builtins() { Self::Platform } else { Self::Clforge }
     }
 
-    /// Why right results would not show the library to be right, if the builtins are a library's and there is a reason.
+    /// Why correct results would not prove the user's library correct. Returns `None` if they would, or if no user's
+    /// library is involved.
     pub fn reason_to_doubt(&self) -> Option<String> {
         let Self::Library { from_library, incomplete, .. } = self else { return None };
         match incomplete.first() {

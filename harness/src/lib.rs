@@ -1,10 +1,10 @@
 //! Compiles programs and checks in worker processes, for any device.
 //!
-//! This crate joins the compiler to `clforge-worker` and `clforge-check`, which need no LLVM. The crates in the other
-//! folders beside its own build on it: `trace`, `case`, `diff`, `bench` and `report`.
+//! This crate connects the compiler to `clforge-worker` and `clforge-check`, which need no LLVM. The crates in its
+//! subfolders `trace`, `case`, `diff`, `bench` and `report` build on it.
 //!
-//! Kernels and other people's bitcode run in worker processes, which are copies of the calling
-//! program. So a program that uses this crate must first call [`worker::serve_if_asked`].
+//! Kernels run, and third-party bitcode is read, in worker processes, which are copies of the calling program. So a
+//! program that uses this crate must first call [`worker::serve_if_asked`].
 //!
 //! This compiles a kernel and runs it in a worker, where a crash or a hang is an error:
 //!

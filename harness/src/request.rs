@@ -1,4 +1,4 @@
-//! Builds a user's program for any device, be it with clforge's compiler or a platform's own.
+//! Builds a user's program for any device, with either clforge's compiler or a platform's own.
 
 use std::cell::OnceCell;
 
@@ -12,11 +12,11 @@ use crate::worker::{BuiltProgram, Compiler, LibraryChoice, Worker};
 pub struct BuildRequest {
     /// OpenCL C, or IR for spir64.
     pub source: Source,
-    /// The version of OpenCL C, times ten. A `-cl-std` among the options wins.
+    /// The version of OpenCL C, times ten. A `-cl-std` among the options overrides it.
     pub version: u64,
-    /// Whether a platform may take its own latest version, as it need not have OpenCL C 2.0.
+    /// Whether a platform may use its own latest version in place of `version`, as it may lack OpenCL C 2.0.
     pub takes_latest: bool,
-    /// The build options, a word each.
+    /// The build options, one command-line word each.
     pub options: Vec<String>,
     /// Whether to compile as `--reproducible` does.
     pub is_reproducible: bool,
@@ -36,7 +36,7 @@ impl BuildRequest {
         }
     }
 
-    /// A request for other OpenCL C, with those of the options that bear on arithmetic.
+    /// A request for other source, which inherits the `-cl-*` options that affect arithmetic.
     pub fn like(&self, source: Source) -> Self {
         let options = self
             .options
@@ -48,7 +48,8 @@ impl BuildRequest {
         }
     }
 
-    /// A request for this program with no contraction, and with only the options that `keeps` takes. IR stays as it is.
+    /// A request for this program with floating-point contraction off, and with only the options that `keeps` accepts.
+    /// Source that is IR is left unchanged.
     pub fn uncontracted(&self, keeps: impl Fn(&str) -> bool) -> Self {
         let source = self.source.opencl_c().map_or_else(
             || self.source.clone(),
@@ -93,7 +94,7 @@ impl BuildRequest {
         }
         let (text, folder) =
             self.source.opencl_c().ok_or_else(|| refusal("takes only OpenCL C"))?;
-        // clforge's compiler says what the kernels take.
+        // The kernels' interfaces come from clforge's front end, even though the platform compiles the program.
         let kernels =
             worker.interfaces(self.spir()?)?.into_iter().map(|each| each.kernel).collect();
         let standard = (!self.takes_latest).then(|| self.standard());

@@ -10,5 +10,6 @@ pub(crate) use generated::*;
 // Debian 12's headers are older than cl_ext_float_atomics.
 pub(crate) const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4231;
 pub(crate) const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4233;
-/// Load and store, add, and minimum and maximum: in global memory, and 16 bits higher in local memory.
+/// All capabilities of `cl_ext_float_atomics`: load and store, add, and minimum and maximum. The low bits are for
+/// global memory, and the bits from 16 up for local memory.
 pub(crate) const ALL_FP_ATOMICS: u64 = 0b111 << 16 | 0b111;

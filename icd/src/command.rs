@@ -1,4 +1,4 @@
-//! The work that a call puts in a queue.
+//! Commands: the work that a `clEnqueue*` call puts in a queue.
 
 use crate::cl::*;
 use crate::error::Result;
@@ -15,7 +15,7 @@ impl Command {
         Self { kind, is_blocking: false, work: Box::new(work) }
     }
 
-    /// A command that only takes its turn, and keeps `objects` until then.
+    /// A command that does no work, and keeps `objects` alive until the queue reaches it.
     pub(crate) fn idle(kind: u32, objects: impl Send + 'static) -> Self {
         Self::new(kind, move || {
             drop(objects);

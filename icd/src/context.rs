@@ -1,4 +1,4 @@
-//! Contexts.
+//! Context objects, and the callbacks for errors and for destruction.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(crate) struct Context {
 }
 object!(Context, _cl_context, "context", CL_INVALID_CONTEXT);
 
-/// An object that may belong to a context, whose callback then hears of its errors.
+/// An object that may belong to a context, whose callback is then notified of the object's errors.
 pub(crate) trait InContext: Object {
     fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
         None
@@ -57,7 +57,7 @@ impl Drop for Context {
     }
 }
 
-/// The callbacks for an object's end.
+/// The callbacks that run when an object is destroyed, in the reverse order of their registration.
 #[derive(Default)]
 pub(crate) struct Destructors(Mutex<Vec<(OnObject, Host)>>);
 
@@ -72,7 +72,7 @@ impl Destructors {
     }
 }
 
-/// A callback that may be left out, with its data.
+/// Pairs an optional callback with its user data. Fails if there is data but no callback.
 pub(crate) fn optional<F>(callback: Option<F>, data: Host) -> Result<Option<(F, Host)>> {
     ensure(
         callback.is_some() || data.is_null(),

@@ -1,11 +1,11 @@
-//! Why a call failed.
+//! The error type of the driver's API calls.
 
 use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
 
 use crate::cl::*;
 
-/// The call returns the code, and the context's callback gets the cause.
+/// The failure of an API call. The call returns `code`, and the context's callback receives `cause`.
 #[derive(Clone, Debug)]
 pub(crate) struct Error {
     pub(crate) code: cl_int,
@@ -19,7 +19,7 @@ impl Error {
         Self { code, cause: cause.into() }
     }
 
-    /// For `map_err`.
+    /// Returns a closure for `map_err` that converts any error to one with this code.
     pub(crate) fn with<E: ToString>(code: cl_int) -> impl Fn(E) -> Self {
         move |error| Self::new(code, error.to_string())
     }

@@ -1,4 +1,4 @@
-//! Events: the status of a command, or one that the program sets.
+//! Event objects, which hold the execution status of a command or a status that the application sets.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
@@ -19,7 +19,7 @@ use crate::queue::Queue;
 pub(crate) struct Event {
     handle: Handle,
     context: Arc<Context>,
-    /// A user event has none.
+    /// The queue of the event's command, or `None` for a user event.
     queue: Option<Arc<Queue>>,
     command: cl_command_type,
     made_in: Process,
@@ -34,14 +34,14 @@ impl InContext for Event {
 }
 
 struct State {
-    /// It only falls: from `CL_QUEUED` to `CL_COMPLETE`, which is 0, or to an error.
+    /// The execution status, which only decreases: from `CL_QUEUED` to `CL_COMPLETE`, which is 0, or to an error code.
     status: cl_int,
-    /// When it reached each status.
+    /// The time at which the event reached each status, indexed by that status.
     times: [u64; 4],
     callbacks: Vec<Callback>,
-    /// Each gets the last status, and has room for it.
+    /// The threads that wait for the event. Each channel receives the final status, and has spare capacity for it.
     waiters: Vec<(Process, SyncSender<cl_int>)>,
-    /// What a program has heard of once it has seen this event fail.
+    /// The failures that count as reported once the application has seen this event fail.
     failures: Vec<Arc<Failure>>,
 }
 
@@ -64,7 +64,8 @@ impl Event {
         Self::new(queue.context.clone(), Some(queue.clone()), command)
     }
 
-    /// Moves on to `status`, and says whether it had yet to end.
+    /// Sets the status, and wakes the waiters and runs the callbacks that are due. Returns false, and does nothing, if
+    /// the event has already completed or failed.
     pub(crate) fn advance(&self, status: cl_int) -> bool {
         let mut state = self.state.lock();
         if state.status <= CL_COMPLETE {
@@ -99,14 +100,14 @@ impl Event {
         function(&self.handle, if status < CL_COMPLETE { status } else { awaits }, data);
     }
 
-    /// A command that had yet to end when the process forked goes on only in the parent.
+    /// Fails an unfinished command in a forked child, as the command continues only in the parent.
     fn fail_if_inherited(&self) {
         if self.queue.is_some() && self.made_in != Process::current() {
             self.advance(CL_OUT_OF_RESOURCES);
         }
     }
 
-    /// The status, for the program.
+    /// Returns the status to the application, and marks the event's failures as seen if it is an error.
     pub(crate) fn report(&self) -> cl_int {
         self.fail_if_inherited();
         let state = self.state.lock();
@@ -117,7 +118,7 @@ impl Event {
     }
 }
 
-/// Waits until all are complete, or any has failed.
+/// Waits until all the events are complete, or any has failed.
 pub(crate) fn wait_for_all(events: &[Arc<Event>]) -> Result {
     if events.is_empty() {
         return Ok(());
@@ -151,7 +152,7 @@ pub(crate) fn wait_for(count: u32, list: In<cl_event>) -> Result {
     events.iter().try_for_each(|event| first.context.owns(event))?;
     let outcome = wait_for_all(&events);
     if outcome.is_err() {
-        // The program may free what the other commands use once this returns.
+        // Wait for the other commands too, as the application may free their memory once this call returns.
         for command in events.iter().filter(|event| event.queue.is_some()) {
             let _ = wait_for_all(std::slice::from_ref(command));
             command.report();

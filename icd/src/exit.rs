@@ -1,7 +1,7 @@
-//! Refuses a build once the process's `exit` has destroyed LLVM's own variables, as LLVM would crash.
+//! Refuses to build once `exit` has destroyed LLVM's static variables, as LLVM would crash.
 //!
-//! `exit` calls its handlers and destructors in the reverse of the order in which they were registered. So one of ours
-//! runs before all of LLVM's that exist when it is registered.
+//! `exit` runs handlers and destructors in the reverse order of their registration. So the driver's handler runs before
+//! the destructors of all LLVM variables that existed when it was registered.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -11,7 +11,8 @@ use crate::ffi;
 
 static IS_LLVM_GONE: AtomicBool = AtomicBool::new(false);
 
-/// Call it when the driver is loaded, and again after the first build, during which LLVM makes more variables.
+/// Registers the exit handler. Call it when the driver is loaded, and again after the first build, during which LLVM
+/// creates more static variables.
 pub(crate) fn watch() {
     extern "C" fn note() {
         IS_LLVM_GONE.store(true, Ordering::Relaxed);

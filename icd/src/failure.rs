@@ -1,7 +1,8 @@
-//! Makes sure that a program hears of a command that has failed, though it looks at no event.
+//! Reports a failed command to the application, even if the application checks no event.
 //!
-//! OpenCL reports a failure only through the command's event. Most programs ask for none, and would take what a failed
-//! launch leaves in a buffer for its result. So a queue keeps each failure, and fails `clFinish` and its reads with it.
+//! OpenCL reports a failure only through the command's event. Most applications request none, and would mistake what a
+//! failed launch leaves in a buffer for its result. So a queue records each failure, and returns it from `clFinish` and
+//! from later reads.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,9 +14,9 @@ use crate::error::{Error, Result};
 
 pub(crate) struct Failure {
     cause: String,
-    /// The program has had the status of an event that stands for this, or a blocking read has returned it.
+    /// Whether the application has seen the failure, in the status of an event or as the error of a blocking read.
     is_seen: AtomicBool,
-    /// `clFinish` has returned it. Few programs check that call, so the next read still fails.
+    /// Whether `clFinish` has returned the failure. Few applications check that call, so the next read still fails.
     has_failed_finish: AtomicBool,
 }
 
@@ -34,7 +35,7 @@ impl Failure {
     }
 }
 
-/// The failures of one queue that the program has yet to see.
+/// The failures in one queue that the application has not yet seen.
 #[derive(Default)]
 pub(crate) struct Unseen(Mutex<Vec<Arc<Failure>>>);
 
@@ -54,14 +55,15 @@ impl Unseen {
         list.clone()
     }
 
-    /// Fails once for all that have come since the last call.
+    /// The result for `clFinish`: one error for all the failures since the previous call, if there are any.
     pub(crate) fn fail_finish(&self) -> Result {
         let mut new = self.all();
         new.retain(|failure| !failure.has_failed_finish.swap(true, Ordering::Relaxed));
         new.first().map_or(Ok(()), |failure| Err(failure.error()))
     }
 
-    /// A program that gives the queue new work after `clFinish` has failed is taken to have moved on.
+    /// Forgets the failures that `clFinish` has returned. An application that then enqueues new work is assumed to have
+    /// handled them.
     pub(crate) fn move_on(&self) {
         self.0.lock().retain(|failure| !failure.has_failed_finish.load(Ordering::Relaxed));
     }

@@ -1,4 +1,4 @@
-//! What the device advertises.
+//! The extensions and the SPIR-V versions that the device advertises.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,11 @@ use clforge_compiler::{EXTENSIONS, has_spirv_translator};
 
 use crate::info::{Value, version};
 
-/// The library has the builtins of these, but they promise more: images from OpenGL, and that the sub-groups of a
-/// work-group progress apart. OpenCL C 3.0 has sub-groups without that.
+/// Extensions that are not advertised although the library has their builtins, because they also require images shared
+/// with OpenGL, or independent forward progress of sub-groups. OpenCL C 3.0's sub-group feature does not require that.
 const WITHHELD: &[&str] = &["cl_khr_gl_msaa_sharing", "cl_khr_subgroups"];
 
-/// The extensions that add nothing to OpenCL C.
+/// The extensions of the host API, which add nothing to OpenCL C.
 const OF_THE_API: [&str; 5] = [
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
@@ -19,7 +19,7 @@ const OF_THE_API: [&str; 5] = [
     "cl_khr_image2d_from_buffer",
 ];
 
-/// The versions of SPIR-V 1 that it takes, if there is a translator.
+/// The minor versions of SPIR-V 1.x that the driver accepts. There are none if the SPIR-V translator is missing.
 pub(crate) fn spirv_versions() -> std::ops::Range<u32> {
     static IS_THERE: LazyLock<bool> = LazyLock::new(has_spirv_translator);
     0..if *IS_THERE { 3 } else { 0 }

@@ -1,8 +1,7 @@
 //! Keeps the driver usable in the child of a `fork`, which has only the thread that called it.
 //!
-//! A lock that another thread held would stay locked there. So a fork first waits for the builds that are running,
-//! and takes the lock of the handles. Queues and the pool of helpers start their threads again when the child uses
-//! them.
+//! A lock that another thread held would stay locked in the child. So a fork first waits for the running builds, and
+//! takes the lock of the handle registry. Queues and the thread pool restart their threads when the child uses them.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -19,7 +18,7 @@ thread_local! {
     static HELD: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
 }
 
-/// Tells a process from those that it descends from by forks.
+/// Distinguishes a process from its ancestors, by the number of forks that led to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Process(u32);
 
@@ -29,12 +28,12 @@ impl Process {
     }
 }
 
-/// No other thread forks while this lasts. Its holder must not call back into the program.
+/// Blocks forks until the guard is dropped. Its holder must not call back into the application.
 pub(crate) fn postpone() -> RwLockReadGuard<'static, ()> {
     BUILDS.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Registers the handlers. Call it once, before the first object exists.
+/// Registers the fork handlers. Call it once, before the first object exists.
 pub(crate) fn prepare_for_forks() {
     extern "C" fn before() {
         let _ =

@@ -1,7 +1,8 @@
-//! The handles that a program holds, and their reference counts.
+//! The handles that the application holds, and their reference counts.
 //!
-//! A handle is looked up and never followed, so a wrong one is an error. It is the address of a word that points to
-//! the dispatch table, which the loader does follow. So those words are never freed.
+//! The driver looks a handle up and never dereferences it, so an invalid one is an error and not a crash. A handle is
+//! the address of a word that points to the dispatch table. The ICD loader does dereference it, so those words are
+//! never freed.
 
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
@@ -12,23 +13,23 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use crate::cl::*;
 use crate::error::{Error, Result};
 
-/// A dead object's handle stays invalid until this many more have died.
+/// The handle of a destroyed object is not reused until this many more objects have been destroyed.
 const RESTING: usize = 1 << 16;
 
 /// The address of the dispatch table, which is the first word of every object.
 static DISPATCH_TABLE: AtomicUsize = AtomicUsize::new(0);
 
-/// Must come before the first object is made. The driver's one symbol sees to that.
+/// Sets the dispatch table of all objects. The driver's exported symbol calls this before any object is created.
 pub(crate) fn set_dispatch_table(table: &'static cl_icd_dispatch) {
     DISPATCH_TABLE.store(ptr::from_ref(table).expose_provenance(), Ordering::Release);
 }
 
-/// What a handle can stand for.
+/// An OpenCL object, which a handle refers to.
 pub(crate) trait Object: Any + Send + Sync {
-    /// What C takes the handle to point to.
+    /// The opaque struct that the handle points to in the C API.
     type Raw;
     const NAME: &str;
-    /// The error for a handle that is not one of these.
+    /// The error code for a handle that does not refer to a live object of this type.
     const INVALID: cl_int;
 
     fn handle(&self) -> &Handle;
@@ -52,7 +53,7 @@ pub(crate) use object;
 
 struct Entry {
     object: Weak<dyn Any + Send + Sync>,
-    /// The program's references. Other objects and commands hold the object without them.
+    /// The application's reference count. Other objects and commands keep the object alive without being counted.
     count: u32,
     held: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -62,8 +63,8 @@ struct Registry {
     dead: VecDeque<usize>,
 }
 
-/// No object may be dropped while this is locked. It is std's mutex, as parking_lot's may be handed on to a waiting
-/// thread, which a forked child lacks.
+/// All handles. No object may be dropped while this is locked. The mutex is std's, as parking_lot's may be handed to a
+/// waiting thread, which does not exist in a forked child.
 static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { entries: BTreeMap::new(), dead: VecDeque::new() });
 
@@ -71,7 +72,7 @@ fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps every other thread from the handles while the result lasts.
+/// Locks the registry of handles until the result is dropped.
 pub(crate) fn lock_all() -> impl Any {
     registry()
 }
@@ -96,7 +97,7 @@ impl Drop for Handle {
     }
 }
 
-/// Makes an object, to which the program has no reference yet.
+/// Creates an object and its handle, with a reference count of 0.
 pub(crate) fn register<T: Object>(make: impl FnOnce(Handle) -> T) -> Arc<T> {
     Arc::new_cyclic(|object: &Weak<T>| {
         let mut registry = registry();
@@ -120,12 +121,12 @@ pub(crate) fn find<T: Object>(address: usize) -> Result<Arc<T>> {
     object.and_then(|object| object.downcast().ok()).ok_or_else(invalid::<T>)
 }
 
-/// The handle, with no new reference.
+/// Returns an object's handle, without changing its reference count.
 pub(crate) fn raw<T: Object>(object: &T) -> *mut T::Raw {
     ptr::with_exposed_provenance_mut(object.handle().0)
 }
 
-/// The handle, as one more reference of the program's.
+/// Returns an object's handle for the application, and increments its reference count.
 pub(crate) fn give<T: Object>(object: &Arc<T>) -> *mut T::Raw {
     if let Some(entry) = registry().entries.get_mut(&object.handle().0) {
         entry.count = entry.count.saturating_add(1);
@@ -144,7 +145,7 @@ pub(crate) fn release<T: Object>(object: Arc<T>) -> Result {
     let entry = registry.entries.get_mut(&object.handle().0).filter(|entry| entry.count > 0);
     let entry = entry.ok_or_else(invalid::<T>)?;
     entry.count -= 1;
-    // The argument outlives the lock, so this is not the last reference.
+    // `object` outlives the lock, so this does not destroy the object while the registry is locked.
     entry.held.take_if(|_| entry.count == 0);
     Ok(())
 }

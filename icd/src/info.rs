@@ -1,4 +1,4 @@
-//! The answers to queries.
+//! Encodes the answers to the `clGet*Info` queries.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::handle::Object;
 
 pub(crate) enum Value {
     Whole(Vec<u8>),
-    /// As many of these as the caller has room for.
+    /// Up to three sizes, of which the caller gets as many as it has room for.
     Leading([usize; 3]),
-    /// The caller's room holds a pointer, and the bytes go where that points.
+    /// Bytes that are written through a pointer in the caller's buffer, as for `CL_PROGRAM_BINARIES`.
     Indirect(Vec<u8>),
 }
 
@@ -36,7 +36,7 @@ impl Value {
     }
 }
 
-/// A `cl_version`.
+/// Encodes a version as a `cl_version`.
 pub(crate) const fn version(major: u32, minor: u32) -> u32 {
     (major << CL_VERSION_MINOR_BITS | minor) << CL_VERSION_PATCH_BITS
 }

@@ -1,12 +1,12 @@
 //! An OpenCL 3.0 driver for CPUs, which the ICD loader opens. `docs/driver.md` is its manual.
 //!
-//! Each call of OpenCL's is a safe function, in the module of the object that it is about. `dispatch` puts those in
-//! the dispatch table, and turns C's arguments into theirs.
+//! Each OpenCL call is a safe function, in the module of the object that it acts on. `dispatch` puts those functions in
+//! the dispatch table, and converts their C arguments.
 //!
-//! A module uses only those below it: `handle` and `ffi` at the bottom, then `platform`, `device`, `context`, `queue`,
-//! `event`, `submit`, `program`, `memory` and `kernel`, and `dispatch` at the top.
+//! The modules are layered, and each uses only those below it: `handle` and `ffi` at the bottom, then `platform`,
+//! `device`, `context`, `queue`, `event`, `submit`, `program`, `memory` and `kernel`, and `dispatch` at the top.
 
-// A call takes the arguments that OpenCL gives it.
+// The functions mirror OpenCL's calls, some of which have many parameters.
 #![allow(clippy::too_many_arguments)]
 
 mod cl;

@@ -30,7 +30,7 @@ impl Platform {
     }
 }
 
-/// Answers a call that lists objects, with the one that there is.
+/// Implements a call that lists platforms or devices, where the list has only one object.
 pub(crate) fn list_one<T: Object>(
     find: impl FnOnce() -> Result<&'static Arc<T>>,
     room: u32,

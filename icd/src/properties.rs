@@ -1,4 +1,4 @@
-//! The lists of names and values that some objects are created with.
+//! The property lists, of names and values, that some objects are created with.
 
 use bytemuck::Pod;
 
@@ -7,12 +7,12 @@ use crate::error::{Error, Result};
 use crate::ffi::In;
 use crate::info::Value;
 
-/// As the program gave it: empty for null, and otherwise with the 0 that ends it.
+/// A property list as the application supplied it, with its terminating 0. It is empty for a null pointer.
 #[derive(Default)]
 pub(crate) struct Properties(Vec<u64>);
 
 impl Properties {
-    /// Fails with `code` unless each name is one of `known`, and comes once.
+    /// Reads a property list. Fails with `code` if a name is not in `known`, or appears twice.
     pub(crate) fn read(list: In<impl Pod>, known: &[u32], code: cl_int) -> Result<Self> {
         let properties = Self(list.properties());
         let mut unused = Vec::from_iter(known.iter().map(|&name| u64::from(name)));

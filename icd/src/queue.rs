@@ -24,7 +24,7 @@ pub(crate) struct Queue {
     flags: u64,
     properties: Properties,
     thread: Mutex<Thread>,
-    /// How many commands have yet to do their work.
+    /// The number of commands that have been enqueued and have not finished.
     pending: AtomicUsize,
     pub(crate) unseen: Unseen,
 }
@@ -39,7 +39,7 @@ impl InContext for Queue {
 /// What a queue's thread runs for one command.
 type Work = Box<dyn FnOnce() + Send>;
 
-/// A command's event holds the queue, so its thread ends after the last one.
+/// The handle of a queue's thread. Each command's event keeps the queue alive, so the thread outlasts all commands.
 struct Thread {
     jobs: Option<Sender<Work>>,
     started_in: Process,
@@ -56,7 +56,7 @@ impl Thread {
 }
 
 impl Drop for Thread {
-    /// The parent's thread may have had the channel locked when the process forked.
+    /// Leaks the channel in a forked child, as the parent's thread may have held its lock at the time of the fork.
     fn drop(&mut self) {
         mem::forget(self.jobs.take_if(|_| self.started_in != Process::current()));
     }
@@ -67,12 +67,12 @@ impl Queue {
         self.flags & CL_QUEUE_PROFILING_ENABLE != 0
     }
 
-    /// Counts one piece of work as done. Each calls it before its event ends.
+    /// Counts one command as finished. Each command calls this before its event completes or fails.
     pub(crate) fn note_done(&self) {
         self.pending.fetch_sub(1, Ordering::Relaxed);
     }
 
-    /// Hands work to the thread. In the child of a fork, that first starts a new thread.
+    /// Sends work to the queue's thread. In a forked child, this first starts a new thread.
     pub(crate) fn send(&self, job: Work) -> Result {
         let mut thread = self.thread.lock();
         if thread.started_in != Process::current() {

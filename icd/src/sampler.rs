@@ -1,4 +1,4 @@
-//! Samplers.
+//! Creates sampler objects, and answers the queries about them.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::handle::{self, Handle, object};
 use crate::info::{Value, unknown};
 use crate::properties::Properties;
 
-/// The names of a sampler's settings, and their defaults. The last two are the bits of floats.
+/// The property name and the default of each sampler setting. The last two values are the bit patterns of floats.
 const SETTINGS: [(u32, u32); 6] = [
     (CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
     (CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
@@ -37,7 +37,7 @@ impl InContext for Sampler {
     }
 }
 
-/// The API numbers the modes and the filters in the order of the catalog's lists.
+/// Decodes an addressing mode or a filter. The API numbers them from `first`, in the order of the catalog's lists.
 fn choice<T: Copy>(named: &[(&str, T)], first: u32, setting: u32) -> Result<T> {
     let found = named.get(setting.wrapping_sub(first) as usize).map(|&(_, value)| value);
     found.or_fail(CL_INVALID_VALUE, "there is no such addressing mode or filter")

@@ -1,4 +1,4 @@
-//! Puts commands in a queue, and runs each between the events that it waits for and its own.
+//! Enqueues commands, and runs each after the events in its wait list.
 
 use std::slice;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::queue::Queue;
 
 const LAUNCHES: [cl_command_type; 2] = [CL_COMMAND_NDRANGE_KERNEL, CL_COMMAND_TASK];
 
-/// The commands that give results to the program.
+/// The commands that return results to the application.
 const READS: [cl_command_type; 5] = [
     CL_COMMAND_READ_BUFFER,
     CL_COMMAND_READ_BUFFER_RECT,
@@ -23,7 +23,7 @@ const READS: [cl_command_type; 5] = [
     CL_COMMAND_MAP_IMAGE,
 ];
 
-/// The commands that fill a memory object from the program's own data.
+/// The commands that fill a memory object with the application's data.
 const WRITES: [cl_command_type; 5] = [
     CL_COMMAND_WRITE_BUFFER,
     CL_COMMAND_WRITE_BUFFER_RECT,
@@ -32,7 +32,7 @@ const WRITES: [cl_command_type; 5] = [
     CL_COMMAND_FILL_IMAGE,
 ];
 
-/// A command in a queue, with the events that it waits for and its own.
+/// An enqueued command, with its wait list and its own event.
 struct Job {
     command: Command,
     after: Vec<Arc<Event>>,
@@ -40,15 +40,16 @@ struct Job {
 }
 
 impl Job {
-    /// What the command holds is let go before its event ends, so a program that waits and then releases a buffer
-    /// has freed it.
+    /// Waits for the wait list, and runs the command. The command drops its references before its event completes, so
+    /// an application that waits and then releases a buffer has really freed it.
     fn run(self) {
         let Self { command: Command { kind, work, .. }, after, event } = self;
         let queue = event.queue().expect("a command has a queue");
         event.advance(CL_SUBMITTED);
         let awaited = wait_for_all(&after);
         let mut failures = Vec::from_iter(after.into_iter().flat_map(|each| each.failures()));
-        // A program knows that it has cancelled a transfer. A launch's result must never look as if it were there.
+        // A transfer that a failed event cancelled is not a new failure, as the application knows of it. A cancelled
+        // launch is, as its missing result must never look valid.
         let is_news = awaited.is_ok() || LAUNCHES.contains(&kind);
         let mut outcome = awaited.and_then(|()| {
             event.advance(CL_RUNNING);
@@ -105,7 +106,7 @@ impl Queue {
     }
 }
 
-/// Commands go to the thread at once, and each is a barrier.
+/// Implements `clFlush` and `clEnqueueBarrier` as no-ops: commands reach the queue's thread at once, and run in order.
 pub(crate) fn flush(_: Arc<Queue>) -> Result {
     Ok(())
 }

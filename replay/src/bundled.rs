@@ -14,18 +14,19 @@ use clforge_worker::{BuiltProgram, DEFAULT_TIME_LIMIT, Failure, Worker};
 
 pub struct Bundled<'a> {
     folder: &'a Path,
-    /// The number of the program that has each kernel.
+    /// The index of the bundle's program that contains each kernel, by the kernel's key.
     numbers: HashMap<&'a str, usize>,
     devices: Vec<Device>,
     entries: Vec<DeviceEntry>,
     replay: Replay,
     is_sweep: bool,
-    /// Whether all of it is to run, so that no kernel may be missing.
+    /// Whether the whole bundle is being run, in which case a missing kernel is an error.
     pub is_whole: bool,
 }
 
 impl<'a> Bundled<'a> {
-    /// With no `names`, the targets that cannot run here are skipped.
+    /// Opens the devices in `names`. If there are none, opens the bundle's targets and skips those that cannot run
+    /// here.
     pub fn open(
         folder: &'a Path,
         bundle: &'a Bundle,
@@ -94,8 +95,8 @@ impl Implementation for Bundled<'_> {
         None
     }
 
-    /// A sweep is mostly launches, for which processes would take turns on a GPU. Any other check is mostly the
-    /// driver's compiler, which a process runs on one core.
+    /// An exhaustive check is mostly launches, for which processes would have to share the GPU in turn, so it runs in
+    /// this process. Any other check is mostly the driver's compiler, which uses one core in each process.
     fn worker(&self) -> Worker {
         let has_own_memory =
             |device: &Device| device.target.capabilities.driver != Some(Driver::Host);

@@ -1,4 +1,4 @@
-//! The `clforge-replay` command.
+//! The `clforge-replay` command, which runs an exported check without LLVM.
 
 mod bundled;
 
@@ -13,7 +13,7 @@ use clforge_check::{OnPlatform, Replay, Report};
 use clforge_runtime::Device;
 use indicatif::ProgressBar;
 
-/// A sweep frees and takes megabytes for each launch. glibc would hand them back to the kernel each time.
+/// An exhaustive check allocates and frees megabytes for each launch, which glibc would return to the system each time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -26,11 +26,11 @@ struct Arguments {
     /// The bundle's folder
     #[arg(value_name = "BUNDLE")]
     folder: PathBuf,
-    /// A builtin, a family or a signature, with * and ? [default: all in the bundle]
+    /// A builtin, a family or a signature, with the wildcards * and ? [default: all in the bundle]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// One of the bundle's targets, or spirv64:TEXT or opencl:TEXT for the platform whose name contains TEXT [default:
-    /// each of its targets that runs here]
+    /// One of the bundle's targets, or spirv64:TEXT or opencl:TEXT for the OpenCL platform whose name contains TEXT
+    /// [default: each of the bundle's targets that runs here]
     #[arg(long = "device", value_name = "D")]
     devices: Vec<String>,
     /// Also write DIR/check.json, which `clforge report` reads
@@ -41,7 +41,7 @@ struct Arguments {
     json: bool,
 }
 
-/// Gives the report, and whether all passed.
+/// Runs the bundle, and returns the report and whether everything passed.
 fn replay(arguments: &Arguments) -> Result<(Report, bool), Error> {
     let bundle = Bundle::read(&arguments.folder)?;
     let mut check = bundle.check()?;
@@ -91,7 +91,7 @@ fn main() -> ExitCode {
             } else {
                 report.to_string()
             };
-            // A reader such as `head` may have seen enough. The exit status still says how things went.
+            // A reader such as `head` may have closed the pipe. The exit status still reports the result.
             let _ = writeln!(io::stdout(), "{text}");
             ExitCode::from(u8::from(!passed))
         }

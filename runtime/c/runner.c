@@ -1,7 +1,8 @@
-// Runs the kernels that are linked to it, for a parent on its standard input and output. It needs
-// no C library, so no cross toolchain has to be installed.
+// Runs the kernels that are linked into this program, as a parent process requests over standard
+// input and output. It needs no C library, so no cross toolchain has to be installed.
 //
-// All words are 64 bits. The runner sends one word when it has started, and then for each launch:
+// All words are 64 bits. The runner sends one word when it has started. Each launch then takes
+// these steps, where <- is what the runner receives and -> what it sends:
 //
 //   <- size                         -> the address of that much inaccessible memory
 //   <- length, address, bytes ...   for each segment to open and fill, until a length of 0
@@ -42,19 +43,20 @@ enum {
 #define NUMBER "a7"
 #define ARGUMENT(n, on_x86) "a" #n
 #elif defined(__x86_64__)
-// The result goes where the others leave it. The instruction overwrites two more registers.
+// Move the result to the first argument's register, where the other architectures return it. The
+// syscall instruction also clobbers rcx and r11.
 #define TRAP "syscall; mov %%rax, %%rdi"
 #define NUMBER "rax"
 #define ARGUMENT(n, on_x86) on_x86
 #define OVERWRITTEN "rcx", "r11",
-// Linux enters it with no return address on the stack.
+// Linux enters _start with no return address on the stack, so the stack must be realigned.
 void _start(void) __attribute__((force_align_arg_pointer));
 #endif
 #ifndef OVERWRITTEN
 #define OVERWRITTEN
 #endif
 
-// Ends the process on an error.
+// Makes a Linux system call, and exits the process if the call fails.
 static word system_call(word number, word a, word b, word c, word d, word e) {
   register word call __asm__(NUMBER) = number;
   register word r0 __asm__(ARGUMENT(0, "rdi")) = a;
@@ -70,7 +72,7 @@ static word system_call(word number, word a, word b, word c, word d, word e) {
   return r0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : r0;
 }
 
-// Reads standard input or writes standard output. Ends the process when the parent has gone.
+// Reads standard input or writes standard output. Exits when the parent has closed the pipe.
 static void transfer(word direction, word address, word length) {
   while (length > 0) {
     word done = system_call(direction, direction == WRITE, address, length, 0, 0);
@@ -122,7 +124,7 @@ void _start(void) {
     launch();
 }
 
-// What LLVM's code generator may call.
+// The C library functions that LLVM's code generator may emit calls to.
 
 void *memmove(void *to, const void *from, word length) {
   char *out = to;

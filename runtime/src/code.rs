@@ -1,4 +1,4 @@
-//! What a program is made from.
+//! The forms of code that a program can be loaded from.
 
 use clforge_catalog::{Artifact, Kernel};
 use serde::{Deserialize, Serialize};
@@ -19,12 +19,14 @@ pub struct SourceCode {
     pub text: String,
     /// The build options. Unless they name a version of OpenCL C, the platform's latest is used.
     pub options: String,
-    /// The interfaces of the kernels. Without them, the caller vouches that each launch suits its kernel.
+    /// The interfaces of the kernels. If they are not given, the caller must ensure that each launch matches its
+    /// kernel.
     pub kernels: Option<Vec<Kernel>>,
 }
 
 impl Code {
-    /// OpenCL C with no build options, whose launches the caller vouches for.
+    /// OpenCL C with no build options and no kernel interfaces. The caller must ensure that each launch matches its
+    /// kernel.
     pub fn source(text: impl Into<String>) -> Self {
         Self::Source(SourceCode { text: text.into(), options: String::new(), kernels: None })
     }

@@ -1,4 +1,4 @@
-//! How each target can run on this machine.
+//! Chooses how each target runs on this machine: on hardware, under qemu, on a narrower CPU, or in a model.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +14,7 @@ use crate::backend::vulkan::Vulkan;
 use crate::backend::{Backend, BackendKind};
 use crate::error::Error;
 
-/// Text that lasts as long as the process, so that a device can be copied.
+/// An interned string, which lives as long as the process so that a `Device` can be `Copy`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Name(&'static str);
 
@@ -27,7 +27,7 @@ impl Name {
         Self(kept)
     }
 
-    /// The text.
+    /// The interned text.
     pub fn text(self) -> &'static str {
         self.0
     }
@@ -39,28 +39,29 @@ impl<'de> Deserialize<'de> for Name {
     }
 }
 
-/// A target, and the back end that runs it on this machine with the best evidence at hand.
+/// A target, paired with the back end that runs it on this machine with the strongest available evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(deserialize = ""))]
 pub struct Device {
-    /// The target.
+    /// The target that code is compiled for.
     pub target: &'static Target,
-    /// Whose instructions run: the target's own, unless the evidence is `abi-only` or `modelled`.
+    /// The target whose instructions actually run. It equals `target`, unless the evidence is `abi-only` or `modelled`.
     pub isa: &'static Target,
-    /// How it runs.
+    /// How the code runs, and so how much a result proves about the real hardware.
     pub evidence: Evidence,
-    /// The [label](Platform::label) of the OpenCL platform that runs it, if one does.
+    /// The [label](Platform::label) of the OpenCL platform that runs the code, if one does.
     pub platform: Option<Name>,
-    /// That platform's [label in a worker](Platform::label_in_loader), which cannot look it up.
+    /// The platform's [label inside a worker process](Platform::label_in_loader), which the worker cannot look up
+    /// itself.
     platform_in_loader: Option<Name>,
     name: Name,
     backend: BackendKind,
 }
 
 impl Device {
-    /// The prefix of a device's name if it is a platform that runs clforge's library.
+    /// The prefix of a device name that selects an OpenCL platform with clforge's library.
     pub const ON_PLATFORM: &str = "spirv64:";
-    /// The prefix of a device's name if it is a platform that runs its own builtins.
+    /// The prefix of a device name that selects an OpenCL platform with its own builtins.
     pub const PLATFORMS_OWN: &str = "opencl:";
 
     fn new(
@@ -73,7 +74,8 @@ impl Device {
         Self { target, isa, evidence, platform: None, platform_in_loader: None, name, backend }
     }
 
-    /// Opens a target, or `spirv64:TEXT` or `opencl:TEXT` for the platform whose name contains `TEXT`.
+    /// Opens a device by name: a target, or `spirv64:TEXT` or `opencl:TEXT` for the platform whose name contains
+    /// `TEXT`.
     pub fn named(name: &str) -> Result<Self, Error> {
         match [Self::ON_PLATFORM, Self::PLATFORMS_OWN].map(|prefix| name.strip_prefix(prefix)) {
             [Some(text), _] => Self::on(Platform::find(text, true)?, name),
@@ -82,8 +84,9 @@ impl Device {
         }
     }
 
-    /// The platform whose name contains `text`, with its own builtins, among those that the loader has in the process
-    /// that loads a program. Unlike [`Self::named`] it looks nothing up, so it suits a worker with its own environment.
+    /// A device for the platform whose name contains `text`, with that platform's own builtins. Unlike [`Self::named`],
+    /// this looks nothing up: the process that loads a program finds the platform through its own ICD loader. That
+    /// suits a worker with its own environment.
     pub fn in_loader(text: &str) -> Result<Self, Error> {
         let target = target_named("spirv64")?;
         Ok(Self {
@@ -115,36 +118,36 @@ impl Device {
         OpenCl { label_in_loader: self.platform_in_loader.map_or("", Name::text) }
     }
 
-    /// The version of its OpenCL platform's driver, if it has one. That driver is loaded into this process.
+    /// The driver version of the device's OpenCL platform, if it has one. This loads the driver into this process.
     pub fn driver_version(&self) -> Result<Option<String>, Error> {
         self.platform_in_loader.map(|_| self.opencl().driver_version()).transpose()
     }
 
-    /// The name that the device was asked for by.
+    /// The name by which the device was requested.
     pub fn name(&self) -> &'static str {
         self.name.0
     }
 
-    /// Whether it is a platform that compiles kernels by itself, without clforge's library.
+    /// Whether the device is an OpenCL platform that compiles kernels itself, without clforge's library.
     pub fn has_own_builtins(&self) -> bool {
         self.name().starts_with(Self::PLATFORMS_OWN)
     }
 
-    /// The platform that runs it, if one does.
+    /// The installed OpenCL platform behind the device, if there is one.
     pub fn installed_platform(&self) -> Option<&'static Platform> {
         let label = self.platform?.0;
         Platform::all().find(|platform| platform.label == label)
     }
 
-    /// Why an overload cannot be checked on it, if it cannot.
+    /// Why an overload cannot be checked on this device, or `None` if it can.
     pub fn lacks(&self, overload: &Overload) -> Option<String> {
         let own = self.has_own_builtins();
         let of_library = self.target.lacks(overload).filter(|_| !own).map(String::from);
         of_library.or_else(|| self.installed_platform()?.description.lacks(overload, own))
     }
 
-    /// The target on its own hardware, or else on what stands in for that. Fails with what is missing if nothing
-    /// here can run it.
+    /// Opens a target on its own hardware, or else on a model, qemu or a narrower CPU. If nothing on this machine can
+    /// run it, the error says what is missing.
     pub fn open(target: &'static Target) -> Result<Self, Error> {
         let hardware = Self::hardware(target);
         match BackendKind::for_hardware_of(target) {
@@ -155,7 +158,8 @@ impl Device {
         }
     }
 
-    /// A CPU that is not this one: under qemu, or with its ABI on this CPU's narrower instructions.
+    /// Opens a CPU target that is not native: under qemu, or with the target's ABI and this CPU's narrower
+    /// instructions.
     fn other_cpu(target: &'static Target) -> Result<Self, Error> {
         let narrower = host::narrower_than(target)
             .map(|isa| Self::new(target, isa, Evidence::AbiOnly, BackendKind::Host));
@@ -165,7 +169,7 @@ impl Device {
         }
     }
 
-    /// The target under qemu, whatever this CPU is. If qemu lacks its instructions, it runs a narrower target's.
+    /// Opens a target under qemu, even if it is native. If qemu lacks its instructions, a narrower target's are used.
     pub fn emulated(target: &'static Target) -> Result<Self, Error> {
         let qemu = Qemu::nearest_to(target);
         qemu.hardware_name()?;
@@ -173,7 +177,7 @@ impl Device {
         Ok(Self::new(target, qemu.isa, evidence, BackendKind::Qemu))
     }
 
-    /// The target on its own CPU or GPU, if that is here.
+    /// Opens a target on its own CPU or GPU, if this machine has that hardware.
     pub fn hardware(target: &'static Target) -> Result<Self, Error> {
         let Some(backend) = BackendKind::for_hardware_of(target) else {
             return Err(Error::Unavailable(format!("clforge has no driver for {target}")));
@@ -185,18 +189,18 @@ impl Device {
         device.backend().hardware_name().map(|_| device)
     }
 
-    /// What runs the target's own instructions here.
+    /// The name of the hardware or the OpenCL platform that runs the target natively on this machine.
     pub fn hardware_name(target: &'static Target) -> Result<String, Error> {
         let device = Self::hardware(target)?;
         device.platform.map_or_else(|| device.backend().hardware_name(), |label| Ok(label.0.into()))
     }
 
-    /// A sentence on what the device lacks that clforge's promises rest on, if it lacks any.
+    /// A warning, if the device lacks a feature that clforge's guarantees depend on.
     pub fn caveat(&self) -> Option<String> {
         self.backend().caveat()
     }
 
-    /// The model of a GPU, whether or not one is here.
+    /// Opens a GPU target in its model, which runs on this CPU, even if the real GPU is present.
     pub fn modelled(target: &'static Target) -> Result<Self, Error> {
         let cpu = Self::host()?.isa;
         if !host::can_model_a_gpu(cpu) {
@@ -205,12 +209,12 @@ impl Device {
         Ok(Self::new(target, cpu, Evidence::Modelled, BackendKind::Host))
     }
 
-    /// The targets that this CPU runs by itself, the narrowest first.
+    /// The targets that this CPU runs natively, the narrowest first.
     pub fn native_targets() -> impl Iterator<Item = &'static Target> {
         Target::all().iter().filter(|target| host::is_native(target))
     }
 
-    /// The widest target that this CPU runs by itself.
+    /// Opens the widest target that this CPU runs natively.
     pub fn host() -> Result<Self, Error> {
         let target = Self::native_targets().last();
         let target =

@@ -11,7 +11,7 @@ pub enum Error {
     /// The device lacks something that the program or the launch needs.
     #[error("{0}")]
     Lacks(String),
-    /// Another runtime does not take the program or the launch.
+    /// A third-party runtime rejected the program or the launch.
     #[error("{0}")]
     Refused(String),
     #[error("cannot load the program: {0}")]
@@ -22,10 +22,10 @@ pub enum Error {
     Overrun(usize),
     #[error("the work-items of a group did not all come to the same barrier")]
     Diverged,
-    /// The GPU stopped it. Its process can run nothing more there.
+    /// The kernel crashed, or would overflow its stack. After a crash on a GPU, the process can run nothing more there.
     #[error("the kernel crashed: {0}")]
     Fault(String),
-    /// The emulated process died of this signal.
+    /// The emulated process was killed by this signal.
     #[error("the kernel was ended by signal {0}")]
     Signal(i32),
 }

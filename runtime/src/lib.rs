@@ -1,11 +1,12 @@
 //! Loads and launches compiled kernels, on this CPU, under qemu, on an NVIDIA GPU, or through OpenCL or Vulkan.
 //!
-//! A [`Device`] names a target and the back end that runs it here. [`Program::load`] gives it code, and
-//! [`Program::run`] a [`Launch`]. Each back end is a folder in `backend/`, behind the traits of `backend/interface.rs`.
+//! A [`Device`] pairs a target with the back end that runs it on this machine. [`Program::load`] loads code on a
+//! device, and [`Program::run`] runs a [`Launch`]. Each back end is a folder in `backend/`, and implements the traits
+//! of `backend/interface.rs`.
 //!
-//! Every buffer of a program ends at an unreadable page, so that a stray access is a crash. On this CPU that crash
-//! takes the calling process with it: run kernels that may be wrong in a worker process.
-//! [`Program::load_in_place`] leaves the guards out, for an OpenCL driver.
+//! Every buffer of a program ends at an inaccessible page, so that a stray access is a crash. On this CPU that crash
+//! ends the calling process, so run kernels that may be wrong in a worker process. [`Program::load_in_place`] omits the
+//! guard pages, for use in an OpenCL driver.
 
 mod backend;
 mod code;

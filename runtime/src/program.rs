@@ -1,4 +1,4 @@
-//! Loaded code, and the checks that every launch gets before a back end sees it.
+//! Loads code on a device, and validates every launch before a back end sees it.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use crate::launch::{Launch, NdRange, Outputs};
 /// Code that is ready to run on a device. Any number of threads may launch it at once.
 pub struct Program {
     device: Device,
-    /// It is `None` for source whose kernels only the platform knows.
+    /// The interfaces of the kernels, or `None` for source whose kernels only the platform knows.
     kernels: Option<Vec<Kernel>>,
     executable: Box<dyn Executable>,
 }
@@ -27,7 +27,7 @@ impl Program {
         Ok(Self { device: *device, kernels: Some(artifact.kernels.clone()), executable })
     }
 
-    /// Loads compiled code as [`Self::load`] does, or has the device's platform build source.
+    /// Loads compiled code as [`Self::load`] does, or builds source with the device's OpenCL platform.
     pub fn from_code(device: &Device, code: &Code) -> Result<Self, Error> {
         match code {
             Code::Compiled(artifact) => Self::load(device, artifact),
@@ -39,8 +39,8 @@ impl Program {
         }
     }
 
-    /// Loads an object for this CPU, with the `parts` that it calls. Its launches map no memory and have no guards,
-    /// so with [`Argument::Shared`](crate::Argument::Shared) they copy nothing.
+    /// Loads an object for this CPU, with the further objects in `parts` whose functions it calls. Its launches map no
+    /// memory and have no guard pages, and copy no argument that is [`Argument::Shared`](crate::Argument::Shared).
     pub fn load_in_place(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
         let executable = Box::new(HostProgram::in_place(artifact, parts)?);
         Ok(Self { device: Device::host()?, kernels: Some(artifact.kernels.clone()), executable })
@@ -51,12 +51,12 @@ impl Program {
         self.executable.run(&*self.kernel_for(launch)?, launch)
     }
 
-    /// The shortest of `repeats` runs on one core or on the GPU, and what [`Self::run`] would give.
+    /// Runs a kernel `repeats` times on one core or on the GPU, and returns the shortest time and the outputs.
     pub fn time(&self, launch: &Launch, repeats: usize) -> Result<(Duration, Outputs), Error> {
         self.executable.time(&*self.kernel_for(launch)?, launch, repeats)
     }
 
-    /// The kernel that a launch names, if the launch suits both it and the device.
+    /// Finds the kernel that a launch names, and checks the launch against that kernel and the device.
     fn kernel_for(&self, launch: &Launch) -> Result<Cow<'_, Kernel>, Error> {
         let kernel = match &self.kernels {
             Some(kernels) => Cow::Borrowed(launch.kernel_in(kernels)?),

@@ -1,4 +1,4 @@
-//! `clforge bench`.
+//! `clforge bench`: chooses a benchmark, runs it, and prints its results.
 
 mod text;
 
@@ -19,10 +19,11 @@ use crate::{Ending, options};
 #[derive(Args)]
 #[command(group(ArgGroup::new("instead").conflicts_with("report")))]
 pub struct Arguments {
-    /// The name of a math builtin, or with --kernels of a kernel or a group, with * and ? [default: a standard thirty]
+    /// The name of a math builtin, or with --kernels of a kernel or a group, with the wildcards * and ? [default: a
+    /// standard set of thirty builtins]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// A target that this CPU or its GPU runs itself [default: the CPU's widest]
+    /// A target that this CPU or its GPU runs natively [default: the CPU's widest]
     #[arg(long, value_name = "D", value_parser = options::target())]
     device: Option<&'static Target>,
     /// SLEEF's shared library [default: the system's libsleef.so.3]
@@ -37,13 +38,13 @@ pub struct Arguments {
     /// Time clforge through its OpenCL driver, whose clforge.icd is in DIR
     #[arg(long, value_name = "DIR")]
     driver: Option<PathBuf>,
-    /// Time conversions, memory, images and whole kernels instead
+    /// Time conversions, memory accesses, images and whole kernels instead
     #[arg(long, group = "instead")]
     kernels: bool,
     /// Time inputs of which 1% take a builtin's slow path instead
     #[arg(long, group = "instead")]
     slow: bool,
-    /// Time the build and first launch of a new kernel instead, and all cores against one
+    /// Time the build and first launch of a new kernel instead, and the speed-up from all cores
     #[arg(long, group = "instead", conflicts_with = "patterns")]
     launch: bool,
     /// Measure time and memory at ten times the usual sizes instead
@@ -52,7 +53,7 @@ pub struct Arguments {
     /// Time `check --exhaustive` of exp(float8) instead
     #[arg(long, group = "instead", conflicts_with = "patterns")]
     sweep: bool,
-    /// Time `build` of the device's library instead: cold, and after an edit of one file
+    /// Time `build` of the device's library instead: with an empty cache, and after an edit of one file
     #[arg(long, group = "instead", conflicts_with = "patterns")]
     build: bool,
     /// Time `check` instead: of the device's whole library, and of one builtin
@@ -105,7 +106,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     Ok(if passed? { Ending::Passed } else { Ending::Failed })
 }
 
-/// Where a result goes.
+/// The destinations of a benchmark's result, and the progress bar to clear first.
 struct End<'a> {
     bar: &'a ProgressBar,
     output: Output,

@@ -1,4 +1,4 @@
-//! What each benchmark prints.
+//! Formats the results of each benchmark as text.
 
 use clforge_bench::{
     Benchmark, Builds, Checks, Cost, GpuBenchmark, GpuRow, GpuSpeedup, GroupSpeedup, Growth,

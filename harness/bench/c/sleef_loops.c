@@ -1,5 +1,5 @@
-// Applies one of SLEEF's vector functions to whole arrays. Vectors of floats and of doubles travel
-// in the same registers, so one loop serves both.
+// Applies one of SLEEF's vector functions to whole arrays. Vectors of floats and of doubles are
+// passed in the same registers, so one loop serves both.
 #include <stddef.h>
 
 #define LOOP(bits, attributes) \
@@ -24,7 +24,7 @@ LOOP(256, __attribute__((target("avx2"))))
 LOOP(512, __attribute__((target("avx512f"))))
 #endif
 
-// arrays[0] takes the results, and the next `arity` hold the arguments.
+// arrays[0] receives the results, and the next `arity` arrays hold the arguments.
 void clforge_sleef_loop(int register_bits, void *function, int arity, void *const *arrays,
                         size_t bytes) {
   if (register_bits == 128)

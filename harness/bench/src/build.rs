@@ -1,4 +1,4 @@
-//! Times the build of one target's library: from nothing, and after an edit of one file.
+//! Times the build of one target's library: with an empty cache, and after an edit of one file.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -12,10 +12,10 @@ use serde::Serialize;
 
 use crate::method::peak_megabytes;
 
-/// Of the files that hold builtins, it has the most shards.
+/// The file that the benchmark edits. Of the files that define builtins, it has the most library shards.
 const EDITED: &str = "convert/integer.cl";
 
-/// What building took, by the clock.
+/// The results of the build benchmark. Times are wall-clock times.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Builds {
@@ -23,17 +23,17 @@ pub struct Builds {
     pub version: u32,
     pub target: &'static str,
     pub cores: usize,
-    /// Of two builds, each in its own folders and with an empty cache.
+    /// The times of two builds, each in its own folders and with an empty cache.
     pub cold_seconds: [f64; 2],
-    /// Whether those two gave the same bytes.
+    /// Whether the two cold builds produced the same bytes.
     pub identical: bool,
     pub edited: &'static str,
     pub edit_seconds: f64,
-    /// The peak of this process, and that of the largest child once for each core.
+    /// A bound on peak memory: this process's peak, plus the largest child's peak for each core.
     pub peak_megabytes: u64,
 }
 
-/// Builds on all cores. `progress` hears how much more is done, out of what total.
+/// Runs the build benchmark on all cores. `progress` receives the steps just completed, and the total.
 pub fn builds(
     target: &'static Target,
     progress: impl Fn(u64, u64) + Sync,

@@ -13,7 +13,7 @@ use crate::method::must_be_hardware;
 const BUILTIN: &str = "sin";
 const REPEATS: usize = 5;
 
-/// What the default checks took on one device, by the clock and with a warm cache.
+/// The wall-clock times of the default checks on one device, with a warm cache.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Checks {
@@ -22,16 +22,16 @@ pub struct Checks {
     pub device: &'static str,
     pub cores: usize,
     pub passed: bool,
-    /// One for each overload and inlining mode.
+    /// The number of results: one for each overload and inlining mode.
     pub outcomes: usize,
     pub library_seconds: f64,
-    /// It is checked in every type and width.
+    /// The builtin that is also timed alone, in every type and width.
     pub builtin: &'static str,
-    /// The median of five.
+    /// The median time of five checks of that builtin.
     pub builtin_seconds: f64,
 }
 
-/// Runs them on all cores. `progress` is as for [`check::run`].
+/// Runs the checks on all cores, and times them. `progress` is as for [`check::run`].
 pub fn checks(device: Device, progress: impl Fn(u64, u64) + Sync) -> Result<Checks, Error> {
     must_be_hardware(device)?;
     Distribution::build(&Build::new(device.target)?, || ())?;

@@ -1,5 +1,5 @@
-//! SLEEF, loaded at run time. Loading a library and calling through its symbols are unsafe: Rust cannot
-//! check that the file is SLEEF. Its functions take vectors in registers, so `sleef_loops.c` calls them.
+//! Loads SLEEF at run time, and times its functions. This is unsafe because Rust cannot check that the file is SLEEF.
+//! Its functions take vectors in registers, so they are called from `sleef_loops.c`.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
@@ -21,7 +21,7 @@ unsafe extern "C" {
     );
 }
 
-/// SLEEF's name for the instructions of each target that it has functions for.
+/// Each target that SLEEF supports, with SLEEF's name for its instruction set.
 const EXTENSIONS: [(&str, &str); 5] = [
     ("x86-128", "sse2"),
     ("x86-256", "avx2"),
@@ -34,7 +34,8 @@ fn extension_for(target: &Target) -> Option<&'static str> {
     EXTENSIONS.iter().find(|(name, _)| *name == target.name).map(|&(_, extension)| extension)
 }
 
-/// The kernels' buffers start on a page too.
+/// The unit of SLEEF's arrays, which makes them page-aligned like the buffers of the kernels that they are compared
+/// with.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(4096))]
 struct Page([u8; 4096]);
@@ -42,12 +43,12 @@ struct Page([u8; 4096]);
 pub(crate) struct Sleef {
     library: Library,
     target: &'static Target,
-    /// What the names of the functions for the target's registers end in.
+    /// The suffix of SLEEF's functions for the target's instruction set.
     extension: &'static str,
 }
 
 impl Sleef {
-    /// This CPU must be able to run `target`.
+    /// Loads SLEEF from `path`. This CPU must be able to run `target`.
     pub(crate) fn open(path: &Path, target: &'static Target) -> Result<Self, String> {
         // SAFETY: the user names the file, and trusts it as they would a program.
         let library = unsafe { Library::new(path) };
@@ -68,7 +69,7 @@ impl Sleef {
         Some(*unsafe { self.library.get::<*const c_void>(symbol) }.ok()?)
     }
 
-    /// The function for the target's registers: the 1-ULP one, or the nearest to that which SLEEF has.
+    /// The name of SLEEF's function at the target's vector width: its 1-ULP variant, or the closest one that SLEEF has.
     fn symbol(&self, builtin: &str, scalar: Scalar) -> String {
         let extension = self.extension;
         let tier = match builtin {
@@ -84,8 +85,8 @@ impl Sleef {
         )
     }
 
-    /// The shortest of `repeats` runs over `columns`, one for each argument, and the results. It is
-    /// `None` for a builtin that SLEEF lacks.
+    /// Runs a function `repeats` times over `columns`, which has an array for each argument. Returns the shortest time
+    /// and the results, or `None` for a builtin that SLEEF lacks.
     pub(crate) fn time(
         &self,
         builtin: &str,

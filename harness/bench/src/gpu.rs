@@ -1,4 +1,4 @@
-//! Times the math builtins on an NVIDIA GPU, beside that vendor's OpenCL driver on the same kernels.
+//! Times the math builtins on an NVIDIA GPU, against NVIDIA's OpenCL driver on the same kernels.
 
 use clforge_catalog::Overload;
 use clforge_harness::Error;
@@ -10,12 +10,12 @@ use crate::side::{Peers, Side};
 use crate::work::Work;
 
 const STREAMED: usize = 1 << 26;
-/// The chain has so many work-items, and each so many calls.
+/// The number of work-items in the `chain` kernel, and the number of dependent calls that each makes.
 const CHAIN: [usize; 2] = [1 << 21, 128];
 const GROUP_SIZE: u64 = 256;
 const REPEATS: usize = 10;
 
-/// One builtin in one type. Each pair is clforge's and then NVIDIA's.
+/// The timings of one builtin in one type. Each pair has clforge's and then NVIDIA's.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct GpuRow {
@@ -35,7 +35,7 @@ pub struct GpuSpeedup {
     pub chain: f64,
 }
 
-/// All that the benchmark measured.
+/// The results of the GPU benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct GpuBenchmark {
@@ -48,8 +48,9 @@ pub struct GpuBenchmark {
     pub speedups: Vec<GpuSpeedup>,
 }
 
-/// In the chain, the last bit of each argument is that of the result before. So no call can be skipped or hoisted,
-/// and the inputs stay ordinary. The last call has the plain inputs again, for the oracle.
+/// The source of the `streaming` and `chain` kernels. In `chain`, the lowest bit of each argument depends on the
+/// previous result, so no call can be removed or hoisted, and the inputs stay ordinary. The last call takes the
+/// unmodified inputs, so that the oracle can check its result.
 fn source(overload: &Overload) -> String {
     let (name, ty, [_, calls]) = (&overload.name, overload.result, CHAIN);
     let bits = overload.operand().map_or("uint", |ty| ty.scalar.unsigned().name());
@@ -75,7 +76,8 @@ fn source(overload: &Overload) -> String {
     )
 }
 
-/// Times the builtins that match `patterns`, or the standard thirty. `progress` hears the number of rows after each.
+/// Times the builtins that match `patterns`, or by default a standard set of thirty. After each row, `progress`
+/// receives the total number of rows.
 pub fn on_gpu(
     device: Device,
     patterns: &[String],

@@ -13,18 +13,18 @@ use crate::method::{ELEMENTS, must_be_this_cpu};
 const FACTOR: usize = 10;
 const REPEATS: usize = 3;
 
-/// From a program's source to the results of its first kernel.
+/// The cost of going from a program's source to the results of its first kernel.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Cost {
-    /// How many there are of what grows.
+    /// The value of the quantity that grows, such as the number of kernels.
     pub size: usize,
-    /// The least of three.
+    /// The shortest time of three runs.
     pub seconds: f64,
-    /// The peak of the process that compiles and runs it.
+    /// The peak memory of the process that compiles and runs the program.
     pub megabytes: u64,
 }
 
-/// One thing that grows.
+/// The costs at the usual value of one quantity, and at ten times that value.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct GrowthRow {
@@ -33,7 +33,7 @@ pub struct GrowthRow {
     pub tenfold: Cost,
 }
 
-/// All that was measured.
+/// The results of the growth benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Growth {
@@ -43,7 +43,7 @@ pub struct Growth {
     pub rows: Vec<GrowthRow>,
 }
 
-/// `progress` hears the number of rows after each.
+/// Runs the growth benchmark. After each row, `progress` receives the total number of rows.
 pub fn growth(device: Device, progress: impl Fn(u64)) -> Result<Growth, Error> {
     must_be_this_cpu(device)?;
     let quantities =

@@ -1,4 +1,4 @@
-//! Times conversions, memory, images and whole kernels beside Intel's runtime and PoCL.
+//! Times conversions, memory accesses, images and whole kernels against Intel's runtime and PoCL.
 
 use clforge_catalog::Scalar;
 use clforge_check::values::unpack;
@@ -16,36 +16,37 @@ use crate::tasks::{self, Task};
 /// A peer's run of one kernel.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct PeerTime {
-    /// As for clforge.
+    /// The peer's time in nanoseconds, in the same unit as [`KernelRow::ns`].
     pub ns: f64,
-    /// The mean distance of its output from clforge's, over the mean magnitude of that. It shows that both do the work.
+    /// The mean absolute difference between the peer's output and clforge's, relative to the mean magnitude of
+    /// clforge's. A small value shows that both do the same work.
     pub difference: f64,
 }
 
-/// One kernel.
+/// The timings of one kernel.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct KernelRow {
     pub group: &'static str,
     pub kernel: &'static str,
-    /// For each element of a one-line kernel, and each work-item of a whole one.
+    /// clforge's time in nanoseconds for each element of a one-line kernel, or for each work-item of a whole kernel.
     pub ns: f64,
     pub intel: Option<PeerTime>,
     pub pocl: Option<PeerTime>,
 }
 
-/// The geometric means, over a group, of a peer's time divided by ours.
+/// The geometric means, over a group of kernels, of a peer's time divided by ours.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct GroupSpeedup {
     pub group: &'static str,
     pub intel: Option<f64>,
     pub pocl: Option<f64>,
-    /// Of whichever is faster at each kernel, if both were timed.
+    /// The speed-up over whichever peer is faster on each kernel, if both were timed.
     pub faster: Option<f64>,
 }
 
-/// All that was measured.
+/// The results of the kernel benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Kernels {
@@ -54,14 +55,15 @@ pub struct Kernels {
     pub device: &'static str,
     pub repeats: usize,
     pub through_driver: bool,
-    /// The versions of the peers that were timed.
+    /// The version of Intel's runtime, if it was timed. `pocl` is that of PoCL.
     pub intel: Option<String>,
     pub pocl: Option<String>,
     pub rows: Vec<KernelRow>,
     pub speedups: Vec<GroupSpeedup>,
 }
 
-/// Times the kernels whose names or groups match `patterns`, or all. `progress` hears the number of rows after each.
+/// Times the kernels whose names or groups match `patterns`, or by default all. After each row, `progress` receives the
+/// total number of rows.
 pub fn kernels(
     device: Device,
     patterns: &[String],

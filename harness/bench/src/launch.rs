@@ -1,4 +1,4 @@
-//! Times what a program waits for besides a kernel's own speed: its build, and the use of more cores.
+//! Times the build and first launch of a new kernel, and measures the speed-up from using all cores.
 
 use std::time::{Instant, SystemTime};
 
@@ -13,20 +13,20 @@ use crate::tasks;
 const BUILDS: usize = 9;
 const ITEMS: usize = 1024;
 
-/// One platform.
+/// The measurements of one OpenCL platform.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct LaunchRow {
     pub platform: &'static str,
-    /// From the source of a one-line kernel that no cache has, to its results. It is the median of nine.
+    /// The median of nine times from the source of a one-line kernel, which is in no cache, to its results.
     pub first_launch_ms: f64,
-    /// Mandelbrot's time on one core, over its time on all.
+    /// The Mandelbrot kernel's time on one core, divided by its time on all cores.
     pub speedup_on_all_cores: f64,
-    /// The same with four times the work, where the time in which a core wakes counts for less.
+    /// The speed-up on all cores with four times the work, where the latency of waking a core matters less.
     pub speedup_when_longer: f64,
 }
 
-/// All that was measured.
+/// The results of the launch benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Launches {
@@ -37,7 +37,7 @@ pub struct Launches {
     pub rows: Vec<LaunchRow>,
 }
 
-/// `peers` must name clforge's driver.
+/// Runs the launch benchmark. `peers` must name the folder of clforge's driver.
 pub fn launches(device: Device, peers: &Peers) -> Result<Launches, Error> {
     must_be_this_cpu(device)?;
     if peers.driver.is_none() {
@@ -64,7 +64,7 @@ fn measure(platform: &'static str, mut sides: [Side; 2]) -> Result<LaunchRow, Er
     let arguments = vec![Argument::Output(4 * ITEMS)];
     let launch = Launch { kernel: "k".into(), range: NdRange::linear(ITEMS as u64), arguments };
     let mut times = Vec::new();
-    // The first starts the platform, and compiles what the kernel needs of the library.
+    // The first build is not counted: it starts the platform, and compiles the parts of the library that are needed.
     for _ in 0..=BUILDS {
         let new = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u32;
         let source = format!(

@@ -1,4 +1,5 @@
-//! Times the library, the compiler and the driver beside their peers. Each benchmark has a module.
+//! Times the library, the compiler and the driver against other implementations, called peers. Each benchmark has a
+//! module.
 
 mod build;
 mod check;

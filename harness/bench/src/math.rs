@@ -1,4 +1,4 @@
-//! Times the math builtins beside SLEEF, Intel's OpenCL runtime and PoCL.
+//! Times the math builtins against SLEEF, Intel's OpenCL runtime and PoCL.
 //!
 //! The work is `out[i] = f(x[i])` over 2^19 ordinary inputs on one core, and a time is the best of 15.
 
@@ -16,21 +16,21 @@ use crate::method::{
 use crate::side::{Peers, Side};
 use crate::work::{WIDTHS, Work};
 
-/// One builtin in one type.
+/// The timings of one builtin in one type.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Row {
     pub builtin: &'static str,
     pub r#type: &'static str,
-    /// A kernel with one element for each work-item.
+    /// clforge's timing for a kernel with one element for each work-item.
     pub scalar: Timing,
-    /// A kernel with eight.
+    /// clforge's timing for a kernel with a vector of eight elements for each work-item.
     pub wide: Timing,
     pub sleef: Option<Timing>,
-    /// The scalar and the wide kernel on Intel's runtime.
+    /// The timing of the scalar kernel on Intel's runtime. `intel_wide` is that of the wide kernel.
     pub intel_scalar: Option<Timing>,
     pub intel_wide: Option<Timing>,
-    /// The scalar and the wide kernel on PoCL.
+    /// The timing of the scalar kernel on PoCL. `pocl_wide` is that of the wide kernel.
     pub pocl_scalar: Option<Timing>,
     pub pocl_wide: Option<Timing>,
 }
@@ -40,14 +40,14 @@ pub struct Row {
 #[allow(missing_docs)]
 pub struct Speedup {
     pub peer: &'static str,
-    /// The number of rows that the peer has.
+    /// The number of builtins that the peer was timed on.
     pub builtins: usize,
     pub r#type: &'static str,
     pub scalar: f64,
     pub wide: f64,
 }
 
-/// All that a benchmark measured.
+/// The results of the math benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Benchmark {
@@ -69,8 +69,8 @@ pub struct Benchmark {
     pub speedups: Vec<Speedup>,
 }
 
-/// Times the builtins that match `patterns`, or the standard thirty. `progress` hears the number of rows
-/// after each.
+/// Times the builtins that match `patterns`, or by default a standard set of thirty. After each row, `progress`
+/// receives the total number of rows.
 pub fn run(
     device: Device,
     patterns: &[String],
@@ -112,7 +112,8 @@ pub fn run(
     })
 }
 
-/// `theirs` gives the peer's times beside our scalar and our wide kernel.
+/// The speed-up over one peer in one type. `theirs` gives the peer's timings to compare with our scalar and wide
+/// kernel.
 fn speedup(
     peer: &'static str,
     ty: &'static str,

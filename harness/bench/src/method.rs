@@ -11,16 +11,16 @@ use wildmatch::WildMatch;
 const STANDARD: &str = "sin cos tan sinpi asin acos atan atan2 exp exp2 exp10 expm1 log log2 log10 log1p pow \
     cbrt hypot rsqrt sinh cosh tanh asinh acosh atanh erf erfc tgamma fmod";
 pub(crate) const ELEMENTS: usize = 1 << 19;
-/// The sides take turns, so that a slow spell of the machine falls on them all.
+/// How many times the implementations alternate, so that a period in which the machine is slow affects them all.
 pub(crate) const TURNS: usize = 5;
 pub(crate) const REPEATS_IN_A_TURN: usize = 3;
 
-/// One implementation of one builtin.
+/// The speed and the accuracy of one implementation of one builtin.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Timing {
     /// Nanoseconds for each element.
     pub ns: f64,
-    /// The largest error among the judged results.
+    /// The largest error, in ULP, among the results that the oracle checked.
     pub worst_ulp: f64,
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn must_be_hardware(device: Device) -> Result<(), Error> {
     )))
 }
 
-/// The peak of this process, and that of the largest child once for each core.
+/// A bound on peak memory: this process's peak, plus the largest child's peak for each core.
 pub(crate) fn peak_megabytes() -> Result<u64, Error> {
     let kibibytes = |who| match getrusage(who) {
         Ok(usage) => Ok(usage.max_rss() as u64),
@@ -60,7 +60,7 @@ pub(crate) fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
         .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
-/// The scalar overloads in float and double that take nothing but their own type.
+/// Selects the overloads to time: the scalar ones in float and double whose arguments all have the result's type.
 pub(crate) fn select(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
     let can_be_timed = |overload: &&Overload| {
         matches!(overload.family, Family::Math | Family::FastMath)

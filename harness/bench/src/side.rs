@@ -1,4 +1,4 @@
-//! An implementation of OpenCL C that is being timed.
+//! Builds and times kernels on one side of a comparison: clforge, or another implementation of OpenCL C.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,26 +8,26 @@ use clforge_harness::Error;
 use clforge_harness::worker::{self, BuiltProgram, Compiler, LibraryChoice, Worker};
 use clforge_runtime::{Code, Device, Launch};
 
-/// Where the peers are.
+/// The paths of the implementations that clforge is compared with, and of clforge's own driver.
 #[derive(Clone, Debug, Default)]
 pub struct Peers {
-    /// SLEEF's shared library. Without one, the system's is used if there is one.
+    /// SLEEF's shared library. By default the system's is used, if it is installed.
     pub sleef: Option<PathBuf>,
     /// The conda environment that has `intel-opencl-rt`.
     pub intel: Option<PathBuf>,
-    /// The one that has `pocl-cpu`.
+    /// The conda environment that has `pocl-cpu`.
     pub pocl: Option<PathBuf>,
     /// The folder that has `clforge.icd`. With one, clforge is timed through the OpenCL API, as its peers are.
     pub driver: Option<PathBuf>,
 }
 
-/// Each side has a process of its own, as a runtime brings its own LLVM and C++ library.
+/// One implementation under measurement. Each has its own process, as a runtime loads its own LLVM and C++ library.
 pub(crate) struct Side {
     device: Device,
     worker: Worker,
     /// The source of the last launch, and its program.
     last: Option<(String, BuiltProgram)>,
-    /// The version of a platform's driver, once it has run.
+    /// The version of the platform's driver, which is known once a program has been built.
     pub(crate) version: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl Side {
         Self::platform(worker, "clforge's driver", "clforge", vendors)
     }
 
-    /// NVIDIA's OpenCL driver, which is an ICD whether or not the system lists it.
+    /// Opens NVIDIA's OpenCL driver by the name of its library, as the system may not list it as an ICD.
     pub(crate) fn nvidia() -> Result<Self, Error> {
         const LIBRARY: &str = "libnvidia-opencl.so.1";
         let worker =
@@ -82,8 +82,8 @@ impl Side {
         Ok(Self::new(Device::in_loader(name)?, worker.with("OCL_ICD_VENDORS", vendors)))
     }
 
-    /// The best of `repeats` launches, and the bytes of the first argument. A platform whose first launch is timed
-    /// keeps to one core.
+    /// Returns the shortest time of `repeats` launches, and the final bytes of the first argument. If this is a
+    /// platform's first launch, its process is first pinned to one core.
     pub(crate) fn time(
         &mut self,
         source: &str,
@@ -99,7 +99,7 @@ impl Side {
         Ok((time, outputs.swap_remove(0)))
     }
 
-    /// Runs a launch once. A platform whose first launch is this one takes all the cores.
+    /// Runs a launch once. If this is a platform's first launch, the platform stays free to use all cores.
     pub(crate) fn run(&mut self, source: &str, launch: &Launch) -> Result<(), Error> {
         let program = self.program(source)?;
         let (_, program) = self.last.insert((source.into(), program));
@@ -124,7 +124,7 @@ impl Side {
     }
 }
 
-/// A platform may compile a kernel only when it is launched, so its launches get a compiler's time.
+/// A worker whose launches have the time limit of a compilation, as a platform may compile a kernel only at its launch.
 fn platform_worker() -> Worker {
     Worker::new(worker::COMPILE_TIME_LIMIT)
 }

@@ -13,7 +13,7 @@ use crate::work::Work;
 
 const ONE_IN: u64 = 100;
 
-/// First arguments that take the slow path: for float, and for double.
+/// Builtins, with a first argument that takes their slow path in float, and one that does in double.
 const SLOW: &[(&str, [f64; 2])] = &[
     ("sin cos tan", [1.234e30, 1.234e200]),
     ("exp sinh cosh", [88.5, 709.5]),
@@ -26,7 +26,7 @@ const SLOW: &[(&str, [f64; 2])] = &[
     ("fmod", [1e12, 1e24]),
 ];
 
-/// Nanoseconds for each element of a scalar kernel.
+/// One builtin's time in nanoseconds for each element of a scalar kernel, with ordinary and with mixed inputs.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct SlowRow {
@@ -36,7 +36,7 @@ pub struct SlowRow {
     pub mixed_ns: f64,
 }
 
-/// All that was measured.
+/// The results of the slow-path benchmark.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct SlowInputs {
@@ -52,7 +52,7 @@ fn slow_input(overload: &Overload, scalar: Scalar) -> Option<u64> {
     Some(Format::of(scalar).nearest(values[usize::from(scalar == Scalar::Double)]))
 }
 
-/// Takes those of the builtins that [`run`](crate::run) would, which have a slow path.
+/// Times the builtins that [`run`](crate::run) would select and that have a slow path.
 pub fn slow_inputs(
     device: Device,
     patterns: &[String],

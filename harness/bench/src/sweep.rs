@@ -12,7 +12,7 @@ use crate::method::{must_be_hardware, peak_megabytes};
 
 const BUILTIN: &str = "exp(float8)";
 
-/// What one exhaustive check took.
+/// The time and the memory that one exhaustive check took.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Sweep {
@@ -23,9 +23,9 @@ pub struct Sweep {
     pub inputs: u64,
     pub passed: bool,
     pub cores: usize,
-    /// By the clock, compiling included.
+    /// The wall-clock time, including compilation.
     pub seconds: f64,
-    /// The peak of this process, and that of the largest child once for each core.
+    /// A bound on peak memory: this process's peak, plus the largest child's peak for each core.
     pub peak_megabytes: u64,
 }
 
@@ -42,7 +42,7 @@ pub fn sweep(device: Device, progress: impl Fn(u64, u64) + Sync) -> Result<Sweep
     let (report, seconds) = loop {
         let start = Instant::now();
         let report = check::run(&check, &progress)?;
-        // The time of a run that resumed an earlier one would mean nothing.
+        // Repeat a run that resumed an interrupted one, as its time covers only part of the work.
         if report.resumed == 0.0 {
             break (report, start.elapsed().as_secs_f64());
         }

@@ -1,4 +1,4 @@
-//! The work that `bench --kernels` times.
+//! The kernels and the inputs that `clforge bench --kernels` times.
 
 use clforge_catalog::Scalar::{self, *};
 use clforge_catalog::image::{ChannelOrder, ChannelType, Layout, PixelFormat, Shape};
@@ -10,10 +10,11 @@ use crate::method::ELEMENTS;
 
 const WHOLE: &str = include_str!("whole.cl");
 
-/// A name, the elements of the output and of the inputs, how many a work-item takes, and what it does.
+/// A one-line kernel: its name, the element types of its output and its inputs, the number of elements for each
+/// work-item, and its statement.
 type Line = (&'static str, Scalar, Scalar, usize, &'static str);
 
-/// `OUT`, `X` and `Y` are the work-item's vectors.
+/// The kernels that convert, load and store. `OUT`, `X` and `Y` are the work-item's output and input vectors.
 #[rustfmt::skip]
 const DATA: &[Line] = &[
     ("convert_int_sat_rte(float)", Int, Float, 1, "OUT = convert_int_sat_rte(X)"),
@@ -53,15 +54,15 @@ pub(crate) struct Task {
     pub(crate) group: &'static str,
     pub(crate) name: &'static str,
     pub(crate) source: String,
-    /// The first argument is the output.
+    /// The launch, whose first argument is the output.
     pub(crate) launch: Launch,
-    /// The elements of that.
+    /// The element type of the output.
     pub(crate) output: Scalar,
-    /// What the time is divided by: the elements of a one-line kernel, or the work-items of a whole one.
+    /// The count that the time is divided by: the elements of a one-line kernel, or the work-items of a whole kernel.
     pub(crate) units: usize,
 }
 
-/// Integers have any bits.
+/// A random buffer. Floating-point values are uniform between `low` and `high`, and integers have random bits.
 fn buffer(seed: u64, scalar: Scalar, count: usize, (low, high): (f64, f64)) -> Vec<u8> {
     let mut inputs = Inputs::new(seed, "bench", 0, scalar);
     let next = |_| if scalar.is_float() { inputs.uniform(low, high) } else { inputs.bits() };
@@ -121,7 +122,7 @@ fn image(side: usize, read_back: bool) -> Argument {
     }
 }
 
-/// It touches little memory.
+/// The Mandelbrot kernel on a square grid. It is compute-bound, and touches little memory.
 pub(crate) fn mandelbrot(side: usize) -> Task {
     whole(
         "mandelbrot",

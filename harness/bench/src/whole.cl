@@ -1,6 +1,6 @@
-// The whole kernels of the benchmark. Each writes its first argument.
+// The benchmark's whole kernels, which are typical of applications. Each writes its first argument.
 
-// The price of a European call, for each spot price, strike and term.
+// The price of a European call option, for each spot price, strike and term.
 kernel void black_scholes(global float *price, global const float *spot, global const float *strike,
                           global const float *years, int count) {
   const float rate = 0.02f, volatility = 0.3f;
@@ -13,7 +13,7 @@ kernel void black_scholes(global float *price, global const float *spot, global 
   price[i] = 0.5f * (spot[i] * above - strike[i] * exp(-rate * years[i]) * exercised);
 }
 
-// The pull of all the bodies on each. The fourth component is the mass.
+// The gravitational acceleration of each body. The fourth component of a body is its mass.
 kernel void n_body(global float4 *acceleration, global const float4 *bodies, int count) {
   float4 own = bodies[get_global_id(0)], sum = 0;
   for (int other = 0; other < count; other++) {

@@ -12,15 +12,15 @@ use clforge_runtime::{Argument, Launch, NdRange};
 
 use crate::method::{ELEMENTS, Timing};
 
-/// How many of the timed results go to the oracle, which shows that the timed code does the work.
+/// The number of timed results that the oracle checks, to show that the timed code computes the function.
 const JUDGED: usize = 1 << 13;
 /// The widths of the scalar and the wide kernel.
 pub(crate) const WIDTHS: [Width; 2] = [Width::One, Width::Eight];
 
-/// The inputs of one builtin, and the right answers for the first of them.
+/// The inputs of one builtin, and the reference results for the first `JUDGED` of them.
 pub(crate) struct Work {
     pub(crate) scalar: Scalar,
-    /// The bytes of each argument.
+    /// The input buffer of each argument.
     pub(crate) columns: Vec<Vec<u8>>,
     references: Vec<Reference>,
 }
@@ -30,7 +30,7 @@ impl Work {
         let function = Function::of(overload)
             .ok_or_else(|| Error::Input(format!("the oracle has no reference for {overload}")))?;
         let scalar = function.operand().scalar;
-        // A builtin of the fast tier gets the inputs of its plain one.
+        // A `native_*` or `half_*` builtin gets the inputs of its full-precision counterpart.
         let mut inputs = Inputs::new(0, function.name(), 0, scalar);
         let calls: Vec<_> = (0..ELEMENTS).map(|_| inputs.ordinary(function.name())).collect();
         let column = |argument: usize| {
@@ -45,7 +45,7 @@ impl Work {
         })
     }
 
-    /// A kernel for each width.
+    /// The source of a kernel for each of the `WIDTHS`.
     pub(crate) fn source(overload: &'static Overload) -> String {
         let kernel = |width: Width| {
             let rest = lanewise_kernel(overload.widened(width).unwrap_or(overload), &overload.name);
@@ -66,7 +66,7 @@ impl Work {
         }
     }
 
-    /// The timing of so many `calls`, which left these `results`.
+    /// Computes the time for each of `calls` calls, and the worst error in `results`.
     pub(crate) fn timing(&self, time: Duration, calls: usize, results: &[u8]) -> Timing {
         let pairs = self.references.iter().zip(unpack(self.scalar.into(), results));
         let errors = pairs.map(|(reference, bits)| reference.error(bits));

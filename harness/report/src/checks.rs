@@ -1,4 +1,4 @@
-//! What has become worse and better from one check to another.
+//! Finds the regressions and the improvements between two check reports.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use crate::regressions::{Area, Regression, Regressions};
 /// The area, the builtin's name, the device and the kind of a change.
 type Key = (Area, String, String, String);
 
-/// The first change of a kind among the overloads of one builtin stands for the others.
+/// Changes, grouped by `Key`. The first overload of a builtin that has a change represents the others.
 #[derive(Default)]
 struct Changes(BTreeMap<Key, (Regression, HashSet<String>)>);
 
@@ -47,7 +47,7 @@ impl<'a> Failures<'a> {
         Self(all)
     }
 
-    /// Those of an outcome's overload and device, in any mode.
+    /// The failures of an outcome's overload and device, in any inlining mode.
     fn around(&self, outcome: &'a Outcome) -> &[&'a Failure] {
         self.0.get(&(&*outcome.builtin, &*outcome.device)).map_or(&[], Vec::as_slice)
     }
@@ -65,14 +65,14 @@ fn first_line(failure: &Failure) -> &str {
     failure.problem.lines().next().unwrap_or_default()
 }
 
-/// Whether `failure` says nothing worse than `other` does, their sizes aside. A result that breaks the
-/// specification breaks the promised accuracy too.
+/// Whether `other` already covers `failure`, ignoring their sizes. A result that violates the specification also
+/// violates clforge's promised accuracy.
 fn is_within(failure: &Failure, other: &Failure) -> bool {
     failure.kind == other.kind
         && (failure.promise == other.promise || other.promise == Promise::Specification)
 }
 
-/// The worst errors of two outcomes, in each unit that both have.
+/// The worst errors of two outcomes and a description of the change, for each unit that both have.
 fn errors<'a>(before: &'a Outcome, after: &'a Outcome) -> impl Iterator<Item = (f64, f64, String)> {
     let units = [
         (&before.worst_ulp, &after.worst_ulp, "ULP"),
@@ -85,13 +85,13 @@ fn errors<'a>(before: &'a Outcome, after: &'a Outcome) -> impl Iterator<Item = (
     })
 }
 
-/// Says how an overload has more wrong results of some kind `after` than `before`, on the same inputs.
+/// Describes the increase, if an overload has more wrong results of some kind `after` than `before` on the same inputs.
 fn more_wrong(before: &[&Failure], after: &[&Failure]) -> Option<String> {
     let count = |failures: &[&Failure], like: &Failure| {
         failures.iter().filter(|each| is_within(like, each)).map(|each| each.count).sum::<u64>()
     };
     after.iter().find_map(|failure| {
-        // A report of an earlier clforge has no counts.
+        // A count of 0 allows no comparison: either the failure is new, or the report has no count for it.
         let (from, to) = (count(before, failure), count(after, failure));
         (from > 0 && to > from).then(|| format!("from {from} to {to}: {}", first_line(failure)))
     })
@@ -125,7 +125,8 @@ impl<'a> Comparison<'a> {
         inputs(self.old, before) == inputs(self.new, after)
     }
 
-    /// Compares the results of one overload in one setting, and gives whether it could.
+    /// Compares the results of one overload on one device and in one inlining mode. Returns whether they are
+    /// comparable.
     fn results(&mut self, before: &'a Outcome, after: &'a Outcome) -> bool {
         let earlier = Vec::from_iter(self.old_failures.own(before));
         let later = Vec::from_iter(self.new_failures.own(after));
@@ -134,7 +135,7 @@ impl<'a> Comparison<'a> {
             return false;
         }
         let mut is_better = false;
-        // A kernel that was stopped did not get as far as its other failures.
+        // A kernel that was stopped never reached its other failures, so they do not count as fixed.
         for failure in earlier.iter().filter(|_| !stopped(&later)) {
             if !later.iter().any(|now| is_within(failure, now)) {
                 let change = format!("it no longer fails: {}", first_line(failure));
@@ -142,7 +143,7 @@ impl<'a> Comparison<'a> {
                 is_better = true;
             }
         }
-        // A stop is a failure, and those have been compared.
+        // A stopped kernel has no results to compare, and its failure has already been compared.
         if stopped(&earlier) || stopped(&later) {
             return true;
         } else if before.results != after.results {
@@ -150,7 +151,7 @@ impl<'a> Comparison<'a> {
         }
 
         let replay = Some(self.new.replay(after));
-        // A search finds larger errors than the samples alone do.
+        // `--search` finds larger errors than sampling alone, so a change that it could explain is ignored.
         let has_more_search = after.searched > 0 && before.searched == 0;
         let has_less_search = before.searched > 0 && after.searched == 0;
         for (from, to, change) in errors(before, after) {

@@ -1,4 +1,4 @@
-//! Compares two folders of reports. `checks` compares their checks.
+//! Compares two folders of reports. The module `checks` compares their check reports.
 
 use clforge_diff::{self as diff, Findings};
 use clforge_harness::Error;
@@ -8,7 +8,7 @@ use crate::regressions::{Area, Regressions};
 use crate::speeds::{Race, Speeds};
 
 impl Regressions {
-    /// A time may grow by the share `slack`.
+    /// Lists the changes from `old` to `new`. A time may grow by the fraction `slack` before it is a regression.
     pub fn between(old: &Contents, new: &Contents, slack: f64) -> Result<Self, Error> {
         let mut all = Self::none();
         let compared = [
@@ -27,7 +27,7 @@ impl Regressions {
         Ok(all)
     }
 
-    /// Gives whether both have it.
+    /// Compares one part of the reports, such as the check. Returns whether both reports have that part.
     fn part<T>(
         &mut self,
         name: &str,
@@ -72,7 +72,8 @@ impl Regressions {
         }
     }
 
-    /// Only ratios from one run carry over to another machine, so a time counts beside those of the peers in both.
+    /// Compares two benchmarks. Only ratios within one run carry over to another machine, so each time is taken
+    /// relative to the peers that both runs timed.
     fn speeds(&mut self, old: &Speeds, new: &Speeds, slack: f64) {
         if old.device != new.device {
             let [old, new] = [&old.device, &new.device];
@@ -114,7 +115,7 @@ impl Regressions {
     }
 }
 
-/// The geometric mean, over the peers that both have, of the later time divided by the earlier.
+/// The geometric mean, over the peers that both runs timed, of the later time divided by the earlier.
 fn peers_growth(before: &Race, after: &Race) -> Option<f64> {
     let later =
         |name| after.peers.iter().find(|(other, _)| *other == name).map(|(_, timing)| timing.ns);

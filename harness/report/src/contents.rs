@@ -9,7 +9,7 @@ use clforge_toolchain::read_text;
 
 use crate::speeds::Speeds;
 
-/// What a folder holds.
+/// The reports that a folder holds.
 #[derive(Default)]
 #[allow(missing_docs)]
 pub struct Contents {
@@ -19,7 +19,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Reads a folder, or one file of a report.
+    /// Reads a folder of reports, or a single report file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut contents = Self::default();
         if path.is_dir() {

@@ -13,7 +13,7 @@ use crate::regressions::{Area, Regressions};
 fn promised(report: &Report) -> HashMap<&String, Vec<&Outcome>> {
     let mut found = HashMap::<_, Vec<_>>::new();
     for outcome in &report.outcomes {
-        // A GPU's image unit has its own bits, and a platform gets its own inputs.
+        // A GPU's image unit gives its own results, and an OpenCL platform is tested on different inputs.
         let is_cpu = Target::named(&outcome.device)
             .is_ok_and(|target| target.capabilities.driver == Some(Driver::Host));
         let is_platform = outcome.device == "spirv64"
@@ -32,7 +32,8 @@ fn promised(report: &Report) -> HashMap<&String, Vec<&Outcome>> {
 }
 
 impl Regressions {
-    /// Each overload of either check must be in both, with one digest on all the devices of both.
+    /// Compares the digests of two checks. Each overload must be in both, and have the same digest on all their
+    /// devices.
     pub fn across(first: &Report, second: &Report) -> Result<Self, Error> {
         let inputs = |report: &Report| {
             (report.seed, report.samples, report.exhaustive, report.shard.clone())

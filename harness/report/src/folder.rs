@@ -20,7 +20,7 @@ impl Contents {
         Ok([("junit.xml", junit::of(self)?.into()), ("index.html", page::of(self).into())])
     }
 
-    /// An SVG file of the errors of a test, such as `sin float`.
+    /// An SVG plot of the errors of a test, such as `sin float`.
     pub fn plot(&self, test: &str) -> Result<String, Error> {
         let check = self
             .check
@@ -35,21 +35,22 @@ impl Contents {
     }
 }
 
-/// A folder that is to get one more report.
+/// A folder of reports, prepared to receive one more.
 pub struct Folder {
     path: PathBuf,
     file: &'static str,
 }
 
 impl Folder {
-    /// Makes it, and reads all there but the `file` that will be replaced. An error should not cost a long run.
+    /// Creates the folder and reads its reports, except the `file` that will be replaced. This finds any error before a
+    /// long run, and not after it.
     pub fn prepare(path: &Path, file: &'static str) -> Result<Self, Error> {
         Report::prepare(path)?;
         Contents::of_folder(path, file)?;
         Ok(Self { path: path.into(), file })
     }
 
-    /// Adds a check.
+    /// Adds a check report to the folder.
     pub fn add_check(self, report: &Report) -> Result<(), Error> {
         self.add(report, |contents, _| {
             contents.check = Some(report.clone());
@@ -57,13 +58,14 @@ impl Folder {
         })
     }
 
-    /// Adds a diff or a benchmark.
+    /// Adds the report of a diff or a benchmark to the folder.
     pub fn add_other(self, report: &impl Serialize) -> Result<(), Error> {
         let path = self.path.join(self.file);
         self.add(report, |contents, json| contents.add_text(&path, json))
     }
 
-    /// Another process may have added its own report since the folder was prepared.
+    /// Writes a report and regenerates the views. The folder is read again under a lock, as another process may have
+    /// added a report since it was prepared.
     fn add(
         self,
         report: &impl Serialize,

@@ -1,4 +1,4 @@
-//! A report as JUnit XML, which CI servers show.
+//! Renders reports as JUnit XML, which CI servers display.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -28,7 +28,8 @@ fn failed(kind: String, message: &str, description: String) -> TestCaseStatus {
     status
 }
 
-/// A suite for each device, and a case for each overload. One whose failures are all known is skipped, and no pass.
+/// A test suite for each device, with a test case for each overload. An overload whose failures are all known counts as
+/// skipped, and not as passed.
 fn of_check(report: &Report) -> Vec<TestSuite> {
     let mut failures = HashMap::<_, Vec<&Failure>>::new();
     report
@@ -47,7 +48,7 @@ fn of_check(report: &Report) -> Vec<TestSuite> {
         suite.add_test_cases(
             device.reason.iter().map(|reason| TestCase::new(&device.name, skipped(reason))),
         );
-        // It has run if it has in any mode.
+        // An overload counts as skipped only if it was skipped in every inlining mode.
         let mut outcomes = BTreeMap::new();
         for outcome in report.outcomes.iter().filter(|outcome| outcome.device == device.name) {
             let skipped =

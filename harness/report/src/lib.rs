@@ -1,4 +1,5 @@
-//! A folder of reports. Each command adds its JSON, and the JUnit file and the page show all that is there.
+//! Writes, reads and compares folders of reports. Each command adds its JSON file, and the JUnit file and the HTML page
+//! show all the reports in the folder.
 
 mod checks;
 mod compare;

@@ -4,18 +4,18 @@ use clforge_check::{Profile, Report};
 use maud::{Markup, html};
 
 const WIDTH: f64 = 560.0;
-/// The edges of the area that has the points.
+/// The left edge of the plotting area. The other three edges follow.
 const LEFT: f64 = 46.0;
 const RIGHT: f64 = WIDTH - 18.0;
 const TOP: f64 = 30.0;
 const BOTTOM: f64 = 200.0;
-/// Larger errors are drawn as this one.
+/// The largest error that is plotted. Larger errors are clamped to it.
 const LARGEST: f64 = 1e6;
 /// Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
 const COLORS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"];
 
-/// Maps numbers to a span of the picture.
+/// Maps values to coordinates along one axis of the plot.
 struct Axis<F> {
     scale: F,
     ends: [f64; 2],
@@ -30,7 +30,7 @@ impl<F: Fn(f64) -> f64> Axis<F> {
             / 10.0
     }
 
-    /// Each of the candidates that is in range, and at least `room` from those before it.
+    /// The position and the label of each candidate tick that is in range, and at least `room` away from earlier ticks.
     fn ticks(&self, candidates: impl IntoIterator<Item = f64>, room: f64) -> Vec<(f64, String)> {
         let mut ticks = Vec::<(f64, String)>::new();
         for value in
@@ -48,7 +48,7 @@ impl<F: Fn(f64) -> f64> Axis<F> {
     }
 }
 
-/// The test must have a profile.
+/// Plots the errors of a test, for which the report must have a profile.
 pub(super) fn of(report: &Report, test: &str) -> Markup {
     let profiles: Vec<_> = report.profiles.iter().filter(|profile| profile.test == test).collect();
     let points = || profiles.iter().flat_map(|profile| &profile.points);

@@ -1,13 +1,13 @@
-//! What has become worse from one report to another.
+//! The list of regressions and improvements from one report to another, and its text form.
 
 use std::fmt;
 
 use serde::Serialize;
 
-/// The lines of one area that the text shows. JSON has them all.
+/// The maximum number of lines that the text shows for one area. The JSON has them all.
 const SHOWN: usize = 20;
 
-/// What a regression is in.
+/// The aspect that a regression affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -18,32 +18,33 @@ pub enum Area {
     Speed,
 }
 
-/// One thing that has become worse, or among the improvements, better.
+/// One change for the worse or, in the list of improvements, for the better.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Regression {
     pub area: Area,
-    /// An overload, a benchmark's kernel or a diff's test.
+    /// The name of the overload, the benchmark kernel or the diff test that changed.
     pub name: String,
     pub device: String,
     pub change: String,
-    /// The overloads of the same builtin that have it too.
+    /// The number of other overloads of the same builtin that have this change too.
     pub likewise: usize,
     pub replay: Option<String>,
 }
 
-/// All that has changed from one report to another.
+/// All the changes from one report to another.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Regressions {
     pub format: &'static str,
     pub version: u32,
     pub regressions: Vec<Regression>,
-    /// The failures that are fixed or smaller, and the errors that are. Their bits may change.
+    /// The failures that were fixed or became rarer, and the errors that shrank. Their overloads' bits may change.
     pub improvements: Vec<Regression>,
     /// What could not be compared, and why.
     pub notes: Vec<String>,
-    /// Why a part that both reports have could not be compared at all. Then no regression is no pass.
+    /// Why a part that both reports have could not be compared at all. If this is set, having no regressions is not a
+    /// pass.
     pub inconclusive: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-//! A benchmark of a CPU or of a GPU, as a report needs it.
+//! Reads the results of a CPU or GPU benchmark into the form that reports use.
 
 use std::fmt;
 use std::path::Path;
@@ -8,7 +8,7 @@ use clforge_check::table;
 use clforge_harness::Error;
 use serde::{Deserialize, Serialize};
 
-/// The times of some builtins.
+/// The timings of the builtins in one benchmark.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Speeds {
     /// The target, or the GPU's name.
@@ -32,17 +32,17 @@ struct Row {
     chain: Option<[Timing; 2]>,
 }
 
-/// One kernel of one builtin, and the same work done by each peer.
+/// The timing of one kernel of one builtin, with each peer's timing for the same work.
 pub(super) struct Race<'a> {
     pub(super) builtin: &'a str,
-    /// Such as `float, 8 wide`.
+    /// The kernel's type and variant, such as `float, 8 wide`.
     pub(super) kernel: String,
     pub(super) ours: Timing,
     pub(super) peers: Vec<(&'static str, Timing)>,
 }
 
 impl Speeds {
-    /// Its name in a report's folder.
+    /// The name of the benchmark's file in a folder of reports.
     pub const FILE: &str = "bench.json";
 
     pub(super) fn parse(path: &Path, text: &str, format: &str) -> Result<Self, Error> {

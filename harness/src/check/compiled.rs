@@ -1,4 +1,4 @@
-//! The implementation under test when a check's kernels are compiled here, against clforge's library or a file.
+//! Runs a check whose kernels clforge compiles, against its own library or a library file.
 
 use clforge_catalog::{Overload, Scalar, Target};
 use clforge_check::{
@@ -147,7 +147,7 @@ impl Implementation for Compiled<'_> {
         self.file.is_none()
     }
 
-    /// The jobs keep the cores busy.
+    /// Each worker runs kernels on one thread, as the parallel jobs already keep all cores busy.
     fn worker(&self) -> Worker {
         Worker::new(self.check.time_limit).on_one_thread()
     }
@@ -175,7 +175,7 @@ impl Implementation for Compiled<'_> {
                 },
             )
         };
-        // A platform builds a program again in each worker that loads it.
+        // Keep a platform's builds on this worker, as the platform would repeat a build in each worker that loads it.
         let stays = |(device, _): &(Device, _)| device.platform.is_some();
         worker::with_help(settings, stays, worker, || self.worker(), build).into_iter().collect()
     }
@@ -188,7 +188,8 @@ impl Implementation for Compiled<'_> {
         Ok(self.files()?.with_all(own))
     }
 
-    /// Sources in a folder may have changed since the interruption.
+    /// Identifies the implementation so that an interrupted check can resume. There is no key if the library's sources
+    /// come from a folder, as they may have changed since the interruption.
     fn identity(&self) -> Result<Option<Key>, clforge_check::Error> {
         let key = self.files()?.with(&Clang::find()?.version).with(format!("{:?}", self.devices));
         Ok(matches!(Sources::chosen(), Sources::Embedded).then_some(key))

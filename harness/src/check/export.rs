@@ -1,4 +1,4 @@
-//! Writes a check as a bundle.
+//! Exports a check as a bundle, which `clforge-replay` runs without LLVM.
 
 use std::path::Path;
 use std::{env, fs};
@@ -15,10 +15,10 @@ use super::run::run;
 use crate::error::Error;
 use crate::worker::{self, Compiler, Worker};
 
-/// Compiles the kernels for the check's targets, which need not run here, and gives the size of the bundle.
+/// Compiles the kernels for the check's targets, which need not run on this machine, and returns the bundle's size.
 ///
-/// The digests are those of the records if the check asks no oracle. Otherwise they come from a run on this CPU,
-/// whose report is given instead if that fails.
+/// A check that uses no oracle takes its expected digests from the accuracy records. Otherwise they come from a run on
+/// this CPU. If that run fails, its report is returned instead.
 pub fn export(
     check: &Check,
     folder: &Path,
@@ -82,7 +82,7 @@ pub fn export(
     Ok(Ok(bundle.write(folder)?))
 }
 
-/// The system's own loader takes a shared object.
+/// Links the object into a shared object, which the system's dynamic loader can load without LLVM.
 fn make_shared(artifact: &mut Artifact) -> Result<(), toolchain::Error> {
     let object = tempfile::NamedTempFile::new()
         .map_err(toolchain::Error::io("create a file in", &env::temp_dir()))?;

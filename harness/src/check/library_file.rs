@@ -1,4 +1,4 @@
-//! Which overloads of a library file can be judged on the file's own code.
+//! Decides which overloads of a library file can be tested using only the file's own code.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -29,7 +29,7 @@ pub(super) fn lacks(file: &Summary, overload: &Overload) -> Option<String> {
     } else if !file.symbols.contains(&symbol) {
         return Some("the library does not define it".into());
     }
-    // A library may leave these to the runtime that links it.
+    // A library may leave the work-item, group and image functions to the runtime that links it.
     let borrowed = file.borrows.get(&symbol)?;
     let first =
         borrowed.first().filter(|_| borrowed.iter().all(|each| OF_A_RUNTIME.contains(each)))?;

@@ -1,4 +1,4 @@
-//! Runs the checks of `clforge-check`, whose types it exports again, with kernels that are compiled here.
+//! Runs the checks of `clforge-check` with kernels that this crate compiles, and re-exports that crate's types.
 
 mod compiled;
 mod export;

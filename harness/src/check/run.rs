@@ -1,4 +1,4 @@
-//! Runs a check on all its devices: those with a library that is compiled here, and platforms with their own builtins.
+//! Runs a check on all its devices: those whose kernels clforge compiles, and platforms with their own builtins.
 
 use clforge_check::{Check, LibraryChoice, OnPlatform, Report};
 use clforge_runtime::Device;
@@ -6,8 +6,8 @@ use clforge_runtime::Device;
 use super::compiled;
 use crate::error::Error;
 
-/// Runs a check on all cores. `progress` hears how much more is done, out of what total. A long check that was
-/// interrupted goes on from where it was.
+/// Runs a check on all cores. `progress` receives the work just completed, and the total. A long check that was
+/// interrupted resumes where it stopped.
 pub fn run(check: &Check, progress: impl Fn(u64, u64) + Sync) -> Result<Report, Error> {
     let (theirs, platforms): (Vec<_>, Vec<_>) =
         check.platforms.iter().cloned().partition(|name| name.starts_with(Device::PLATFORMS_OWN));

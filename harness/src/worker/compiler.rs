@@ -1,4 +1,4 @@
-//! The requests that a parent makes of the compiler in a worker.
+//! The compiler requests that a parent process sends to a worker.
 
 use std::path::{Path, PathBuf};
 
@@ -11,20 +11,20 @@ use clforge_worker::{BuiltProgram, Failure, Worker};
 
 use super::server::{Reply, Request};
 
-/// The work of a [`Worker`] that needs LLVM.
+/// The operations of a [`Worker`] that need LLVM.
 pub trait Compiler {
-    /// Reads a library file.
+    /// Reads a library file, and summarises what it defines.
     fn summarize(&mut self, library: &Path) -> Result<Summary, Failure> {
         self.summarize_all(&[library.into()])
     }
 
-    /// Reads a library that is in several files.
+    /// Reads a library that is in several files, and summarises what they define.
     fn summarize_all(&mut self, files: &[PathBuf]) -> Result<Summary, Failure>;
 
-    /// Lists any bitcode file.
+    /// Lists the functions that any bitcode file exports.
     fn exports(&mut self, library: &Path) -> Result<Exports, Failure>;
 
-    /// See [`clforge_compiler::wrap_file`].
+    /// Runs [`clforge_compiler::wrap_file`] in the worker.
     fn wrap(
         &mut self,
         library: &Path,
@@ -32,16 +32,16 @@ pub trait Compiler {
         as_text: bool,
     ) -> Result<(Vec<u8>, usize), Failure>;
 
-    /// The kernels of a module.
+    /// The interfaces of a module's kernels.
     fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure>;
 
-    /// See [`Traced::of`].
+    /// Runs [`Traced::of`] in the worker.
     fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure>;
 
-    /// See [`Traced::with_checks_only`].
+    /// Runs [`Traced::with_checks_only`] in the worker.
     fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure>;
 
-    /// See [`Calls::of`].
+    /// Runs [`Calls::of`] in the worker.
     fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure>;
 
     /// Compiles a module.
@@ -62,7 +62,7 @@ pub trait Compiler {
     ) -> Result<BuiltProgram, Failure>;
 }
 
-/// Asks for something that LLVM does with `name`.
+/// Sends a compiler request about the input `name`. A crash or a hang of LLVM becomes `Failure::Unsupported`.
 fn ask(
     worker: &mut Worker,
     request: &Request,
@@ -80,7 +80,7 @@ fn out_of_turn<T>() -> Result<T, Failure> {
     Err(Failure::Setup("a worker process answered out of turn".into()))
 }
 
-/// The most memory that a worker's process has had.
+/// The peak resident memory of a worker's process, in bytes.
 pub fn peak_bytes(worker: &mut Worker) -> Result<u64, Failure> {
     match worker.ask_other(&Request::PeakBytes)? {
         Reply::Bytes(bytes) => Ok(bytes),
@@ -98,7 +98,7 @@ impl Compiler for Worker {
     ) -> Result<BuiltProgram, Failure> {
         let options = Options { isa: device.isa, inlining, ..Options::new(device.target) };
         let program = BuiltProgram::new(device, self.compile(spir, library, options)?);
-        // A platform has a compiler of its own, which may refuse it.
+        // Load the program now, as a platform's own compiler may still reject it.
         device.platform.map_or(Ok(()), |_| self.load(&program))?;
         Ok(program)
     }

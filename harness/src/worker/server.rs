@@ -1,4 +1,4 @@
-//! The part of a worker process that has LLVM.
+//! Serves compiler requests inside a worker process.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -118,7 +118,7 @@ fn model_of(target: &Target) -> Result<SpirModule, compiler::Error> {
     Ok(source.to_spir(&["-cl-std=CL3.0".into()])?.module)
 }
 
-/// `getrusage` would count the parent's memory from before this process began.
+/// This process's peak resident memory. `getrusage` would also count the parent's memory from before the `exec`.
 fn peak_bytes() -> Result<u64, Failure> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));

@@ -1,4 +1,4 @@
-//! Why a worker gave no result.
+//! The ways in which a request to a worker can fail.
 
 use std::time::Duration;
 
@@ -17,13 +17,13 @@ pub enum Failure {
     /// The program may be valid, but clforge or LLVM cannot build it.
     #[error("{0}")]
     Unsupported(String),
-    /// The code cannot run here, as on a narrower CPU.
+    /// The code cannot run on this machine, for example because the CPU lacks its instructions.
     #[error("{0}")]
     NeedsHardware(String),
-    /// The code crashed, or wrote where it should not.
+    /// The code crashed, wrote out of bounds, or diverged at a barrier.
     #[error("{0}")]
     Fault(String),
-    /// The time limit passed.
+    /// The time limit was exceeded.
     #[error("no result after {} s, so it was stopped", .0.as_secs_f64())]
     TimedOut(Duration),
 }

@@ -1,4 +1,4 @@
-//! One worker process, from the outside.
+//! Starts one worker process, and finds out why it ended.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,8 +11,8 @@ use std::process::{Child, Command};
 use crate::failure::Failure;
 use crate::protocol::FLAG;
 
-/// LLVM makes and frees many small objects through the C library. With these it keeps them at hand, in large pages
-/// that it keeps too.
+/// glibc's allocator settings for a worker. LLVM allocates and frees many small objects, so these enlarge the
+/// per-thread cache, use huge pages, and keep freed memory in the process.
 const ALLOCATOR: &str = "glibc.malloc.tcache_count=4096:glibc.malloc.mxfast=0:\
     glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1";
 
@@ -38,7 +38,7 @@ impl Process {
         Ok(Self { child: command.spawn()?, socket, log })
     }
 
-    /// Why the process stopped answering.
+    /// Kills the process, and reports why it stopped answering, with the start of its output.
     pub(crate) fn post_mortem(mut self) -> Failure {
         let _ = self.child.kill();
         let cause = match self.child.wait() {

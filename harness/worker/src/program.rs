@@ -1,4 +1,4 @@
-//! Code that is on its way to a worker.
+//! A program that has been built, and can be sent to any worker.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,19 +7,19 @@ use clforge_runtime::{Code, Device};
 
 /// The code of a program, and the device that it is for. Any worker can load it and run it.
 pub struct BuiltProgram {
-    /// What a worker process knows it by, once it has loaded it.
+    /// The identifier by which a worker process refers to the program once it has loaded it.
     pub(crate) id: u64,
     pub(crate) device: Device,
     pub(crate) code: Code,
 }
 
 impl BuiltProgram {
-    /// The artifact must have been compiled for the device.
+    /// Wraps an artifact, which must have been compiled for `device`.
     pub fn new(device: Device, artifact: Artifact) -> Self {
         Self::from_code(device, Code::Compiled(artifact))
     }
 
-    /// Source needs a device that is an OpenCL platform, which builds it when it is loaded.
+    /// Wraps code in any form. For source, `device` must be an OpenCL platform, which builds it when it is loaded.
     pub fn from_code(device: Device, code: Code) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), device, code }

@@ -1,4 +1,4 @@
-//! What a worker and its parent say to each other. Both are the same program, so it has no version.
+//! The messages between a worker and its parent. Both are the same executable, so the protocol has no version.
 
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
@@ -23,7 +23,7 @@ pub(crate) enum Request {
         code: Code,
     },
     UnloadAll,
-    /// With `repeats`, the launch is timed on one core.
+    /// Runs a kernel. With `repeats`, it is timed on one core.
     Launch {
         id: u64,
         launch: Launch,
@@ -31,7 +31,7 @@ pub(crate) enum Request {
     },
     KeepToOneCore,
     DriverVersion(Device),
-    /// For the program's own server.
+    /// A serialised request for the handler that the program passed to `serve_if_asked`.
     Other(ByteBuf),
 }
 
@@ -54,14 +54,14 @@ pub(crate) fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Res
 pub(crate) fn receive<T: DeserializeOwned>(mut stream: &UnixStream) -> io::Result<T> {
     let mut length = [0; 8];
     stream.read_exact(&mut length)?;
-    // A kernel can corrupt its worker, so the length is not trusted with an allocation.
+    // A kernel can corrupt its worker, so limit what is allocated in advance for this length.
     let length = u64::from_le_bytes(length);
     let mut bytes = Vec::with_capacity(length.min(1 << 26) as usize);
     stream.take(length).read_to_end(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
-/// The failure for a message that does not suit the one before it.
+/// The failure for a message that breaks the protocol, such as a reply of the wrong kind.
 pub(crate) fn out_of_turn() -> Failure {
     Failure::Setup("a worker process answered out of turn".into())
 }

@@ -1,4 +1,4 @@
-//! The inside of a worker process.
+//! The loop in which a worker process serves its parent's requests.
 
 use std::collections::HashMap;
 use std::io;
@@ -16,8 +16,8 @@ use serde_bytes::ByteBuf;
 use crate::failure::Failure;
 use crate::protocol::{FLAG, Reply, Request, out_of_turn, receive, send};
 
-/// If this process was started as a worker, serves its parent and exits. Otherwise does nothing. `answer` gets what
-/// the parent gives to [`Worker::ask_other`](crate::Worker::ask_other).
+/// If this process was started as a worker, serves its parent and exits. Otherwise does nothing. `answer` handles the
+/// requests that the parent sends with [`Worker::ask_other`](crate::Worker::ask_other).
 pub fn serve_if_asked<Q: DeserializeOwned, A: Serialize>(
     mut answer: impl FnMut(Q) -> Result<A, Failure>,
 ) {
@@ -78,7 +78,7 @@ impl Server {
     }
 }
 
-/// A driver's threads inherit the one core that this process is left with.
+/// Pins this thread to its current core. The threads that a driver starts later inherit that affinity.
 fn keep_to_one_core() -> Result<(), Failure> {
     let mut core = CpuSet::new();
     core.set(thread::sched_getcpu());

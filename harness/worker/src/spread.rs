@@ -27,8 +27,8 @@ pub fn for_each<T: Sync, R: Send, E: Send>(
     in_order(each_thread.into_iter().flatten()).collect()
 }
 
-/// Does `work` for each item with `worker`. A core that has nothing else to do takes some, with a new worker, but none
-/// that `stays`. The results keep the items' order.
+/// Does `work` for each item with `worker`, while idle cores take some items with new workers. An item for which
+/// `stays` is true always runs on `worker`. The results keep the items' order.
 pub fn with_help<T: Sync, R: Send>(
     items: &[T],
     stays: impl Fn(&T) -> bool,
@@ -75,7 +75,7 @@ mod tests {
     fn an_idle_core_helps_with_what_need_not_stay() {
         let (new, (begun, news)) = (|| Worker::new(DEFAULT_TIME_LIMIT), mpsc::channel());
         let news = Mutex::new(news);
-        // The item that stays can end only once another thread has begun the last.
+        // Item 1 stays on this thread, and can finish only once another thread has begun item 3.
         let work = |_: &mut Worker, &item: &u8| {
             match item {
                 1 => news.lock().unwrap().recv_timeout(DEFAULT_TIME_LIMIT).expect("no help came"),

@@ -1,4 +1,4 @@
-//! A worker, as its parent sees it.
+//! The handle through which a parent process uses a worker.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -17,26 +17,26 @@ use crate::program::BuiltProgram;
 use crate::protocol::{Reply, Request, out_of_turn, receive, send};
 use crate::server;
 
-/// The time that a kernel gets unless the user says otherwise.
+/// The default time limit of a launch.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30);
-/// The time that a compiler gets.
+/// The time limit of a compilation.
 pub const COMPILE_TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// A worker. Its process starts on demand, and again after a failure. Linux ends that process with
-/// the thread that started it, so keep a worker on one thread.
+/// A handle to a worker process, which starts on demand and restarts after a failure. Linux kills that process when the
+/// thread that started it exits, so keep a worker on one thread.
 pub struct Worker {
     time_limit: Duration,
     environment: Vec<(&'static str, OsString)>,
     process: Option<Process>,
-    /// Answers in place of the process, for a worker within this one.
+    /// The server that answers requests directly, for a worker that runs within this process.
     server: Option<server::Server>,
     loaded: HashSet<u64>,
-    /// By label. Each OpenCL platform has a process of its own, with its own libraries.
+    /// A worker for each OpenCL platform, by label. Each platform needs a process of its own, with its own libraries.
     platforms: HashMap<&'static str, Worker>,
 }
 
 impl Worker {
-    /// `time_limit` applies to each launch.
+    /// Creates a worker. `time_limit` applies to each launch.
     pub fn new(time_limit: Duration) -> Self {
         Self {
             time_limit,
@@ -48,26 +48,26 @@ impl Worker {
         }
     }
 
-    /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, but one
-    /// that crashes leaves the GPU unable to run more, and the rest are skipped.
+    /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, but after one
+    /// crashes the GPU can run nothing more, and the remaining kernels are skipped.
     pub fn within_this_process() -> Self {
         Self { server: Some(server::Server::default()), ..Self::new(Duration::MAX) }
     }
 
-    /// Sets a variable in the environment of its process.
+    /// Sets a variable in the environment of the worker's process.
     #[must_use]
     pub fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
         self.environment.push((variable, value.into()));
         self
     }
 
-    /// Gives its process what it needs to reach a platform.
+    /// Adds the environment variables that the worker's process needs in order to see a platform.
     fn reaching(mut self, platform: &Platform) -> Self {
         self.environment.extend(platform.environment.iter().cloned());
         self
     }
 
-    /// Makes it run kernels on one thread.
+    /// Makes the worker run kernels on one thread.
     #[must_use]
     pub fn on_one_thread(self) -> Self {
         self.with("RAYON_NUM_THREADS", "1")
@@ -95,7 +95,7 @@ impl Worker {
             .and_then(|()| send(socket, &request))
             .and_then(|()| receive(socket));
         match reply {
-            // What a faulty kernel has done to the process is unknown, so it gets no more work.
+            // A kernel that failed this way may have corrupted the process, so the process is not used again.
             Ok(Err(fault @ Failure::Fault(_))) => Err(fault),
             Ok(reply) => {
                 (self.process, self.loaded) = (Some(process), loaded);
@@ -108,7 +108,7 @@ impl Worker {
         }
     }
 
-    /// Asks the function that the program gave to [`serve_if_asked`](crate::serve_if_asked).
+    /// Sends a request to the handler that the program passed to [`serve_if_asked`](crate::serve_if_asked).
     pub fn ask_other<A: DeserializeOwned>(
         &mut self,
         request: &impl Serialize,
@@ -126,7 +126,7 @@ impl Worker {
         Ok(self.launch(program, launch, None)?.1)
     }
 
-    /// The shortest of `repeats` runs on one core, and what [`Self::run`] would give.
+    /// Runs a kernel `repeats` times on one core, and returns the shortest time and the outputs.
     pub fn time(
         &mut self,
         program: &BuiltProgram,
@@ -136,12 +136,12 @@ impl Worker {
         self.launch(program, launch, Some(repeats))
     }
 
-    /// Keeps its process to one core from now on, with any driver that it has yet to open.
+    /// Pins the worker's process to one core, including the threads of any driver that it opens later.
     pub fn keep_to_one_core(&mut self) -> Result<(), Failure> {
         self.ask(Request::KeepToOneCore, COMPILE_TIME_LIMIT).map(drop)
     }
 
-    /// The version of the driver that its process reaches for a device, if that is an OpenCL platform.
+    /// The version of the driver that the worker's process uses for a device, if that is an OpenCL platform.
     pub fn driver_version(&mut self, device: Device) -> Result<Option<String>, Failure> {
         match self.worker_for(&device).ask(Request::DriverVersion(device), COMPILE_TIME_LIMIT)? {
             Reply::DriverVersion(version) => Ok(version),
@@ -161,7 +161,7 @@ impl Worker {
         self.platforms.entry(&platform.label).or_insert_with(new)
     }
 
-    /// The worker that has a program, which is loaded if it has not been.
+    /// Returns the worker for a program's device, after loading the program there if necessary.
     fn holding(&mut self, program: &BuiltProgram) -> Result<&mut Self, Failure> {
         let BuiltProgram { id, device, ref code } = *program;
         let holder = self.worker_for(&device);
@@ -192,11 +192,11 @@ impl Worker {
         }
     }
 
-    /// Frees what the programs run so far hold. They load again when they next run.
+    /// Unloads all programs, to free their memory. Each is loaded again when it next runs.
     pub fn unload_all(&mut self) {
         self.platforms.values_mut().for_each(Self::unload_all);
         if !std::mem::take(&mut self.loaded).is_empty() {
-            // A failure ends the process, which frees them too.
+            // An error can be ignored: it ends the process, which frees the programs too.
             let _ = self.ask(Request::UnloadAll, COMPILE_TIME_LIMIT);
         }
     }

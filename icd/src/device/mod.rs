@@ -1,4 +1,4 @@
-//! The device: this CPU, as one of clforge's targets.
+//! The driver's only device: this CPU, as one of clforge's targets.
 
 pub(crate) mod queries;
 
@@ -15,7 +15,7 @@ use crate::handle::{self, Handle, object};
 use crate::platform::{Platform, list_one};
 
 pub(crate) const LOCAL_MEMORY: usize = 1 << 20;
-/// The bytes of printf's arguments that a launch can hold. Its text has no limit.
+/// The size of the buffer that records a launch's `printf` calls. The formatted text has no limit.
 pub(crate) const PRINT_BUFFER: usize = 16 << 20;
 pub(crate) const MAX_IMAGE_SIDE: usize = 1 << 15;
 pub(crate) const MAX_VOLUME_SIDE: usize = 1 << 11;
@@ -29,7 +29,8 @@ pub(crate) struct Device {
 object!(Device, _cl_device_id, "device", CL_INVALID_DEVICE);
 
 impl Device {
-    /// A wrong setting leaves the platform with none. No context exists yet to hear why.
+    /// The device, or `None` if `CLFORGE_TARGET` is invalid or no target runs on this CPU. The reason goes to standard
+    /// error, as no context exists yet to be notified.
     pub(crate) fn get() -> Option<&'static Arc<Self>> {
         static ONE: LazyLock<Option<Arc<Device>>> = LazyLock::new(|| {
             let target = target().inspect_err(|cause| eprintln!("clforge: {cause}")).ok()?;
@@ -68,13 +69,13 @@ pub(crate) fn list(
     list_one(|| of_type(ty), room, list, count)
 }
 
-/// The bytes of the system's memory.
+/// The size of the system's RAM in bytes.
 fn global_memory() -> usize {
     let system = rustix::system::sysinfo();
     system.totalram as usize * system.mem_unit as usize
 }
 
-/// The most bytes in one memory object.
+/// The maximum size of one memory object in bytes.
 pub(crate) fn max_allocation() -> usize {
     (global_memory() / 2).next_multiple_of(1 << 20)
 }
@@ -85,7 +86,7 @@ pub(crate) fn now() -> u64 {
     1 + START.elapsed().as_nanos() as u64
 }
 
-/// Retaining and releasing a root device do nothing.
+/// Implements `clRetainDevice` and `clReleaseDevice`, which do nothing for a root device.
 pub(crate) fn keep(_: Arc<Device>) -> Result {
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `clGetDeviceInfo`.
+//! Implements `clGetDeviceInfo`.
 
 use std::fs;
 use std::sync::Arc;
@@ -45,7 +45,7 @@ fn identity(device: &Device, query: u32) -> Option<Value> {
         CL_DEVICE_VERSION => Value::text(platform::VERSION),
         CL_DEVICE_NUMERIC_VERSION => platform::NUMERIC_VERSION.into(),
         CL_DRIVER_VERSION => Value::text(env!("CARGO_PKG_VERSION")),
-        // This stands for none: the driver has not been certified.
+        // This placeholder means that the driver has not been certified as conformant.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Value::text("v0000-01-01-00"),
         CL_DEVICE_OPENCL_C_VERSION => Value::text("OpenCL C 1.2 clforge"),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => version(1, 2).into(),
@@ -96,7 +96,7 @@ fn limit(query: u32) -> Option<Value> {
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => (MAX_ALIGNMENT as u32).into(),
         CL_DEVICE_PRINTF_BUFFER_SIZE => PRINT_BUFFER.into(),
 
-        // Nothing in the driver depends on these. They are sizes that a program can afford to reach.
+        // The driver does not enforce these limits. They are small enough that an application can afford to reach them.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE
         | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => (4_usize << 20).into(),
@@ -157,7 +157,7 @@ fn capability(device: &Device, query: u32) -> Option<Value> {
         }
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => lanes(8),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT | CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => lanes(16),
-        // Halves are computed as floats.
+        // Arithmetic on `half` is done in `float`, so both have the same vector width.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT
@@ -172,7 +172,7 @@ fn capability(device: &Device, query: u32) -> Option<Value> {
     })
 }
 
-/// Zeros, of the size that each query has.
+/// Answers the queries for features that the device lacks, with zeros of the size that each query returns.
 #[allow(non_upper_case_globals)]
 fn absence(query: u32) -> Option<Value> {
     let size = match query {
@@ -198,7 +198,7 @@ fn absence(query: u32) -> Option<Value> {
         | CL_DEVICE_SVM_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 8,
-        // Six truths, each that a form of the product has an instruction.
+        // Six `cl_bool` fields, each saying whether one form of the dot product has hardware acceleration.
         CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
         | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR => 24,
         _ => return None,

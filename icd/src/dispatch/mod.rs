@@ -1,3 +1,3 @@
-//! The top of the driver: Khronos's dispatch table, which leads the loader's calls to the other modules.
+//! The top layer of the driver: Khronos's dispatch table, which routes the ICD loader's calls to the other modules.
 
 mod ffi;

@@ -1,4 +1,4 @@
-//! Memory that kernels, commands and the program share. OpenCL leaves it to the program to keep them from racing.
+//! Memory that kernels, commands and the application share. OpenCL leaves it to the application to avoid data races.
 
 use std::alloc::{self, Layout};
 use std::any::Any;
@@ -15,7 +15,7 @@ struct Allocation(usize, Layout);
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout, and no `Bytes` is left of it.
+        // SAFETY: the memory was allocated with this layout, and no `Bytes` refers to it any more.
         unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(self.0), self.1) }
     }
 }
@@ -29,14 +29,14 @@ pub(crate) struct Bytes {
 
 impl Bytes {
     /// # Safety
-    /// The memory must last as long as this, and all that is made of it.
+    /// The memory must outlive this value and every `Bytes` that is derived from it.
     pub(super) unsafe fn foreign(start: usize, size: usize) -> Self {
         Self { start, size, owner: None }
     }
 
-    /// Zeros, aligned for any type.
+    /// Allocates zeroed memory that is aligned for any OpenCL C type.
     pub(crate) fn new(size: usize) -> Result<Self> {
-        // With a small alignment, the allocator leaves fresh pages untouched.
+        // Align by hand: only with a small alignment does the allocator leave fresh zero pages untouched.
         let layout = Layout::array::<u8>(size.saturating_add(MAX_ALIGNMENT)).ok();
         // SAFETY: the size is not 0.
         let allocate =
@@ -49,7 +49,7 @@ impl Bytes {
         Ok(Self { start: start.next_multiple_of(MAX_ALIGNMENT), size, owner: Some(owner) })
     }
 
-    /// The same bytes, which also keep `object` alive.
+    /// Returns another view of this memory, which also keeps `object` alive.
     pub(crate) fn holding(&self, object: impl Any + Send + Sync) -> Self {
         Self { owner: Some(Arc::new((self.owner.clone(), object))), ..*self }
     }
@@ -76,19 +76,19 @@ impl Bytes {
         ptr::with_exposed_provenance_mut(self.start + offset)
     }
 
-    /// For a kernel.
+    /// The memory as atomic bytes, which a kernel may write through a shared reference.
     pub(crate) fn cells(&self) -> &[AtomicU8] {
-        // SAFETY: the memory outlives the borrow, and atomics may change under one.
+        // SAFETY: the memory outlives the borrow, and atomics may change behind a shared reference.
         unsafe { slice::from_raw_parts(self.pointer(0, self.size).cast(), self.size) }
     }
 
     pub(crate) fn copy(&self, to: usize, source: &Self, from: usize, size: usize) {
-        // SAFETY: both places are in bounds, and they may overlap.
+        // SAFETY: both ranges are in bounds, and `ptr::copy` allows them to overlap.
         unsafe { ptr::copy(source.pointer(from, size), self.pointer(to, size), size) }
     }
 
     pub(crate) fn write(&self, to: usize, bytes: &[u8]) {
-        // SAFETY: the place is in bounds.
+        // SAFETY: the destination range is in bounds.
         unsafe { ptr::copy(bytes.as_ptr(), self.pointer(to, bytes.len()), bytes.len()) }
     }
 

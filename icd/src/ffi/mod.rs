@@ -1,5 +1,5 @@
-//! The program's pointers and memory, and the C library. This is unsafe as it takes a program's word for what its
-//! pointers point to, and for how long.
+//! Safe wrappers for the application's pointers and memory, and for the C library. They use `unsafe` because they trust
+//! the application about what its pointers point to, and for how long.
 #![allow(unsafe_code)]
 
 mod bytes;

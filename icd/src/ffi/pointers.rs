@@ -1,5 +1,5 @@
-//! The types that C's arguments become. Each lasts for one call, unless OpenCL has the program keep it longer, and
-//! each count is the one that OpenCL pairs with the pointer.
+//! Wrappers for the pointer arguments of OpenCL calls. Each is valid for one call, unless OpenCL requires the
+//! application to keep it valid longer. Each count must be the one that OpenCL pairs with the pointer.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::cl::*;
 use crate::error::{OrFail, Result, ensure};
 use crate::handle::{self, Handle, Object};
 
-/// A C string, or null.
+/// A copy of a C string without its NUL, or `None` for a null pointer.
 pub(crate) type Text = Option<Vec<u8>>;
 
 /// A pointer to values that the call reads. Null reads as `None`.
@@ -21,7 +21,7 @@ pub(crate) struct In<T>(*const T);
 
 impl<T> In<T> {
     /// # Safety
-    /// `raw` must be null, or point to as many values as OpenCL has the call read.
+    /// `raw` must be null, or point to as many values as OpenCL specifies that the call reads.
     pub(crate) unsafe fn new(raw: *const T) -> Self {
         Self(raw)
     }
@@ -33,7 +33,7 @@ impl<T: Copy> In<T> {
     }
 
     pub(crate) fn at(self, index: usize) -> Option<T> {
-        // SAFETY: the program gave that many.
+        // SAFETY: the application supplied more than `index` values.
         (!self.is_null()).then(|| unsafe { self.0.add(index).read_unaligned() })
     }
 
@@ -41,7 +41,7 @@ impl<T: Copy> In<T> {
         Some([self.at(0)?, self.at(1)?, self.at(2)?])
     }
 
-    /// Fails with `code` unless the pointer is null just when the count is 0.
+    /// Reads `count` values. Fails with `code` unless the pointer is null exactly when the count is 0.
     pub(crate) fn list(self, count: u32, code: cl_int) -> Result<Vec<T>> {
         ensure(
             self.is_null() == (count == 0),
@@ -53,7 +53,7 @@ impl<T: Copy> In<T> {
 }
 
 impl<R> In<*mut R> {
-    /// See [`Self::list`].
+    /// Reads a list of handles as [`Self::list`] does, and looks up their objects.
     pub(crate) fn objects<T: Object<Raw = R>>(
         self,
         count: u32,
@@ -64,7 +64,7 @@ impl<R> In<*mut R> {
 }
 
 impl<T: Pod> In<T> {
-    /// Names and values, with the 0 that ends them.
+    /// Reads a property list: pairs of a name and a value, and the terminating 0.
     pub(crate) fn properties(self) -> Vec<u64> {
         let (mut list, word) = (Vec::new(), |index| self.at(index).map(bytemuck::cast));
         while let Some(name) = word(list.len()) {
@@ -80,19 +80,19 @@ impl<T: Pod> In<T> {
 
 impl In<c_char> {
     pub(crate) fn text(self) -> Text {
-        // SAFETY: it is a C string.
+        // SAFETY: the application supplied a C string.
         (!self.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes().to_vec())
     }
 }
 
 impl<T: Copy> In<*const T> {
-    /// One of a list of strings. A length of 0 stands for a C string's.
+    /// Reads the string at `index` in a list of strings. A length of 0 means that it is NUL-terminated.
     pub(crate) fn string(self, index: usize, length: usize) -> Text {
         let start = self.at(index).filter(|start| !start.is_null())?;
         if length == 0 {
             return In(start.cast::<c_char>()).text();
         }
-        // SAFETY: the program gave that many bytes.
+        // SAFETY: the application supplied `length` bytes.
         Some(unsafe { slice::from_raw_parts(start.cast(), length) }.to_vec())
     }
 }
@@ -104,13 +104,13 @@ impl cl_image_desc {
     }
 }
 
-/// A pointer to room for results. Null takes nothing.
+/// A pointer through which the call writes results. Writes through a null pointer are ignored.
 #[derive(Clone, Copy)]
 pub(crate) struct Out<T>(*mut T);
 
 impl<T> Out<T> {
     /// # Safety
-    /// `raw` must be null, or point to room for as many values as OpenCL has the call write.
+    /// `raw` must be null, or point to room for as many values as OpenCL specifies that the call writes.
     pub(crate) unsafe fn new(raw: *mut T) -> Self {
         Self(raw)
     }
@@ -127,13 +127,13 @@ impl<T: Copy> Out<T> {
 
     pub(crate) fn set_at(self, index: usize, value: T) {
         if !self.is_null() {
-            // SAFETY: the program gave room for that many.
+            // SAFETY: the application supplied room for more than `index` values.
             unsafe { self.0.add(index).write_unaligned(value) }
         }
     }
 }
 
-/// A `void *`: the program's memory, or its own data for a callback.
+/// A `void *` from the application: either host memory, or the user data of a callback.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Host(pub(crate) usize);
 
@@ -148,7 +148,7 @@ impl Host {
 
     pub(crate) fn bytes(self, size: usize) -> Result<Bytes> {
         let fits = isize::try_from(size).is_ok() && self.0.checked_add(size).is_some();
-        // SAFETY: the program gave that many, and keeps them for as long as OpenCL uses them.
+        // SAFETY: the application supplied `size` bytes, and keeps them valid for as long as OpenCL uses them.
         let bytes = (!self.is_null() && fits).then(|| unsafe { Bytes::foreign(self.0, size) });
         bytes.or_fail(CL_INVALID_VALUE, "a pointer is null, or its size is impossible")
     }
@@ -158,9 +158,9 @@ impl Host {
     }
 }
 
-/// The program's callback for an object's end, or for the end of a build.
+/// The application's callback for the destruction of an object, or for the completion of a build.
 pub(crate) type OnObject = Box<dyn Fn(&Handle, Host) + Send + Sync>;
-/// The program's callback for an event's status.
+/// The application's callback for a change in an event's status.
 pub(crate) type OnStatus = Box<dyn Fn(&Handle, cl_int, Host) + Send + Sync>;
-/// The program's callback for the causes of a context's errors.
+/// The application's callback for the error messages of a context.
 pub(crate) type OnError = Box<dyn Fn(&str, Host) + Send + Sync>;

@@ -1,11 +1,11 @@
-//! The calls of the C library that Rust's lacks.
+//! Safe wrappers for the C library functions that Rust's standard library lacks.
 
 use std::ffi::{CStr, OsStr};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-/// The file that this code was loaded from.
+/// The path of the shared library that contains the driver.
 pub(crate) fn driver_path() -> Option<PathBuf> {
     let mut found = MaybeUninit::uninit();
     // SAFETY: on success the call fills `found`, whose name is a C string that lasts as long as the library.
@@ -16,31 +16,32 @@ pub(crate) fn driver_path() -> Option<PathBuf> {
     }
 }
 
-/// The bytes in the CPU's largest cache, or 0 if the system does not say.
+/// The size in bytes of the CPU's largest cache, or 0 if the system does not report it.
 pub(crate) fn cache_size() -> u64 {
     // SAFETY: the call takes any number.
     let size = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);
     size(libc::_SC_LEVEL2_CACHE_SIZE).max(size(libc::_SC_LEVEL3_CACHE_SIZE))
 }
 
-/// Has the C library call it in `exit`.
+/// Registers a handler that runs during `exit`.
 pub(crate) fn at_exit(handler: extern "C" fn()) {
-    // SAFETY: the driver is never unloaded, so the function lasts.
+    // SAFETY: the driver is never unloaded, so the handler stays valid.
     unsafe { libc::atexit(handler) };
 }
 
-/// Has the C library call the first before each `fork`, and the others after it.
+/// Registers handlers that run before each `fork`, and after it in the parent and in the child.
 pub(crate) fn at_fork(
     before: extern "C" fn(),
     in_parent: extern "C" fn(),
     in_child: extern "C" fn(),
 ) {
-    // SAFETY: the driver is never unloaded, so the functions last.
+    // SAFETY: the driver is never unloaded, so the handlers stay valid.
     unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
 }
 
-/// Threads that `start` starts, and theirs, leave the signals that a program commonly waits for to its own threads. A
-/// write of theirs to a closed pipe, or past the limit of a file's size, is then an error that does not end it.
+/// Blocks the signals that applications commonly handle while `start` runs. Threads that it spawns inherit the mask, so
+/// those signals go to the application's own threads. In the new threads, a write to a closed pipe or past the file
+/// size limit is then an error, and does not end the process.
 pub(crate) fn without_signals<T>(start: impl FnOnce() -> T) -> T {
     use libc::{
         SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ,
@@ -61,7 +62,7 @@ pub(crate) fn without_signals<T>(start: impl FnOnce() -> T) -> T {
     }
 }
 
-/// Writes through C's standard output, so that the text keeps its place among the program's own.
+/// Writes through C's `stdout`, so that the text stays in order with the application's own output.
 pub(crate) fn print(text: &[u8]) {
     unsafe extern "C" {
         static mut stdout: *mut libc::FILE;

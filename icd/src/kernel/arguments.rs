@@ -1,4 +1,4 @@
-//! `clSetKernelArg`.
+//! Implements `clSetKernelArg`.
 
 use std::sync::Arc;
 

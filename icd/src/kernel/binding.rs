@@ -1,4 +1,4 @@
-//! What a kernel object keeps for each of its arguments.
+//! The argument values that a kernel object stores.
 
 use std::sync::Weak;
 
@@ -6,12 +6,12 @@ use clforge_runtime::Argument;
 
 use crate::memory::Memory;
 
-/// What `clSetKernelArg` has set.
+/// The value that `clSetKernelArg` has set for one argument.
 #[derive(Clone)]
 pub(super) enum Binding {
-    /// An argument that needs no object.
+    /// An argument that refers to no memory object.
     Plain(Argument),
-    /// A kernel must not keep a memory object alive. A command does.
+    /// A buffer or an image. The reference is weak, as a kernel must not keep a memory object alive. A command does.
     Memory(Weak<Memory>),
 }
 

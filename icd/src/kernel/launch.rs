@@ -40,8 +40,9 @@ pub(crate) fn task(queue: &Queue, kernel: Arc<Kernel>) -> Result<Command> {
     command(queue, &kernel, CL_COMMAND_TASK, NdRange { local: Some([1; 3]), ..NdRange::linear(1) })
 }
 
-/// A small range is split so that many cores can share it, if its rows then still fill the vectors. The number of
-/// cores has no part in it, as a kernel's results may depend on its groups.
+/// Chooses the local size when the application gives none. A small range gets smaller work-groups, so that many cores
+/// can share it, provided that they still fill the vector lanes. The choice ignores the number of cores, as a kernel's
+/// results may depend on the local size.
 fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
     const GROUPS: u64 = 64;
     let share = range.global.iter().product::<u64>() / GROUPS;
@@ -49,7 +50,7 @@ fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
     if split[0].is_multiple_of(SUB_GROUP_SIZE.into()) { split } else { range.even_group(most) }
 }
 
-/// Checks a range that is not empty, and gives it its local size.
+/// Validates a non-empty range, and fills in its local size.
 fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
     let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);

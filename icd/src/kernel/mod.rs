@@ -1,4 +1,4 @@
-//! Kernel objects.
+//! Creates kernel objects, and computes their limits.
 
 pub(crate) mod arguments;
 mod binding;
@@ -25,7 +25,7 @@ pub(crate) struct Kernel {
     handle: Handle,
     program: Arc<ProgramObject>,
     executable: Arc<Executable>,
-    /// Keeps the program from being built again.
+    /// A token that prevents the program from being rebuilt while this kernel exists.
     attachment: Arc<()>,
     index: usize,
     arguments: Mutex<Vec<Option<Binding>>>,
@@ -60,14 +60,14 @@ impl Kernel {
         &self.executable.kernels[self.index]
     }
 
-    /// If the kernel waits, the private memory of a whole work-group lies on one stack.
+    /// The kernel's maximum work-group size. With barriers, a whole work-group's private memory must fit on one stack.
     fn max_group_size(&self) -> usize {
         let fitting = self.interface().kernel.stack.items_within(KERNEL_STACK);
         let most = fitting.clamp(1, NdRange::MAX_GROUP_SIZE) as usize;
         if most < SUB_GROUP_SIZE as usize { most } else { 1 << most.ilog2() }
     }
 
-    /// The bytes of local memory that a work-group takes, with that of the arguments.
+    /// The size in bytes of a work-group's local memory, including the `local` arguments.
     fn local_memory(&self) -> usize {
         let arguments = self.arguments.lock();
         let sizes = arguments.iter().flatten().filter_map(Binding::local_size);

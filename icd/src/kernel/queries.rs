@@ -1,4 +1,4 @@
-//! What a program can ask of a kernel.
+//! Implements the queries about a kernel, its arguments, its work-groups and its sub-groups.
 
 use std::sync::Arc;
 

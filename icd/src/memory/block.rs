@@ -1,21 +1,21 @@
-//! A box of bytes, which is what every transfer copies.
+//! Three-dimensional regions of bytes, on which every read, write, copy and fill works.
 
 use crate::cl::*;
 use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Bytes, Host};
 
-/// Where a box lies in some memory. The three axes count bytes, rows and slices.
+/// The position and the size of a region within some memory. The three axes count bytes, rows and slices.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) origin: [usize; 3],
     pub(super) size: [usize; 3],
-    /// The bytes from one row to the next, and from one slice to the next.
+    /// The row pitch and the slice pitch, in bytes.
     pub(super) pitches: [usize; 2],
 }
 
 impl Place {
-    /// A pitch of 0 stands for no padding.
+    /// Describes a non-empty region. A pitch of 0 means that there is no padding.
     pub(super) fn new(origin: [usize; 3], size: [usize; 3], pitches: [usize; 2]) -> Result<Self> {
         ensure(!size.contains(&0), CL_INVALID_VALUE, "the region is empty")?;
         let pitch = |given: usize, least: usize| {
@@ -26,7 +26,7 @@ impl Place {
         Ok(Self { origin, size, pitches: [row, pitch(pitches[1], row.saturating_mul(size[1]))?] })
     }
 
-    /// Unlike a box, it may be empty.
+    /// Describes a contiguous range of bytes, which unlike other regions may be empty.
     pub(super) fn linear(offset: usize, size: usize) -> Self {
         Self { origin: [offset, 0, 0], size: [size, 1, 1], pitches: [size; 2] }
     }
@@ -35,7 +35,7 @@ impl Place {
         x.checked_add(y.checked_mul(self.pitches[0])?)?.checked_add(z.checked_mul(self.pitches[1])?)
     }
 
-    /// The offset of the first byte, and the length up to the last.
+    /// The offset of the region's first byte, and the length from there to the end of its last row.
     fn span(&self) -> Result<(usize, usize)> {
         let [bytes, rows, slices] = self.size;
         let span = self.offset(self.origin).zip(self.offset([bytes, rows - 1, slices - 1]));
@@ -54,7 +54,7 @@ impl Place {
 }
 
 pub(super) struct Block {
-    /// From its first byte to its last.
+    /// The memory from the region's first byte to its last.
     bytes: Bytes,
     pub(super) place: Place,
 }
@@ -64,20 +64,20 @@ impl Block {
         Host(self.bytes.address())
     }
 
-    /// Their offsets, which rise.
+    /// The offset of each row from the region's start, in increasing order.
     fn rows(&self) -> impl Iterator<Item = usize> + use<> {
         let Place { size: [_, rows, slices], pitches: [row, slice], .. } = self.place;
         (0..slices).flat_map(move |z| (0..rows).map(move |y| z * slice + y * row))
     }
 
-    /// The two have one size.
+    /// Copies `source`, which must have the same size, into this region.
     pub(super) fn copy_from(&self, source: &Self) {
         for (to, from) in self.rows().zip(source.rows()) {
             self.bytes.copy(to, &source.bytes, from, self.place.size[0]);
         }
     }
 
-    /// Each row holds the pattern a whole number of times.
+    /// Fills the region with a pattern, whose length must divide that of a row.
     pub(super) fn fill(&self, pattern: &[u8]) {
         let (length, run) = (self.place.size[0], pattern.repeat(4096 / pattern.len()));
         for row in self.rows() {
@@ -96,7 +96,7 @@ impl Block {
         })
     }
 
-    /// Between an object and the program's memory, which may be the object's own.
+    /// A command that copies with no check for overlap, as host memory may be the memory object's own storage.
     pub(super) fn transfer(kind: u32, source: Self, target: Self) -> Command {
         Command::new(kind, move || {
             target.copy_from(&source);
@@ -104,7 +104,7 @@ impl Block {
         })
     }
 
-    /// Between objects.
+    /// A command that copies between memory objects. Fails if the two regions overlap.
     pub(super) fn copy(kind: u32, source: Self, target: Self) -> Result<Command> {
         ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP, "the two regions overlap")?;
         Ok(Self::transfer(kind, source, target))

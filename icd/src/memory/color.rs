@@ -1,4 +1,4 @@
-//! The pixel that a fill stores. A kernel makes it, so that a fill rounds just as `write_image` does.
+//! Converts a fill colour to a pixel. A kernel does this, so that a fill rounds exactly as `write_image` does.
 
 use std::sync::OnceLock;
 

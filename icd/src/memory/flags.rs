@@ -1,4 +1,4 @@
-//! `cl_mem_flags`.
+//! Validates `cl_mem_flags`, and enforces their limits on host access.
 
 use crate::cl::*;
 use crate::error::{Result, ensure};
@@ -8,7 +8,7 @@ const OF_KERNELS: u64 = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY
 const OF_THE_HOST: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 const OF_STORAGE: u64 = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-/// What a command lets the host do to an object.
+/// The access that a command gives the host to a memory object.
 #[derive(Clone, Copy)]
 pub(super) enum HostUse {
     None,
@@ -16,7 +16,7 @@ pub(super) enum HostUse {
     Write,
 }
 
-/// Flags that go together.
+/// A valid combination of `cl_mem_flags`.
 #[derive(Clone, Copy)]
 pub(crate) struct Flags(u64);
 
@@ -31,7 +31,7 @@ impl Flags {
         Ok(Self(bits))
     }
 
-    /// Those of an object that has memory of its own, or the program's.
+    /// Validates the flags of a memory object that is not a view, together with its host pointer.
     pub(super) fn with_pointer(bits: u64, host: Host) -> Result<Self> {
         let flags = Self::new(bits)?;
         let takes_one = flags.has(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
@@ -40,7 +40,8 @@ impl Flags {
         Ok(flags)
     }
 
-    /// Those of a view of this object, which may allow less, and inherits what it leaves open.
+    /// Derives the flags of a view of this object, such as a sub-buffer. The view may restrict access further, and
+    /// inherits whatever `bits` leaves unspecified.
     pub(super) fn of_view(self, bits: u64) -> Result<Self> {
         let own = Self::new(bits)?;
         let either = |group| if own.has(group) { bits & group } else { self.0 & group };
@@ -59,7 +60,7 @@ impl Flags {
         self.0
     }
 
-    /// Any of them.
+    /// Whether any of `flags` is set.
     pub(crate) fn has(self, flags: u64) -> bool {
         self.0 & flags != 0
     }

@@ -1,4 +1,4 @@
-//! The types and the formats of images.
+//! The image types and formats that the device supports, and their conversion to and from the C API.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{In, Out};
 
-/// Each type's shape, and the one that it has with the order `CL_DEPTH`.
+/// Each image type, with its shape for colour formats and its shape for the channel order `CL_DEPTH`.
 const TYPES: [(cl_mem_object_type, Shape, Option<Shape>); 6] = [
     (CL_MEM_OBJECT_IMAGE1D, Shape::D1, None),
     (CL_MEM_OBJECT_IMAGE1D_ARRAY, Shape::D1Array, None),
@@ -26,12 +26,14 @@ pub(super) fn type_of(shape: Shape) -> cl_mem_object_type {
     found.map_or(0, |&(ty, ..)| ty)
 }
 
-/// `None` unless the device has such images. Fails with `code` if there is no such type.
+/// The shape of an image of this type and format, or `None` if the device does not support the pair. Fails with `code`
+/// if the type is unknown.
 pub(super) fn shape_of(ty: u32, format: PixelFormat, code: cl_int) -> Result<Option<Shape>> {
     use ChannelOrder::*;
     let found = TYPES.iter().find(|&&(other, ..)| other == ty);
     let &(_, color, depth) = found.or_fail(code, "there is no such type of image")?;
-    // The library reads and writes more, on whose layout or border Khronos's own texts and tests do not agree.
+    // The library handles more formats, but Khronos's specifications and tests disagree on their layout or border
+    // colour.
     let is_offered = match format.order {
         Depth => return Ok(depth),
         R | A | Rg | Ra | Rgba | Srgba | Sbgra => true,

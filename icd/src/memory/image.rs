@@ -1,4 +1,4 @@
-//! Creates images, and describes them.
+//! Creates images, and implements `clGetImageInfo`.
 
 use std::ptr;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::handle;
 use crate::info::{Value, unknown};
 use crate::properties::Properties;
 
-/// The layout that a description asks for, with its pitches.
+/// Validates a `cl_image_desc`, and converts it to a layout with the given pitches.
 fn layout_of(format: PixelFormat, given: &cl_image_desc) -> Result<Layout> {
     let shape = formats::shape_of(given.image_type, format, CL_INVALID_IMAGE_DESCRIPTOR)?
         .or_fail(CL_IMAGE_FORMAT_NOT_SUPPORTED, "this type of image cannot have that format")?;
@@ -52,7 +52,7 @@ pub(super) fn has_slices(shape: Shape) -> bool {
     shape.is_array() || shape == Shape::D3
 }
 
-/// All of an image that has one level.
+/// The region that covers the whole of an image with one mip level.
 fn whole(layout: &Layout) -> Result<Place> {
     let level = layout.level(0);
     let ([width, rows, slices, _], [pixel, row, slice, _]) = (level.extent, level.pitches);
@@ -76,7 +76,7 @@ fn own_storage(flags: Flags, given: Layout, host: Host) -> Result<(Bytes, Layout
     Ok((storage, tight))
 }
 
-/// The layout of a view of a buffer, or of a 2D image in another order.
+/// The layout of an image that views a buffer, or that views a 2D image with another channel order.
 fn view_of(parent: &Memory, given: Layout) -> Result<Layout> {
     use ChannelOrder::*;
     let is_flat = |shape| formats::type_of(shape) == CL_MEM_OBJECT_IMAGE2D;
@@ -152,7 +152,8 @@ pub(crate) fn create_with_properties(
     new(context, properties, flags, format, description.at(0), host)
 }
 
-/// The calls of OpenCL 1.1 have no description, and so another code for a wrong one.
+/// Creates an image for the calls of OpenCL 1.1. They take no descriptor, so they return `CL_INVALID_IMAGE_SIZE` in
+/// place of `CL_INVALID_IMAGE_DESCRIPTOR`.
 fn create_bare(
     context: Arc<Context>,
     flags: u64,

@@ -1,4 +1,4 @@
-//! Maps give the object's own memory, so their commands only take their turn.
+//! Maps and unmaps memory objects. A mapping is the object's own storage, so the commands copy nothing.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Buffers and images. The device's memory is the host's, so nothing migrates, and a map is an address.
+//! Buffers and images. The device uses host memory, so migration does nothing, and mapping only returns an address.
 
 mod block;
 pub(crate) mod buffer;
@@ -33,9 +33,9 @@ pub(crate) struct Memory {
     pub(crate) flags: Flags,
     properties: Properties,
     storage: Bytes,
-    /// What a sub-buffer or an image is a view of.
+    /// The object whose storage a sub-buffer or an image shares.
     parent: Option<Arc<Memory>>,
-    /// The layout, if it is an image.
+    /// The layout of an image, or `None` for a buffer.
     pub(crate) layout: Option<Layout>,
     maps: Mutex<Vec<Host>>,
     destructors: Destructors,
@@ -48,7 +48,7 @@ impl InContext for Memory {
     }
 }
 
-/// A kernel assumes no alignment that the program's own memory could lack, so it works on each object in place.
+/// Kernels access every memory object in place, as they assume no alignment that the application's memory could lack.
 impl SharedMemory for Memory {
     fn cells(&self) -> &[AtomicU8] {
         self.storage.cells()
@@ -74,12 +74,12 @@ impl Memory {
         })
     }
 
-    /// They keep the object, whose destructors may free them.
+    /// The object's storage. It keeps the object alive, as a destructor callback may free the memory.
     pub(crate) fn bytes(self: &Arc<Self>) -> Bytes {
         self.storage.holding(self.clone())
     }
 
-    /// The bytes of a buffer, for a command.
+    /// Checks that this is a buffer which a command in `queue` may access, and returns its storage.
     fn buffer_for(self: &Arc<Self>, queue: &Queue, host: HostUse) -> Result<Bytes> {
         ensure(self.layout.is_none(), CL_INVALID_MEM_OBJECT, "it is an image, and not a buffer")?;
         queue.context.owns(self)?;

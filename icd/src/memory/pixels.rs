@@ -13,7 +13,7 @@ use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Host, In};
 use crate::queue::Queue;
 
-/// A region of an image. The layers of a 1D array are its rows, as they are in the API.
+/// Validates a region of an image, and returns its memory. The layers of a 1D array count as rows, as in the API.
 pub(super) fn block(
     queue: &Queue,
     image: &Arc<Memory>,
@@ -28,7 +28,7 @@ pub(super) fn block(
     let (mut start, mut size) =
         both.or_fail(CL_INVALID_VALUE, "an origin or the region is null")?;
 
-    // The mip level follows the coordinates, and so may be a fourth number.
+    // The mip level follows the coordinates in `origin`, and so may be a fourth element.
     let axes = layout.shape.dimensions() + usize::from(layout.shape.is_array());
     let mut number = 0;
     if layout.levels > 1 {
@@ -49,7 +49,7 @@ pub(super) fn block(
     Place::new(start, size, pitches)?.within(&image.bytes())
 }
 
-/// The program's memory for `block` of `image`.
+/// The region of host memory that `block` of `image` is copied to or from.
 fn on_host(image: &Memory, block: &Block, row: usize, slice: usize, host: Host) -> Result<Block> {
     let shape = image.image_layout()?.shape;
     ensure(has_slices(shape) || slice == 0, CL_INVALID_VALUE, "the image has no slices")?;
@@ -104,7 +104,7 @@ pub(crate) fn copy(
     Block::copy(CL_COMMAND_COPY_IMAGE, block(&source, from)?, block(&target, to)?)
 }
 
-/// A region of an image, and the same without padding in a buffer.
+/// A region of an image, and the region of a buffer that holds the same pixels without padding.
 fn beside_buffer(
     queue: &Queue,
     image: &Arc<Memory>,

@@ -1,5 +1,5 @@
-//! A program's binary, which docs/formats.md describes. It holds spir64 bitcode, so it suits every target and every
-//! later library.
+//! Encodes and decodes program binaries, whose format docs/formats.md describes. A binary holds spir64 bitcode, so it
+//! works on every target and with every later version of the library.
 
 use clforge_compiler::SpirModule;
 use clforge_toolchain::Key;
@@ -15,7 +15,7 @@ pub(super) struct Binary {
     pub(super) bitcode: Vec<u8>,
 }
 
-/// Damaged bitcode could crash LLVM, and with it the program.
+/// The checksum of a binary. Corrupt bitcode could otherwise crash LLVM, and with it the application.
 fn digest(kind: &[u8; 4], bitcode: &[u8]) -> [u8; 32] {
     Key::default().with(kind).with(bitcode).digest()
 }

@@ -1,4 +1,4 @@
-//! Builds, compiles and links. Each call returns when its work is done, and has called its callback by then.
+//! Builds, compiles and links programs. Each call is synchronous, and runs its callback before it returns.
 
 use std::ffi::{OsString, c_char};
 use std::os::unix::ffi::OsStringExt;
@@ -19,7 +19,8 @@ use crate::ffi::{Host, In, OnObject, Text};
 /// The name and the text of an embedded header.
 type Header<'a> = (OsString, &'a [u8]);
 
-/// Makes a binary, and an executable if it is of that kind. `front` gives its bitcode, and may add to the log.
+/// Runs a build, a compilation or a link, and stores the resulting binary, with machine code if `kind` is an
+/// executable. `front` produces the bitcode, and may append to the log.
 fn run(
     program: &ProgramObject,
     options: Vec<u8>,
@@ -52,7 +53,7 @@ fn run(
     outcome
 }
 
-/// The bitcode of a program that is not from a link.
+/// Produces spir64 bitcode from a program's source, SPIR-V or binary. The program must not be the result of a link.
 fn translate(
     program: &ProgramObject,
     options: &[OsString],
@@ -160,7 +161,7 @@ pub(crate) fn link(
     let inputs = inputs.objects(input_count, CL_INVALID_VALUE)?;
     let modules = inputs.into_iter().map(module).collect::<Result<Vec<_>>>()?;
     let (kind, failure) = (options::for_linker(&text)?, CL_LINK_PROGRAM_FAILURE);
-    // A link that fails still gives a program, for its log.
+    // A failed link still returns a program object, so that the application can read its log.
     let program = ProgramObject::new(context, Origin::Link);
     let outcome = run(&program, text, kind, failure, callback.as_ref(), |_| {
         let link = || SpirModule::link("the program", &modules)?.to_bitcode();

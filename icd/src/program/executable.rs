@@ -1,4 +1,4 @@
-//! Machine code for a module: from the cache or the compiler, and loaded into this process.
+//! Compiles a module to machine code, or takes that from the cache, and loads it into this process.
 
 use std::sync::{LazyLock, Once};
 use std::thread;
@@ -14,13 +14,13 @@ use crate::error::{Error, Result, contained};
 use crate::{exit, ffi, fork};
 
 pub(crate) struct Executable {
-    /// The loaded code, which holds the program's variables too.
+    /// The loaded code, which also holds the program-scope variables.
     pub(crate) program: Program,
     pub(crate) kernels: Vec<Interface>,
     pub(crate) variables_size: usize,
 }
 
-/// An entry of the cache.
+/// A compiled program, as the cache stores it.
 #[derive(Serialize, Deserialize)]
 struct Compiled {
     artifact: Artifact,
@@ -29,8 +29,8 @@ struct Compiled {
     variables_size: usize,
 }
 
-/// Runs a build on a thread of its own. The caller's may have a small stack, or a rounding mode that would change the
-/// constants that LLVM folds.
+/// Runs a build on a new thread. The caller's thread may have a small stack, or a rounding mode that would change
+/// LLVM's constant folding.
 pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static FIRST_BUILD: Once = Once::new();
     exit::ensure_compiler()?;
@@ -49,7 +49,8 @@ pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<
     outcome.expect("the thread has ended")
 }
 
-/// Stands for the compiler and the library, unless the library comes from a folder.
+/// A cache key that identifies the compiler and the library by the driver's file. It is `None`, which disables caching,
+/// if the library's sources come from a folder.
 fn driver() -> Option<Key> {
     static KEY: LazyLock<Option<Key>> = LazyLock::new(|| {
         let path = ffi::driver_path().filter(|_| matches!(Sources::chosen(), Sources::Embedded))?;
@@ -74,7 +75,8 @@ fn compile(
 }
 
 impl Executable {
-    /// The bitcode comes after the preprocessor, so the key covers included files and options. Fails with `code`.
+    /// Compiles and loads bitcode, or fails with `code`. The cache key is the bitcode, which already reflects included
+    /// files and options.
     pub(super) fn new(target: &'static Target, bitcode: &[u8], code: cl_int) -> Result<Self> {
         let spir = || SpirModule::from_bitcode("the program", bitcode.to_vec());
         let make = || guarded(|| compile(target, &spir()))?;

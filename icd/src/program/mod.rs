@@ -1,4 +1,4 @@
-//! Programs.
+//! Creates program objects, and answers the queries about them.
 
 mod binary;
 pub(crate) mod build;
@@ -44,16 +44,16 @@ enum Origin {
     Link,
 }
 
-/// What the last build, compilation or link left.
+/// The result of a program's last build, compilation or link.
 #[derive(Default)]
 struct Build {
-    /// `None` before the first.
+    /// The build status, or `None` if there has been no build.
     status: Option<cl_build_status>,
     options: Vec<u8>,
     log: String,
     binary: Option<Arc<Binary>>,
     executable: Option<Arc<Executable>>,
-    /// Each kernel object holds a copy.
+    /// A token that each kernel object clones, so that its count shows whether the program has kernels.
     kernels: Arc<()>,
 }
 
@@ -64,7 +64,7 @@ impl ProgramObject {
         handle::register(|handle| Self { handle, context, origin, last })
     }
 
-    /// The program cannot be built again while the second is held.
+    /// The program's executable, and a token that prevents a rebuild for as long as it is held.
     pub(crate) fn executable(&self) -> Result<(Arc<Executable>, Arc<()>)> {
         let last = self.last.lock();
         let both = last.executable.clone().map(|executable| (executable, last.kernels.clone()));
@@ -76,7 +76,8 @@ impl ProgramObject {
     }
 }
 
-/// Programs give the size of an array as a string's length, which counts its NUL and whatever follows that.
+/// Cuts a source string at its first NUL, unless it is UTF-16. Some applications pass an array's size as the string's
+/// length, which includes the NUL and whatever follows it.
 fn up_to_nul(mut text: Vec<u8>) -> Vec<u8> {
     let is_utf16 = matches!(text[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let end = text.iter().position(|&byte| byte == 0).filter(|_| !is_utf16);

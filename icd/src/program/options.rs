@@ -1,4 +1,4 @@
-//! The options of builds, compilations and links.
+//! Validates the options of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
 use std::ffi::OsString;
 
@@ -7,7 +7,7 @@ use clforge_compiler::{check_build_options, split_build_options};
 use crate::cl::*;
 use crate::error::{Error, OrFail, Result, ensure};
 
-/// These only permit, so a link that ignores them is right.
+/// Options for both the compiler and the linker. They only permit optimisations, so a link may ignore them.
 const OF_BOTH: [&str; 6] = [
     "-cl-denorms-are-zero",
     "-cl-fast-relaxed-math",
@@ -51,14 +51,14 @@ pub(super) fn for_compiler(text: &[u8], code: cl_int) -> Result<Vec<OsString>> {
     }
 }
 
-/// What a link is to make.
+/// Validates the options of a link, and returns the type of binary that they ask for.
 pub(super) fn for_linker(text: &[u8]) -> Result<cl_program_binary_type> {
     let (mut is_library, mut takes_later_options) = (false, false);
     for option in split(text, CL_INVALID_LINKER_OPTIONS)? {
         match &*option.to_string_lossy() {
             "-create-library" => is_library = true,
             "-enable-link-options" => takes_later_options = true,
-            // The specification has had both spellings.
+            // The specification has spelled this option with both `zeroes` and `zeros`.
             "-cl-no-signed-zeroes" => {}
             other if OF_BOTH.contains(&other) => {}
             other => return Err(unknown(CL_INVALID_LINKER_OPTIONS, other)),

@@ -8,9 +8,9 @@ use crate::error::{Error, OrFail, Result, ensure};
 use crate::ffi::Host;
 
 pub(super) struct SpirV {
-    /// As the program gave it.
+    /// The module as the application supplied it.
     pub(super) bytes: Vec<u8>,
-    /// With the values that have been set as its constants' defaults.
+    /// The module with the default of each specialisation constant replaced by the value that has been set.
     module: Mutex<SpirvModule>,
 }
 

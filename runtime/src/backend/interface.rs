@@ -1,4 +1,4 @@
-//! What every back end implements.
+//! The traits that every back end implements.
 
 use std::time::Duration;
 
@@ -8,31 +8,31 @@ use crate::code::SourceCode;
 use crate::error::Error;
 use crate::launch::{Launch, Outputs};
 
-/// One way to run kernels. A [`Device`](crate::Device) is a target with one of these behind it.
+/// One way to run kernels. A [`Device`](crate::Device) pairs a target with a back end.
 pub(crate) trait Backend {
-    /// What would run the code, or why nothing here can.
+    /// The name of the hardware or the emulator that would run the code, or an error that says why none is available.
     fn hardware_name(&self) -> Result<String, Error>;
 
-    /// A sentence on what the hardware lacks that clforge's promises rest on, if it lacks any.
+    /// A warning, if the hardware lacks a feature that clforge's guarantees depend on.
     fn caveat(&self) -> Option<String> {
         None
     }
 
-    /// Loads what clforge's compiler made: an object, PTX or SPIR-V.
+    /// Loads the output of clforge's compiler: an object, PTX or SPIR-V.
     fn load(&self, code: &[u8]) -> Result<Box<dyn Executable>, Error>;
 
-    /// Builds OpenCL C with a compiler of the back end's own.
+    /// Builds OpenCL C with the back end's own compiler, if it has one.
     fn build(&self, _: &SourceCode) -> Result<Box<dyn Executable>, Error> {
         Err(Error::Load("only an OpenCL platform takes source".into()))
     }
 }
 
-/// Code that a back end has loaded. Each launch that it gets has been checked against its kernel.
+/// Code that a back end has loaded. The caller checks each launch against its kernel before passing it here.
 pub(crate) trait Executable: Send + Sync {
     /// Runs a kernel once.
     fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error>;
 
-    /// The shortest of `repeats` runs, and their outputs.
+    /// Runs a kernel `repeats` times, and returns the shortest time and the outputs.
     fn time(
         &self,
         kernel: &Kernel,
@@ -40,7 +40,7 @@ pub(crate) trait Executable: Send + Sync {
         repeats: usize,
     ) -> Result<(Duration, Outputs), Error>;
 
-    /// Whether kernels can reach this process's memory. If not, no launch has an
+    /// Whether kernels can access this process's memory. If not, no launch has an
     /// [`Argument::Shared`](crate::Argument::Shared).
     fn can_share_memory(&self) -> bool {
         false

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use interface::{Backend, Executable};
 
-/// Names a back end, in a form that can be sent to a worker process.
+/// Identifies a back end, in a form that can be sent to a worker process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum BackendKind {
     Host,

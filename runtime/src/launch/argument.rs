@@ -1,4 +1,4 @@
-//! The values of a kernel's parameters.
+//! Kernel arguments, and their validation against the kernel's parameters.
 
 use std::fmt;
 use std::sync::Arc;
@@ -8,12 +8,12 @@ use clforge_catalog::image::{Layout, Sampler};
 use clforge_catalog::{ParameterKind, abi};
 use serde::{Deserialize, Serialize};
 
-/// A buffer or an image that its owner keeps, and that a kernel on this CPU works on directly.
+/// A buffer or an image that the caller owns, and that a kernel on this CPU accesses in place.
 pub trait SharedMemory: Send + Sync {
-    /// The bytes. They need not be aligned for the vectors that the kernel takes them as.
+    /// The memory's bytes. They need not be aligned for the vector types through which the kernel accesses them.
     fn cells(&self) -> &[AtomicU8];
 
-    /// How the bytes form an image. A buffer has none.
+    /// The layout of an image, or `None` for a buffer.
     fn layout(&self) -> Option<&Layout>;
 }
 
@@ -35,37 +35,37 @@ impl PartialEq for dyn SharedMemory {
 pub enum Argument {
     /// A scalar, vector or struct.
     Value(#[serde(with = "serde_bytes")] Vec<u8>),
-    /// Memory that ends as near to an unreadable page as its alignment allows.
+    /// A buffer with these contents. It ends as near to an inaccessible page as its alignment allows.
     Buffer {
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
-        /// A power of two, at most 128.
+        /// The alignment in bytes: a power of two, at most 128.
         alignment: usize,
         read_back: bool,
     },
-    /// A buffer of this many bytes, which starts unset and is read back.
+    /// A buffer of this many bytes, which is filled with [`Argument::UNSET`] and is read back.
     Output(usize),
-    /// A buffer of `count` integers that rise from `first` and wrap around. They have 4 bytes each if
-    /// `wide`, and otherwise 2.
+    /// A buffer of `count` consecutive integers, which start at `first` and wrap around. Each has 4 bytes if `wide`,
+    /// and otherwise 2.
     Counting {
         first: u32,
         count: usize,
         wide: bool,
     },
-    /// A buffer of these bytes so many times over. The first of them are read back.
+    /// A buffer that holds `times` copies of `bytes`. Only the first copy is read back.
     Tiled {
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
         times: usize,
     },
-    /// The print buffer, with room for this many bytes. It follows the kernel's own arguments, and is read
-    /// back for [`printed_text`](crate::printed_text). Without one, printf fails.
+    /// The buffer for `printf`, with room for this many bytes. It follows the kernel's own arguments, and is read back
+    /// for [`printed_text`](crate::printed_text). Without one, `printf` fails.
     Printed(usize),
     /// A null `global` or `constant` pointer.
     Null,
     /// This many bytes of local memory.
     Local(usize),
-    /// `pixels` is all the memory that the layout describes, padding included.
+    /// An image. `pixels` is all the memory that `layout` describes, padding included.
     Image {
         layout: Layout,
         #[serde(with = "serde_bytes")]
@@ -79,11 +79,11 @@ pub enum Argument {
 }
 
 impl Argument {
-    /// The most bytes in a buffer or an image.
+    /// The maximum size in bytes of a buffer or an image.
     pub const MAX_BYTES: usize = 1 << 30;
-    /// The most bytes of local memory in a work-group.
+    /// The maximum size in bytes of a work-group's local memory.
     pub const MAX_LOCAL_BYTES: usize = 1 << 24;
-    /// What fills memory that nothing has written.
+    /// The byte that fills uninitialised memory.
     pub const UNSET: u8 = 0xcd;
 
     /// A buffer that the kernel only reads.
@@ -125,7 +125,7 @@ impl Argument {
         if let Self::Tiled { bytes, times: 1.. } = self { Some(bytes.len()) } else { None }
     }
 
-    /// Gives the memory of the argument's [extent](Self::extent) its first contents.
+    /// Writes the argument's initial contents to `memory`, whose size is given by [`Self::extent`].
     pub(crate) fn write_to(&self, memory: &mut [u8]) {
         fn count<const SIZE: usize>(memory: &mut [u8], number: impl Fn(u32) -> [u8; SIZE]) {
             memory
@@ -156,7 +156,7 @@ impl Argument {
         }
     }
 
-    /// The kind of parameter that the argument is for. The print buffer is for none.
+    /// The kind of parameter that the argument fits, or `None` for the print buffer.
     pub(super) fn kind(&self) -> Option<ParameterKind> {
         Some(match self {
             Self::Value(bytes) => ParameterKind::Value(bytes.len()),
@@ -175,7 +175,7 @@ impl Argument {
         })
     }
 
-    /// Why the argument does not suit a parameter of the `wanted` kind, if it does not.
+    /// Why the argument is not valid for a parameter of the `wanted` kind, or `None` if it is valid.
     pub(super) fn problem(&self, wanted: ParameterKind) -> Option<String> {
         use ParameterKind as Kind;
         if self.extent().is_some_and(|(size, _)| size > Self::MAX_BYTES) {
@@ -198,7 +198,7 @@ impl Argument {
         })
     }
 
-    /// What is wrong with the argument whatever its parameter is, if anything is.
+    /// Why the argument is invalid for any parameter, as with a bad alignment or image size, or `None` if it is valid.
     fn inconsistency(&self) -> Option<String> {
         let (layout, size, may_be_larger) = match self {
             Self::Buffer { alignment, .. } => {

@@ -1,4 +1,4 @@
-//! The arguments of a `clforge_launch`, laid out as `clforge.h` describes them.
+//! Builds the argument block: the range and the arguments of a `clforge_launch`, laid out as `clforge.h` describes.
 
 use bytemuck::bytes_of;
 use clforge_catalog::image::Layout;
@@ -17,8 +17,8 @@ pub(crate) enum Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    /// `place` is the address of the memory that the runtime has provided for the argument, or its offset in local
-    /// memory.
+    /// The slot for an argument. `place` is the address of the memory that the runtime has allocated for it, or its
+    /// offset in local memory.
     pub(crate) fn of(argument: &'a Argument, place: u64) -> Self {
         match argument {
             Argument::Value(bytes) => Self::Bytes(bytes),
@@ -39,7 +39,7 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// The arguments of a `clforge_launch` that are addresses, but for local memory.
+/// The addresses of the argument table and of the range, which a `clforge_launch` takes.
 pub(crate) struct Addresses {
     pub(crate) arguments: u64,
     pub(crate) range: u64,
@@ -52,11 +52,11 @@ impl Addresses {
     }
 }
 
-/// The surface and the texture of an image's level, from the index of its argument, the level, and the address of
-/// its descriptor.
+/// A callback that gives the surface and texture handles of a mip level. It takes the index of the image argument, the
+/// level, and the address of the image's descriptor.
 pub(crate) type Handles<'a> = &'a dyn Fn(usize, u32, u64) -> [u64; 2];
 
-/// The bytes of a block, which are a multiple of 8.
+/// The size in bytes of an argument block, which is a multiple of 8.
 pub(crate) fn size(slots: &[Slot]) -> usize {
     let value = |slot: &Slot| match slot {
         Slot::Bytes(bytes) => bytes.len().next_multiple_of(8),
@@ -68,8 +68,8 @@ pub(crate) fn size(slots: &[Slot]) -> usize {
     size_of::<abi::Range>() + slots.iter().map(|slot| 8 + value(slot)).sum::<usize>()
 }
 
-/// The range, the table of the arguments' addresses, and their values, for the address `start`. An image's
-/// descriptor and levels follow its address.
+/// Encodes an argument block that will lie at the address `start`: the range, the table of the arguments' addresses,
+/// and their values. An image's value is the address of its descriptor, which follows it along with the mip levels.
 pub(crate) fn bytes(start: u64, range: &abi::Range, slots: &[Slot], handles: Handles) -> Vec<u8> {
     let first_value = Addresses::of(start).arguments + 8 * slots.len() as u64;
     let (mut table, mut values) = (Vec::new(), Vec::<u8>::new());
@@ -109,7 +109,7 @@ pub(crate) fn bytes(start: u64, range: &abi::Range, slots: &[Slot], handles: Han
     [bytes_of(range), &table, &values].concat()
 }
 
-/// A work-group's local memory: the kernel's own variables, and then its arguments'.
+/// The layout of a work-group's local memory: the kernel's own variables, and then its `local` arguments.
 pub(crate) struct LocalMemory<'a> {
     kernel: &'a Kernel,
     size: usize,
@@ -120,7 +120,7 @@ impl<'a> LocalMemory<'a> {
         Self { kernel, size: kernel.local_size }
     }
 
-    /// Gives an argument its offset.
+    /// Reserves `size` bytes for a `local` argument, and returns their offset.
     pub(crate) fn add(&mut self, size: usize) -> usize {
         let offset = self.size.min(Argument::MAX_LOCAL_BYTES).next_multiple_of(abi::MAX_ALIGNMENT);
         self.size = offset.saturating_add(size).max(self.size);

@@ -1,4 +1,4 @@
-//! Covers a range with a GPU's grids, whose work-groups have one size and a limited number.
+//! Splits an NDRange into GPU grids, as a grid has a limited number of work-groups, which all have the same size.
 
 use clforge_catalog::abi;
 

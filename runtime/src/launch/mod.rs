@@ -1,4 +1,4 @@
-//! What to run, and how its arguments are laid out in memory. Nothing here depends on the back end.
+//! Describes a launch, and lays out its arguments in memory. Nothing here depends on the back end.
 
 mod argument;
 pub(crate) mod block;

@@ -1,4 +1,4 @@
-//! Lays a launch out in one span of address space, the same way for every device.
+//! Lays out the memory of a launch in one span of address space, in the same way for every device.
 //!
 //! Each buffer and each thread's local memory is a segment of whole pages, with a wide inaccessible
 //! gap on both sides. The contents lie at the segment's end, and known bytes fill the rest.
@@ -12,8 +12,8 @@ use super::block::{self, Addresses, Handles, LocalMemory, Slot};
 use super::request::{Launch, Outputs};
 use crate::error::Error;
 
-/// The inaccessible bytes between segments on a CPU. A GPU can touch all of its span, so there a gap would only hide
-/// stray writes.
+/// The size of the inaccessible gap between segments on a CPU. A GPU can access its whole span, so there a gap would
+/// only hide stray writes.
 pub(crate) const GAP: usize = 1 << 20;
 
 /// The pages that hold one piece of memory, as offsets from the start of the span.
@@ -28,9 +28,9 @@ pub(crate) struct Plan<'a> {
     pub(crate) range: abi::Range,
     gap: usize,
     pub(crate) groups: u64,
-    /// The bytes that the span takes.
+    /// The size of the span in bytes.
     pub(crate) size: usize,
-    /// Every segment: the block of argument values, the local memories, and then the buffers.
+    /// Every segment, in order: the argument block, each thread's local memory, and the buffers.
     pub(crate) segments: Vec<Segment>,
     /// For each argument: the index of its segment, or its offset in local memory.
     places: Vec<usize>,
@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
         extent.map_or(place, |_| self.contents(place).start)
     }
 
-    /// The pages of each segment, in a span that has no gaps.
+    /// Splits a span that has no gaps into the pages of each segment.
     pub(crate) fn pages<'m>(&self, mut span: &'m mut [u8]) -> Vec<&'m mut [u8]> {
         self.segments
             .iter()
@@ -119,7 +119,7 @@ impl<'a> Plan<'a> {
         block::bytes(address(0), &range, &self.slots(address), handles)
     }
 
-    /// The buffers and images: the argument's index, its segment, and the argument.
+    /// The index, the segment and the value of each buffer or image argument.
     fn buffers(&self) -> impl Iterator<Item = (usize, usize, &Argument)> {
         let arguments = self.launch.arguments.iter().zip(&self.places).enumerate();
         arguments.filter_map(|(index, (argument, &segment))| {
@@ -133,8 +133,8 @@ impl<'a> Plan<'a> {
         contents.start - pages.start..contents.end - pages.start
     }
 
-    /// The bytes that no kernel may change: the argument that they lie beside, their segment, and their
-    /// place in its pages.
+    /// The guards, which are padding that no kernel may change. Each is given as the index of the argument beside it,
+    /// its segment, and its byte range in that segment's pages.
     fn guards(&self) -> impl Iterator<Item = (usize, usize, Range<usize>)> {
         let of_buffers = self.buffers().flat_map(|(index, segment, _)| {
             let (contents, end) = (self.contents(segment), self.segments[segment].pages.len());
@@ -154,7 +154,7 @@ impl<'a> Plan<'a> {
         }))
     }
 
-    /// What a guard holds. It differs from place to place, so that a stray copy of other guards shows.
+    /// The expected contents of a guard. They vary with the position, so a stray copy from another guard is detected.
     fn guard_bytes(segment: usize, guard: Range<usize>) -> impl Iterator<Item = u8> {
         guard.map(move |at| (((segment << 16 ^ at) as u32).wrapping_mul(0x9e37_79b1) >> 24) as u8)
     }
@@ -173,7 +173,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// What the launch left in its arguments. Fails if it wrote beside one.
+    /// Reads the outputs of a finished launch. Fails if the kernel changed a guard.
     pub(crate) fn results(&self, pages: &[impl AsRef<[u8]>]) -> Result<Outputs, Error> {
         for (index, segment, guard) in self.guards() {
             let bytes = pages[segment].as_ref()[guard.clone()].iter();

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
-/// The stack that a kernel runs on, where its private arrays live. Only the pages that it touches take memory.
+/// The stack size of a thread that runs kernels, whose private arrays live there. Only touched pages take memory.
 pub(crate) const STACK_SIZE: usize = KERNEL_STACK as usize + (1 << 20);
 
-/// The bytes of stack that a kernel's [`StackUse`](clforge_catalog::StackUse) may take on a CPU. A thread has 1 MiB
-/// more, for the runtime, the loops over work-groups and the library's slow paths.
+/// The limit in bytes on a kernel's [`StackUse`](clforge_catalog::StackUse) on a CPU. A thread has 1 MiB more, for the
+/// runtime, the loops over work-groups and the library's slow paths.
 pub const KERNEL_STACK: u64 = 64 << 20;
 
 /// The index space of a launch. Sizes past `dimensions` are ignored.
@@ -19,23 +19,22 @@ pub struct NdRange {
     pub dimensions: usize,
     pub offset: [u64; 3],
     pub global: [u64; 3],
-    /// `None` leaves the size to the runtime. A size need not divide the global one.
+    /// The local size, which need not divide the global size. With `None`, the runtime chooses it.
     pub local: Option<[u64; 3]>,
 }
 
 impl NdRange {
-    /// The most work-items in a work-group.
+    /// The maximum number of work-items in a work-group.
     pub const MAX_GROUP_SIZE: u64 = 4096;
-    /// The most work-items in a launch.
+    /// The maximum number of work-items in a launch.
     pub const MAX_ITEMS: u64 = 1 << 40;
 
-    /// `items` work-items in one dimension.
+    /// A one-dimensional range of `items` work-items.
     pub const fn linear(items: u64) -> Self {
         Self { dimensions: 1, offset: [0; 3], global: [items, 1, 1], local: None }
     }
 
-    /// In the first dimension, a local size that does not divide the global one gives way to the next below it
-    /// that does.
+    /// Reduces the local size in the first dimension, if necessary, until it divides the global size.
     #[must_use]
     pub fn with_even_rows(mut self) -> Self {
         if let Some([size, ..]) = &mut self.local {
@@ -45,8 +44,8 @@ impl NdRange {
         self
     }
 
-    /// The local size that the runtime picks, of at most `most` work-items. Long rows vectorise best, and a size
-    /// that divides keeps the groups uniform, as OpenCL 1.2 needs.
+    /// The default local size, with at most `most` work-items. It is long in the first dimension, which vectorises
+    /// best, and it divides the global size, as OpenCL 1.2 requires uniform work-groups.
     pub fn even_group(&self, most: u64) -> [u64; 3] {
         let divides = |&size: &u64| self.global[0].is_multiple_of(size);
         [(1..=most.min(1024)).rfind(divides).unwrap_or(1), 1, 1]
@@ -61,7 +60,7 @@ impl NdRange {
         self.local.is_some_and(|local| product(self.used(local, 1)) > Self::MAX_GROUP_SIZE)
     }
 
-    /// The range as `kernel` will see it, and its number of work-groups.
+    /// Validates the range, and returns it as `kernel` will see it, with its number of work-groups.
     pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
         let Kernel { name, required_group_size: required, stack, .. } = kernel;
         let most = stack.items_within(KERNEL_STACK);
@@ -76,7 +75,7 @@ impl NdRange {
         Ok((range, groups))
     }
 
-    /// The range and its number of work-groups, for a kernel with no limit on its stack.
+    /// Validates the range as [`Self::resolve`] does, but ignores the kernel's use of the stack.
     pub(crate) fn resolve_for(
         &self,
         name: &str,

@@ -1,4 +1,4 @@
-//! One run of one kernel, and whether its arguments suit that kernel.
+//! A request to run one kernel, and its validation against that kernel's interface.
 
 use clforge_catalog::{Kernel, Parameter, StackUse};
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use super::argument::Argument;
 use super::range::NdRange;
 use crate::error::Error;
 
-/// For each argument of a launch, its final bytes if it asks to be read back, and otherwise nothing.
+/// The outputs of a launch, one for each argument: its final bytes if it is read back, and otherwise an empty vector.
 pub type Outputs = Vec<Vec<u8>>;
 
 /// One run of one kernel.
@@ -33,7 +33,7 @@ impl Launch {
         })
     }
 
-    /// The interface that the arguments imply, for a kernel whose real one is not known.
+    /// Infers a kernel's interface from the arguments, for use when the real interface is not known.
     pub(crate) fn implied_kernel(&self) -> Kernel {
         let kinds = self.arguments.iter().filter_map(Argument::kind);
         Kernel {

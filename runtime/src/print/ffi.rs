@@ -1,11 +1,11 @@
-//! C's snprintf, whose conversions OpenCL adopts. It is unsafe as nothing holds its arguments to its format,
-//! so the format is put together here from the argument's own type.
+//! Formats numbers with C's `snprintf`, whose conversions OpenCL adopts. That call is unsafe because nothing checks its
+//! arguments against its format, so the format is built here from the argument's own type.
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
 use std::ptr;
 
-/// One value, and the letter of its conversion.
+/// A number to print, with its conversion specifier, such as `d` or `f`.
 #[derive(Clone, Copy)]
 pub(super) enum Number {
     Integer(u64, u8),
@@ -20,7 +20,7 @@ pub(super) struct Layout<'a> {
     pub(super) precision: Option<u16>,
 }
 
-/// `None` unless the flags are C's, and the letter suits the value.
+/// Formats one number. Returns `None` if a flag is not one of C's, or the specifier does not suit the number's type.
 pub(super) fn format(layout: Layout, number: Number) -> Option<Vec<u8>> {
     let (length, letter) = match number {
         Number::Integer(_, letter @ (b'd' | b'i' | b'o' | b'u' | b'x' | b'X')) => {
@@ -37,10 +37,10 @@ pub(super) fn format(layout: Layout, number: Number) -> Option<Vec<u8>> {
     let mut text =
         vec![0; usize::from(layout.width) + usize::from(layout.precision.unwrap_or(0)) + 400];
     let (start, size) = (text.as_mut_ptr().cast(), text.len());
-    // SAFETY: the format takes two ints and then this value's type, and at most `size` bytes are written. The thread
-    // has its own locale back before the other is freed.
+    // SAFETY: the format takes two ints and then this value's type, and at most `size` bytes are written. The thread's
+    // locale is restored before the temporary one is freed.
     let written = unsafe {
-        // The program that hosts the driver may have a locale whose decimal point is a comma.
+        // The application that loaded the driver may have a locale whose decimal point is a comma.
         let plain = libc::newlocale(libc::LC_ALL_MASK, c"C".as_ptr(), ptr::null_mut());
         let own = libc::uselocale(plain);
         let written = match number {

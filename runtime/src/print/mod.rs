@@ -18,8 +18,8 @@ pub fn printed_text(buffer: &[u8]) -> String {
         .collect()
 }
 
-/// The output that an [`Argument::Printed`](crate::Argument::Printed) stands for. A conversion that is not
-/// valid, or does not suit its argument, stays as it is written.
+/// Formats the records in the buffer of an [`Argument::Printed`](crate::Argument::Printed). A conversion that is
+/// invalid, or does not suit its argument, is copied to the output unchanged.
 pub fn printed_bytes(buffer: &[u8]) -> Vec<u8> {
     let Some((header, records)) = buffer.split_at_checked(size_of::<PrintBuffer>()) else {
         return Vec::new();
@@ -44,8 +44,8 @@ pub fn printed_bytes(buffer: &[u8]) -> Vec<u8> {
 }
 
 fn call(format: &[u8], arguments: &[&[u8]]) -> Vec<u8> {
-    // OpenCL C lacks C's `*` and its lengths `ll`, `j`, `z` and `t`, and kernels use them all the same. The second
-    // choice is anything else that the kernel took for a conversion.
+    // OpenCL C lacks C's `*` and the length modifiers `ll`, `j`, `z` and `t`, but kernels use them anyway. The
+    // pattern's second alternative matches any invalid text that the kernel treated as a conversion.
     static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
         let valid = r"([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(?:v(2|3|4|8|16))?(hh|hl|h|ll|[ljzt])?([diouxXfFeEgGaAcsp])";
         Regex::new(&format!("(?s-u)%(?:{valid}|.*?[diouxXfFeEgGaAcsp%])"))
@@ -71,7 +71,7 @@ fn unsigned(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
-/// `for_stars` has an argument for each `*`.
+/// Formats one conversion, or returns `None` if it is invalid. `for_stars` has an argument for each `*`.
 fn conversion(found: &Captures, for_stars: &[&[u8]], argument: &[u8]) -> Option<Vec<u8>> {
     let part = |index| found.get(index).map(|part| part.as_bytes());
     let decimal = |digits: &[u8]| {
@@ -101,14 +101,14 @@ fn conversion(found: &Captures, for_stars: &[&[u8]], argument: &[u8]) -> Option<
         _ => {}
     }
     let lanes = part(4).map_or(Some(1), decimal)? as usize;
-    // A `long long` has 128 bits in OpenCL C. Whoever prints one means C's, which has 64.
+    // A `long long` has 128 bits in OpenCL C, but a kernel that prints one means C's, which has 64.
     let argument = if lanes == 1 && argument.len() == 16 && b"diouxX".contains(&letter) {
         &argument[..8]
     } else {
         argument
     };
     let size = argument.len() / lanes.next_power_of_two();
-    // A scalar has been promoted, and `hh` and `h` take it back.
+    // A scalar argument was promoted to `int`, so `hh` and `h` truncate it again.
     let kept = match part(5) {
         Some(b"hh") => 1,
         Some(b"h") => 2,

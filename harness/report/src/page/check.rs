@@ -1,4 +1,4 @@
-//! The parts of the page that show a check.
+//! The sections of the HTML page that show a check.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use super::markup::{command, facts};
 use crate::plot;
 
-/// The name that an overload's row has. The widths of a conversion, a load or a store share one.
+/// The name of the table row for an overload. All widths of a conversion, a load or a store share one row.
 fn row_name(builtin: &str) -> String {
     let name = builtin.split('(').next().unwrap_or_default();
     let has_width = ["convert_", "vload", "vstore"].iter().any(|start| name.starts_with(start));
@@ -35,11 +35,11 @@ pub(super) fn filters(report: &Report) -> Markup {
     }
 }
 
-/// What the sections look up.
+/// The lookup tables that the page's sections share.
 struct Index<'a> {
     report: &'a Report,
     groups: Vec<Vec<&'a Failure>>,
-    /// By row and device, the indices of the groups.
+    /// The indices into `groups` of the failures in each cell, which is a row's name and a device.
     by_cell: HashMap<(String, &'a str), Vec<usize>>,
     families: HashMap<&'a str, Family>,
 }
@@ -49,7 +49,7 @@ impl Index<'_> {
         self.report.devices.iter().position(|device| device.name == name).unwrap_or(0)
     }
 
-    /// The indices of the devices that a row fails on, as the script wants them.
+    /// The indices of the devices that a row fails on, separated by spaces as `page.js` expects.
     fn failing(&self, row: &str) -> String {
         let devices = self.report.devices.iter().enumerate();
         let failing =
@@ -196,7 +196,7 @@ fn failures(index: &Index) -> Markup {
     }
 }
 
-/// A plot of each test, and its worst input on each device. Devices that agree on that share a line.
+/// A plot of each test's errors, with its worst input on each device. Devices with the same worst case share a line.
 fn errors(index: &Index) -> Markup {
     let report = index.report;
     let plotted: HashSet<_> = report.profiles.iter().map(|profile| &profile.test).collect();

@@ -1,4 +1,4 @@
-//! The part of the page that shows a diff.
+//! The section of the HTML page that shows a diff.
 
 use clforge_diff::{Comparison, Divergence, Findings, Output, Pair, Run, Verdict};
 use maud::{Markup, html};

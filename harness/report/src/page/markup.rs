@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-/// Labelled lines.
+/// A definition list of labels and their texts.
 pub(super) fn facts<'a>(lines: impl IntoIterator<Item = (&'a str, String)>) -> Markup {
     html! { dl { @for (label, text) in lines { dt { (label) } dd { (text) } } } }
 }

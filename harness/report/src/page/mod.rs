@@ -1,4 +1,4 @@
-//! A report as one HTML page that needs no other file. maud escapes all that is put into it.
+//! Renders reports as one self-contained HTML page. maud escapes all interpolated text.
 
 mod check;
 mod diff;
@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::contents::Contents;
 use crate::speeds::{Race, Speeds};
 
-/// Nothing may be fetched.
+/// The page's Content Security Policy, which forbids fetching any resource.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 

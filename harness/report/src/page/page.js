@@ -1,8 +1,8 @@
 // Hides the rows, failures and plots that the filters leave out.
 
 /**
- * @param {string | undefined} list Words with spaces between them.
- * @param {string} word The empty one stands for any.
+ * @param {string | undefined} list A space-separated list of words.
+ * @param {string} word The word to look for. The empty string matches any list.
  * @returns {boolean}
  */
 function lists(list, word) {
@@ -35,6 +35,6 @@ function apply(form) {
 for (const form of document.forms) {
   form.addEventListener("input", () => apply(form));
   form.addEventListener("submit", (event) => event.preventDefault());
-  // A browser may have kept the values of an earlier visit.
+  // Apply the filters at once, as a browser may have restored the values of an earlier visit.
   apply(form);
 }

@@ -1,4 +1,4 @@
-//! Turns C's arguments into those of the safe functions.
+//! Converts the raw C arguments of an OpenCL call to the types that the safe functions take.
 
 use std::ffi::{CString, c_char, c_void};
 use std::ptr;
@@ -12,16 +12,16 @@ use crate::handle::{self, Handle, Object};
 
 pub(super) trait FromRaw<Raw>: Sized {
     /// # Safety
-    /// `raw` must be what OpenCL asks for.
+    /// `raw` must be valid as the OpenCL specification requires for this argument.
     unsafe fn from_raw(raw: Raw) -> Result<Self>;
 
-    /// The context whose callback hears of the call's errors, if the argument has one.
+    /// The context to notify of the call's errors, if the argument belongs to one.
     fn context(&self) -> Option<Arc<Context>> {
         None
     }
 }
 
-/// Implements [`FromRaw`] where nothing can fail.
+/// Implements [`FromRaw`] for conversions that cannot fail.
 macro_rules! from_raw {
     ($(<$($generic:ident)?> |$raw:ident: $from:ty| -> $to:ty $body:block)*) => {$(
         impl<$($generic: 'static)?> FromRaw<$from> for $to {
@@ -39,21 +39,21 @@ from_raw! {
     <> |raw: usize| -> usize { raw }
     <> |raw: cl_bool| -> bool { raw != CL_FALSE }
     <T> |raw: *const T| -> In<T> {
-        // SAFETY: the pointer is what OpenCL asks for.
+        // SAFETY: the caller guarantees that the pointer is valid as OpenCL requires.
         unsafe { In::new(raw) }
     }
     <T> |raw: *mut T| -> In<T> {
-        // SAFETY: the pointer is what OpenCL asks for.
+        // SAFETY: the caller guarantees that the pointer is valid as OpenCL requires.
         unsafe { In::new(raw) }
     }
     <T> |raw: *mut T| -> Out<T> {
-        // SAFETY: the pointer is what OpenCL asks for.
+        // SAFETY: the caller guarantees that the pointer is valid as OpenCL requires.
         unsafe { Out::new(raw) }
     }
     <> |raw: *const c_void| -> Host { Host(raw.expose_provenance()) }
     <> |raw: *mut c_void| -> Host { Host(raw.expose_provenance()) }
     <> |raw: *const c_char| -> Text {
-        // SAFETY: the pointer is what OpenCL asks for.
+        // SAFETY: the caller guarantees that the pointer is null or a C string.
         unsafe { In::new(raw) }.text()
     }
 }
@@ -80,17 +80,17 @@ fn raw<R>(handle: &Handle) -> *mut R {
 
 from_raw! {
     <R> |function: Option<unsafe extern "C" fn(*mut R, *mut c_void)>| -> Option<OnObject> {
-        // SAFETY: the function is the program's, and gets what OpenCL promises it.
+        // SAFETY: the application supplied the callback, which gets the arguments that OpenCL specifies.
         function.map(|f| Box::new(move |handle: &_, data: Host| unsafe { f(raw(handle), data.pointer()) }) as _)
     }
     <> |function: Option<unsafe extern "C" fn(cl_event, cl_int, *mut c_void)>| -> Option<OnStatus> {
-        // SAFETY: the function is the program's, and gets what OpenCL promises it.
+        // SAFETY: the application supplied the callback, which gets the arguments that OpenCL specifies.
         function.map(|f| Box::new(move |event: &_, status, data: Host| unsafe { f(raw(event), status, data.pointer()) }) as _)
     }
     <> |function: Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>| -> Option<OnError> {
         function.map(|f| Box::new(move |cause: &str, data: Host| {
             let cause = CString::new(cause.replace('\0', "")).unwrap_or_default();
-            // SAFETY: the function is the program's, and gets what OpenCL promises it.
+            // SAFETY: the application supplied the callback, which gets the arguments that OpenCL specifies.
             unsafe { f(cause.as_ptr(), ptr::null(), 0, data.pointer()) }
         }) as _)
     }

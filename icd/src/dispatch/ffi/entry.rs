@@ -1,5 +1,5 @@
-//! Makes a C function of a safe one. Each kind of entry has the last arguments that its kind of call shares, and the
-//! compiler holds the rest to the types in Khronos's table.
+//! Generates a C entry point from a safe function. Each kind of entry point handles the trailing arguments that its
+//! kind of call shares. The Rust compiler checks the other arguments against the types in Khronos's dispatch table.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -15,16 +15,16 @@ use crate::handle::{self, Object};
 use crate::info::Value;
 use crate::queue::Queue;
 
-/// Returns a status.
+/// The kind of call that only returns an error code.
 pub(super) struct Plain;
-/// Returns what it makes, and stores a status.
+/// The kind of call that returns a new object or pointer, and stores its error code through `errcode_ret`.
 pub(super) struct Create;
-/// Stores the answer to a query.
+/// The kind of call that stores the answer to a query, as `clGetDeviceInfo` does.
 pub(super) struct Query;
-/// Takes a queue first, and events last.
+/// The kind of call that takes a command queue first, and a wait list and an event last.
 pub(super) struct Enqueue;
 
-/// A function that takes `Arguments`, and of which a function of the type `C` can be made.
+/// A safe function that takes `Arguments`, and from which an entry point of the type `C` can be generated.
 pub(super) trait Entry<Kind, Arguments, C> {
     const FUNCTION: C;
 }
@@ -33,7 +33,7 @@ pub(super) fn entry<Kind, A, C, F: Entry<Kind, A, C>>(_: Kind, _: F) -> Option<C
     Some(F::FUNCTION)
 }
 
-/// A type of C function that can fail whatever it is given.
+/// A C function type for which a stub can be generated that always fails with `CODE`.
 pub(super) trait Refusal<const CODE: cl_int> {
     const FUNCTION: Self;
 }
@@ -52,7 +52,7 @@ impl<T: Object> IntoRaw<T::Raw> for Arc<T> {
     }
 }
 
-/// An object that the program gets even if the call fails.
+/// An object that the application receives even if the call fails, as from `clLinkProgram`.
 impl<T: Object> IntoRaw<T::Raw> for (Arc<T>, Result) {
     fn into_raw(self, to: &mut *mut T::Raw) -> Result {
         *to = handle::give(&self.0);
@@ -67,7 +67,7 @@ impl IntoRaw<c_void> for Host {
     }
 }
 
-/// The context of the first argument that has one.
+/// One API call in progress. It holds the context to notify of an error: that of the first argument which has one.
 struct Call(Option<Arc<Context>>);
 
 impl Call {
@@ -81,17 +81,17 @@ impl Call {
     /// # Safety
     /// See [`FromRaw::from_raw`].
     unsafe fn take<R, A: FromRaw<R>>(&mut self, raw: R) -> Result<A> {
-        // SAFETY: by the caller's promise.
+        // SAFETY: the caller guarantees that `raw` is valid.
         let argument = unsafe { A::from_raw(raw) }?;
         self.0 = self.0.take().or_else(|| argument.context());
         Ok(argument)
     }
 }
 
-/// The function that has the type `F`.
+/// Recreates a function from its zero-sized type `F`, as a C entry point cannot capture a value.
 fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0) };
-    // SAFETY: it has no bytes, and `entry` was given a value that this is a copy of.
+    // SAFETY: `F` is zero-sized and `Copy`, and `entry` was given a value of it, which this one copies.
     unsafe { mem::zeroed() }
 }
 
@@ -116,7 +116,7 @@ fn answer(value: Value, room: usize, to: Host, size: Out<usize>) -> Result {
     Ok(())
 }
 
-/// Implements each trait for one number of arguments. Each has a name, a type in C and a type in Rust.
+/// Implements `Entry` and `Refusal` for one number of arguments. Each argument has a name, a C type and a Rust type.
 macro_rules! with_arguments {
     ($($raw:ident $R:ident $A:ident)*) => {
         impl<F, $($R, $A: FromRaw<$R>),*> Entry<Plain, ($($A,)*), unsafe extern "C" fn($($R),*) -> cl_int> for F
@@ -124,7 +124,7 @@ macro_rules! with_arguments {
             const FUNCTION: unsafe extern "C" fn($($R),*) -> cl_int = {
                 #[allow(unused_unsafe, unused_variables)]
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result, $($R, $A: FromRaw<$R>),*>($($raw: $R),*) -> cl_int {
-                    // SAFETY: the program keeps to OpenCL's terms.
+                    // SAFETY: the application passes arguments that are valid as OpenCL requires.
                     Call::run(|call| unsafe { conjure::<F>()($(call.take($raw)?),*) })
                 }
                 function::<F, $($R, $A),*>
@@ -137,7 +137,7 @@ macro_rules! with_arguments {
                 #[allow(unused_unsafe, unused_variables)]
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result<T>, P, T: IntoRaw<P>, $($R, $A: FromRaw<$R>),*>($($raw: $R,)* status: *mut cl_int) -> *mut P {
                     let mut made = ptr::null_mut();
-                    // SAFETY: the same.
+                    // SAFETY: the application passes arguments that are valid as OpenCL requires.
                     unsafe { Out::new(status) }.set(Call::run(|call| unsafe { conjure::<F>()($(call.take($raw)?),*) }?.into_raw(&mut made)));
                     made
                 }
@@ -149,7 +149,7 @@ macro_rules! with_arguments {
         where F: Copy + Fn($($A),*) -> Result<Value> {
             const FUNCTION: unsafe extern "C" fn($($R,)* usize, *mut c_void, *mut usize) -> cl_int = {
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result<Value>, $($R, $A: FromRaw<$R>),*>($($raw: $R,)* room: usize, to: *mut c_void, size: *mut usize) -> cl_int {
-                    // SAFETY: the same.
+                    // SAFETY: the application passes arguments that are valid as OpenCL requires.
                     Call::run(|call| unsafe { answer(conjure::<F>()($(call.take($raw)?),*)?, room, call.take(to)?, Out::new(size)) })
                 }
                 function::<F, $($R, $A),*>
@@ -160,7 +160,7 @@ macro_rules! with_arguments {
         where F: Copy + Fn(&Queue, $($A),*) -> Result<Command> {
             const FUNCTION: unsafe extern "C" fn(cl_command_queue, $($R,)* u32, *const cl_event, *mut cl_event) -> cl_int = {
                 unsafe extern "C" fn function<F: Copy + Fn(&Queue, $($A),*) -> Result<Command>, $($R, $A: FromRaw<$R>),*>(queue: cl_command_queue, $($raw: $R,)* count: u32, list: *const cl_event, event: *mut cl_event) -> cl_int {
-                    // SAFETY: the same.
+                    // SAFETY: the application passes arguments that are valid as OpenCL requires.
                     Call::run(|call| unsafe {
                         let queue: Arc<Queue> = call.take(queue)?;
                         let command = conjure::<F>()(&queue, $(call.take($raw)?),*)?;
@@ -193,7 +193,7 @@ macro_rules! with_arguments {
     };
 }
 
-/// Does that for each number up to the one given.
+/// Invokes `with_arguments!` for every number of arguments from zero up to the number given.
 macro_rules! up_to {
     () => { with_arguments!(); };
     ($raw:ident $R:ident $A:ident $($rest:tt)*) => { with_arguments!($raw $R $A $($rest)*); up_to!($($rest)*); };

@@ -1,5 +1,5 @@
-//! The functions that C calls. They are unsafe as they take the program's word that its arguments are what OpenCL asks
-//! for.
+//! The driver's C entry points. They are unsafe because they trust the application to pass arguments that are valid as
+//! the OpenCL specification requires.
 #![allow(unsafe_code)]
 
 mod arguments;
@@ -11,13 +11,13 @@ use std::ptr;
 
 use crate::handle;
 
-/// The one symbol of the driver, from which the loader gets the rest.
+/// The driver's only exported symbol, through which the ICD loader finds all other functions.
 ///
 /// # Safety
 /// `name` must be null or a C string.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
     handle::set_dispatch_table(table::table());
-    // SAFETY: by the caller's promise.
+    // SAFETY: the caller guarantees that `name` is null or a C string.
     unsafe { table::extension(ptr::null_mut(), name) }
 }

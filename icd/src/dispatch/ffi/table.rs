@@ -1,4 +1,4 @@
-//! The dispatch table, and the functions that are found by name.
+//! Fills the ICD dispatch table, and looks up extension functions by name.
 
 use std::ffi::{c_char, c_void};
 use std::sync::LazyLock;
@@ -20,7 +20,7 @@ use crate::{device, platform, submit};
 
 struct Table(cl_icd_dispatch);
 
-// SAFETY: its only pointers are to functions, or null.
+// SAFETY: every pointer in the table is a function pointer or null.
 unsafe impl Send for Table {}
 // SAFETY: nothing changes the table once it is filled.
 unsafe impl Sync for Table {}
@@ -152,7 +152,7 @@ fn commands(table: &mut cl_icd_dispatch) {
     table.clEnqueueWaitForEvents = entry(Plain, submit::wait_for_events);
 }
 
-/// What the device lacks. A loader would call a null entry.
+/// Fills the entries for unsupported features with stubs that fail, as the ICD loader would call a null entry.
 fn refusals(table: &mut cl_icd_dispatch) {
     macro_rules! with {
         ($code:ident: $($call:ident)*) => { $(table.$call = refuse::<$code, _>();)* };
@@ -184,7 +184,7 @@ fn refusals(table: &mut cl_icd_dispatch) {
 pub(super) unsafe extern "C" fn extension(_: cl_platform_id, name: *const c_char) -> *mut c_void {
     type Platforms = unsafe extern "C" fn(u32, *mut cl_platform_id, *mut u32) -> cl_int;
     let platforms: Option<Platforms> = entry(Plain, platform::list);
-    // SAFETY: by the caller's promise.
+    // SAFETY: the caller guarantees that `name` is null or a C string.
     let address = match unsafe { Text::from_raw(name) }.ok().flatten().as_deref() {
         Some(b"clIcdGetPlatformIDsKHR") => platforms.map(|f| f as _),
         Some(b"clGetPlatformInfo") => table().clGetPlatformInfo.map(|f| f as _),

@@ -1,9 +1,9 @@
-//! Which images an NVIDIA GPU keeps in its own arrays, and which of those it filters. The others stay in plain
-//! memory, for the portable code.
+//! Decides which images are stored in CUDA arrays, and which of those the GPU filters in hardware. All other images
+//! stay in linear memory, where the library's portable code accesses them.
 
 use clforge_catalog::image::{ChannelOrder, ChannelType, Layout};
 
-/// The least among the GPUs from sm_75 on, for a layered array and for a volume.
+/// The largest extents of a layered array and of a 3D array that every GPU from sm_75 on supports.
 const MOST_LAYERED: [u32; 3] = [32_768, 32_768, 2048];
 const MOST_IN_VOLUME: [u32; 3] = [16_384; 3];
 
@@ -13,7 +13,7 @@ pub(crate) fn has_surface(layout: &Layout) -> bool {
     layout.shape.has_levels() && layout.format.size().is_power_of_two() && fits
 }
 
-/// Whether a linear filter over the image is the hardware's, whose bits are its own.
+/// Whether an NVIDIA GPU filters this image with its texture unit, whose results may differ from the portable code's.
 pub fn has_texture(layout: &Layout) -> bool {
     use ChannelType::{Float, HalfFloat, SnormInt8, SnormInt16, UnormInt8, UnormInt16};
     let format = layout.format;

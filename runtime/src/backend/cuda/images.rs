@@ -1,4 +1,4 @@
-//! Moves an image between its pages and the GPU's arrays, of which each mip level has one.
+//! Copies an image between host memory and CUDA arrays, with one array for each mip level.
 
 use clforge_catalog::image::{ChannelType, Layout, Level};
 use cudarc::driver::sys::CUarray_format::{self, *};
@@ -10,7 +10,7 @@ use crate::error::Error;
 const UNSIGNED: [CUarray_format; 3] =
     [CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32];
 
-/// The format and the number of channels. With no texture, only the size of a pixel counts.
+/// The element format and the channel count of an image's array. Without a texture, only the pixel size matters.
 fn element(layout: &Layout) -> (CUarray_format, u32) {
     let (format, size) = (layout.format, layout.format.size());
     if !has_texture(layout) {
@@ -30,7 +30,7 @@ fn element(layout: &Layout) -> (CUarray_format, u32) {
 /// The array of each mip level. There are none if the image stays in plain memory.
 pub(super) struct Levels(Vec<(Level, Array)>);
 
-/// Where each row of a level lies among the image's bytes.
+/// The byte range of each row of a mip level, within the image's memory.
 fn rows(level: &Level) -> impl Iterator<Item = std::ops::Range<usize>> {
     let ([width, height, slices, _], level) = (level.extent, *level);
     let starts =
@@ -61,7 +61,7 @@ impl Levels {
             .map(Self)
     }
 
-    /// The surface and the texture of a level.
+    /// The handles of a mip level's surface and texture objects, with 0 for one that does not exist.
     pub(super) fn handles(&self, level: u32) -> [u64; 2] {
         self.0.get(level as usize).map_or([0; 2], |(_, array)| [array.surface, array.texture])
     }

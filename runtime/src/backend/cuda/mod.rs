@@ -25,7 +25,7 @@ const MAX_DEPTH: u64 = 64;
 const MAX_BLOCKS: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
 
 thread_local! {
-    /// The last launch's memory. Allocating takes far longer than most kernels do.
+    /// The previous launch's memory, kept for reuse because allocating takes far longer than most kernels do.
     static SPARE: Cell<Option<ffi::Memory>> = const { Cell::new(None) };
 }
 
@@ -38,7 +38,7 @@ fn gpu() -> Result<&'static ffi::Gpu, Error> {
     }
 }
 
-/// What the GPU calls itself, or why there is none.
+/// The name of the first NVIDIA GPU, or an error that says why none is usable.
 pub fn gpu_name() -> Result<&'static str, Error> {
     Ok(&gpu()?.name)
 }
@@ -75,7 +75,7 @@ impl Executable for CudaProgram {
 }
 
 impl CudaProgram {
-    /// With `repeats`, the launch is timed.
+    /// Runs a launch once, or with `repeats` runs it that many times and measures the shortest run.
     fn launch(
         &self,
         kernel: &Kernel,
@@ -118,7 +118,8 @@ impl CudaProgram {
     }
 }
 
-/// The grids, and the dynamic shared memory of each block. `span` has what a CPU's launch function would read.
+/// Splits a launch into CUDA grids, and gives the bytes of dynamic shared memory for each block. The range and the
+/// arguments are read from `span`, which is laid out as for a CPU's launch function.
 fn grids_of(
     kernel: &Kernel,
     plan: &Plan,

@@ -1,4 +1,4 @@
-//! Which targets this CPU runs by itself.
+//! Detects which targets this CPU runs natively.
 
 use clforge_catalog::{Arch, Extension, Target};
 
@@ -8,12 +8,12 @@ pub(crate) fn is_native(target: &Target) -> bool {
         && target.extensions.iter().all(|&extension| is_present(extension))
 }
 
-/// The widest target of the same family that this CPU runs, for a target that it does not run.
+/// The widest native target of the same architecture, as a stand-in for a target that this CPU cannot run.
 pub(crate) fn narrower_than(target: &Target) -> Option<&'static Target> {
     Target::all().iter().rfind(|other| other.arch == target.arch && is_native(other))
 }
 
-/// Whether a CPU has FMA and rounding instructions. A GPU's code uses them, and without them LLVM would call libm.
+/// Whether a CPU has the FMA and rounding instructions that a GPU's code needs. Without them LLVM would call libm.
 pub(crate) fn can_model_a_gpu(cpu: &Target) -> bool {
     cpu.arch != Arch::X86 || cpu.has(Extension::Avx2)
 }

@@ -1,17 +1,17 @@
-//! What the launcher needs to know of a launch's memory.
+//! The interface between the host launcher and the modules that set up a launch's memory.
 
 use std::time::Duration;
 
 use crate::error::Error;
 use crate::launch::block::Addresses;
 
-/// A launch whose memory is in place and filled.
+/// A launch whose memory is allocated and initialised, so that its work-groups can run.
 pub(super) struct Frame<'a> {
     pub(super) addresses: Addresses,
     pub(super) groups: u64,
-    /// Gives the address of the calling thread's local memory, from that thread's number in the launch.
+    /// Maps the calling thread's index within the launch to the address of its local memory.
     pub(super) local_memory: &'a (dyn Fn(usize) -> u64 + Sync),
 }
 
-/// Runs the work-groups of a frame, and gives the time that was measured.
+/// A callback that runs the work-groups of a frame, and returns the measured time.
 pub(super) type Execute<'a> = &'a dyn Fn(&Frame) -> Result<Duration, Error>;

@@ -1,4 +1,4 @@
-//! Memory for a launch in which a stray access is a crash or an error: each buffer lies between unreadable pages.
+//! Sets up a launch with each buffer between inaccessible pages, so that a stray access is a crash or an error.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -14,11 +14,12 @@ use crate::error::Error;
 use crate::launch::plan::{GAP, Plan};
 use crate::launch::{Argument, Launch, Outputs};
 
-/// The most address space that is kept between launches.
+/// The size of the largest mapping that is kept for the next launch.
 const SPARE_LIMIT: usize = 256 << 20;
 
 thread_local! {
-    /// The last launch's memory. Faulting in new pages takes far longer than most kernels do.
+    /// The previous launch's mapping, kept for reuse because faulting in new pages takes far longer than most kernels
+    /// do.
     static SPARE: Cell<Option<Span>> = const { Cell::new(None) };
 }
 
@@ -37,7 +38,8 @@ pub(super) fn launch(
         .map_or_else(|| Span::new(&plan), Ok)
         .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
     let base = span.base();
-    // In the model of NVIDIA's GPUs, a surface or a texture is the address of the descriptor, under the level.
+    // In the model of NVIDIA's GPUs, a surface or texture handle is the address of the image's descriptor, with the mip
+    // level in the bits from 48 up.
     let handles = |index: usize, level: u32, descriptor: u64| match &launch.arguments[index] {
         Argument::Image { layout, .. }
             if target.capabilities.image_unit == Some(ImageUnit::Nvidia) =>

@@ -1,4 +1,4 @@
-//! Memory for a launch that must start quickly: it has no guards, and needs no system call.
+//! Sets up a launch that must start quickly: its memory has no guard pages, and needs no system call.
 
 use std::cell::RefCell;
 use std::time::Duration;
@@ -39,7 +39,7 @@ impl Allocation {
         address(self.bytes[self.contents.start..].as_mut_ptr())
     }
 
-    /// What is read back. Of a print buffer, that is the header and the records.
+    /// The bytes to read back. For a print buffer, these are only the header and the records that were written.
     fn output(&self, argument: &Argument) -> Vec<u8> {
         let contents = &self.bytes[self.contents.clone()];
         let kept = match argument {
@@ -58,7 +58,7 @@ fn address<T>(pointer: *mut T) -> u64 {
     pointer.expose_provenance() as u64
 }
 
-/// The address of this thread's local memory, which lasts until the thread asks again.
+/// The address of this thread's local memory, which is valid until the thread's next call of this function.
 fn local_memory(size: usize) -> u64 {
     LOCAL.with_borrow_mut(|memory| {
         memory.resize(memory.len().max(size + abi::MAX_ALIGNMENT), 0);

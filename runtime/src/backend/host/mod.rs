@@ -1,6 +1,6 @@
-//! Runs kernels on this CPU: a CPU target's own code, or a GPU's code with a model of its intrinsics.
+//! Runs kernels on this CPU: either native code, or a GPU's code that is linked with a model of its intrinsics.
 //!
-//! `program` is the one launcher. It takes its memory from `guarded` or from `in_place`.
+//! `program` has the launcher, for which `guarded` or `in_place` sets up the memory.
 
 mod amd_images;
 mod cpu;
@@ -24,7 +24,7 @@ use crate::error::Error;
 
 /// The back end for this CPU.
 pub(crate) struct Host {
-    /// What the code was compiled for. A GPU's code expects that GPU's images.
+    /// The target that the code was compiled for. A GPU's code expects images in that GPU's layout.
     pub(crate) target: &'static Target,
 }
 

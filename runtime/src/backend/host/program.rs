@@ -1,4 +1,4 @@
-//! The launcher for this CPU.
+//! Launches the kernels of a program on this CPU.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -13,11 +13,11 @@ use crate::backend::interface::Executable;
 use crate::error::Error;
 use crate::launch::{Launch, Outputs};
 
-/// Where the memory of a launch lies.
+/// How the memory of a launch is allocated.
 enum Placement {
-    /// Between unreadable pages, with images as this target's code expects them.
+    /// Buffers lie between inaccessible pages, and images have the layout that this target's code expects.
     Guarded(&'static Target),
-    /// On the heap, or where its owner keeps it.
+    /// Buffers lie on the heap, or stay in the caller's memory if they are shared.
     InPlace,
 }
 
@@ -33,7 +33,7 @@ impl HostProgram {
         Ok(Self { code, placement: Placement::Guarded(target) })
     }
 
-    /// Loads an object, and the `parts` that it calls.
+    /// Loads an object for launches without guard pages. `parts` are further objects, whose functions it calls.
     pub(crate) fn in_place(artifact: &Artifact, parts: &[Vec<u8>]) -> Result<Self, Error> {
         let mut code = LinkedCode::load(&artifact.code, parts).map_err(Error::Load)?;
         for kernel in &artifact.kernels {
@@ -42,7 +42,7 @@ impl HostProgram {
         Ok(Self { code, placement: Placement::InPlace })
     }
 
-    /// With `repeats`, the launch is timed on one core. Otherwise it runs once, on all of them.
+    /// Runs a launch once on all cores, or with `repeats` measures the shortest of that many runs on one core.
     fn launch(
         &self,
         kernel: &Kernel,
@@ -64,7 +64,7 @@ impl HostProgram {
                 start.elapsed()
             };
             let time = match repeats {
-                // The pool's threads have the stack that a kernel may need.
+                // Run on a thread of the pool, whose stack is large enough for any kernel.
                 Some(repeats) => pool.install(|| (0..repeats).map(timed).min().unwrap_or_default()),
                 None => {
                     spread(pool, &run, frame.groups);

@@ -1,4 +1,4 @@
-//! The threads that run work-groups.
+//! The thread pool that runs work-groups, and the scheduling of work-groups on it.
 
 use std::cell::Cell;
 use std::num::NonZero;
@@ -12,17 +12,17 @@ use super::ffi::use_default_floating_point;
 use crate::error::Error;
 use crate::launch::STACK_SIZE;
 
-/// A span is a thread's share of the work-groups that are left, over this. So uneven work still spreads, and the
-/// threads end together.
+/// A thread takes `remaining / (threads * SPANS_PER_THREAD)` work-groups at a time. These spans shrink, so uneven work
+/// is still balanced and the threads finish together.
 const SPANS_PER_THREAD: u64 = 8;
 
 thread_local! {
-    /// Whether this thread has the stack that a kernel may need.
+    /// Whether this thread has a stack that is large enough to run kernels itself.
     static IS_LAUNCHER: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Starts a thread that takes part in its own launches, where any other waits for the pool. That saves a short launch
-/// the time in which threads wake, and keeps the system from putting two that it wakes on one core.
+/// Starts a thread that runs work-groups of its own launches, whereas other threads only wait for the pool. That saves
+/// a short launch the latency of waking threads, and keeps the system from waking two threads on one core.
 pub fn spawn_launcher(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let start = || {
         IS_LAUNCHER.set(true);
@@ -32,7 +32,8 @@ pub fn spawn_launcher(name: &str, work: impl FnOnce() + Send + 'static) -> io::R
     thread::Builder::new().name(name.into()).stack_size(STACK_SIZE).spawn(start).map(drop)
 }
 
-/// The pool of one process. A forked child has none of its parent's threads, and so adds its own to the list.
+/// A linked list of thread pools, one for each process. A forked child has none of its parent's threads, so it appends
+/// a pool of its own.
 struct Pools {
     process: u32,
     pool: OnceLock<Result<ThreadPool, String>>,
@@ -55,7 +56,7 @@ pub(super) fn pool() -> Result<&'static ThreadPool, Error> {
     pool.as_ref().map_err(|error| Error::Unavailable(format!("cannot start threads: {error}")))
 }
 
-/// How many work-groups run at once on this CPU. Asking starts no thread.
+/// The number of work-groups that run at once on this CPU. Calling this starts no thread.
 pub fn thread_count() -> usize {
     static COUNT: LazyLock<usize> = LazyLock::new(|| {
         let chosen = env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
@@ -65,8 +66,8 @@ pub fn thread_count() -> usize {
     *COUNT
 }
 
-/// Runs all the work-groups. `run` takes a thread's number, which is below [`thread_count`], and then the first
-/// work-group of a span and its end.
+/// Distributes the work-groups over the pool, and waits for them. `run` takes a thread index below [`thread_count`],
+/// and then the start and the exclusive end of a range of work-groups.
 pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(usize, u64, u64) + Sync), groups: u64) {
     let threads = pool.current_num_threads() as u64;
     let next = AtomicU64::new(0);
@@ -88,7 +89,7 @@ pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(usize, u64, u64) + Sync), 
         })
     };
     if IS_LAUNCHER.get() {
-        // It may have run a program's callbacks.
+        // This thread may have run the application's callbacks, which can change the floating-point environment.
         use_default_floating_point();
         lead();
     } else {

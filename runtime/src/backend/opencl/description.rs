@@ -1,4 +1,4 @@
-//! What a platform says of its device, and what follows from that.
+//! Queries the capabilities of an OpenCL device, and derives which overloads can be checked on it.
 
 use clforge_catalog::image::{PixelFormat, Shape};
 use clforge_catalog::{Family, Overload, Scalar, Space, Type};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{images, language};
 use crate::error::Error;
 
-/// What a platform says of its first device.
+/// The capabilities that an OpenCL platform reports for its first device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Description {
@@ -17,32 +17,32 @@ pub struct Description {
     pub name: String,
     /// The driver's version.
     pub version: String,
-    /// Ten times the latest version of OpenCL C that it compiles.
+    /// The latest version of OpenCL C that the device compiles, times ten.
     pub language: u32,
     pub extensions: Vec<String>,
     pub has_generic_pointers: bool,
     pub has_work_group_functions: bool,
-    /// Whether a local size need not divide the global one.
+    /// Whether the device supports non-uniform work-groups, whose local size need not divide the global size.
     pub has_uneven_groups: bool,
-    /// The most work-items in a group.
+    /// The maximum number of work-items in a work-group.
     pub max_group_size: u64,
     pub has_subnormal_floats: bool,
-    /// The floating-point types that have no subnormal numbers.
+    /// The floating-point types whose subnormal numbers the device flushes to zero.
     pub flushes: Vec<Scalar>,
-    /// The optional features of OpenCL C.
+    /// The optional features of OpenCL C that the device has.
     pub features: Vec<String>,
-    /// Whether a build option makes the quotients and square roots of floats correctly rounded.
+    /// Whether the device supports `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub has_exact_division: bool,
-    /// Whether it loads the version of SPIR-V that clforge writes.
+    /// Whether the device loads the version of SPIR-V that clforge writes.
     pub takes_spirv: bool,
     /// The image formats that kernels may read and write.
     pub formats: Vec<(Shape, PixelFormat)>,
 }
 
-/// The extensions whose functions clforge's library computes by itself.
+/// The extensions that clforge's library implements with no support from the device.
 const COMPUTED: [&str; 3] =
     ["cl_ext_float_atomics", "cl_khr_extended_bit_ops", "cl_khr_integer_dot_product"];
-/// The extensions whose functions clforge's library makes of shuffles.
+/// The extensions that clforge's library implements with `cl_khr_subgroup_shuffle`.
 const SHUFFLED: [&str; 2] = ["cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle_relative"];
 
 impl Description {
@@ -54,7 +54,7 @@ impl Description {
         let api = language::version_in(&device.version()?).unwrap_or(12);
         let language = language::version(device, api);
         let features = language::features(device, language)?;
-        // OpenCL 2 requires these, and only OpenCL 3 has their queries.
+        // OpenCL 2 requires these capabilities, and only OpenCL 3 has queries for them.
         let has = |query: fn(&Device) -> opencl3::Result<bool>| match language {
             30.. => query(&device).unwrap_or(false),
             _ => language >= 20,
@@ -62,7 +62,7 @@ impl Description {
         let lists = |feature: &str| features.iter().any(|each| each == feature);
         let mut extensions =
             Vec::from_iter(device.extensions()?.split_whitespace().map(String::from));
-        // Either gives the functions of the extension.
+        // Both the sub-group feature and Intel's extension provide the functions of `cl_khr_subgroups`.
         if lists(language::SUB_GROUPS) || extensions.iter().any(|name| name == "cl_intel_subgroups")
         {
             extensions.push("cl_khr_subgroups".into());
@@ -87,7 +87,8 @@ impl Description {
         })
     }
 
-    /// What it lacks for a program that uses an extension, with its `own` builtins or with clforge's.
+    /// Why the device cannot run a program that uses `extension`, or `None` if it can. With `own` the program calls the
+    /// platform's builtins, and otherwise clforge's.
     pub fn lacks_extension(&self, extension: &str, own: bool) -> Option<String> {
         let needed = match extension {
             _ if own => extension,
@@ -98,7 +99,8 @@ impl Description {
         (!self.extensions.iter().any(|name| name == needed)).then(|| self.without(needed))
     }
 
-    /// Why an overload cannot be checked on it, as its `own` builtin or as clforge's.
+    /// Why an overload cannot be checked on the device, or `None` if it can. With `own` the platform's builtin is
+    /// checked, and otherwise clforge's.
     pub(crate) fn lacks(&self, overload: &Overload, own: bool) -> Option<String> {
         let is_generic = |ty: &Type| matches!(ty, Type::Pointer(to) if to.space == Space::Generic);
         let has_formats = |shape| self.formats.iter().any(|&(has, _)| has == shape);

@@ -1,4 +1,4 @@
-//! Opens a platform's driver in this process, and has it build programs.
+//! Opens an OpenCL platform's driver in this process, and builds programs with it.
 
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
@@ -20,7 +20,7 @@ impl From<ClError> for Error {
     }
 }
 
-/// The first device of a platform.
+/// A context and a command queue on the first device of a platform.
 pub(super) struct Driver {
     pub(super) description: Description,
     options: &'static str,
@@ -28,9 +28,9 @@ pub(super) struct Driver {
     pub(super) context: Context,
 }
 
-/// The platforms that this process can reach and that have a device, each with its name and its first device.
+/// The name and the first device of each platform that this process can see. Platforms with no device are left out.
 pub(super) fn platforms() -> Result<Vec<(String, Device)>, Error> {
-    // conda-forge's PoCL asks for its LLVM's symbols with no version, and would get those of this process.
+    // conda-forge's PoCL refers to LLVM's symbols with no version, so it would otherwise bind to this process's LLVM.
     let vendors = env::var_os("OCL_ICD_VENDORS").and_then(|folder| fs::read_dir(folder).ok());
     let files = vendors.into_iter().flatten().flatten().map(|entry| entry.path());
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "icd")) {
@@ -44,7 +44,8 @@ pub(super) fn platforms() -> Result<Vec<(String, Device)>, Error> {
 }
 
 impl Driver {
-    /// Opens the first platform that `text` stands for, among those that this process can reach. It stays open.
+    /// Opens the first platform that matches `text`, among those that this process can see. The platform is never
+    /// closed.
     pub(super) fn open(text: &str) -> Result<&'static Self, Error> {
         static OPEN: Mutex<Vec<&Driver>> = Mutex::new(Vec::new());
         let mut matches = names::matcher(text);
@@ -60,7 +61,7 @@ impl Driver {
         let context = Context::from_device(&device)?;
         let description = Description::of(name, device, &context)?;
         let driver = Box::leak(Box::new(Self {
-            // With no option, a compiler takes its latest OpenCL C 1.
+            // Without `-cl-std`, a compiler uses its latest OpenCL C 1.x.
             options: match description.language {
                 30.. => "-cl-std=CL3.0",
                 20.. => "-cl-std=CL2.0",
@@ -74,14 +75,14 @@ impl Driver {
         Ok(driver)
     }
 
-    /// Builds OpenCL C against the platform's own builtins. Unless `options` name a version, it is the latest.
+    /// Builds OpenCL C against the platform's own builtins, in its latest language version unless `options` name one.
     pub(super) fn build(&self, source: &str, options: &str) -> Result<Program, Error> {
         let program = Program::create_from_source(&self.context, source);
         let version = if options.contains("-cl-std=") { "" } else { self.options };
         self.finish(program, &format!("{version} {options}"))
     }
 
-    /// Builds a module of SPIR-V. clforge's math needs quotients and roots to be correctly rounded.
+    /// Builds a SPIR-V module. clforge's math needs correctly rounded division and square root, so they are requested.
     pub(super) fn load(&self, module: &[u8]) -> Result<Program, Error> {
         let exact = "-cl-fp32-correctly-rounded-divide-sqrt";
         let exact = if self.description.has_exact_division { exact } else { "" };

@@ -1,4 +1,4 @@
-//! The OpenCL calls that take raw memory, or run a kernel, which is native code.
+//! Safe wrappers for the OpenCL calls that take raw memory or run a kernel, which is native code.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, OsStr, c_void};
@@ -23,14 +23,15 @@ use super::images::object_type;
 
 const FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
 
-/// Loads a driver for good, so that its own libraries come first for its symbols. The loader reports one that fails.
+/// Loads a driver permanently, with `RTLD_DEEPBIND` so that its symbols resolve to its own libraries first. A failure
+/// is left for the ICD loader to report.
 pub(super) fn load_apart(library: &str) {
     let flags = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_DEEPBIND;
-    // SAFETY: the loader would run the same initialisers, and the library is never unloaded.
+    // SAFETY: the ICD loader would run the same initialisers, and the library is never unloaded.
     std::mem::forget(unsafe { libloading::os::unix::Library::open(Some(library), flags) });
 }
 
-/// The file of the installable driver that a device belongs to.
+/// The path of the installable client driver (ICD) that a device belongs to.
 pub(super) fn library_of(device: Device) -> Option<PathBuf> {
     let extensions = Platform::new(device.platform().ok()?).extensions().ok()?;
     extensions.contains("cl_khr_icd").then_some(())?;
@@ -58,23 +59,23 @@ impl Buffer {
 
     pub(super) fn read(&self, queue: &CommandQueue) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.size];
-        // SAFETY: the two have one size, and the copy blocks.
+        // SAFETY: `bytes` has the size of the buffer, and the read is blocking.
         unsafe { queue.enqueue_read_buffer(&self.object, CL_BLOCKING, 0, &mut bytes, &[]) }?;
         Ok(bytes)
     }
 }
 
-/// One level with one sample in each pixel.
+/// An image object with one mip level and one sample for each pixel.
 pub(super) struct Image {
     object: cl::Image,
     region: [usize; 3],
     size: usize,
-    /// What an `image1d_buffer_t` is a view of.
+    /// The buffer that stores an `image1d_buffer_t`.
     _buffer: Option<Buffer>,
 }
 
 impl Image {
-    /// `pixels` has no padding.
+    /// Creates an image from `pixels`, which has no padding.
     pub(super) fn new(context: &Context, layout: &Layout, pixels: &[u8]) -> Result<Self> {
         let [width, height, depth, layers] =
             [layout.width, layout.height, layout.depth, layout.layers].map(|size| size as usize);
@@ -111,7 +112,7 @@ impl Image {
     pub(super) fn read(&self, queue: &CommandQueue) -> Result<Vec<u8>> {
         let (mut pixels, origin) = (vec![0_u8; self.size], [0; 3]);
         let (origin, region, start) = (origin.as_ptr(), self.region.as_ptr(), pixels.as_mut_ptr());
-        // SAFETY: with no padding the region takes `size` bytes, and the copy blocks.
+        // SAFETY: with no padding the region takes `size` bytes, and the read is blocking.
         unsafe {
             queue.enqueue_read_image(
                 &self.object,
@@ -128,7 +129,7 @@ impl Image {
     }
 }
 
-/// What `clSetKernelArg` gets for one argument: bytes, or an object that the platform has made of it.
+/// The value that `clSetKernelArg` gets for one argument: bytes, or an object of the platform.
 pub(super) enum Binding {
     Value(Vec<u8>),
     Buffer(Buffer),
@@ -138,7 +139,7 @@ pub(super) enum Binding {
     Sampler(cl::Sampler),
 }
 
-/// Runs a kernel to its end. Unless `is_sized`, the platform chooses the local size.
+/// Runs a kernel and waits for it to finish. Unless `is_sized`, the platform chooses the local size.
 pub(super) fn run(
     queue: &CommandQueue,
     kernel: &Kernel,
@@ -147,8 +148,8 @@ pub(super) fn run(
     is_sized: bool,
 ) -> Result<Event> {
     for (index, argument) in (0..).zip(arguments) {
-        // SAFETY: each value has the size that is passed with it. The caller has matched the kinds with the
-        // kernel's, so no value is taken for a handle.
+        // SAFETY: each value has the size that is passed with it. The caller has checked the kinds of the arguments
+        // against the kernel's parameters, so no value is mistaken for a handle.
         unsafe {
             match argument {
                 Binding::Value(bytes) => {

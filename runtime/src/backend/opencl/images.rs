@@ -1,4 +1,4 @@
-//! Images and samplers, in a platform's terms.
+//! Converts images and samplers to and from the forms that the OpenCL API uses.
 
 use clforge_catalog::image::{Addressing, Filter, Layout, PixelFormat, Sampler, Shape};
 use opencl3::context::Context;
@@ -35,7 +35,7 @@ pub(super) fn formats(context: &Context) -> Vec<(Shape, PixelFormat)> {
     Shape::ALL.into_iter().filter(|shape| !shape.is_multisample()).flat_map(of_shape).collect()
 }
 
-/// The pixels with no padding.
+/// Copies an image's pixels without the padding between rows and slices.
 pub(super) fn packed(layout: &Layout, memory: &[u8]) -> Vec<u8> {
     layout.offsets().flat_map(|at| &memory[at..][..layout.format.size()]).copied().collect()
 }
@@ -47,7 +47,7 @@ pub(super) fn unpack(layout: &Layout, packed: &[u8], memory: &mut [u8]) {
     }
 }
 
-/// What it says of mip levels is left out, as the images have one.
+/// Creates an OpenCL sampler. Its mipmap settings are ignored, as images on a platform have only one level.
 pub(super) fn sampler(context: &Context, sampler: Sampler) -> Result<cl::Sampler, Error> {
     let addressing = match sampler.addressing {
         Addressing::None => cl::CL_ADDRESS_NONE,

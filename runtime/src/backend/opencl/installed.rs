@@ -1,5 +1,5 @@
-//! Finds the installed platforms. Each source of them is asked in a copy of this program, as a driver may crash or
-//! hang, or need other libraries than this process has loaded.
+//! Finds the installed OpenCL platforms. They are queried in child processes, which are copies of this program, because
+//! a driver may crash, hang, or need other libraries than this process has loaded.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -17,7 +17,7 @@ use crate::error::Error;
 
 const FLAG: &str = "--clforge-platforms";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
-/// Each may name a conda environment that has a runtime.
+/// The environment variables that may each name a conda environment with an OpenCL runtime.
 const PREFIXES: [&str; 2] = ["CLFORGE_INTEL", "CLFORGE_POCL"];
 
 type Environment = Vec<(&'static str, OsString)>;
@@ -25,26 +25,27 @@ type Environment = Vec<(&'static str, OsString)>;
 /// An installed platform that has a device.
 #[derive(Debug)]
 pub struct Platform {
-    /// What it says of itself.
+    /// The capabilities that the platform reports.
     pub description: Description,
-    /// What names it after `opencl:` or `spirv64:`: its name, with `#N` if that would stand for an earlier platform.
+    /// The text that selects the platform after `opencl:` or `spirv64:`. It is the platform's name, followed by `#N` if
+    /// the name alone would match an earlier platform.
     pub label: String,
-    /// What a process needs in its environment to reach it.
+    /// The environment variables that a process needs in order to see the platform.
     pub environment: Environment,
-    /// What names it in such a process, which reaches only some of the platforms.
+    /// The platform's label in a process with that environment, which sees only some of the platforms.
     pub label_in_loader: String,
-    /// The driver's file.
+    /// The path of the driver's shared library.
     library: Option<PathBuf>,
 }
 
 impl Platform {
-    /// The platforms of `CLFORGE_INTEL` and `CLFORGE_POCL`, which the user has chosen, and then those of the system's
-    /// loader. The program must first call [`describe_if_asked`].
+    /// All installed platforms: first those that the user has chosen with `CLFORGE_INTEL` and `CLFORGE_POCL`, and then
+    /// those of the system's ICD loader. The program must first call [`describe_if_asked`].
     pub fn all() -> impl Iterator<Item = &'static Self> {
         (0..=PREFIXES.len()).flat_map(Self::of_source)
     }
 
-    /// The platforms of one of the [`PREFIXES`], or past them, of the system's loader.
+    /// The platforms of the environment `PREFIXES[index]`, or of the system's ICD loader if `index` is past the end.
     fn of_source(index: usize) -> &'static [Self] {
         static FOUND: [OnceLock<Vec<Platform>>; PREFIXES.len() + 1] =
             [const { OnceLock::new() }; _];
@@ -54,7 +55,7 @@ impl Platform {
             let mut found = Vec::<Self>::new();
             let of_earlier_sources = || (0..index).flat_map(Self::of_source);
             for (label_in_loader, library, description) in ask(&environment).unwrap_or_default() {
-                // The system's loader may know the driver of a prefix too.
+                // The system's loader may list a driver that one of the conda environments has already given.
                 let is_same =
                     |other: &Self| other.library == library && other.description == description;
                 if library.is_some() && of_earlier_sources().any(is_same) {
@@ -75,8 +76,8 @@ impl Platform {
         })
     }
 
-    /// The first whose name contains `text`, and that takes SPIR-V if it `must`. `TEXT#N` is the Nth whose name
-    /// contains `TEXT`.
+    /// Finds the first platform whose name contains `text`, and that takes SPIR-V if `must_take_spirv` is set. `TEXT#N`
+    /// selects the Nth platform whose name contains `TEXT`.
     pub fn find(text: &str, must_take_spirv: bool) -> Result<&'static Self, Error> {
         let suits = |each: &&Self| each.description.takes_spirv || !must_take_spirv;
         let mut matches = names::matcher(text);
@@ -103,7 +104,8 @@ fn of_prefix(variable: &str) -> Option<Environment> {
     ])
 }
 
-/// Each platform that a process with this environment reaches, after its label there and its driver's file.
+/// Starts a child process with this environment, and returns the label, the driver's path and the description of each
+/// platform that the child sees.
 fn ask(environment: &Environment) -> io::Result<Vec<(String, Option<PathBuf>, Description)>> {
     let (mut socket, theirs) = UnixStream::pair()?;
     let mut child = Command::new("/proc/self/exe")
@@ -114,7 +116,7 @@ fn ask(environment: &Environment) -> io::Result<Vec<(String, Option<PathBuf>, De
         .stderr(Stdio::null())
         .spawn()?;
     let mut bytes = Vec::new();
-    // What came before a crash or a hang still counts.
+    // Platforms that the child described before a crash or a hang are still used.
     let _ = socket.set_read_timeout(Some(TIME_LIMIT)).and_then(|()| socket.read_to_end(&mut bytes));
     child.kill().and_then(|()| child.wait())?;
     let mut rest = &bytes[..];

@@ -1,7 +1,7 @@
-//! The version of OpenCL C that a device compiles, and the optional features that it has.
+//! Determines which version of OpenCL C and which optional features a device has, and which an overload needs.
 //!
-//! OpenCL 3.0 made much of 2.0 optional, and added the queries for it. An older device cannot answer those, so
-//! its features follow from its version.
+//! OpenCL 3.0 made much of 2.0 optional, and added queries for those features. An older device lacks the queries, so
+//! its features are inferred from its version.
 
 use std::ffi::CStr;
 
@@ -19,27 +19,28 @@ const ORDERED_ATOMICS: [&str; 3] = [
     "__opencl_c_atomic_scope_device",
 ];
 
-/// The queries of `cl_ext_float_atomics`, by the bits of the type.
+/// The device queries of `cl_ext_float_atomics`, each with the bit width of its type.
 const FLOAT_ATOMIC_QUERIES: [(u32, u32); 3] = [(16, 0x4233), (32, 0x4231), (64, 0x4232)];
 
-/// Ten times the version in text such as `OpenCL 2.1 vendor` or `OpenCL C 1.2`.
+/// Parses the version in text such as `OpenCL 2.1 vendor` or `OpenCL C 1.2`, and multiplies it by ten.
 pub(super) fn version_in(text: &str) -> Option<u32> {
     let number = text.split_whitespace().find(|word| word.contains('.'))?;
     let (major, rest) = number.split_once('.')?;
     Some(10 * u32::from(major.parse::<u8>().ok()?) + rest.chars().next()?.to_digit(10)?)
 }
 
-/// Ten times the latest version of OpenCL C that a device with this version of the `api` compiles.
+/// The latest version of OpenCL C that a device compiles, times ten. `api` is its OpenCL version, also times ten.
 pub(super) fn version(device: Device, api: u32) -> u32 {
-    // From 3.0 on, the query gives the latest that is fully backwards compatible, which is often 1.2.
+    // From 3.0 on, `CL_DEVICE_OPENCL_C_VERSION` gives the latest fully backwards compatible version, which is often
+    // 1.2.
     if api >= 30 {
         return 30;
     }
     device.opencl_c_version().ok().and_then(|text| version_in(&text)).unwrap_or(api.min(20))
 }
 
-/// The features of a device that compiles this `version`, under the names of OpenCL C 3.0. Of an older device,
-/// only those that [`features_for`] may ask for.
+/// The features of a device that compiles this `version`, under their OpenCL C 3.0 names. For an older device, the list
+/// has only the features that [`features_for`] may ask for.
 pub(super) fn features(device: Device, version: u32) -> Result<Vec<String>, Error> {
     let text = |name: &[u8]| Some(CStr::from_bytes_until_nul(name).ok()?.to_string_lossy().into());
     let mut features: Vec<String> = match version {
@@ -63,7 +64,7 @@ fn float_atomic(bits: u32, space: Space, operation: &str) -> String {
     format!("__opencl_c_ext_fp{bits}_{}_atomic_{operation}", space.name())
 }
 
-/// The features that a `cl_device_fp_atomic_capabilities_ext` stands for.
+/// Converts a `cl_device_fp_atomic_capabilities_ext` bit field to the names of features.
 fn float_atomics(bits: u32, capabilities: u64) -> Vec<String> {
     let mut features = Vec::new();
     for (first, space) in [(0, Space::Global), (16, Space::Local)] {
@@ -81,7 +82,7 @@ fn is_ordered(overload: &Overload) -> bool {
     })
 }
 
-/// Ten times the first version of OpenCL C that has an overload, where no feature or extension stands for it.
+/// The first version of OpenCL C that has an overload, times ten. It covers what no feature or extension indicates.
 pub(super) fn version_for(overload: &Overload) -> u32 {
     match (overload.name.as_str(), &overload.parameters[..]) {
         _ if is_ordered(overload) => 20,
@@ -100,7 +101,7 @@ pub(super) fn version_for(overload: &Overload) -> u32 {
     }
 }
 
-/// The features that the check of an overload needs from a platform's own compiler.
+/// The features that a platform's own compiler needs in order to check an overload.
 pub(super) fn features_for(overload: &Overload) -> Vec<String> {
     let mut names = Vec::new();
     if is_ordered(overload) {

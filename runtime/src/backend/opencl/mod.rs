@@ -1,5 +1,5 @@
-//! Runs kernels on other people's OpenCL platforms, through the system's loader: SPIR-V with clforge's library, or
-//! source with the platform's own builtins. A driver may bring its own LLVM, and may crash: use it in a worker process.
+//! Runs kernels on third-party OpenCL platforms through the ICD loader: either SPIR-V with clforge's library, or source
+//! with the platform's own builtins. A driver may load its own LLVM, and may crash, so use this in a worker process.
 
 mod description;
 mod driver;
@@ -21,7 +21,7 @@ use crate::error::Error;
 
 /// The back end for the first device of one platform.
 pub(crate) struct OpenCl {
-    /// What names the platform among those that this process reaches.
+    /// The label that selects the platform among those that this process sees.
     pub(crate) label_in_loader: &'static str,
 }
 

@@ -1,8 +1,8 @@
-//! How text names one platform in a list where names may repeat.
+//! Selects an OpenCL platform by name, from a list in which names may repeat.
 //!
-//! `TEXT` stands for each platform whose name contains it, and `TEXT#N` for the Nth of those.
+//! `TEXT` matches each platform whose name contains it, and `TEXT#N` matches only the Nth of those.
 
-/// Tells whether `text` stands for a platform. It must be given each name of the list in turn.
+/// Returns a predicate that tells whether `text` matches a platform. Call it with each name of the list, in order.
 pub(super) fn matcher(text: &str) -> impl FnMut(&str) -> bool {
     let numbered =
         text.rsplit_once('#').and_then(|(part, n)| Some((part, n.parse::<usize>().ok()?)));
@@ -14,7 +14,7 @@ pub(super) fn matcher(text: &str) -> impl FnMut(&str) -> bool {
     }
 }
 
-/// The text whose first match is the platform called `name`, which follows the `earlier` ones.
+/// A label whose first match is the platform called `name`, given the names that come `earlier` in the list.
 pub(super) fn label<'a>(name: &str, earlier: impl Iterator<Item = &'a str>) -> String {
     match earlier.filter(|other| other.contains(name)).count() {
         0 if !name.contains('#') => name.into(),

@@ -12,7 +12,7 @@ use crate::backend::interface::Executable;
 use crate::error::Error;
 use crate::launch::{Argument, Launch, Outputs};
 
-/// What follows each buffer, and must stay as it is.
+/// Guard bytes that follow each buffer. A change to them shows that the kernel wrote out of bounds.
 const GUARD: [u8; 256] = [0xa7; 256];
 
 /// A program that a platform has built.
@@ -26,7 +26,8 @@ impl Executable for PlatformProgram {
         Ok(self.launch(&self.kernel(launch)?, signature, launch, 1)?.1)
     }
 
-    /// The time is by the device's own clock. The work-groups shrink to what any platform takes.
+    /// Times a launch with the device's profiling clock. The first dimension of the work-group shrinks to a size that
+    /// the kernel allows and that divides the global size, so that any platform accepts it.
     fn time(
         &self,
         signature: &Kernel,
@@ -109,14 +110,15 @@ impl PlatformProgram {
         Err(Error::Lacks(description.without(&lack)))
     }
 
-    /// A valid launch that is beyond the device's limits is no failure of the platform.
+    /// Checks the launch against the device's memory limits. Exceeding one is `Error::Lacks`, and not the platform's
+    /// bug.
     fn has_room(
         &self,
         kernel: &opencl3::kernel::Kernel,
         arguments: &[Argument],
     ) -> Result<(), Error> {
         let device = Device::new(self.driver.context.default_device());
-        // Until its arguments are set, a kernel counts only its own variables.
+        // Until the arguments are set, the reported size covers only the kernel's own `local` variables.
         let (mut local, mut largest) = (kernel.get_local_mem_size(device.id())?, 0);
         for argument in arguments {
             match argument {

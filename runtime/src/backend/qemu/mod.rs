@@ -1,4 +1,4 @@
-//! Runs kernels of another architecture: lld joins the object to `c/runner.c`, and qemu-user runs that.
+//! Runs kernels of another architecture: lld links the object with `c/runner.c`, and qemu-user runs the executable.
 
 mod runner;
 mod tools;
@@ -21,13 +21,13 @@ pub(crate) struct Qemu {
 }
 
 impl Qemu {
-    /// Whether qemu is the better stand-in for a target than a narrower CPU of its family. For x86 it is not, as it
-    /// has no AVX-512 and is slow at AVX2.
+    /// Whether qemu is a better stand-in for a target than a narrower CPU of the same architecture. For x86 it is not,
+    /// as qemu has no AVX-512 and is slow at AVX2.
     pub(crate) fn suits_wide_vectors_of(target: &Target) -> bool {
         target.arch != Arch::X86
     }
 
-    /// Emulates the target, or if qemu lacks its instructions, the widest narrower one of its family.
+    /// Emulates the target or, if qemu lacks its instructions, the widest narrower target of the same architecture.
     pub(crate) fn nearest_to(target: &'static Target) -> Self {
         let can_stand_in = |isa: &&Target| {
             isa.arch == target.arch

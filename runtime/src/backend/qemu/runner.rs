@@ -1,4 +1,4 @@
-//! One emulated process, and the protocol of `c/runner.c` from this side.
+//! Starts an emulated process, and implements the parent's side of the protocol of `c/runner.c`.
 
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -21,7 +21,7 @@ pub(super) struct Runner {
     child: Child,
     requests: BufWriter<ChildStdin>,
     replies: ChildStdout,
-    /// Holds the executable until qemu has read it.
+    /// The temporary folder that holds the executable until qemu has read it.
     folder: Option<TempDir>,
 }
 
@@ -64,7 +64,8 @@ impl Runner {
             replies,
             folder: Some(folder),
         };
-        // The runner greets once it has started. From then on a kill leaves nothing behind.
+        // The runner sends a word once it has started. The folder is then removed, so that a kill leaves no files
+        // behind.
         runner.receive_word().map_err(|_| {
             Error::Load(format!("{} did not start the runner", qemu.path.display()))
         })?;
@@ -95,7 +96,7 @@ impl Runner {
         }
     }
 
-    /// One launch, as `c/runner.c` describes it. Gives its status and its pages.
+    /// Performs one launch by the protocol of `c/runner.c`, and returns its status and the pages of each segment.
     fn exchange(&mut self, plan: &Plan, entry: u64) -> io::Result<(u64, Vec<Vec<u8>>)> {
         self.send_words(&[plan.size as u64])?;
         self.requests.flush()?;

@@ -10,12 +10,12 @@ use crate::error::Error;
 const RUNNER: &str = include_str!("../../../c/runner.c");
 const RUNNER_OPTIONS: &str = "-x c -O2 -ffreestanding -fno-stack-protector -c -o - -";
 
-/// qemu, its `-cpu`, and the linker.
+/// Finds qemu, the value of its `-cpu` option, and the linker for a target.
 pub(super) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error> {
     let cpu = target
         .qemu_cpu
         .ok_or_else(|| Error::Unavailable(format!("qemu cannot emulate {target}")))?;
-    // Debian's two names, and conda-forge's.
+    // Debian installs qemu under the first two names, and conda-forge under the third.
     let names = ["qemu-{}", "qemu-{}-static", "qemu-execve-{}"]
         .map(|name| name.replace("{}", target.arch.name()));
     let find = |variable| Tool::find("qemu-user", variable, &names);
@@ -32,7 +32,7 @@ pub(super) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error
     Ok((qemu, cpu, Tool::lld()?))
 }
 
-/// qemu, set to emulate the target's CPU. Its further arguments name a static executable.
+/// A qemu command that emulates the target's CPU. The caller appends the path of a static executable.
 pub fn qemu_command(target: &Target) -> Result<Command, Error> {
     let (qemu, cpu, _) = tools(target)?;
     let mut command = Command::new(qemu.path);
@@ -40,7 +40,7 @@ pub fn qemu_command(target: &Target) -> Result<Command, Error> {
     Ok(command)
 }
 
-/// qemu 7 aborts on RISC-V's `vfcvt.rtz`.
+/// Requires qemu 8 or later, as qemu 7 aborts on RISC-V's `vfcvt.rtz`.
 fn check_version(qemu: &Tool) -> Result<(), Error> {
     let banner = String::from_utf8_lossy(&qemu.run(["--version"], b"")?.stdout).into_owned();
     let major = banner

@@ -1,4 +1,4 @@
-//! CUDA's arrays, with their surface and texture objects.
+//! Wraps CUDA arrays, with their surface and texture objects.
 
 use std::ffi::c_void;
 use std::mem;
@@ -10,7 +10,7 @@ use cudarc::driver::sys::{self, CUaddress_mode, CUfilter_mode};
 use super::gpu::{Gpu, STREAM, check};
 use crate::error::Error;
 
-/// The way that pixels are copied.
+/// The direction of a copy between the host and an array.
 enum Direction {
     ToGpu,
     FromGpu,
@@ -18,7 +18,7 @@ enum Direction {
 
 #[derive(Clone, Copy)]
 pub(crate) struct ArrayShape {
-    /// The last is the depth of a volume, or else the number of layers.
+    /// The width, the height, and then the depth of a 3D image or else the number of layers.
     pub(crate) extent: [usize; 3],
     pub(crate) pixel_size: usize,
     pub(crate) format: sys::CUarray_format,
@@ -30,7 +30,7 @@ pub(crate) struct Array {
     handle: sys::CUarray,
     shape: ArrayShape,
     pub(crate) surface: u64,
-    /// A linear filter that clamps to the edge, or 0.
+    /// A texture object that filters linearly and clamps to the edge, or 0 if the array has none.
     pub(crate) texture: u64,
 }
 
@@ -39,7 +39,7 @@ fn failed(cause: String) -> Error {
 }
 
 impl Array {
-    /// `pixels` has no padding.
+    /// Creates an array from `pixels`, which has no padding. With `filters`, it also gets a texture object.
     pub(crate) fn new(
         gpu: &'static Gpu,
         shape: ArrayShape,
@@ -60,15 +60,15 @@ impl Array {
         };
         let mut array = Self { handle: null_mut(), shape, surface: 0, texture: 0 };
         assert_eq!(pixels.len(), array.size());
-        // SAFETY: zeros are valid in both descriptions, and make the resource an array. `pixels` has the size of the
-        // array, and is only read.
+        // SAFETY: zeros are valid in both descriptors, and select the resource type of an array. `pixels` has the size
+        // of the array, and is only read.
         unsafe {
             check(sys::cuArray3DCreate_v2(&mut array.handle, &descriptor)).map_err(failed)?;
             let mut resource: sys::CUDA_RESOURCE_DESC = mem::zeroed();
             resource.res.array.hArray = array.handle;
             check(sys::cuSurfObjectCreate(&mut array.surface, &resource)).map_err(failed)?;
             if filters {
-                // With no flags, coordinates count pixels and integers are read as normalised floats.
+                // With no flags, coordinates are unnormalised and integer channels are read as normalised floats.
                 let sampling = sys::CUDA_TEXTURE_DESC {
                     addressMode: [CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP; 3],
                     filterMode: CUfilter_mode::CU_TR_FILTER_MODE_LINEAR,
@@ -86,7 +86,7 @@ impl Array {
         self.shape.extent.iter().product::<usize>() * self.shape.pixel_size
     }
 
-    /// Copies all the pixels, and waits for the end. `host` must have the size of the array.
+    /// Copies all the pixels, and waits for the copy to finish. `host` must have the size of the array.
     unsafe fn copy(&self, direction: Direction, host: *mut c_void) -> Result<(), Error> {
         let [width, height, slices] = self.shape.extent;
         let pitch = width * self.shape.pixel_size;
@@ -94,7 +94,7 @@ impl Array {
             Direction::ToGpu => (CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_ARRAY),
             Direction::FromGpu => (CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_HOST),
         };
-        // Of each side, the driver reads only the fields that suit its type of memory.
+        // For the source and the destination, the driver reads only the fields that apply to their memory type.
         let copy = sys::CUDA_MEMCPY3D {
             srcXInBytes: 0,
             srcY: 0,
@@ -122,7 +122,7 @@ impl Array {
             Height: height,
             Depth: slices,
         };
-        // SAFETY: the caller vouches for the memory, and the copy ends before this function does.
+        // SAFETY: the caller guarantees that `host` is valid, and the copy ends before this function does.
         unsafe {
             let queued = check(sys::cuMemcpy3DAsync_v2(&copy, STREAM));
             check(sys::cuStreamSynchronize(STREAM)).and(queued).map_err(failed)
@@ -139,7 +139,7 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
-        // SAFETY: the handles are this one's own, or null, which the driver refuses. No launch is running.
+        // SAFETY: this array owns the handles, or they are null, which the driver rejects. No launch is running.
         unsafe {
             let _ = check(sys::cuTexObjectDestroy(self.texture));
             let _ = check(sys::cuSurfObjectDestroy(self.surface));

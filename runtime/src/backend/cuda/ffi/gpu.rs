@@ -1,4 +1,4 @@
-//! Finds the driver and the first GPU, and keeps that GPU's context.
+//! Finds NVIDIA's driver and the first GPU, and holds that GPU's context.
 
 use std::ffi::{CStr, c_int};
 use std::ptr::{self, null_mut};
@@ -11,23 +11,23 @@ use cudarc::driver::sys::{self, CUresult, CUstream};
 
 use crate::error::Error;
 
-/// `CU_STREAM_PER_THREAD`, the handle by which each thread names a stream of its own.
+/// `CU_STREAM_PER_THREAD`, the handle of the calling thread's own default stream.
 pub(super) const STREAM: CUstream = ptr::without_provenance_mut(2);
 
-/// The most recent of the functions that are called. cudarc panics on a function that the driver lacks.
+/// The newest driver function that this back end calls. It is looked up first, as cudarc panics on a missing function.
 const NEWEST_FUNCTION: &str = "cuDevicePrimaryCtxRetain";
 
-/// The first GPU.
+/// The first CUDA device.
 pub(crate) struct Gpu {
     device: sys::CUdevice,
-    /// The address of the context. It is made on first use, as it takes much time and memory.
+    /// The address of the primary context, which is created on first use because that takes much time and memory.
     context: OnceLock<Result<usize, String>>,
     pub(crate) name: String,
     /// The major and the minor compute capability.
     pub(crate) capability: [c_int; 2],
 }
 
-/// Turns the status of a call into the driver's text for it.
+/// Converts the status of a driver call to a `Result`, with the driver's message as the error.
 pub(super) fn check(status: CUresult) -> Result<(), String> {
     if status == CUresult::CUDA_SUCCESS {
         return Ok(());
@@ -70,7 +70,7 @@ impl Gpu {
         }
     }
 
-    /// Makes the GPU's context the calling thread's. Every call that needs a context comes after this one.
+    /// Makes the GPU's context current on the calling thread. This must precede every call that needs a context.
     pub(super) fn enter(&self) -> Result<(), Error> {
         let context = self.context.get_or_init(|| {
             let mut context = null_mut();

@@ -1,4 +1,4 @@
-//! Memory on the GPU, and a pinned copy of it here.
+//! Allocates device memory, with a page-locked copy of it on the host.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -8,7 +8,7 @@ use cudarc::driver::sys;
 use super::gpu::{Gpu, STREAM, check};
 use crate::error::Error;
 
-/// Its raw pointer keeps it on the thread that made it, which has entered the context.
+/// Device memory and its host copy. The raw pointer confines it to the creating thread, where the context is current.
 pub(crate) struct Memory {
     pub(crate) address: u64,
     copy: *mut c_void,
@@ -20,7 +20,7 @@ impl Memory {
         gpu.enter()?;
         let mut memory = Self { address: 0, copy: null_mut(), size };
         let failed = |cause| Error::Unavailable(format!("cannot allocate the buffers: {cause}"));
-        // SAFETY: each call only writes the address. The copy then has `size` bytes.
+        // SAFETY: each allocation call only writes an address. The host copy then has `size` bytes.
         unsafe {
             check(sys::cuMemAlloc_v2(&mut memory.address, size)).map_err(failed)?;
             check(sys::cuMemAllocHost_v2(&mut memory.copy, size)).map_err(failed)?;
@@ -30,11 +30,12 @@ impl Memory {
     }
 
     pub(crate) fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: the copy is initialised and this one's own. No transfer outlasts `around`.
+        // SAFETY: the host copy is initialised and owned by `self`. No transfer outlasts `around`.
         unsafe { std::slice::from_raw_parts_mut(self.copy.cast(), self.size) }
     }
 
-    /// Sends the first `size` bytes, lets `queue` queue its work, and fetches them again.
+    /// Uploads the first `size` bytes, calls `queue` to enqueue work, downloads the same bytes, and waits for the
+    /// stream.
     pub(crate) fn around<T>(
         &mut self,
         size: usize,
@@ -55,7 +56,7 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: both are this one's own, or null, and no launch is running.
+        // SAFETY: each allocation is owned by `self` or is null, and no launch is running.
         unsafe {
             let _ = check(sys::cuMemFree_v2(self.address));
             let _ = check(sys::cuMemFreeHost(self.copy));

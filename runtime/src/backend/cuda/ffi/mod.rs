@@ -1,5 +1,5 @@
-//! CUDA's driver API, as cudarc declares it. The driver is found when the program runs. Its calls are unsafe as they
-//! take raw handles and addresses, and a kernel can do whatever its source says.
+//! Safe wrappers for the CUDA driver API, as cudarc declares it. The driver is loaded at run time. Its calls are unsafe
+//! because they take raw handles and addresses, and because a kernel can do whatever its source says.
 #![allow(unsafe_code)]
 
 mod array;

@@ -16,16 +16,16 @@ use crate::error::Error;
 /// PTX that the driver has compiled and loaded.
 pub(crate) struct Module(&'static Gpu, sys::CUmodule);
 
-// SAFETY: a module belongs to its context and not to a thread, and each method enters that context.
+// SAFETY: a module belongs to its context and not to a thread, and each method makes that context current.
 unsafe impl Send for Module {}
 // SAFETY: the driver locks its own state.
 unsafe impl Sync for Module {}
 
-/// The blocks of one launch.
+/// The dimensions and the parameters of one CUDA grid.
 pub(crate) struct Grid {
     pub(crate) blocks: [u32; 3],
     pub(crate) threads: [u32; 3],
-    /// The bytes of each of the kernel's parameters, or more.
+    /// The bytes of each kernel parameter. An entry may be longer than its parameter.
     pub(crate) parameters: Vec<Vec<u8>>,
 }
 
@@ -37,7 +37,7 @@ impl Module {
         let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values =
             [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];
-        // SAFETY: the text ends in a zero, and the log has the size that its option gives.
+        // SAFETY: the PTX is NUL-terminated, and the log has the size that its option gives.
         let loaded = unsafe {
             check(sys::cuModuleLoadDataEx(
                 &mut module,
@@ -52,7 +52,7 @@ impl Module {
         Ok(Self(gpu, module))
     }
 
-    /// Queues the grids one after another.
+    /// Enqueues the kernel `symbol` once for each grid, in order.
     pub(crate) fn launch(
         &self,
         symbol: &str,
@@ -101,7 +101,7 @@ impl Module {
         Ok(())
     }
 
-    /// The time of what `queue` queues, by the GPU's clock.
+    /// Measures, on the GPU's clock, the work that `queue` enqueues.
     pub(crate) fn timed(
         &self,
         queue: impl FnOnce() -> Result<(), Error>,
@@ -125,12 +125,12 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         let _ = self.0.enter();
-        // SAFETY: the module is this one's own, and no launch is running.
+        // SAFETY: `self` owns the module, and no launch is running.
         let _ = unsafe { check(sys::cuModuleUnload(self.1)) };
     }
 }
 
-/// A point in a stream, at which the GPU notes the time.
+/// A CUDA event: a point in a stream at which the GPU records the time.
 struct Event(sys::CUevent);
 
 impl Event {
@@ -144,7 +144,7 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        // SAFETY: the event is this one's own.
+        // SAFETY: `self` owns the event.
         let _ = unsafe { check(sys::cuEventDestroy_v2(self.0)) };
     }
 }

@@ -1,4 +1,4 @@
-//! Writes AMD's descriptors of images (T#), buffers (V#) and samplers (S#), as ROCm's runtime lays them out.
+//! Encodes AMD's descriptors of images (T#), buffers (V#) and samplers (S#), in the layout of ROCm's runtime.
 
 use clforge_catalog::Target;
 use clforge_catalog::image::{
@@ -8,12 +8,12 @@ use clforge_catalog::image::{
 /// The alignment of an image's address, and of its rows.
 pub(super) const ALIGNMENT: usize = 256;
 
-/// The pixels from one row to the next, in a level of this width.
+/// The row pitch in pixels of a mip level that has this width.
 pub(super) fn row_pixels(layout: &Layout, width: u32) -> u32 {
     width.next_multiple_of((ALIGNMENT / layout.format.size()) as u32)
 }
 
-/// Whether AMD's hardware takes an image of this shape and format, if it is not too large.
+/// Whether AMD's hardware supports an image's shape and format. The image's size is not checked.
 pub fn has_descriptor(layout: &Layout) -> bool {
     // A buffer's descriptor has no sRGB format.
     !(layout.shape.is_multisample()
@@ -22,7 +22,8 @@ pub fn has_descriptor(layout: &Layout) -> bool {
         && type_codes(layout.format.channel_type).is_some()
 }
 
-/// The stored channel or the constant that each of red, green, blue and alpha is, and HSA's number for the order.
+/// The swizzle of a channel order, and HSA's number for the order. The swizzle names the stored channel or the constant
+/// that red, green, blue and alpha each read.
 fn order_codes(order: ChannelOrder) -> Option<(&'static str, u32)> {
     use ChannelOrder::*;
     Some(match order {
@@ -43,7 +44,7 @@ fn order_codes(order: ChannelOrder) -> Option<(&'static str, u32)> {
     })
 }
 
-/// The hardware's number format, and HSA's number for the type.
+/// The hardware's number format for a channel type, and HSA's number for that type.
 fn type_codes(channel_type: ChannelType) -> Option<(u32, u32)> {
     use ChannelType::*;
     Some(match channel_type {
@@ -63,7 +64,7 @@ fn type_codes(channel_type: ChannelType) -> Option<(u32, u32)> {
     })
 }
 
-/// Words with each value at its first bit.
+/// Packs fields, each a bit offset and a value, into 32-bit words.
 fn pack<const WORDS: usize>(fields: &[(usize, u64)]) -> [u32; WORDS] {
     let mut words = [0; WORDS];
     for &(first, value) in fields {
@@ -94,7 +95,7 @@ impl Generation {
         }
     }
 
-    /// Whether the image gets a descriptor. The others are left to the portable code.
+    /// Whether this generation can describe the image. Other images are left to the library's portable code.
     pub(super) fn holds(self, layout: &Layout) -> bool {
         let (side, slices) = if self == Gfx12 { (1 << 16, 1 << 14) } else { (1 << 14, 1 << 13) };
         let [width, height, depth, _] = layout.level(0).extent;
@@ -102,8 +103,8 @@ impl Generation {
             && (layout.shape == Shape::D1Buffer || (width.max(height) <= side && depth <= slices))
     }
 
-    /// On gfx9, a data format and a number format. Later they are one number, which counts through the number formats
-    /// of each data format.
+    /// The format field of a descriptor. On gfx9 it has a data format and a number format. Later generations use a
+    /// single code, which enumerates the number formats of each data format in turn.
     fn format(self, layout: &Layout, number: u32) -> u64 {
         let format = layout.format;
         let (bytes, is_srgb) = (format.channel_type.storage().size(), format.order.is_srgb());
@@ -118,7 +119,7 @@ impl Generation {
             (_, 2) => [12, 65, 51],
             _ => [14, 75, 61],
         };
-        // Number format 6 has no place there, and 32-bit channels have none below 4.
+        // That enumeration skips number format 6, and for 32-bit channels also the number formats below 4.
         let place = number.min(6) - if bytes == 4 { 4 } else { 0 };
         u64::from(match self {
             Gfx9 if layout.shape == Shape::D1Buffer => number | data << 3,
@@ -130,7 +131,7 @@ impl Generation {
         })
     }
 
-    /// The twelve words of an image that it [holds](Self::holds), whose pixels are at `address`.
+    /// The twelve descriptor words of an image whose pixels are at `address`. [`Self::holds`] must accept the image.
     pub(super) fn image(self, layout: &Layout, address: u64) -> Vec<u32> {
         let (lanes, order) = order_codes(layout.format.order).unwrap_or_default();
         let (number, channel_type) = type_codes(layout.format.channel_type).unwrap_or_default();
@@ -173,7 +174,7 @@ impl Generation {
             (max_mip_at, last_level),
             (124, kind),
             (128, slices),
-            // Later generations work the pitch out from the width.
+            // Generations after gfx9 derive the pitch from the width.
             (141, if self == Gfx9 { u64::from(pitch - 1) } else { 0 }),
         ]
     }

@@ -1,4 +1,4 @@
-//! Puts the images and samplers of a launch where AMD's image instructions expect them.
+//! Lays out the images and samplers of a launch as AMD's image instructions expect them, for the model of AMD's GPUs.
 
 mod descriptor;
 
@@ -12,7 +12,7 @@ use descriptor::{ALIGNMENT, Generation, row_pixels};
 
 use crate::launch::{Argument, Launch};
 
-/// A descriptor at an aligned address, and for an image its pixels at the next.
+/// Memory that holds a descriptor at an aligned address and, for an image, its pixels at the next aligned address.
 struct Block {
     bytes: Vec<u8>,
     start: usize,
@@ -37,8 +37,8 @@ impl Block {
     }
 }
 
-/// Each row's offset in the layout's memory, its offset in the GPU's, and its size. There the rows of all the levels
-/// follow each other, each padded to [`ALIGNMENT`].
+/// For each row of an image: its offset in `layout`, its offset in AMD's layout, and its size in bytes. In AMD's layout
+/// the rows of all mip levels are consecutive, each padded to [`ALIGNMENT`].
 fn rows(layout: &Layout) -> impl Iterator<Item = (usize, usize, usize)> {
     let rows = layout.each_level().flat_map(|level| {
         let [width, height, slices, _] = level.extent;
@@ -51,7 +51,8 @@ fn rows(layout: &Layout) -> impl Iterator<Item = (usize, usize, usize)> {
     })
 }
 
-/// A launch whose images and samplers have become the addresses of descriptors. For any other target it stays as it is.
+/// A launch whose images and samplers are replaced by the addresses of AMD descriptors. For a target without AMD's
+/// image instructions, the launch is unchanged.
 pub(crate) struct WithDescriptors<'a> {
     pub(crate) launch: Cow<'a, Launch>,
     original: &'a Launch,
@@ -84,7 +85,7 @@ impl<'a> WithDescriptors<'a> {
         described
     }
 
-    /// Adds the images to what the changed launch gave.
+    /// Copies each image that is read back into `results`, in its original layout.
     pub(crate) fn complete(self, results: &mut [Vec<u8>]) {
         for (index, mut block) in self.blocks {
             if let Argument::Image { layout, pixels, read_back: true } =

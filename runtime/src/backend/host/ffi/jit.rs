@@ -1,4 +1,4 @@
-//! LLVM's JIT linker.
+//! Links object files into this process with LLVM's ORC JIT.
 
 use std::ffi::{CStr, CString};
 use std::ptr;
@@ -11,7 +11,7 @@ use inkwell::llvm_sys::error::{
 use inkwell::llvm_sys::orc2::lljit::*;
 use inkwell::targets::{InitializationConfig, Target};
 
-/// `error` must be null, or an error that nothing else has consumed.
+/// Converts an LLVM error to a `Result`. `error` must be null, or an error that nothing else has consumed.
 unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
     if error.is_null() {
         return Ok(());
@@ -47,7 +47,7 @@ impl Jit {
     }
 
     pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {
-        // SAFETY: the JIT is live, and takes over the copy of the object.
+        // SAFETY: the JIT is live, and takes ownership of the copy of the object.
         unsafe {
             let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
                 object.as_ptr().cast(),
@@ -71,7 +71,7 @@ impl Jit {
 
 impl Drop for Jit {
     fn drop(&mut self) {
-        // SAFETY: no entry outlives the JIT.
+        // SAFETY: no `Entry` outlives the JIT.
         unsafe { LLVMConsumeError(LLVMOrcDisposeLLJIT(self.0)) }
     }
 }

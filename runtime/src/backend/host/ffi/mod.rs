@@ -1,5 +1,5 @@
-//! Loaded code, mapped memory, and the call into a kernel. All three are unsafe by nature: a kernel is native code,
-//! and can do whatever its source says.
+//! Loads machine code, maps memory, and calls kernels. All three are inherently unsafe: a kernel is native code, and
+//! can do whatever its source says.
 #![allow(unsafe_code)]
 
 #[cfg(feature = "jit")]
@@ -20,8 +20,8 @@ use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 use crate::launch::block::Addresses;
 use crate::launch::plan::Plan;
 
-/// Makes this thread round to nearest, keep subnormal numbers and mask exceptions, as the library assumes. A new
-/// thread starts as its parent is, and a program may have changed that.
+/// Makes this thread round to nearest, keep subnormal numbers and mask exceptions, as the library assumes. A new thread
+/// inherits its parent's floating-point environment, which the application may have changed.
 pub fn use_default_floating_point() {
     unsafe extern "C" {
         fn fesetenv(environment: *const c_void) -> i32;
@@ -30,7 +30,7 @@ pub fn use_default_floating_point() {
     unsafe { fesetenv(ptr::without_provenance(usize::MAX)) };
 }
 
-/// Machine code in this process.
+/// Machine code that is linked into this process.
 pub(super) struct LinkedCode {
     linker: Linker,
     /// The launch functions that were looked up in advance, by the name of the kernel.
@@ -38,15 +38,15 @@ pub(super) struct LinkedCode {
 }
 
 impl LinkedCode {
-    /// Loads an object or a shared object, and the `parts` that an object calls.
+    /// Loads an object or a shared object. `parts` are further objects, which define functions that an object calls.
     pub(super) fn load(bytes: &[u8], parts: &[Vec<u8>]) -> Result<Self, String> {
         let linker = Linker::load(bytes)?;
         parts.iter().try_for_each(|part| linker.add(part))?;
         Ok(Self { linker, resolved: HashMap::new() })
     }
 
-    /// Looks a kernel up now, which takes longer than a small launch does. The first look-up links the object, and so
-    /// finds what it lacks.
+    /// Looks up a kernel in advance, as a look-up takes longer than a small launch. The first look-up also links the
+    /// object, and so reports undefined symbols.
     pub(super) fn resolve(&mut self, kernel: &str) -> Result<(), String> {
         self.resolved.insert(kernel.into(), self.linker.launch_function(kernel)?);
         Ok(())
@@ -59,7 +59,7 @@ impl LinkedCode {
     }
 }
 
-/// What has linked the code: LLVM's JIT, or the system's loader.
+/// The linker that holds the code: LLVM's JIT, or the system's dynamic loader.
 enum Linker {
     #[cfg(feature = "jit")]
     Linked(jit::Jit),
@@ -67,7 +67,7 @@ enum Linker {
 }
 
 impl Linker {
-    /// An object needs the JIT linker, and a shared object does not.
+    /// Links a relocatable object with the JIT, or opens a shared object with the dynamic loader.
     fn load(bytes: &[u8]) -> Result<Self, String> {
         match object::File::parse(bytes).map_err(|error| error.to_string())?.kind() {
             ObjectKind::Dynamic => {
@@ -84,7 +84,7 @@ impl Linker {
         }
     }
 
-    /// Adds an object that the first one calls.
+    /// Adds an object that defines functions which the first object calls.
     #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
     fn add(&self, object: &[u8]) -> Result<(), String> {
         match self {
@@ -110,13 +110,14 @@ impl Linker {
     }
 }
 
-/// `clforge_launch`, with each pointer as an address.
+/// The type `clforge_launch` of `clforge.h`, with each pointer as an integer address.
 type LaunchFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64) -> u32;
 
 pub(super) struct Entry<'code>(LaunchFunction, PhantomData<&'code ()>);
 
 impl Entry<'_> {
-    /// The addresses must be those of a live block that was made for this kernel. Gives the status.
+    /// Runs the work-groups `first_group..end_group`, and returns the launch function's status. `addresses` must point
+    /// into a live argument block that was built for this kernel.
     pub(super) fn call(
         &self,
         addresses: &Addresses,
@@ -132,7 +133,7 @@ impl Entry<'_> {
     }
 }
 
-/// Address space in which only a plan's segments can be touched.
+/// A memory mapping in which only the segments of a `Plan` are accessible.
 pub(super) struct Span {
     start: *mut c_void,
     size: usize,
@@ -184,7 +185,7 @@ impl Span {
 
 impl Drop for Span {
     fn drop(&mut self) {
-        // SAFETY: the mapping is this span's own, and nothing borrows it.
+        // SAFETY: the span owns the mapping, and nothing borrows it.
         let _ = unsafe { mm::munmap(self.start, self.size) };
     }
 }
