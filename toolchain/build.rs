@@ -17,7 +17,7 @@ mod front_end {
     /// llvm-sys reads it too, so both take the same LLVM.
     const PREFIX: &str = "LLVM_SYS_221_PREFIX";
 
-    /// Each comes before those that it uses. They are linked statically, and not as `libclang-cpp.so`: older ones of
+    /// Clang's libraries, each before those that it uses. They are linked statically, and not as `libclang-cpp.so`: older ones of
     /// that name have no symbol versions, so in a process with two of them each would call into the other. PoCL and Mesa
     /// bring one. LLVM's own library has symbol versions.
     const CLANG_LIBRARIES: &str = "CodeGen Driver Frontend Parse Serialization Sema APINotes AnalysisLifetimeSafety \

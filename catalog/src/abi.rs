@@ -32,7 +32,7 @@ pub const WORK_ITEM_HOOK: &str = "__clforge_work_item";
 
 /// The hook through which work-items wait for each other.
 pub const WAIT_HOOK: &str = "__clforge_wait";
-/// The hook through which they exchange values.
+/// The hook that gives the exchange slots, through which group functions pass values between work-items.
 pub const MAILBOXES_HOOK: &str = "__clforge_mailboxes";
 /// All that the library leaves to a runtime.
 pub const HOOKS: [&str; 3] = [MAILBOXES_HOOK, WAIT_HOOK, WORK_ITEM_HOOK];
@@ -48,7 +48,7 @@ pub fn launch_symbol(kernel: &str) -> String {
     format!("__clforge_launch_{kernel}")
 }
 
-/// The same for PTX, where a byte that is not ASCII is `$` and two hexadecimal digits.
+/// The symbol of the entry point of `kernel` in PTX. A byte that is not ASCII becomes `$` and two hexadecimal digits.
 pub fn ptx_entry(kernel: &str) -> String {
     let spell =
         |byte: u8| if byte.is_ascii() { char::from(byte).into() } else { format!("${byte:02x}") };

@@ -8,9 +8,9 @@ use crate::Target;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Inlining {
-    /// They become part of it, and scalar kernels are vectorised across work-items.
+    /// The builtins become part of the kernel, and scalar kernels are vectorised across work-items.
     On,
-    /// Each is a real call of a wrapper, which makes a real call of the target-ABI function.
+    /// Each builtin is a real call of a wrapper, which makes a real call of the target-ABI function.
     Off,
     /// The linked module first goes through LLVM's own `-O2`, as it would with stock tools.
     Stock,

@@ -36,18 +36,19 @@ impl Mangling {
 /// How names spell address spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Spaces {
-    /// By SPIR's numbers.
+    /// Address spaces have SPIR's numbers.
     Spir,
-    /// By name, as clang has them for a processor.
+    /// Address spaces have names, as clang gives them on a CPU.
     Named,
-    /// By NVPTX's numbers. Private and generic pointers are spelled alike.
+    /// Address spaces have NVPTX's numbers. Private and generic pointers are spelled alike.
     Nvptx,
-    /// By AMDGPU's numbers.
+    /// Address spaces have AMDGPU's numbers.
     Amdgcn,
 }
 
 impl Spaces {
-    /// Those of `triple`, if that is a GPU's. There, SPIR's generic number means the constant space.
+    /// The spelling of a GPU's triple, or `None` for any other triple. On a GPU, SPIR's generic number means the
+    /// constant space.
     pub fn of_gpu(triple: &str) -> Option<Self> {
         match triple.split('-').next()? {
             "nvptx" | "nvptx64" => Some(Self::Nvptx),
@@ -56,7 +57,34 @@ impl Spaces {
         }
     }
 
-    /// Those that a library for `triple` may use.
+    /// The address spaces whose pointers have only 32 bits. A spir64 module has laid its data out for 64.
+    pub const fn narrow(self) -> &'static [u32] {
+        match self {
+            Self::Amdgcn => &[3, 5],
+            Self::Spir | Self::Named | Self::Nvptx => &[],
+        }
+    }
+
+    /// Whether LLVM's optimiser takes a function with a builtin's name for the vendor's own, and rewrites its calls.
+    pub const fn has_known_builtins(self) -> bool {
+        matches!(self, Self::Amdgcn)
+    }
+
+    /// How older compilers, which give the generic address space a number too, spell each named one. It is empty if
+    /// they spelled them as today's do.
+    pub const fn older_numbers(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Amdgcn => &[
+                ("U9CLgeneric", "U3AS0"),
+                ("U9CLprivate", "U3AS5"),
+                ("U8CLglobal", "U3AS1"),
+                ("U7CLlocal", "U3AS3"),
+            ],
+            Self::Spir | Self::Named | Self::Nvptx => &[],
+        }
+    }
+
+    /// The spellings that a library for `triple` may use.
     pub fn of_triple(triple: &str) -> Vec<Self> {
         Self::of_gpu(triple)
             .map_or(vec![Self::Spir, Self::Named], |spaces| vec![spaces, Self::Named])

@@ -262,7 +262,7 @@ impl Catalog {
         &self.overloads
     }
 
-    /// Those in scope alone, which a complete library has.
+    /// The overloads that are in scope, all of which a complete library has.
     pub fn in_scope(&self) -> &[Overload] {
         &self.overloads[..self.overloads.partition_point(|overload| !overload.is_own())]
     }

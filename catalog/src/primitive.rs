@@ -47,7 +47,7 @@ pub enum Primitive {
     PackUnorm8,
     /// 1 / sqrt(x) of a float, to within 6 ULP. A subnormal x may count as zero.
     NativeRsqrt,
-    /// The same, to within 8192 ULP.
+    /// 1 / sqrt(x) of a float, to within 8192 ULP. A subnormal x may count as zero.
     HalfRsqrt,
 }
 

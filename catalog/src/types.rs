@@ -186,7 +186,7 @@ impl Numeric {
         self.scalar.size() * self.width.slots()
     }
 
-    /// The same width with another element type.
+    /// The type with this width and another element type.
     pub const fn with(self, scalar: Scalar) -> Self {
         scalar.by(self.width)
     }
@@ -327,7 +327,7 @@ impl Type {
         if let Self::Numeric(ty) = self { Some(ty) } else { None }
     }
 
-    /// The same, or the scalar or vector that it points to, atomic or not.
+    /// The scalar or vector type that this is or points to, atomic or not.
     pub const fn element(self) -> Option<Numeric> {
         match self {
             Self::Pointer(Pointer { pointee: Pointee::Numeric(ty), .. }) => Some(ty),

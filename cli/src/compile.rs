@@ -10,6 +10,7 @@ use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
+use serde_json::json;
 
 use crate::output::{Output, spare_input};
 use crate::{Ending, options};
@@ -37,8 +38,11 @@ pub struct Arguments {
     #[arg(long, value_name = "T", value_parser = options::target())]
     target: &'static Target,
     /// The file to write, or - for standard output
-    #[arg(short, long = "output", value_name = "OUT")]
-    out: PathBuf,
+    #[arg(short, long = "output", value_name = "OUT", required_unless_present = "print_after")]
+    out: Option<PathBuf>,
+    /// Prints the IR after this pass: to standard output, or with -o to standard error
+    #[arg(long, value_name = "PASS")]
+    print_after: Option<String>,
     /// What to write [default: as OUT's extension says (.s, .ll, .bc), else obj]
     #[arg(long, value_name = "KIND")]
     emit: Option<Kind>,
@@ -55,34 +59,44 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
-    let emit = match (
-        arguments.emit,
-        arguments.out.extension().map(OsStr::to_ascii_lowercase).as_deref().and_then(OsStr::to_str),
-    ) {
+    let out = arguments.out.as_deref();
+    let extension = out.and_then(Path::extension).map(OsStr::to_ascii_lowercase);
+    let emit = match (arguments.emit, extension.as_deref().and_then(OsStr::to_str)) {
         (Some(Kind::Asm), _) | (None, Some("s")) => Emit::Assembly,
         (Some(Kind::LlvmIr), _) | (None, Some("ll")) => Emit::Ir,
         (Some(Kind::LlvmBc), _) | (None, Some("bc")) => Emit::Bitcode,
         _ => Emit::Object,
     };
+    let options = Options { emit, inlining: arguments.inlining, ..Options::new(arguments.target) };
+    let partial =
+        arguments.print_after.as_ref().map(|pass| options.stopping_after(pass)).transpose()?;
     let source = Source::read(&arguments.file)?;
-    spare_input(&arguments.file, &arguments.out)?;
+    out.map(|out| spare_input(&arguments.file, out)).transpose()?;
     let spir = source.to_spir(&arguments.build_options)?;
     let _ = io::stderr().write_all(spir.log.as_bytes());
 
-    let options = Options { emit, inlining: arguments.inlining, ..Options::new(arguments.target) };
-    let artifact = Worker::new(DEFAULT_TIME_LIMIT).compile(
-        &if arguments.reproducible.get() { spir.module.reproducible() } else { spir.module },
-        &arguments.library.choice(),
-        options,
-    )?;
+    let module =
+        if arguments.reproducible.get() { spir.module.reproducible() } else { spir.module };
+    let (mut worker, library) = (Worker::new(DEFAULT_TIME_LIMIT), arguments.library.choice());
+    if let Some(partial) = partial {
+        let code = worker.compile(&module, &library, partial)?.code;
+        let ir = String::from_utf8_lossy(&code);
+        match out {
+            Some(_) => _ = io::stderr().write_all(&code),
+            None => output
+                .print(&json!({ "pass": arguments.print_after, "ir": ir }), || ir.to_string())?,
+        }
+    }
+    let Some(out) = out else { return Ok(Ending::Passed) };
+    let artifact = worker.compile(&module, &library, options)?;
     if artifact.kernels.is_empty() {
         bail!("{} has no kernel", arguments.file.display());
     }
-    if arguments.out == Path::new("-") {
+    if out == Path::new("-") {
         io::stdout().write_all(&artifact.code)?;
         return Ok(Ending::Passed);
     }
-    write_atomically(&arguments.out, &artifact.code)?;
+    write_atomically(out, &artifact.code)?;
     output.print(&artifact.kernels, String::new)?;
     Ok(Ending::Passed)
 }

@@ -24,8 +24,10 @@ pub enum Error {
     Unsupported(String),
     #[error("{target} has no {what}: {reason}")]
     Lacks { target: &'static str, what: String, reason: String },
-    #[error("the library uses {0}, which only the target's own processor can run")]
+    #[error("the library uses {0}, which only the target's own hardware can run")]
     NeedsHardware(String),
+    #[error("{target} has no pass `{name}`; its passes are, in order: {}", known.join(", "))]
+    UnknownPass { target: &'static str, name: String, known: Vec<&'static str> },
     #[error("LLVM failed: {0}")]
     Llvm(#[from] clforge_ir::Error),
 }
@@ -51,11 +53,5 @@ impl Error {
             Self::Undefined { others, .. } => !others.is_empty(),
             _ => false,
         }
-    }
-}
-
-impl From<inkwell::builder::BuilderError> for Error {
-    fn from(error: inkwell::builder::BuilderError) -> Self {
-        Self::Llvm(error.into())
     }
 }

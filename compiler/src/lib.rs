@@ -12,33 +12,37 @@
 //! # Ok::<(), clforge_compiler::Error>(())
 //! ```
 //!
-//! `clforge-harness` has examples that also run a kernel.
+//! `clforge-harness` has examples that also run a kernel. docs/architecture.md is a tour of this crate's modules:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `frontend` | Turns OpenCL C, IR or SPIR-V into a spir64 module |
+//! | `library` | Builds the builtin library, and reads other people's |
+//! | `pipeline` | Runs a back end's passes on a module |
+//! | `passes` | The passes that several back ends share |
+//! | `backend` | A folder for each back end, with its list of passes |
+//! | [`trace`] | Instruments kernels, for `clforge diff` and case files |
 
-mod build_options;
+mod backend;
 mod error;
-mod features;
-mod ffi;
-mod interface;
+mod frontend;
 mod library;
 mod passes;
-mod program;
-mod source;
-mod spir;
-mod spirv;
+mod pipeline;
+mod spirv_words;
 pub mod trace;
 
-pub use build_options::{check_build_options, split_build_options};
+pub use backend::cpu::compile_in_parts;
 pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text, source_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
-pub use features::{EXTENSIONS, FEATURES};
-pub use interface::{Declared, Interface};
+pub use frontend::{
+    Declared, EXTENSIONS, FEATURES, Interface, Source, Spir, SpirModule, SpirvModule,
+    check_build_options, has_spirv_translator, split_build_options,
+};
 pub use library::{
     Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
-pub use program::{Emit, Inlining, Options, compile, compile_for_model, compile_in_parts};
-pub use source::{Source, Spir};
-pub use spir::SpirModule;
-pub use spirv::{SpirvModule, has_spirv_translator};
+pub use pipeline::{Emit, Inlining, Options, compile, compile_for_model, run_passes};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use clforge_catalog::{Catalog, Family, Scalar, Target, Type, Width};
-use clforge_compiler::{Emit, Inlining, Library, Options, Source, compile};
+use clforge_compiler::{Emit, Inlining, Library, Options, Source, SpirModule, compile};
 
 fn emit(target: &str, library: &Library, inlining: Inlining, emit: Emit, kernel: &str) -> String {
     let source =
@@ -263,4 +263,38 @@ fn with_inlining_off_the_wrapper_and_its_callee_are_really_called() {
     };
     assert!(call("@_Z3expDv8_f(").contains("(<8 x float> "), "{ir}");
     assert!(call("@_Z7_cl_expDv8_f(").contains("byval(<8 x float>)"), "{ir}");
+}
+
+#[test]
+fn opt_disable_keeps_a_kernel_scalar() {
+    // One kernel for each vectoriser: LLVM's for loops, with and without a vector variant, clforge's, and LLVM's for
+    // straight-line code.
+    for body in [
+        "y[i] = x[i] + 1;",
+        "y[i] = exp(x[i]);",
+        "float v = x[i]; while (v < 9) v += v * v; y[i] = v;",
+        "float a = x[0], b = x[1], c = x[2], d = x[3]; y[0] = a * a; y[1] = b * b; y[2] = c * c; y[3] = d * d;",
+    ] {
+        let kernel = format!(
+            "kernel void k(global float *y, global float *x) {{ size_t i = get_global_id(0); {body} }}"
+        );
+        let stores_vectors = |build_options: &[String]| {
+            // The option must survive a program binary.
+            let spir = Source::new("test.cl", &kernel).to_spir(build_options).unwrap().module;
+            let spir = SpirModule::from_bitcode("binary", spir.to_bitcode().unwrap());
+            let options =
+                Options { emit: Emit::Ir, ..Options::new(Target::named("x86-256").unwrap()) };
+            let ir =
+                String::from_utf8(compile(&spir, &Library::Own, &options).unwrap().code).unwrap();
+            let loops = ir
+                .split("define ")
+                .find(|function| function.lines().next().unwrap().contains("@k.row("));
+            loops.unwrap().contains("store <")
+        };
+        assert!(stores_vectors(&[]), "{body}");
+        assert!(
+            !stores_vectors(&["-cl-opt-disable".into()]) && !stores_vectors(&["-O0".into()]),
+            "{body}"
+        );
+    }
 }

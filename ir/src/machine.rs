@@ -4,19 +4,21 @@ use std::sync::Once;
 
 use clforge_catalog::{Extension, Target};
 use inkwell::OptimizationLevel;
-use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
 };
 
-use crate::{Error, ffi, is_defined};
+use crate::ffi::diagnostics::outcome;
+use crate::ffi::layout::size_under;
+use crate::ffi::module::contents;
+use crate::{Error, Type, attributes, is_defined};
 
-/// What build options allow a whole function. That would reach the builtins that are inlined into it,
-/// which need exact arithmetic. The program's own instructions keep their flags. Flushing subnormal
-/// numbers is only a hint, and no target does.
-const FLOATING_POINT_LICENCES: &[&str] = &[
+/// The attributes by which build options relax the arithmetic of a whole function. They would reach the builtins that
+/// are inlined into it, which need exact arithmetic, so they are removed. The program's own instructions keep their
+/// flags. Flushing subnormal numbers is only a hint, and no target follows it.
+const FAST_MATH_ATTRIBUTES: &[&str] = &[
     "denormal-fp-math",
     "denormal-fp-math-f32",
     "no-infs-fp-math",
@@ -39,18 +41,18 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Code is position-independent, so that one object serves the JIT and any linker.
+    /// The machine of a target. Its code is position-independent, so that one object serves the JIT and any linker.
     pub fn new(target: &'static Target) -> Result<Self, Error> {
         // LLVM has no back end for spir64, whose data layout is spirv64's.
         Self::with(target, &target.triple.replace("spir64", "spirv64"), target.features)
     }
 
-    /// One with spir64's data layout.
+    /// A machine with spir64's data layout, for modules that have no target yet.
     pub fn for_spir() -> Result<Self, Error> {
         Self::new(Target::named("spirv64").map_err(|error| Error(error.to_string()))?)
     }
 
-    /// The same with another triple and other features than the target's library has.
+    /// A machine with another triple and other features than the target's library has.
     pub fn with(target: &'static Target, triple: &str, features: &str) -> Result<Self, Error> {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| targets::Target::initialize_all(&InitializationConfig::default()));
@@ -69,30 +71,25 @@ impl Machine {
     }
 
     /// The bytes that a value of this type takes in memory.
-    pub fn size_of(&self, ty: &dyn inkwell::types::AnyType) -> usize {
-        self.machine.get_target_data().get_abi_size(ty) as usize
+    pub fn size_of(&self, ty: Type) -> usize {
+        size_under(&self.machine.get_target_data(), ty) as usize
     }
 
-    /// Gives every function this target's processor. Where a caller and a callee differ in that,
-    /// nothing inlines, and they can disagree on which registers hold a vector.
+    /// Gives every function this target's CPU and features. Where a caller and a callee differ in those, nothing
+    /// inlines, and they can disagree on which registers hold a vector.
     pub fn claim_functions(&self, module: &Module) {
-        let context = module.get_context();
         let width = self.target.register_bits.to_string();
         for function in module.get_functions().filter(|&function| is_defined(function)) {
             for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"]
                 .iter()
-                .chain(FLOATING_POINT_LICENCES)
+                .chain(FAST_MATH_ATTRIBUTES)
             {
-                function.remove_string_attribute(AttributeLoc::Function, key);
+                attributes(function).remove_string(key);
             }
             if self.target.has(Extension::Sve) {
                 // The least and the greatest multiple of 128 bits. With both, wide vectors take SVE's registers.
                 let multiple = u64::from(self.target.register_bits / 128);
-                let range = context.create_enum_attribute(
-                    Attribute::get_named_enum_kind_id("vscale_range"),
-                    multiple << 32 | multiple,
-                );
-                function.add_attribute(AttributeLoc::Function, range);
+                attributes(function).set_number("vscale_range", multiple << 32 | multiple);
             }
             for (key, value) in [
                 ("target-cpu", self.target.cpu),
@@ -105,10 +102,7 @@ impl Machine {
                 // A frame larger than the stack must meet the guard page, and not reach past it.
                 ("probe-stack", "inline-asm"),
             ] {
-                function.add_attribute(
-                    AttributeLoc::Function,
-                    context.create_string_attribute(key, value),
-                );
+                attributes(function).set_string(key, value);
             }
         }
     }
@@ -120,13 +114,13 @@ impl Machine {
         options.set_loop_interleaving(vectorize == Vectorize::Yes);
         options.set_loop_slp_vectorization(vectorize == Vectorize::Yes);
         module.run_passes(pipeline, &self.machine, options)?;
-        ffi::outcome(false)
+        outcome(false)
     }
 
     /// Generates an object or assembly.
     pub fn emit(&self, module: &Module, kind: FileType) -> Result<Vec<u8>, Error> {
         let code = self.machine.write_to_memory_buffer(module, kind)?;
-        ffi::outcome(false)?;
-        Ok(ffi::contents(&code))
+        outcome(false)?;
+        Ok(contents(&code))
     }
 }

@@ -37,7 +37,7 @@ const OPENCL_OPTIONS: &str = "-x cl -cl-std=CL3.0 -cl-no-stdinc -Xclang -cl-ext=
     -cl-fp32-correctly-rounded-divide-sqrt -Wno-bitwise-conditional-parentheses -Wno-bitwise-instead-of-logical";
 const C_OPTIONS: &str = "-x c -ffreestanding -fno-asynchronous-unwind-tables";
 
-/// One run of clang.
+/// A compilation unit of the library: one source file, for one element type and width. Each is one run of clang.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unit {
     pub(crate) file: &'static str,
@@ -60,14 +60,15 @@ impl Unit {
     ];
     /// The functions that LLVM calls to divide integers of 128 bits. They too go into compiled programs alone.
     pub const INT128: Self = Self::new("support/int128.c", Scalar::ULong.by(Width::One));
-    /// Those that it calls for binary128 and bfloat16, and to convert integers of 128 bits.
+    /// The functions that LLVM calls for binary128 and bfloat16, and to convert integers of 128 bits.
     pub const SOFT_FLOAT: Self = Self::new("support/soft_float.c", Scalar::ULong.by(Width::One));
     /// The names of a vendor's own layer of builtins, on a target that has one.
     pub const VENDOR: Self = Self::new("vendor.cl", Scalar::Float.by(Width::Four));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
-    /// The same for kernels whose work-items wait for each other.
-    pub const MEETING_LOOPS: Self = Self::new("support/meetings.c", Scalar::ULong.by(Width::One));
+    /// The loops over work-groups and the scheduler of coroutines, for kernels with barriers.
+    pub const BARRIER_SCHEDULER: Self =
+        Self::new("support/meetings.c", Scalar::ULong.by(Width::One));
 
     const fn new(file: &'static str, ty: Numeric) -> Self {
         Self { file, element: ty.scalar, width: ty.width }
@@ -111,7 +112,7 @@ impl Unit {
             .collect()
     }
 
-    /// Those of one target's library.
+    /// The units of one target's library.
     pub fn all_for(sources: &Sources, target: &Target) -> BTreeSet<Self> {
         let overloads = Catalog::get().overloads().iter();
         let units =

@@ -12,7 +12,7 @@ use include_dir::{Dir, include_dir};
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cl");
 
-/// Its files by path, as `EMBEDDED` would search for each.
+/// The embedded files by path. `EMBEDDED` itself would search for each.
 static TEXTS: LazyLock<HashMap<&Path, &str>> = LazyLock::new(|| {
     let (mut texts, mut folders) = (HashMap::new(), vec![&EMBEDDED]);
     while let Some(folder) = folders.pop() {
@@ -25,7 +25,7 @@ static TEXTS: LazyLock<HashMap<&Path, &str>> = LazyLock::new(|| {
 /// Where the library's sources come from.
 #[derive(Clone, Debug)]
 pub enum Sources {
-    /// This program.
+    /// The sources that this program was built with.
     Embedded,
     /// A folder like `kernel-lib/cl`, so that an edit needs no run of cargo.
     Folder(PathBuf),
@@ -117,7 +117,7 @@ mod tests {
     fn every_source_belongs_to_a_unit() {
         let units = Unit::all().into_iter().chain([
             Unit::GROUP_LOOPS,
-            Unit::MEETING_LOOPS,
+            Unit::BARRIER_SCHEDULER,
             Unit::ADDRESSES,
             Unit::PRINT,
             Unit::LIBM[0],

@@ -1,44 +1,32 @@
 //! Turns steps into instructions.
 
-use clforge_catalog::{Numeric, Rounding, Scalar, Width};
-use clforge_ir::Error;
-use clforge_ir::abi::{numeric_type, resize, scalar_type, vector_type};
-use inkwell::FloatPredicate;
-use inkwell::builder::Builder;
-use inkwell::context::ContextRef;
-use inkwell::intrinsics::Intrinsic;
-use inkwell::module::Module;
-use inkwell::types::{BasicType, BasicTypeEnum, VectorType};
-use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode};
+use clforge_catalog::{Numeric, Rounding, Scalar};
+use clforge_ir::Opcode::*;
+use clforge_ir::RealPredicate::{self, LLVMRealOGT, LLVMRealORD};
+use clforge_ir::{Builder, Type, Value};
 
 use crate::{Native, Operand, Step};
 
-type Value<'c> = BasicValueEnum<'c>;
-
-/// Applies `steps` to `arguments`, whose type is `ty`. Gives the result and its type.
+/// Applies `steps` to `arguments`, whose type is `ty`. Returns the result and its type.
 pub(crate) fn steps<'c>(
-    module: &Module<'c>,
-    builder: &Builder<'c>,
+    build: &Builder<'c>,
     steps: &[Step],
     mut arguments: Vec<Value<'c>>,
     ty: Numeric,
-) -> Result<(Value<'c>, Numeric), Error> {
-    let mut emitter =
-        Emitter { context: module.get_context(), module, builder, argument: arguments[0], ty };
+) -> (Value<'c>, Numeric) {
+    let mut emitter = Emitter { build, argument: arguments[0], ty };
     for step in steps {
-        arguments = vec![emitter.step(step, &arguments)?];
+        arguments = vec![emitter.step(step, &arguments)];
         if let Step::Cast(to) | Step::Saturate(to) | Step::Native(Native { result: to, .. }) = *step
         {
             emitter.ty.scalar = to;
         }
     }
-    Ok((arguments[0], emitter.ty))
+    (arguments[0], emitter.ty)
 }
 
 struct Emitter<'a, 'c> {
-    context: ContextRef<'c>,
-    module: &'a Module<'c>,
-    builder: &'a Builder<'c>,
+    build: &'a Builder<'c>,
     /// The primitive's first argument.
     argument: Value<'c>,
     /// The type of the next step's arguments.
@@ -46,279 +34,166 @@ struct Emitter<'a, 'c> {
 }
 
 impl<'c> Emitter<'_, 'c> {
-    fn step(&self, step: &Step, arguments: &[Value<'c>]) -> Result<Value<'c>, Error> {
+    fn step(&self, step: &Step, arguments: &[Value<'c>]) -> Value<'c> {
         let x = arguments[0];
         match *step {
-            Step::Fma => self.generic("llvm.fma", arguments),
-            Step::Round(Rounding::Rte) => self.generic("llvm.roundeven", &[x]),
-            Step::Round(Rounding::Rtz) => self.generic("llvm.trunc", &[x]),
-            Step::Round(Rounding::Rtp) => self.generic("llvm.ceil", &[x]),
-            Step::Round(Rounding::Rtn) => self.generic("llvm.floor", &[x]),
+            Step::Fma => self.intrinsic("fma", arguments),
+            Step::Round(Rounding::Rte) => self.intrinsic("roundeven", &[x]),
+            Step::Round(Rounding::Rtz) => self.intrinsic("trunc", &[x]),
+            Step::Round(Rounding::Rtp) => self.intrinsic("ceil", &[x]),
+            Step::Round(Rounding::Rtn) => self.intrinsic("floor", &[x]),
             Step::Cast(to) => self.cast(x, to),
             Step::Saturate(to) => self.saturate(x, to),
-            Step::Times(factor) => self.times(x, factor),
-            Step::Over(divisor) => {
+            Step::Multiply(factor) => self.multiply(x, factor),
+            Step::Divide(divisor) => {
                 let high = f64::from((1.0 / divisor) as f32);
-                self.generic(
-                    "llvm.fma",
-                    &[x, self.real(high), self.times(x, 1.0 / divisor - high)?],
-                )
+                self.intrinsic("fma", &[x, self.real(high), self.multiply(x, 1.0 / divisor - high)])
             }
-            Step::AtMost(limit) => self.at_most(x, self.real(limit)),
+            Step::AtMost(limit) => {
+                self.select_if(LLVMRealOGT, [x, self.real(limit)], self.real(limit), x)
+            }
             Step::RefineRsqrt => self.refine_rsqrt(x),
             Step::QuotientFrom(ref estimate) => self.quotient(x, arguments[1], estimate),
             Step::RootFrom(ref estimate) => self.root(x, estimate),
-            Step::WithoutNan => self.select_if(FloatPredicate::ORD, [x, x], x, self.real(0.0)),
+            Step::WithoutNan => self.select_if(LLVMRealORD, [x, x], x, self.real(0.0)),
             Step::Native(ref native) if native.lanes == 1 => self.lane_by_lane(x, native),
             Step::Native(ref native) => self.native(x, native),
         }
     }
 
-    fn type_of(&self, scalar: Scalar) -> BasicTypeEnum<'c> {
-        numeric_type(self.context, self.ty.with(scalar))
-    }
-
-    fn splat(&self, lane: Value<'c>) -> Value<'c> {
-        if self.ty.width == Width::One {
-            lane
-        } else {
-            VectorType::const_vector(&vec![lane; self.ty.width.lanes()]).into()
-        }
+    /// The type with this element and the primitive's width.
+    fn type_of(&self, scalar: Scalar) -> Type<'c> {
+        self.build.types().numeric(self.ty.with(scalar))
     }
 
     fn real(&self, value: f64) -> Value<'c> {
-        self.splat(
-            scalar_type(self.context, self.ty.scalar).into_float_type().const_float(value).into(),
-        )
+        self.type_of(self.ty.scalar).real(value)
     }
 
-    fn integer(&self, scalar: Scalar, bits: u64) -> Value<'c> {
-        scalar_type(self.context, scalar)
-            .into_int_type()
-            .const_int(bits & scalar.mask(), false)
-            .into()
+    /// Calls one of LLVM's own intrinsics whose arguments and result share one type.
+    fn intrinsic(&self, stem: &str, arguments: &[Value<'c>]) -> Value<'c> {
+        let ty = arguments[0].ty();
+        self.build.call(&format!("llvm.{stem}.{}", ty.suffix()), ty, arguments)
     }
 
-    fn call(
-        &self,
-        function: FunctionValue<'c>,
-        arguments: &[Value<'c>],
-    ) -> Result<Value<'c>, Error> {
-        let arguments: Vec<_> = arguments.iter().map(|&argument| argument.into()).collect();
-        let result =
-            self.builder.build_call(function, &arguments, "")?.try_as_basic_value().basic();
-        result.ok_or_else(|| Error(format!("{} returns nothing", clforge_ir::name(function))))
-    }
-
-    fn overloaded(
-        &self,
-        name: &str,
-        types: &[BasicTypeEnum<'c>],
-        arguments: &[Value<'c>],
-    ) -> Result<Value<'c>, Error> {
-        let function = Intrinsic::find(name)
-            .and_then(|intrinsic| intrinsic.get_declaration(self.module, types));
-        self.call(
-            function.ok_or_else(|| Error(format!("LLVM has no intrinsic {name}")))?,
-            arguments,
-        )
-    }
-
-    /// An intrinsic whose arguments and result share one type.
-    fn generic(&self, name: &str, arguments: &[Value<'c>]) -> Result<Value<'c>, Error> {
-        self.overloaded(name, &[arguments[0].get_type()], arguments)
-    }
-
-    fn times(&self, x: Value<'c>, factor: f64) -> Result<Value<'c>, Error> {
-        Ok(self.builder.build_binop(InstructionOpcode::FMul, x, self.real(factor), "")?)
+    fn multiply(&self, x: Value<'c>, factor: f64) -> Value<'c> {
+        self.build.binary(LLVMFMul, x, self.real(factor))
     }
 
     /// `yes` in the lanes where `a` and `b` compare so, and `no` in the others.
     fn select_if(
         &self,
-        predicate: FloatPredicate,
+        predicate: RealPredicate,
         [a, b]: [Value<'c>; 2],
         yes: Value<'c>,
         no: Value<'c>,
-    ) -> Result<Value<'c>, Error> {
-        let build = self.builder;
-        Ok(match a {
-            Value::VectorValue(lanes) => build.build_select(
-                build.build_float_compare(predicate, lanes, b.into_vector_value(), "")?,
-                yes,
-                no,
-                "",
-            )?,
-            _ => build.build_select(
-                build.build_float_compare(
-                    predicate,
-                    a.into_float_value(),
-                    b.into_float_value(),
-                    "",
-                )?,
-                yes,
-                no,
-                "",
-            )?,
-        })
-    }
-
-    fn at_most(&self, x: Value<'c>, limit: Value<'c>) -> Result<Value<'c>, Error> {
-        self.select_if(FloatPredicate::OGT, [x, limit], limit, x)
+    ) -> Value<'c> {
+        self.build.select(self.build.compare_reals(predicate, a, b), yes, no)
     }
 
     /// y - (y / 2) e, where e = x y^2 - 1 is small unless y is 0 or infinite.
-    fn refine_rsqrt(&self, y: Value<'c>) -> Result<Value<'c>, Error> {
-        let root = self.builder.build_binop(InstructionOpcode::FMul, self.argument, y, "")?;
-        let excess = self.generic("llvm.fmuladd", &[root, y, self.real(-1.0)])?;
-        let refined = self.generic("llvm.fmuladd", &[self.times(y, -0.5)?, excess, y])?;
-        self.select_if(
-            FloatPredicate::OGT,
-            [self.real(1.0), self.generic("llvm.fabs", &[excess])?],
-            refined,
-            y,
-        )
+    fn refine_rsqrt(&self, y: Value<'c>) -> Value<'c> {
+        let root = self.build.binary(LLVMFMul, self.argument, y);
+        let excess = self.intrinsic("fmuladd", &[root, y, self.real(-1.0)]);
+        let refined = self.intrinsic("fmuladd", &[self.multiply(y, -0.5), excess, y]);
+        self.select_if(LLVMRealOGT, [self.real(1.0), self.intrinsic("fabs", &[excess])], refined, y)
     }
 
     /// c - a b, rounded once.
-    fn remainder(&self, a: Value<'c>, b: Value<'c>, c: Value<'c>) -> Result<Value<'c>, Error> {
-        self.generic("llvm.fma", &[self.times(a, -1.0)?, b, c])
+    fn remainder(&self, a: Value<'c>, b: Value<'c>, c: Value<'c>) -> Value<'c> {
+        self.intrinsic("fma", &[self.multiply(a, -1.0), b, c])
     }
 
-    fn quotient(&self, a: Value<'c>, b: Value<'c>, estimate: &Native) -> Result<Value<'c>, Error> {
-        let rough = self.lane_by_lane(b, estimate)?;
+    fn quotient(&self, a: Value<'c>, b: Value<'c>, estimate: &Native) -> Value<'c> {
+        let rough = self.lane_by_lane(b, estimate);
         let reciprocal =
-            self.generic("llvm.fma", &[rough, self.remainder(b, rough, self.real(1.0))?, rough])?;
-        let first = self.builder.build_binop(InstructionOpcode::FMul, a, reciprocal, "")?;
-        self.generic("llvm.fma", &[reciprocal, self.remainder(b, first, a)?, first])
+            self.intrinsic("fma", &[rough, self.remainder(b, rough, self.real(1.0)), rough]);
+        let first = self.build.binary(LLVMFMul, a, reciprocal);
+        self.intrinsic("fma", &[reciprocal, self.remainder(b, first, a), first])
     }
 
-    /// Adding the least normal number keeps the estimate finite at 0, and changes no other x.
-    fn root(&self, x: Value<'c>, estimate: &Native) -> Result<Value<'c>, Error> {
+    fn root(&self, x: Value<'c>, estimate: &Native) -> Value<'c> {
+        // Adding the least normal number keeps the estimate finite at 0, and changes no other x.
         let least = self.real(f32::MIN_POSITIVE.into());
-        let inverse = self.lane_by_lane(
-            self.builder.build_binop(InstructionOpcode::FAdd, x, least, "")?,
-            estimate,
-        )?;
-        let first = self.builder.build_binop(InstructionOpcode::FMul, x, inverse, "")?;
-        self.generic(
-            "llvm.fma",
-            &[self.remainder(first, first, x)?, self.times(inverse, 0.5)?, first],
+        let inverse = self.lane_by_lane(self.build.binary(LLVMFAdd, x, least), estimate);
+        let first = self.build.binary(LLVMFMul, x, inverse);
+        self.intrinsic(
+            "fma",
+            &[self.remainder(first, first, x), self.multiply(inverse, 0.5), first],
         )
     }
 
-    fn cast(&self, x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {
-        use InstructionOpcode::*;
+    fn cast(&self, x: Value<'c>, to: Scalar) -> Value<'c> {
         let from = self.ty.scalar;
         let opcode = match (from.is_float(), to.is_float()) {
-            (true, false) if to.is_signed() => FPToSI,
-            (true, false) => FPToUI,
-            (false, true) if from.is_signed() => SIToFP,
-            (false, true) => UIToFP,
-            _ if to.size() == from.size() => return Ok(x),
-            (true, true) if to.size() > from.size() => FPExt,
-            (true, true) => FPTrunc,
-            (false, false) if to.size() < from.size() => Trunc,
-            (false, false) if from.is_signed() => SExt,
-            (false, false) => ZExt,
+            (true, false) if to.is_signed() => LLVMFPToSI,
+            (true, false) => LLVMFPToUI,
+            (false, true) if from.is_signed() => LLVMSIToFP,
+            (false, true) => LLVMUIToFP,
+            (true, true) if to.size() > from.size() => LLVMFPExt,
+            (true, true) => LLVMFPTrunc,
+            (false, false) => return self.build.resize(x, to.bits(), from.is_signed()),
         };
-        let result = self.builder.build_cast(opcode, x, self.type_of(to), "")?;
-        Ok(if matches!(opcode, FPToSI | FPToUI) {
-            clforge_ir::freeze(self.builder, result)
-        } else {
-            result
-        })
+        let result = self.build.cast(opcode, x, self.type_of(to));
+        if matches!(opcode, LLVMFPToSI | LLVMFPToUI) { self.build.freeze(result) } else { result }
     }
 
-    fn saturate(&self, mut x: Value<'c>, to: Scalar) -> Result<Value<'c>, Error> {
+    fn saturate(&self, mut x: Value<'c>, to: Scalar) -> Value<'c> {
         let from = self.ty.scalar;
         if from.is_float() {
-            let name = if to.is_signed() { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
-            return self.overloaded(name, &[self.type_of(to), x.get_type()], &[x]);
+            let (result, sign) = (self.type_of(to), if to.is_signed() { 's' } else { 'u' });
+            let symbol = format!("llvm.fpto{sign}i.sat.{}.{}", result.suffix(), x.ty().suffix());
+            return self.build.call(&symbol, result, &[x]);
         }
         let max = u64::MAX >> (64 - to.precision());
         if from.is_signed() && (!to.is_signed() || to.size() < from.size()) {
-            x = self.generic(
-                "llvm.smax",
-                &[x, self.splat(self.integer(from, if to.is_signed() { !max } else { 0 }))],
-            )?;
+            x = self
+                .intrinsic("smax", &[x, x.ty().constant(if to.is_signed() { !max } else { 0 })]);
         }
         if to.precision() < from.precision() {
-            let name = if from.is_signed() { "llvm.smin" } else { "llvm.umin" };
-            x = self.generic(name, &[x, self.splat(self.integer(from, max))])?;
+            x = self.intrinsic(
+                if from.is_signed() { "smin" } else { "umin" },
+                &[x, x.ty().constant(max)],
+            );
         }
         self.cast(x, to)
     }
 
-    fn operands(
-        &self,
-        native: &Native,
-        x: Value<'c>,
-        returns: BasicTypeEnum<'c>,
-    ) -> Vec<Value<'c>> {
+    fn call_native(&self, native: &Native, x: Value<'c>, returns: Type<'c>) -> Value<'c> {
         let constants = native.operands.iter().map(|operand| match *operand {
-            Operand::Immediate(scalar, bits) => self.integer(scalar, bits),
-            Operand::Zeros => returns.const_zero(),
+            Operand::Immediate(scalar, bits) => self.build.integer(scalar.bits(), bits),
+            Operand::Zeros => returns.zero(),
         });
-        [x].into_iter().chain(constants).collect()
+        self.build.call(&native.name, returns, &Vec::from_iter([x].into_iter().chain(constants)))
     }
 
-    fn declare(
-        &self,
-        native: &Native,
-        returns: BasicTypeEnum<'c>,
-        arguments: &[Value<'c>],
-    ) -> FunctionValue<'c> {
-        let types: Vec<_> = arguments.iter().map(|argument| argument.get_type().into()).collect();
-        let declare =
-            || self.module.add_function(&native.name, returns.fn_type(&types, false), None);
-        self.module.get_function(&native.name).unwrap_or_else(declare)
+    fn lane_by_lane(&self, x: Value<'c>, native: &Native) -> Value<'c> {
+        let (build, result) = (self.build, self.type_of(native.result));
+        (0..self.ty.width.lanes() as u32).fold(result.zero(), |all, lane| {
+            build.with_lane(
+                all,
+                lane,
+                self.call_native(native, build.lane(x, lane), result.element()),
+            )
+        })
     }
 
-    fn lane_by_lane(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
-        let mut result = self.type_of(native.result).const_zero();
-        let returns = scalar_type(self.context, native.result);
-        for lane in 0..self.ty.width.lanes() {
-            let arguments = self.operands(native, resize(self.builder, x, lane, 1)?, returns);
-            let value = self.call(self.declare(native, returns, &arguments), &arguments)?;
-            result = match result {
-                Value::VectorValue(lanes) => {
-                    let index = self.context.i32_type().const_int(lane as u64, false);
-                    self.builder.build_insert_element(lanes, value, index, "")?.into()
-                }
-                _ => value,
-            };
-        }
-        Ok(result)
-    }
-
-    fn native(&self, x: Value<'c>, native: &Native) -> Result<Value<'c>, Error> {
-        let returns = vector_type(scalar_type(self.context, native.returns.0), native.returns.1);
-        let lanes = self.ty.width.lanes();
-        let mut pieces = Vec::new();
-        for first in (0..lanes).step_by(native.lanes) {
-            let piece = resize(self.builder, x, first, native.lanes)?;
-            let arguments = self.operands(native, piece, returns.into());
-            let function = self.declare(native, returns.into(), &arguments);
-            pieces.push(
-                resize(self.builder, self.call(function, &arguments)?, 0, native.lanes)?
-                    .into_vector_value(),
-            );
-        }
+    fn native(&self, x: Value<'c>, native: &Native) -> Value<'c> {
+        let (build, lanes) = (self.build, self.ty.width.lanes());
+        let returns = build.types().scalar(native.returns.0).vector(native.returns.1 as u32);
+        let piece = |first| {
+            let result = self.call_native(native, build.slice(x, first, native.lanes), returns);
+            build.slice(result, 0, native.lanes)
+        };
+        let mut pieces = Vec::from_iter((0..lanes).step_by(native.lanes).map(piece));
         // Widths and lanes are powers of two, but for 3, which splits into at most two pieces.
         while pieces.len() > 1 {
-            let both = (0..2 * pieces[0].get_type().get_size())
-                .map(|lane| self.integer(Scalar::UInt, lane.into()));
-            let both = VectorType::const_vector(&both.collect::<Vec<_>>());
-            let joined = pieces
+            let both = 0..2 * pieces[0].ty().lanes().unwrap_or(1);
+            pieces = pieces
                 .chunks(2)
-                .map(|pair| self.builder.build_shuffle_vector(pair[0], pair[1], both, ""));
-            pieces = joined.collect::<Result<_, _>>()?;
+                .map(|pair| build.shuffle(pair[0], pair[1], both.clone()))
+                .collect();
         }
-        Ok(self.builder.build_bit_cast(
-            resize(self.builder, pieces[0].into(), 0, lanes)?,
-            self.type_of(native.result),
-            "",
-        )?)
+        build.cast(LLVMBitCast, build.slice(pieces[0], 0, lanes), self.type_of(native.result))
     }
 }

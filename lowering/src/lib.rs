@@ -1,27 +1,20 @@
 //! Replaces the portable bodies of the library's primitives with a target's own instructions.
 //!
-//! A rule is a list of [`Step`]s, and each instruction set family has a module of rules. A primitive
+//! A rule is a list of [`Step`]s, and each instruction set family has a module of rules in `backend`. A primitive
 //! with no rule keeps its portable body. A rule gives the same bits as that body, except for
 //! conversions out of range that do not saturate, and for NaN payloads.
 
-mod aarch64;
-mod amd;
+mod backend;
 mod emit;
-pub mod genisa;
 mod gpu;
-mod nvptx;
-mod riscv;
-pub mod spirv;
 mod step;
-pub mod vulkan;
-mod x86;
 
-use clforge_catalog::{Arch, Primitive, Target, Type, Width};
+use clforge_catalog::{Primitive, Target, Type, Width};
 use clforge_ir::abi::Convention;
-use clforge_ir::{Error, delete_body, is_defined, name};
+use clforge_ir::{Builder, Error, Module, delete_body, is_defined, name};
 use include_dir::{Dir, include_dir};
-use inkwell::module::Module;
 
+pub use backend::genisa;
 pub use gpu::define_gpu_operations;
 pub use step::{Native, Operand, Step};
 
@@ -30,21 +23,11 @@ pub static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 
 /// How `target` computes a primitive on `width` lanes, if it can do better than the portable body.
 pub fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>> {
-    match target.arch {
-        Arch::X86 => x86::rule(target, primitive, width),
-        Arch::AArch64 => aarch64::rule(primitive, width),
-        Arch::RiscV => riscv::rule(primitive),
-        Arch::Nvptx => nvptx::rule(primitive),
-        Arch::Amdgcn => amd::rule(primitive),
-        Arch::SpirV => spirv::rule(primitive, width),
-        Arch::Vulkan => vulkan::rule(primitive, width),
-        Arch::GenIsa => genisa::rule(primitive, width),
-    }
+    (backend::of(target).rule)(target, primitive, width)
 }
 
 /// Applies the rules of `target` to every primitive that `library` defines.
 pub fn lower(library: &Module, target: &Target) -> Result<(), Error> {
-    let context = library.get_context();
     for function in
         library.get_functions().filter(|&function| is_defined(function)).collect::<Vec<_>>()
     {
@@ -60,16 +43,14 @@ pub fn lower(library: &Module, target: &Target) -> Result<(), Error> {
         let Some(steps) = rule(target, primitive, width) else { continue };
 
         delete_body(function);
-        let builder = context.create_builder();
-        builder.position_at_end(context.append_basic_block(function, ""));
-        let arguments = convention.arguments(&builder)?;
-        let (value, ty) = emit::steps(library, &builder, &steps, arguments, parameters[0])?;
+        let build = Builder::in_new_block(function, "");
+        let (value, ty) = emit::steps(&build, &steps, convention.arguments(&build), parameters[0]);
         if ty != result {
             return Err(Error(format!(
                 "the rule of {target} for {symbol} gives {ty}, not {result}"
             )));
         }
-        convention.give(&builder, value)?;
+        convention.ret(&build, value);
     }
     Ok(())
 }

@@ -18,10 +18,10 @@ pub enum Step {
     /// Converts to the nearest value of an integer type, toward zero. NaN gives 0.
     Saturate(Scalar),
     /// Multiplies by a constant.
-    Times(f64),
-    /// Multiplies floats by the two words of a constant's reciprocal, with an fma. That is the
+    Multiply(f64),
+    /// Divides floats by a constant: it multiplies by the two words of the reciprocal, with an fma. That is the
     /// rounded quotient unless it lies within 2^-23 of a step from a tie.
-    Over(f64),
+    Divide(f64),
     /// Lowers what is above a constant to it, and keeps NaN.
     AtMost(f64),
     /// One step of Newton's method on an estimate of 1 / sqrt(x), where x is the primitive's argument.
@@ -30,7 +30,7 @@ pub enum Step {
     /// The rounded quotient of the two arguments, from an estimate of the divisor's reciprocal that is within 1 ULP
     /// (Markstein, 1990).
     QuotientFrom(Native),
-    /// The rounded square root, from such an estimate of its reciprocal.
+    /// The rounded square root, from an estimate of its reciprocal that is within 1 ULP.
     RootFrom(Native),
     /// Makes NaN 0.
     WithoutNan,

@@ -17,7 +17,7 @@ const STACK: usize = 24 << 20;
 #[derive(Debug)]
 pub struct FrontEnd {
     resources: OsString,
-    /// The same as the first line of `clang --version`.
+    /// Clang's version, as the first line of `clang --version` gives it.
     pub version: String,
 }
 
@@ -37,6 +37,15 @@ pub struct Input<'a> {
 }
 
 impl FrontEnd {
+    /// The C++ that drives clang, which is part of the cache key of whatever it helps to build.
+    pub const SHIM_SOURCE: &str = concat!(
+        include_str!("../cpp/extensions.h"),
+        include_str!("../cpp/files.h"),
+        include_str!("../cpp/front_end.cpp"),
+        include_str!("../cpp/inline_definitions.h"),
+        include_str!("../cpp/overloads.h"),
+    );
+
     /// A folder for `-I` that has only the [files in memory](Input::files).
     pub const MEMORY_FOLDER: &str = "/clforge/files/in/memory";
 

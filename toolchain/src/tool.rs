@@ -18,7 +18,7 @@ use crate::Error;
 /// The major version of LLVM and clang that clforge works with.
 pub const LLVM_VERSION: u32 = 22;
 
-/// What a program gets of a processor and of memory. A few lines of macros can take clang any amount of both.
+/// What a program gets of CPU time and of memory. A few lines of macros can take clang any amount of both.
 pub(crate) const MAX_SECONDS: u64 = 600;
 pub(crate) const MAX_BYTES: u64 = 8 << 30;
 
@@ -70,7 +70,8 @@ impl Tool {
         Self::find_in(search_path(None), name, variable, candidates)
     }
 
-    /// As [`Self::find`], and then in the system's own folders. The driver's host may have any `PATH`, or none.
+    /// Looks for a tool as [`Self::find`] does, and then in the system's own folders. The driver's host may have any
+    /// `PATH`, or none.
     pub fn find_installed(
         name: &'static str,
         variable: &'static str,
@@ -99,7 +100,7 @@ impl Tool {
         Ok(Self { name, path, seconds: MAX_SECONDS })
     }
 
-    /// The same with less time than the usual 600 s of a processor.
+    /// Limits the tool to so many seconds of CPU time, in place of the usual 600.
     #[must_use]
     pub fn within(self, seconds: u64) -> Self {
         Self { seconds: seconds.min(MAX_SECONDS), ..self }

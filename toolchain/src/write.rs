@@ -13,7 +13,7 @@ fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
-/// It has no name until it is committed.
+/// Writes a file that has no name until it is committed.
 fn draft(path: &Path, content: &[u8]) -> io::Result<AtomicWriteFile> {
     let mut file = AtomicWriteFile::open(path)?;
     file.write_all(content).map(|()| file)

@@ -11,7 +11,7 @@ use clforge_catalog::{
     Catalog, Family, Mangling, Overload, Pointee, Pointer, Scalar, Space, Type, Width,
 };
 
-/// The catalog's overloads, and then those others.
+/// Every overload that can get a wrapper: the catalog's, and then those that OpenCL C lacks.
 pub fn wrappable() -> impl Iterator<Item = &'static Overload> {
     static BEYOND: LazyLock<Vec<Overload>> = LazyLock::new(|| {
         let (catalog, mut seen) = (Catalog::get(), HashSet::new());
@@ -54,7 +54,7 @@ fn relatives(overload: &Overload) -> Vec<Overload> {
     }
 }
 
-/// SPIR-V has one instruction for every type and address space.
+/// The relatives of an atomic builtin. SPIR-V has one instruction for every type and address space.
 fn atomics(overload: &Overload) -> Vec<Overload> {
     let in_space = |overload: &Overload, from: Space, space: Space| {
         changed(overload, |ty| match ty {

@@ -3,23 +3,21 @@
 //! Each wrapper has the name, types, extension attributes and calling convention that a spir64
 //! module uses, and calls the `_cl_` function as that function's real type demands.
 //!
-//! A spir64 kernel names no processor, so whoever generates its code may pick a different one from
+//! A spir64 kernel names no CPU, so whoever generates its code may pick a different one from
 //! the library's. The two then disagree, with no word from LLVM, on which registers hold a wide
-//! vector. So a wrapper names no processor either, and hands such vectors through memory to a bridge
-//! that has the library's. Where the processors agree, both functions inline away.
+//! vector. So a wrapper names no CPU either, and hands such vectors through memory to a bridge
+//! that has the library's. Where the CPUs agree, both functions inline away.
 
 mod beyond;
 
 use clforge_catalog::{Catalog, Mangling, Overload, Spaces, Spelling, Type, Width};
-use clforge_ir::abi::{Convention, function_type, spir_type};
-use clforge_ir::{Error, attribute, has_attribute, is_defined, name};
+use clforge_ir::abi::Convention;
+use clforge_ir::calling_convention::SPIR_FUNCTION;
+use clforge_ir::{
+    Attributes, Builder, Error, Function, Linkage, Module, Types, Value, add_function, attributes,
+    is_defined, name, parameter_attributes, parameters, result_attributes, signature,
+};
 use include_dir::{Dir, include_dir};
-use inkwell::AddressSpace;
-use inkwell::attributes::AttributeLoc;
-use inkwell::builder::Builder;
-use inkwell::llvm_sys::LLVMCallConv;
-use inkwell::module::{Linkage, Module};
-use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue};
 
 pub use beyond::wrappable;
 
@@ -27,14 +25,11 @@ pub use beyond::wrappable;
 pub static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 
 /// What a bridge shares with its callee, so that both put vectors in the same registers.
-const PROCESSOR_ATTRIBUTES: [&str; 4] =
+const CPU_ATTRIBUTES: [&str; 4] =
     ["target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"];
 
-/// Every processor of a family passes vectors up to this size in the same way.
+/// Every CPU of a family passes vectors up to this size in the same way.
 const BASELINE_VECTOR_BYTES: usize = 16;
-
-/// AMD's local and private pointers have 32 bits, and a spir64 module has laid its data out for 64.
-const AMD_NARROW_SPACES: [u16; 2] = [3, 5];
 
 /// Adds a wrapper for each `_cl_` builtin that `library` defines and has no wrapper for.
 pub fn wrap(library: &Module) -> Result<(), Error> {
@@ -97,146 +92,112 @@ pub fn add_wrapper<'c>(
     library: &Module<'c>,
     symbol: &str,
     overload: &Overload,
-    callee: FunctionValue<'c>,
-) -> Result<FunctionValue<'c>, Error> {
-    let context = library.get_context();
-    if library.get_triple().as_str().to_bytes().starts_with(b"spir") {
-        return Ok(add_twin(library, symbol, callee));
+    callee: Function<'c>,
+) -> Result<Function<'c>, Error> {
+    let triple = clforge_ir::triple(library);
+    if triple.starts_with("spir") {
+        return Ok(add_forwarder(library, symbol, callee));
     }
-    let convention = Convention::of(callee, overload.result, &overload.parameters)?;
+    let mut convention = Convention::of(callee, overload.result, &overload.parameters)?;
 
     // A GPU has its own numbers for address spaces, and a kernel has those by the time it is linked.
-    let spaces = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy());
-    let is_gpu = spaces.is_some();
-    let convention = match spaces {
-        Some(Spaces::Amdgcn) => convention.keeping_address_spaces().widening(&AMD_NARROW_SPACES),
-        Some(_) => convention.keeping_address_spaces(),
-        None => convention,
-    };
-    let wrapper = library.add_function(symbol, convention.source_type(), None);
-    wrapper.set_call_conventions(LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
-    let places = (0..).map(AttributeLoc::Param).zip(&overload.parameters);
-    for (place, &ty) in places.chain([(AttributeLoc::Return, &overload.result)]) {
-        if let Some(extension) = extension(ty) {
-            wrapper.add_attribute(place, attribute(context, extension));
-        }
+    let gpu_spaces = Spaces::of_gpu(&triple);
+    if let Some(spaces) = gpu_spaces {
+        convention = convention.keeping_address_spaces().widening(spaces.narrow());
     }
-    for name in ["alwaysinline", "nounwind"] {
-        wrapper.add_attribute(AttributeLoc::Function, attribute(context, name));
+    let wrapper = add_function(library, symbol, convention.source_type());
+    wrapper.set_call_conventions(SPIR_FUNCTION);
+    let places = (0..).map(|index| parameter_attributes(wrapper, index)).zip(&overload.parameters);
+    for (place, &ty) in places.chain([(result_attributes(wrapper), &overload.result)]) {
+        extension(ty).inspect(|extension| place.add(extension));
     }
-
-    // AMDGPU's optimiser would take the name for its own library's, and rewrite the call.
-    if spaces == Some(Spaces::Amdgcn) {
-        wrapper.add_attribute(AttributeLoc::Function, attribute(context, "nobuiltin"));
+    attributes(wrapper).add("alwaysinline");
+    attributes(wrapper).add("nounwind");
+    if gpu_spaces.is_some_and(Spaces::has_known_builtins) {
+        attributes(wrapper).add("nobuiltin");
     }
-    if is_gpu && has_attribute(callee, AttributeLoc::Function, "convergent") {
-        wrapper.add_attribute(AttributeLoc::Function, attribute(context, "convergent"));
+    if gpu_spaces.is_some() && attributes(callee).has("convergent") {
+        attributes(wrapper).add("convergent");
     }
 
-    let builder = begin(wrapper);
-    let result = if !is_gpu && convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
-        call_bridge(
-            &builder,
-            overload,
-            add_bridge(library, overload, callee, &convention)?,
-            wrapper,
-        )?
-    } else {
-        convention.call(&builder, &wrapper.get_params())?
-    };
-    builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?;
+    let build = Builder::in_new_block(wrapper, "");
+    build.ret(
+        if gpu_spaces.is_none() && convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
+            call_bridge(&build, add_bridge(library, callee, &convention), wrapper)
+        } else {
+            convention.call(&build, &parameters(wrapper))
+        },
+    );
     Ok(wrapper)
 }
 
-/// A library for SPIR or SPIR-V has the wrapper's convention already, with types of its own for images.
-fn add_twin<'c>(
-    library: &Module<'c>,
-    symbol: &str,
-    callee: FunctionValue<'c>,
-) -> FunctionValue<'c> {
-    let context = library.get_context();
-    let wrapper = library.add_function(symbol, callee.get_type(), None);
-    wrapper.set_call_conventions(LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
-    let places = (0..callee.count_params()).map(AttributeLoc::Param);
-    for place in places.chain([AttributeLoc::Return, AttributeLoc::Function]) {
+/// Adds a wrapper that only passes its arguments on. A library for SPIR or SPIR-V has the wrapper's convention
+/// already, with types of its own for images.
+fn add_forwarder<'c>(library: &Module<'c>, symbol: &str, callee: Function<'c>) -> Function<'c> {
+    let wrapper = add_function(library, symbol, signature(callee));
+    wrapper.set_call_conventions(SPIR_FUNCTION);
+    let places = |function: Function<'c>| -> Vec<Attributes<'c>> {
+        let places = (0..function.count_params() as usize)
+            .map(|index| parameter_attributes(function, index));
+        places.chain([result_attributes(function), attributes(function)]).collect()
+    };
+    for (from, to) in places(callee).into_iter().zip(places(wrapper)) {
         let shared = ["signext", "zeroext", "convergent", "nounwind"].into_iter();
-        for name in shared.filter(|name| has_attribute(callee, place, name)) {
-            wrapper.add_attribute(place, attribute(context, name));
-        }
+        shared.filter(|name| from.has(name)).for_each(|name| to.add(name));
     }
-    wrapper.add_attribute(AttributeLoc::Function, attribute(context, "alwaysinline"));
-    clforge_ir::forward(&begin(wrapper), wrapper, callee);
+    attributes(wrapper).add("alwaysinline");
+    let build = Builder::in_new_block(wrapper, "");
+    build.ret(Some(build.call_function(callee, &parameters(wrapper)).with_callee_convention()));
     wrapper
 }
 
-fn begin(function: FunctionValue<'_>) -> Builder<'_> {
-    let context = function.get_type().get_context();
-    let builder = context.create_builder();
-    builder.position_at_end(context.append_basic_block(function, ""));
-    builder
-}
-
-/// A bridge takes the address of each argument, and then that of the result if there is one.
+/// Adds a bridge, which takes the address of each argument, and then that of the result if there is one.
 fn add_bridge<'c>(
     library: &Module<'c>,
-    overload: &Overload,
-    callee: FunctionValue<'c>,
+    callee: Function<'c>,
     convention: &Convention<'c>,
-) -> Result<FunctionValue<'c>, Error> {
-    let context = library.get_context();
-    let types: Vec<_> = overload
-        .parameters
-        .iter()
-        .chain([&overload.result])
-        .filter_map(|&ty| spir_type(context, ty))
-        .collect();
-    let pointers = vec![context.ptr_type(AddressSpace::default()).into(); types.len()];
-    let bridge = library.add_function(
+) -> Function<'c> {
+    let (types, source) = (Types::of(library), convention.source_type());
+    let count = source.parameters().len();
+    let pointers = vec![types.pointer(0); count + usize::from(!source.result().is_void())];
+    let bridge = add_function(
+        library,
         &format!("{}.bridge", name(callee)),
-        function_type(context, None, &pointers),
-        Some(Linkage::Internal),
+        types.void().function(&pointers),
     );
-    for name in ["inlinehint", "nounwind"] {
-        bridge.add_attribute(AttributeLoc::Function, attribute(context, name));
-    }
-    for shared in PROCESSOR_ATTRIBUTES
-        .iter()
-        .filter_map(|key| callee.get_string_attribute(AttributeLoc::Function, key))
-    {
-        bridge.add_attribute(AttributeLoc::Function, shared);
+    bridge.set_linkage(Linkage::Internal);
+    attributes(bridge).add("inlinehint");
+    attributes(bridge).add("nounwind");
+    for key in CPU_ATTRIBUTES {
+        attributes(callee).string(key).inspect(|value| attributes(bridge).set_string(key, value));
     }
 
-    let builder = begin(bridge);
-    let slots: Vec<_> = bridge.get_param_iter().map(|slot| slot.into_pointer_value()).collect();
-    let loads = types
-        .iter()
-        .zip(&slots)
-        .take(overload.parameters.len())
-        .map(|(&ty, &slot)| builder.build_load(ty, slot, ""));
-    if let Some(result) = convention.call(&builder, &loads.collect::<Result<Vec<_>, _>>()?)? {
-        builder.build_store(slots[overload.parameters.len()], result)?;
+    let (build, slots) = (Builder::in_new_block(bridge, ""), parameters(bridge));
+    let loads = source.parameters().into_iter().zip(&slots).map(|(ty, &slot)| build.load(ty, slot));
+    if let Some(result) = convention.call(&build, &Vec::from_iter(loads)) {
+        build.store(result, slots[count]);
     }
-    builder.build_return(None)?;
-    Ok(bridge)
+    build.ret(None);
+    bridge
 }
 
 fn call_bridge<'c>(
-    builder: &Builder<'c>,
-    overload: &Overload,
-    bridge: FunctionValue<'c>,
-    wrapper: FunctionValue<'c>,
-) -> Result<Option<BasicValueEnum<'c>>, Error> {
-    let result = spir_type(wrapper.get_type().get_context(), overload.result);
-    let types = wrapper.get_param_iter().map(|argument| argument.get_type()).chain(result);
-    let slots = types.map(|ty| builder.build_alloca(ty, "")).collect::<Result<Vec<_>, _>>()?;
-    for (&slot, argument) in slots.iter().zip(wrapper.get_param_iter()) {
-        builder.build_store(slot, argument)?;
+    build: &Builder<'c>,
+    bridge: Function<'c>,
+    wrapper: Function<'c>,
+) -> Option<Value<'c>> {
+    let (arguments, result) =
+        (parameters(wrapper), Some(signature(wrapper).result()).filter(|ty| !ty.is_void()));
+    let types = arguments.iter().map(|argument| argument.ty()).chain(result);
+    let slots = Vec::from_iter(types.map(|ty| build.variable(ty)));
+    for (&slot, &argument) in slots.iter().zip(&arguments) {
+        build.store(argument, slot);
     }
-    builder.build_call(bridge, &slots.iter().map(|&slot| slot.into()).collect::<Vec<_>>(), "")?;
-    Ok(result.map(|ty| builder.build_load(ty, slots[overload.parameters.len()], "")).transpose()?)
+    build.call_function(bridge, &slots);
+    result.map(|ty| build.load(ty, slots[arguments.len()]))
 }
 
-/// spir64 extends scalars that are narrower than an int.
+/// The attribute with which spir64 extends a scalar that is narrower than an int.
 fn extension(ty: Type) -> Option<&'static str> {
     match ty {
         Type::Bool => Some("zeroext"),

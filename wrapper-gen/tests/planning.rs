@@ -1,10 +1,9 @@
-//! For any signature on any processor, a wrapper hands each value to clang's function and back.
+//! For any signature on any CPU, a wrapper hands each value to clang's function and back.
 
 use clforge_catalog::{Family, Mangling, Numeric, Overload, Scalar, Target};
 use clforge_ir::{Machine, Vectorize, context, parse_bitcode, verify};
 use clforge_toolchain::Clang;
 use clforge_wrapper_gen::add_wrapper;
-use inkwell::values::{AnyValue, BasicValue, InstructionOpcode};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -46,10 +45,10 @@ proptest! {
             machine.run(&module, "default<O2>", Vectorize::No).unwrap();
             for (overload, &(_, place)) in overloads.iter().zip(&signatures) {
                 let wrapper = module.get_function(&overload.symbol(Mangling::Spir)).unwrap();
-                let used = wrapper.get_param_iter().enumerate().filter(|(_, each)| each.get_first_use().is_some());
-                let calls = clforge_ir::instructions(wrapper).filter(|each| each.get_opcode() == InstructionOpcode::Call);
-                let found = (Vec::from_iter(used.map(|(index, _)| index)), calls.count());
-                prop_assert_eq!(found, (vec![place], 0), "{} on {}: {}", overload, target, wrapper.print_to_string());
+                let used = clforge_ir::parameters(wrapper).into_iter().enumerate().filter(|(_, each)| each.is_used());
+                let calls = clforge_ir::calls(wrapper);
+                let found = (Vec::from_iter(used.map(|(index, _)| index)), calls.len());
+                prop_assert_eq!(found, (vec![place], 0), "{} on {}: {}", overload, target, clforge_ir::value_of(wrapper));
             }
         }
     }

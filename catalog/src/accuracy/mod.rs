@@ -76,7 +76,7 @@ const fn power_of_two(exponent: i32) -> f64 {
 /// The bounds of one builtin in one type, over all its inputs.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
-    /// The same for every input.
+    /// One bound that holds for every input.
     Fixed(Bound),
     /// The rule in words, and as a function.
     Varies(&'static str, fn(&Call) -> Bound),
@@ -113,12 +113,12 @@ pub struct Accuracy {
     pub may_flush: bool,
     /// Whether clforge promises the same bits on every target.
     pub same_bits: bool,
-    /// Whether two processors that run one target's code may differ.
+    /// Whether two CPUs that run one target's code may differ.
     pub varies_by_processor: bool,
 }
 
 impl Accuracy {
-    /// `None` for the other families.
+    /// The accuracy of a builtin that computes with floating-point numbers. `None` for the other families.
     pub fn of(overload: &Overload) -> Option<Self> {
         let (name, mut ty) = (overload.name.as_str(), overload.floating_type()?);
         if overload.family != Family::Geometric {

@@ -86,7 +86,7 @@ pub(super) fn half_angle(call: &Call, ulps: f64, beyond: Bound) -> Bound {
     if call.largest() <= power_of_two(16) { Ulp(ulps) } else { beyond }
 }
 
-/// For edges in order, and differences that do not overflow.
+/// The bound for edges in order, and differences that do not overflow.
 pub(super) fn smooth(call: &Call, tolerance: f64) -> Bound {
     let defined =
         call.arguments[0] < call.arguments[1] && call.largest() <= extremes(call.ty.scalar).2 / 2.0;
@@ -98,7 +98,7 @@ fn coarse_epsilon(call: &Call) -> f64 {
     extremes(call.ty.scalar).0.max(f32::EPSILON.into())
 }
 
-/// For a sum of products that does not overflow. Each of its roundings may underflow.
+/// The bound for a sum of products that does not overflow. Each of its roundings may underflow.
 pub(super) fn products(call: &Call, roundings: f64, epsilon: f64) -> Bound {
     let ((_, smallest, largest), square) =
         (extremes(call.ty.scalar), call.largest() * call.largest());
@@ -109,7 +109,7 @@ pub(super) fn products(call: &Call, roundings: f64, epsilon: f64) -> Bound {
     }
 }
 
-/// For a sum of squares of floats that neither overflows nor underflows. `size` is near its root.
+/// The bound for a sum of squares of floats that neither overflows nor underflows. `size` is near its root.
 pub(super) fn squares(size: f64, ulps: f64) -> Bound {
     if size == 0.0 || (power_of_two(-62)..power_of_two(63)).contains(&size) {
         Ulp(ulps)

@@ -21,7 +21,7 @@ pub struct Layout {
     pub samples: u32,
     /// The bytes from one row to the next, or 0 for no padding.
     pub row_pitch: u32,
-    /// The same for slices and layers.
+    /// The bytes from one slice or layer to the next, or 0 for no padding.
     pub slice_pitch: u32,
 }
 
@@ -84,7 +84,7 @@ impl Layout {
         if self.shape.has_levels() { u32::BITS - longest.leading_zeros() } else { 1 }
     }
 
-    /// Says what is wrong with it, if anything. The methods below are for layouts that pass.
+    /// Checks the layout, and says what is wrong with it. The methods below are for layouts that pass.
     pub fn validate(&self) -> Result<(), String> {
         let (shape, format, name) = (self.shape, self.format, self.shape.name());
         if !format.is_valid() {

@@ -12,7 +12,7 @@ pub use sampler::{Addressing, Filter, Sampler};
 
 /// The name of the header that declares clforge's own image builtins.
 pub const HEADER_NAME: &str = "clforge_images.h";
-/// Its text.
+/// The text of the header that declares the builtins on images beyond OpenCL C's.
 pub const HEADER: &str = include_str!("../../include/clforge_images.h");
 
 /// The kind of an image type.

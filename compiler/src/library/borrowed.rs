@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clforge_catalog::Catalog;
+use clforge_ir::Module;
 use clforge_ir::{is_defined, name};
-use inkwell::module::Module;
 
 use super::VENDOR_PREFIXES;
-use crate::ffi::value_of;
+use clforge_ir::value_of;
 
 /// What people call the function with this symbol, if clforge's library would supply it.
 fn supplied(symbol: &str) -> Option<String> {
@@ -21,7 +21,7 @@ fn supplied(symbol: &str) -> Option<String> {
     }
 }
 
-/// For each of the `symbols` that has any, the builtins that it reaches and `library` only declares.
+/// Maps each of the `symbols` to the builtins that it reaches and `library` only declares, if there are any.
 pub(super) fn by_symbol(
     library: &Module,
     symbols: &BTreeSet<String>,

@@ -1,18 +1,18 @@
-//! Builds one shard of the library: compiled, lowered, optimised, wrapped and cached.
+//! Builds one unit of the library: compiled, lowered, optimised, wrapped and cached.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use clforge_catalog::{Catalog, Target};
+use clforge_ir::Linkage;
 use clforge_ir::{Machine, Vectorize, is_defined, name};
 use clforge_kernel_lib::{Sources, Unit};
-use clforge_toolchain::{Cache, Key};
+use clforge_toolchain::{Cache, FrontEnd, Key};
 use include_dir::{Dir, DirEntry};
-use inkwell::module::Linkage;
 
 use crate::Error;
 
-/// Variables become registers before inlining would copy them.
+/// The pipeline for a unit. Variables become registers before inlining would copy them.
 const OPTIMISE: &str = "globaldce,function(sroa),always-inline,globaldce,default<O2>";
 
 pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
@@ -22,14 +22,16 @@ pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
     })
 }
 
-/// The code that shapes a shard after clang. A change to it must not meet an old cache entry.
+/// The code that shapes a unit, beside clang and the sources. A change to it must not meet an old cache entry.
 pub(super) static CODE: LazyLock<Key> = LazyLock::new(|| {
     let key = Key::default()
         .with(include_str!("build.rs"))
-        .with(format!("{:?}", inkwell::support::get_llvm_version()));
+        .with(FrontEnd::SHIM_SOURCE)
+        .with(format!("{:?}", clforge_ir::llvm_version()));
     let crates = [
         &clforge_catalog::SOURCE,
         &clforge_ir::SOURCE,
+        &clforge_ir::SHIM_SOURCE,
         &clforge_lowering::SOURCE,
         &clforge_wrapper_gen::SOURCE,
     ];
@@ -53,7 +55,7 @@ impl Build {
         Ok(Self::with(target, Sources::chosen(), Cache::open()?))
     }
 
-    /// The same from other sources, or with another cache.
+    /// The library for `target` from other sources, or with another cache.
     pub fn with(target: &'static Target, sources: Sources, cache: Cache) -> Self {
         Self { target, isa: target, lower: true, cache, sources }
     }
@@ -73,7 +75,8 @@ impl Build {
         Ok(CODE.clone().with_all(keys.iter().map(Key::digest)).digest())
     }
 
-    /// What `make` gives, which may depend on `key`, on the instructions, and on the code that shapes a shard.
+    /// Returns what `make` makes, from the cache if possible. That may depend on `key`, on the instructions, and on
+    /// the code that shapes a unit.
     pub(crate) fn cached(
         &self,
         key: Key,
@@ -83,7 +86,7 @@ impl Build {
     }
 
     /// The bitcode of one unit. Wrappers are not inlined into it, so they make real calls.
-    pub(crate) fn shard(&self, unit: Unit) -> Result<Vec<u8>, Error> {
+    pub(crate) fn unit_bitcode(&self, unit: Unit) -> Result<Vec<u8>, Error> {
         self.cached(unit.key(&self.sources, self.target)?.with([self.lower.into()]), || {
             let context = clforge_ir::context();
             let module =

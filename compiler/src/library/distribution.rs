@@ -3,26 +3,26 @@
 use std::collections::BTreeSet;
 
 use clforge_catalog::{Catalog, Overload, abi};
-use clforge_ir::{Machine, Vectorize, delete_function, is_defined, name};
+use clforge_ir::{
+    Context, Machine, Metadata, Module, Vectorize, delete_function, is_defined, name,
+};
 use clforge_kernel_lib::Unit;
-use inkwell::context::Context;
-use inkwell::module::Module;
 use rayon::prelude::*;
 
-use super::{Build, Manifest, fences, local_guard, manifest};
-use crate::Error;
+use super::{Build, Manifest, manifest};
+use crate::{Error, backend};
 
 /// The named metadata by which a library says that clforge built it, and for which target.
 pub(super) const MARK: &str = "clforge.target";
 
-/// Each link walks all that it links into, so the shards join the library in batches.
-const SHARDS_IN_A_BATCH: usize = 24;
+/// How many units join the library at once. Each link walks all that it links into, so one at a time would be slow.
+const UNITS_IN_A_BATCH: usize = 24;
 
 /// A whole library.
 pub struct Distribution {
     /// `builtins.bc`: the target's own ABI and `_cl_` names.
     pub builtins: Vec<u8>,
-    /// `spir.bc`: the same, with a wrapper under each SPIR name.
+    /// `spir.bc`: all of `builtins.bc`, with a wrapper under each SPIR name.
     pub spir: Vec<u8>,
     /// `manifest.json`.
     pub manifest: Manifest,
@@ -34,7 +34,7 @@ impl Distribution {
         build.units().len()
     }
 
-    /// Builds every shard that the cache lacks, on all cores, and links them.
+    /// Builds every unit that the cache lacks, on all cores, and links them.
     pub fn build(build: &Build, progress: impl Fn() + Sync) -> Result<Self, Error> {
         let context = clforge_ir::context();
         let library = link(&context, build, build.units(), progress)?;
@@ -54,13 +54,10 @@ impl Distribution {
         }
 
         let manifest = manifest::of(&library, build, hooks);
-        fences::insert(&library, build.target.arch);
-        if !build.target.is_gpu() {
-            local_guard::add(&library)?;
-        }
+        let only_for_spir = backend::of(build.target).prepare_for_shipping(&library)?;
         let spir = clforge_ir::bitcode(&library);
         let is_for_spir = |symbol: String| {
-            symbol == local_guard::GUARD
+            only_for_spir.contains(&symbol.as_str())
                 || Catalog::get()
                     .by_spir_name(&symbol)
                     .or(Catalog::get().by_alias(&symbol))
@@ -72,7 +69,7 @@ impl Distribution {
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })
     }
 
-    /// The part of `spir.bc` that has these overloads, with the others of their shards.
+    /// The part of `spir.bc` that has these overloads, with the others of their units.
     pub fn part(build: &Build, overloads: &[&Overload]) -> Result<Vec<u8>, Error> {
         let units = overloads.iter().filter_map(|overload| Unit::of(overload)).collect();
         Ok(clforge_ir::bitcode(&link(&clforge_ir::context(), build, units, || ())?))
@@ -85,18 +82,15 @@ fn link<'c>(
     units: BTreeSet<Unit>,
     progress: impl Fn() + Sync,
 ) -> Result<Module<'c>, Error> {
-    let shards = units.par_iter().map(|&unit| build.shard(unit).inspect(|_| progress()));
+    let parts = units.par_iter().map(|&unit| build.unit_bitcode(unit).inspect(|_| progress()));
     let library = context.create_module("clforge");
-    for batch in shards.collect::<Result<Vec<_>, _>>()?.chunks(SHARDS_IN_A_BATCH) {
+    for batch in parts.collect::<Result<Vec<_>, _>>()?.chunks(UNITS_IN_A_BATCH) {
         let part = context.create_module("clforge");
-        for shard in batch {
-            clforge_ir::link(&part, clforge_ir::parse_bitcode(context, shard)?)?;
+        for bitcode in batch {
+            clforge_ir::link(&part, clforge_ir::parse_bitcode(context, bitcode)?)?;
         }
         clforge_ir::link(&library, part)?;
     }
-    let mark = context.metadata_node(&[context.metadata_string(build.target.name).into()]);
-    library
-        .add_global_metadata(MARK, &mark)
-        .map_err(|error| clforge_ir::Error(error.to_string()))?;
+    Metadata::add_named(&library, MARK, &[Metadata::string(&library, build.target.name)]);
     Ok(library)
 }

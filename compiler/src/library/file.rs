@@ -3,20 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::{Arch, Catalog, Mangling, Scalar, Target};
-use clforge_ir::{is_defined, name};
+use clforge_catalog::{Catalog, ForeignLibraries, Mangling, Scalar, Target};
+use clforge_ir::{Context, Metadata, Module, is_defined, name};
 use clforge_toolchain::Cache;
 use include_dir::{Dir, include_dir};
-use inkwell::attributes::AttributeLoc;
-use inkwell::context::Context;
-use inkwell::module::Module;
-use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
 use serde::{Deserialize, Serialize};
 
 use super::build::{CODE, with_folder};
 use super::distribution::MARK;
 use super::{Build, borrowed, others};
-use crate::{Error, read_bytes};
+use crate::{Error, backend, read_bytes};
 
 /// What a library file holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,8 +24,8 @@ pub struct Summary {
     pub own: bool,
     /// The SPIR names of the overloads for which a program gets its code.
     pub symbols: BTreeSet<String>,
-    /// For each of those that has any: the builtins that it reaches and the library lacks, such as `sin(float)`.
-    /// A program gets those from clforge's library.
+    /// Maps an overload's SPIR name to the builtins that it reaches and the library lacks, such as `sin(float)`. A
+    /// program gets those from clforge's library.
     pub borrows: BTreeMap<String, BTreeSet<String>>,
     /// The SPIR names of the overloads that it defines for its own runtime. A program gets clforge's.
     pub left_out: BTreeSet<String>,
@@ -40,10 +36,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Whether a program for `target` can link it. Another's library for AMD's GPUs serves them all.
+    /// Whether a program for `target` can link the library.
     pub fn suits(&self, target: &Target) -> bool {
-        target == self.target
-            || (!self.own && [target, self.target].iter().all(|each| each.arch == Arch::Amdgcn))
+        target == self.target || (!self.own && self.target.shares_foreign_libraries_with(target))
     }
 }
 
@@ -61,7 +56,7 @@ impl LibraryFile {
         Self::open_all(&[path.into()])
     }
 
-    /// The same for a library in several files.
+    /// Reads and checks a library that is in several files, as [`Self::open`] does.
     pub fn open_all(paths: &[PathBuf]) -> Result<Self, Error> {
         static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
         let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
@@ -151,16 +146,12 @@ impl LibraryFile {
                 reason: format!("{} does not export it under a _cl_ name", self.name),
             });
         }
-        if build.isa == build.target {
+        // A narrower CPU cannot select the target's own intrinsics, and LLVM would abort.
+        let Some(cpu) = backend::of(build.isa).as_cpu().filter(|_| build.isa != build.target)
+        else {
             return Ok(());
-        }
-        // A narrower processor cannot select the target's own intrinsics, and LLVM would abort.
-        let beyond = |symbol: &String| {
-            symbol.starts_with("llvm.x86.avx512")
-                || (symbol.starts_with("llvm.x86.")
-                    && build.isa.extensions.is_empty()
-                    && !symbol.starts_with("llvm.x86.sse2."))
         };
+        let beyond = |symbol: &String| (cpu.lacks_intrinsic)(build.isa, symbol);
         module
             .get_functions()
             .map(name)
@@ -184,37 +175,25 @@ fn parse_library<'c>(context: &'c Context, path: &Path, bytes: &[u8]) -> Result<
 }
 
 fn marked_target(library: &Module) -> Option<&'static Target> {
-    let BasicMetadataValueEnum::MetadataValue(mark) =
-        *library.get_global_metadata(MARK).first()?.get_node_values()?.first()?
-    else {
-        return None;
-    };
-    Target::named(str::from_utf8(mark.get_string_value()?).ok()?).ok()
+    Target::named(&Metadata::named(library, MARK).first()?.operands().first()?.text()?).ok()
 }
 
 /// The target whose vector registers every function of the library uses. A caller and a callee that
 /// differ in those would pass garbage, with no word from LLVM.
 pub(super) fn abi_of(library: &Module) -> Result<&'static Target, String> {
     let marked = marked_target(library);
-    if let Some(target) = marked.filter(|target| target.is_gpu()) {
+    if let Some(target) = marked
+        .filter(|target| target.capabilities.foreign_libraries == ForeignLibraries::Unsupported)
+    {
         return Ok(target);
     }
-    let triple = library.get_triple().as_str().to_string_lossy().into_owned();
-    let family: Vec<_> = Target::all()
-        .iter()
-        .filter(|target| {
-            triple.starts_with(target.arch.name())
-                && (!target.is_gpu() || matches!(target.arch, Arch::Nvptx | Arch::Amdgcn))
-        })
-        .collect();
+    let triple = clforge_ir::triple(library);
+    let family = Target::for_foreign_triple(&triple);
     let baseline = *family.first().ok_or_else(|| format!("no target has the triple `{triple}`"))?;
-    // Only on x86 does the calling convention depend on the registers.
-    if baseline.arch != Arch::X86 {
-        return Ok(marked.unwrap_or(baseline));
-    }
+    let Some(cpu) = backend::of(baseline).as_cpu() else { return Ok(marked.unwrap_or(baseline)) };
     let mut found = marked.map(|target| (target, "the library".to_owned()));
     for function in library.get_functions().filter(|&function| is_defined(function)) {
-        let Some(bits) = register_bits(function) else { continue };
+        let Some(bits) = (cpu.vector_argument_bits)(function) else { continue };
         let target = family.iter().find(|target| target.register_bits == bits).unwrap_or(&baseline);
         let (first, user) = found.get_or_insert_with(|| (target, name(function)));
         if first != target {
@@ -225,30 +204,4 @@ pub(super) fn abi_of(library: &Module) -> Result<&'static Target, String> {
         }
     }
     Ok(found.map_or(baseline, |(target, _)| target))
-}
-
-/// The width of the registers that a function passes vectors in, if it names its processor.
-fn register_bits(function: FunctionValue) -> Option<u32> {
-    let text = |key| {
-        Some(
-            function
-                .get_string_attribute(AttributeLoc::Function, key)?
-                .get_string_value()
-                .to_string_lossy()
-                .into_owned(),
-        )
-    };
-    let (cpu, features) = (text("target-cpu")?, text("target-features").unwrap_or_default());
-    let has = |feature| features.split(',').any(|enabled| enabled == feature);
-    let of_cpu = Target::all()
-        .iter()
-        .find(|target| target.cpu == cpu)
-        .map_or(128, |target| target.register_bits);
-    Some(of_cpu.max(if has("+avx512f") {
-        512
-    } else if has("+avx") {
-        256
-    } else {
-        128
-    }))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use clforge_catalog::{Mangling, Overload, Spaces, Spelling};
+use clforge_ir::{Linkage, Module};
 use clforge_ir::{delete_function, is_defined, name};
-use inkwell::module::{Linkage, Module};
 use serde::{Deserialize, Serialize};
 
-use super::calls;
 use super::file::{abi_of, read_library};
 use crate::Error;
+use crate::frontend::calls;
 
 /// What a bitcode file offers to link against.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Damaged bitcode can crash LLVM, so do this in a worker process.
+    /// Lists a file. Damaged bitcode can crash LLVM, so do this in a worker process.
     pub fn of(path: &Path) -> Result<Self, Error> {
         let context = clforge_ir::context();
         let library = read_library(&context, path)?;
@@ -29,10 +29,7 @@ impl Exports {
             is_defined(function)
                 && !matches!(function.get_linkage(), Linkage::Internal | Linkage::Private)
         });
-        Ok(Self {
-            triple: library.get_triple().as_str().to_string_lossy().into_owned(),
-            functions: visible.map(name).collect(),
-        })
+        Ok(Self { triple: clforge_ir::triple(&library), functions: visible.map(name).collect() })
     }
 }
 
@@ -46,7 +43,8 @@ pub struct Naming {
 }
 
 impl Naming {
-    /// The numbers are a GPU's own, and otherwise SPIR's.
+    /// The spelling in a library with this triple. The numbers of address spaces are a GPU's own, and otherwise
+    /// SPIR's.
     pub fn for_triple(&self, triple: &str) -> Spelling {
         let gpu = Spaces::of_gpu(triple);
         let numbered = self.numbered.unwrap_or(gpu.is_some());
@@ -63,7 +61,7 @@ pub fn wrap_file(path: &Path, naming: &Naming, as_text: bool) -> Result<(Vec<u8>
     let context = clforge_ir::context();
     let library = read_library(&context, path)?;
     let mismatch = |cause: String| Error::Mismatch(format!("{}: {cause}", path.display()));
-    let triple = library.get_triple().as_str().to_string_lossy().into_owned();
+    let triple = clforge_ir::triple(&library);
     if Spaces::of_gpu(&triple).is_none() {
         abi_of(&library).map_err(mismatch)?;
     }
@@ -122,9 +120,5 @@ pub fn wrap_declarations(
 
 fn written(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
     clforge_ir::verify(module)?;
-    Ok(if as_text {
-        module.print_to_string().to_bytes().to_vec()
-    } else {
-        clforge_ir::bitcode(module)
-    })
+    Ok(if as_text { clforge_ir::text(module) } else { clforge_ir::bitcode(module) })
 }

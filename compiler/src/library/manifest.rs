@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload};
+use clforge_ir::Module;
 use clforge_ir::is_defined;
 use clforge_kernel_lib::{RECORDS, Sources};
-use inkwell::module::Module;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -32,8 +32,8 @@ pub struct Manifest {
     pub families: BTreeMap<Family, Coverage>,
     /// The builtins that are not overloaded and are missing.
     pub missing_unmangled: Vec<String>,
-    /// By builtin and type. It is empty if the sources were not the embedded ones, which the records are of.
-    #[serde(default)]
+    /// The accuracy of each builtin, by its name and type. It is empty unless the sources were the embedded ones,
+    /// which the records describe.
     pub accuracy: BTreeMap<String, BTreeMap<String, Accuracy>>,
 }
 
@@ -46,7 +46,7 @@ pub struct Coverage {
     pub missing: BTreeMap<String, Vec<String>>,
 }
 
-/// The gist of an accuracy record.
+/// The summary of an accuracy record.
 #[derive(Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Accuracy {
@@ -70,7 +70,7 @@ pub(super) fn of(library: &Module, build: &Build, hooks: Vec<String>) -> Manifes
             coverage.missing.entry(reason.into()).or_default().push(symbol);
         }
     }
-    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    let (major, minor, patch) = clforge_ir::llvm_version();
     Manifest {
         format: "clforge-manifest".into(),
         version: 1,
@@ -108,7 +108,7 @@ fn accuracy(
     let defined = HashSet::<_>::from_iter(overloads.filter_map(|overload| {
         Some((overload.name.clone(), overload.floating_type()?.to_string()))
     }));
-    let gist = |record: &Value| Accuracy {
+    let summary = |record: &Value| Accuracy {
         worst_ulp: record["worst_ulp"]["error"].as_f64(),
         worst_share: record["worst_share"]["error"].as_f64(),
         method: record["method"].clone(),
@@ -121,7 +121,7 @@ fn accuracy(
         for (ty, record) in
             types.into_iter().filter(|(ty, _)| defined.contains(&(builtin.clone(), ty.clone())))
         {
-            all.entry(builtin.clone()).or_default().insert(ty, gist(&record));
+            all.entry(builtin.clone()).or_default().insert(ty, summary(&record));
         }
     }
     all

@@ -1,13 +1,11 @@
-//! The library that a kernel links against: clforge's own, shard by shard, or one in a file.
+//! The library that a kernel links against: clforge's own, unit by unit, or one in a file.
 
 mod borrowed;
 mod build;
-pub(crate) mod calls;
 mod distribution;
-mod fences;
+pub(crate) mod fences;
 mod file;
 mod foreign;
-mod local_guard;
 mod manifest;
 mod others;
 mod package;
@@ -15,9 +13,9 @@ mod package;
 use std::collections::BTreeSet;
 
 use clforge_catalog::Catalog;
+use clforge_ir::Module;
 use clforge_ir::{is_defined, link_needed, name};
 use clforge_kernel_lib::Unit;
-use inkwell::module::Module;
 
 pub use build::Build;
 pub use distribution::Distribution;
@@ -34,13 +32,19 @@ const VENDOR_PREFIXES: [&str; 3] = ["__ockl_", "__builtin_IB_", "clforge_"];
 pub enum Library {
     /// The library that this program was built with.
     Own,
-    /// The same with no lowering rule applied, so that every primitive has its portable body.
+    /// clforge's library with no lowering rule applied, so that every primitive has its portable body.
     Portable,
     /// A bitcode file. clforge's own library supplies what it lacks.
     File(LibraryFile),
 }
 
 impl Library {
+    /// Whether one builtin may stand in for another, which only clforge's promises allow. In another library a `native_`
+    /// builtin has no bound, and a vector one may differ from the scalar one, or be missing.
+    pub(crate) fn has_promises(&self) -> bool {
+        !matches!(self, Self::File(file) if !(file.summary.own && file.summary.is_complete))
+    }
+
     /// Links a definition of each builtin that `module` declares and the library has.
     pub(crate) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
         if let Self::File(file) = self {
@@ -49,7 +53,7 @@ impl Library {
         let undefined = || module.get_functions().filter(|&function| !is_defined(function));
         let is_vendors = |symbol: String| VENDOR_PREFIXES.iter().any(|p| symbol.contains(p));
         if undefined().map(name).any(is_vendors) && build.has(Unit::VENDOR) {
-            link_needed(module, &build.shard(Unit::VENDOR)?)?;
+            link_needed(module, &build.unit_bitcode(Unit::VENDOR)?)?;
         }
         let (catalog, mut units) = (Catalog::get(), BTreeSet::new());
         let overload =
@@ -62,7 +66,7 @@ impl Library {
             units.extend(Unit::of(overload));
         }
         for unit in units {
-            link_needed(module, &build.shard(unit)?)?;
+            link_needed(module, &build.unit_bitcode(unit)?)?;
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! What it takes to link against a library that clforge did not build.
 
 use clforge_catalog::{Catalog, Mangling, Overload, Scalar, Space, Spaces, Spelling, Type};
-use clforge_ir::{Error, delete_function, instructions, is_defined, name, replace_uses};
-use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRFUNCCallConv;
-use inkwell::module::{Linkage, Module};
-use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, IntValue};
+use clforge_ir::calling_convention::SPIR_FUNCTION;
+use clforge_ir::{
+    Error, Function, Linkage, Module, Opcode, delete_function, initializer, instructions,
+    is_defined, name, signature, value_of,
+};
 
 /// Links a further file of a library. LLVM would drop a `linkonce` definition that nothing uses yet.
 pub(super) fn join<'c>(library: &Module<'c>, part: Module<'c>) -> Result<(), Error> {
-    let [ours, theirs] =
-        [library, &part].map(|module| module.get_triple().as_str().to_string_lossy().into_owned());
+    let [ours, theirs] = [library, &part].map(clforge_ir::triple);
     if ours.split('-').next() != theirs.split('-').next() {
         return Err(Error(format!("one file is for {ours}, and another for {theirs}")));
     }
@@ -27,11 +27,10 @@ pub(super) fn join<'c>(library: &Module<'c>, part: Module<'c>) -> Result<(), Err
 /// convention. Each such function gives up its name, and gets a wrapper under the SPIR one. Those that need
 /// the library's runtime get none, and their SPIR names are returned.
 pub(super) fn wrap_gpu_names(library: &Module) -> Result<Vec<String>, Error> {
-    let Some(spaces) = Spaces::of_gpu(&library.get_triple().as_str().to_string_lossy()) else {
+    let Some(spaces) = Spaces::of_gpu(&clforge_ir::triple(library)) else {
         return Ok(Vec::new());
     };
-    let is_wrapper =
-        |function: FunctionValue| function.get_call_conventions() == LLVMSPIRFUNCCallConv as u32;
+    let is_wrapper = |function: Function| function.get_call_conventions() == SPIR_FUNCTION;
     let callee = |overload: &'static Overload| {
         let mut functions = gpu_symbols(overload, spaces)
             .into_iter()
@@ -60,14 +59,14 @@ pub(super) fn wrap_gpu_names(library: &Module) -> Result<Vec<String>, Error> {
 }
 
 /// Takes each SPIR name from a function that a program could not link by it, so that the name stands for the
-/// library's code or for nothing. Where the library declares the name and defines its `_cl_` twin, its calls go there.
+/// library's code or for nothing. Where the library declares the name and defines the `_cl_` one, its calls go there.
 pub(super) fn free_spir_names(library: &Module) {
     for function in library.get_functions().collect::<Vec<_>>() {
         let Some(overload) = Catalog::get().by_spir_name(&name(function)) else { continue };
-        let is_twin = |&twin: &FunctionValue| {
-            is_defined(twin)
-                && twin.get_type() == function.get_type()
-                && twin.get_call_conventions() == function.get_call_conventions()
+        let is_alike = |&defined: &Function| {
+            is_defined(defined)
+                && signature(defined) == signature(function)
+                && defined.get_call_conventions() == function.get_call_conventions()
         };
         if is_defined(function) {
             let linkage = function.get_linkage();
@@ -77,40 +76,36 @@ pub(super) fn free_spir_names(library: &Module) {
             ) {
                 hide(function);
             }
-        } else if let Some(twin) =
-            library.get_function(&overload.symbol(Mangling::Target)).filter(is_twin)
+        } else if let Some(defined) =
+            library.get_function(&overload.symbol(Mangling::Target)).filter(is_alike)
         {
-            replace_uses(function, twin);
+            value_of(function).replace(value_of(defined));
             delete_function(function);
         }
     }
 }
 
-/// It then serves only the library's own calls.
-fn hide(function: FunctionValue) {
+/// Makes a function nameless and internal, so that it serves only the library's own calls.
+fn hide(function: Function) {
     function.set_linkage(Linkage::Internal);
     function.as_global_value().set_name("");
 }
 
-/// Older compilers spell out the number of the generic address space.
+/// The names that a GPU's library may have for an overload. Older compilers spell out the number of the generic
+/// address space.
 fn gpu_symbols(overload: &Overload, spaces: Spaces) -> Vec<String> {
     let spelled = |spaces| overload.spelled(&Spelling { prefix: String::new(), spaces });
     let named = spelled(Spaces::Named);
     let is_generic =
         |ty: &Type| matches!(ty, Type::Pointer(pointer) if pointer.space == Space::Generic);
-    let numbers = [
-        ("U9CLgeneric", "U3AS0"),
-        ("U9CLprivate", "U3AS5"),
-        ("U8CLglobal", "U3AS1"),
-        ("U7CLlocal", "U3AS3"),
-    ];
+    let numbers = spaces.older_numbers();
     let older = numbers.iter().fold(named, |symbol, (name, number)| symbol.replace(name, number));
     let older =
-        (spaces == Spaces::Amdgcn && overload.parameters.iter().any(is_generic)).then_some(older);
+        (!numbers.is_empty() && overload.parameters.iter().any(is_generic)).then_some(older);
     [spelled(spaces)].into_iter().chain(older).collect()
 }
 
-/// Its work-item and image functions expect its own runtime's data. Gives the SPIR names of those that it defines.
+/// Hides the library's work-item and image functions, which expect its own runtime's data. Returns their SPIR names.
 pub(super) fn hide_runtime_interface(library: &Module) -> Vec<String> {
     let (catalog, mut hidden) = (Catalog::get(), Vec::new());
     for function in library.get_functions().filter(|&function| is_defined(function)) {
@@ -125,19 +120,20 @@ pub(super) fn hide_runtime_interface(library: &Module) -> Vec<String> {
     hidden
 }
 
-/// The types whose subnormal numbers it flushes, by libclc's queries and ROCm's control constant.
+/// The types whose subnormal numbers the library flushes, by libclc's queries and ROCm's control constant.
 pub(super) fn flushes(library: &Module) -> Vec<Scalar> {
-    let number =
-        |value: BasicValueEnum| IntValue::try_from(value).ok()?.get_zero_extended_constant();
     let answer = |scalar: Scalar| {
         let query =
             library.get_function(&format!("__clc_fp{}_subnormals_supported", scalar.bits()))?;
-        let end =
-            instructions(query).find(|each| each.get_opcode() == InstructionOpcode::Return)?;
-        number(end.get_operand(0)?.value()?)
+        instructions(query)
+            .into_iter()
+            .find(|each| each.is(&[Opcode::LLVMRet]))?
+            .operands()
+            .first()?
+            .number()
     };
     let control =
-        library.get_global("__oclc_daz_opt").and_then(|global| number(global.get_initializer()?));
+        library.get_global("__oclc_daz_opt").and_then(|global| initializer(global)?.number());
     let flushes = |&scalar: &Scalar| {
         answer(scalar) == Some(0) || (scalar == Scalar::Float && control == Some(1))
     };

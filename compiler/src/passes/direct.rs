@@ -8,10 +8,10 @@ use std::fmt::Write;
 
 use clforge_catalog::{Catalog, Mangling, Target, Type};
 use clforge_ir::Machine;
-use inkwell::module::Module;
+use clforge_ir::Module;
 
 use crate::Error;
-use crate::library::calls::{self, caller_head, list, write_caller};
+use crate::frontend::calls::{self, caller_head, list, write_caller};
 
 /// Defines the `builtins`, and leaves their `_cl_` names to be linked.
 pub(crate) fn link_calls(

@@ -2,86 +2,38 @@
 //!
 //! In OpenCL C, dividing by zero or the least number by -1 gives some value. In LLVM it is undefined,
 //! and on x86 a signal. So such a divisor becomes 1.
+//!
+//! ```llvm
+//! %q = udiv i32 %a, %b   ; becomes
+//! %zero = icmp eq i32 %b, 0
+//! %safe = select i1 %zero, i32 1, i32 %b
+//! %q = udiv i32 %a, %safe
+//! ```
 
-use clforge_ir::{freeze, instructions};
-use inkwell::IntPredicate::EQ;
-use inkwell::builder::{Builder, BuilderError};
-use inkwell::module::Module;
-use inkwell::types::{IntType, VectorType};
-use inkwell::values::InstructionOpcode::{And, Or, SDiv, SRem, Shl, UDiv, URem};
-use inkwell::values::{BasicValueEnum, IntValue};
+use clforge_ir::Opcode::{LLVMAnd, LLVMOr, LLVMSDiv, LLVMSRem, LLVMShl, LLVMUDiv, LLVMURem};
+use clforge_ir::Predicate::LLVMIntEQ;
+use clforge_ir::{Builder, Value, all_instructions};
 
-use crate::Error;
+use crate::pipeline::Pass;
 
-pub(crate) fn guard(module: &Module) -> Result<(), Error> {
-    let builder = module.get_context().create_builder();
-    for division in module.get_functions().flat_map(instructions) {
-        let signed = match division.get_opcode() {
-            SDiv | SRem => true,
-            UDiv | URem => false,
-            _ => continue,
-        };
-        if let [Some(dividend), Some(divisor)] =
-            [0, 1].map(|index| division.get_operand(index)?.value())
-        {
-            builder.position_before(&division);
-            division.set_operand(
-                1,
-                safe_divisor(&builder, dividend, freeze(&builder, divisor), signed)?,
-            );
-        }
-    }
-    Ok(())
-}
+pub(crate) const PASS: Pass = Pass::infallible("guard-division", |c| {
+    let all = all_instructions(&c.module).into_iter();
+    all.filter(|each| each.is(&[LLVMSDiv, LLVMSRem, LLVMUDiv, LLVMURem])).for_each(guard);
+});
 
-fn safe_divisor<'c>(
-    builder: &Builder<'c>,
-    dividend: BasicValueEnum<'c>,
-    divisor: BasicValueEnum<'c>,
-    signed: bool,
-) -> Result<BasicValueEnum<'c>, BuilderError> {
-    let constant = |lane: fn(IntType<'c>) -> IntValue<'c>| match divisor {
-        BasicValueEnum::VectorValue(vector) => {
-            let ty = vector.get_type();
-            VectorType::const_vector(&vec![
-                lane(ty.get_element_type().into_int_type());
-                ty.get_size() as usize
-            ])
-            .into()
-        }
-        _ => BasicValueEnum::from(lane(divisor.get_type().into_int_type())),
-    };
-    let equal = |a: BasicValueEnum<'c>, b: BasicValueEnum<'c>| match a {
-        BasicValueEnum::VectorValue(a) => {
-            builder.build_int_compare(EQ, a, b.into_vector_value(), "").map(Into::into)
-        }
-        _ => builder
-            .build_int_compare(EQ, a.into_int_value(), b.into_int_value(), "")
-            .map(BasicValueEnum::from),
-    };
-
-    let one = constant(|ty| ty.const_int(1, false));
-    let mut traps = equal(divisor, constant(IntType::const_zero))?;
-    if signed {
-        let least = builder.build_binop(
-            Shl,
-            one,
-            constant(|ty| ty.const_int(u64::from(ty.get_bit_width()) - 1, false)),
-            "",
-        )?;
-        let (is_least, by_minus_one) = (
-            equal(freeze(builder, dividend), least)?,
-            equal(divisor, constant(IntType::const_all_ones))?,
+fn guard(division: Value) {
+    let (build, ty) = (Builder::before(division), division.ty());
+    let divisor = build.freeze(division.operand(1));
+    let mut traps = build.compare(LLVMIntEQ, divisor, ty.zero());
+    if division.is(&[LLVMSDiv, LLVMSRem]) {
+        let least = build.binary(
+            LLVMShl,
+            ty.constant(1),
+            ty.constant(u64::from(ty.bits().unwrap_or(1)) - 1),
         );
-        traps = builder.build_binop(
-            Or,
-            traps,
-            builder.build_binop(And, is_least, by_minus_one, "")?,
-            "",
-        )?;
+        let is_least = build.compare(LLVMIntEQ, build.freeze(division.operand(0)), least);
+        let by_minus_one = build.compare(LLVMIntEQ, divisor, ty.ones());
+        traps = build.binary(LLVMOr, traps, build.binary(LLVMAnd, is_least, by_minus_one));
     }
-    match traps {
-        BasicValueEnum::VectorValue(traps) => builder.build_select(traps, one, divisor, ""),
-        _ => builder.build_select(traps.into_int_value(), one, divisor, ""),
-    }
+    division.set_operand(1, build.select(traps, ty.constant(1), divisor));
 }

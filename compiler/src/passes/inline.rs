@@ -1,16 +1,29 @@
-//! Decides what is inlined into the kernels.
+//! Decides what is inlined into the kernels, and records it in attributes for LLVM's inliner.
+//!
+//! By default each builtin and its wrapper get `alwaysinline`, and the library's slow paths keep `noinline`. With
+//! `--inlining off` or `direct`, each builtin gets `noinline` and weak linkage, so that the kernel really calls it.
 
 use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::Catalog;
-use clforge_ir::{attribute, has_attribute, is_defined, name, remove_attribute};
-use inkwell::attributes::AttributeLoc;
-use inkwell::module::{Linkage, Module};
-use inkwell::values::FunctionValue;
+use clforge_ir::{Function, Linkage, Module, Opcode, attributes, is_defined, name, value_of};
 
-use super::{callees, reachable};
+use super::{callees, own_function, reachable};
 use crate::Inlining;
-use crate::ffi::{Opcode, Value, value_of};
+use crate::pipeline::Pass;
+
+pub(crate) const PLAN: Pass = Pass::infallible("plan-inlining", |c| {
+    c.out_of_line = plan(&c.module, &c.builtins, c.options.inlining);
+});
+
+/// Clang emits a kernel `k` as a stub that calls its body, `__clang_ocl_kern_imp_k`. This gives that body
+/// `alwaysinline`, for a back end whose entry point is the stub itself.
+pub(crate) const KERNEL_BODIES: Pass = Pass::infallible("inline-kernel-bodies", |c| {
+    let body = |kernel| own_function(&c.module, &format!("{BODY_PREFIX}{kernel}")).ok();
+    c.kernel_names.iter().filter_map(body).for_each(force);
+});
+
+const BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
 
 /// A function that calls a builtin more often than this leaves the choice to LLVM, so that code
 /// grows with the program and not with the builtins' sizes.
@@ -19,41 +32,34 @@ const MAX_FORCED_CALLS: usize = 32;
 /// How the names of the library's functions start that convert pixels of every format.
 const BY_FORMAT: &str = "by_format_";
 
-pub(crate) fn force(function: FunctionValue) {
+/// Makes LLVM inline every call of a function.
+pub(crate) fn force(function: Function) {
     // A call can forbid inlining too, as those of a DontInline function from SPIR-V do.
-    let users = value_of(function).users().into_iter();
-    users.filter(|user| user.opcode() == Some(Opcode::LLVMCall)).for_each(Value::allow_inlining);
-    remove_attribute(function, "optnone");
-    remove_attribute(function, "noinline");
-    function.add_attribute(
-        AttributeLoc::Function,
-        attribute(function.get_type().get_context(), "alwaysinline"),
-    );
-}
-
-pub(crate) fn forbid(function: FunctionValue) {
-    remove_attribute(function, "alwaysinline");
-    function.add_attribute(
-        AttributeLoc::Function,
-        attribute(function.get_type().get_context(), "noinline"),
-    );
-}
-
-/// Clang emits a kernel as a stub that calls its body.
-pub(crate) fn force_kernel(module: &Module, kernel: FunctionValue) {
-    force(kernel);
-    if let Some(body) = module.get_function(&format!("__clang_ocl_kern_imp_{}", name(kernel))) {
-        force(body);
+    for call in value_of(function).users().into_iter().filter(|user| user.is(&[Opcode::LLVMCall])) {
+        attributes(call).remove("noinline");
     }
+    attributes(function).remove("optnone");
+    attributes(function).remove("noinline");
+    attributes(function).add("alwaysinline");
+}
+
+/// Keeps LLVM from inlining a function.
+pub(crate) fn forbid(function: Function) {
+    attributes(function).remove("alwaysinline");
+    attributes(function).add("noinline");
+}
+
+/// Forces both a kernel's stub and its body, for a back end that adds an entry point of its own.
+pub(crate) fn force_kernel(module: &Module, kernel: Function) {
+    force(kernel);
+    module.get_function(&format!("{BODY_PREFIX}{}", name(kernel))).into_iter().for_each(force);
 }
 
 /// Forces a wrapper and what it leads to, and leaves slow paths and pixel conversions where they are.
-pub(crate) fn force_builtin(wrapper: FunctionValue) {
+pub(crate) fn force_builtin(wrapper: Function) {
     force(wrapper);
     let is_open = |function| {
-        ["noinline", "alwaysinline"]
-            .iter()
-            .all(|name| !has_attribute(function, AttributeLoc::Function, name))
+        ["noinline", "alwaysinline"].iter().all(|name| !attributes(function).has(name))
             && !name(function).starts_with(BY_FORMAT)
     };
     callees(wrapper)
@@ -62,7 +68,7 @@ pub(crate) fn force_builtin(wrapper: FunctionValue) {
 }
 
 /// The functions that some one function calls too often for them to be forced.
-pub(crate) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>> {
+pub(crate) fn much_called<'c>(module: &Module<'c>) -> HashSet<Function<'c>> {
     let mut found = HashSet::new();
     for caller in module.get_functions() {
         let mut counts = HashMap::<_, usize>::new();
@@ -77,9 +83,9 @@ pub(crate) fn much_called<'c>(module: &Module<'c>) -> HashSet<FunctionValue<'c>>
     found
 }
 
-/// Whether it asks for both halves of an image's format. A test of those lets LLVM fold a pixel
+/// Whether a function asks for both halves of an image's format. A test of those lets LLVM fold a pixel
 /// conversion to a few instructions, where it would otherwise be too large to inline.
-fn may_fix_a_format(function: FunctionValue) -> bool {
+fn may_fix_a_format(function: Function) -> bool {
     ["get_image_channel_order", "get_image_channel_data_type"].iter().all(|query| {
         callees(function).any(|callee| {
             Catalog::get()
@@ -90,7 +96,7 @@ fn may_fix_a_format(function: FunctionValue) -> bool {
 }
 
 /// Sets the attributes of the `builtins`, and returns the symbols that must stay out of line.
-pub(crate) fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<String> {
+fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<String> {
     let wrappers = builtins.iter().filter_map(|symbol| module.get_function(symbol));
     if inlining == Inlining::On {
         let much_called = much_called(module);

@@ -1,35 +1,56 @@
-//! Which symbols a module keeps.
+//! Decides which symbols a module keeps, and what they are called.
+//!
+//! The pass `internalize` finds the kernels, drops what none of them reaches, and gives each of the program's own
+//! symbols the suffix `.cl`.
+//!
+//! ```llvm
+//! define spir_func float @sinf(float %x)   ; becomes
+//! define internal spir_func float @sinf.cl(float %x)
+//! ```
 
-use clforge_catalog::{Arch, Extension, Target};
-use clforge_ir::{Machine, Vectorize, instructions, name};
-use inkwell::AtomicRMWBinOp;
-use inkwell::module::{Linkage, Module};
-use inkwell::values::{GlobalValue, InstructionValue};
+use clforge_catalog::abi;
+use clforge_ir::{Global, Linkage, Machine, Module, Vectorize, name};
 
+use super::signature;
 use crate::Error;
+use crate::pipeline::Pass;
+
+pub(crate) const INTERNALIZE: Pass = Pass::new("internalize", |c| {
+    c.kernel_names = signature::kernel_names(&c.module);
+    keep_only(&c.module, &c.machine, |symbol| {
+        c.kernel_names.iter().any(|kernel| kernel == symbol)
+    })?;
+    set_apart(&c.module);
+    Ok(())
+});
+
+/// Makes the linked library internal and drops what is unused, for a back end whose entry points are the kernels
+/// themselves. So `define float @_Z3sinf` becomes `define internal float @_Z3sinf`, unless it must stay out of line.
+pub(crate) const KEEP_KERNELS: Pass = Pass::new("keep-kernels", |c| {
+    keep_only(&c.module, &c.machine, |symbol| {
+        c.out_of_line.contains(symbol)
+            || c.kernel_names.iter().any(|name| own_symbol(name) == symbol)
+    })
+});
+
+/// Gives each kernel its name from the source again: `@k.cl` becomes `@k`.
+pub(crate) const RESTORE_KERNEL_NAMES: Pass = Pass::new("restore-kernel-names", |c| {
+    for kernel in &c.kernel_names {
+        super::own_function(&c.module, kernel)?.as_global_value().set_name(kernel);
+    }
+    Ok(())
+});
 
 /// The intrinsics of LLVM's that `support/libm.cl` has under C's names.
-const FROM_LIBM: [&str; 7] = ["fma", "floor", "ceil", "trunc", "rint", "nearbyint", "roundeven"];
+pub(crate) const FROM_LIBM: [&str; 7] =
+    ["fma", "floor", "ceil", "trunc", "rint", "nearbyint", "roundeven"];
 
-/// Those that it needs for the greater or less of two halves, as an intrinsic or an atomic update.
+/// The functions that LLVM calls for the greater or less of two halves, as an intrinsic or an atomic update.
 const FOR_HALVES: [&str; 2] = ["fmax", "fmin"];
 
-/// Whether the code generator will call one of those.
-pub(crate) fn needs_libm(module: &Module, isa: &Target) -> bool {
-    let is_one = |symbol: String| match symbol.split('.').collect::<Vec<_>>()[..] {
-        ["llvm", "maxnum" | "minnum", ty] => ty.ends_with("f16"),
-        ["llvm", stem, ..] => FROM_LIBM.contains(&stem) && !isa.has(Extension::Avx2),
-        _ => false,
-    };
-    let is_half_extreme = |instruction: InstructionValue| {
-        matches!(
-            instruction.get_atomic_rmw_bin_op(),
-            Some(AtomicRMWBinOp::FMax | AtomicRMWBinOp::FMin)
-        ) && instruction.get_type() == module.get_context().f16_type().into()
-    };
-    isa.arch == Arch::X86
-        && (module.get_functions().map(name).any(is_one)
-            || module.get_functions().flat_map(instructions).any(is_half_extreme))
+/// Whether a runtime looks the symbol up: it is a launch function, or the size of a kernel's `local` variables.
+pub(crate) fn is_exported(symbol: &str) -> bool {
+    symbol.starts_with(&abi::launch_symbol("")) || symbol.starts_with(&abi::local_size_symbol(""))
 }
 
 /// Whether LLVM's code generators may call this function of the library, with no call in the IR.
@@ -60,14 +81,14 @@ pub(crate) fn rename_definitions(module: &Module, new_name: fn(&str) -> String) 
     definitions(module).for_each(|(global, symbol)| global.set_name(&new_name(&symbol)));
 }
 
-/// Of all definitions but the code generator's helpers.
+/// Removes the name of every definition but the code generator's helpers.
 pub(crate) fn forget_names(module: &Module) {
     definitions(module)
         .filter(|(_, symbol)| !is_code_generator_helper(symbol))
         .for_each(|(global, _)| global.set_name(""));
 }
 
-fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (GlobalValue<'c>, String)> {
+fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (Global<'c>, String)> {
     let globals = module
         .get_functions()
         .map(|function| function.as_global_value())
@@ -78,7 +99,7 @@ fn definitions<'c>(module: &Module<'c>) -> impl Iterator<Item = (GlobalValue<'c>
         .filter(|(_, symbol)| !symbol.starts_with("llvm."))
 }
 
-/// Makes every other definition internal, and drops what is then unused.
+/// Makes every definition that `keep` refuses internal, and drops what is then unused.
 pub(crate) fn keep_only(
     module: &Module,
     machine: &Machine,

@@ -1,35 +1,55 @@
 //! Moves `local` variables into the local memory of the launch.
 //!
 //! Clang makes each a global variable, which the work-groups on different threads would share.
+//!
+//! ```llvm
+//! store i32 1, ptr @k.tile.cl   ; becomes
+//! %tile = getelementptr i8, ptr %local_memory, i64 64
+//! store i32 1, ptr %tile
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Kernel, Space, abi};
-use clforge_ir::{Machine, byte_offset, replace_globals};
-use inkwell::AddressSpace;
-use inkwell::builder::Builder;
-use inkwell::module::Module;
-use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValue, PointerValue};
+use clforge_ir::{Builder, Machine, Module, Value, replace_globals, value_of, value_type};
 
 use super::reachable;
 use crate::Error;
+use crate::pipeline::{Compilation, Pass};
 
-/// Only before retargeting does the address space tell `local` variables from others.
+/// Records which variables are `local`, as only their address space says so, and retargeting loses that.
+pub(crate) const FIND: Pass =
+    Pass::infallible("find-local-variables", |c| c.local_variables = names(&c.module));
+
+/// The name of the pass that calls [`place_all`], which each back end gives its own local memory.
+pub(crate) const PLACE: &str = "place-local-variables";
+
+/// Builds the address of the work-group's local memory. It must be an instruction, and no constant.
+pub(crate) type LocalMemory = for<'c> fn(&Module<'c>, &Builder<'c>) -> Value<'c>;
+
+/// The symbols of the variables in the `local` address space.
 pub(crate) fn names(module: &Module) -> Vec<String> {
-    let local = AddressSpace::from(Space::Local as u16);
-    let variables = module
-        .get_globals()
-        .filter(|global| global.as_pointer_value().get_type().get_address_space() == local);
-    variables.map(|variable| variable.get_name().to_string_lossy().into_owned()).collect()
+    let variables = module.get_globals().map(value_of);
+    variables
+        .filter(|variable| variable.ty().points_into(Space::Local as u32))
+        .map(Value::name)
+        .collect()
 }
 
-/// Gives each variable an offset that is free in every kernel that can reach it, and sets each
-/// kernel's `local_size`. `start` builds the address of local memory, as an instruction.
-pub(crate) fn place<'c>(
-    module: &Module<'c>,
-    start: fn(&Module<'c>, &Builder<'c>) -> Result<PointerValue<'c>, clforge_ir::Error>,
+/// Places the variables that [`FIND`] recorded, and those that the library has brought since.
+pub(crate) fn place_all(c: &mut Compilation, start: LocalMemory) -> Result<(), Error> {
+    let mut variables = std::mem::take(&mut c.local_variables);
+    variables.extend(Vec::from_iter(
+        names(&c.module).into_iter().filter(|name| !variables.contains(name)),
+    ));
+    place(&c.module, start, &c.machine, &variables, &mut c.kernels)
+}
+
+/// Gives each variable an offset that is free in every kernel that can reach it, and sets each kernel's `local_size`.
+pub(crate) fn place(
+    module: &Module,
+    start: LocalMemory,
     machine: &Machine,
     names: &[String],
     kernels: &mut [Kernel],
@@ -40,7 +60,6 @@ pub(crate) fn place<'c>(
     if variables.is_empty() {
         return Ok(());
     }
-    let context = module.get_context();
     let reached =
         kernels.iter().map(|kernel| Ok(reachable([super::own_function(module, &kernel.name)?])));
     let reached: Vec<Vec<_>> = reached.collect::<Result<_, Error>>()?;
@@ -48,12 +67,10 @@ pub(crate) fn place<'c>(
     // The offsets depend on who uses what, so each use starts with 0 and is patched below.
     let mut uses = HashMap::<usize, Vec<_>>::new();
     for function in module.get_functions().collect::<Vec<_>>() {
-        replace_globals(function, &variables, |builder, index| {
-            let address =
-                byte_offset(builder, start(module, builder)?, context.i64_type().const_zero());
+        replace_globals(function, &variables, |build, index| {
+            let address = build.offset(start(module, build), 0);
             uses.entry(index).or_default().push((function, address));
-            let own = variables[index].as_pointer_value().get_type();
-            Ok(builder.build_pointer_cast(address, own, "")?)
+            build.cast_pointer(address, value_of(variables[index]).ty())
         })?;
     }
 
@@ -69,16 +86,12 @@ pub(crate) fn place<'c>(
         let alignment = Some(variable.get_alignment() as usize)
             .filter(|&bytes| bytes != 0)
             .unwrap_or(abi::MAX_ALIGNMENT);
-        let ty = BasicTypeEnum::try_from(variable.get_value_type())
-            .ok()
-            .filter(|_| alignment <= abi::MAX_ALIGNMENT);
-        let ty = ty.ok_or_else(|| {
-            Error::Unsupported(format!(
-                "the local variable {} needs more than {}-byte alignment",
-                variable.get_name().to_string_lossy(),
-                abi::MAX_ALIGNMENT
-            ))
-        })?;
+        if alignment > abi::MAX_ALIGNMENT {
+            let (name, most) = (value_of(*variable).name(), abi::MAX_ALIGNMENT);
+            return Err(Error::Unsupported(format!(
+                "the local variable {name} needs more than {most}-byte alignment"
+            )));
+        }
         let offset = owners
             .iter()
             .map(|kernel| kernel.local_size)
@@ -86,10 +99,10 @@ pub(crate) fn place<'c>(
             .unwrap_or(0)
             .checked_next_multiple_of(alignment)
             .unwrap_or(usize::MAX);
-        let end = offset.saturating_add(machine.size_of(&ty));
+        let end = offset.saturating_add(machine.size_of(value_type(*variable)));
         owners.into_iter().for_each(|kernel| kernel.local_size = end);
-        for address in uses.iter().filter_map(|(_, address)| address.as_instruction_value()) {
-            address.set_operand(1, context.i64_type().const_int(offset as u64, false));
+        for (_, address) in uses {
+            address.set_operand(1, address.operand(1).ty().constant(offset as u64));
         }
     }
     Ok(())

@@ -3,19 +3,22 @@
 //! `__builtin_sinf(x)` is `llvm.sin`, and SPIR-V's `OpFRem` is `frem`. They become `sin(x)` and `fmod(x, y)`.
 
 use clforge_catalog::{Catalog, Mangling, Numeric, Overload, Scalar, Space, Type, Width};
-use inkwell::module::Module;
 
-use crate::ffi::Opcode::{LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem};
-use crate::ffi::{Before, Kind, Value};
+use clforge_ir::Opcode::{LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem};
+use clforge_ir::{Builder, Kind, Module, Value, all_instructions, instructions};
+
+use crate::pipeline::Pass;
 
 /// The intrinsics that have the name and the operands of a builtin. Where the builtin stores a second result, the
 /// intrinsic returns a pair.
 const SAME_NAME: &str = "acos asin atan atan2 cos cosh exp exp10 exp2 frexp ldexp log log10 log2 modf pow round sin \
     sincos sinh tan tanh";
 
-pub(crate) fn to_builtins(module: &Module) {
-    for old in Vec::from_iter(module.get_functions().flat_map(Value::all_in)) {
-        if let Some(new) = builtin_for(old).and_then(|builtin| replacement(module, old, builtin)) {
+pub(crate) const PASS: Pass = Pass::infallible("math-to-builtins", |c| to_builtins(&c.module));
+
+fn to_builtins(module: &Module) {
+    for old in all_instructions(module) {
+        if let Some(new) = builtin_for(old).and_then(|builtin| replacement(old, builtin)) {
             old.erase(Some(new));
         }
     }
@@ -44,9 +47,9 @@ fn overload(name: &str, element: Scalar) -> Option<&'static Overload> {
     })
 }
 
-/// Takes a vector lane by lane, as it may have any length. `None` for binary128, which no builtin has.
-fn replacement<'c>(module: &Module<'c>, old: Value<'c>, builtin: &str) -> Option<Value<'c>> {
-    let (mut operands, build) = (old.operands(), Before::new(module, old));
+/// Builds the calls of the builtin. It takes a vector lane by lane, as it may have any length. `None` for binary128, which no builtin has.
+fn replacement<'c>(old: Value<'c>, builtin: &str) -> Option<Value<'c>> {
+    let (mut operands, build) = (old.operands(), Builder::before(old));
     operands.pop_if(|_| old.callee().is_some());
     let ty = operands[0].ty();
     let (element, real) = match ty.element().kind() {
@@ -66,8 +69,8 @@ fn replacement<'c>(module: &Module<'c>, old: Value<'c>, builtin: &str) -> Option
     let types = if pair.is_empty() { vec![old.ty()] } else { pair.clone() };
     let slot = pair.get(1).map(|second| {
         let stored = if second.is_real() { real } else { real.with_bits(32) };
-        let first = Value::all_in(old.function())[0];
-        (stored, Before::new(module, first).variable(stored))
+        let first = instructions(old.function())[0];
+        (stored, Builder::before(first).variable(stored))
     });
 
     let mut results = Vec::from_iter(types.iter().map(|ty| ty.poison()));

@@ -1,91 +1,77 @@
 //! Turns each call of printf into one of `support/print.cl`, with its arguments in an array.
 //!
 //! No two targets pass vectors to a variadic function in the same way.
+//!
+//! ```llvm
+//! call i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format, i32 %n)   ; becomes, with casts left out
+//! store i64 4, ptr %arguments
+//! store i32 %n, ptr %arguments.8
+//! call i32 @__clforge_print(ptr @format, ptr %arguments, i32 1)
+//! ```
 
 use clforge_catalog::Space;
-use clforge_ir::{Machine, byte_offset, calls, delete_function, is_defined, replace_uses};
-use inkwell::AddressSpace;
-use inkwell::module::Module;
-use inkwell::values::{BasicValue, BasicValueEnum};
+use clforge_ir::{
+    Builder, Function, Layout, Module, Types, Value, add_function, calls, delete_function,
+    instructions, is_defined, signature, value_of,
+};
 
 use crate::Error;
+use crate::pipeline::Pass;
 
 const PRINT: &str = "__clforge_print";
 /// A `struct argument` is its size and then this many bytes.
-const MAX_BYTES: u64 = 128;
-const SLOT: u64 = 8 + MAX_BYTES;
+const MAX_BYTES: usize = 128;
+const SLOT: usize = 8 + MAX_BYTES;
 
-/// Says whether the program prints.
-pub(crate) fn pack_arguments(module: &Module, machine: &Machine) -> Result<bool, Error> {
-    let Some(printf) = module.get_function("printf").filter(|&function| !is_defined(function))
-    else {
-        return Ok(false);
-    };
-    let context = module.get_context();
-    let (builder, word, int) = (context.create_builder(), context.i64_type(), context.i32_type());
+pub(crate) const PASS: Pass = Pass::new("pack-printf", |c| {
+    let Some(printf) = declaration(&c.module) else { return Ok(()) };
+    c.prints = true;
+    pack_arguments(&c.module, printf)
+});
+
+/// The declaration of printf, if the program calls OpenCL's.
+pub(crate) fn declaration<'c>(module: &Module<'c>) -> Option<Function<'c>> {
+    module.get_function("printf").filter(|&function| !is_defined(function))
+}
+
+fn pack_arguments<'c>(module: &Module<'c>, printf: Function<'c>) -> Result<(), Error> {
+    let (types, ty) = (Types::of(module), signature(printf));
+    let (word, int, generic) =
+        (types.integer(64), types.integer(32), types.pointer(Space::Generic as u32));
     let wrong = |cause: &str| Error::Mismatch(format!("printf is {cause}"));
-    if !printf.get_first_param().is_some_and(|format| {
-        format.is_pointer_value() && printf.get_type().get_return_type() == Some(int.into())
-    }) {
+    if !ty.parameters().first().is_some_and(|format| format.is_pointer()) || ty.result() != int {
         return Err(wrong("declared with another type than OpenCL's"));
     }
-    let generic = context.ptr_type(AddressSpace::from(Space::Generic as u16));
-    let to_generic = |value| match value {
-        BasicValueEnum::PointerValue(pointer) => {
-            builder.build_address_space_cast(pointer, generic, "").map(Into::into)
-        }
-        _ => Ok(value),
-    };
-    let parameters = [generic.into(), generic.into(), int.into()];
-    let print = module.add_function(PRINT, int.fn_type(&parameters, false), None);
+    let print = add_function(module, PRINT, int.function(&[generic, generic, int]));
 
-    for caller in module.get_functions().collect::<Vec<_>>() {
-        let of_printf: Vec<_> =
-            calls(caller).filter(|(_, call)| call.get_called_fn_value() == Some(printf)).collect();
-        for (instruction, call) in of_printf {
-            let values: Vec<_> = (0..call.count_arguments())
-                .filter_map(|index| instruction.get_operand(index)?.value())
-                .collect();
-            let (Some((&format, values)), Some(start)) =
-                (values.split_first(), clforge_ir::instructions(caller).next())
-            else {
-                return Err(wrong("called with no format"));
-            };
-            builder.position_before(&start);
-            let array = builder
-                .build_alloca(word.array_type((values.len() as u64 * SLOT / 8) as u32), "")?;
-            builder.position_before(&instruction);
-            for (offset, &value) in (0..).step_by(SLOT as usize).zip(values) {
-                let size = Some(machine.size_of(&value.get_type()) as u64)
-                    .filter(|&size| size <= MAX_BYTES);
-                let size = word.const_int(
-                    size.ok_or_else(|| wrong("given a value of over 128 bytes"))?,
-                    false,
-                );
-                for (offset, value) in
-                    [(offset, size.as_basic_value_enum()), (offset + 8, to_generic(value)?)]
-                {
-                    let store = builder.build_store(
-                        byte_offset(&builder, array, word.const_int(offset, false)),
-                        value,
-                    )?;
-                    store.set_alignment(8).map_err(|error| clforge_ir::Error(error.to_string()))?;
-                }
+    let all = module.get_functions().flat_map(calls);
+    for call in Vec::from_iter(all.filter(|call| call.called_function() == Some(printf))) {
+        let arguments = call.arguments();
+        let (&format, values) =
+            arguments.split_first().ok_or_else(|| wrong("called with no format"))?;
+        let array = Builder::before(instructions(call.function())[0])
+            .variable(word.array(values.len() * SLOT / 8));
+        let build = Builder::before(call);
+        let to_generic = |value: Value<'c>| {
+            if value.ty().is_pointer() { build.cast_pointer(value, generic) } else { value }
+        };
+        for (offset, &value) in (0..).step_by(SLOT).zip(values) {
+            let size = Layout(module).size(value.ty());
+            if size > MAX_BYTES as u64 {
+                return Err(wrong("given a value of over 128 bytes"));
             }
-            let count = int.const_int(values.len() as u64, false);
-            replace_uses(
-                instruction,
-                builder.build_call(
-                    print,
-                    &[to_generic(format)?.into(), to_generic(array.into())?.into(), count.into()],
-                    "",
-                )?,
-            );
-            instruction.erase_from_basic_block();
+            for (offset, value) in [(offset, word.constant(size)), (offset + 8, to_generic(value))]
+            {
+                build.store(value, build.offset(array, offset)).aligned(8);
+            }
         }
+        let count = int.constant(values.len() as u64);
+        call.erase(Some(
+            build.call_function(print, &[to_generic(format), to_generic(array), count]),
+        ));
     }
-    if printf.as_global_value().as_pointer_value().get_first_use().is_none() {
+    if !value_of(printf).is_used() {
         delete_function(printf);
     }
-    Ok(true)
+    Ok(())
 }

@@ -1,152 +1,125 @@
-//! Takes away each choice that OpenCL leaves to a target, so that a kernel gives the same bits on all.
+//! With `--reproducible`, takes away each choice that OpenCL leaves to a target, so that a kernel gives the same bits
+//! on all.
+//!
+//! Fast-math flags go, `mad` and contractions round twice, `native_` builtins become the precise ones, and casts to
+//! integers saturate.
+//!
+//! ```llvm
+//! %y = call float @llvm.fmuladd.f32(float %a, float %b, float %c)   ; becomes
+//! %p = fmul float %a, %b
+//! %y = fadd float %p, %c
+//! ```
 
-use clforge_catalog::{
-    Arch, Catalog, Family, Mangling, Numeric, Overload, Rounding, Scalar, Target, Type, Width,
+use clforge_catalog::{Catalog, Family, Mangling, Overload, Rounding, Type};
+use clforge_ir::Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFPToUI};
+use clforge_ir::abi::source_type;
+use clforge_ir::calling_convention::SPIR_FUNCTION;
+use clforge_ir::{
+    Builder, Module, Types, Value, add_function, all_instructions, attributes, delete_function,
+    is_defined, name, value_of,
 };
-use clforge_ir::abi::{function_type, numeric_type};
-use clforge_ir::{delete_function, instructions, is_defined, name, replace_uses};
-use inkwell::attributes::AttributeLoc;
-use inkwell::builder::Builder;
-use inkwell::llvm_sys::LLVMCallConv::LLVMSPIRFUNCCallConv;
-use inkwell::module::Module;
-use inkwell::types::{BasicTypeEnum, VectorType};
-use inkwell::values::InstructionOpcode::{FAdd, FDiv, FMul, FPToSI, FPToUI};
-use inkwell::values::{BasicValue, BasicValueEnum, CallSiteValue, FastMathFlags, InstructionValue};
 
-use crate::{Error, ffi};
+use crate::Error;
+use crate::pipeline::{Compilation, Pass};
 
-/// The library's weak definition says no.
-const FILTERS_IN_SOFTWARE: &str = "__clforge_filters_in_software";
+pub(crate) const ARITHMETIC: Pass = Pass::new("reproducible-arithmetic", |c| {
+    if c.is_reproducible { fix_arithmetic(&c.module) } else { Ok(()) }
+});
+
+/// A GPU's own filter has its own bits. This defines `__clforge_filters_in_software` to return 1, in place of the
+/// library's weak definition, so that the library filters images itself.
+pub(crate) const FILTER_IN_SOFTWARE: Pass = Pass::infallible("filter-in-software", |c| {
+    if inexact_image_builtin(c).is_some() {
+        let int = Types::of(&c.module).integer(32);
+        let function = add_function(&c.module, "__clforge_filters_in_software", int.function(&[]));
+        Builder::in_new_block(function, "").ret(Some(int.constant(1)));
+    }
+});
+
+/// Refuses a builtin such as `read_imagef` on a target whose driver converts every pixel, as nothing can avoid that.
+pub(crate) const REFUSE_DRIVER_FILTER: Pass =
+    Pass::new("refuse-driver-filter", |c| match inexact_image_builtin(c) {
+        Some(overload) => Err(Error::Lacks {
+            target: c.options.target.name,
+            what: format!("reproducible {}", overload.name),
+            reason: "the driver converts and filters its pixels".into(),
+        }),
+        None => Ok(()),
+    });
 
 pub(crate) fn fix_arithmetic(module: &Module) -> Result<(), Error> {
-    let builder = module.get_context().create_builder();
-    let tolerance = module.get_context().get_kind_id("fpmath");
-    for instruction in module.get_functions().flat_map(instructions).collect::<Vec<_>>() {
-        // It fails for an instruction that can have no such flags.
-        let _ = instruction.set_fast_math_flags(FastMathFlags::empty());
-        ffi::remove_metadata(instruction, tolerance);
-        builder.position_before(&instruction);
-        let callee =
-            CallSiteValue::try_from(instruction).ok().and_then(|call| call.get_called_fn_value());
-        if let Some(value) = replacement(module, &builder, instruction, callee.map(name))? {
-            replace_uses(instruction, value);
-            instruction.erase_from_basic_block();
+    for instruction in all_instructions(module) {
+        instruction.clear_fast_math_flags();
+        instruction.remove_metadata("fpmath");
+        let callee = instruction.called_function();
+        if let Some(new) = replacement(module, instruction)? {
+            instruction.erase(Some(new));
             // The library would be linked for a mere declaration too.
-            let unused = callee.filter(|callee| {
-                callee.as_global_value().as_pointer_value().get_first_use().is_none()
-            });
-            unused.into_iter().for_each(delete_function);
+            callee
+                .filter(|&callee| !value_of(callee).is_used())
+                .into_iter()
+                .for_each(delete_function);
         }
     }
     Ok(())
 }
 
-fn replacement<'c>(
-    module: &Module<'c>,
-    builder: &Builder<'c>,
-    instruction: InstructionValue<'c>,
-    callee: Option<String>,
-) -> Result<Option<BasicValueEnum<'c>>, Error> {
-    let operands = || {
-        Vec::from_iter(instruction.get_operands().flatten().filter_map(|operand| operand.value()))
-    };
+fn replacement<'c>(module: &Module<'c>, old: Value<'c>) -> Result<Option<Value<'c>>, Error> {
+    let (build, operands, callee) = (Builder::before(old), old.operands(), old.callee());
     let builtin = callee.as_ref().and_then(|symbol| Catalog::get().by_spir_name(symbol));
-    let Some(overload) = builtin.or_else(|| conversion_of(instruction)) else {
+    let Some(overload) = builtin.or_else(|| conversion_of(old)) else {
         let is_contraction = callee.is_some_and(|symbol| symbol.starts_with("llvm.fmuladd."));
-        return is_contraction.then(|| unfused(builder, &operands())).transpose();
+        return Ok(is_contraction.then(|| unfused(&build, &operands)));
     };
-    let is_open_ended = overload
+    let may_overflow = overload
         .conversion()
         .is_some_and(|each| each.from.is_float() && !each.to.is_float() && !each.saturate);
     let name = match overload.name.split_once('_') {
-        _ if overload.name == "mad" => return unfused(builder, &operands()).map(Some),
-        _ if is_open_ended => {
+        _ if overload.name == "mad" => overload.name.clone(),
+        _ if may_overflow => {
             let rounding = Rounding::of_name(&overload.name).map_or("", Rounding::suffix);
             format!("convert_{}_sat{rounding}", overload.result)
         }
         Some(("native" | "half" | "fast", rest)) => rest.into(),
         _ => return Ok(None),
     };
-    let operands = operands();
+    let spir = |ty| build.types().spir(ty);
+    let arguments = &operands[..operands.len() - usize::from(builtin.is_some())];
+    let types = arguments.iter().map(|argument| argument.ty());
+    if old.ty() != spir(overload.result)
+        || !types.eq(overload.parameters.iter().map(|&ty| spir(ty)))
+    {
+        return Err(Error::Mismatch(format!(
+            "{overload} is declared with other types than OpenCL's"
+        )));
+    }
     Ok(Some(match name.as_str() {
-        "divide" => builder.build_binop(FDiv, operands[0], operands[1], "")?,
-        "recip" => {
-            let one = module.get_context().f32_type().const_float(1.0);
-            let ones = match overload.width() {
-                Width::One => one.into(),
-                width => BasicValueEnum::from(VectorType::const_vector(&vec![one; width.lanes()])),
-            };
-            builder.build_binop(FDiv, ones, operands[0], "")?
+        "mad" => unfused(&build, arguments),
+        "divide" => build.binary(LLVMFDiv, arguments[0], arguments[1]),
+        "recip" => build.binary(LLVMFDiv, old.ty().real(1.0), arguments[0]),
+        _ => {
+            let symbol = Overload { name, ..overload.clone() }.symbol(Mangling::Spir);
+            let is_new = module.get_function(&symbol).is_none();
+            let call = build.call(&symbol, old.ty(), arguments);
+            if let Some(function) = call.called_function().filter(|_| is_new) {
+                function.set_call_conventions(SPIR_FUNCTION);
+                attributes(function).add("nounwind");
+            }
+            call.with_callee_convention()
         }
-        _ => call(module, builder, &Overload { name, ..overload.clone() }, &operands)?,
     }))
 }
 
-/// `a * b + c`, rounded twice.
-pub(crate) fn unfused<'c>(
-    builder: &Builder<'c>,
-    operands: &[BasicValueEnum<'c>],
-) -> Result<BasicValueEnum<'c>, Error> {
-    let product = builder.build_binop(FMul, operands[0], operands[1], "")?;
-    Ok(builder.build_binop(FAdd, product, operands[2], "")?)
-}
-
-fn call<'c>(
-    module: &Module<'c>,
-    builder: &Builder<'c>,
-    overload: &Overload,
-    operands: &[BasicValueEnum<'c>],
-) -> Result<BasicValueEnum<'c>, Error> {
-    let (context, symbol) = (module.get_context(), overload.symbol(Mangling::Spir));
-    let operands = &operands[..overload.parameters.len()];
-    let function = module.get_function(&symbol).unwrap_or_else(|| {
-        let types: Vec<_> = operands.iter().map(|operand| operand.get_type().into()).collect();
-        let result = overload.result.numeric().map(|ty| numeric_type(context, ty));
-        let function = module.add_function(&symbol, function_type(context, result, &types), None);
-        function.set_call_conventions(LLVMSPIRFUNCCallConv as u32);
-        function.add_attribute(AttributeLoc::Function, clforge_ir::attribute(context, "nounwind"));
-        function
-    });
-    let call = builder.build_call(
-        function,
-        &Vec::from_iter(operands.iter().map(|&operand| operand.into())),
-        "",
-    )?;
-    call.set_call_convention(function.get_call_conventions());
-    call.try_as_basic_value()
-        .basic()
-        .ok_or_else(|| Error::Mismatch(format!("{symbol} is declared with no result")))
-}
-
-/// The scalar or vector type of OpenCL C, with integers signed.
-pub(crate) fn source_type(ty: BasicTypeEnum) -> Option<Numeric> {
-    let (element, lanes) = match ty {
-        BasicTypeEnum::VectorType(vector) => {
-            (vector.get_element_type(), vector.get_size() as usize)
-        }
-        _ => (ty, 1),
-    };
-    let (is_float, bits) = match element {
-        BasicTypeEnum::FloatType(ty) => (true, ty.get_bit_width()),
-        BasicTypeEnum::IntType(ty) => (false, ty.get_bit_width()),
-        _ => return None,
-    };
-    let scalar = Scalar::ALL
-        .into_iter()
-        .find(|scalar| (scalar.is_float(), scalar.bits()) == (is_float, bits))?;
-    Some(scalar.by(Width::of(lanes)?))
+/// Builds `a * b + c`, rounded twice.
+pub(crate) fn unfused<'c>(build: &Builder<'c>, operands: &[Value<'c>]) -> Value<'c> {
+    build.binary(LLVMFAdd, build.binary(LLVMFMul, operands[0], operands[1]), operands[2])
 }
 
 /// The builtin that does what an instruction does, if that casts a floating-point number to an integer.
-pub(crate) fn conversion_of(instruction: InstructionValue) -> Option<&'static Overload> {
-    let is_signed = match instruction.get_opcode() {
-        FPToSI => true,
-        FPToUI => false,
-        _ => return None,
-    };
-    let from = source_type(instruction.get_operand(0)?.value()?.get_type())?;
-    let to = source_type(instruction.get_type().try_into().ok()?)?;
-    let to = if is_signed { to } else { to.with(to.scalar.unsigned()) };
+pub(crate) fn conversion_of(instruction: Value) -> Option<&'static Overload> {
+    let opcode = instruction.opcode().filter(|opcode| matches!(opcode, LLVMFPToSI | LLVMFPToUI))?;
+    let (from, to) = (source_type(instruction.operand(0).ty())?, source_type(instruction.ty())?);
+    let to = if opcode == LLVMFPToSI { to } else { to.with(to.scalar.unsigned()) };
     let wanted = Overload {
         name: format!("convert_{to}"),
         family: Family::Convert,
@@ -156,9 +129,9 @@ pub(crate) fn conversion_of(instruction: InstructionValue) -> Option<&'static Ov
     Catalog::get().by_spir_name(&wanted.symbol(Mangling::Spir))
 }
 
-/// A GPU's own filter has its own bits. Where another's hardware converts every pixel, there is no way around it.
-pub(crate) fn fix_images(module: &Module, target: &'static Target) -> Result<(), Error> {
-    let declared = module.get_functions().filter(|&function| !is_defined(function));
+/// If the program must be reproducible: the first builtin with which it reads or writes floating-point colours.
+fn inexact_image_builtin(c: &Compilation) -> Option<&'static Overload> {
+    let declared = c.module.get_functions().filter(|&function| !is_defined(function));
     let mut builtins = declared.filter_map(|function| Catalog::get().by_spir_name(&name(function)));
     let has_real_colors = |overload: &&Overload| {
         let color = if overload.result == Type::Void {
@@ -169,24 +142,5 @@ pub(crate) fn fix_images(module: &Module, target: &'static Target) -> Result<(),
         overload.family == Family::Image
             && color.and_then(|ty| ty.numeric()).is_some_and(|ty| ty.scalar.is_float())
     };
-    match (builtins.find(has_real_colors), target.arch) {
-        (Some(overload), Arch::SpirV | Arch::Vulkan | Arch::GenIsa) => Err(Error::Lacks {
-            target: target.name,
-            what: format!("reproducible {}", overload.name),
-            reason: "the driver converts and filters its pixels".into(),
-        }),
-        (Some(_), Arch::Nvptx | Arch::Amdgcn) => {
-            let context = module.get_context();
-            let function = module.add_function(
-                FILTERS_IN_SOFTWARE,
-                context.i32_type().fn_type(&[], false),
-                None,
-            );
-            let builder = context.create_builder();
-            builder.position_at_end(context.append_basic_block(function, ""));
-            builder.build_return(Some(&context.i32_type().const_int(1, false)))?;
-            Ok(())
-        }
-        _ => Ok(()),
-    }
+    builtins.find(has_real_colors).filter(|_| c.is_reproducible)
 }

@@ -1,25 +1,27 @@
-//! Finds the kernels, and what each takes.
+//! Finds the kernels, and reads what each takes from its parameters and its metadata.
+//!
+//! For example, `kernel void k(global int *p, local int *t, float4 x)` takes a buffer, local memory and a value of 16 bytes.
 
 use clforge_catalog::image::Shape;
 use clforge_catalog::{Kernel, Parameter, ParameterKind, Space, StackUse};
-use clforge_ir::{Machine, by_value, function_metadata, is_defined, name};
-use inkwell::llvm_sys::LLVMCallConv;
-use inkwell::module::Module;
-use inkwell::values::{BasicMetadataValueEnum, FunctionValue};
+use clforge_ir::calling_convention::SPIR_KERNEL;
+use clforge_ir::{Function, Machine, Module, Value, by_value, is_defined, name, value_of};
 
 use crate::Error;
+use crate::pipeline::{Compilation, Pass};
 
-pub(crate) fn operands<'c>(
-    kernel: FunctionValue<'c>,
-    kind: &str,
-) -> Vec<BasicMetadataValueEnum<'c>> {
-    function_metadata(kernel, kind).and_then(|node| node.get_node_values()).unwrap_or_default()
+pub(crate) const PASS: Pass = Pass::new("read-signatures", read_all);
+
+pub(crate) fn read_all(c: &mut Compilation) -> Result<(), Error> {
+    let kernel =
+        |name: &String| Ok(Kernel { prints: c.prints, ..of(&c.module, &c.machine, name)? });
+    c.kernels = c.kernel_names.iter().map(kernel).collect::<Result<_, Error>>()?;
+    Ok(())
 }
 
-/// Only before retargeting does the calling convention tell kernels from other functions.
+/// The names of a module's kernels. Only before retargeting does the calling convention tell kernels from other functions.
 pub(crate) fn kernel_names(module: &Module) -> Vec<String> {
-    let is_kernel =
-        |f: &FunctionValue| f.get_call_conventions() == LLVMCallConv::LLVMSPIRKERNELCallConv as u32;
+    let is_kernel = |f: &Function| f.get_call_conventions() == SPIR_KERNEL;
     module
         .get_functions()
         .filter(|&function| is_defined(function))
@@ -30,20 +32,20 @@ pub(crate) fn kernel_names(module: &Module) -> Vec<String> {
 
 pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kernel, Error> {
     let function = super::own_function(module, name)?;
-    let operands = |kind| operands(function, kind);
+    let operands = |kind| value_of(function).metadata_operands(kind);
     let (spaces, spellings, bases) = (
         operands("kernel_arg_addr_space"),
         operands("kernel_arg_type"),
         operands("kernel_arg_base_type"),
     );
 
-    let parameter = |(index, value): (usize, inkwell::values::BasicValueEnum)| {
-        let base = text(bases.get(index)?)?;
-        let space = number(spaces.get(index)?)?;
-        let kind = match by_value(function, index as u32) {
-            Some(ty) => ParameterKind::Value(machine.size_of(&ty)),
-            None if !value.is_pointer_value() => {
-                ParameterKind::Value(machine.size_of(&value.get_type()))
+    let parameter = |(index, value): (usize, Value)| {
+        let base = bases.get(index)?.text()?;
+        let space = spaces.get(index)?.number()?;
+        let kind = match by_value(function, index) {
+            Some(ty) => ParameterKind::Value(machine.size_of(ty)),
+            None if !value.ty().is_pointer() && value.ty().extension_name().is_none() => {
+                ParameterKind::Value(machine.size_of(value.ty()))
             }
             None if base == "sampler_t" => ParameterKind::Sampler,
             None if space == Space::Local as u64 => ParameterKind::Local,
@@ -52,13 +54,18 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
                 .find(|shape| base.strip_suffix("_t") == Some(shape.name()))
                 .map_or(ParameterKind::Buffer, ParameterKind::Image),
         };
-        Some(Parameter { kind, type_name: text(spellings.get(index)?)? })
+        Some(Parameter { kind, type_name: spellings.get(index)?.text()? })
     };
-    let parameters = function.get_param_iter().enumerate().map(parameter).collect::<Option<_>>();
+    let parameters = clforge_ir::parameters(function)
+        .into_iter()
+        .enumerate()
+        .map(parameter)
+        .collect::<Option<_>>();
     let parameters = parameters.ok_or_else(|| {
         Error::Unsupported(format!("the kernel {name} lacks its kernel_arg_addr_space, kernel_arg_type or kernel_arg_base_type metadata"))
     })?;
-    let required: Vec<_> = operands("reqd_work_group_size").iter().filter_map(number).collect();
+    let required: Vec<_> =
+        operands("reqd_work_group_size").iter().filter_map(|size| size.number()).collect();
     Ok(Kernel {
         name: name.into(),
         parameters,
@@ -67,17 +74,4 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
         required_group_size: required.try_into().ok(),
         stack: StackUse::default(),
     })
-}
-
-pub(crate) fn number(operand: &BasicMetadataValueEnum) -> Option<u64> {
-    if let BasicMetadataValueEnum::IntValue(value) = operand {
-        value.get_zero_extended_constant()
-    } else {
-        None
-    }
-}
-
-pub(crate) fn text(operand: &BasicMetadataValueEnum) -> Option<String> {
-    let BasicMetadataValueEnum::MetadataValue(node) = operand else { return None };
-    Some(String::from_utf8_lossy(node.get_string_value()?).into_owned())
 }

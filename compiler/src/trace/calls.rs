@@ -19,7 +19,7 @@ pub struct Calls {
 }
 
 impl Calls {
-    /// Damaged bitcode can crash LLVM, so do this in a worker process.
+    /// Lists the calls of a module. Damaged bitcode can crash LLVM, so do this in a worker process.
     pub fn of(spir: &SpirModule) -> Result<Self, Error> {
         let context = clforge_ir::context();
         let module = spir.parse(&context)?;

@@ -1,21 +1,20 @@
-//! Checks that the work-items of a group come to each barrier together, and ends loops after a fault.
+//! Checks that the work-items of a group come to each barrier together, and ends loops after a stray access.
 
 use std::collections::HashSet;
 
 use clforge_catalog::Family;
-use inkwell::values::{FunctionValue, InstructionValue};
+use clforge_ir::{Function, Value, blocks};
 
 use super::emit::Emitter;
-use super::{Step, builtin_of, callee_of};
-use crate::Error;
+use super::{Step, builtin_of};
 
-/// Whether it calls one of the wave functions of `clforge_shader.h`. A processor's wave is a sub-group.
-pub(super) fn calls_a_wave(instruction: InstructionValue) -> bool {
-    callee_of(instruction).is_some_and(|symbol| symbol.contains("clforge_wave_"))
+/// Whether an instruction calls one of the wave functions of `clforge_shader.h`. A CPU's wave is a sub-group.
+pub(super) fn calls_a_wave(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|symbol| symbol.contains("clforge_wave_"))
 }
 
 /// What an instruction waits for, if anything.
-fn wait_of(instruction: InstructionValue) -> Option<Step> {
+fn wait_of(instruction: Value) -> Option<Step> {
     if calls_a_wave(instruction) {
         return Some(Step::SubGroupWait);
     }
@@ -29,45 +28,37 @@ fn wait_of(instruction: InstructionValue) -> Option<Step> {
     }
 }
 
-pub(super) fn check_wait<'c>(
-    emitter: &mut Emitter<'_, 'c>,
-    call: InstructionValue<'c>,
-    place: &str,
-) -> Result<(), Error> {
-    let (Some(step), Some(next)) = (wait_of(call), call.get_next_instruction()) else {
-        return Ok(());
+pub(super) fn check_wait<'c>(emitter: &mut Emitter<'_, 'c>, call: Value<'c>, place: &str) {
+    let (Some(step), Some(next)) = (wait_of(call), call.next_instruction()) else {
+        return;
     };
-    emitter.builder.position_before(&call);
-    let mark = emitter.mark_plain(place, step.clone())?;
+    emitter.build.move_before(call);
+    let mark = emitter.mark_plain(place, step.clone());
     let (function, operand) = if step == Step::Barrier {
-        let barrier = emitter.call("arrive", &[mark])?;
-        emitter.return_unless(barrier, call)?;
+        let barrier = emitter.call("arrive", &[mark]);
+        emitter.return_unless(barrier, call);
         ("leave", barrier)
     } else {
         ("leave_sub_group", mark)
     };
-    emitter.builder.position_before(&next);
-    emitter.call(function, &[operand]).map(drop)
+    emitter.build.move_before(next);
+    emitter.call(function, &[operand]);
 }
 
 /// The branches that lead to their own block or an earlier one. Every loop has one.
-pub(super) fn backward_branches(kernel: FunctionValue<'_>) -> Vec<InstructionValue<'_>> {
+pub(super) fn backward_branches(kernel: Function<'_>) -> Vec<Value<'_>> {
     let mut earlier = HashSet::new();
-    let branches = kernel.get_basic_block_iter().filter_map(|block| {
+    let branches = blocks(kernel).into_iter().filter_map(|block| {
         earlier.insert(block);
-        block.get_terminator().filter(|branch| {
-            let mut targets = branch.get_operands().flatten().filter_map(|each| each.block());
-            targets.any(|target| earlier.contains(&target))
-        })
+        block
+            .terminator()
+            .filter(|branch| branch.successors().iter().any(|target| earlier.contains(target)))
     });
     branches.collect()
 }
 
-/// A stray read gives a value that the kernel does not expect, so a loop that would crash may run for ever instead.
-pub(super) fn limit_loop<'c>(
-    emitter: &Emitter<'_, 'c>,
-    branch: InstructionValue<'c>,
-) -> Result<(), Error> {
-    emitter.builder.position_before(&branch);
-    emitter.return_unless(emitter.call("may_iterate", &[])?, branch)
+/// Makes a loop end after a stray access. A stray read gives a value that the kernel does not expect, so a loop that would crash may run for ever instead.
+pub(super) fn limit_loop<'c>(emitter: &Emitter<'_, 'c>, branch: Value<'c>) {
+    emitter.build.move_before(branch);
+    emitter.return_unless(emitter.call("may_iterate", &[]), branch);
 }

@@ -1,4 +1,4 @@
-//! Makes a kernel tell what it does, when it runs on one thread of a processor.
+//! Makes a kernel tell what it does, when it runs on one thread of a CPU.
 //!
 //! The traced kernel checks each access against its object or image, and that work-items come to each barrier together.
 //! It can also note who wrote each output, log its accesses of shared memory, log each step whose result may differ
@@ -17,8 +17,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Type};
-use clforge_ir::{Machine, instructions, name};
-use inkwell::values::{BasicValueEnum, CallSiteValue, InstructionValue};
+use clforge_ir::{Machine, Value, instructions};
 use serde::{Deserialize, Serialize};
 
 pub use self::calls::Calls;
@@ -26,7 +25,7 @@ use self::emit::{Emitter, Found};
 pub use self::images::color_code;
 use self::prepare::{flatten, with_buffers};
 use crate::passes::{reproducible, retarget};
-use crate::{Error, Source, SpirModule, ffi};
+use crate::{Error, Source, SpirModule};
 
 /// The structs of `control.h`, which describes them.
 #[allow(missing_docs, non_camel_case_types)]
@@ -79,7 +78,7 @@ pub enum Step {
 pub struct Site {
     /// `FILE:LINE:COLUMN`, or the module's name if it has no lines.
     pub place: String,
-    /// What it does.
+    /// What the site does.
     pub step: Step,
     /// For each operand, whether the compiler knows it.
     pub constants: Vec<bool>,
@@ -101,9 +100,9 @@ pub struct Variable {
 /// Traced kernels.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Traced {
-    /// It has those kernels alone, under their own names, and is for a processor.
+    /// A module for a CPU that has the traced kernels alone, under their own names.
     pub module: SpirModule,
-    /// A mark has an index into these.
+    /// The sites, into which a mark has an index.
     pub sites: Vec<Site>,
     /// The objects that are no arguments.
     pub variables: Vec<Variable>,
@@ -114,12 +113,13 @@ pub struct Traced {
 }
 
 impl Traced {
-    /// One kernel, with all that a trace can do. Damaged bitcode can crash LLVM, so do this in a worker process.
+    /// Instruments one kernel for all that a trace can do. Damaged bitcode can crash LLVM, so do this in a worker
+    /// process.
     pub fn of(spir: &SpirModule, kernel: &str) -> Result<Self, Error> {
         Self::new(spir, &[kernel.into()], true)
     }
 
-    /// Several kernels that only check their accesses and barriers, which are quicker to compile and to run.
+    /// Instruments several kernels only to check their accesses and barriers, which is quicker to compile and to run.
     pub fn with_checks_only(spir: &SpirModule, kernels: &[String]) -> Result<Self, Error> {
         Self::new(spir, kernels, false)
     }
@@ -130,45 +130,49 @@ impl Traced {
         if spir.is_reproducible {
             reproducible::fix_arithmetic(&module)?;
         }
-        let module = retarget::to_plain_types(&context, module)?;
+        retarget::renumber(&module, retarget::SPIR);
         let placed = |instruction| {
-            (instruction, ffi::place_in_source(instruction).unwrap_or_else(|| spir.name().into()))
+            (instruction, Value::source_location(instruction).unwrap_or_else(|| spir.name().into()))
         };
         let bodies: Vec<(_, Vec<_>)> = flatten(&module, &machine, kernels)?
             .into_iter()
-            .map(|kernel| (kernel, instructions(kernel).map(placed).collect()))
+            .map(|kernel| (kernel, instructions(kernel).into_iter().map(placed).collect()))
             .collect();
         module.strip_debug_info();
-        let support = retarget::to_plain_types(&context, support()?.parse(&context)?)?;
+        let support = support()?.parse(&context)?;
+        retarget::renumber(&support, retarget::SPIR);
         clforge_ir::link(&module, support)?;
 
         let (mut found, mut others, mut uses_waves) = (Found::default(), Vec::new(), false);
         for (kernel, body) in bodies {
             let kernel = with_buffers(&module, kernel);
             let loops = flow::backward_branches(kernel);
-            let constant_loads: HashSet<_> =
-                instructions(kernel).filter(|&each| steps::is_constant_load(each)).collect();
-            let emitter = &mut Emitter::begin(&module, &machine, kernel, &mut found)?;
+            let constant_loads: HashSet<_> = instructions(kernel)
+                .into_iter()
+                .filter(|&each| steps::is_constant_load(each))
+                .collect();
+            let emitter = &mut Emitter::begin(&module, &machine, kernel, &mut found);
             // A step that replaces an instruction must come after the checks of its accesses.
             for (instruction, place) in body {
                 let overload = builtin_of(instruction);
+                overload.map_or(Ok(()), |overload| check_types(instruction, overload))?;
                 match overload {
                     Some(overload) if overload.family == Family::Image => {
-                        images::check(emitter, instruction, overload, &place)?
+                        images::check(emitter, instruction, overload, &place)
                     }
-                    _ => accesses::check(emitter, instruction, &place, logs)?,
+                    _ => accesses::check(emitter, instruction, &place, logs),
                 }
-                flow::check_wait(emitter, instruction, &place)?;
+                flow::check_wait(emitter, instruction, &place);
                 uses_waves |= flow::calls_a_wave(instruction);
                 if logs {
-                    steps::check_divisor(emitter, instruction, &place)?;
+                    steps::check_divisor(emitter, instruction, &place);
                 }
                 if !(logs && steps::follow(emitter, instruction, &place, &constant_loads)?) {
                     others
                         .extend(overload.map(|overload| (overload.symbol(Mangling::Spir), place)));
                 }
             }
-            loops.into_iter().try_for_each(|branch| flow::limit_loop(emitter, branch))?;
+            loops.into_iter().for_each(|branch| flow::limit_loop(emitter, branch));
             emitter.keep_variables_alive();
         }
         clforge_ir::verify(&module)?;
@@ -209,22 +213,21 @@ impl Traced {
     }
 }
 
-fn builtin_of(instruction: InstructionValue) -> Option<&'static Overload> {
-    Catalog::get().by_spir_name(&callee_of(instruction)?)
+fn builtin_of(instruction: Value) -> Option<&'static Overload> {
+    Catalog::get().by_spir_name(&instruction.callee()?)
 }
 
-fn callee_of(instruction: InstructionValue) -> Option<String> {
-    Some(name(CallSiteValue::try_from(instruction).ok()?.get_called_fn_value()?))
-}
-
-fn operand(instruction: InstructionValue<'_>, index: u32) -> Result<BasicValueEnum<'_>, Error> {
-    let value = instruction.get_operand(index).and_then(|operand| operand.value());
-    value.ok_or_else(|| {
-        Error::Mismatch(format!(
-            "a call of {} lacks an operand",
-            callee_of(instruction).unwrap_or_default()
-        ))
-    })
+/// Refuses a call of a builtin that the module has declared with other types than OpenCL's.
+fn check_types(call: Value, overload: &Overload) -> Result<(), Error> {
+    let actual = call.arguments().into_iter().chain([call]).map(Value::ty);
+    let wanted =
+        overload.parameters.iter().chain([&overload.result]).map(|&ty| call.ty().types().spir(ty));
+    // Compilers differ in the address spaces of some pointers.
+    let unless_pointer = |ty| Some(ty).filter(|&ty| !clforge_ir::Type::is_pointer(ty));
+    if actual.map(unless_pointer).eq(wanted.map(unless_pointer)) {
+        return Ok(());
+    }
+    Err(Error::Mismatch(format!("{overload} is declared with other types than OpenCL's")))
 }
 
 /// What traced kernels call. Clang compiles it once for each process.

@@ -7,44 +7,54 @@
 use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::Space;
-use clforge_ir::{by_value, byte_offset, instructions};
-use inkwell::AddressSpace;
-use inkwell::types::BasicTypeEnum;
-use inkwell::values::InstructionOpcode::{Alloca, Phi, Select};
-use inkwell::values::{GlobalValue, InstructionValue, IntValue, PhiValue, PointerValue};
+use clforge_ir::Opcode::*;
+use clforge_ir::{
+    Global, Type, Value, by_value, calls, instructions, parameters, value_of, value_type,
+};
 
 use super::control::{TRACE_FIRST_VARIABLE, TRACE_UNKNOWN, TRACE_UNSHARED};
 use super::emit::Emitter;
-use super::{BUFFERS, Variable, callee_of, operand};
-use crate::{Error, ffi};
+use super::{BUFFERS, Variable};
 
 /// An object's number, its address and its length in bytes, as in `struct bounds`.
-pub(super) type Bounds<'c> = [IntValue<'c>; 3];
+pub(super) type Bounds<'c> = [Value<'c>; 3];
 
 /// An argument or a variable.
 #[derive(Clone, Copy)]
 pub(super) struct Object<'c> {
     pub(super) number: u32,
-    /// An argument that is a pointer has none.
-    pub(super) ty: Option<BasicTypeEnum<'c>>,
+    /// The object's type. An argument that is a pointer has none.
+    pub(super) ty: Option<Type<'c>>,
 }
 
 /// What is known of one kernel's objects.
 #[derive(Default)]
 pub(super) struct Objects<'c> {
-    known: HashMap<PointerValue<'c>, Object<'c>>,
-    argument_lengths: HashMap<PointerValue<'c>, IntValue<'c>>,
-    origins: HashMap<PointerValue<'c>, IntValue<'c>>,
+    known: HashMap<Value<'c>, Object<'c>>,
+    argument_lengths: HashMap<Value<'c>, Value<'c>>,
+    origins: HashMap<Value<'c>, Value<'c>>,
     /// The address of the table, and the number of objects in it.
-    table: Option<[IntValue<'c>; 2]>,
+    table: Option<[Value<'c>; 2]>,
+}
+
+/// The pointers that an instruction or a constant expression offsets, casts or chooses among. Any other value has none.
+fn sources(pointer: Value<'_>) -> Vec<Value<'_>> {
+    match pointer.expression().or_else(|| Some((pointer.opcode()?, pointer.operands()))) {
+        Some((LLVMGetElementPtr | LLVMBitCast | LLVMAddrSpaceCast, operands)) => {
+            operands[..1].into()
+        }
+        Some((LLVMSelect, operands)) => operands[1..].into(),
+        Some((LLVMPHI, operands)) => operands,
+        _ => Vec::new(),
+    }
 }
 
 /// The arguments and variables that a pointer may come from, and whatever else it may.
-pub(super) fn roots(pointer: PointerValue<'_>) -> Vec<PointerValue<'_>> {
+pub(super) fn roots(pointer: Value<'_>) -> Vec<Value<'_>> {
     let (mut pending, mut seen, mut found) = (vec![pointer], HashSet::new(), Vec::new());
     while let Some(next) = pending.pop() {
-        let sources = ffi::pointer_sources(next);
-        if sources.is_empty() && !next.is_undef() {
+        let sources = sources(next);
+        if sources.is_empty() && !next.is_undefined() {
             found.push(next);
         }
         pending.extend(sources.into_iter().filter(|&source| seen.insert(source)));
@@ -53,20 +63,19 @@ pub(super) fn roots(pointer: PointerValue<'_>) -> Vec<PointerValue<'_>> {
 }
 
 /// What a pointer is an offset or a cast of, through any number of those.
-fn base_of(mut pointer: PointerValue<'_>) -> PointerValue<'_> {
-    let is_phi = |at: PointerValue| at.as_instruction().is_some_and(|at| at.get_opcode() == Phi);
-    while let (&[source], false) = (&ffi::pointer_sources(pointer)[..], is_phi(pointer)) {
+fn base_of(mut pointer: Value<'_>) -> Value<'_> {
+    while let (&[source], false) = (&sources(pointer)[..], pointer.is(&[LLVMPHI])) {
         pointer = source;
     }
     pointer
 }
 
-fn is_in(pointer: PointerValue, space: Space) -> bool {
-    pointer.get_type().get_address_space() == AddressSpace::from(space as u16)
+fn is_in(pointer: Value, space: Space) -> bool {
+    pointer.ty().points_into(space as u32)
 }
 
-/// Clang puts the name of the function before that of its variable.
-fn name_of(global: GlobalValue) -> String {
+/// What messages call a global variable. Clang puts the name of the function before that of its variable.
+fn name_of(global: Global) -> String {
     let symbol = global.get_name().to_string_lossy();
     match symbol.rsplit('.').find(|part| part.parse::<u32>().is_err()) {
         _ if symbol.starts_with(".str") => "a string".into(),
@@ -77,36 +86,35 @@ fn name_of(global: GlobalValue) -> String {
 
 impl<'c> Emitter<'_, 'c> {
     /// Builds the length of each argument that is a pointer.
-    pub(super) fn add_arguments(&mut self) -> Result<(), Error> {
-        let parameters = self.kernel.get_params();
-        for (index, parameter) in (0..).zip(&parameters[..parameters.len() - BUFFERS]) {
-            let Ok(pointer) = PointerValue::try_from(*parameter) else { continue };
+    pub(super) fn add_arguments(&mut self) {
+        let all = parameters(self.kernel);
+        for (index, &pointer) in
+            all[..all.len() - BUFFERS].iter().enumerate().filter(|(_, each)| each.ty().is_pointer())
+        {
             let ty = by_value(self.kernel, index);
             let length = match ty {
-                Some(ty) => self.number(self.machine.size_of(&ty)),
-                None => self.call("size_of_argument", &[self.number(index as usize)])?,
+                Some(ty) => self.number(self.machine.size_of(ty)),
+                None => self.call("size_of_argument", &[self.number(index)]),
             };
-            let number = if ty.is_some() { index | TRACE_UNSHARED } else { index };
+            let number = index as u32 | if ty.is_some() { TRACE_UNSHARED } else { 0 };
             self.objects.known.insert(pointer, Object { number, ty });
             self.objects.argument_lengths.insert(pointer, length);
         }
-        Ok(())
     }
 
     /// The object that starts at a pointer, if that is an argument or a variable.
-    fn object_at(&mut self, start: PointerValue<'c>) -> Option<Object<'c>> {
+    fn object_at(&mut self, start: Value<'c>) -> Option<Object<'c>> {
         if let Some(&object) = self.objects.known.get(&start) {
             return Some(object);
         }
+        let (ty, name) = match self.module.get_globals().find(|&global| value_of(global) == start) {
+            Some(global) => (value_type(global), name_of(global)),
+            None => (
+                start.is(&[LLVMAlloca]).then(|| start.allocated_type())?,
+                "a private variable".into(),
+            ),
+        };
         let is_local = is_in(start, Space::Local);
-        let (ty, name) =
-            match self.module.get_globals().find(|global| global.as_pointer_value() == start) {
-                Some(global) => (global.get_value_type().try_into().ok()?, name_of(global)),
-                None => (
-                    start.as_instruction()?.get_allocated_type().ok()?,
-                    "a private variable".into(),
-                ),
-            };
         let flag = if is_local || is_in(start, Space::Global) { 0 } else { TRACE_UNSHARED };
         let number = (TRACE_FIRST_VARIABLE + self.found.variables.len() as u32) | flag;
         self.found.variables.push(Variable { name, is_local });
@@ -114,148 +122,134 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// The one object that a pointer can come from, and its start.
-    pub(super) fn only_object(
-        &mut self,
-        pointer: PointerValue<'c>,
-    ) -> Option<(Object<'c>, PointerValue<'c>)> {
+    pub(super) fn only_object(&mut self, pointer: Value<'c>) -> Option<(Object<'c>, Value<'c>)> {
         let [root] = roots(pointer)[..] else { return None };
         Some((self.object_at(root)?, root))
     }
 
-    fn bounds_of(&self, object: Object<'c>, start: PointerValue<'c>) -> Result<Bounds<'c>, Error> {
-        let size = self.number(object.ty.map_or(0, |ty| self.machine.size_of(&ty)));
-        let length = match (self.objects.argument_lengths.get(&start), start.as_instruction()) {
-            (Some(&length), _) => length,
-            (_, Some(alloca)) => {
-                self.builder.build_int_mul(size, self.unsigned(operand(alloca, 0)?)?, "")?
+    fn bounds_of(&self, object: Object<'c>, start: Value<'c>) -> Bounds<'c> {
+        let size = self.number(object.ty.map_or(0, |ty| self.machine.size_of(ty)));
+        let length = match self.objects.argument_lengths.get(&start) {
+            Some(&length) => length,
+            None if start.is(&[LLVMAlloca]) => {
+                self.build.binary(LLVMMul, size, self.unsigned(start.operand(0)))
             }
-            _ => size,
+            None => size,
         };
-        Ok([self.number(object.number as usize), self.address(start)?, length])
+        [self.number(object.number as usize), self.build.address(start), length]
     }
 
     /// Builds the bounds for an access of `address` through `pointer`, before `access`.
     pub(super) fn bounds(
         &mut self,
-        access: InstructionValue<'c>,
-        pointer: PointerValue<'c>,
-        address: IntValue<'c>,
-    ) -> Result<Bounds<'c>, Error> {
+        access: Value<'c>,
+        pointer: Value<'c>,
+        address: Value<'c>,
+    ) -> Bounds<'c> {
         if let Some((object, start)) = self.only_object(pointer) {
             // A pointer that was chosen in a loop may be used where its variable is not defined.
-            if start.as_instruction().is_none_or(|alloca| alloca.get_parent() == Some(self.start))
-                || base_of(pointer) == start
+            if start.opcode().is_none() || start.block() == self.start || base_of(pointer) == start
             {
                 return self.bounds_of(object, start);
             }
         }
-        let ([table, count], origin) = (self.table()?, self.origin(pointer)?);
-        self.builder.position_before(&access);
-        let entry = self.call("locate", &[table, count, origin, address])?;
-        let entry = self.builder.build_int_to_ptr(entry, self.words.get_type(), "")?;
-        let word = |index: usize| {
-            let at = byte_offset(&self.builder, entry, self.number(8 * index));
-            Ok::<_, Error>(self.builder.build_load(self.word, at, "")?.into_int_value())
-        };
-        Ok([word(0)?, word(1)?, word(2)?])
+        let ([table, count], origin) = (self.table(), self.origin(pointer));
+        self.build.move_before(access);
+        let entry = self.build.cast(
+            LLVMIntToPtr,
+            self.call("locate", &[table, count, origin, address]),
+            self.words.ty(),
+        );
+        [0, 1, 2].map(|index| self.build.load(self.word, self.build.offset(entry, 8 * index)))
     }
 
-    /// Has each work-item start by listing all objects.
-    fn table(&mut self) -> Result<[IntValue<'c>; 2], Error> {
+    /// Has each work-item start by listing all objects. Returns the address of that table, and their number.
+    fn table(&mut self) -> [Value<'c>; 2] {
         if let Some(table) = self.objects.table {
-            return Ok(table);
+            return table;
         }
-        let (fixed, dynamic): (Vec<_>, Vec<_>) = instructions(self.kernel)
-            .filter(|each| each.get_opcode() == Alloca)
-            .partition(|alloca| alloca.get_parent() == Some(self.start));
-        let globals = self.module.get_globals().filter(|global| {
-            !global.is_declaration() && !global.get_name().to_bytes().starts_with(b"llvm.")
-        });
-        let starts: Vec<PointerValue> = (self.kernel.get_param_iter())
-            .filter_map(|parameter| parameter.try_into().ok())
-            .chain(globals.map(GlobalValue::as_pointer_value))
-            .chain(fixed.into_iter().filter_map(|alloca| alloca.try_into().ok()))
-            .filter(|&start| start != self.words)
-            .collect();
+        let variables = instructions(self.kernel).into_iter().filter(|each| each.is(&[LLVMAlloca]));
+        let (fixed, dynamic): (Vec<_>, Vec<_>) =
+            variables.partition(|variable| variable.block() == self.start);
+        let globals =
+            self.module.get_globals().filter(|global| !global.is_declaration()).map(value_of);
+        let starts = parameters(self.kernel)
+            .into_iter()
+            .chain(globals.filter(|global| !global.name().starts_with("llvm.")))
+            .chain(fixed);
+        let starts = Vec::from_iter(starts.filter(|&start| start != self.words));
 
-        self.position_at_start();
+        self.move_to_start();
         let mut entries = Vec::new();
         for start in starts {
             if let Some(object) = self.object_at(start) {
-                entries.push(self.bounds_of(object, start)?);
+                entries.push(self.bounds_of(object, start));
             }
         }
         let count = self.number(entries.len());
         // What `alloca` gives at run time is not listed, so then any address may be valid.
         let length = if dynamic.is_empty() { 0 } else { usize::MAX };
         entries.push([TRACE_UNKNOWN as usize, 0, length].map(|number| self.number(number)));
-        let table =
-            self.builder.build_alloca(self.word.array_type(3 * entries.len() as u32), "")?;
+        let table = self.build.variable(self.word.array(3 * entries.len()));
         for (index, word) in entries.into_iter().flatten().enumerate() {
-            let at = byte_offset(&self.builder, table, self.number(8 * index));
-            self.builder.build_store(at, word)?;
+            self.build.store(word, self.build.offset(table, 8 * index));
         }
-        Ok(*self.objects.table.insert([self.address(table)?, count]))
+        *self.objects.table.insert([self.build.address(table), count])
     }
 
-    /// The table holds each variable's address from the start, so none may move or share its place.
+    /// Removes the lifetime markers if there is a table. That holds each variable's address from the start, so none may
+    /// move or share its place.
     pub(super) fn keep_variables_alive(&self) {
-        let is_marker = |each: &InstructionValue| {
-            callee_of(*each).is_some_and(|callee| callee.starts_with("llvm.lifetime."))
-        };
+        let is_marker =
+            |call: &Value| call.callee().is_some_and(|callee| callee.starts_with("llvm.lifetime."));
         if self.objects.table.is_some() {
-            let markers: Vec<_> = instructions(self.kernel).filter(is_marker).collect();
-            markers.into_iter().for_each(InstructionValue::erase_from_basic_block);
+            calls(self.kernel).into_iter().filter(is_marker).for_each(|marker| marker.erase(None));
         }
     }
 
     /// Builds the address of a pointer's root, wherever the pointer is defined.
-    fn origin(&mut self, pointer: PointerValue<'c>) -> Result<IntValue<'c>, Error> {
+    fn origin(&mut self, pointer: Value<'c>) -> Value<'c> {
         let mut open_phis = Vec::new();
-        let origin = self.origin_with(pointer, &mut open_phis)?;
+        let origin = self.origin_with(pointer, &mut open_phis);
         while let Some([old, new]) = open_phis.pop() {
-            for (value, block) in old.get_incomings() {
-                let origin = self.origin_with(value.into_pointer_value(), &mut open_phis)?;
-                new.add_incoming(&[(&origin, block)]);
+            for (value, block) in old.incoming() {
+                new.add_edge(self.origin_with(value, &mut open_phis), block);
             }
         }
-        Ok(origin)
+        origin
     }
 
-    /// A `phi` may lead back to itself, so each new one joins `open_phis` with no incoming values.
+    /// Builds one origin. A `phi` may lead back to itself, so each new one joins `open_phis` with no incoming values.
     fn origin_with(
         &mut self,
-        pointer: PointerValue<'c>,
-        open_phis: &mut Vec<[PhiValue<'c>; 2]>,
-    ) -> Result<IntValue<'c>, Error> {
+        pointer: Value<'c>,
+        open_phis: &mut Vec<[Value<'c>; 2]>,
+    ) -> Value<'c> {
         let base = base_of(pointer);
         if let Some(&origin) = self.objects.origins.get(&base) {
-            return Ok(origin);
+            return origin;
         }
-        let instruction = base.as_instruction();
-        let origin = match instruction.map(|each| (each, each.get_opcode())) {
-            Some((old, Phi)) => {
-                self.builder.position_before(&old);
-                let new = self.builder.build_phi(self.word, "")?;
-                open_phis.extend(PhiValue::try_from(old).map(|old| [old, new]));
-                new.as_basic_value().into_int_value()
+        let origin = match base.opcode() {
+            Some(LLVMPHI) => {
+                self.build.move_before(base);
+                let new = self.build.phi(self.word);
+                open_phis.push([base, new]);
+                new
             }
-            Some((select, Select)) => {
-                let mut arm = |index| {
-                    self.origin_with(operand(select, index)?.into_pointer_value(), open_phis)
-                };
-                let (yes, no, condition) = (arm(1)?, arm(2)?, operand(select, 0)?.into_int_value());
-                self.builder.position_before(&select);
-                self.builder.build_select(condition, yes, no, "")?.into_int_value()
+            Some(LLVMSelect) => {
+                let [yes, no] =
+                    [1, 2].map(|index| self.origin_with(base.operand(index), open_phis));
+                self.build.move_before(base);
+                self.build.select(base.operand(0), yes, no)
             }
-            _ => {
-                match instruction.and_then(InstructionValue::get_next_instruction) {
-                    Some(next) => self.builder.position_before(&next),
-                    None => self.position_at_start(),
+            opcode => {
+                match opcode.and_then(|_| base.next_instruction()) {
+                    Some(next) => self.build.move_before(next),
+                    None => self.move_to_start(),
                 }
-                self.address(base)?
+                self.build.address(base)
             }
         };
-        Ok(*self.objects.origins.entry(base).or_insert(origin))
+        *self.objects.origins.entry(base).or_insert(origin)
     }
 }

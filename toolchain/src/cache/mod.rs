@@ -47,7 +47,7 @@ impl Cache {
         Ok(Self { root: Some(root), limit: DEFAULT_LIMIT_MIB << 20 })
     }
 
-    /// The same with a limit of so many bytes.
+    /// Limits the cache to so many bytes.
     #[must_use]
     pub fn within(self, limit: u64) -> Self {
         Self { limit, ..self }

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::{Distribution, Manifest};
 use crate::Error;
 
-/// For the builds of runtimes: the end of each file's name, and its text.
+/// The files for pkg-config and CMake: the end of each file's name, and its text.
 const TEMPLATES: [(&str, &str); 3] = [
     (".pc", include_str!("pkg-config.in")),
     ("-config.cmake", include_str!("config.cmake.in")),
@@ -24,7 +24,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 const MODIFIED: u64 = 946_684_800;
 
 impl Distribution {
-    /// The checksums come last, and cover the rest.
+    /// The name and the contents of each file. The checksums come last, and cover the rest.
     fn files(&self) -> Vec<(String, Vec<u8>)> {
         let Manifest { target, clforge, llvm, triple, cpu, features, .. } = &self.manifest;
         let values = [
@@ -66,7 +66,7 @@ impl Distribution {
         Ok(LockedFolder::open(folder)?.replace(&self.files())?)
     }
 
-    /// Writes them as `clforge-VERSION-TARGET.tar.gz` in `folder`, which must exist, and gives that name.
+    /// Writes the files as `clforge-VERSION-TARGET.tar.gz` in `folder`, which must exist, and gives that name.
     pub fn write_archive(&self, folder: &Path) -> Result<String, Error> {
         let stem = format!("clforge-{}-{}", self.manifest.clforge, self.manifest.target);
         let pack = || -> io::Result<_> {

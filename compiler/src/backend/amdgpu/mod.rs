@@ -1,0 +1,118 @@
+//! The back end for AMD's GPUs.
+
+mod scratch;
+
+use clforge_catalog::{Artifact, Space, Target};
+use clforge_ir::calling_convention::{AMDGPU_KERNEL, C, SPIR_FUNCTION};
+use clforge_ir::{Machine, Module};
+
+use super::cpu::Cpu;
+use super::gpu::entry::{self, Dialect};
+use super::{Backend, gpu};
+use crate::library::fences;
+use crate::passes::retarget::{self, Numbering};
+use crate::passes::{
+    basic, division, fast_tier, inline, link, linkage, linker_attributes, locals, math_intrinsics,
+    print, reproducible, signature, translated, work_item,
+};
+use crate::pipeline::{Compilation, Pass, output};
+use crate::{Emit, Error, Options};
+
+const PASSES: &[Pass] = &[
+    basic::STRIP_DEBUG_INFO,
+    SET_SPIR_LAYOUT,
+    linker_attributes::PASS,
+    translated::PASS,
+    linkage::INTERNALIZE,
+    gpu::ALIGN_VARIABLES,
+    math_intrinsics::PASS,
+    division::PASS,
+    reproducible::ARITHMETIC,
+    reproducible::FILTER_IN_SOFTWARE,
+    fast_tier::PASS,
+    print::PASS,
+    locals::FIND,
+    RETARGET,
+    basic::SET_TRIPLE,
+    link::PASS,
+    MATCH_CONVENTIONS,
+    signature::PASS,
+    gpu::PLACE_LOCAL_VARIABLES,
+    work_item::PASS,
+    inline::PLAN,
+    Pass::new(entry::NAME, |c| entry::add_all(c, &DIALECT)),
+    scratch::PASS,
+    basic::STOCK_O2,
+    basic::SET_TARGET_ATTRIBUTES,
+    basic::VERIFY,
+    gpu::OPTIMIZE,
+];
+
+/// Just before the code generator, splits each vector operation into parts of 32 bits: `fadd <2 x float>` becomes two
+/// of `fadd float`. A wide vector needs a run of neighbouring registers, and the allocator gives up when it finds none.
+const SPLIT_VECTORS: Pass = Pass::llvm("split-vectors", "function(scalarizer<min-bits=32>,dce)");
+
+/// Gives the module the data layout of spirv64. Until it is renumbered, it would have pointers of 32 bits under AMD's.
+const SET_SPIR_LAYOUT: Pass = Pass::new("set-spir-layout", |c| {
+    Machine::for_spir()?.adopt(&c.module);
+    Ok(())
+});
+
+/// Makes `private` and `local` pointers flat, so that they keep their 64 bits. LLVM finds both spaces again.
+const RETARGET: Pass = Pass::infallible(retarget::NAME, |c| {
+    retarget::renumber(&c.module, Numbering { spaces: [0, 1, 4, 0, 0], images: Space::Constant });
+});
+
+/// Takes `spir_func` off the library's wrappers, as the program's calls no longer have it.
+const MATCH_CONVENTIONS: Pass = Pass::infallible("drop-wrapper-conventions", |c| {
+    let wrappers = c
+        .module
+        .get_functions()
+        .filter(|function| function.get_call_conventions() == SPIR_FUNCTION);
+    wrappers.for_each(|wrapper| wrapper.set_call_conventions(C));
+});
+
+const DIALECT: Dialect = Dialect {
+    convention: AMDGPU_KERNEL,
+    structs: ("byref", 4),
+    limit: ("amdgpu-flat-work-group-size", "1,"),
+};
+
+pub(super) struct Amdgpu;
+
+impl Backend for Amdgpu {
+    fn passes(&self, options: &Options) -> Vec<Pass> {
+        PASSES.iter().copied().chain((!options.emit.is_ir()).then_some(SPLIT_VECTORS)).collect()
+    }
+
+    fn generate(&self, c: &mut Compilation) -> Result<Vec<u8>, Error> {
+        let code = output::write(&c.module, &c.machine, c.options.emit)?;
+        if c.options.emit == Emit::Object {
+            output::check_object(&code, c.options.target, |_| false)?;
+        }
+        Ok(code)
+    }
+
+    fn needs_libm(&self, _: &Module, _: &Target) -> bool {
+        false
+    }
+
+    fn compile_for_model<'c>(
+        &self,
+        mut c: Compilation<'_, 'c>,
+        model: Module<'c>,
+        host: Options,
+    ) -> Result<Artifact, Error> {
+        c.run(PASSES)?;
+        gpu::model::compile(c, model, host)
+    }
+
+    fn prepare_for_shipping(&self, library: &Module) -> Result<&'static [&'static str], Error> {
+        fences::protect(library, fences::with_fences);
+        Ok(&[])
+    }
+
+    fn as_cpu(&self) -> Option<&Cpu> {
+        None
+    }
+}

@@ -1,0 +1,228 @@
+//! Finds how each value differs between neighbouring work-items.
+//!
+//! LLVM's uniformity analysis only tells uniform values from divergent ones. Consecutive accesses also need strides, and
+//! those of `int` indices that may wrap around, which scalar evolution gives up on.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::budget::Budget;
+use super::flow::Flow;
+use clforge_ir::Opcode::*;
+use clforge_ir::{Kind, Layout, Value};
+
+/// How a value differs between the lanes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// Every lane that runs has the same value.
+    Uniform,
+    /// An integer or a pointer that rises by this much from lane to lane.
+    Linear(i64),
+    /// Linear with this stride, unless the value has wrapped around or reached a limit. A test of the first and last
+    /// lanes shows which.
+    Likely(i64),
+    /// The lanes have no known relation.
+    Varying,
+}
+
+impl Shape {
+    pub(super) fn stride(self) -> Option<i64> {
+        match self {
+            Self::Uniform => Some(0),
+            Self::Linear(stride) | Self::Likely(stride) => Some(stride),
+            Self::Varying => None,
+        }
+    }
+
+    /// The most exact shape that covers both.
+    fn or(self, other: Self) -> Self {
+        match (self.stride(), other.stride()) {
+            _ if self == other => self,
+            (Some(a), Some(b)) if a == b => Self::Likely(a),
+            _ => Self::Varying,
+        }
+    }
+}
+
+/// The condition under which an operation on linear values has a linear result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Proviso {
+    Always,
+    /// The first and last results are as far apart as the stride says.
+    EndsFit,
+    /// The results are that far apart, and the operand has not wrapped around, as a signed or an unsigned number.
+    EndsFitInOrder {
+        signed: bool,
+    },
+}
+
+pub(super) struct Shapes<'a, 'c> {
+    pub(super) layout: Layout<'a, 'c>,
+    pub(super) width: u32,
+    pub(super) frontiers: Vec<BTreeSet<usize>>,
+    known: HashMap<Value<'c>, Shape>,
+}
+
+impl<'a, 'c> Shapes<'a, 'c> {
+    /// Finds the shapes, given the parameter `id` that counts the lanes. A value that leaves a loop must do so
+    /// through a `phi`. `None` if the analysis takes too long.
+    pub(super) fn of(
+        flow: &Flow<'c>,
+        id: Value<'c>,
+        layout: Layout<'a, 'c>,
+        width: u32,
+    ) -> Option<Self> {
+        let budget = Budget::new();
+        let known = HashMap::from([(id, Shape::Linear(1))]);
+        let mut shapes = Self { layout, width, frontiers: Vec::new(), known };
+        let places: HashMap<_, _> = flow.blocks.iter().map(|block| block.label).zip(0..).collect();
+        // Each sweep starts from the branches that the last one found to diverge.
+        loop {
+            shapes.frontiers =
+                flow.frontiers(|condition| !shapes.is_uniform(condition), &budget)?;
+            let mut has_changed = false;
+            for (place, block) in flow.blocks.iter().enumerate() {
+                budget.spend(block.instructions.len())?;
+                for &instruction in &block.instructions {
+                    let shape = match instruction.opcode() {
+                        Some(LLVMPHI) => shapes.of_phi(instruction, place, &places),
+                        _ => shapes.of_operation(instruction),
+                    };
+                    has_changed |= shapes.known.insert(instruction, shape) != Some(shape);
+                }
+            }
+            if !has_changed {
+                return Some(shapes);
+            }
+        }
+    }
+
+    pub(super) fn get(&self, value: Value<'c>) -> Shape {
+        self.known.get(&value).copied().unwrap_or(Shape::Uniform)
+    }
+
+    pub(super) fn is_uniform(&self, value: Value<'c>) -> bool {
+        self.get(value) == Shape::Uniform
+    }
+
+    /// Whether one copy of an instruction serves all the lanes as it is.
+    pub(super) fn runs_once(&self, instruction: Value<'c>) -> bool {
+        instruction.operands().into_iter().all(|operand| self.is_uniform(operand))
+    }
+
+    /// Whether every lane runs a block together.
+    pub(super) fn is_full(&self, block: usize) -> bool {
+        self.frontiers[block].is_empty()
+    }
+
+    /// Whether a condition changes at most a few times along dimension 0, as when it compares ids with sizes.
+    pub(super) fn is_a_bound(&self, condition: Value<'c>) -> bool {
+        let compares = |value: Value<'c>| {
+            self.is_uniform(value)
+                || value.opcode() == Some(LLVMICmp)
+                    && value.operands().into_iter().all(|each| self.get(each) != Shape::Varying)
+        };
+        compares(condition)
+            || matches!(condition.opcode(), Some(LLVMAnd | LLVMOr | LLVMSelect))
+                && condition.operands().into_iter().all(compares)
+    }
+
+    /// Whether lanes that take an edge may find others at its end.
+    pub(super) fn joins(&self, from: usize, to: usize) -> bool {
+        self.frontiers[from].contains(&to)
+    }
+
+    /// Whether a load or a store is, or is likely to be, of neighbouring memory in neighbouring lanes.
+    pub(super) fn is_consecutive(&self, access: Value<'c>) -> bool {
+        let (pointer, ty) = access.accessed();
+        self.get(pointer).stride() == Some(i64::from(self.layout.bits(ty) / 8))
+    }
+
+    fn of_phi(&self, phi: Value<'c>, place: usize, places: &HashMap<Value<'c>, usize>) -> Shape {
+        if phi
+            .incoming()
+            .iter()
+            .any(|(_, from)| places.get(from).is_some_and(|&from| self.joins(from, place)))
+        {
+            return Shape::Varying;
+        }
+        // In the first sweep, what comes back from a loop's end is not yet known.
+        let is_known =
+            |value: &Value<'c>| value.opcode().is_none() || self.known.contains_key(value);
+        let values = phi.operands().into_iter().chain([phi]).filter(is_known);
+        values.map(|value| self.get(value)).reduce(Shape::or).unwrap_or(Shape::Uniform)
+    }
+
+    fn of_operation(&self, instruction: Value<'c>) -> Shape {
+        if self.runs_once(instruction) {
+            return Shape::Uniform;
+        }
+        let Some((stride, proviso)) = self.rule(instruction) else { return Shape::Varying };
+        let is_likely = |operand| matches!(self.get(operand), Shape::Likely(_));
+        let is_sure =
+            proviso == Proviso::Always && !instruction.operands().into_iter().any(is_likely);
+        match (stride, is_sure) {
+            (0, true) => Shape::Uniform,
+            (0, false) => Shape::Varying,
+            (_, true) => Shape::Linear(stride),
+            (_, false) => Shape::Likely(stride),
+        }
+    }
+
+    /// The stride of an instruction's result, if it has one.
+    pub(super) fn rule(&self, instruction: Value<'c>) -> Option<(i64, Proviso)> {
+        use Proviso::*;
+        let (ty, operands) = (instruction.ty(), instruction.operands());
+        let is_scalar = matches!(ty.kind(), Kind::LLVMIntegerTypeKind | Kind::LLVMPointerTypeKind);
+        let bits =
+            is_scalar.then(|| self.layout.bits(ty)).filter(|bits| (8..=64).contains(bits))?;
+        let strides = operands.iter().map(|&operand| self.get(operand).stride());
+        let strides: Vec<_> = strides.collect::<Option<_>>()?;
+        let (a, b) = (strides[0], strides.get(1).copied().unwrap_or(0));
+        let number = operands.get(1).and_then(|operand| operand.number());
+        let signed = number.map(|number| (number << (64 - bits)) as i64 >> (64 - bits));
+        let shift = number.filter(|&number| number < u64::from(bits.min(63)));
+        let span = |stride: i64| i128::from(stride).unsigned_abs() * u128::from(self.width - 1);
+        let (stride, proviso) = match instruction.opcode()? {
+            LLVMAdd => (a.checked_add(b)?, Always),
+            LLVMOr if instruction.is_disjoint() => (a.checked_add(b)?, Always),
+            LLVMSub => (a.checked_sub(b)?, Always),
+            LLVMXor if signed == Some(-1) => (-a, Always),
+            LLVMMul => (a.checked_mul(signed?)?, Always),
+            LLVMShl => (a.checked_mul(1 << shift?)?, Always),
+            LLVMTrunc | LLVMPtrToInt | LLVMFreeze => (a, Always),
+            LLVMGetElementPtr => (self.stride_of_address(instruction, &strides)?, Always),
+            LLVMSExt | LLVMZExt => (a, EndsFit),
+            LLVMAShr | LLVMLShr if u64::from(a.trailing_zeros()) >= shift? => {
+                (a >> shift?, EndsFit)
+            }
+            LLVMAnd => {
+                let mask = number.filter(|&mask| u128::from(mask) >= span(a))?;
+                let low = mask.trailing_zeros();
+                let is_one_run = (mask >> low).trailing_ones() == mask.count_ones();
+                (is_one_run && a.trailing_zeros() >= low).then_some((a, EndsFit))?
+            }
+            LLVMCall if a == 0 || b == 0 => match instruction.callee()?.rsplit_once('.')?.0 {
+                "llvm.smin" | "llvm.smax" => (a + b, EndsFitInOrder { signed: true }),
+                "llvm.umin" | "llvm.umax" => (a + b, EndsFitInOrder { signed: false }),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        // So the lanes wrap around once at most.
+        (span(stride) < 1 << (bits - 1)).then_some((stride, proviso))
+    }
+
+    fn stride_of_address(&self, address: Value<'c>, strides: &[i64]) -> Option<i64> {
+        let (mut ty, mut sum) = (address.indexed_type(), strides[0]);
+        for (place, index) in address.operands().into_iter().enumerate().skip(1) {
+            if place > 1 {
+                let is_struct = ty.kind() == Kind::LLVMStructTypeKind;
+                ty = self.layout.part(ty, if is_struct { index.number()? as u32 } else { 0 })?.0;
+            }
+            // A narrower index is extended.
+            (strides[place] == 0 || index.ty().bits() == Some(64)).then_some(())?;
+            sum = sum.checked_add(strides[place].checked_mul(self.layout.size(ty) as i64)?)?;
+        }
+        Some(sum)
+    }
+}

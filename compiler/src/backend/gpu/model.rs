@@ -1,0 +1,135 @@
+//! Makes a GPU's finished module into a program that a CPU can run: its intrinsics become calls of a
+//! model, and each entry point gets a kernel that calls it as the GPU's runtime would.
+
+use clforge_catalog::{Artifact, Extension, Kernel, ParameterKind, Target, abi};
+use clforge_ir::{
+    Builder, Function, Linkage, Machine, Module, Opcode, Types, Vectorize, add_function, by_value,
+    calling_convention, name, parameter_attributes, parameters, set_initializer, signature,
+    value_of, value_type,
+};
+
+use super::entry::DYNAMIC_MEMORY;
+use super::stand_in;
+use crate::backend::cpu;
+use crate::passes::{function, inline, linkage};
+use crate::pipeline::Compilation;
+use crate::{Error, Options};
+
+/// The model's function that fills the last argument of an entry point.
+const DESCRIBE_GRID: &str = "model_describe_grid";
+
+/// What a symbol of the GPU's code is called beside the model.
+pub(crate) fn gpu_symbol(name: &str) -> String {
+    format!("{name}.gpu")
+}
+
+/// Compiles the result of a GPU's passes for the CPU of `host`.
+pub(crate) fn compile<'c>(
+    gpu: Compilation<'_, 'c>,
+    model: Module<'c>,
+    host: Options,
+) -> Result<Artifact, Error> {
+    let (target, kernels) = (gpu.options.target, gpu.kernels.clone());
+    let mut c = gpu.continue_for(host)?;
+    adapt(&c.module, &c.machine, target, &kernels, model)?;
+    c.kernels = kernels.iter().map(|kernel| on_host(kernel, target)).collect();
+    Ok(Artifact { kernels, ..cpu::compile_modelled(c)? })
+}
+
+fn adapt<'c>(
+    module: &Module<'c>,
+    host: &Machine,
+    target: &Target,
+    kernels: &[Kernel],
+    model: Module<'c>,
+) -> Result<(), Error> {
+    // The builtins that the GPU's code holds must not meet those that the model calls.
+    linkage::rename_definitions(module, gpu_symbol);
+    let is_modelled = |&function: &Function| {
+        name(function).starts_with(target.arch.intrinsic_prefix())
+            || (name(function).starts_with("llvm.") && stand_in::find(&model, function).is_some())
+    };
+    let is_on_vectors = |function: Function| {
+        !name(function).starts_with(target.arch.intrinsic_prefix())
+            && signature(function).result().lanes().is_some()
+    };
+    if module.get_functions().filter(is_modelled).any(is_on_vectors) {
+        host.claim_functions(module);
+        host.run(module, "function(scalarizer)", Vectorize::No)?;
+    }
+    let intrinsics: Vec<_> = module.get_functions().filter(is_modelled).collect();
+    for intrinsic in intrinsics {
+        let Some(own) = stand_in::find(&model, intrinsic) else {
+            let intrinsic = name(intrinsic);
+            return Err(Error::Unsupported(format!("the model of {target} lacks {intrinsic}")));
+        };
+        stand_in::replace_calls(module, intrinsic, own)?;
+    }
+    host.adopt(module);
+    host.adopt(&model);
+    clforge_ir::link(module, model)?;
+    kernels.iter().try_for_each(|kernel| add_kernel(module, kernel))?;
+    linkage::keep_only(module, host, |symbol| {
+        kernels.iter().any(|kernel| symbol == linkage::own_symbol(&kernel.name))
+    })
+}
+
+/// The signature of the kernel that [`adapt`] adds.
+fn on_host(kernel: &Kernel, target: &Target) -> Kernel {
+    // The one `local` variable that is left is the GPU's shared memory, which must lie at the start.
+    let mut kernel = Kernel { local_size: 0, ..kernel.clone() };
+    // A CPU's kernel would copy the descriptor, and AMD's are longer than its own.
+    for parameter in kernel.parameters.iter_mut().filter(|_| target.has(Extension::AmdImages)) {
+        if let ParameterKind::Image(_) = parameter.kind {
+            parameter.kind = ParameterKind::Value(size_of::<u64>() as _);
+        }
+    }
+    kernel
+}
+
+fn add_kernel(module: &Module, kernel: &Kernel) -> Result<(), Error> {
+    let (types, entry) =
+        (Types::of(module), function(module, &gpu_symbol(&abi::ptx_entry(&kernel.name)))?);
+    entry.set_call_conventions(calling_convention::C);
+    inline::force(entry);
+    let (word, pointer, mut own_types) =
+        (types.integer(64), types.pointer(0), signature(entry).parameters());
+    let is_local = |index: usize| kernel.parameters[index].kind == ParameterKind::Local;
+    let grid_type = own_types.pop().unwrap_or(pointer);
+    (0..own_types.len())
+        .filter(|&index| is_local(index))
+        .for_each(|index| own_types[index] = pointer);
+    let outer =
+        add_function(module, &linkage::own_symbol(&kernel.name), types.void().function(&own_types));
+
+    let build = Builder::in_new_block(outer, "");
+    let grid = build.variable(word.array(size_of::<abi::WorkItem>() / 8));
+    build.call_function(function(module, DESCRIBE_GRID)?, &[grid]).with_callee_convention();
+    let memory = module.get_global(DYNAMIC_MEMORY).inspect(|&memory| {
+        set_initializer(memory, value_type(memory).zero());
+        memory.set_linkage(Linkage::Internal);
+    });
+    let arguments = parameters(outer).into_iter().enumerate().map(|(index, value)| match memory {
+        _ if !is_local(index) => value,
+        Some(memory) => {
+            build.binary(Opcode::LLVMSub, build.address(value), build.address(value_of(memory)))
+        }
+        // The kernel does not use its local memory.
+        None => word.zero(),
+    });
+    let mut arguments = Vec::from_iter(arguments);
+    arguments.push(build.cast_pointer(grid, grid_type));
+    let call = build.call_function(entry, &arguments);
+    for index in 0..arguments.len() {
+        let original = parameter_attributes(entry, index);
+        parameter_attributes(call, index).copy_from(original);
+        if let Some(ty) = by_value(entry, index).filter(|_| index < own_types.len()) {
+            parameter_attributes(outer, index).set_type("byval", ty);
+            original
+                .number("align")
+                .inspect(|&bytes| parameter_attributes(outer, index).set_number("align", bytes));
+        }
+    }
+    build.ret(None);
+    Ok(())
+}

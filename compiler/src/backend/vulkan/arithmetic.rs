@@ -1,0 +1,169 @@
+//! Replaces the scalar operations that Vulkan lacks, or whose results it leaves open.
+//!
+//! ```llvm
+//! %q = fdiv float %a, %b   ; becomes a call of the library's correctly rounded division
+//! %q = call float @__clforge_rounded_quotient_float(float %a, float %b)
+//! ```
+
+use clforge_ir::Module;
+
+use crate::Error;
+use crate::backend::spirv::legalize::{each_instruction, inexpressible};
+use crate::pipeline::Pass;
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
+use clforge_ir::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
+use clforge_ir::{Builder, Opcode, Value};
+
+/// How the names of the library's correctly rounded operations start.
+pub(super) const HELPER_PREFIX: &str = "__clforge_rounded_";
+
+pub(super) const PASS: Pass = Pass::new("exact-arithmetic", |c| make_exact(&c.module));
+
+fn make_exact(module: &Module) -> Result<(), Error> {
+    each_instruction(module, |build, instruction| {
+        let mut operands = instruction.operands();
+        let callee = instruction.callee().inspect(|_| operands.truncate(operands.len() - 1));
+        let intrinsic =
+            callee.as_deref().and_then(|name| name.strip_prefix("llvm.")?.rsplit_once('.'));
+        let rounded = |name: &str| {
+            let ty = if instruction.ty().bits() == Some(32) { "float" } else { "double" };
+            build.call(&format!("{HELPER_PREFIX}{name}_{ty}"), instruction.ty(), &operands)
+        };
+        Ok(match (instruction.opcode(), intrinsic.map_or("", |(name, _)| name), &operands[..]) {
+            (Some(LLVMFRem), ..) | (_, "round", _) => return Err(inexpressible(instruction)),
+            (Some(LLVMFDiv), ..) if !instruction.allows_reciprocal() => Some(rounded("quotient")),
+            (_, "sqrt", _) if !instruction.allows_reciprocal() => Some(rounded("root")),
+            (_, "fma", _) => Some(rounded("fma")),
+            (_, "fmuladd", &[a, b, c]) => {
+                Some(build.binary(LLVMFAdd, build.binary(LLVMFMul, a, b), c))
+            }
+            // Vulkan's remainder is undefined for negative numbers.
+            (Some(LLVMSRem), _, &[a, b]) => Some(build.binary(
+                LLVMSub,
+                a,
+                build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b),
+            )),
+            // Out of range, Mesa's narrow result would keep its upper bits when it is widened again.
+            (Some(cast @ (LLVMFPToSI | LLVMFPToUI)), _, &[x]) => {
+                let bits = instruction.ty().bits().filter(|&bits| bits < 32);
+                bits.map(|bits| {
+                    build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false)
+                })
+            }
+            (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), _, &[a, b]) => {
+                with_zero(build, opcode, a, b)
+            }
+            (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
+            (_, "copysign", &[a, b]) => copysign(build, a, b),
+            (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),
+            (_, name, &[a, b]) => {
+                name.strip_suffix(".sat").and_then(|name| saturate(build, name, a, b))
+            }
+            _ => None,
+        })
+    })
+}
+
+/// Computes an operation with zero, or x - x, on the bits. Whatever the shader asks for, Mesa takes x + 0 for x, and both 0 x and x - x for 0.
+fn with_zero<'c>(
+    build: &Builder<'c>,
+    opcode: Opcode,
+    a: Value<'c>,
+    b: Value<'c>,
+) -> Option<Value<'c>> {
+    let (ty, bits) = (a.ty(), a.ty().bits()?);
+    let (word, sign) = (ty.with_bits(bits), 1 << (bits - 1));
+    let raw = |x| build.cast(LLVMBitCast, x, word);
+    let is_zero = |x| x == ty.real(0.0) || x == ty.real(-0.0);
+    let unless_special = |x, zero| {
+        let size = build.binary(LLVMAnd, raw(x), word.constant(sign - 1));
+        let is_finite = build.compare(LLVMIntULT, size, raw(ty.real(f64::INFINITY)));
+        build.select(is_finite, zero, raw(ty.real(f64::NAN)))
+    };
+    let plus_zero =
+        |x| build.select(build.compare(LLVMIntEQ, x, word.constant(sign)), word.zero(), x);
+    let result = match opcode {
+        LLVMFAdd if b == ty.zero() => plus_zero(raw(a)),
+        LLVMFSub if a == ty.zero() => plus_zero(build.binary(LLVMXor, raw(b), word.constant(sign))),
+        LLVMFSub if a == b => unless_special(a, word.zero()),
+        LLVMFMul if is_zero(b) => {
+            let signs = build.binary(LLVMXor, raw(a), raw(b));
+            unless_special(a, build.binary(LLVMAnd, signs, word.constant(sign)))
+        }
+        _ => return None,
+    };
+    Some(build.cast(LLVMBitCast, result, ty))
+}
+
+/// Rewrites a test for NaN or infinity. `OpOrdered` and `OpUnordered` are for OpenCL alone.
+fn classify<'c>(
+    build: &Builder<'c>,
+    test: Value<'c>,
+    a: Value<'c>,
+    b: Value<'c>,
+) -> Option<Value<'c>> {
+    let bits = a.ty().bits()?;
+    let is = |class: &str, x| build.call(&format!("llvm.spv.is{class}.f{bits}"), test.ty(), &[x]);
+    let unordered = || match b == a.ty().zero() {
+        true => is("nan", a),
+        false => build.binary(LLVMOr, is("nan", a), is("nan", b)),
+    };
+    let is_fabs = a.callee().is_some_and(|callee| callee.starts_with("llvm.fabs."));
+    match test.real_predicate() {
+        LLVMRealUNO => Some(unordered()),
+        LLVMRealORD => Some(build.binary(LLVMXor, unordered(), test.ty().ones())),
+        LLVMRealOEQ if is_fabs && b == a.ty().real(f64::INFINITY) => Some(is("inf", a.operand(0))),
+        _ => None,
+    }
+}
+
+/// Builds `copysign` with `xor`. With AVX-512, the LLVM 15 of lavapipe miscompiles a choice of two fields that are joined by `or`.
+fn copysign<'c>(build: &Builder<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+    let bits = a.ty().bits()?;
+    let word = a.ty().with_bits(bits);
+    let [x, y] = [a, b].map(|x| build.cast(LLVMBitCast, x, word));
+    let change = build.binary(LLVMAnd, build.binary(LLVMXor, x, y), word.constant(1 << (bits - 1)));
+    Some(build.cast(LLVMBitCast, build.binary(LLVMXor, x, change), a.ty()))
+}
+
+fn umin<'c>(build: &Builder<'c>, a: Value<'c>, b: Value<'c>) -> Value<'c> {
+    build.select(build.compare(LLVMIntULT, a, b), a, b)
+}
+
+/// Builds `ctpop`, `ctlz` or `cttz`. Vulkan counts and finds bits in 32-bit words alone. A search that finds none gives -1.
+fn count<'c>(build: &Builder<'c>, name: &str, x: Value<'c>) -> Option<Value<'c>> {
+    let (bits, number) = (x.ty().bits()?, |number: u32| build.integer(32, number.into()));
+    let of_word = |x, bits| {
+        let call = |name: &str| build.call(name, number(0).ty(), &[build.resize(x, 32, false)]);
+        match name {
+            "ctpop" => call("llvm.ctpop.i32"),
+            "ctlz" => build.binary(LLVMSub, number(bits - 1), call("llvm.spv.firstbituhigh.i32")),
+            _ => umin(build, call("llvm.spv.firstbitlow.i32"), number(bits)),
+        }
+    };
+    if bits <= 32 {
+        return Some(build.resize(of_word(x, bits), bits, false));
+    }
+    let [low, high] = [x, build.binary(LLVMLShr, x, x.ty().constant(32))].map(|x| of_word(x, 32));
+    let (sum, first) = (build.binary(LLVMAdd, low, high), if name == "ctlz" { high } else { low });
+    let run = build.select(build.compare(LLVMIntEQ, first, number(32)), sum, first);
+    Some(build.resize(if name == "ctpop" { sum } else { run }, bits, false))
+}
+
+fn saturate<'c>(build: &Builder<'c>, name: &str, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
+    let (ty, bits) = (a.ty(), a.ty().bits()?);
+    let xor = |a, b| build.binary(LLVMXor, a, b);
+    // It has overflowed if a has the sign of what is added, and the result has the other.
+    let (wrapped, addend) = match name {
+        "uadd" => return Some(build.binary(LLVMAdd, umin(build, a, xor(b, ty.ones())), b)),
+        "usub" => return Some(build.binary(LLVMSub, a, umin(build, a, b))),
+        "sadd" => (build.binary(LLVMAdd, a, b), b),
+        "ssub" => (build.binary(LLVMSub, a, b), xor(b, ty.ones())),
+        _ => return None,
+    };
+    let signs = build.binary(LLVMAnd, xor(a, wrapped), xor(addend, wrapped));
+    let sign = build.binary(LLVMAShr, a, ty.constant((bits - 1).into()));
+    let limit = xor(sign, ty.constant(u64::MAX >> (65 - bits)));
+    Some(build.select(build.compare(LLVMIntSLT, signs, ty.zero()), limit, wrapped))
+}

@@ -1,0 +1,30 @@
+//! The passes that are one step of LLVM's own.
+
+use clforge_ir::Machine;
+
+use crate::Inlining;
+use crate::pipeline::Pass;
+
+/// Drops the lines that clang recorded for error messages: `ret void, !dbg !7` becomes `ret void`.
+pub(crate) const STRIP_DEBUG_INFO: Pass =
+    Pass::infallible("strip-debug-info", |c| _ = c.module.strip_debug_info());
+
+/// Gives the module the target's triple and data layout: `spir64` becomes `x86_64-unknown-linux-gnu`, for example.
+pub(crate) const SET_TRIPLE: Pass = Pass::infallible("set-triple", |c| c.machine.adopt(&c.module));
+
+/// Gives every function the target's attributes, such as `"target-cpu"="x86-64-v3"`, so that any can be inlined into
+/// any other.
+pub(crate) const SET_TARGET_ATTRIBUTES: Pass =
+    Pass::infallible("set-target-attributes", |c| c.machine.claim_functions(&c.module));
+
+/// Runs LLVM's verifier, so that a module which is not well formed is an error and not a crash in the optimiser.
+pub(crate) const VERIFY: Pass = Pass::new("verify", |c| Ok(clforge_ir::verify(&c.module)?));
+
+/// With `--inlining stock`, does to the linked module what `opt -O2` does after `llvm-link`. The kernels and the
+/// wrappers name no CPU yet, so they get the family's baseline.
+pub(crate) const STOCK_O2: Pass = Pass::new("stock-o2", |c| {
+    if c.options.inlining == Inlining::Stock {
+        Machine::new(c.options.isa.baseline())?.run(&c.module, "default<O2>", c.vectorize)?;
+    }
+    Ok(())
+});

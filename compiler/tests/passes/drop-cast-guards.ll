@@ -1,0 +1,6 @@
+; RUN: x86-256 define-casts drop-cast-guards
+
+define i32 @f.cl(float %x) {
+  %n = fptosi float %x to i32
+  ret i32 %n
+}

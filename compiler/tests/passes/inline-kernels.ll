@@ -1,0 +1,5 @@
+; RUN: x86-256 internalize inline-kernels
+
+define spir_kernel void @k() noinline {
+  ret void
+}

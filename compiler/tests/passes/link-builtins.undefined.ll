@@ -1,0 +1,3 @@
+; RUN: x86-256 set-triple link-builtins
+
+declare spir_func void @missing()

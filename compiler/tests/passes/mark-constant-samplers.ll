@@ -1,0 +1,3 @@
+; RUN: genisa mark-constant-samplers
+
+declare spir_func target("spirv.Sampler") @__translate_sampler_initializer(i32)

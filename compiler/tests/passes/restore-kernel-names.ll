@@ -1,0 +1,5 @@
+; RUN: spirv64 internalize restore-kernel-names
+
+define spir_kernel void @k() {
+  ret void
+}

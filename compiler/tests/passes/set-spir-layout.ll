@@ -1,0 +1,2 @@
+; RUN: gfx1100 set-spir-layout
+; SHOW: target

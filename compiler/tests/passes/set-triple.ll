@@ -1,0 +1,2 @@
+; RUN: aarch64 set-triple
+; SHOW: target triple

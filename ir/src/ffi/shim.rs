@@ -1,0 +1,43 @@
+//! The functions of `cpp/shim.cpp`, which describes them.
+
+use std::ffi::{c_char, c_void};
+
+use inkwell::llvm_sys::prelude::*;
+
+type TypeCallback = extern "C" fn(*mut c_void, LLVMTypeRef) -> LLVMTypeRef;
+type CycleCallback = extern "C" fn(*mut c_void, u32, bool, *const LLVMValueRef, usize);
+
+unsafe extern "C" {
+    pub(super) fn clforge_ir_map_types(
+        module: LLVMModuleRef,
+        state: *mut c_void,
+        map: TypeCallback,
+    );
+    pub(super) fn clforge_ir_change_parameters(
+        function: LLVMValueRef,
+        signature: LLVMTypeRef,
+    ) -> LLVMValueRef;
+    pub(super) fn clforge_ir_cycles(
+        function: LLVMValueRef,
+        state: *mut c_void,
+        report: CycleCallback,
+    );
+    pub(super) fn clforge_ir_frame_size(
+        diagnostic: LLVMDiagnosticInfoRef,
+        bytes: *mut u64,
+    ) -> LLVMValueRef;
+    pub(super) fn clforge_ir_get_metadata(holder: LLVMValueRef, kind: u32) -> LLVMMetadataRef;
+    pub(super) fn clforge_ir_set_metadata(holder: LLVMValueRef, kind: u32, node: LLVMMetadataRef);
+    pub(super) fn clforge_ir_metadata_operand(node: LLVMMetadataRef, index: u32)
+    -> LLVMMetadataRef;
+    pub(super) fn clforge_ir_metadata_value(metadata: LLVMMetadataRef) -> LLVMValueRef;
+    pub(super) fn clforge_ir_metadata_text(
+        metadata: LLVMMetadataRef,
+        length: *mut usize,
+    ) -> *const c_char;
+    pub(super) fn clforge_ir_distinct_node(
+        context: LLVMContextRef,
+        operands: *mut LLVMMetadataRef,
+        count: usize,
+    ) -> LLVMMetadataRef;
+}
