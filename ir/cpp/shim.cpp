@@ -3,6 +3,7 @@
 #include "llvm-c/Core.h"
 #include "llvm/IR/CycleInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Operator.h"
 
 #include "retype.h"
 
@@ -52,6 +53,13 @@ LLVMValueRef clforge_ir_frame_size(LLVMDiagnosticInfoRef Diagnostic, uint64_t *B
     return nullptr;
   *Bytes = Frame->getStackSize();
   return wrap(&Frame->getFunction());
+}
+
+// LLVMSetFastMathFlags only adds flags.
+void clforge_ir_clear_fast_math_flags(LLVMValueRef V) {
+  auto *I = dyn_cast<Instruction>(unwrap(V));
+  if (I && isa<FPMathOperator>(I))
+    I->copyFastMathFlags(FastMathFlags());
 }
 
 // The C interface hands out metadata as values, which turns a node of one constant into that

@@ -15,8 +15,8 @@ use clforge_ir::Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFPToUI};
 use clforge_ir::abi::source_type;
 use clforge_ir::calling_convention::SPIR_FUNCTION;
 use clforge_ir::{
-    Builder, Module, Types, Value, add_function, all_instructions, attributes, delete_function,
-    is_defined, name, value_of,
+    Builder, Module, Types, Value, add_function, all_instructions, attributes, calls,
+    delete_function, is_defined, name, parameter_attributes, result_attributes, value_of,
 };
 
 use crate::Error;
@@ -48,6 +48,12 @@ pub(crate) const REFUSE_DRIVER_FILTER: Pass =
     });
 
 pub(crate) fn fix_arithmetic(module: &Module) -> Result<(), Error> {
+    for function in module.get_functions() {
+        allow_special_values(value_of(function), function.count_params() as usize);
+        calls(function)
+            .into_iter()
+            .for_each(|call| allow_special_values(call, call.arguments().len()));
+    }
     for instruction in all_instructions(module) {
         instruction.clear_fast_math_flags();
         instruction.remove_metadata("fpmath");
@@ -62,6 +68,12 @@ pub(crate) fn fix_arithmetic(module: &Module) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Takes back the promise of `-cl-finite-math-only` that no infinity or NaN passes through a function or a call.
+fn allow_special_values(holder: Value, count: usize) {
+    result_attributes(holder).remove("nofpclass");
+    (0..count).for_each(|index| parameter_attributes(holder, index).remove("nofpclass"));
 }
 
 fn replacement<'c>(module: &Module<'c>, old: Value<'c>) -> Result<Option<Value<'c>>, Error> {

@@ -81,14 +81,20 @@ impl Test {
                     .any(|start| line.starts_with(start))
         };
         let lines = ir.lines().filter_map(|line| match &self.shown {
-            // The numbers of attribute groups depend on all that is left out.
-            Some(texts) => texts.iter().any(|text| line.contains(text)).then(|| {
-                line.rsplit_once(") #").map_or(line.into(), |(head, _)| format!("{head})"))
-            }),
+            Some(texts) => texts.iter().any(|text| line.contains(text)).then(|| abridged(line)),
             None => (!is_noise(line)).then(|| line.to_owned()),
         });
         lines.map(|line| line + "\n").collect()
     }
+}
+
+/// Cuts off a definition's parameters and a call's attributes, which change with the library and with all that is left out.
+fn abridged(line: &str) -> String {
+    let end = match line.find('@').filter(|_| line.starts_with("define ")) {
+        Some(name) => line[name..].find('(').map(|length| name + length),
+        None => line.rfind(") #").map(|close| close + 1),
+    };
+    line[..end.unwrap_or(line.len())].into()
 }
 
 #[test]

@@ -1,5 +1,5 @@
 ; RUN: nvptx64 set-triple optimize
-; SHOW: @ | ret
+; SHOW: @ | ret i32
 
 define i32 @helper() {
   ret i32 7

@@ -1,5 +1,5 @@
 ; RUN: x86-128 set-triple internalize retarget read-signatures pass-work-item inline-kernels vectorize-work-items
-; SHOW: .lanes
+; SHOW: define
 
 ; A loop with two entries stays scalar.
 define spir_kernel void @k(ptr addrspace(1) %x)

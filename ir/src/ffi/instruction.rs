@@ -6,6 +6,7 @@ use inkwell::llvm_sys::{
     LLVMFastMathAllowReciprocal, LLVMFastMathApproxFunc, LLVMFastMathFlags, LLVMFastMathNone,
 };
 
+use super::shim::clforge_ir_clear_fast_math_flags;
 use super::types::ty;
 use super::value::value;
 use super::{copy_text, methods};
@@ -70,19 +71,20 @@ impl<'c> Value<'c> {
         self.fast_math_flags() & LLVMFastMathAllowReciprocal != 0
     }
 
-    /// Makes `afn` the only fast-math flag, if the instruction can have any.
+    /// Adds the flag `afn`, if the instruction can have fast-math flags.
     pub fn allow_approximation(self) {
-        self.set_fast_math_flags(LLVMFastMathApproxFunc);
+        self.add_fast_math_flags(LLVMFastMathApproxFunc);
     }
 
     /// Removes any fast-math flags.
     pub fn clear_fast_math_flags(self) {
-        self.set_fast_math_flags(LLVMFastMathNone);
+        // SAFETY: the shim takes any value.
+        unsafe { clforge_ir_clear_fast_math_flags(self.0) }
     }
 
-    /// Copies another instruction's fast-math flags, and returns the value.
+    /// Adds another instruction's fast-math flags, and returns the value.
     pub fn with_fast_math_flags_of(self, model: Self) -> Self {
-        self.set_fast_math_flags(model.fast_math_flags());
+        self.add_fast_math_flags(model.fast_math_flags());
         self
     }
 
@@ -208,7 +210,7 @@ impl<'c> Value<'c> {
         fn fast_math_flags(self) -> LLVMFastMathFlags {
             if self.has_fast_math_flags() { LLVMGetFastMathFlags(self.0) } else { LLVMFastMathNone }
         }
-        fn set_fast_math_flags(self, flags: LLVMFastMathFlags) {
+        fn add_fast_math_flags(self, flags: LLVMFastMathFlags) {
             if self.has_fast_math_flags() {
                 LLVMSetFastMathFlags(self.0, flags);
             }

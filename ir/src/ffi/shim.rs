@@ -26,6 +26,7 @@ unsafe extern "C" {
         diagnostic: LLVMDiagnosticInfoRef,
         bytes: *mut u64,
     ) -> LLVMValueRef;
+    pub(super) fn clforge_ir_clear_fast_math_flags(value: LLVMValueRef);
     pub(super) fn clforge_ir_get_metadata(holder: LLVMValueRef, kind: u32) -> LLVMMetadataRef;
     pub(super) fn clforge_ir_set_metadata(holder: LLVMValueRef, kind: u32, node: LLVMMetadataRef);
     pub(super) fn clforge_ir_metadata_operand(node: LLVMMetadataRef, index: u32)
