@@ -49,7 +49,7 @@ pub use ffi::metadata::Metadata;
 pub use ffi::retype::{change_parameters, map_types};
 pub use ffi::types::{Type, Types};
 pub use ffi::value::{Value, value_of};
-pub use machine::{Machine, Vectorize};
+pub use machine::Machine;
 pub use module::{
     all_instructions, bitcode, context, copy_target, link, link_needed, parse_bitcode, parse_text,
     set_triple, text, triple, verify,

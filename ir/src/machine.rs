@@ -26,14 +26,6 @@ const FAST_MATH_ATTRIBUTES: &[&str] = &[
     "no-signed-zeros-fp-math",
 ];
 
-/// Whether a pipeline may make vector code of scalar code.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Vectorize {
-    No,
-    Yes,
-}
-
 /// LLVM's code generator for one target.
 pub struct Machine {
     target: &'static Target,
@@ -107,12 +99,20 @@ impl Machine {
         }
     }
 
-    /// Runs a pipeline, written as for `opt -passes`.
-    pub fn run(&self, module: &Module, pipeline: &str, vectorize: Vectorize) -> Result<(), Error> {
+    /// Runs a pipeline, written as for `opt -passes`. `default<O2>` and `default<O3>` always include LLVM's vectorisers,
+    /// and `default<O1>` never does. No loop is interleaved.
+    pub fn run(&self, module: &Module, pipeline: &str) -> Result<(), Error> {
+        self.run_passes(module, pipeline, false)
+    }
+
+    /// Runs a pipeline as [`Self::run`] does, and lets the loop vectoriser interleave iterations, as `opt` would.
+    pub fn run_interleaving(&self, module: &Module, pipeline: &str) -> Result<(), Error> {
+        self.run_passes(module, pipeline, true)
+    }
+
+    fn run_passes(&self, module: &Module, pipeline: &str, interleaves: bool) -> Result<(), Error> {
         let options = PassBuilderOptions::create();
-        options.set_loop_vectorization(vectorize == Vectorize::Yes);
-        options.set_loop_interleaving(vectorize == Vectorize::Yes);
-        options.set_loop_slp_vectorization(vectorize == Vectorize::Yes);
+        options.set_loop_interleaving(interleaves);
         module.run_passes(pipeline, &self.machine, options)?;
         outcome(false)
     }

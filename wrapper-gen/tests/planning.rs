@@ -1,7 +1,7 @@
 //! For any signature on any CPU, a wrapper hands each value to clang's function and back.
 
 use clforge_catalog::{Family, Mangling, Numeric, Overload, Scalar, Target};
-use clforge_ir::{Machine, Vectorize, context, parse_bitcode, verify};
+use clforge_ir::{Machine, context, parse_bitcode, verify};
 use clforge_toolchain::Clang;
 use clforge_wrapper_gen::add_wrapper;
 use proptest::prelude::*;
@@ -42,7 +42,7 @@ proptest! {
             }
             verify(&module).unwrap();
             machine.claim_functions(&module);
-            machine.run(&module, "default<O2>", Vectorize::No).unwrap();
+            machine.run(&module, "default<O2>").unwrap();
             for (overload, &(_, place)) in overloads.iter().zip(&signatures) {
                 let wrapper = module.get_function(&overload.symbol(Mangling::Spir)).unwrap();
                 let used = clforge_ir::parameters(wrapper).into_iter().enumerate().filter(|(_, each)| each.is_used());

@@ -11,9 +11,11 @@ pub struct Capabilities {
     pub can_flush_subnormals: bool,
     /// Whether it has registers for vector masks, with one bit for each lane.
     pub has_mask_registers: bool,
-    /// Whether the device chooses the size of a sub-group. Otherwise that is [`SUB_GROUP_SIZE`](crate::abi::SUB_GROUP_SIZE).
+    /// Whether the device chooses the size of a sub-group. Otherwise that is
+    /// [`SUB_GROUP_SIZE`](crate::abi::SUB_GROUP_SIZE).
     pub chooses_sub_group_size: bool,
-    /// Whether a kernel can call the `_cl_` functions with no wrapper, as [`Inlining::Direct`](crate::Inlining::Direct) does.
+    /// Whether a kernel can call the `_cl_` functions with no wrapper, as
+    /// [`Inlining::Direct`](crate::Inlining::Direct) does.
     pub has_direct_calls: bool,
     /// The greatest sum of a range's offset and its size, in any dimension.
     pub max_range_end: u64,

@@ -26,7 +26,8 @@ pub(crate) trait Backend {
     /// Whether the code for a linked module will call functions of `support/libm.cl`, with no call in the IR yet.
     fn needs_libm(&self, module: &Module, isa: &Target) -> bool;
 
-    /// Compiles a program on which no pass has run for the CPU of `host`, with `model` in place of the target's intrinsics.
+    /// Compiles a program on which no pass has run for the CPU of `host`, with `model` in place of the target's
+    /// intrinsics.
     fn compile_for_model<'c>(
         &self,
         c: Compilation<'_, 'c>,

@@ -13,9 +13,9 @@ use super::spir::Ir;
 use super::{OPT_DISABLE, spirv};
 use crate::{Error, SpirModule, check_build_options};
 
-/// Clang's options for every kernel. Optimising waits until the library is linked. Mixed-up pointer types stay the warning that they
-/// were before clang 22, as real kernels have them. The lines are for errors that come after linking. Complex
-/// products and quotients are computed in place, as there is no C library to call.
+/// Clang's options for every kernel. Optimising waits until the library is linked. Mixed-up pointer types stay the
+/// warning that they were before clang 22, as real kernels have them. The lines are for errors that come after
+/// linking. Complex products and quotients are computed in place, as there is no C library to call.
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
     -Wno-unused-command-line-argument -fcomplex-arithmetic=improved \
@@ -145,9 +145,9 @@ impl Source {
         }
     }
 
-    /// Clang's whole command line. An include is looked for in the headers in memory, the folders of `-I`, the source's folder, the working
-    /// folder, and last among clforge's and clang's own. One in quotes is first looked for beside the file that has
-    /// it, and then in the source's folder.
+    /// Clang's whole command line. An include is looked for in the headers in memory, the folders of `-I`, the
+    /// source's folder, the working folder, and last among clforge's and clang's own. One in quotes is first looked
+    /// for beside the file that has it, and then in the source's folder.
     fn clang_options(&self, build_options: &[impl AsRef<OsStr>]) -> Vec<OsString> {
         let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
         options.extend(features::clang_options(&self.extensions).map(Into::into));

@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clforge_catalog::Catalog;
-use clforge_ir::Module;
-use clforge_ir::{is_defined, name};
+use clforge_ir::{Module, is_defined, name, value_of};
 
 use super::VENDOR_PREFIXES;
-use clforge_ir::value_of;
 
 /// What people call the function with this symbol, if clforge's library would supply it.
 fn supplied(symbol: &str) -> Option<String> {

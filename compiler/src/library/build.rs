@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use clforge_catalog::{Catalog, Target};
-use clforge_ir::Linkage;
-use clforge_ir::{Machine, Vectorize, is_defined, name};
+use clforge_ir::{Linkage, Machine, is_defined, name};
 use clforge_kernel_lib::{Sources, Unit};
 use clforge_toolchain::{Cache, FrontEnd, Key};
 use include_dir::{Dir, DirEntry};
@@ -22,7 +21,7 @@ pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
     })
 }
 
-/// The code that shapes a unit, beside clang and the sources. A change to it must not meet an old cache entry.
+/// The code that shapes a unit, beside clang and the sources. A change to it invalidates the cache.
 pub(super) static CODE: LazyLock<Key> = LazyLock::new(|| {
     let key = Key::default()
         .with(include_str!("build.rs"))
@@ -105,8 +104,7 @@ impl Build {
             let machine = Machine::new(self.isa)?;
             machine.claim_functions(&module);
             clforge_ir::verify(&module)?;
-            // Scalar functions stay scalar, or the loop over work-items could not be vectorised.
-            machine.run(&module, OPTIMISE, Vectorize::No)?;
+            machine.run(&module, OPTIMISE)?;
             clforge_wrapper_gen::wrap(&module)?;
             clforge_ir::verify(&module)?;
             Ok(clforge_ir::bitcode(&module))

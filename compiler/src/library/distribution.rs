@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use clforge_catalog::{Catalog, Overload, abi};
-use clforge_ir::{
-    Context, Machine, Metadata, Module, Vectorize, delete_function, is_defined, name,
-};
+use clforge_ir::{Context, Machine, Metadata, Module, delete_function, is_defined, name};
 use clforge_kernel_lib::Unit;
 use rayon::prelude::*;
 
@@ -65,7 +63,7 @@ impl Distribution {
         };
         let wrappers = library.get_functions().filter(|&function| is_for_spir(name(function)));
         wrappers.collect::<Vec<_>>().into_iter().for_each(delete_function);
-        Machine::new(build.isa)?.run(&library, "globaldce", Vectorize::No)?;
+        Machine::new(build.isa)?.run(&library, "globaldce")?;
         Ok(Self { builtins: clforge_ir::bitcode(&library), spir, manifest })
     }
 

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use clforge_catalog::{Mangling, Overload, Spaces, Spelling};
-use clforge_ir::{Linkage, Module};
-use clforge_ir::{delete_function, is_defined, name};
+use clforge_ir::{Linkage, Module, delete_function, is_defined, name};
 use serde::{Deserialize, Serialize};
 
 use super::file::{abi_of, read_library};

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload};
-use clforge_ir::Module;
-use clforge_ir::is_defined;
+use clforge_ir::{Module, is_defined};
 use clforge_kernel_lib::{RECORDS, Sources};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -24,7 +24,7 @@ pub(crate) const VERIFY: Pass = Pass::new("verify", |c| Ok(clforge_ir::verify(&c
 /// wrappers name no CPU yet, so they get the family's baseline.
 pub(crate) const STOCK_O2: Pass = Pass::new("stock-o2", |c| {
     if c.options.inlining == Inlining::Stock {
-        Machine::new(c.options.isa.baseline())?.run(&c.module, "default<O2>", c.vectorize)?;
+        c.optimize_with(&Machine::new(c.options.isa.baseline())?, "default<O2>")?;
     }
     Ok(())
 });

@@ -7,8 +7,7 @@
 use std::fmt::Write;
 
 use clforge_catalog::{Catalog, Mangling, Target, Type};
-use clforge_ir::Machine;
-use clforge_ir::Module;
+use clforge_ir::{Machine, Module};
 
 use crate::Error;
 use crate::frontend::calls::{self, caller_head, list, write_caller};

@@ -9,7 +9,7 @@
 //! ```
 
 use clforge_catalog::abi;
-use clforge_ir::{Global, Linkage, Machine, Module, Vectorize, name};
+use clforge_ir::{Global, Linkage, Machine, Module, name};
 
 use super::signature;
 use crate::Error;
@@ -108,7 +108,7 @@ pub(crate) fn keep_only(
     for (global, _) in definitions(module).filter(|(_, symbol)| !keep(symbol)) {
         global.set_linkage(Linkage::Internal);
     }
-    Ok(machine.run(module, "globaldce", Vectorize::No)?)
+    Ok(machine.run(module, "globaldce")?)
 }
 
 /// Keeps the helpers from replacing those of the program that links the object. No pass may run

@@ -3,7 +3,6 @@
 //! `__builtin_sinf(x)` is `llvm.sin`, and SPIR-V's `OpFRem` is `frem`. They become `sin(x)` and `fmod(x, y)`.
 
 use clforge_catalog::{Catalog, Mangling, Numeric, Overload, Scalar, Space, Type, Width};
-
 use clforge_ir::Opcode::{LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem};
 use clforge_ir::{Builder, Kind, Module, Value, all_instructions, instructions};
 
@@ -47,7 +46,8 @@ fn overload(name: &str, element: Scalar) -> Option<&'static Overload> {
     })
 }
 
-/// Builds the calls of the builtin. It takes a vector lane by lane, as it may have any length. `None` for binary128, which no builtin has.
+/// Builds the calls of the builtin. It takes a vector lane by lane, as it may have any length. `None` for binary128,
+/// which no builtin has.
 fn replacement<'c>(old: Value<'c>, builtin: &str) -> Option<Value<'c>> {
     let (mut operands, build) = (old.operands(), Builder::before(old));
     operands.pop_if(|_| old.callee().is_some());

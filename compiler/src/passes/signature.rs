@@ -1,6 +1,7 @@
 //! Finds the kernels, and reads what each takes from its parameters and its metadata.
 //!
-//! For example, `kernel void k(global int *p, local int *t, float4 x)` takes a buffer, local memory and a value of 16 bytes.
+//! For example, `kernel void k(global int *p, local int *t, float4 x)` takes a buffer, local memory and a value of 16
+//! bytes.
 
 use clforge_catalog::image::Shape;
 use clforge_catalog::{Kernel, Parameter, ParameterKind, Space, StackUse};
@@ -19,7 +20,8 @@ pub(crate) fn read_all(c: &mut Compilation) -> Result<(), Error> {
     Ok(())
 }
 
-/// The names of a module's kernels. Only before retargeting does the calling convention tell kernels from other functions.
+/// The names of a module's kernels. Only before retargeting does the calling convention tell kernels from other
+/// functions.
 pub(crate) fn kernel_names(module: &Module) -> Vec<String> {
     let is_kernel = |f: &Function| f.get_call_conventions() == SPIR_KERNEL;
     module

@@ -1,8 +1,7 @@
 //! Names what a program needs and nothing defines.
 
 use clforge_catalog::{Catalog, Target, abi};
-use clforge_ir::Module;
-use clforge_ir::{is_defined, name};
+use clforge_ir::{Module, is_defined, name};
 
 use crate::Error;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use clforge_catalog::Kernel;
-use clforge_ir::{Context, Machine, Module, Vectorize, attributes};
+use clforge_ir::{Context, Machine, Module, attributes};
 
 use super::notes::Notes;
 use super::{Options, Pass};
@@ -20,7 +20,7 @@ pub(crate) struct Compilation<'a, 'c> {
     pub(crate) options: Options,
     pub(crate) is_reproducible: bool,
     /// Whether the kernels may be vectorised. `-cl-opt-disable` forbids that for the whole program.
-    pub(crate) vectorize: Vectorize,
+    pub(crate) may_vectorize: bool,
     pub(crate) backend: &'static dyn Backend,
     pub(crate) machine: Machine,
     pub(crate) library: &'a Library,
@@ -86,7 +86,7 @@ impl<'a, 'c> Compilation<'a, 'c> {
             name,
             options,
             is_reproducible: false,
-            vectorize: if stays_scalar { Vectorize::No } else { Vectorize::Yes },
+            may_vectorize: !stays_scalar,
             backend: backend::of(options.target),
             machine: Machine::new(options.isa)?,
             library,
@@ -99,6 +99,14 @@ impl<'a, 'c> Compilation<'a, 'c> {
             out_of_line: HashSet::new(),
             notes: Notes::default(),
         })
+    }
+
+    /// Runs `pipeline`, which includes LLVM's vectorisers. A program that must stay scalar gets `-O1` in its place.
+    pub(crate) fn optimize_with(&self, machine: &Machine, pipeline: &str) -> Result<(), Error> {
+        Ok(machine.run_interleaving(
+            &self.module,
+            if self.may_vectorize { pipeline } else { "default<O1>" },
+        )?)
     }
 
     pub(crate) fn run(&mut self, passes: &[Pass]) -> Result<(), Error> {

@@ -1,7 +1,5 @@
 //! One named step of a compilation.
 
-use clforge_ir::Vectorize;
-
 use super::Compilation;
 use crate::Error;
 
@@ -32,7 +30,7 @@ impl Pass {
         Self { name, body: Body::Infallible(run) }
     }
 
-    /// A pass that runs a pipeline of LLVM's, written as for `opt -passes`, with no vectoriser.
+    /// A pass that runs a pipeline of LLVM's, written as for `opt -passes`.
     pub(crate) const fn llvm(name: &'static str, pipeline: &'static str) -> Self {
         Self { name, body: Body::Llvm(pipeline) }
     }
@@ -41,7 +39,7 @@ impl Pass {
         match self.body {
             Body::Fallible(run) => run(c)?,
             Body::Infallible(run) => run(c),
-            Body::Llvm(pipeline) => c.machine.run(&c.module, pipeline, Vectorize::No)?,
+            Body::Llvm(pipeline) => c.machine.run(&c.module, pipeline)?,
         }
         Ok(())
     }

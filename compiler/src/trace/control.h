@@ -115,7 +115,7 @@ struct trace_control {
   // A stray access or a divergent barrier, after which the launch has no meaning.
   struct trace_fault fault;
   trace_word iterations_after_fault;
-  // What OpenCL leaves undefined and clforge's processors define, such as a read outside an image.
+  // What OpenCL leaves undefined and clforge's CPUs define, such as a read outside an image.
   struct trace_fault unportable;
   // An integer division whose value is unspecified.
   struct trace_fault division;

@@ -57,7 +57,8 @@ pub(super) fn backward_branches(kernel: Function<'_>) -> Vec<Value<'_>> {
     branches.collect()
 }
 
-/// Makes a loop end after a stray access. A stray read gives a value that the kernel does not expect, so a loop that would crash may run for ever instead.
+/// Makes a loop end after a stray access. A stray read gives a value that the kernel does not expect, so a loop that
+/// would crash may run for ever instead.
 pub(super) fn limit_loop<'c>(emitter: &Emitter<'_, 'c>, branch: Value<'c>) {
     emitter.build.move_before(branch);
     emitter.return_unless(emitter.call("may_iterate", &[]), branch);

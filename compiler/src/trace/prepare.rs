@@ -3,7 +3,7 @@
 use clforge_catalog::Space;
 use clforge_ir::calling_convention::SPIR_KERNEL;
 use clforge_ir::{
-    Function, Machine, Metadata, Module, Types, Vectorize, append_parameter, attributes, calls,
+    Function, Machine, Metadata, Module, Types, append_parameter, attributes, calls,
     delete_function, is_defined, name, value_of, value_type,
 };
 
@@ -31,7 +31,7 @@ pub(super) fn flatten<'c>(
         inline::force(function);
         calls(function).into_iter().for_each(|call| attributes(call).remove("noinline"));
     }
-    machine.run(module, "always-inline,globaldce,function(mem2reg,instsimplify)", Vectorize::No)?;
+    machine.run(module, "always-inline,globaldce,function(mem2reg,instsimplify)")?;
     hide_tables(false);
     // A block's literal holds the address of a function that has been inlined. One with a barrier cannot stay.
     let is_called = |function| {

@@ -8,8 +8,8 @@
 //! ```
 //!
 //! The last pass is the one under test, and any before it set the scene. With `SHOW`, the snapshot has only the lines
-//! that hold one of the texts, which keeps the library's code and the optimiser's details out of it. `INSTA_UPDATE=always`
-//! rewrites the snapshots.
+//! that hold one of the texts, which keeps the library's code and the optimiser's details out of it.
+//! `INSTA_UPDATE=always` rewrites the snapshots.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -88,7 +88,8 @@ impl Test {
     }
 }
 
-/// Cuts off a definition's parameters and a call's attributes, which change with the library and with all that is left out.
+/// Cuts off a definition's parameters and a call's attributes, which change with the library and with all that is
+/// left out.
 fn abridged(line: &str) -> String {
     let end = match line.find('@').filter(|_| line.starts_with("define ")) {
         Some(name) => line[name..].find('(').map(|length| name + length),

@@ -179,7 +179,8 @@ impl<'c> Prologue<'c> {
         self.build.call_function(vectorized.function, &[&self.arguments[..], &[id]].concat());
     }
 
-    /// Builds a loop from `first` up to `end`, and returns its latch. `may_be_empty` adds a test before the first iteration.
+    /// Builds a loop from `first` up to `end`, and returns its latch. `may_be_empty` adds a test before the first
+    /// iteration.
     fn repeat(
         &self,
         [first, end]: [Value<'c>; 2],
@@ -224,7 +225,8 @@ pub(super) fn call_kernel<'c>(build: &Builder<'c>, body: Function<'c>, arguments
     }
 }
 
-/// Adds the function that a coroutine inlines. It runs the one work-item that it is given, or the vector from that one on.
+/// Adds the function that a coroutine inlines. It runs the one work-item that it is given, or the vector from that
+/// one on.
 fn add_single_step<'c>(
     c: &Compilation<'_, 'c>,
     kernel: &Kernel,

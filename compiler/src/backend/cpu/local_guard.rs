@@ -15,8 +15,8 @@ use crate::Error;
 
 pub(super) const GUARD: &str = "__clforge_refuse_shared_local_variables";
 
-/// The guard. A later subsection follows all of the first, and `.org` may not move backwards. The assembler's error quotes the
-/// line, and so the comment.
+/// The guard. A later subsection follows all of the first, and `.org` may not move backwards. The assembler's error
+/// quotes the line, and so the comment.
 const GUARD_IR: &str = r#"
 define weak_odr hidden void @__clforge_refuse_shared_local_variables() nounwind {
   call void asm sideeffect ".pushsection .bss, 100\0A.org 0 /* clforge: all threads would share this module's `local` variables. Make them thread_local, or use `clforge compile`. If its variables are not `local` ones, pass -fdata-sections. */\0A.popsection", ""()
@@ -39,8 +39,8 @@ pub(super) fn add(library: &Module) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether a builtin lets a kernel tell its work-group. A kernel that calls no such builtin has no use for local memory. It may still have program-scope variables, which
-/// the guard would take for `local` ones.
+/// Whether a builtin lets a kernel tell its work-group. A kernel that calls no such builtin has no use for local
+/// memory. It may still have program-scope variables, which the guard would take for `local` ones.
 fn tells_the_work_group(overload: &Overload) -> bool {
     let is_local =
         |ty: &Type| matches!(ty, Type::Pointer(pointer) if pointer.space == Space::Local);

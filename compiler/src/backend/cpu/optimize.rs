@@ -27,8 +27,10 @@ pub(super) const INLINE: Pass = Pass::llvm("inline", INLINE_PIPELINE);
 /// Runs LLVM's `-O3`, which also vectorises the work-item loops that are still scalar and splits the coroutines. A
 /// program whose builtins stay calls gets `-O0`: it checks the library as it is shipped, and that has been optimised.
 pub(super) const PASS: Pass = Pass::new("optimize", |c| {
-    let pipeline = if has_real_calls(&c.options) { "default<O0>" } else { "default<O3>" };
-    Ok(c.machine.run(&c.module, pipeline, c.vectorize)?)
+    if has_real_calls(&c.options) {
+        return Ok(c.machine.run(&c.module, "default<O0>")?);
+    }
+    c.optimize_with(&c.machine, "default<O3>")
 });
 
 /// Makes the code generator's helpers internal, so that they replace none of the program that links the object:

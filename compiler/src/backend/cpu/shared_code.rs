@@ -3,8 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use clforge_ir::{Linkage, Module};
-use clforge_ir::{Machine, bitcode, delete_body, delete_function, name, value_of};
+use clforge_ir::{Linkage, Machine, Module, bitcode, delete_body, delete_function, name, value_of};
 use clforge_toolchain::Key;
 
 use super::{launch, slow_paths};

@@ -1,15 +1,16 @@
 //! Saves the optimiser's time on code that is already optimised and is never inlined.
 //!
 //! A slow path is a `cold noinline` function of the library, which a builtin calls for rare inputs, such as huge
-//! arguments of `sin`. Together with the loops over work-groups and the code generator's helpers, slow paths are most of
-//! a small program. So these functions have `optnone` while LLVM's optimiser runs, and lose it again before code generation.
+//! arguments of `sin`. Together with the loops over work-groups and the code generator's helpers, slow paths are most
+//! of a small program. So these functions have `optnone` while LLVM's optimiser runs, and lose it again before code
+//! generation.
 //!
 //! ```llvm
 //! define float @reduce_huge(float %x) cold noinline optsize   ; is, in between,
 //! define float @reduce_huge(float %x) cold noinline optnone
 //! ```
 
-use clforge_ir::{Function, Vectorize, attributes, is_defined, name};
+use clforge_ir::{Function, attributes, is_defined, name};
 
 use super::launch;
 use crate::Inlining;
@@ -20,7 +21,7 @@ use crate::pipeline::{Compilation, Pass};
 /// `@slow(float %x.val)`. A fast path would otherwise store the arguments of its slow path on every call.
 pub(super) const PROMOTE_ARGUMENTS: Pass = Pass::new("promote-arguments", |c| {
     if c.options.inlining == Inlining::On {
-        c.machine.run(&c.module, "cgscc(argpromotion)", Vectorize::No)?;
+        c.machine.run(&c.module, "cgscc(argpromotion)")?;
     }
     Ok(())
 });

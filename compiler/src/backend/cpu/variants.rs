@@ -11,8 +11,7 @@ use std::collections::BTreeMap;
 
 use clforge_catalog::{Catalog, Mangling, Overload, Target, Width};
 use clforge_ir::{
-    Function, Linkage, Module, Types, Vectorize, attributes, declare, instructions, is_defined,
-    name,
+    Function, Linkage, Module, Types, attributes, declare, instructions, is_defined, name,
 };
 
 use super::optimize;
@@ -22,10 +21,7 @@ use crate::pipeline::Pass;
 
 /// Chooses the builtins that need a variant and the width of all variants, and links those.
 pub(super) const LINK: Pass = Pass::new("link-vector-variants", |c| {
-    if c.options.inlining == Inlining::On
-        && c.library.has_promises()
-        && c.vectorize == Vectorize::Yes
-    {
+    if c.options.inlining == Inlining::On && c.library.has_promises() && c.may_vectorize {
         let variants = Variants::new(&c.module, &c.builtins, c.options.isa);
         if variants.declare(&c.module) {
             link::link(c)?;
@@ -44,7 +40,7 @@ pub(super) const INLINE: Pass = Pass::new("inline-vector-variants", |c| {
     const PIPELINE: &str = "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm))";
     if c.notes.get::<Variants>().withdraw(&c.module) {
         linkage::keep_only(&c.module, &c.machine, optimize::is_kept)?;
-        c.machine.run(&c.module, PIPELINE, Vectorize::No)?;
+        c.machine.run(&c.module, PIPELINE)?;
     }
     Ok(())
 });

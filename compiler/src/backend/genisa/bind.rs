@@ -73,7 +73,8 @@ impl Binding {
     }
 }
 
-/// Gives each image and sampler its binding. Buffers come before the writable images, and arguments before the constant samplers.
+/// Gives each image and sampler its binding. Buffers come before the writable images, and arguments before the
+/// constant samplers.
 fn allocate(traced: &Traced) -> Vec<(Origin, Binding)> {
     let mut origins = traced.parameters.clone();
     origins.sort_by_key(|origin| match origin {

@@ -8,8 +8,7 @@
 
 use clforge_catalog::Kernel;
 use clforge_ir::{
-    Metadata, Module, Types, Vectorize, append_parameter, calls, delete_function, parameters,
-    value_of,
+    Metadata, Module, Types, append_parameter, calls, delete_function, parameters, value_of,
 };
 
 use super::bind;
@@ -23,7 +22,7 @@ pub(super) const IMPLICIT_ARGUMENTS: &str = "clforge.implicit_arguments";
 
 pub(super) const PASS: Pass = Pass::new("add-implicit-arguments", |c| {
     c.kernels.iter().try_for_each(|kernel| add(&c.module, kernel))?;
-    c.machine.run(&c.module, "strip-dead-prototypes", Vectorize::No)?;
+    c.machine.run(&c.module, "strip-dead-prototypes")?;
     Ok(clforge_ir::verify(&c.module)?)
 });
 

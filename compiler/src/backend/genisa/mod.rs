@@ -11,7 +11,7 @@ mod sampler;
 mod spirv;
 
 use clforge_catalog::{Artifact, Target};
-use clforge_ir::{Module, Value, Vectorize, calls};
+use clforge_ir::{Module, Value, calls};
 use clforge_lowering::genisa::{describe_intrinsics, round_correctly};
 
 use super::Backend;
@@ -67,7 +67,7 @@ const MATCH_CONVENTIONS: Pass = Pass::infallible("match-calling-conventions", |c
 /// Tells LLVM the effects of GenISA's intrinsics, inlines what has `alwaysinline`, and runs LLVM's `-O2`.
 const OPTIMIZE: Pass = Pass::new("optimize", |c| {
     describe_intrinsics(&c.module);
-    Ok(c.machine.run(&c.module, "always-inline,default<O2>", Vectorize::No)?)
+    Ok(c.machine.run(&c.module, "always-inline,default<O2>")?)
 });
 
 /// Turns `fdiv float` into `llvm.genx.GenISA.IEEE.Divide.f32`, and square roots likewise. IGC would take LLVM's own

@@ -44,7 +44,7 @@ fn adapt<'c>(
 ) -> Result<(), Error> {
     static BOUND: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\.p\d{6}[fi]32").expect("the pattern is valid"));
-    // The builtins that the GPU's code holds must not meet those that the model calls.
+    // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     let intrinsics: Vec<_> = module.get_functions().filter(|&f| !is_defined(f)).map(name).collect();
     host.adopt(module);

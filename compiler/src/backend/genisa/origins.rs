@@ -6,9 +6,7 @@ use std::collections::HashSet;
 use clforge_catalog::image::{Access, Shape};
 use clforge_catalog::{Kernel, ParameterKind, Space};
 use clforge_ir::Opcode::{LLVMFreeze, LLVMPHI, LLVMSelect};
-use clforge_ir::{
-    Builder, Function, Module, Value, Vectorize, calls, is_defined, map_types, name, value_of,
-};
+use clforge_ir::{Builder, Function, Module, Value, calls, is_defined, map_types, name, value_of};
 use clforge_lowering::genisa::UNBOUND;
 
 use super::refuse;
@@ -101,7 +99,7 @@ pub(super) fn follow<'k, 'c>(c: &'k Compilation<'_, 'c>) -> Result<Vec<Traced<'k
     // These passes merge no calls, which would make a choice between their images.
     const INLINE: &str = "function(sroa),always-inline,globaldce,function(sroa,early-cse,instsimplify,simplifycfg,dce)";
     if !image_users(module).is_empty() {
-        machine.run(module, INLINE, Vectorize::No)?;
+        machine.run(module, INLINE)?;
     }
     let mut all = Vec::new();
     for kernel in kernels {

@@ -10,7 +10,8 @@ pub(super) struct ConstantSampler {
 }
 
 impl ConstantSampler {
-    /// Decodes a sampler. `None` if the bits name no addressing mode. IGC wants exactly one filter, so the nearest stands in for none.
+    /// Decodes a sampler. `None` if the bits name no addressing mode. IGC wants exactly one filter, so the nearest
+    /// stands in for none.
     pub(super) fn new(bits: u32) -> Option<Self> {
         let mut modes = Addressing::NAMED.into_iter().map(|(_, mode)| mode);
         let addressing = modes.find(|&mode| mode as u32 == bits & 0xe)?;

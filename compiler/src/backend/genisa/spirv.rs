@@ -123,7 +123,8 @@ fn to_builtins<'c>(module: &Module<'c>, kernels: Vec<Traced<'_, 'c>>) -> Result<
     Ok(())
 }
 
-/// The builtin for one of LLVM's intrinsics that is an estimate. SPIR-V's own instruction would be IGC's function of full precision.
+/// The builtin for one of LLVM's intrinsics that is an estimate. SPIR-V's own instruction would be IGC's function of
+/// full precision.
 fn estimate(symbol: &str) -> Option<String> {
     let (stem, ty) = symbol.strip_prefix("llvm.")?.split_once('.')?;
     let (_, builtin) = ESTIMATES.iter().find(|(each, _)| *each == stem)?;

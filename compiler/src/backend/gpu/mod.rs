@@ -4,8 +4,6 @@ pub(super) mod entry;
 pub(super) mod model;
 pub(super) mod stand_in;
 
-use clforge_ir::Vectorize;
-
 use crate::passes::{alignment, linkage, locals};
 use crate::pipeline::Pass;
 
@@ -21,5 +19,5 @@ pub(super) const OPTIMIZE: Pass = Pass::new("optimize", |c| {
     linkage::keep_only(&c.module, &c.machine, |symbol| {
         linkage::is_exported(symbol) || c.out_of_line.contains(symbol)
     })?;
-    Ok(c.machine.run(&c.module, "always-inline,default<O3>", Vectorize::No)?)
+    Ok(c.machine.run(&c.module, "always-inline,default<O3>")?)
 });

@@ -3,7 +3,7 @@
 
 use clforge_catalog::{Artifact, Extension, Kernel, ParameterKind, Target, abi};
 use clforge_ir::{
-    Builder, Function, Linkage, Machine, Module, Opcode, Types, Vectorize, add_function, by_value,
+    Builder, Function, Linkage, Machine, Module, Opcode, Types, add_function, by_value,
     calling_convention, name, parameter_attributes, parameters, set_initializer, signature,
     value_of, value_type,
 };
@@ -43,7 +43,7 @@ fn adapt<'c>(
     kernels: &[Kernel],
     model: Module<'c>,
 ) -> Result<(), Error> {
-    // The builtins that the GPU's code holds must not meet those that the model calls.
+    // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     let is_modelled = |&function: &Function| {
         name(function).starts_with(target.arch.intrinsic_prefix())
@@ -55,7 +55,7 @@ fn adapt<'c>(
     };
     if module.get_functions().filter(is_modelled).any(is_on_vectors) {
         host.claim_functions(module);
-        host.run(module, "function(scalarizer)", Vectorize::No)?;
+        host.run(module, "function(scalarizer)")?;
     }
     let intrinsics: Vec<_> = module.get_functions().filter(is_modelled).collect();
     for intrinsic in intrinsics {

@@ -1,8 +1,8 @@
 //! Makes the calls of an intrinsic into calls of a model's function.
 //!
-//! `model_a_b_f32` stands in for `llvm.a.b.f32`. Where there is none, `model_a_b` serves every overload. Then numbers are
-//! extended to its types and vectors padded with zeros, its result is cut to size, and a last parameter that the intrinsic
-//! lacks gets the number of lanes in the first operand.
+//! `model_a_b_f32` stands in for `llvm.a.b.f32`. Where there is none, `model_a_b` serves every overload. Then numbers
+//! are extended to its types and vectors padded with zeros, its result is cut to size, and a last parameter that the
+//! intrinsic lacks gets the number of lanes in the first operand.
 
 use std::sync::LazyLock;
 

@@ -6,8 +6,8 @@
 use clforge_ir::Opcode::{LLVMFDiv, LLVMFMul, LLVMFPExt, LLVMFPTrunc, LLVMFSub};
 use clforge_ir::{Builder, Opcode, Value};
 
-/// Builds one operation. The intrinsics take scalar floats and doubles. A float has over twice a half's digits, so rounding twice gives
-/// the rounded result for halves.
+/// Builds one operation. The intrinsics take scalar floats and doubles. A float has over twice a half's digits, so
+/// rounding twice gives the rounded result for halves.
 pub(super) fn with_named_rounding<'c>(
     build: &Builder<'c>,
     opcode: Opcode,

@@ -5,18 +5,15 @@
 //! %x = call i32 @__spirv_AtomicLoad.p1.i32(ptr addrspace(1) %p, i32 0, i32 0)
 //! ```
 
-use clforge_ir::Module;
-use clforge_ir::all_instructions;
-use clforge_ir::{Machine, Vectorize};
+use clforge_ir::Exchange::*;
+use clforge_ir::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMLoad, LLVMStore};
+use clforge_ir::Ordering::{self, *};
+use clforge_ir::{Builder, Machine, Module, Predicate, Value, all_instructions};
 use rspirv::spirv::{MemorySemantics, Scope};
 
 use super::legalize::inexpressible;
 use crate::Error;
 use crate::pipeline::Pass;
-use clforge_ir::Exchange::*;
-use clforge_ir::Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMLoad, LLVMStore};
-use clforge_ir::Ordering::{self, *};
-use clforge_ir::{Builder, Predicate, Value};
 
 pub(super) const PASS: Pass = Pass::new("lower-atomics", |c| lower(&c.module, &c.machine));
 
@@ -31,7 +28,7 @@ fn lower(module: &Module, machine: &Machine) -> Result<(), Error> {
         rewrite(&Builder::before(atomic), atomic).ok_or_else(|| inexpressible(atomic))?;
     }
     if has_pairs {
-        machine.run(module, "function(instcombine<no-verify-fixpoint>)", Vectorize::No)?;
+        machine.run(module, "function(instcombine<no-verify-fixpoint>)")?;
     }
     Ok(())
 }

@@ -9,8 +9,8 @@ use rspirv::spirv::Op;
 use crate::Error;
 use crate::spirv_words::Words;
 
-/// Generates SPIR-V. The code generator runs in a process of clang, as it keeps a module's labels in a static variable. A second module in one process would get
-/// some of the first's ids, and two threads would share them all.
+/// Generates SPIR-V. The code generator runs in a process of clang, as it keeps a module's labels in a static
+/// variable. A second module in one process would get some of the first's ids, and two threads would share them all.
 pub(crate) fn run(module: &Module) -> Result<Words, Error> {
     let triple = clforge_ir::triple(module);
     // CodeGenPrepare would make `OpIAddCarry` of a sum and a comparison, and IGC lacks that for 64 bits.
@@ -25,7 +25,8 @@ pub(crate) fn run(module: &Module) -> Result<Words, Error> {
     }
 }
 
-/// Replaces null constants by plain zeros. The code generator writes the integer 0 as a null, which may not index a struct, and which older translators abort at.
+/// Replaces null constants by plain zeros. The code generator writes the integer 0 as a null, which may not index a
+/// struct, and which older translators abort at.
 fn with_plain_zeros(mut module: Words) -> Words {
     let sizes: HashMap<_, _> =
         module.of(Op::TypeInt).map(|ty| (ty.words[0], ty.words[1])).collect();

@@ -5,8 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use clforge_ir::Module;
-use clforge_ir::{is_defined, name};
+use clforge_ir::{Module, is_defined, name};
 use rspirv::grammar::{self, CoreInstructionTable, OperandKind};
 use rspirv::spirv::{Capability, Decoration, GroupOperation, ImageOperands, Op};
 

@@ -1,11 +1,12 @@
 //! Expands the intrinsics that the code generator lacks or gets wrong.
 
-use super::legalize::{inexpressible, involves};
-use super::widths;
-use crate::Error;
 use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::*;
 use clforge_ir::{Builder, Value};
+
+use super::legalize::{inexpressible, involves};
+use super::widths;
+use crate::Error;
 
 /// The intrinsics that say nothing that the results depend on.
 const HINTS: [&str; 8] = [

@@ -9,17 +9,16 @@
 //! %any = call i1 @llvm.spv.any.v4i1(<4 x i1> %mask)
 //! ```
 
-use clforge_ir::Module;
-use clforge_ir::all_instructions;
-use clforge_ir::{Machine, Vectorize, attributes, is_defined};
+use clforge_ir::Opcode::{LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMShl};
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
+use clforge_ir::{
+    Builder, Machine, Module, Opcode, Type, Value, all_instructions, attributes, is_defined,
+};
 
 use super::{intrinsics, widths};
 use crate::Error;
 use crate::passes::inline;
 use crate::pipeline::Pass;
-use clforge_ir::Opcode::{LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMShl};
-use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
-use clforge_ir::{Builder, Opcode, Type, Value};
 
 /// Simplifies with passes that make no new type or intrinsic.
 const TIDY: &str = "function(instsimplify,early-cse,adce)";
@@ -33,7 +32,7 @@ fn legalize(module: &Module, machine: &Machine) -> Result<(), Error> {
     for call in all_instructions(module) {
         intrinsics::expand(&Builder::before(call), call)?;
     }
-    machine.run(module, "function(dce)", Vectorize::No)?;
+    machine.run(module, "function(dce)")?;
     each_instruction(module, |build, instruction| {
         Ok(match instruction.opcode() {
             Some(LLVMFreeze) => Some(instruction.operand(0)),
@@ -49,23 +48,23 @@ fn legalize(module: &Module, machine: &Machine) -> Result<(), Error> {
             _ => None,
         })
     })?;
-    machine.run(module, TIDY, Vectorize::No)?;
+    machine.run(module, TIDY)?;
     let odd_vector =
         || all_instructions(module).into_iter().find(|&each| involves(each, has_odd_lanes));
     // Intel's CPU runtime never finishes compiling some logic on three bytes.
     let is_three_bytes = |each: Value| each.ty().lanes() == Some(3) && each.ty().bits() == Some(8);
     if odd_vector().is_some() || all_instructions(module).into_iter().any(is_three_bytes) {
         let passes = format!("function(scalarizer<load-store>),{TIDY}");
-        machine.run(module, &passes, Vectorize::No)?;
+        machine.run(module, &passes)?;
     }
     odd_vector().map_or(Ok(()), |instruction| Err(inexpressible(instruction)))?;
     let is_odd_switch =
         |each: Value| each.opcode() == Some(Opcode::LLVMSwitch) && involves(each, widths::is_odd);
     if all_instructions(module).into_iter().any(is_odd_switch) {
-        machine.run(module, "function(lower-switch)", Vectorize::No)?;
+        machine.run(module, "function(lower-switch)")?;
     }
     widths::widen(module)?;
-    machine.run(module, &format!("{TIDY},globaldce"), Vectorize::No)?;
+    machine.run(module, &format!("{TIDY},globaldce"))?;
     Ok(clforge_ir::verify(module)?)
 }
 
@@ -76,7 +75,7 @@ fn inline_three_lanes(module: &Module, machine: &Machine) -> Result<(), Error> {
         .filter(|&each| involves(each, |ty| ty.lanes() == Some(3)));
     let callees = calls.filter_map(|call| module.get_function(&call.callee()?));
     callees.filter(|&callee| is_defined(callee)).for_each(inline::force);
-    Ok(machine.run(module, "always-inline", Vectorize::No)?)
+    Ok(machine.run(module, "always-inline")?)
 }
 
 /// The error for an instruction that clforge cannot express in SPIR-V.

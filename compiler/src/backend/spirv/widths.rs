@@ -3,14 +3,12 @@
 
 use std::collections::HashMap;
 
-use clforge_ir::Module;
-use clforge_ir::all_instructions;
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{self, *};
+use clforge_ir::{Builder, Module, Opcode, Type, Value, all_instructions};
 
 use super::legalize::{inexpressible, involves};
 use crate::Error;
-use clforge_ir::Opcode::*;
-use clforge_ir::Predicate::{self, *};
-use clforge_ir::{Builder, Opcode, Type, Value};
 
 /// The limbs of an integer, from the least significant. The bits past the integer's size are 0.
 type Limbs<'c> = Vec<Value<'c>>;

@@ -5,15 +5,14 @@
 //! %q = call float @__clforge_rounded_quotient_float(float %a, float %b)
 //! ```
 
-use clforge_ir::Module;
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
+use clforge_ir::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
+use clforge_ir::{Builder, Module, Opcode, Value};
 
 use crate::Error;
 use crate::backend::spirv::legalize::{each_instruction, inexpressible};
 use crate::pipeline::Pass;
-use clforge_ir::Opcode::*;
-use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
-use clforge_ir::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
-use clforge_ir::{Builder, Opcode, Value};
 
 /// How the names of the library's correctly rounded operations start.
 pub(super) const HELPER_PREFIX: &str = "__clforge_rounded_";
@@ -65,7 +64,8 @@ fn make_exact(module: &Module) -> Result<(), Error> {
     })
 }
 
-/// Computes an operation with zero, or x - x, on the bits. Whatever the shader asks for, Mesa takes x + 0 for x, and both 0 x and x - x for 0.
+/// Computes an operation with zero, or x - x, on the bits. Whatever the shader asks for, Mesa takes x + 0 for x, and
+/// both 0 x and x - x for 0.
 fn with_zero<'c>(
     build: &Builder<'c>,
     opcode: Opcode,
@@ -118,7 +118,8 @@ fn classify<'c>(
     }
 }
 
-/// Builds `copysign` with `xor`. With AVX-512, the LLVM 15 of lavapipe miscompiles a choice of two fields that are joined by `or`.
+/// Builds `copysign` with `xor`. With AVX-512, the LLVM 15 of lavapipe miscompiles a choice of two fields that are
+/// joined by `or`.
 fn copysign<'c>(build: &Builder<'c>, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
     let bits = a.ty().bits()?;
     let word = a.ty().with_bits(bits);
@@ -131,7 +132,8 @@ fn umin<'c>(build: &Builder<'c>, a: Value<'c>, b: Value<'c>) -> Value<'c> {
     build.select(build.compare(LLVMIntULT, a, b), a, b)
 }
 
-/// Builds `ctpop`, `ctlz` or `cttz`. Vulkan counts and finds bits in 32-bit words alone. A search that finds none gives -1.
+/// Builds `ctpop`, `ctlz` or `cttz`. Vulkan counts and finds bits in 32-bit words alone. A search that finds none
+/// gives -1.
 fn count<'c>(build: &Builder<'c>, name: &str, x: Value<'c>) -> Option<Value<'c>> {
     let (bits, number) = (x.ty().bits()?, |number: u32| build.integer(32, number.into()));
     let of_word = |x, bits| {

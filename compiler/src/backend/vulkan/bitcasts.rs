@@ -2,13 +2,12 @@
 //!
 //! For example, `bitcast <2 x i32> %v to i64` becomes the first lane, joined by `or` with the second shifted by 32.
 
-use clforge_ir::Module;
+use clforge_ir::Opcode::{LLVMBitCast, LLVMLShr, LLVMOr, LLVMShl};
+use clforge_ir::{Builder, Module, Type, Value};
 
 use crate::Error;
 use crate::backend::spirv::legalize::each_instruction;
 use crate::pipeline::Pass;
-use clforge_ir::Opcode::{LLVMBitCast, LLVMLShr, LLVMOr, LLVMShl};
-use clforge_ir::{Builder, Type, Value};
 
 pub(super) const PASS: Pass = Pass::new("split-bitcasts", |c| repack(&c.module));
 

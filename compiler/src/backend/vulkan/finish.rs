@@ -5,14 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clforge_catalog::abi;
 use clforge_catalog::vulkan::{GROUP_SIZE_ID, LOCAL_WORDS_ID};
 use clforge_ir::Module as Ir;
-use clforge_ir::all_instructions;
+use clforge_ir::{Exchange, Opcode, all_instructions};
 use rspirv::dr::{Builder, Function, Instruction, Module, Operand};
 use rspirv::spirv::{
     BuiltIn, Capability, Decoration, ExecutionMode, MemorySemantics, Op, Scope, StorageClass, Word,
 };
 
 use crate::Error;
-use clforge_ir::{Exchange, Opcode};
 
 /// The code generator crashes on a `cmpxchg`. Each is in a function whose last parameters are its operands, so a
 /// subtraction, which the module has no other use for, can stand for it until [`complete`].
@@ -50,7 +49,8 @@ fn bodies(module: &mut Module) -> impl Iterator<Item = &mut Instruction> {
     module.functions.iter_mut().flat_map(Function::all_inst_iter_mut)
 }
 
-/// Undoes a bug of the code generator. Only its expansion of `dot4add` extracts bits, and it cuts each product of two bytes down to one.
+/// Undoes a bug of the code generator. Only its expansion of `dot4add` extracts bits, and it cuts each product of two
+/// bytes down to one.
 fn keep_whole_products(block: &mut [Instruction]) {
     for index in 1..block.len() {
         let [before, each] = &mut block[index - 1..=index] else { continue };
@@ -114,8 +114,8 @@ fn name_entry_points(module: &mut Module) {
     }
 }
 
-/// Asks for exact arithmetic. By default a driver may fuse and reorder, round toward zero, flush subnormal numbers, and ignore NaN, infinities
-/// and the sign of zero.
+/// Asks for exact arithmetic. By default a driver may fuse and reorder, round toward zero, flush subnormal numbers,
+/// and ignore NaN, infinities and the sign of zero.
 fn keep_arithmetic_exact(builder: &mut Builder) {
     let is_on_floats = |each: &Instruction| {
         let name = each.class.opname;

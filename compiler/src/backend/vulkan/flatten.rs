@@ -2,7 +2,7 @@
 //!
 //! Only the library's slow paths and helpers stay functions, and only those that take and return single numbers.
 
-use clforge_ir::{Function, Vectorize, attributes, is_defined, name, signature};
+use clforge_ir::{Function, attributes, is_defined, name, signature};
 
 use super::entry::is_entry;
 use super::{arithmetic, lacks, memory};
@@ -21,13 +21,13 @@ pub(super) const OPTIMIZE: Pass = Pass::new("optimize", |c| {
     linkage::keep_only(&c.module, &c.machine, |symbol| {
         is_entry(symbol) || is_helper(symbol) || symbol.starts_with(memory::LOOP_PREFIX)
     })?;
-    Ok(c.machine.run(&c.module, "always-inline,default<O2>", Vectorize::No)?)
+    Ok(c.machine.run(&c.module, "always-inline,default<O2>")?)
 });
 
 /// Inlines the loops that copy memory, and refuses a function that is still there, such as a recursive one.
 pub(super) const INLINE_THE_REST: Pass = Pass::new("inline-the-rest", |c| {
     linkage::keep_only(&c.module, &c.machine, |symbol| is_entry(symbol) || is_helper(symbol))?;
-    c.machine.run(&c.module, "always-inline,globaldce", Vectorize::No)?;
+    c.machine.run(&c.module, "always-inline,globaldce")?;
     let left =
         c.module.get_functions().find(|&f| is_defined(f) && !is_entry(&name(f)) && !may_stay(f));
     let Some(symbol) = left.map(name) else { return Ok(()) };

@@ -8,13 +8,12 @@
 //! %s = call half @__truncsfhf2(float %sum_as_floats)
 //! ```
 
-use clforge_ir::Module;
+use clforge_ir::Opcode::*;
+use clforge_ir::{Builder, Module, Types, Value};
 
 use crate::Error;
 use crate::backend::spirv::legalize::each_instruction;
 use crate::pipeline::Pass;
-use clforge_ir::Opcode::*;
-use clforge_ir::{Builder, Types, Value};
 
 pub(super) const PASS: Pass =
     Pass::new("compute-halves-in-floats", |c| compute_in_floats(&c.module));

@@ -7,9 +7,12 @@
 
 use std::collections::BTreeSet;
 
-use clforge_ir::Module;
-use clforge_ir::all_instructions;
-use clforge_ir::{instructions, is_defined, parameter_attributes};
+use clforge_ir::Opcode::*;
+use clforge_ir::Ordering::*;
+use clforge_ir::{
+    Builder, Exchange, Layout, Module, Predicate, Value, all_instructions, instructions,
+    is_defined, parameter_attributes,
+};
 
 use super::lacks;
 use super::pointers::regions_of;
@@ -18,10 +21,6 @@ use super::resources::{Operation, Resources};
 use crate::Error;
 use crate::backend::spirv::legalize::inexpressible;
 use crate::pipeline::Pass;
-use clforge_ir::Layout;
-use clforge_ir::Opcode::*;
-use clforge_ir::Ordering::*;
-use clforge_ir::{Builder, Exchange, Predicate, Value};
 
 /// How the names of the library's loops start that copy and fill memory.
 pub(super) const LOOP_PREFIX: &str = "__clforge_loop_";

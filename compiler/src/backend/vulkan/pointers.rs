@@ -8,22 +8,18 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use clforge_ir::Module;
-use clforge_ir::all_instructions;
-use clforge_ir::{Machine, Vectorize};
+use clforge_ir::Opcode::*;
+use clforge_ir::{Builder, Kind, Layout, Machine, Module, Value, all_instructions};
 
 use super::regions::Region;
 use crate::Error;
-use crate::pipeline::Pass;
-
 use crate::backend::spirv::legalize::{each_instruction, inexpressible};
-use clforge_ir::Layout;
-use clforge_ir::Opcode::*;
-use clforge_ir::{Builder, Kind, Value};
+use crate::pipeline::Pass;
 
 pub(super) const PASS: Pass = Pass::new("eliminate-pointers", |c| eliminate(&c.module, &c.machine));
 
-/// The regions that a pointer may point into. `None` if it comes from memory or from an integer, and so may point anywhere.
+/// The regions that a pointer may point into. `None` if it comes from memory or from an integer, and so may point
+/// anywhere.
 pub(super) fn regions_of(pointer: Value) -> Option<BTreeSet<Region>> {
     let (mut pending, mut seen, mut regions) = (vec![pointer], HashSet::new(), BTreeSet::new());
     while let Some(pointer) = pending.pop() {
@@ -56,7 +52,7 @@ fn eliminate(module: &Module, machine: &Machine) -> Result<(), Error> {
             _ => None,
         })
     })?;
-    machine.run(module, "function(adce),globaldce", Vectorize::No)?;
+    machine.run(module, "function(adce),globaldce")?;
     let takes_one = |each: &Value| {
         let operands = each.operands();
         let count = operands.len() - usize::from(each.callee().is_some());

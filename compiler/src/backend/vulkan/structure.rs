@@ -3,7 +3,7 @@
 //! The code generator's own structuriser is sure only of nested conditions, and of loops with one exit. So a `switch`
 //! becomes branches, `unreachable` becomes a return, and each function gets one return and each loop one exit.
 
-use clforge_ir::{Builder, Machine, Opcode, Vectorize, all_instructions, signature};
+use clforge_ir::{Builder, Machine, Opcode, all_instructions, signature};
 
 use super::entry::is_entry;
 use crate::passes::linkage;
@@ -23,7 +23,7 @@ pub(super) const PASS: Pass = Pass::new("structurize", |c| {
         Builder::before(end).ret((!result.is_void()).then(|| result.zero()));
         end.erase(None);
     }
-    c.machine.run(&c.module, PIPELINE, Vectorize::No)?;
+    c.machine.run(&c.module, PIPELINE)?;
     clforge_ir::verify(&c.module)?;
     Machine::with(c.options.target, TRIPLE, "")?.adopt(&c.module);
     Ok(())

@@ -7,11 +7,10 @@ use clforge_catalog::Rounding::Rte;
 use clforge_catalog::Scalar::{Double, Float, Half};
 use clforge_catalog::{Conversion, Primitive, Scalar, Target, Width};
 
-use operations::operations;
-
 use super::Backend;
 use crate::Native;
 use crate::Step::{self, Fma, Round, WithoutNan};
+use operations::operations;
 
 pub(super) const BACKEND: Backend = Backend { rule, operations: Some(operations) };
 

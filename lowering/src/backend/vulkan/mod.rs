@@ -6,11 +6,10 @@ mod operations;
 use clforge_catalog::Scalar::Float;
 use clforge_catalog::{Conversion, Primitive, Target, Width};
 
-use operations::operations;
-
 use super::Backend;
 use crate::Native;
 use crate::Step::{self, Cast, Round};
+use operations::operations;
 
 pub(super) const BACKEND: Backend = Backend { rule, operations: Some(operations) };
 

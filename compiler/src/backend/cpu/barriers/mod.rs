@@ -17,8 +17,8 @@ use std::collections::HashSet;
 
 use clforge_catalog::abi;
 use clforge_ir::{
-    Builder, Function, Linkage, Machine, Module, Opcode, Types, Value, Vectorize, attributes,
-    blocks, calls, cycles, instructions, name, parameter_attributes, parameters,
+    Builder, Function, Linkage, Machine, Module, Opcode, Types, Value, attributes, blocks, calls,
+    cycles, instructions, name, parameter_attributes, parameters,
 };
 
 pub(super) use coroutine::add as add_coroutine;
@@ -110,7 +110,7 @@ fn suspend(module: &Module, machine: &Machine) -> Result<(), Error> {
             module.get_functions().filter(|&function| name(function).ends_with(coroutine::SUFFIX)),
         )
     };
-    machine.run(module, "always-inline,globaldce", Vectorize::No)?;
+    machine.run(module, "always-inline,globaldce")?;
     coroutines().into_iter().try_for_each(|start| number_places(module, start))?;
     coroutines().into_iter().try_for_each(check_variables)?;
     // Only what a coroutine reaches counts: a block's literal keeps a copy of its function for now, which nothing calls.
@@ -122,7 +122,7 @@ fn suspend(module: &Module, machine: &Machine) -> Result<(), Error> {
         .get_functions()
         .filter(|&function| is_needed(&name(function)))
         .for_each(|function| function.set_linkage(Linkage::Internal));
-    machine.run(module, "always-inline,globaldce", Vectorize::No)?;
+    machine.run(module, "always-inline,globaldce")?;
 
     for start in coroutines() {
         let exit = blocks(start).into_iter().find(|block| block.name() == coroutine::EXIT);
@@ -135,7 +135,7 @@ fn suspend(module: &Module, machine: &Machine) -> Result<(), Error> {
             build.jump(exit);
         }
     }
-    Ok(machine.run(module, "coro-early", Vectorize::No)?)
+    Ok(machine.run(module, "coro-early")?)
 }
 
 fn calls_of<'c>(caller: Function<'c>, callee: &str) -> Vec<Value<'c>> {

@@ -3,12 +3,12 @@
 //! The unit of cost is one simple instruction. Each block counts once, times a guess for each loop around it.
 
 use clforge_catalog::abi;
+use clforge_ir::Opcode::*;
+use clforge_ir::Value;
 
 use super::flow::Flow;
 use super::kind::Kind;
 use super::shape::{Shape, Shapes};
-use clforge_ir::Opcode::*;
-use clforge_ir::Value;
 
 /// The number of iterations that any loop is assumed to make.
 const ITERATIONS: f64 = 16.0;

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use clforge_catalog::{Kernel, abi};
 use clforge_ir::Opcode::{LLVMAlloca, LLVMLoad};
 use clforge_ir::{
-    Builder, Function, Machine, Module, Types, Value, Vectorize, add_function, attributes, calls,
+    Builder, Function, Machine, Module, Types, Value, add_function, attributes, calls,
     instructions, is_defined, name, parameter_attributes, parameters, run_on_function, signature,
 };
 
@@ -72,7 +72,7 @@ pub(super) fn add_all<'c>(
     for _ in 0..MAX_CALL_DEPTH {
         growing.retain(|&item| take_callees_in(item));
         if !growing.is_empty() {
-            machine.run(module, "always-inline", Vectorize::No)?;
+            machine.run(module, "always-inline")?;
         }
         growing.iter().try_for_each(|&item| run_on_function(item, TIDY))?;
     }

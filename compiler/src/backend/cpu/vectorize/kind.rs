@@ -1,11 +1,11 @@
 //! What each instruction becomes, if it can run in many lanes.
 
 use clforge_catalog::abi;
+use clforge_ir::Opcode::*;
+use clforge_ir::{Kind as TypeKind, Ordering, Type, Value};
 
 use crate::backend::cpu::barriers;
 use crate::backend::cpu::variants::Variants;
-use clforge_ir::Opcode::*;
-use clforge_ir::{Kind as TypeKind, Ordering, Type, Value};
 
 /// The intrinsics that work on each lane by itself.
 const LANEWISE: &str = "abs bitreverse bswap ceil copysign ctlz ctpop cttz fabs floor fma fmuladd fptosi.sat \

@@ -1,12 +1,12 @@
 //! Widens loads and stores. A lane that is not running touches none of the kernel's memory.
 
 use clforge_catalog::{Extension, Target};
-
-use super::shape::Shape;
-use super::values::Values;
 use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::{Kind, Type, Value};
+
+use super::shape::Shape;
+use super::values::Values;
 
 /// One way to build an access. For a load, it returns the lanes.
 type Way<'a, 'c> = &'a dyn Fn() -> Option<Value<'c>>;

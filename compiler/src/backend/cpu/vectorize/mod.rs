@@ -1,5 +1,5 @@
-//! The work-item vectoriser. It runs neighbouring work-items in the lanes of a vector where LLVM's loop vectoriser cannot,
-//! or does badly: through the kernel's own loops, branches and barriers, and its short vectors.
+//! The work-item vectoriser. It runs neighbouring work-items in the lanes of a vector where LLVM's loop vectoriser
+//! cannot, or does badly: through the kernel's own loops, branches and barriers, and its short vectors.
 //!
 //! Between barriers, work-items that do not race cannot see each other, so they may run in step. For a kernel `k` that is
 //! likely to gain, the pass adds `k.lanes`, in which a mask stands for each branch that may diverge:
@@ -27,8 +27,8 @@ use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Kernel, Target};
 use clforge_ir::{
-    Function, Kind as TypeKind, Layout, Linkage, Module, Opcode, Value, Vectorize, add_function,
-    instructions, name, parameters, run_on_function, signature,
+    Function, Kind as TypeKind, Layout, Linkage, Module, Opcode, Value, add_function, instructions,
+    name, parameters, run_on_function, signature,
 };
 
 use super::barriers::{self, BarrierCallers};
@@ -42,7 +42,7 @@ use kind::Kind;
 use shape::Shapes;
 
 pub(super) const PASS: Pass = Pass::new("vectorize-work-items", |c| {
-    if c.options.inlining == Inlining::On && c.vectorize == Vectorize::Yes {
+    if c.options.inlining == Inlining::On && c.may_vectorize {
         let widths = vectorize_all(c)?;
         c.notes.set(widths);
     }
@@ -102,7 +102,7 @@ fn vectorize_all(c: &Compilation) -> Result<Widths, Error> {
             || variants.holds(symbol)
             || linkage::is_code_generator_helper(symbol)
     })?;
-    machine.run(module, optimize::INLINE_PIPELINE, Vectorize::No)?;
+    machine.run(module, optimize::INLINE_PIPELINE)?;
     for (kernel, item) in chosen.iter().zip(item::add_all(module, machine, &chosen)?) {
         if let Some(Vectorized { function, width }) =
             vectorize(module, item, options.isa, &variants)?

@@ -1,11 +1,12 @@
 //! Widens the instructions that only compute.
 
-use super::kind::Kind;
-use super::shape::{Proviso, Shape};
-use super::values::Values;
 use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
 use clforge_ir::{Kind as TypeKind, Type, Value};
+
+use super::kind::Kind;
+use super::shape::{Proviso, Shape};
+use super::values::Values;
 
 fn one(ty: Type<'_>) -> Value<'_> {
     if ty.kind() == TypeKind::LLVMIntegerTypeKind { ty.constant(1) } else { ty.real(1.0) }

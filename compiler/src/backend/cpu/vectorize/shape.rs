@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::budget::Budget;
-use super::flow::Flow;
 use clforge_ir::Opcode::*;
 use clforge_ir::{Kind, Layout, Value};
+
+use super::budget::Budget;
+use super::flow::Flow;
 
 /// How a value differs between the lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,11 +8,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use clforge_ir::Opcode::{LLVMAdd, LLVMInsertElement, LLVMPHI};
+use clforge_ir::{Builder, Type, Value};
+
 use super::flow::Flow;
 use super::kind::Kind;
 use super::shape::{Shape, Shapes};
-use clforge_ir::Opcode::{LLVMAdd, LLVMInsertElement, LLVMPHI};
-use clforge_ir::{Builder, Type, Value};
 
 pub(super) struct Values<'a, 'c> {
     pub(super) build: &'a Builder<'c>,
