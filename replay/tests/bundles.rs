@@ -1,10 +1,11 @@
-//! Exports bundles, and replays them where neither clang nor lld can be found.
+//! Replays bundles where neither clang nor lld can be found: new ones, and one that the first release exported.
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use clforge_catalog::{Evidence, Inlining, Target};
+use clforge_check::bundle::Bundle;
 use clforge_harness::check::{self, Against, Check, Promise, Report, Verdict};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use serde_json::Value;
@@ -27,7 +28,7 @@ fn export(
     Ok(folder)
 }
 
-/// The exit status, and all that it printed.
+/// Runs `clforge-replay` on the bundle `b` in the folder. Gives its exit status, and all that it printed.
 fn replay(folder: &TempDir, arguments: &[&str]) -> Result<(i32, String), Failed> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_clforge-replay"));
     command
@@ -114,28 +115,85 @@ fn a_damaged_bundle_is_refused() -> Result<(), Failed> {
     Ok(())
 }
 
-fn a_platform_runs_the_source() -> Result<Completion, Failed> {
-    let Some(prefix) = std::env::var_os("CLFORGE_INTEL") else {
-        return Ok(Completion::ignored_with(
-            "CLFORGE_INTEL is not set: `ci/setup tests` installs that runtime",
-        ));
-    };
-    let folder = export("clz(ushort3) step(float,float) barrier", "x86-128", |check| check)?;
+/// Replays the bundle `b` in the folder on a device of Intel's runtime. Gives `None` if that is not installed.
+fn replay_on_intel(folder: &TempDir, device: &str) -> Result<Option<Report>, Failed> {
+    let Some(prefix) = std::env::var_os("CLFORGE_INTEL") else { return Ok(None) };
     let mut command = Command::new(env!("CARGO_BIN_EXE_clforge-replay"));
-    command.args(["b", "--device", "opencl:Intel", "--json"]).current_dir(&folder);
+    command.args(["b", "--device", device, "--json"]).current_dir(folder);
     command.env("OCL_ICD_VENDORS", Path::new(&prefix).join("etc/OpenCL/vendors"));
-    let report: Report = serde_json::from_slice(
-        &command.env("LD_LIBRARY_PATH", Path::new(&prefix).join("lib")).output()?.stdout,
-    )?;
+    let output = command.env("LD_LIBRARY_PATH", Path::new(&prefix).join("lib")).output()?;
+    Ok(Some(serde_json::from_slice(&output.stdout).map_err(|_| format!("{output:?}"))?))
+}
+
+fn without_intel() -> Completion {
+    Completion::ignored_with("CLFORGE_INTEL is not set: `ci/setup tests` installs that runtime")
+}
+
+fn a_platform_runs_the_source() -> Result<Completion, Failed> {
+    let folder = export("clz(ushort3) step(float,float) barrier", "x86-128", |check| check)?;
+    let Some(report) = replay_on_intel(&folder, "opencl:Intel")? else {
+        return Ok(without_intel());
+    };
     let verdicts: Vec<_> = report
         .outcomes
         .iter()
         .map(|outcome| (outcome.builtin.as_str(), outcome.specification))
         .collect();
-    // That runtime has 0 for step(1, NaN).
+    // Intel's runtime has a bug: it gives 0 for step(1, NaN).
     assert_eq!(verdicts[0], ("step(float, float)", Verdict::Fail));
     assert_eq!(verdicts[1..], [("clz(ushort3)", Verdict::Pass), ("barrier(uint)", Verdict::Pass)]);
     Ok(Completion::Completed)
+}
+
+/// A folder whose `b` is the bundle that the first release exported for x86-128, spirv64 and nvptx64.
+fn released() -> Result<(TempDir, Bundle), Failed> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1/bundle");
+    let folder = tempfile::tempdir()?;
+    std::os::unix::fs::symlink(&path, folder.path().join("b"))?;
+    Ok((folder, Bundle::read(&path)?))
+}
+
+/// Requires each of the released bundle's eight overloads to have passed. Gives the tests whose digests are not the bundle's.
+#[track_caller]
+fn with_other_digests<'r>(report: &'r Report, bundle: &Bundle) -> Vec<&'r str> {
+    let verdicts = report.outcomes.iter().map(|outcome| outcome.specification);
+    assert_eq!(Vec::from_iter(verdicts), [Verdict::Pass; 8], "{report}");
+    assert!(report.failures.is_empty(), "{report}");
+    let others = report.outcomes.iter().filter(|each| each.digest != bundle.digests[&each.test]);
+    others.map(|each| each.test.as_str()).collect()
+}
+
+fn version_1_replays_on_a_cpu() -> Result<(), Failed> {
+    let (folder, bundle) = released()?;
+    let report = expect(&folder, &["--device", "x86-128", "--json"], 0, "")?;
+    assert_eq!(with_other_digests(&serde_json::from_str(&report)?, &bundle), [""; 0]);
+    Ok(())
+}
+
+fn version_1_replays_on_a_platform() -> Result<Completion, Failed> {
+    let (folder, bundle) = released()?;
+    // The platform runs the bundle's SPIR-V, and then its own builtins, whose `exp` has other bits.
+    for (device, expected) in [("spirv64:Intel", &[][..]), ("opencl:Intel", &["exp float"])] {
+        let Some(report) = replay_on_intel(&folder, device)? else { return Ok(without_intel()) };
+        let mut others = with_other_digests(&report, &bundle);
+        // A platform has its own work-group sizes and image formats, so the tests that use those get other inputs.
+        others.retain(|test| !test.contains("group") && !test.contains("image"));
+        assert_eq!(others, expected, "{report}");
+    }
+    Ok(Completion::Completed)
+}
+
+/// Running the PTX needs a GPU, so this test only reads it.
+fn version_1_has_ptx_for_each_kernel() -> Result<(), Failed> {
+    let (folder, bundle) = released()?;
+    assert_eq!(bundle.programs.concat().len(), 8);
+    for (number, keys) in bundle.programs.iter().enumerate() {
+        let program =
+            Bundle::read_program(&folder.path().join("b"), number, "nvptx64", Inlining::On)?;
+        let entries = String::from_utf8(program.code)?.matches(".entry ").count();
+        assert_eq!([program.kernels.len(), entries], [keys.len(); 2]);
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {
@@ -145,6 +203,9 @@ fn main() -> ExitCode {
         Trial::test("another_digest_fails_and_replays", another_digest_fails_and_replays),
         Trial::test("a_damaged_bundle_is_refused", a_damaged_bundle_is_refused),
         Trial::ignorable_test("a_platform_runs_the_source", a_platform_runs_the_source),
+        Trial::test("version_1_replays_on_a_cpu", version_1_replays_on_a_cpu),
+        Trial::ignorable_test("version_1_replays_on_a_platform", version_1_replays_on_a_platform),
+        Trial::test("version_1_has_ptx_for_each_kernel", version_1_has_ptx_for_each_kernel),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -1,10 +1,11 @@
 //! The benchmarks time the right work. How long that takes is not judged here.
 
-use crate::support::Folder;
+use crate::support::{Folder, assert_has_released_fields};
 
 #[test]
 fn bench_times_code_that_gives_right_answers() {
     let benchmark = Folder::new().run("clforge bench exp2 --json").exits(0).json();
+    assert_has_released_fields(&benchmark, "bench/bench.json");
     let rows = benchmark["rows"].as_array().unwrap();
     assert_eq!(
         rows.iter().map(|row| row["type"].as_str().unwrap()).collect::<Vec<_>>(),
@@ -25,6 +26,7 @@ fn bench_times_code_that_gives_right_answers() {
 fn bench_times_whole_kernels_that_agree_with_the_peers() {
     let benchmark =
         Folder::new().run("clforge bench --kernels whole resize --json").exits(0).json();
+    assert_has_released_fields(&benchmark, "bench-kernels.json");
     let rows = benchmark["rows"].as_array().unwrap();
     assert_eq!(rows.len(), 6);
     for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
@@ -36,6 +38,7 @@ fn bench_times_whole_kernels_that_agree_with_the_peers() {
 #[test]
 fn bench_times_slow_inputs_in_each_type() {
     let benchmark = Folder::new().run("clforge bench --slow sin --json").exits(0).json();
+    assert_has_released_fields(&benchmark, "bench-slow.json");
     let rows = benchmark["rows"].as_array().unwrap();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["type"])), ["float", "double"]);
     assert!(rows.iter().all(|row| row["builtin"] == "sin" && row["mixed_ns"].is_f64()));

@@ -28,4 +28,5 @@ mod spir_input;
 mod support;
 mod undefined;
 mod user_flags;
+mod version_1;
 mod wrapping;

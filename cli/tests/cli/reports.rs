@@ -46,7 +46,7 @@ fn regressions_in_accuracy_bits_and_coverage() {
     let folder = Folder::new();
     folder.example_library("", "").run(&format!("{CHECK} --report old")).exits(1);
     assert!(regressions(&folder, "old old/check.json", 0).is_empty());
-    // It stays within the specification's 3 ULP.
+    // The rough square root stays within the specification's 3 ULP.
     let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
     for (from, to, expected) in [
         ("__builtin_sqrtf(x)", rough, &["accuracy: sqrt(float)", "bits: sqrt(float)"][..]),
@@ -113,22 +113,4 @@ fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
     assert_eq!(regressions(&folder, "old slower", 1), ["speed: sin (float, scalar)"]);
     assert!(regressions(&folder, "old slower --slower 60", 0).is_empty());
     assert!(regressions(&folder, "old elsewhere", 0).is_empty());
-}
-
-#[test]
-fn a_report_opens_without_the_fields_that_the_first_release_lacked() {
-    let folder = Folder::new();
-    let check = "clforge check 'abs(int)' --device x86-128 --shard 1/2 --json";
-    let mut report = folder.run(check).exits(0).json();
-    let remove = |object: &mut serde_json::Value, fields: &[&str]| {
-        for field in fields {
-            assert!(object.as_object_mut().unwrap().remove(*field).is_some(), "{field}");
-        }
-    };
-    remove(&mut report, &["flush_to_zero", "missing", "without_ceiling"]);
-    remove(&mut report["sharding"], &["undecided"]);
-    remove(&mut report["devices"][0], &["code"]);
-    remove(&mut report["outcomes"][0], &["inputs"]);
-    assert_eq!(report["outcomes"][0]["subject"], "abs(int)");
-    folder.write("old.json", report.to_string()).run("clforge report old.json").exits(0);
 }

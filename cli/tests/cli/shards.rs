@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::support::Folder;
 
-/// Three jobs for each math builtin, so that shards share it.
+/// Options that give each math builtin three jobs, so that it is spread over several shards.
 const LONG: &str = "--samples 2200000 --inlining on";
 
-/// The reports of the shards, after a test that their merge is the whole check's.
+/// Runs a check in `count` shards, and requires their merge to equal the report of the whole check. Gives their reports.
 fn in_shards(folder: &Folder, check: &str, count: usize, status: i32) -> Vec<Value> {
     let whole = folder.run(&format!("clforge check {check} --report whole")).exits(status);
     let shard = |index| {
@@ -41,42 +41,6 @@ fn merged_shards_are_the_whole_check() {
         Vec::from_iter(shards.iter().map(|shard| shard["outcomes"].as_array().unwrap().len()));
     assert!(counts.iter().max().unwrap() - counts.iter().min().unwrap() <= 2, "{counts:?}");
     assert!(shards.iter().all(|shard| shard["outcomes"][0]["builtin"] == "floor(float8)"));
-}
-
-/// Takes out what a report of the first release did not have.
-fn as_released(value: &mut Value) {
-    const LATER: [&str; 8] = [
-        "inputs",
-        "count",
-        "grown",
-        "code",
-        "flush_to_zero",
-        "without_ceiling",
-        "missing",
-        "undecided",
-    ];
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(as_released),
-        Value::Object(fields) => {
-            fields.retain(|name, _| !LATER.contains(&name.as_str()));
-            fields.values_mut().for_each(as_released);
-        }
-        _ => {}
-    }
-}
-
-#[test]
-fn the_shards_of_the_first_release_still_merge_and_compare() {
-    let folder = Folder::new();
-    folder.example_library("", "");
-    let check = format!("fabs --library small.bc {LONG}");
-    for (index, mut shard) in in_shards(&folder, &check, 2, 1).into_iter().enumerate() {
-        assert_ne!(shard["sharding"]["sheets"], json!([]));
-        as_released(&mut shard);
-        folder.write(&format!("old{index}.json"), shard.to_string());
-    }
-    folder.run("clforge report --merge old?.json --out old").exits(1).prints(&["FAIL fabs(float)"]);
-    folder.run("clforge report old whole; clforge report whole old").exits(0);
 }
 
 #[test]

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
+use std::{env, fs, mem};
 
 use clforge_toolchain::Tool;
+use serde_json::Value;
 use tempfile::TempDir;
 
 pub const CLFORGE: &str = env!("CARGO_BIN_EXE_clforge");
 
-/// What `clforge build` writes for x86-256 and aarch64.
+/// A folder with what `clforge build` writes for x86-256 and aarch64.
 pub static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
     let dist = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dist");
     Folder::new()
@@ -23,6 +24,43 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// Whether the tests that usually take a sample are to run everything, as in the nightly run.
+pub fn is_deep() -> bool {
+    env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1")
+}
+
+/// The folder of the files that the first release wrote.
+pub fn version_1() -> PathBuf {
+    repository().join("cli/tests/version-1")
+}
+
+/// The JSON document that the first release wrote under this name.
+pub fn released(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(version_1().join(name)).unwrap()).unwrap()
+}
+
+/// Requires `document` to have the format of the released one of this name, and all its fields with the same JSON types.
+#[track_caller]
+pub fn assert_has_released_fields(document: &Value, name: &str) {
+    fn lost(new: &Value, old: &Value, path: &str) -> Option<String> {
+        match (new, old) {
+            (Value::Object(new), Value::Object(old)) => old.iter().find_map(|(key, old)| {
+                let path = format!("{path}.{key}");
+                new.get(key).map_or(Some(path.clone()), |new| lost(new, old, &path))
+            }),
+            (Value::Array(new), Value::Array(old)) => {
+                new.iter().zip(old).find_map(|(new, old)| lost(new, old, &format!("{path}[]")))
+            }
+            // An optional value, such as the time of a peer that is not installed.
+            (Value::Null, _) | (_, Value::Null) => None,
+            _ => (mem::discriminant(new) != mem::discriminant(old)).then(|| path.into()),
+        }
+    }
+    let old = released(name);
+    assert_eq!([&document["format"], &document["version"]], [&old["format"], &old["version"]]);
+    assert_eq!(lost(document, &old, ""), None, "a field of {name} is gone or has another type");
+}
+
 pub struct Folder(TempDir);
 
 pub struct Ran {
@@ -32,7 +70,7 @@ pub struct Ran {
 }
 
 impl Folder {
-    /// `bin/` holds clforge, and LLVM's programs under Debian's names however they were installed.
+    /// A new folder, whose `bin/` holds clforge, and LLVM's programs under Debian's names however they were installed.
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         fs::create_dir(folder.path("bin")).unwrap();
@@ -70,7 +108,7 @@ impl Folder {
         self
     }
 
-    /// Makes `lib.bc`, a library for x86-128, of `lib.cl`. There `BUILTIN` makes a function overloadable.
+    /// Makes `lib.bc`, a library for x86-128, from `source`, in which `BUILTIN` makes a function overloadable.
     pub fn builtins(&self, source: &str) -> &Self {
         self.write("lib.cl", format!("#define BUILTIN __attribute__((overloadable))\n{source}"))
             .run("clang-22 --target=x86_64-linux-gnu -cl-no-stdinc -include opencl-c-base.h -O2 -w -emit-llvm -c lib.cl")
@@ -78,7 +116,7 @@ impl Folder {
         self
     }
 
-    /// Makes `small.bc` of `examples/small_library.cl`, with one text in place of another.
+    /// Makes `small.bc` from `examples/small_library.cl`, with the text `from` replaced by `to`.
     pub fn example_library(&self, from: &str, to: &str) -> &Self {
         let source = fs::read_to_string(repository().join("examples/small_library.cl")).unwrap();
         assert!(source.contains(from));
@@ -128,7 +166,7 @@ impl Ran {
         self
     }
 
-    /// The input or the set-up is at fault, and the message has all these words.
+    /// Requires exit status 2, which blames the input or the set-up, and a message that has all these texts.
     #[track_caller]
     pub fn refuses(self, texts: &[&str]) {
         assert!(
@@ -139,7 +177,7 @@ impl Ran {
         self.exits(2);
     }
 
-    pub fn json(&self) -> serde_json::Value {
+    pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
 

@@ -34,6 +34,7 @@ pub fn trials() -> Vec<Trial> {
         printing("slow_paths", ""),
         printing("programs", "before\n0.5,2.0\nafter\n"),
         trial("a_binary_of_version_1_builds", stored_binary),
+        trial("binaries_of_version_1_link_and_run", released_binaries),
         trial("spirv_is_specialised", spirv),
         trial("a_bare_process_builds", bare_process),
         trial("printf_writes_its_bytes", printed_bytes),
@@ -49,7 +50,7 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-/// The driver has no environment to rely on, no folder to write in, and no word of its children.
+/// The driver builds a kernel with no environment, no writable folder, and no way to wait for its child processes.
 fn bare_process(machine: Machine) -> Result<(), Skip> {
     let unusable = ["HOME", "TMPDIR", "PATH"].map(|name| (name, "/dev/null"));
     for (children, variables) in
@@ -71,7 +72,7 @@ fn printed_bytes(machine: Machine) -> Result<(), Skip> {
     let ascii = "<escape_char> /\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n";
     fs::write(machine.path("numbers"), numbers).unwrap();
     fs::write(machine.path("ascii"), ascii).unwrap();
-    // Its status is 1, for the categories that the locale lacks.
+    // localedef's exit status is 1 even on success, because the locale lacks some categories.
     let made =
         machine.command("localedef").args(["-c", "-f./ascii", "-i./numbers", "./comma"]).output();
     made.map_err(|error| format!("localedef cannot run: {error}"))?;
@@ -85,7 +86,16 @@ fn printed_bytes(machine: Machine) -> Result<(), Skip> {
     Ok(())
 }
 
-/// Its kernel stores `popcount(255)`.
+/// Runs the executable, the compiled object and the library that the first release wrote. Each line of output has
+/// `1000 * log(x) + clz(x)` for x from 5 down to 2.
+fn released_binaries(machine: Machine) -> Result<(), Skip> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1");
+    let text = output_of(machine.compiled("binaries").arg("read").current_dir(folder));
+    assert_eq!(text, "1638 1415 1128 723\n".repeat(4));
+    Ok(())
+}
+
+/// Runs a saved executable whose kernel stores `popcount(255)`, and which was built from source in one step.
 fn stored_binary(machine: Machine) -> Result<(), Skip> {
     assert_eq!(output_of(machine.compiled("stored").arg(program("version-1.bin"))), "8\n");
     Ok(())
@@ -116,7 +126,7 @@ fn spirv(machine: Machine) -> Result<(), Skip> {
     Ok(())
 }
 
-/// The device's name and the result of each turn.
+/// Parses the output of `in_turn.c`: the device's name and the kernel's result for each platform.
 fn turns(text: &str) -> Vec<(&str, f32)> {
     let lines = text.lines().map(|line| line.rsplit_once(": ").unwrap());
     lines
@@ -141,7 +151,8 @@ fn targets(machine: Machine) -> Result<(), Skip> {
     Ok(())
 }
 
-/// With every other entry gone, a build that compiled would make the library's shards again.
+/// A second build finds its program in the cache. All other entries are deleted first, so a build that compiled anything
+/// would put the library's shards back.
 fn cache(machine: Machine) -> Result<(), Skip> {
     let (mut command, folder) = (machine.compiled("in_turn"), machine.path("cache"));
     let first = output_of(command.arg("clforge").env("CLFORGE_CACHE", &folder));
@@ -169,7 +180,7 @@ fn broken_clang(machine: Machine) -> Result<(), Skip> {
     Ok(())
 }
 
-/// The program has a `libclang-cpp` from `folder`, whose symbols come before those of all that it opens later.
+/// The driver works in a program that has loaded the `libclang-cpp` of `folder`, whose symbols then take precedence.
 fn with_clang_in(machine: &Machine, folder: &Path) -> Result<(), Skip> {
     let mut files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let library = files.find(|path| path.to_string_lossy().contains("libclang-cpp.so"));
@@ -190,7 +201,7 @@ fn older_clang(machine: Machine) -> Result<(), Skip> {
     with_clang_in(&machine, &installed("CLFORGE_POCL")?.join("lib"))
 }
 
-/// Each has another LLVM, and each gets to build first.
+/// The driver shares a process with a platform that has a different LLVM, whichever of them builds a kernel first.
 fn beside(machine: Machine, variable: &str, name: &str) -> Result<(), Skip> {
     let prefix = installed(variable)?;
     for entry in fs::read_dir(prefix.join("etc/OpenCL/vendors")).unwrap().map(Result::unwrap) {
