@@ -3,7 +3,7 @@
 
 CLFORGE := target/release/clforge
 TARGETS := x86-128 x86-256 x86-512 aarch64
-# None means every target.
+# The targets that `make dist` builds. An empty list means every target.
 DIST_TARGETS :=
 PREFIX := /usr/local
 VENDORS := /etc/OpenCL/vendors
@@ -20,7 +20,7 @@ driver:
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
 
-# It is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
+# clforge-replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
 replay:
 	@ci/setup -- cargo build --release --locked --package clforge-replay
 

@@ -112,7 +112,7 @@ jobs:
         with:
           name: reports-${{ runner.arch }}
           path: out/reports
-      # The last run that passed. A manual one starts anew, which is how a change that is meant becomes the norm.
+      # Restores the reports of the last run that passed. A manual run skips this, which is how an intended change is accepted.
       - if: github.event_name == 'schedule'
         uses: actions/cache/restore@v4
         with:

@@ -1,4 +1,4 @@
-// Work-groups on all the processor's threads update the same few words. The last is a plain counter under
+// Work-groups on all the CPU's threads update the same few words. The last is a plain counter under
 // a lock.
 /*!
 [config]

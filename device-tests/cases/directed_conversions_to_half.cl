@@ -1,4 +1,4 @@
-// They keep the sign of zero and stop at the largest half. A double just above a tie rounds once.
+// Directed conversions to half keep the sign of zero and stop at the largest half. A double just above a tie rounds once.
 /*!
 [config]
 kernel_name: k

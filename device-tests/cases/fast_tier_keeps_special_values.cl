@@ -1,4 +1,4 @@
-// The specification asks nothing of native_ builtins, but programs count on these.
+// The specification asks nothing of native_ builtins, but programs count on these special values.
 /*!
 [config]
 kernel_name: k

@@ -1,4 +1,4 @@
-// Without F16C the code generator calls helpers for these, which the library must supply.
+// Without F16C the code generator calls helpers for arithmetic on halves, which the library must supply.
 /*!
 [config]
 kernel_name: k

@@ -25,7 +25,7 @@ kernel void strided(global int *out) {
     out[lane] = own;
 }
 
-// In each outer turn, the inner loop counts 16, 12, 8 and 4 lanes, which is 480 over all of them, and the sum
+// In each outer iteration, the inner loop counts 16, 12, 8 and 4 lanes, which is 480 over all of them, and the sum
 // after it adds 256.
 kernel void nested(global int *out) {
   int lane = get_local_id(0), own = 0;

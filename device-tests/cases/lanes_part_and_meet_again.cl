@@ -1,4 +1,4 @@
-// A ballot names the lanes that are active: in each branch, in each turn of a loop that they skip through
+// A ballot names the lanes that are active: in each branch, in each iteration of a loop that they skip through
 // and leave at different times, and after it.
 /*!
 [config]

@@ -1,4 +1,4 @@
-// These names are free in OpenCL C. LLVM must neither fold them as C's, nor call them for a copy.
+// A program may define the names of C's library functions. LLVM must neither fold their calls as C's, nor call them for a copy.
 /*!
 [config]
 kernel_name: memset

@@ -1,4 +1,4 @@
-// The work-items of a row share one stack slot for these, so the row must not be vectorised.
+// The iterations of the work-item loop share one stack slot for a private array, so that loop must not be vectorised.
 /*!
 [config]
 kernel_name: k

@@ -1,4 +1,4 @@
-//! A fault in the input or the set-up gives exit status 2 and names its cause.
+//! An error in the input or the set-up gives exit status 2 and names its cause.
 
 use std::fs;
 

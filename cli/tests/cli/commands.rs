@@ -151,7 +151,7 @@ fn a_case_can_expect_a_failure() {
         .write("k.cl", format!("{must_not_build}int f(); kernel void k() {{ f(); }}"))
         .run("clforge run k.cl")
         .exits(0);
-    // This program is valid, so it is no pass that the library does not suit it.
+    // The program is valid, so a library that does not suit the device must not count as the expected build failure.
     folder.small_library().write("k.cl", format!("{must_not_build}kernel void k() {{}}"));
     folder.run("clforge run k.cl --library fabs.bc --device aarch64").refuses(&["not aarch64"]);
     folder.write("k.cl", CASE.replace("arg_out: 0 buffer float[2] 3 5", "expect_test_fail: true"));
@@ -181,7 +181,7 @@ fn work_items_at_different_barriers_get_an_error() {
     }
 }
 
-/// What one work-item prints on three targets, which must agree.
+/// Runs `body` as one work-item on three targets, which must print the same text. Gives that text.
 fn printed(body: &str) -> String {
     let case = format!(
         "/*!\n[config]\nkernel_name: k\n[test]\narg_in: 0 int 17\n!*/\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(int n) {{ {body} }}"
@@ -236,6 +236,17 @@ fn report_prints_what_check_wrote() {
         .exits(0)
         .prints(&["wrote b"]);
     folder.run("clforge report b/bundle.json").refuses(&["its format is clforge-bundle"]);
+}
+
+#[test]
+fn compile_prints_the_ir_after_a_pass() {
+    let folder = Folder::new();
+    let compile = "clforge compile k.cl --target x86-256 -o k.o --print-after";
+    let ran = folder.write("k.cl", CASE).run(&format!("{compile} internalize")).exits(0);
+    ran.prints(&["define ", "@twice"]);
+    folder
+        .run(&format!("{compile} nope"))
+        .refuses(&["x86-256 has no pass `nope`", "in order: strip-debug-info, "]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What `check` says in sum is what it did.
+//! The totals that `clforge check` prints match what it did.
 
 use crate::support::Folder;
 

@@ -1,12 +1,12 @@
 //! Damaged bitcode and SPIR-V give a result or a clean error.
 
-use std::{env, fs};
+use std::fs;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::support::Folder;
+use crate::support::{Folder, is_deep};
 
 const KERNEL: &str = "
     kernel void k(global float *out, constant int4 *table, int n) {
@@ -15,7 +15,7 @@ const KERNEL: &str = "
       out[get_global_id(0)] = sum;
     }";
 
-/// Each sound file, and what takes its damaged copy.
+/// Each intact file, and the command that gets a damaged copy of it.
 const USES: [(&str, &str); 5] = [
     ("k.bc", "compile FILE --target x86-128 -o FILE.o"),
     ("k.spv", "compile FILE --target x86-128 -o FILE.o"),
@@ -47,7 +47,7 @@ fn each_gives_a_result_or_an_error() {
     };
     USES.iter().for_each(|(file, command)| _ = run(file, command).exits(0));
 
-    let count = if env::var_os("CLFORGE_DEEP").is_some() { 1000 } else { 100 };
+    let count = if is_deep() { 1000 } else { 100 };
     let is_refused = |seed: &u64| {
         let (sound, command) = USES[*seed as usize % USES.len()];
         let file = format!("{seed}-{sound}");

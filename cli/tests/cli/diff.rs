@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::support::{CASE, Folder};
 
-/// One fuses `a * b + c`, and the other cannot.
+/// Two devices, of which the first fuses `a * b + c` and the second has no FMA instruction.
 const FUSED_AND_NOT: &str = "--device aarch64 --device x86-128";
 
-/// The body is on line 3.
+/// A folder whose `k.cl` has a kernel with `body` on line 3.
 fn kernel(body: &str) -> Folder {
     let folder = Folder::new();
     let head =
@@ -74,7 +74,7 @@ fn an_access_out_of_bounds() {
     says(&global["text"], "reads 4 bytes at offset 256 of argument 1 (x), which has 256");
     says(&global["place"], "k.cl:3:");
     assert_eq!(global["work_item"], json!([63]));
-    // These crash on no device.
+    // Stray accesses of private and local memory crash no device, so only the trace can find them.
     let private =
         cause("float a[4] = {1, 2, 3, 4}; out[i] = a[(int)(x[i] * 5)];", "out-of-bounds", 1);
     says(&private["text"], "at offset 16 of a private variable");
@@ -105,7 +105,7 @@ fn an_output_that_is_never_written_or_is_read_first() {
 }
 
 #[test]
-fn a_builtins_fault_is_followed_through_later_steps_and_shrunk() {
+fn a_builtins_bug_is_followed_through_later_steps_and_shrunk() {
     let folder = kernel("out[i] = exp(fmax(x[i], i == 9 ? NAN : 0.5f)) + sqrt(x[i]);");
     let options = "--device aarch64 --device x86-128 --library small.bc";
     let comparison = compared(folder.example_library("", ""), options, 1);
@@ -122,7 +122,7 @@ fn a_builtins_fault_is_followed_through_later_steps_and_shrunk() {
 
 const STORE: &str = "out[i] = 0; vstore_half(x[i], 0, (global half *)(out + i));";
 
-/// With `half.bc`, whose `vstore_half` does nothing. That builtin is not replayed.
+/// Makes `half.bc`, a library whose `vstore_half` does nothing. `clforge diff` has no replay kernel for that builtin.
 fn with_wrong_store(body: &str) -> Folder {
     let folder = kernel(body);
     let wrong = "BUILTIN void _cl_vstore_half(float x, size_t i, generic half *p) {}
@@ -173,7 +173,7 @@ fn a_builtin_may_do_what_a_build_option_allows() {
 }
 
 #[test]
-fn reproducible_kernels_give_the_same_bits_on_processors_and_gpus() {
+fn reproducible_kernels_give_the_same_bits_on_cpus_and_gpus() {
     let devices = format!("{FUSED_AND_NOT} --device nvptx64 --device gfx1100");
     let body =
         "out[i] = mad(native_rsqrt(x[i]), x[i], half_exp(x[i])) + x[i] * (int)(x[i] * 1e10f);";

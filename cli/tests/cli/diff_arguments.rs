@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, Ran};
 
-/// It leaves element N unwritten if its Nth claim is false, so a pass shows all of them.
+/// The kernel leaves element N of its output unwritten if claim N is false, so a diff passes only if all claims hold.
 fn holds(folder: &Folder, parameters: &str, claims: &[&str], arguments: &str) -> Ran {
     let body: String = claims
         .iter()

@@ -37,7 +37,7 @@ fn a_run_with_nothing_to_test_is_no_pass() {
     folder.write("k.cl", "int twice(int x) { return 2 * x; }").run("clforge run k.cl").exits(0);
 }
 
-/// Its `fabs` is whole, and its `fdim` calls an `fmax` that it lacks.
+/// The library has a complete `fabs`, and an `fdim` that calls an `fmax` that the library lacks.
 fn with_library(expression: &str) -> Folder {
     let library = "BUILTIN float _cl_fmax(float x, float y);
         BUILTIN float _cl_fabs(float x) { return __builtin_fabsf(x); }

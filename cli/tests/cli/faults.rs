@@ -8,7 +8,7 @@ use crate::support::{CASE, DIST, Folder};
 const CHECK: &str =
     "clforge check 'abs(int)' 'floor(float)' --device x86-128 --inlining on --samples 100";
 
-/// Preloaded, it kills its process before the call of this number that changes a folder.
+/// A library to preload. It counts the calls that change a folder, and kills its process before call number `KILL_AT`.
 const KILLER: &str = r#"
     #define _GNU_SOURCE
     #include <dlfcn.h>
@@ -36,7 +36,7 @@ fn files(folder: &Folder, name: &str) -> BTreeMap<String, Vec<u8>> {
         .collect()
 }
 
-/// Whether each file that shows is whole, and of this set. A draft is hidden until its rename.
+/// Whether each visible file of `some` equals the file of that name in `all`. A file is hidden while it is being written.
 fn is_part_of(some: &BTreeMap<String, Vec<u8>>, all: &BTreeMap<String, Vec<u8>>) -> bool {
     some.iter().all(|(name, bytes)| name.starts_with('.') || all.get(name) == Some(bytes))
 }

@@ -4,7 +4,7 @@ use crate::support::Folder;
 
 const CHECK: &str = "clforge check --library lib.bc --samples 2000";
 
-/// It is exact, but for the smallest normal number its intermediate value is subnormal.
+/// An exact `fabs`, which computes its result for the smallest normal number by way of a subnormal one.
 const THROUGH_A_SUBNORMAL: &str = "BUILTIN float _cl_fabs(float x) {
     volatile float y = __builtin_fabsf(x);
     uint bits = as_uint(y);

@@ -55,7 +55,7 @@ fn is_in_version_1(overload: &Overload) -> bool {
     !overload.parameters.iter().any(is_generic) && !has_read_write_image(overload) && !is_later
 }
 
-/// How many functions `calls.bc` leaves undefined. The library must define them all.
+/// Requires the library to define every function that `calls.bc` leaves undefined, and gives their number.
 #[track_caller]
 fn count_linked(folder: &Folder) -> usize {
     let symbols = |arguments: String| {

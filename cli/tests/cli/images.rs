@@ -1,4 +1,4 @@
-//! PNG files in and out of `clforge run`, and faults planted in the image sources.
+//! PNG files in and out of `clforge run`, and bugs planted in the image sources.
 
 use std::fs;
 use std::io::Cursor;
@@ -142,8 +142,9 @@ fn a_bad_picture_or_image_is_refused() {
     }
 }
 
-/// A file, a right text in it, a wrong one, a builtin that suffers, and what the check then says.
-const FAULTS: [[&str; 5]; 10] = [
+/// Each planted bug: a source file, a correct text in it, its wrong replacement, a builtin that it breaks, and words of the
+/// check's report.
+const BUGS: [[&str; 5]; 10] = [
     [
         "order.h",
         " || order == CLK_sRGB ||\n",
@@ -245,11 +246,11 @@ fn check_changed([file, right, wrong, builtin, _]: [&str; 5]) -> Ran {
 }
 
 #[test]
-fn each_planted_fault_is_caught() {
-    for fault in FAULTS {
-        check_changed(fault).exits(1).prints(&["FAIL", fault[4]]);
+fn each_planted_bug_is_caught() {
+    for bug in BUGS {
+        check_changed(bug).exits(1).prints(&["FAIL", bug[4]]);
     }
-    // So it is the faults that fail, and not the way that they are built.
-    let [file, right, _, builtin, _] = FAULTS[7];
+    // The unchanged sources pass, so the failures come from the bugs and not from the way that the library is built.
+    let [file, right, _, builtin, _] = BUGS[7];
     check_changed([file, right, right, builtin, ""]).exits(0);
 }

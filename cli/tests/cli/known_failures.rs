@@ -15,7 +15,7 @@ fn known(failures: Value) -> String {
 }
 
 #[test]
-fn new_failures_fail_and_mended_ones_are_reported() {
+fn new_failures_fail_and_fixed_ones_are_reported() {
     let folder = Folder::new();
     folder.example_library("", "").run(&format!("{CHECK} --update-known-failures")).exits(0);
     folder.run(CHECK).exits(0).prints(&["2 are known and 0 are new"]);
@@ -67,7 +67,7 @@ fn a_wrong_file_is_refused_and_kept() {
 const GATE: &str =
     "clforge check --library lib.bc --inlining on --samples 500 --known-failures known.json";
 
-/// `sqrt` is so many steps off in float and in double, and `abs` is wrong for so many inputs.
+/// Makes a library whose `sqrt` is `float` or `double` representable numbers off, and whose `abs` is wrong for `wrong` inputs.
 fn library(folder: &Folder, [float, double, wrong]: [u32; 3]) -> &Folder {
     folder.builtins(&format!(
         "BUILTIN float _cl_sqrt(float x) {{
@@ -104,7 +104,7 @@ fn a_known_failure_that_grows_fails() {
 fn an_entry_passes_only_when_the_overloads_that_failed_have_run() {
     let folder = Folder::new();
     library(&folder, [0, 9, 0]).write("known.json", known(json!([{ "builtin": "sqrt" }])));
-    // First with no ceilings, and then with that of sqrt(double).
+    // The file has no ceilings in the first iteration, and that of sqrt(double) in the second.
     for _ in 0..2 {
         let ran =
             folder.run(&format!("{GATE} 'sqrt(float)' --update-known-failures; {GATE}")).exits(0);
@@ -121,7 +121,7 @@ fn an_entry_passes_only_when_the_overloads_that_failed_have_run() {
 fn a_builtin_that_is_gone_fails() {
     let (folder, update) = (Folder::new(), format!("{CHECK} --update-known-failures"));
     folder.example_library("", "").run(&update).exits(0);
-    // One has a known failure, and the other passed.
+    // `fabs` has a known failure, and `sqrt` has passed.
     for name in ["fabs", "sqrt"] {
         folder.example_library(&format!("_cl_{name}"), "other");
         let gone = format!("FAIL {name}(float) on x86-128 is gone");

@@ -2,7 +2,7 @@
 
 use crate::support::{CASE, Folder};
 
-/// With 1.5 GB of memory, and 20 s of a CPU, for each process.
+/// Requires clforge to refuse the command while each of its processes is limited to 1.5 GB of memory and 20 s of CPU time.
 fn refused(folder: &Folder, command: &str, words: &str) {
     folder.run(&format!("ulimit -d 1500000 -t 20; clforge {command}")).refuses(&[words]);
 }

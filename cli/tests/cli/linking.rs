@@ -44,7 +44,7 @@ fn the_readmes_c_program_computes_the_wave() {
     }
 }
 
-/// Runs two work-groups of `k` at once. Each has one work-item, whose barrier waits for the other thread's.
+/// A host program that runs two work-groups of `k` at once. Each has one work-item, whose barrier waits for the other thread's.
 const TWO_THREADS: &str = r#"#include <pthread.h>
     #include <stdio.h>
     #include "clforge.h"

@@ -93,7 +93,7 @@ fn our_own_library_lacks_nothing() {
         .prints(&["missing get_image_depth(read_only image3d_t)"]);
 }
 
-/// PoCL's library for SSE2 is such a one.
+/// PoCL's library for SSE2, for example, calls the C library for `fma` and `floor`.
 #[test]
 fn a_library_may_leave_fma_and_rounding_to_the_c_library() {
     let source = "#define BOTH(T) BUILTIN T _cl_fma(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); } \\

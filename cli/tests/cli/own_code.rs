@@ -44,7 +44,7 @@ fn a_builtin_may_call_another_of_the_library_by_either_name() {
 
 #[test]
 fn clforges_builtin_never_runs_in_place_of_the_librarys() {
-    // A program cannot link this one.
+    // No program can link a `static` builtin.
     library("static BUILTIN __attribute__((used)) float floor(float x) { return 7; }")
         .run(&format!("{CHECK} 'floor(float)'"))
         .refuses(&["the library does not define it"]);

@@ -1,19 +1,25 @@
-//! Shows that the harness bites: each test plants one fault in a copy of the library.
+//! Shows that `clforge check` can fail: each test plants one bug in a copy of the library, and the check must find it.
 
-use clforge_catalog::Target;
+use clforge_catalog::{Catalog, Target};
+use clforge_compiler::{Build, Distribution};
 
-use crate::support::{DIST, Folder, Ran};
+use crate::support::{DIST, Folder, Ran, is_deep};
 
-/// A folder whose `planted lib.bc` is the library with the definitions of `source` in place of its own.
-pub fn plant(target: &str, file: &str, source: &str) -> Folder {
+/// A folder whose `planted lib.bc` is a part of the library, with the definitions of `source` in place of its own. The
+/// part has the builtins whose name or family starts with `prefix`. The whole library would take seconds to load each time.
+pub fn plant(target: &str, prefix: &str, file: &str, source: &str) -> Folder {
     let target = Target::named(target).unwrap();
+    let overloads = Vec::from_iter(Catalog::get().overloads().iter().filter(|overload| {
+        overload.name.starts_with(prefix) || overload.family.name().starts_with(prefix)
+    }));
+    let part = Distribution::part(&Build::new(target).unwrap(), &overloads).unwrap();
     let folder = Folder::new();
-    folder.write(file, source).link("dist", &DIST);
+    folder.write(file, source).write("part.bc", part);
     let language =
         if file.ends_with(".cl") { "-cl-std=CL3.0 -Xclang -cl-ext=+all -O1 -fPIC" } else { "" };
     let script = format!(
-        "clang-22 --target={} {} {language} -w -emit-llvm -c {file} -o fault.bc
-         llvm-link-22 dist/{target}/spir.bc --override fault.bc -o 'planted lib.bc'",
+        "clang-22 --target={} {} {language} -w -emit-llvm -c {file} -o bug.bc
+         llvm-link-22 part.bc --override bug.bc -o 'planted lib.bc'",
         target.triple,
         target.clang_options.join(" "),
     );
@@ -31,7 +37,7 @@ fn failing(ran: &Ran) -> Vec<&str> {
     names
 }
 
-/// The check blames `builtin` alone, and its replay command finds the same fault.
+/// Requires the check to blame `builtin` alone, and its replay command to find the same bug.
 fn assert_caught(folder: &Folder, arguments: &str, builtin: &str, words: &[&str]) {
     let first = folder
         .run(&format!("clforge check --library 'planted lib.bc' --seed 77 {arguments}"))
@@ -71,7 +77,7 @@ fn an_error_of_two_ulp() {
            return x > 1 && x < 2 ? as_float4(as_int4(y) + 2) : y;
          }}"
     );
-    let folder = plant("x86-256", "fault.cl", &source);
+    let folder = plant("x86-256", "exp", "bug.cl", &source);
     assert_caught(
         &folder,
         "'exp(float*'",
@@ -108,7 +114,12 @@ fn a_wrong_sign_of_zero() {
         __attribute__((overloadable)) double2 _cl_sin(double2 x) { return (double2)(_cl_sin(x.x), _cl_sin(x.y)) + 0.0; }";
     let words =
         ["breaks the specification", "the zero has the wrong sign", "-0x0p+0 [0x8000000000000000]"];
-    assert_caught(&plant("x86-256", "fault.cl", source), "'sin(double*'", "sin(double2)", &words);
+    assert_caught(
+        &plant("x86-256", "sin", "bug.cl", source),
+        "'sin(double*'",
+        "sin(double2)",
+        &words,
+    );
 }
 
 #[test]
@@ -126,7 +137,12 @@ fn a_leak_between_lanes() {
         "differ from those of exp(float) on x86-256",
         "in lane 0 of (",
     ];
-    assert_caught(&plant("x86-256", "fault.cl", &source), "'exp(float*'", "exp(float4)", &words);
+    assert_caught(
+        &plant("x86-256", "exp", "bug.cl", &source),
+        "'exp(float*'",
+        "exp(float4)",
+        &words,
+    );
 }
 
 #[test]
@@ -141,7 +157,7 @@ fn a_vload3_that_reads_a_fourth_element() {
         );
         let builtin = format!("vload3(ulong, const {space} float *)");
         assert_caught(
-            &plant(target, "fault.cl", &source),
+            &plant(target, "vload3", "bug.cl", &source),
             "'vload3(*float *)'",
             &builtin,
             &["SIGSEGV"],
@@ -157,7 +173,7 @@ fn a_vstore3_that_writes_a_fourth_element() {
         }";
     let builtin = "vstore3(int3, ulong, private int *)";
     assert_caught(
-        &plant("x86-256", "fault.cl", source),
+        &plant("x86-256", "vstore3", "bug.cl", source),
         "'vstore3(int3*'",
         builtin,
         &["element 3 from where work-item 0 stores"],
@@ -178,8 +194,8 @@ fn a_wrong_byval() {
           %y = call <16 x float> @by_address(ptr byval(<16 x float>) align 64 %slot)
           ret <16 x float> %y
         }";
-    let folder = plant("x86-256", "fault.ll", source);
-    // What the callee finds in the register is anyone's guess, so only the verdict is sure to repeat.
+    let folder = plant("x86-256", "exp", "bug.ll", source);
+    // The register's contents are undefined, so only the verdict is sure to repeat.
     let first = folder
         .run("clforge check --library 'planted lib.bc' 'exp(float*'")
         .exits(1)
@@ -198,7 +214,7 @@ fn an_endless_loop() {
     for target in ["x86-256", "aarch64"] {
         let arguments = "'convert_short?(int*' --timeout 5 --inlining on";
         assert_caught(
-            &plant(target, "fault.cl", source),
+            &plant(target, "convert_short", "bug.cl", source),
             arguments,
             "convert_short3(int3)",
             &["no result after 5 s"],
@@ -211,7 +227,7 @@ fn a_builtin_that_does_not_link() {
     let source = "float absent(float); __attribute__((overloadable)) float _cl_convert_float(int x) { return absent(x); }";
     let words = ["no definition of absent", "10 passed, 2 failed"];
     assert_caught(
-        &plant("x86-256", "fault.cl", source),
+        &plant("x86-256", "convert_float", "bug.cl", source),
         "'convert_float(int)' 'convert_float?(int?)' 'convert_float16(int16)'",
         "convert_float(int)",
         &words,
@@ -221,13 +237,14 @@ fn a_builtin_that_does_not_link() {
 #[test]
 fn a_function_built_for_other_registers_is_refused() {
     let source = r#"define <8 x float> @_Z7_cl_expDv8_f(<8 x float> %x) "target-cpu"="x86-64" { ret <8 x float> %x }"#;
-    let folder = plant("x86-256", "fault.ll", source);
+    let folder = plant("x86-256", "exp", "bug.ll", source);
     folder
         .run("clforge check --library 'planted lib.bc' exp")
         .refuses(&["_Z7_cl_expDv8_f passes vectors as x86-128"]);
 }
 
-/// The samples never have this input, so only the sweep can find it, and its estimates must not hide it.
+/// The bad input is not among the samples, so only an exhaustive check can find it. That check screens results with a fast
+/// estimate of the right value, which must not hide the error.
 #[test]
 fn one_bad_input_among_all_the_floats() {
     let source = format!(
@@ -236,11 +253,13 @@ fn one_bad_input_among_all_the_floats() {
            return as_float16(as_int16(y) + (x == 0x1.234566p-3f ? 2 : 0));
          }}"
     );
-    let folder = plant("x86-256", "fault.cl", &source);
+    let folder = plant("x86-256", "exp", "bug.cl", &source);
     let check = "clforge check --library 'planted lib.bc' --inlining on 'exp(float16)'";
     folder.run(check).exits(0);
+    // Only a deep run sweeps the other fifteen sixteenths of the floats too.
+    let shard = if is_deep() { "" } else { "--shard 4/16" };
     folder
-        .run(&format!("{check} --exhaustive"))
+        .run(&format!("{check} --exhaustive {shard}"))
         .exits(1)
         .prints(&["0x1.234566p-3", "the bound is 1 ULP"]);
 }
@@ -257,7 +276,7 @@ fn a_wrong_second_result() {
         }";
     let words = ["breaks the specification", "the integer must be exact", "in what it stores"];
     assert_caught(
-        &plant("x86-256", "fault.cl", source),
+        &plant("x86-256", "lgamma_r", "bug.cl", source),
         "--samples 2000 'lgamma_r(float,*'",
         "lgamma_r(float, local int *)",
         &words,
@@ -268,20 +287,21 @@ fn a_wrong_second_result() {
 fn a_length_that_overflows_midway() {
     let source = "__attribute__((overloadable)) float _cl_length(float2 p) { return __builtin_sqrtf(p.x * p.x + p.y * p.y); }";
     assert_caught(
-        &plant("x86-256", "fault.cl", source),
+        &plant("x86-256", "length", "bug.cl", source),
         "'length(float*'",
         "length(float2)",
         &["breaks the specification"],
     );
 }
 
-/// Flushing is allowed to the fast tier, and excuses nothing else.
+/// A builtin of the fast tier may flush subnormal numbers to zero, but that excuses no other error.
 #[test]
 fn a_fast_builtin_beyond_its_bound() {
     let planted = |body: &str| {
         plant(
             "x86-256",
-            "fault.cl",
+            "half_recip",
+            "bug.cl",
             &format!("__attribute__((overloadable)) float _cl_half_recip(float x) {{ {body} }}"),
         )
     };
@@ -336,7 +356,7 @@ fn a_saturating_sum_that_wraps_at_one_pair() {
           return x == (uchar)201 && y == (uchar)77 ? x + y : __builtin_elementwise_add_sat(x, y);
         }";
     assert_caught(
-        &plant("x86-256", "fault.cl", source),
+        &plant("x86-256", "add_sat", "bug.cl", source),
         "'add_sat(uchar2*'",
         "add_sat(uchar2, uchar2)",
         &["201", "77"],
@@ -347,7 +367,8 @@ fn a_saturating_sum_that_wraps_at_one_pair() {
 fn a_barrier_that_does_not_wait() {
     let folder = plant(
         "x86-256",
-        "fault.cl",
+        "synchronization",
+        "bug.cl",
         "__attribute__((overloadable)) void _cl_barrier(uint flags) {}",
     );
     assert_caught(&folder, "synchronization", "barrier(uint)", &["the result must be exact"]);

@@ -1,4 +1,4 @@
-//! `clforge diff` allows what the order of atomic operations changes, and nothing else that is beside them.
+//! `clforge diff` allows what the order of atomic operations changes, but no data race in the same kernel.
 
 use serde_json::Value;
 
@@ -30,9 +30,9 @@ fn a_missing_barrier_is_not_excused_by_an_atomic() {
         // A copy starts before its source is complete.
         "local float t[4]; t[l] = in[atomic_inc(count) % 2 + 4]; \
          event_t e = async_work_group_copy(out + i - l, t, 4, 0); wait_group_events(1, &e);",
-        // These work-items cannot be reversed.
+        // A work-group function fixes the order of the work-items, so the diff cannot run them in reverse.
         "local float t[4]; t[l] = work_group_broadcast(0, 0); wait(); atomic_inc(count); t[l] = 1; out[i] = t[l ^ 1];",
-        // No barrier could fix this one.
+        // No barrier could fix this race.
         "atomic_inc(count); if (l == 0) out[0] = in[i];",
     ];
     for (index, comparison) in comparisons(&bodies, 1).iter().enumerate() {

@@ -60,14 +60,14 @@ fn other_bits_or_a_larger_error_fail_against_the_record() {
     folder.run(&format!("{ONE_WAY} --record r 'exp(float4)'")).exits(0);
     let record = fs::read_to_string(folder.path("r/exp.json")).unwrap();
 
-    // Just under 1 ULP off, which keeps the promise.
+    // The planted result is just under 1 ULP off, which keeps the promise of accuracy.
     let source = format!(
         "{EXP} OVERLOAD float4 _cl_exp(float4 x) {{
            float4 y = (float4)(_cl_exp(x.lo), _cl_exp(x.hi));
            return x < 0 && x > -0x1p-30f ? 0x1.fffffep-1f : y;
          }}"
     );
-    let folder = plant("x86-256", "fault.cl", &source);
+    let folder = plant("x86-256", "exp", "bug.cl", &source);
     let check = format!("{ONE_WAY} --library 'planted lib.bc' 'exp(float4)'");
     folder.write("r/exp.json", &record).run(&check).exits(0);
     let ran = folder

@@ -35,7 +35,7 @@ arg_in: 1 buffer int[8] repeat 0\narg_in: 2 buffer int[3] repeat 0\narg_in: 3 lo
 const PRELUDE: &str = "constant int primes[3] = {2, 3, 5}; int at(constant int *p, int n) { return p[n]; } \
     typedef struct { int a[4], b; } Pair; typedef struct { int *p; } Span;";
 
-/// Each body gives the right outputs, or would with luck. An empty text stands for a sound kernel.
+/// Each kernel body gives the right outputs, or could by luck. An empty expected text means that the kernel is well defined.
 fn run_finds(cases: &[(&str, &str)]) {
     let bodies = Vec::from_iter(cases.iter().map(|&(body, _)| body));
     let ran = case(PRELUDE, BUFFERS, BUFFERS_TEST, &bodies).run("clforge run k.cl --json");
@@ -155,7 +155,7 @@ fn run_finds_a_barrier_that_some_work_items_miss() {
     run_finds(&DIVERGENT);
 }
 
-/// Each comparison has one cause, of this kind and with these words, or with an empty kind none.
+/// Requires each comparison to have one cause, of the given kind and with the given words. An empty kind means no cause.
 fn diff_finds(folder: &Folder, cases: &[(&str, &str)]) {
     let findings = folder.run(&format!("clforge diff k.cl --json {TWO_DEVICES}")).exits(1).json();
     for (index, &(kind, words)) in cases.iter().enumerate() {

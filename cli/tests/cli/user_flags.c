@@ -1,7 +1,7 @@
 // Compares two builds of each builtin, and prints where they differ. `builtins.h` has a CASE for
 // each: see user_flags.rs. With an argument, it compares only finite results of finite arguments.
 //
-// All that is here works on bits, so that only the library's code can depend on the flags.
+// This file works only on bits, so that only the library's code can depend on the flags.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Width};
 
-use crate::support::{DIST, Folder};
+use crate::support::{DIST, Folder, is_deep};
 
-/// Clang passes its own attributes on to bitcode that it links in this way, as it does with libclc.
+/// The options that make clang link a library as it links libclc. It then applies its own attributes to that bitcode.
 fn linking(library: &str) -> String {
     format!("-Xclang -mlink-builtin-bitcode -Xclang '{library}/builtins.bc'")
 }
@@ -25,7 +25,7 @@ fn arithmetic(types: &[(Scalar, Width)]) -> Vec<&'static Overload> {
 }
 
 /// Writes `calls.c`, with a function for each overload that takes and gives its values through memory, and
-/// `builtins.h`, which lists those. The macro PREFIX starts their names.
+/// `builtins.h`, which lists those. The macro PREFIX starts the name of each function.
 fn write_calls(folder: &Folder, overloads: &[&Overload]) {
     let mut calls = String::from(
         "#define JOIN(a, b) a##b\n#define EXPAND(a, b) JOIN(a, b)\n#define NAMED(n) EXPAND(PREFIX, n)\ntypedef _Float16 half;\ntypedef unsigned short ushort;\ntypedef unsigned uint;\ntypedef unsigned long ulong;\n",
@@ -105,14 +105,14 @@ fn results_have_the_same_bits_under_any_flags() {
     }
 }
 
-/// These targets' code does not run here, but it shows what was fused.
+/// Counts the fused instructions in each target's assembly. Each target needs its whole library, so only a deep run goes
+/// beyond the first.
 #[test]
 fn no_back_end_fuses_more_than_the_library_does() {
     let folder = Folder::new();
     write_calls(&folder, &arithmetic(&[(Scalar::Float, Width::One), (Scalar::Double, Width::One)]));
-    folder.run("clforge build --target riscv64 --target nvptx64 --target gfx1030 --out .").exits(0);
     folder.link("aarch64", &DIST.join("aarch64"));
-    for (target, options, fused) in [
+    let targets = [
         ("aarch64", "--target=aarch64-linux-gnu", r"\bfn?m(add|sub|la|ls)\b"),
         ("riscv64", "--target=riscv64-linux-gnu -march=rv64gcv", r"\bv?fn?m(add|sub|acc|sac)\."),
         ("gfx1030", "--target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib", r"\bv_fma"),
@@ -121,7 +121,12 @@ fn no_back_end_fuses_more_than_the_library_does() {
             "--target=nvptx64-nvidia-cuda -march=sm_75 -Xclang -target-feature -Xclang +ptx70",
             r"\bfma\.rn",
         ),
-    ] {
+    ];
+    for (target, options, fused) in targets.into_iter().take(if is_deep() { usize::MAX } else { 1 })
+    {
+        if !folder.path(target).exists() {
+            folder.run(&format!("clforge build --target {target} --out .")).exits(0);
+        }
         let count = |contraction: &str| {
             let script = format!(
                 "clang-22 {options} -O2 -ffp-contract={contraction} {} -S calls.c && grep -cE '{fused}' calls.s",
@@ -131,6 +136,8 @@ fn no_back_end_fuses_more_than_the_library_does() {
         };
         assert_eq!(count("off"), count("fast"), "on {target}");
     }
-    // ptxas may fuse an operation that names no rounding.
-    folder.run(r"grep -E '\b(add|sub|mul)(\.ftz)?\.f(16|32|64)' calls.s").exits(1);
+    if is_deep() {
+        // The last assembly is PTX, in which ptxas may fuse any operation that names no rounding mode.
+        folder.run(r"grep -E '\b(add|sub|mul)(\.ftz)?\.f(16|32|64)' calls.s").exits(1);
+    }
 }

@@ -46,7 +46,7 @@ fn the_options_choose_the_abi_and_the_overloads() {
             "{symbol}"
         );
     }
-    // The first needs no cl_khr_fp16, and only a module that came from SPIR-V calls the second.
+    // `vload_half` needs no cl_khr_fp16, and only a module that came from SPIR-V calls `fmax_common`.
     for symbol in ["_Z10vload_halfmPU3AS1KDh", "_Z11fmax_commonff"] {
         assert!(definition(&plain, symbol).is_some(), "{symbol}");
     }

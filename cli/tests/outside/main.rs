@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Completion, Trial};
 
-/// What is missing.
+/// The reason for a skip, which names the missing software.
 type Skip = String;
 
 fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -> Trial {

@@ -30,7 +30,7 @@ fn evaluate(folder: &Folder, expression: &str) -> Result<Value, Skip> {
         addEventListener('load', () => {{ document.title = JSON.stringify({expression}).replace(/[^ -~]|[<>&]/g, escaped); }});</script>"
     );
     folder.write("alone.html", folder.read("out/index.html") + &probe);
-    // It refuses to start as root with its sandbox.
+    // Chromium refuses to start as root unless its sandbox is off.
     let sandbox = if fs::metadata(folder.path("alone.html")).unwrap().uid() == 0 {
         "--no-sandbox"
     } else {

@@ -1,12 +1,12 @@
-//! The faults that docs/peers.md lists are found by its commands, and `clforge diff` explains real drivers.
+//! The bugs that docs/peers.md lists are found by its commands, and `clforge diff` explains real drivers.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use libtest_mimic::Trial;
 use serde_json::Value;
 
-use crate::support::{Folder, repository};
+use crate::support::{Folder, is_deep, repository};
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
@@ -15,7 +15,7 @@ pub fn trials() -> Vec<Trial> {
         let (title, text) =
             section.split_once('\n').map(|(title, text)| (title, text.to_owned())).unwrap();
         let name = format!("peers::{}", title.to_lowercase().replace(' ', "_"));
-        text.contains("```sh").then(|| trial(&name, move || finds_the_faults(&text)))
+        text.contains("```sh").then(|| trial(&name, move || finds_the_bugs(&text)))
     };
     let diffs = [
         trial("peers::a_filter_differs_legally", filter),
@@ -24,7 +24,7 @@ pub fn trials() -> Vec<Trial> {
     page.split("\n## ").skip(1).filter_map(of_section).chain(diffs).collect()
 }
 
-/// Each `opencl:TEXT` in a command must be installed.
+/// Gives a skip unless each platform that a command names as `opencl:TEXT` is installed.
 pub fn platforms_of(command: &str) -> Result<(), Skip> {
     for text in command.split(' ').filter_map(|word| word.strip_prefix("opencl:")) {
         let devices = Folder::new().run("clforge devices").exits(0).stdout;
@@ -35,9 +35,9 @@ pub fn platforms_of(command: &str) -> Result<(), Skip> {
     Ok(())
 }
 
-/// A section has a command with `PATTERN` in it, and a table whose rows end in a pattern and a kind. The nightly script
-/// takes every row, and other runs those that are marked.
-fn finds_the_faults(section: &str) -> Result<(), Skip> {
+/// Reproduces the bugs of one section. That has a command with `PATTERN` in it, and a table whose rows end in a pattern and
+/// a kind of failure. A deep run takes every row, and any other run the rows in bold.
+fn finds_the_bugs(section: &str) -> Result<(), Skip> {
     let command = section.split("```").nth(1).unwrap().strip_prefix("sh").unwrap();
     platforms_of(command.trim())?;
     let folder = Folder::new();
@@ -52,20 +52,19 @@ fn finds_the_faults(section: &str) -> Result<(), Skip> {
         return Err(format!("there is no {file}"));
     }
 
-    let is_deep = env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1");
     let rows =
-        section.lines().filter(|line| line.starts_with("| ") && (is_deep || line.contains("**")));
-    let faults: Vec<_> = rows
+        section.lines().filter(|line| line.starts_with("| ") && (is_deep() || line.contains("**")));
+    let bugs: Vec<_> = rows
         .filter_map(|row| match row.rsplit('`').collect::<Vec<_>>()[..] {
             [" |", kind, " | ", signature, ..] => Some((signature, kind)),
             _ => None,
         })
         .collect();
-    let patterns = shlex::try_join(faults.iter().map(|&(signature, _)| signature)).unwrap();
-    assert!(!faults.is_empty());
+    let patterns = shlex::try_join(bugs.iter().map(|&(signature, _)| signature)).unwrap();
+    assert!(!bugs.is_empty());
     let report =
         folder.run(&command.replace("PATTERN", &format!("{patterns} --json"))).exits(1).json();
-    for (signature, kind) in faults {
+    for (signature, kind) in bugs {
         let mut failures = report["failures"].as_array().unwrap().iter();
         assert!(
             failures.any(|each| each["builtin"] == signature && each["kind"] == kind),

@@ -1,5 +1,5 @@
-//! Platforms that share a name, and devices of OpenCL 1.2 and 2.0. Intel's runtime plays them all.
-//! And a Vulkan device that lacks a float control.
+//! Tests platforms that share a name and devices of OpenCL 1.2 and 2.0, all simulated with Intel's runtime, and a Vulkan
+//! device that lacks a float control.
 
 use std::env;
 use std::path::PathBuf;
@@ -75,7 +75,7 @@ fn two_with_one_name() -> Result<(), Skip> {
         platforms_in(&machine.run("clforge devices --json").exits(0)),
         ["opencl:Intel(R) OpenCL", "spirv64:Intel(R) OpenCL#2", "opencl:Intel(R) OpenCL#2"]
     );
-    // Only the second takes SPIR-V, or compiles `ctz`.
+    // Only the second platform takes SPIR-V, or compiles `ctz`.
     let devices = "--device spirv64:Intel --device opencl:Intel --device 'opencl:Intel#2'";
     let check = format!("clforge check --json 'clz(int)' 'ctz(int)' --inlining on {devices}");
     let report = machine.run(&check).exits(0).json();
@@ -114,7 +114,7 @@ fn too_much_local_memory() -> Result<(), Skip> {
     Ok(())
 }
 
-/// Each came with OpenCL C 2.0.
+/// Builtins that OpenCL C 2.0 introduced.
 const LATER: &str = "'ctz(int)' get_local_linear_id 'work_group_reduce_add(int)' 'work_group_barrier(uint)' \
     'atomic_load(volatile generic atomic_int *)' 'vload2(ulong, const generic int *)' \
     'get_image_width(read_write image2d_t)'";

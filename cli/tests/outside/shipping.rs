@@ -1,12 +1,12 @@
 //! The README's commands, the archives, and the installation. Cargo's own steps are left to `ci/packages`: here the
-//! programs of this test run stand for what it builds.
+//! programs of the test run take the place of those that cargo would build.
 
 use std::fs;
 use std::path::Path;
 
 use libtest_mimic::Trial;
 
-use crate::support::{CLFORGE, Folder, repository};
+use crate::support::{CLFORGE, Folder, assert_has_released_fields, is_deep, repository};
 use crate::{Skip, trial};
 
 const CMAKE: &str = r#"
@@ -60,7 +60,10 @@ fn readme() -> Result<(), Skip> {
     needs(&folder, &["clinfo"])?;
     let blocks =
         text.split("```").skip(1).step_by(2).map(|block| block.strip_prefix("sh\n").unwrap());
-    let printed = String::from_iter(blocks.map(|block| folder.run(block).exits(0).stdout));
+    // Only a deep run has `make` build and check all its targets. The README's other commands need these two.
+    let setting = if is_deep() { "" } else { r"export MAKEFLAGS='TARGETS=x86-256\ aarch64'" };
+    let run = |block| folder.run(&format!("{setting}\n{block}")).exits(0).stdout;
+    let printed = String::from_iter(blocks.map(run));
     for words in [
         "13910 of 13910",
         "passed, 0 failed",
@@ -132,5 +135,6 @@ fn install() -> Result<(), Skip> {
         .exits(0)
         .json();
     assert_eq!(launches["rows"][0]["platform"], "clforge");
+    assert_has_released_fields(&launches, "bench-launch.json");
     Ok(())
 }

@@ -24,17 +24,17 @@ pub fn trials() -> Vec<Trial> {
     let trials = |target| {
         [on_target("abi::each_type", target, each_type), on_target("abi::crowded", target, crowded)]
     };
-    // A shader has every call inlined.
+    // A Vulkan shader has every call inlined, and so has no calling convention to test.
     let targets =
         Target::all().iter().filter(|target| target.capabilities.driver != Some(Driver::Vulkan));
     targets.filter(|target| has_turn(target, "abi")).flat_map(trials).collect()
 }
 
-/// Overloads in which each type is the result, and stands at each place among the parameters. The nightly script
-/// runs every overload.
+/// A small set of overloads that has each type as a result, and in each parameter position. The nightly checks run every
+/// overload.
 fn one_for_each_type() -> Vec<&'static Overload> {
     let class = |ty: Type| match ty {
-        // Only a scalar's sign shows in an ABI.
+        // An ABI distinguishes signed from unsigned only for scalars.
         Type::Numeric(ty) if ty.width != Width::One && !ty.scalar.is_float() => {
             ty.with(ty.scalar.signed()).to_string()
         }
@@ -43,7 +43,7 @@ fn one_for_each_type() -> Vec<&'static Overload> {
         _ => ty.to_string(),
     };
     let mut overloads: Vec<_> = Catalog::get().overloads().iter().collect();
-    // The exact ones are quick to compile, and the longest cover most.
+    // Prefer the exact builtins, which compile quickly, and long signatures, which cover most positions.
     overloads.sort_by_key(|overload| {
         (
             matches!(overload.family, Family::Math | Family::FastMath | Family::Common),
@@ -86,7 +86,8 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
     Ok(())
 }
 
-/// No builtin has enough parameters to use up the registers. The last one here is where the callee copies them to.
+/// Invented signatures that exhaust the argument registers, which no builtin does. The last parameter of each points to
+/// where the callee stores the others.
 fn crowded_signatures() -> Vec<Overload> {
     let (mut random, all) =
         (ChaCha8Rng::seed_from_u64(1), Vec::from_iter(Numeric::all(&Scalar::ALL)));
@@ -110,7 +111,7 @@ fn crowded_signatures() -> Vec<Overload> {
     lists.into_iter().enumerate().map(overload).collect()
 }
 
-/// Each value has a slot of the largest type's size.
+/// The bytes that each value has in a buffer, which is the size of the largest type.
 const SLOT: usize = 128;
 const HEAD: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#define SLOT(T, p, n) *(global T *)(p + 128 * n)\n";
 
@@ -118,7 +119,7 @@ fn values(overload: &Overload) -> Vec<Numeric> {
     overload.parameters.iter().filter_map(|ty| ty.numeric()).collect()
 }
 
-/// Functions that clang compiles for the target, in our wrappers. `used` keeps LLVM from changing their signatures.
+/// Bitcode of functions that clang compiles for the target, with their wrappers. `used` keeps LLVM from changing their signatures.
 fn wrapped_library(target: &Target, overloads: &[Overload]) -> Result<Vec<u8>, Failed> {
     let mut text = format!(
         "{HEAD}__attribute__((overloadable)) float _cl_fabs(float x) {{ return __builtin_fabsf(x); }}\n"
@@ -198,7 +199,7 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
         )?;
         for overload in &overloads {
             let types = values(overload);
-            // With a clear bit in each exponent there is no NaN, which a copy may change.
+            // Clearing a bit of each exponent rules out NaNs, whose bits a copy may change.
             let input: Vec<_> =
                 (0..SLOT * types.len()).map(|_| random.random::<u8>() & 0xbf).collect();
             let arguments =

@@ -1,29 +1,33 @@
-//! Every overload that the library defines, with inlining on and off.
+//! Runs every overload that the library defines on the reference target, with inlining on and off. The other main targets
+//! must reproduce its bits for one overload in six. A deep run gives every overload to every main target.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use clforge_catalog::{Catalog, Family, Overload, Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::check::{Against, Check, Report, Verdict};
+use clforge_harness::check::{Check, Outcome, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
 
-use crate::{is_deep, on_target, records, sample_for};
+use crate::{choice_for, is_deep, on_target, records, reference_or_main_targets, sample_for};
 
-/// All of these run on x86-256, and one in sixteen on each target. The nightly script runs all on each.
-const SAMPLED_ELSEWHERE: [Family; 6] = [
+/// The families whose builtins are so small that one test covers the whole family.
+const TESTED_TOGETHER: [Family; 9] = [
     Family::AsyncCopy,
     Family::Atomic,
     Family::Integer,
     Family::Relational,
     Family::Shuffle,
     Family::SubGroup,
+    Family::Synchronization,
+    Family::WorkGroup,
+    Family::WorkItem,
 ];
 
-/// One test covers a builtin's widths, and its saturating and rounding forms.
+/// The name of the test that runs `overload`. One test covers a builtin's widths, and its saturating and rounding forms.
 fn test_name(overload: &Overload) -> String {
-    if SAMPLED_ELSEWHERE.contains(&overload.family) {
+    if TESTED_TOGETHER.contains(&overload.family) {
         return overload.family.name().into();
     }
     let mut stem = overload.name.as_str();
@@ -45,11 +49,13 @@ pub fn trials() -> Vec<Trial> {
     for overload in Catalog::get().overloads() {
         tests.entry(test_name(overload)).or_default().push(overload);
     }
-    let lowered =
-        tests.into_iter().map(|(name, overloads)| Trial::test(name, move || every_way(&overloads)));
-    lowered
+    // x86-128 computes `fma` in software, and aarch64 has the instruction, as x86-256 does.
+    let flushing_targets = ["x86-128", "aarch64"].into_iter().chain(is_deep().then_some("x86-256"));
+    tests
+        .into_iter()
+        .map(|(name, overloads)| Trial::test(name.clone(), move || conforms(&name, &overloads)))
         .chain([Trial::test("portable_bodies_give_the_bits_of_the_lowered_ones", portable)])
-        .chain(["x86-128", "x86-256", "aarch64"].map(|name| {
+        .chain(flushing_targets.map(|name| {
             Trial::test(format!("bounds_hold_with_flush_to_zero::{name}"), move || flushing(name))
         }))
         .chain(
@@ -61,6 +67,7 @@ pub fn trials() -> Vec<Trial> {
         .collect()
 }
 
+/// Runs a check that must have no failure.
 pub fn passing(check: &Check) -> Result<Report, Failed> {
     let report = clforge_harness::check::run(check, |_, _| ())?;
     if !report.failures.is_empty() {
@@ -75,51 +82,84 @@ pub fn passing(check: &Check) -> Result<Report, Failed> {
     Ok(report)
 }
 
-fn every_way(overloads: &[&Overload]) -> Result<(), Failed> {
-    let (family, mut targets) = (overloads[0].family, Target::main());
-    let mut patterns: Vec<_> = overloads
-        .iter()
-        .map(|overload| overload.name.clone())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    if SAMPLED_ELSEWHERE.contains(&family) {
-        patterns = vec![family.name().into()];
-        passing(&Check { patterns: patterns.clone(), targets, quick: true, ..Check::default() })?;
-        targets = vec![Target::named("x86-256")?];
-    } else if matches!(family, Family::Common | Family::Geometric) {
-        // The integer family has some of the same names.
-        patterns = overloads.iter().map(ToString::to_string).collect();
+/// The overloads pass on the reference target, and a sample of them gives the same bits on the other main targets.
+fn conforms(test: &str, overloads: &[&Overload]) -> Result<(), Failed> {
+    let (targets, modes) = (reference_or_main_targets(), [Inlining::On, Inlining::Off]);
+    let reference = all_pass(overloads, &targets, &modes)?;
+
+    let others = Vec::from_iter(Target::main().into_iter().filter(|each| !targets.contains(each)));
+    let sample = one_in_six(overloads);
+    if others.is_empty() || sample.is_empty() {
+        return Ok(());
     }
-    let against = Some(Against::read(records::folder(), false)?);
-    let report =
-        passing(&Check { patterns, targets: targets.clone(), against, ..Check::default() })?;
+    let digests =
+        BTreeMap::from_iter(reference.outcomes.iter().map(|each| (&each.builtin, &each.digest)));
+    let outcomes = all_pass(&sample, &others, &[modes[choice_for(test, modes.len())]])?.outcomes;
+    for outcome in outcomes.iter().filter(|outcome| !is_exempt(outcome)) {
+        let Outcome { builtin, device, digest, .. } = outcome;
+        assert_eq!(digest, digests[builtin], "the digest of {builtin} on {device}");
+    }
+    Ok(())
+}
+
+/// A sample that has one width of each builtin and type with six widths, and about a sixth of the other overloads.
+fn one_in_six<'a>(overloads: &[&'a Overload]) -> Vec<&'a Overload> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &overload in overloads {
+        let without_widths = overload.to_string().replace(|c: char| c.is_ascii_digit(), "");
+        groups.entry(without_widths).or_default().push(overload);
+    }
+    let step = Width::ALL.len();
+    let sample = groups
+        .into_iter()
+        .flat_map(|(name, group)| group.into_iter().skip(choice_for(&name, step)).step_by(step));
+    sample.collect()
+}
+
+/// Whether the builtin's bits may differ between targets.
+fn is_exempt(outcome: &Outcome) -> bool {
+    outcome.family == Family::FastMath || outcome.builtin.starts_with("mad(")
+}
+
+/// Checks the overloads against the oracle and the accuracy records. Each must have passed on each target in each mode.
+fn all_pass(
+    overloads: &[&Overload],
+    targets: &[&'static Target],
+    modes: &[Inlining],
+) -> Result<Report, Failed> {
+    let report = passing(&Check {
+        patterns: overloads.iter().map(ToString::to_string).collect(),
+        targets: targets.into(),
+        inlining: modes.into(),
+        against: records::against(),
+        ..Check::default()
+    })?;
     records::are_reproduced(&report)?;
 
-    let passed = report.outcomes.iter().filter(|o| {
-        let is_exempt = o.family == Family::FastMath || o.builtin.starts_with("mad(");
-        let bits = if is_exempt { Verdict::Exempt } else { Verdict::Pass };
-        o.results > 0
-            && [o.specification, o.accuracy, o.same_bits] == [Verdict::Pass, Verdict::Pass, bits]
+    let passed = report.outcomes.iter().filter(|outcome| {
+        let bits = if is_exempt(outcome) { Verdict::Exempt } else { Verdict::Pass };
+        let verdicts = [outcome.specification, outcome.accuracy, outcome.same_bits];
+        outcome.results > 0 && verdicts == [Verdict::Pass, Verdict::Pass, bits]
     });
     let passed: BTreeSet<_> = passed
         .map(|outcome| (outcome.builtin.clone(), outcome.device.as_str(), outcome.inlining.name()))
         .collect();
     for overload in overloads {
-        for (target, inlining) in
-            targets.iter().flat_map(|target| [(target, "on"), (target, "off")])
-        {
-            if !passed.contains(&(overload.to_string(), target.name, inlining)) {
-                return Err(
-                    format!("{overload} did not run on {target} with inlining {inlining}").into()
-                );
+        for target in targets {
+            for mode in modes.iter().map(|mode| mode.name()) {
+                if !passed.contains(&(overload.to_string(), target.name, mode)) {
+                    let message =
+                        format!("{overload} did not pass on {target} with inlining {mode}");
+                    return Err(message.into());
+                }
             }
         }
     }
-    Ok(())
+    Ok(report)
 }
 
-/// One width stands for all, as they share their source. x86-128 has the portable fma.
+/// The floating-point builtins keep their bounds when subnormal numbers are flushed. All widths have one source, so only a
+/// deep run takes more than one.
 fn flushing(target: &str) -> Result<(), Failed> {
     let overloads = Catalog::get().in_scope().iter().filter(|overload| {
         matches!(
@@ -143,9 +183,9 @@ fn flushing(target: &str) -> Result<(), Failed> {
     Ok(())
 }
 
-/// A part of every family, held to the records. The nightly script runs the rest.
+/// A sample of every family passes on `target`, and matches the accuracy records. The nightly checks run the rest.
 fn sample(target: &'static Target) -> Result<(), Failed> {
-    let against = Some(Against::read(records::folder(), false)?);
+    let against = records::against();
     let check = Check { targets: vec![target], against, ..sample_for(target)? };
     let device = Device::open(target)?;
     let claimed = check
@@ -161,7 +201,7 @@ fn sample(target: &'static Target) -> Result<(), Failed> {
     Ok(())
 }
 
-/// A new target starts with no rules, so the bodies that rules replace must be right too.
+/// A new target starts with no lowering rules, so the portable bodies that the rules replace must give the same bits.
 fn portable() -> Result<(), Failed> {
     let digests = |library| {
         let patterns = ["convert", "load-store", "image", "exp", "fma"].map(String::from).to_vec();

@@ -56,7 +56,7 @@ pub fn run_on_devices(
     Ok(runner.run(files, || ())?)
 }
 
-/// A skip is no pass, and neither is a file that only builds.
+/// Requires every test of every file to pass. A skip is no pass, and neither is a file that only builds.
 pub fn all_pass(results: &[FileResult]) -> Result<(), Failed> {
     for FileResult { file, error, subtests } in results {
         let wrong: Vec<_> = subtests
@@ -76,7 +76,8 @@ pub fn all() -> Vec<PathBuf> {
     files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"))
 }
 
-/// For a device that is another's runtime. The files named in `others` do not pass there, and the rest do.
+/// Runs all the cases on a device with an outside runtime. The files named in `others` must not pass there, and the rest
+/// must. Gives the results of `others`.
 pub fn all_pass_but(device: Device, others: &[&str]) -> Result<Vec<FileResult>, Failed> {
     let results = run_on_devices(vec![device], &all(), Inlining::On, Strictness::Strict)?;
     let is_named = |result: &FileResult| {
@@ -90,7 +91,7 @@ pub fn all_pass_but(device: Device, others: &[&str]) -> Result<Vec<FileResult>, 
     Ok(named)
 }
 
-/// spirv64 and vulkan have [their own tests](all_pass_but).
+/// A test of each case file, on the targets whose sub-group size is fixed. The others use [`all_pass_but`].
 pub fn trials() -> Vec<Trial> {
     let trial = |file: PathBuf| {
         Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
@@ -122,7 +123,7 @@ pub fn trials() -> Vec<Trial> {
         .collect()
 }
 
-/// Its hardware applies a sampler's limits to a read that names no level.
+/// Intel's hardware applies a sampler's limits on the level even to a read that names no level, so one test fails there.
 fn levels_on_genisa() -> Result<(), Failed> {
     let files: Vec<_> = all().into_iter().filter(|file| file.ends_with(LEVELS)).collect();
     let results = run_on(vec![Target::named("genisa")?], &files, Inlining::On, Strictness::Strict)?;

@@ -18,7 +18,7 @@ pub fn for_each_program(
     let is_claimed = |overload: &_| options.target.lacks(overload).is_none();
     let (mut worker, mut compiled) = (Worker::new(60 * DEFAULT_TIME_LIMIT), BTreeSet::new());
     let check = if is_deep() { Check::default() } else { sample_for(options.target)? };
-    let mut faults = String::new();
+    let mut errors = String::new();
     for mut kernels in check.programs()? {
         kernels.retain(|kernel| is_claimed(kernel.overload));
         let Some(first) = kernels.first() else { continue };
@@ -31,7 +31,7 @@ pub fn for_each_program(
             inspect(&artifact)
         });
         if let Err(cause) = outcome {
-            faults += &format!("{}: {}\n", spir.name(), cause.message().unwrap_or_default());
+            errors += &format!("{}: {}\n", spir.name(), cause.message().unwrap_or_default());
         }
         compiled.extend(kernels.iter().map(|kernel| kernel.overload.to_string()));
     }
@@ -39,5 +39,5 @@ pub fn for_each_program(
     let claimed = Catalog::get().overloads().iter().filter(|overload| is_claimed(overload));
     let left_out = claimed.map(ToString::to_string).find(|name| !compiled.contains(name));
     assert_eq!(left_out.filter(|_| is_deep()), None);
-    if faults.is_empty() { Ok(()) } else { Err(faults.into()) }
+    if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
 }

@@ -1,4 +1,4 @@
-//! x86 under qemu, as it runs on a machine of another architecture, gives what this machine does.
+//! The x86 targets give the same results under qemu, as they run on a host of another architecture, as on this CPU.
 
 use clforge_catalog::{Evidence, Target};
 use clforge_compiler::{Inlining, Source};

@@ -1,11 +1,11 @@
-//! What `builtins` leaves of the images: the other targets, and kernels that fix a format.
+//! Image tests beyond those of `builtins`: every format and sampler on the other targets, and kernels that fix a format.
 
 use std::fs;
 use std::path::Path;
 
 use clforge_case::Strictness;
 use clforge_catalog::image::{Addressing, Filter, PixelFormat, Sampler};
-use clforge_catalog::{Driver, ImageUnit, Scalar, Target, Width};
+use clforge_catalog::{Catalog, ImageUnit, Scalar, Target, Width};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
 use clforge_harness::check::{Check, Verdict};
@@ -13,21 +13,25 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::builtins::passing;
 use crate::cases::{all_pass, run_on_main_targets};
-use crate::{has_turn, on_target};
+use crate::{has_turn, on_target, reference_target};
+
+const SAMPLED_READ: &str = "read_imagef(read_only image2d_t, sampler_t, float2)";
 
 pub fn trials() -> Vec<Trial> {
-    // Vulkan has only typed buffers, and a test of those.
-    let others = Target::all()
+    // A target that has no sampled images has a test of its own for the images that it does have.
+    let read = Catalog::get().overloads().iter().find(|each| each.to_string() == SAMPLED_READ);
+    let has_samplers = |target: &&Target| target.lacks(read.unwrap()).is_none();
+    Target::all()
         .iter()
-        .filter(|target| !target.is_main && target.capabilities.driver != Some(Driver::Vulkan));
-    others
-        .filter(|target| has_turn(target, "image"))
+        .filter(|target| !target.is_main && has_turn(target, "image"))
+        .filter(has_samplers)
         .map(|target| on_target("image::every_format_and_sampler", target, same_bits))
         .chain([Trial::test("image::a_fixed_format_changes_no_bit", fixed_formats)])
         .collect()
 }
 
-/// Each format with each sampler and both kinds of coordinate, and one builtin for each further step.
+/// The target reads and writes each format, with each sampler and both kinds of coordinate, as the reference target does.
+/// Depth images, gradients and cubes get one builtin each.
 fn same_bits(target: &'static Target) -> Result<(), Failed> {
     let patterns = [
         "read_image*(read_only image2d_t, sampler_t, *t2)",
@@ -38,7 +42,7 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
     ];
     let check = Check {
         patterns: patterns.map(String::from).to_vec(),
-        targets: vec![Target::named("x86-256")?, target],
+        targets: vec![reference_target(), target],
         inlining: vec![Inlining::On],
         ..Check::default()
     };
@@ -49,11 +53,11 @@ fn same_bits(target: &'static Target) -> Result<(), Failed> {
     let kernels = check.programs()?.concat();
     let claimed = kernels.iter().filter(|kernel| device.lacks(kernel.overload).is_none());
     assert_eq!(ran.len(), kernels.len() + claimed.count());
-    let is_anothers = target.capabilities.image_unit == Some(ImageUnit::Driver);
+    let uses_drivers_images = target.capabilities.image_unit == Some(ImageUnit::Driver);
     for outcome in ran {
         assert_eq!(outcome.accuracy, Verdict::Pass, "{}", outcome.builtin);
-        // Such a target leaves every image to another's hardware, which has its own bits.
-        if !is_anothers {
+        // A driver's own image operations are not held to clforge's bits.
+        if !uses_drivers_images {
             assert_eq!(outcome.same_bits, Verdict::Pass, "{}", outcome.builtin);
         }
     }

@@ -1,4 +1,4 @@
-//! The operations for which a CPU's code generator calls a function: they link, and are right.
+//! Operations that a CPU's code generator turns into calls of a runtime library link, and give the right results.
 
 use bytemuck::Pod;
 use clforge_catalog::Target;
@@ -58,7 +58,7 @@ fn evaluate<T: Pod>(
     Ok(results.chunks(count).map(Vec::from).collect())
 }
 
-/// An expression, and its right value.
+/// An expression in OpenCL C, and a function that computes its right value.
 type Rule<T> = (&'static str, fn(T, T) -> T);
 
 fn check<T: Pod + std::fmt::Debug>(
@@ -80,7 +80,7 @@ fn check<T: Pod + std::fmt::Debug>(
 
 fn integers(target: &'static Target) -> Result<(), Failed> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    // Runs of ones and of zeros make an estimated digit wrong.
+    // Runs of ones and of zeros are the operands for which long division misjudges a digit of the quotient.
     let mut number = || {
         let run = u128::MAX >> random.random_range(0..128) << random.random_range(0..128);
         let bits = [random.random(), run, !run][random.random_range(0..3)];
@@ -129,8 +129,8 @@ fn real_pairs() -> Vec<[f64; 2]> {
     pairs
 }
 
-/// Binary128 has over twice the bits of a double, so a result that is rounded to both is the double's own. The driver's
-/// tests compare all 128 bits with the C library's.
+/// Checks `long double` through doubles. Binary128 has over twice the precision of a double, so rounding first to it and then
+/// to double gives the correctly rounded double. The driver's tests compare all 128 bits with the C library's.
 fn reals(target: &'static Target) -> Result<(), Failed> {
     let rules: [Rule<f64>; _] = [
         ("KEPT(Q, KEPT(Q, a) + b)", |a, b| a + b),

@@ -1,4 +1,5 @@
-//! Runs the library on every target. A main target that cannot run here fails its tests, and another is skipped.
+//! Runs the library on every target. If a target cannot run here, its tests fail if it is a main target, and are otherwise
+//! skipped. Where a test would only repeat on another target, it takes a sample, unless `CLFORGE_DEEP` is 1.
 
 mod abi;
 mod amd;
@@ -22,38 +23,58 @@ mod vulkan;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clforge_catalog::{Driver, Target};
+use clforge_catalog::Target;
 use clforge_harness::Device;
 use clforge_harness::check::{Check, CheckShard};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-/// As in the `clforge` command: glibc would hand the buffers of each launch back to the kernel.
+/// The allocator of the `clforge` command. glibc's would hand the buffers of each launch back to the operating system.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A Vulkan driver compiles a kernel within its first launch.
+/// The time limit of a launch that includes a compilation, as the first launch of a Vulkan kernel does.
 const SHADER_TIME_LIMIT: Duration = Duration::from_secs(300);
 
-/// Whether a test that takes a sample is to take everything, as in the nightly script.
+/// Whether the tests that usually take a sample are to run everything, as in the nightly run.
 fn is_deep() -> bool {
     std::env::var_os("CLFORGE_DEEP").is_some_and(|value| value == "1")
 }
 
-/// The targets that have the same instruction set family as this one, which is among them.
+/// The target on which every overload runs. It is native on each machine that can run the tests.
+fn reference_target() -> &'static Target {
+    Target::named("x86-256").unwrap()
+}
+
+/// The targets of a test that is too long to repeat: all main targets in a deep run, and otherwise the reference target.
+fn reference_or_main_targets() -> Vec<&'static Target> {
+    if is_deep() { Target::main() } else { vec![reference_target()] }
+}
+
+/// The targets of the same instruction set family as `target`, including itself.
 fn family_of(target: &'static Target) -> Vec<&'static Target> {
     Target::all().iter().filter(|other| other.baseline() == target.baseline()).collect()
 }
 
-/// A part of every family of builtins. Tests of one target take the same part, and so build the same shards. AMD's five
-/// share one target's worth.
+/// The targets that share one target's worth of tests with `target`, including itself. A main target shares with none. The
+/// other targets of a family, such as AMD's five or the two widths of SVE, differ little and share with each other.
+fn variants_of(target: &'static Target) -> Vec<&'static Target> {
+    match target.is_main {
+        true => vec![target],
+        false => family_of(target).into_iter().filter(|other| !other.is_main).collect(),
+    }
+}
+
+/// A number below `count` that depends only on `name`. It spreads tests evenly over `count` alternatives.
+fn choice_for(name: &str, count: usize) -> usize {
+    name.bytes().map(usize::from).sum::<usize>() % count
+}
+
+/// A check of a sample of every family of builtins. All tests of a target take the same sample, and so share the library
+/// shards that they build. Each of a target's [variants](variants_of) gets a different part of the sample.
 fn sample_for(target: &'static Target) -> Result<Check, Failed> {
-    let kin = family_of(target);
-    let shard = match kin.iter().position(|&other| other == target) {
-        Some(index) if target.capabilities.driver != Some(Driver::Host) => {
-            format!("{}/{}", 4 * index + 1, 4 * kin.len())
-        }
-        _ => "1/4".into(),
-    };
+    let variants = variants_of(target);
+    let index = variants.iter().take_while(|&&other| other != target).count();
+    let shard = format!("{}/{}", 4 * index + 1, 4 * variants.len());
     Ok(Check {
         quick: true,
         shard: shard.parse::<CheckShard>()?.of_whole_tests(),
@@ -62,13 +83,14 @@ fn sample_for(target: &'static Target) -> Result<Check, Failed> {
     })
 }
 
-/// Whether the test with this name runs on `target`. AMD's five differ little, so they take turns.
+/// Whether the test named `test` runs on `target`. It runs on one of the target's [variants](variants_of), or in a deep
+/// run on all of them.
 fn has_turn(target: &'static Target, test: &str) -> bool {
-    let kin = family_of(target);
-    let turn = test.bytes().map(usize::from).sum::<usize>() % kin.len();
-    is_deep() || !target.capabilities.has_model || kin[turn] == target
+    let variants = variants_of(target);
+    is_deep() || variants[choice_for(test, variants.len())] == target
 }
 
+/// A test of one target, which is skipped if that is not a main target and cannot run here.
 fn on_target(
     name: &str,
     target: &'static Target,
@@ -82,7 +104,7 @@ fn on_target(
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
-    // Those that keep one core busy for long go first.
+    // Tests that keep one core busy for long go first, so that no core is idle at the end.
     let trials = [
         vulkan::trials(),
         spirv::trials(),

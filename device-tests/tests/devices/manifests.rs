@@ -1,17 +1,21 @@
-//! A GPU's library defines all that its target claims, and its manifest gives a reason for the rest.
+//! A target's library defines all that its target claims, and its manifest gives a reason for the rest.
 
-use clforge_catalog::{Catalog, Driver, Target};
+use clforge_catalog::{Catalog, Target};
 use clforge_compiler::{Build, Distribution};
 use libtest_mimic::{Failed, Trial};
 
 use crate::is_deep;
 
-/// A whole library takes a minute to build, so all but one wait for the nightly script.
+/// The target whose library every run builds. It lacks some overloads, so its manifest has reasons to check.
+const ALWAYS_BUILT: &str = "spirv64";
+/// The target that is meant to have only a subset of the library. Every other defines at least 95% of it.
+const SUBSET: &str = "vulkan";
+
+/// A whole library takes a minute to build, so only a deep run builds each. The tests of `clforge build` cover the main
+/// targets.
 pub fn trials() -> Vec<Trial> {
-    let targets =
-        Target::all().iter().filter(|target| target.capabilities.driver != Some(Driver::Host));
-    let targets =
-        targets.filter(|target| is_deep() || target.capabilities.driver == Some(Driver::OpenCl));
+    let targets = Target::all().iter().filter(|target| !target.is_main);
+    let targets = targets.filter(|target| is_deep() || target.name == ALWAYS_BUILT);
     targets.map(|target| Trial::test(format!("manifest::{target}"), || is_whole(target))).collect()
 }
 
@@ -26,9 +30,6 @@ fn is_whole(target: &'static Target) -> Result<(), Failed> {
         }
     }
     assert_eq!(manifest.defined + missing, manifest.in_scope);
-    assert!(
-        target.capabilities.driver == Some(Driver::Vulkan)
-            || 100 * manifest.defined >= 95 * manifest.in_scope
-    );
+    assert!(target.name == SUBSET || 100 * manifest.defined >= 95 * manifest.in_scope);
     Ok(())
 }

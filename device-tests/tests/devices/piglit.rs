@@ -1,21 +1,21 @@
-//! piglit's own files for the builtins that the library has. `ci/setup tests` unpacks them from Debian's
+//! Runs piglit's own test files for the builtins that the library has. `ci/setup tests` unpacks them from Debian's
 //! package, outside the repository, and `CLFORGE_PIGLIT` says where.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use clforge_case::{Status, Strictness};
-use clforge_catalog::Target;
+use clforge_case::{FileResult, Status, Strictness};
 use clforge_compiler::Inlining;
 use libtest_mimic::{Completion, Failed, Trial};
 use wildmatch::WildMatch;
 
-use crate::cases::{all_pass, files_in, run_on_main_targets};
+use crate::cases::{all_pass, files_in, run_on};
+use crate::reference_or_main_targets;
 
 const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
 
-/// A name, a folder, the patterns of its files, and how many there must be that are not at fault.
+/// Each suite's name, its folder, the patterns of its files, and the number of those files that have no bug of their own.
 const SUITES: [(&str, &str, &str, usize); 12] = [
     ("vload", VLOAD, "*.cl", 28),
     ("vstore", "generated_tests/cl/vstore", "*.cl", 45),
@@ -33,8 +33,8 @@ const SUITES: [(&str, &str, &str, usize); 12] = [
 
 /// A builtin whose file expects a wrong value, and each such work-item with its mismatch.
 /// docs/case-files.md has the evidence.
-type Fault = (&'static str, &'static [(usize, &'static str)]);
-const AT_FAULT: [Fault; 6] = [
+type WrongFile = (&'static str, &'static [(usize, &'static str)]);
+const WRONG_FILES: [WrongFile; 6] = [
     ("ceil", &[(1, "got -0x0p+0 [0x80000000], expected 0x0p+0 [0x00000000]")]),
     ("copysign", &[(5, "got 0x1p+2 [0x40800000], expected nan [0x7fc00000]")]),
     ("fmod", &[(5, "got 0x1.8p+1 [0x40400000], expected nan [0x7fc00000]")]),
@@ -77,6 +77,10 @@ fn trial(name: &str, test: impl FnOnce(&Path) -> Result<(), Failed> + Send + 'st
     })
 }
 
+fn run(files: &[PathBuf], strictness: Strictness) -> Result<Vec<FileResult>, Failed> {
+    run_on(reference_or_main_targets(), files, Inlining::On, strictness)
+}
+
 fn matching(folder: &Path, patterns: &str) -> Vec<PathBuf> {
     let mut files = files_in(folder);
     files.retain(|file| {
@@ -95,18 +99,18 @@ pub fn trials() -> Vec<Trial> {
     let suites = SUITES.map(|(name, folder, patterns, count)| {
         trial(name, move |root| {
             let mut files = matching(&root.join(folder), patterns);
-            let at_fault = AT_FAULT.iter().flat_map(|(builtin, _)| file_of(root, builtin));
-            let at_fault = at_fault.chain(matching(&root.join(VLOAD), READS_PAST));
-            let at_fault: Vec<_> =
-                at_fault.chain(EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file))).collect();
-            files.retain(|file| !at_fault.contains(file));
+            let wrong = WRONG_FILES.iter().flat_map(|(builtin, _)| file_of(root, builtin));
+            let wrong = wrong.chain(matching(&root.join(VLOAD), READS_PAST));
+            let wrong: Vec<_> =
+                wrong.chain(EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file))).collect();
+            files.retain(|file| !wrong.contains(file));
             assert_eq!(files.len(), count);
-            all_pass(&run_on_main_targets(&files, Inlining::On, Strictness::Strict)?)
+            all_pass(&run(&files, Strictness::Strict)?)
         })
     });
     suites
         .into_iter()
-        .chain(AT_FAULT.map(|fault| trial(fault.0, move |root| only_mismatch(root, fault))))
+        .chain(WRONG_FILES.map(|file| trial(file.0, move |root| only_mismatch(root, file))))
         .chain([
             trial("excused", excused),
             trial("builds", builds),
@@ -115,14 +119,18 @@ pub fn trials() -> Vec<Trial> {
         .collect()
 }
 
-/// Their other tests pass.
+/// In each excused file, exactly the listed number of tests do not pass, and for the listed reason.
 fn excused(root: &Path) -> Result<(), Failed> {
     let files = EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file));
-    let results = run_on_main_targets(&files, Inlining::On, Strictness::Strict)?;
+    let results = run(&files, Strictness::Strict)?;
     for ((file, count, report), result) in EXCUSED.into_iter().zip(results) {
         let others: Vec<_> =
             result.subtests.iter().filter(|subtest| subtest.status != Status::Pass).collect();
-        assert_eq!((others.len(), result.error), (count * Target::main().len(), None), "{file}");
+        assert_eq!(
+            (others.len(), result.error),
+            (count * reference_or_main_targets().len(), None),
+            "{file}"
+        );
         for subtest in others {
             assert_eq!(subtest.status, if report == SKIP { Status::Skip } else { Status::Fail });
             assert!(
@@ -134,13 +142,16 @@ fn excused(root: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The stray read is the only fault of each file: every value is right.
+/// In the files that read past a buffer, that read is the only error: every value is right.
 fn reads_past(root: &Path) -> Result<(), Failed> {
     let files = matching(&root.join(VLOAD), READS_PAST);
     assert_eq!(files.len(), 24);
-    for result in run_on_main_targets(&files, Inlining::On, Strictness::Strict)? {
+    for result in run(&files, Strictness::Strict)? {
         let others = result.subtests.iter().filter(|subtest| subtest.status != Status::Pass);
-        assert_eq!((others.clone().count(), &result.error), (Target::main().len(), &None));
+        assert_eq!(
+            (others.clone().count(), &result.error),
+            (reference_or_main_targets().len(), &None)
+        );
         for subtest in others {
             let is_the_read =
                 |line: &String| line.contains("it reads") && line.contains("the only one");
@@ -154,32 +165,32 @@ fn reads_past(root: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The programs that only have to build, or to be refused.
+/// piglit's build tests, whose programs only have to build or to be refused.
 fn builds(root: &Path) -> Result<(), Failed> {
     let folder = root.join("tests/cl/program/build");
     let files = [matching(&folder, "*.cl"), matching(&folder.join("fail"), "*.cl")].concat();
     assert_eq!(files.len(), 22);
-    for result in run_on_main_targets(&files, Inlining::On, Strictness::Strict)? {
+    for result in run(&files, Strictness::Strict)? {
         if result.file.ends_with("include-directories.cl") {
             // Debian does not package its header.
             assert!(result.error.unwrap().contains("'include_test.h' file not found"));
         } else {
             let passed = result.subtests.iter().filter(|subtest| subtest.status == Status::Pass);
-            assert_eq!(passed.count(), Target::main().len(), "{result:?}");
+            assert_eq!(passed.count(), reference_or_main_targets().len(), "{result:?}");
         }
     }
     Ok(())
 }
 
-/// The file passes as piglit compares, and its faults are its only mismatches.
-fn only_mismatch(root: &Path, (builtin, faults): Fault) -> Result<(), Failed> {
+/// A file that expects wrong values passes under piglit's lenient comparison, and has no other mismatch under the strict one.
+fn only_mismatch(root: &Path, (builtin, errors): WrongFile) -> Result<(), Failed> {
     let files = file_of(root, builtin);
-    all_pass(&run_on_main_targets(&files, Inlining::On, Strictness::Lenient)?)?;
-    for subtest in &run_on_main_targets(&files, Inlining::On, Strictness::Strict)?[0].subtests {
+    all_pass(&run(&files, Strictness::Lenient)?)?;
+    for subtest in &run(&files, Strictness::Strict)?[0].subtests {
         // A work-item has the same input in each of its lanes.
         let lanes: usize =
             subtest.name.strip_prefix(&format!("{builtin} float")).unwrap().parse()?;
-        let mismatches = faults.iter().flat_map(|(item, text)| {
+        let mismatches = errors.iter().flat_map(|(item, text)| {
             (item * lanes..(item + 1) * lanes)
                 .map(move |index| format!("argument 0, value {index}: {text}"))
         });

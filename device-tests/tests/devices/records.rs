@@ -2,18 +2,27 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use clforge_catalog::{Accuracy, Bound, Catalog, Family, Limit};
 use clforge_check::records::{Method, Records, Worst};
-use clforge_harness::check::Report;
+use clforge_harness::check::{Against, Report};
 use libtest_mimic::{Failed, Trial};
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-pub fn folder() -> PathBuf {
+fn folder() -> PathBuf {
     repository().join("kernel-lib/accuracy")
+}
+
+static RECORDS: LazyLock<Records> = LazyLock::new(|| Records::read(&folder()).unwrap());
+
+/// The option that holds a check to the committed records. They are read once for all tests.
+pub fn against() -> Option<Against> {
+    static AGAINST: LazyLock<Against> = LazyLock::new(|| Against::read(folder(), false).unwrap());
+    Some(AGAINST.clone())
 }
 
 pub fn trials() -> Vec<Trial> {
@@ -23,12 +32,11 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-/// A check against the records runs their worst inputs too, so it must find those very errors.
+/// Requires a report's worst errors to equal the recorded ones. A check against the records also runs their worst inputs.
 pub fn are_reproduced(report: &Report) -> Result<(), Failed> {
-    let records = Records::read(&folder())?;
     let error = |worst: &Option<Worst>| worst.as_ref().map(|worst| worst.error);
     for outcome in &report.outcomes {
-        let Some(record) = records.get(&outcome.test).filter(|record| record.digest.is_some())
+        let Some(record) = RECORDS.get(&outcome.test).filter(|record| record.digest.is_some())
         else {
             continue;
         };
@@ -42,9 +50,8 @@ pub fn are_reproduced(report: &Report) -> Result<(), Failed> {
     Ok(())
 }
 
-/// So a change of bits cannot be settled with a shallow record. `ci/record` makes them this deep.
+/// Each record has as many inputs as `ci/record` gives it, so that nobody can accept changed bits with a shallow record.
 fn are_deep_enough() -> Result<(), Failed> {
-    let records = Records::read(&folder())?;
     for overload in Catalog::get().overloads().iter().filter(|overload| overload.is_uniform()) {
         let (Some(accuracy), Some(ty)) = (Accuracy::of(overload), overload.floating_type()) else {
             continue;
@@ -52,7 +59,7 @@ fn are_deep_enough() -> Result<(), Failed> {
         let is_geometric = overload.family == Family::Geometric;
         let test =
             format!("{} {}", overload.name, if is_geometric { ty } else { ty.scalar.into() });
-        let record = records.get(&test).ok_or(format!("{test} has no record"))?;
+        let record = RECORDS.get(&test).ok_or(format!("{test} has no record"))?;
         let bits: u32 =
             overload.parameters.iter().filter_map(|ty| Some(ty.numeric()?.scalar.bits())).sum();
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
@@ -76,6 +83,6 @@ fn are_deep_enough() -> Result<(), Failed> {
 
 fn are_what_the_manual_shows() -> Result<(), Failed> {
     let page = fs::read_to_string(repository().join("docs/accuracy.md"))?;
-    assert!(page.ends_with(&Records::read(&folder())?.to_markdown()), "run `ci/record page`");
+    assert!(page.ends_with(&RECORDS.to_markdown()), "run `ci/record page`");
     Ok(())
 }

@@ -19,7 +19,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-/// Each instruction set has accesses of its own that need alignment.
+/// Runs `alignment.c` on each native target, because the instructions that need aligned memory differ between them.
 fn alignment(machine: Machine) -> Result<(), Skip> {
     let mut command = machine.compiled("alignment");
     for target in Device::native_targets() {

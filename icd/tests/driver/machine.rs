@@ -12,7 +12,7 @@ use crate::Skip;
 
 pub struct Machine(TempDir);
 
-/// A file beside the tests' programs.
+/// The path of a file in `tests/programs`.
 pub fn program(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(name)
 }
@@ -23,7 +23,7 @@ pub fn installed(variable: &str) -> Result<PathBuf, Skip> {
     path.ok_or_else(|| format!("{variable} is not set: `ci/setup tests` does that"))
 }
 
-/// Its standard output. It must succeed.
+/// Runs a command that must succeed, and gives its standard output.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let [text, errors] =

@@ -12,7 +12,7 @@ use libtest_mimic::{Arguments, Completion, Trial};
 
 use machine::Machine;
 
-/// What is missing.
+/// The reason for a skip, which names the missing software.
 type Skip = String;
 
 fn trial(name: &str, test: impl FnOnce(Machine) -> Result<(), Skip> + Send + 'static) -> Trial {

@@ -18,7 +18,7 @@ fn clinfo(machine: Machine) -> Result<(), Skip> {
     let tool = Tool::find("clinfo", "CLFORGE_CLINFO", &["clinfo".into()]);
     let text = output_of(&mut machine.command(tool.map_err(|error| error.to_string())?.path));
     assert!(text.contains("Preferred work group size multiple (kernel)"), "{text}");
-    // That is how it shows a query that fails, or an answer of the wrong size.
+    // clinfo prints these texts for a query that fails, and for an answer of the wrong size.
     let failed = Vec::from_iter(
         text.lines().filter(|line| line.contains(": error ") || line.contains("size mismatch")),
     );
@@ -28,7 +28,7 @@ fn clinfo(machine: Machine) -> Result<(), Skip> {
 
 fn pyopencl(machine: Machine) -> Result<(), Skip> {
     let mut python = machine.command(installed("CLFORGE_PYTHON")?);
-    // It keeps binaries, so the second run builds from those.
+    // pyopencl caches program binaries, so the second run builds from those.
     python.arg(program("arrays.py")).env("XDG_CACHE_HOME", machine.path("cache"));
     python.env("CLFORGE_CACHE", clforge_toolchain::Cache::open().unwrap().folder());
     for _ in 0..2 {
@@ -54,7 +54,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-/// All of its files in the nightly script, and otherwise every twentieth.
+/// Runs piglit's tester on every twentieth of its files, or in a deep run on all of them.
 fn piglit(machine: Machine) -> Result<(), Skip> {
     let root = installed("CLFORGE_PIGLIT")?;
     let tester = root.join("bin/cl-program-tester");

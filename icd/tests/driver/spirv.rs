@@ -71,7 +71,7 @@ OpDecorate %table Constant
 /// Lines of assembly, in which `i32:7` stands for a constant, and the constant that their `%r` must equal.
 type Case<'a> = (&'a str, &'a str);
 
-/// An id of one letter belongs to its case.
+/// An id of one letter is local to its case.
 fn check(machine: &Machine, cases: &[Case]) -> Result<(), Skip> {
     let (mut globals, mut body) = (START.to_owned(), String::new());
     let mut constants = 0;
@@ -137,7 +137,7 @@ fn instructions(machine: Machine) -> Result<(), Skip> {
              %c = OpCompositeExtract %i16x2 %b 1; %r = OpBitcast %i32 %c",
             "i32:0x10000",
         ),
-        // The operands of these are only known when the kernel runs: the buffer starts with a zero.
+        // The operands of the next cases are only known when the kernel runs: the buffer starts with a zero.
         ("%a = OpLoad %i32 %out; %b = OpConvertUToF %f32 %a; %c = OpFSub %f32 %b f32:7.5; %r = OpFRem %f32 %c f32:2", "f32:-1.5"),
         ("%a = OpLoad %i32 %out; %b = OpConvertUToF %f64 %a; %c = OpFSub %f64 %b f64:7.5; %r = OpFMod %f64 %c f64:2", "f64:0.5"),
         ("%a = OpLoad %i32 %out; %b = OpConvertUToF %f16 %a; %c = OpFAdd %f16 %b f16:9; %r = OpFMod %f16 %c f16:-4", "f16:-3"),

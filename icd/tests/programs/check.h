@@ -1,4 +1,4 @@
-// What the programs share. Each ends with status 0 if all that it checks holds.
+// Helpers for the test programs. Each program ends with status 0 if all its checks hold.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -13,7 +13,7 @@ static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 static _Thread_local cl_int status;
-// What the context's callback last heard on this thread.
+// The last message that the context's callback received on this thread.
 static _Thread_local char cause[4096];
 
 static inline void equal(long got, long expected, const char *what, int line) {
@@ -26,7 +26,7 @@ static inline void equal(long got, long expected, const char *what, int line) {
 #define EQUAL(got, expected) equal((long)(got), (long)(expected), #got, __LINE__)
 #define HOLDS(truth) EQUAL(!!(truth), 1)
 #define OK(call) EQUAL(call, CL_SUCCESS)
-// For a call whose last argument is the status.
+// Makes a call whose last argument is the status, requires success, and gives its result.
 #define MADE(call, ...) \
   ({ \
     __auto_type made = call(__VA_ARGS__, &status); \
@@ -67,7 +67,7 @@ static inline cl_program source(const char *text) {
   return MADE(clCreateProgramWithSource, context, 1, &text, NULL);
 }
 
-// The kernel `k`.
+// Builds a source, and gives its kernel `k`.
 static inline cl_kernel kernel_of(const char *text, const char *options) {
   cl_program program = source(text);
   OK(clBuildProgram(program, 0, NULL, options, NULL, NULL));

@@ -26,7 +26,7 @@ int main(void) {
   HOLDS(status_of(write) >= CL_SUBMITTED && status_of(read) >= CL_SUBMITTED);
   EQUAL(clGetEventProfilingInfo(write, CL_PROFILING_COMMAND_END, 0, NULL, NULL),
         CL_PROFILING_INFO_NOT_AVAILABLE);
-  // The commands keep what they need.
+  // The enqueued commands retain the objects that they need.
   OK(clSetMemObjectDestructorCallback(buffer, on_buffer, "1"));
   OK(clSetMemObjectDestructorCallback(buffer, on_buffer, "2"));
   OK(clReleaseCommandQueue(second));

@@ -1,7 +1,7 @@
 // Each extension that the device lists works with no option, and under each -cl-std.
 #include "check.h"
 
-// One sub-group of four work-items runs it. Each line that goes wrong leaves its number.
+// A kernel for one sub-group of four work-items. Each line that goes wrong leaves its number.
 static const char *const USES =
     "#line 1\n"
     "#define CHECK(truth) if (!(truth)) *wrong = __LINE__;\n"

@@ -40,7 +40,7 @@ static void without_events(void) {
   launch(bad, ALONE);
   REFUSED(CL_OUT_OF_RESOURCES, clEnqueueMapBuffer, queue, out, CL_TRUE, CL_MAP_READ, 0, 4, ALONE);
 
-  // New work after the news has its own outcome.
+  // Work that is enqueued after a failure has been reported has its own outcome.
   launch(bad, ALONE);
   EQUAL(clFinish(queue), CL_OUT_OF_RESOURCES);
   launch(good, ALONE);

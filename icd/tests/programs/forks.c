@@ -24,7 +24,7 @@ static void in_child(void (*work)(void)) {
   EQUAL(ending, 0);
 }
 
-// It has work-groups for every core.
+// Launches a kernel with work-groups for every core.
 static void launch(cl_command_queue on, cl_kernel kernel) {
   cl_mem out = buffer_of(sizeof(int[ITEMS]), NULL);
   int last;

@@ -39,7 +39,7 @@ int main(void) {
   fails_with(repeating(start, "a[1] ? 1 : ", 100000, "2; }"), "nested too deeply");
   fails_with(repeating("#if ", "!", 1000000, "5\n#endif"), "nested too deeply");
   fails_with("#include \"/dev/zero\"\n", "cannot open file");
-  // The code generator gives up on this one.
+  // LLVM's code generator gives up on this source.
   fails_with("uint tid(void) __asm__(\"llvm.nvvm.read.ptx.sreg.tid.x\");"
              "kernel void k(global int *a) { *a = tid(); }",
              "llvm.nvvm.read.ptx.sreg.tid.x");

@@ -13,7 +13,7 @@ static void buffers(void) {
   OK(clEnqueueReadBufferRect(queue, cube, CL_TRUE, origin, zero, region, 32, 256, 0, 0, seen,
                              ALONE));
   HOLDS(memcmp(seen, (int[]){17, 25, 81, 89}, sizeof seen) == 0);
-  // These two interleave, and do not overlap.
+  // The two regions interleave, and do not overlap.
   OK(clEnqueueCopyBufferRect(queue, cube, cube, origin, (size_t[]){8, 2, 0}, region, 32, 256, 32,
                              256, ALONE));
   HOLDS(int_at(cube, 90) == 89 && int_at(cube, 91) == 91);
@@ -44,7 +44,7 @@ static void images(void) {
   cl_image_format format = {CL_BGRA, CL_UNORM_INT8};
   cl_image_desc levels = {CL_MEM_OBJECT_IMAGE2D_ARRAY, 8, 8, 0, 2, .num_mip_levels = 3};
   cl_mem image = MADE(clCreateImage, context, 0, &format, &levels, NULL);
-  // Of the second layer of the second level.
+  // The pixel is in the second layer of the second level.
   size_t origin[] = {1, 2, 1, 1}, region[] = {2, 1, 1};
   OK(clEnqueueFillImage(queue, image, (float[]){1, 0.5f, 0, 2}, origin, region, ALONE));
   cl_uint pixels[3];
@@ -78,7 +78,7 @@ static void images(void) {
   HOLDS(int_at(buffer, 2) == 2 && int_at(buffer, 3) == 3);
 }
 
-// They take their turn, and change nothing.
+// Transfers of no bytes run in the queue's order, and change nothing.
 static void empty_transfers(void) {
   cl_mem buffer = buffer_of(4, &(int){5});
   cl_event events[4];

@@ -18,7 +18,7 @@ static void builds(void) {
   cl_kernel kernel = MADE(clCreateKernel, program, "k");
   EQUAL(result_of(kernel), 7);
   EQUAL(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL), CL_INVALID_OPERATION);
-  // As editors save it.
+  // A source as editors save it: with a byte order mark, Latin-1 and CRLF.
   EQUAL(result_of(
             kernel_of("\xef\xbb\xbf// caf\xe9\r\nkernel void k(global int *a) { *a = 2; }", "")),
         2);
@@ -40,7 +40,7 @@ static void includes(void) {
   }
 }
 
-// Through its binary.
+// Copies a program through its binary, and checks that damaged copies of that are refused.
 static cl_program copy_of(cl_program program) {
   size_t size = QUERY(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
   unsigned char *bytes = malloc(size);

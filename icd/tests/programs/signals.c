@@ -10,7 +10,7 @@ static volatile char *page;
 static atomic_long faults;
 static atomic_bool is_done;
 
-// As a garbage collector would, it opens the page and goes on.
+// A signal handler that unprotects the page and resumes, as a garbage collector's would.
 static void on_fault(int signal, siginfo_t *info, void *context) {
   if (info->si_addr != page)
     _exit(3);

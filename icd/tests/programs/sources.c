@@ -90,7 +90,7 @@ static void overloads(void) {
   EQUAL(result_of(kernel_of(text, "-cl-std=CL3.0")), 118);
 }
 
-// The compiler would call the C library for these.
+// Clang would compile complex products and quotients to calls of the C library.
 static void complex_numbers(void) {
   const char *text = "kernel void k(global int *a) { _Complex float z = {*a + 3, 4};"
                      "  *a = 100 * __imag__(z * z) + rint(__real__(25 / z)); }";

@@ -20,7 +20,7 @@ float rough_quotient(float a, float b) { return spoilt(a / b, b); }
 float rough_root(float x) { return spoilt(sqrt(x), x); }
 ";
 
-/// Counts the results that differ from this CPU's. The operands are any bits, numbers of few digits, and
+/// A case file that counts the results that differ from this CPU's. The operands are any bits, numbers of few digits, and
 /// numbers whose quotient is subnormal.
 const CASE: &str = r#"/*!
 [config]
@@ -64,7 +64,7 @@ pub fn poor_estimates_give_rounded_results() -> Result<(), Failed> {
     all_pass(&run_on(vec![Target::named("x86-256")?], &[path], Inlining::On, Strictness::Strict)?)
 }
 
-/// An estimate has the flag `arcp`.
+/// Every float division and square root in spirv64's math is marked as an estimate, by the flag `arcp`.
 pub fn every_float_division_is_an_estimate() -> Result<(), Failed> {
     let overloads = Vec::from_iter(Catalog::get().in_scope().iter().filter(|overload| {
         matches!(overload.family, Family::Math | Family::Common | Family::Geometric)

@@ -6,7 +6,7 @@ use clforge_case::Strictness;
 use clforge_catalog::Target;
 use clforge_compiler::{Inlining, Options};
 use clforge_harness::Device;
-use clforge_harness::check::{Against, Check, Verdict};
+use clforge_harness::check::{Check, Verdict};
 use clforge_toolchain::Tool;
 use libtest_mimic::{Completion, Failed, Trial};
 
@@ -68,13 +68,13 @@ fn on_platform(
     })
 }
 
-/// Or else the skip of a test that needs it.
+/// Finds spirv-val, or gives the skip for a test that needs it.
 pub fn validator() -> Result<Tool, Completion> {
     Tool::find("spirv-val", "CLFORGE_SPIRV_VAL", &["spirv-val".into()])
         .map_err(|error| Completion::ignored_with(error.to_string()))
 }
 
-/// The validator takes GLSL's instructions, which no OpenCL runtime does.
+/// The code passes spirv-val, and uses no GLSL instruction. The validator accepts those, but no OpenCL runtime does.
 fn validates() -> Result<Completion, Failed> {
     let validator = match validator() {
         Ok(validator) => validator,
@@ -92,17 +92,17 @@ fn on(device: Device, check: Check) -> Check {
     Check { platforms: vec![device.name().into()], inlining: vec![Inlining::On], ..check }
 }
 
-/// The records' digests are those of a CPU.
+/// The math gives a platform the digests of the accuracy records, which were made on a CPU.
 fn recorded_bits(device: Device) -> Result<(), Failed> {
     let check = if is_deep() { Check::default() } else { sample_for(device.target)? };
-    let against = Some(Against::read(records::folder(), false)?);
+    let against = records::against();
     let report = passing(&on(device, Check { patterns: vec!["math".into()], against, ..check }))?;
     let same = report.outcomes.iter().filter(|outcome| outcome.same_bits == Verdict::Pass);
     assert!(same.count() >= 10);
     Ok(())
 }
 
-/// LLVM's back end picks a wrong instruction for 44 of these, if it is left to.
+/// Every conversion between integer types is right. Left to itself, LLVM's back end picks a wrong instruction for 44 of them.
 fn integer_conversions(device: Device) -> Result<(), Failed> {
     const INTEGERS: [&str; 8] =
         ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
@@ -116,18 +116,18 @@ fn integer_conversions(device: Device) -> Result<(), Failed> {
 
 fn whole_kernels(device: Device) -> Result<(), Failed> {
     let mut others = vec![
-        // Images are the runtime's: these count on clforge's roundings, formats and choices.
+        // The runtime implements images, and these cases depend on clforge's own roundings, formats and choices.
         "constant_samplers",
         "image_borders_and_missing_channels",
         "image_coordinates_stay_inside",
         "image_cubes_and_gathers",
         "image_levels_and_samples",
         "image_writes_round_to_nearest",
-        // With its own builtins too, no cast gives null, and printf gives a length.
+        // In this runtime no address space cast gives null, and printf returns a length, even with its own builtins.
         "generic_pointers_know_their_space",
         "what_a_gpu_could_refuse",
     ];
-    // It counts on sub-groups of 16, and the runtime's have as many floats as a register.
+    // This case needs sub-groups of 16. The runtime's have as many work-items as a register has floats.
     if Device::host()?.target.register_bits < 512 {
         others.push("lanes_meet_after_loops_and_jumps");
     }
