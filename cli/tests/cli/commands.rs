@@ -241,7 +241,7 @@ fn report_prints_what_check_wrote() {
 #[test]
 fn compile_prints_the_ir_after_a_pass() {
     let folder = Folder::new();
-    let compile = "clforge compile k.cl --target x86-256 -o k.o --print-after";
+    let compile = "clforge compile k.cl --target x86-256 --print-after";
     let ran = folder.write("k.cl", CASE).run(&format!("{compile} internalize")).exits(0);
     ran.prints(&["define ", "@twice"]);
     folder

@@ -98,6 +98,7 @@ int main(void) {
   swap("__attribute__((noinline)) " WAIT_ALL, "");
   swap("__attribute__((optnone)) " WAIT_ALL, "");
   swap("__attribute__((used)) " WAIT_ALL, "-cl-opt-disable");
-  swap("void inner(void) { barrier(2); } void wait_all(void) __attribute__((alias(\"inner\")));", "");
+  swap("void inner(void) { barrier(2); } void wait_all(void) __attribute__((alias(\"inner\")));",
+       "");
   swap("void inner(void) { barrier(2); } void wait_all(void) { [[clang::noinline]] inner(); }", "");
 }
