@@ -1,15 +1,36 @@
 //! A cast or a conversion that is out of range has one value, in vector code, in scalar code and as a constant.
 
-use std::fmt::Write;
-
-use clforge_catalog::{Arch, Scalar, Target};
-use clforge_compiler::{Inlining, Source};
+use clforge_catalog::{Scalar, Target};
+use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
-use libtest_mimic::Failed;
+use libtest_mimic::{Completion, Failed};
 
-/// Each is exact in float. There are 64 with their negatives.
+use super::compare::{Built, with_probe};
+
+/// The work-items of a launch, each of which has one of the operands.
+const ITEMS: usize = 64;
+/// A cast whose operand is a constant in every other work-item.
+const WITH_A_CONSTANT: &str = "(T)(i & 1 ? 0x1p70f : (float)x)";
+
+/// What a cast gives if its operand is NaN or out of range.
+#[derive(Clone, Copy)]
+enum Overflow {
+    /// The least signed integer.
+    Least,
+    /// The nearest integer, and 0 for NaN.
+    Saturates,
+}
+
+/// The table of docs/vectorising.md, by the baseline target of each family of CPUs.
+const DOCUMENTED: [(&str, Overflow); 3] = [
+    ("x86-128", Overflow::Least),
+    ("aarch64", Overflow::Saturates),
+    ("riscv64", Overflow::Saturates),
+];
+
+/// The 64 operands of the casts, which lie around the limits of the integer types.
 fn numbers() -> Vec<f32> {
     let limits = [7, 8, 15, 16, 31, 32, 63, 64].map(|power| 2_f32.powi(power));
     let near = limits.into_iter().flat_map(|limit| [limit.next_down(), limit, 1.5 * limit]);
@@ -18,19 +39,14 @@ fn numbers() -> Vec<f32> {
 }
 
 /// What docs/vectorising.md says that a cast gives, as the bits of a `long`.
-fn cast(x: f64, to: Scalar, arch: Arch) -> i64 {
+fn cast(x: f64, to: Scalar, overflow: Overflow) -> i64 {
     let (bits, is_signed) = (to.bits().max(32), to.is_signed() || to.bits() < 32);
     let (least, whole) = (-1_i128 << (bits - 1), x as i128);
     let range = if is_signed { least..-least } else { 0..-2 * least };
-    let wide = match arch {
-        Arch::X86 => {
-            if x.is_nan() || !(least..range.end).contains(&whole) {
-                least
-            } else {
-                whole
-            }
-        }
-        _ => whole.clamp(range.start, range.end - 1),
+    let wide = match overflow {
+        Overflow::Least if x.is_nan() || !(least..range.end).contains(&whole) => least,
+        Overflow::Least => whole,
+        Overflow::Saturates => whole.clamp(range.start, range.end - 1),
     };
     let unused = 128 - to.bits();
     if to.is_signed() {
@@ -40,79 +56,113 @@ fn cast(x: f64, to: Scalar, arch: Arch) -> i64 {
     }
 }
 
-/// Of a number that is not subnormal in half.
+/// Rounds a float to the nearest half. The result must not be subnormal.
 fn round_to_half(x: f32) -> f32 {
     let rounded = f32::from_bits((x.to_bits() + 0xfff + (x.to_bits() >> 13 & 1)) & !0x1fff);
     if rounded.abs() > 65504.0 { x * f32::INFINITY } else { rounded }
 }
 
-pub(super) fn out_of_range(target: &'static Target) -> Result<(), Failed> {
-    const ITEMS: usize = 64;
-    let integers = Vec::from_iter(Scalar::ALL.into_iter().filter(|scalar| !scalar.is_float()));
-    let forms = [
-        "(T)x",
-        "(T)(i & 1 ? 0x1p70f : (float)x)",
-        "convert_T(x)",
-        "convert_T_rte(x)",
-        "convert_T_rtn(x)",
-        "convert_T4_rtp((F4)x).z",
-    ];
-    let (mut source, mut kernels) =
-        ("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned(), Vec::new());
-    // Only the main targets have their conversions built for other tests too.
-    let forms = if target.is_main { &forms[..] } else { &forms[..2] };
-    for from in [Scalar::Half, Scalar::Float, Scalar::Double] {
-        for (index, form) in forms.iter().enumerate() {
-            let stores = integers.iter().enumerate().map(|(row, to)| {
-                let value = form.replace('T', to.name()).replace('F', from.name());
-                format!("out[{} + i] = {value};", row * ITEMS)
-            });
-            // LLVM's vectoriser takes the first, and clforge's own the second.
-            let stores = String::from_iter(stores);
-            for (name, head) in
-                [("straight", ""), ("looped", "for (int r = 0; r < n; r++, out += 512)")]
-            {
-                let name = format!("{name}_{from}_{index}");
-                writeln!(
-                    source,
-                    "kernel void {name}(global long *restrict out, global const float *restrict in, int n) {{
-                       size_t i = get_global_id(0); {head} {{ {from} x = in[i]; {stores} }} }}"
-                )?;
-                kernels.push((name, from, index));
-            }
-        }
-    }
+/// Casts, whose values the manual gives. In each form, `T` is an integer type and `F` the type of `x`.
+pub(super) fn casts(target: &'static Target) -> Result<Completion, Failed> {
+    let family = DOCUMENTED.into_iter().find(|(name, _)| *name == target.baseline().name);
+    let (_, overflow) = family.ok_or("the manual does not say what this CPU's casts give")?;
+    compare_forms(target, &["(T)x", WITH_A_CONSTANT], |form, item, x, to| {
+        let x = if form == WITH_A_CONSTANT && item % 2 == 1 { 2_f64.powi(70) } else { x.into() };
+        Some(cast(x, to, overflow))
+    })
+}
 
-    let (device, mut worker) = (Device::open(target)?, Worker::new(4 * DEFAULT_TIME_LIMIT));
+/// Conversions without `_sat`, which need only agree with themselves.
+pub(super) fn conversions(target: &'static Target) -> Result<Completion, Failed> {
+    let forms = ["convert_T(x)", "convert_T_rte(x)", "convert_T_rtn(x)", "convert_T4_rtp((F4)x).z"];
+    compare_forms(target, &forms, |_, _, _, _| None)
+}
+
+/// A kernel that stores a form's value for each integer type. `head` goes before the block that does so.
+fn kernel(name: &str, head: &str, from: Scalar, form: &str) -> String {
+    let stores = integers().enumerate().map(|(row, to)| {
+        let value = form.replace('T', to.name()).replace('F', from.name());
+        format!("out[{} + i] = {value};", row * ITEMS)
+    });
+    format!(
+        "kernel void {name}(global long *restrict out, global const float *restrict in, int n) {{
+           size_t i = get_global_id(0); {head} {{ {from} x = in[i]; {} }} }}\n",
+        String::from_iter(stores)
+    )
+}
+
+fn integers() -> impl Iterator<Item = Scalar> {
+    Scalar::ALL.into_iter().filter(|scalar| !scalar.is_float())
+}
+
+/// The kernels of `source` whose work-item loops hold a vector loop, by either vectoriser.
+fn vectorised_in(target: &'static Target, source: &str) -> Result<Vec<String>, Failed> {
     let spir = Source::new("casts.cl", source).to_spir(&[])?.module;
-    let (program, numbers) =
-        (worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?, numbers());
-    for (name, from, form) in kernels {
-        let [wide, single] = [ITEMS as u64, 1].map(|size| {
-            let launch = Launch {
-                kernel: name.clone(),
-                range: NdRange { local: Some([size, 1, 1]), ..NdRange::linear(ITEMS as u64) },
-                arguments: vec![
-                    Argument::Output(8 * ITEMS * integers.len()),
-                    Argument::input(bytemuck::cast_slice(&numbers).to_vec()),
-                    Argument::Value(1_i32.to_le_bytes().into()),
-                ],
-            };
-            worker
-                .run(&program, launch)
-                .map(|outputs| bytemuck::pod_collect_to_vec::<_, i64>(&outputs[0]))
-        });
-        for (at, (wide, single)) in wide?.into_iter().zip(single?).enumerate() {
-            let (to, mut x) = (integers[at / ITEMS], numbers[at % ITEMS]);
-            assert_eq!(wide, single, "{name} of {x} to {to}, in vector and in scalar code");
-            if from == Scalar::Half {
-                x = round_to_half(x);
-            }
-            if form < 2 {
-                let x = if form == 1 && at % 2 == 1 { 2_f64.powi(70) } else { x.into() };
-                assert_eq!(wide, cast(x, to, target.arch), "{name} of {x} to {to}");
+    let options =
+        Options { isa: Device::open(target)?.isa, emit: Emit::Ir, ..Options::new(target) };
+    let ir = Worker::new(4 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.code;
+    let name = |function: &str| {
+        let (name, _) = function.lines().next()?.split_once('@')?.1.split_once(".row(")?;
+        (function.contains("\nvector.body") || function.contains("\nlanes")).then(|| name.into())
+    };
+    Ok(String::from_utf8(ir)?.split("\ndefine ").filter_map(name).collect())
+}
+
+/// Runs each form from each floating-point type, in one wide work-group and in work-groups of one work-item. `right` may
+/// know the value of a form in a work-item. A form that neither vectoriser takes makes the test a skip.
+fn compare_forms(
+    target: &'static Target,
+    forms: &[&str],
+    right: impl Fn(&str, usize, f32, Scalar) -> Option<i64>,
+) -> Result<Completion, Failed> {
+    let sources = [Scalar::Half, Scalar::Float, Scalar::Double].into_iter();
+    let all = Vec::from_iter(sources.flat_map(|from| forms.iter().map(move |&form| (from, form))));
+    // A straight kernel is for LLVM's loop vectoriser, and one with a loop for the work-item vectoriser.
+    let [straight, looped] = ["", "for (int r = 0; r < n; r++, out += 512)"].map(|head| {
+        let numbered = all.iter().enumerate();
+        let kernels = numbered.map(|(n, &(from, form))| kernel(&format!("k{n}"), head, from, form));
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned() + &String::from_iter(kernels)
+    });
+    let vectorised = vectorised_in(target, &straight)?;
+    let mut straight = Built::new(target, &straight, Inlining::On)?;
+    let mut looped = Built::new(target, &with_probe(&looped)?, Inlining::On)?;
+
+    let (numbers, integers, mut only_scalar) = (numbers(), Vec::from_iter(integers()), Vec::new());
+    for (n, &(from, form)) in all.iter().enumerate() {
+        let launch = |size: usize| Launch {
+            kernel: format!("k{n}"),
+            range: NdRange { local: Some([size as u64, 1, 1]), ..NdRange::linear(ITEMS as u64) },
+            arguments: vec![
+                Argument::Output(8 * ITEMS * integers.len()),
+                Argument::input(bytemuck::cast_slice(&numbers).to_vec()),
+                Argument::Value(1_i32.to_le_bytes().into()),
+            ],
+        };
+        let (wide, is_vector) = looped.run_probed(launch(ITEMS))?;
+        if !is_vector && !vectorised.contains(&format!("k{n}")) {
+            only_scalar.push(format!("`{form}` of {from}"));
+        }
+        for (shape, outputs) in [
+            ("straight", [straight.run(launch(ITEMS))?, straight.run(launch(1))?]),
+            ("looped", [wide, looped.run_probed(launch(1))?.0]),
+        ] {
+            let [wide, single] =
+                outputs.map(|bytes| bytemuck::pod_collect_to_vec::<_, i64>(&bytes));
+            for (at, (wide, single)) in wide.into_iter().zip(single).enumerate() {
+                let (to, item) = (integers[at / ITEMS], at % ITEMS);
+                let x =
+                    if from == Scalar::Half { round_to_half(numbers[item]) } else { numbers[item] };
+                let expected = right(form, item, x, to).unwrap_or(single);
+                assert_eq!([wide, single], [expected; 2], "{shape} `{form}` of {from} {x} to {to}");
             }
         }
     }
-    Ok(())
+    assert!(only_scalar.len() < all.len(), "no kernel was vectorised");
+    Ok(match only_scalar.is_empty() {
+        true => Completion::Completed,
+        false => Completion::ignored_with(format!(
+            "the other forms agree, but {target} has no vector code for {}",
+            only_scalar.join(", ")
+        )),
+    })
 }

@@ -7,7 +7,8 @@ use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worke
 use clforge_runtime::{Argument, Launch, NdRange};
 use libtest_mimic::Failed;
 
-use super::{bytes, compare};
+use super::bytes;
+use super::compare::{all_vector, compare};
 
 const ITEMS: u64 = 192;
 
@@ -34,7 +35,7 @@ fn kernel(name: &str, body: &str) -> String {
     )
 }
 
-/// The driver's tests hold the scalar code to the right values.
+/// Some work-items return before a barrier that the others reach. The driver's tests check the scalar code's values.
 pub(super) fn returns_before_barriers(target: &'static Target) -> Result<(), Failed> {
     let exchange = "tile[l] = x; barrier(CLK_LOCAL_MEM_FENCE); x = x * x + tile[l & 48]; barrier(CLK_LOCAL_MEM_FENCE);";
     let bodies = [
@@ -44,19 +45,16 @@ pub(super) fn returns_before_barriers(target: &'static Target) -> Result<(), Fai
         ),
         format!("for (size_t at = i; at < 4 * n; at += {ITEMS}) {{ {exchange} out[at] = x; }}"),
     ];
-    let names = ["bound", "twice", "turns"];
+    let names = ["bound", "twice", "looped"];
     let source =
         String::from_iter(names.iter().zip(&bodies).map(|(name, body)| kernel(name, body)));
     let launches = names.iter().flat_map(|name| [1, 64, 101, 192].map(|n| launch(name, 4, n)));
-    let vectorised = compare(target, &source, &Vec::from_iter(launches))?;
-    if target.name == "x86-256" {
-        assert_eq!(vectorised, bodies.len());
-    }
-    Ok(())
+    let launches = Vec::from_iter(launches);
+    all_vector(&launches, &compare(target, &source, &launches)?)
 }
 
-/// The limits on the vectoriser's work are far from what a long row of branches needs, since its code grows in
-/// proportion. They do stop one whose code would grow with the square, or is just too long.
+/// The vectoriser's limits admit a long sequence of branches, whose code grows linearly. They stop a kernel whose code
+/// would grow quadratically, and one that is simply too long.
 pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {
     let returns = |count| {
         String::from_iter((0..count).map(|j| {
@@ -76,8 +74,8 @@ pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {
         (repeated(&returns(100)), false),
     ] {
         let source = kernel("k", &format!("{body} out[i] = x;"));
-        let vectorised = compare(target, &source, &[launch("k", 300, 3)])?;
-        assert_eq!(vectorised, usize::from(is_vectorised), "{source}");
+        let are_vector = compare(target, &source, &[launch("k", 300, 3)])?;
+        assert_eq!(are_vector, [is_vectorised], "{source}");
     }
     Ok(())
 }

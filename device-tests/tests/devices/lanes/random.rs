@@ -1,4 +1,4 @@
-//! Seeded kernels that have no race and no undefined result, with control flow that parts their work-items.
+//! Seeded kernels that have no race and no undefined result, with control flow on which their work-items diverge.
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -6,12 +6,14 @@ use rand_chacha::ChaCha8Rng;
 
 /// The work-items of a launch.
 pub const ITEMS: usize = 288;
-/// The words of `out` for each, of `in`, and of `few`.
+/// The words of `out` for each work-item.
 pub const OUTPUTS: usize = 10;
+/// The words of `in`.
 pub const INPUTS: usize = 1024;
+/// The words of `few`, which has fewer than there are work-items.
 pub const FEW: usize = 37;
 
-/// `u` starts uniform. `id` wraps around in some launches, and `own` counts from 0.
+/// The variables of a kernel. `u` starts uniform, `id` wraps around in some launches, and `own` counts from 0.
 const START: &str = "
   uint id = get_global_id(0), a = in[id & 255], b = id, u = n, side = get_local_size(0);
   int own = get_global_id(0) - get_global_offset(0), near = get_local_id(0);
@@ -24,7 +26,7 @@ const END: &str = "
 ";
 
 const UNIFORM: &[&str] = &["n", "5u", "in[n]", "(uint)get_group_id(0)"];
-/// Many of the addresses are consecutive only until they wrap around or meet a limit.
+/// The operands of expressions. Many of the addresses are consecutive only until they wrap around or reach a limit.
 #[rustfmt::skip]
 const LEAVES: &[&str] = &[
     "a", "a", "b", "b", "u", "id", "v.y", "(uint)near", "in[own]", "in[own + (u & 15)]", "in[a & 1023]",
@@ -42,7 +44,7 @@ const STATEMENTS: &[&str] = &[
     "out[2 * 288 + 2 * own] = #;", "vstore4(v, own, out + 4 * 288);", "((global ushort *)(out + 8 * 288))[own] = #;",
     "out[10 * 288 - 1 - own] = #;",
 ];
-/// Each work-item takes a value from another of its group.
+/// A statement with barriers, in which each work-item takes a value from another of its group.
 const EXCHANGE: &str = "shared[near] = a; barrier(CLK_LOCAL_MEM_FENCE); \
     b += shared[(near + n) % side]; barrier(CLK_LOCAL_MEM_FENCE);";
 
@@ -127,7 +129,7 @@ impl Writer {
     }
 }
 
-/// Every third has barriers.
+/// The kernel `kSEED`. It may have barriers if the seed is a multiple of 3, and otherwise early returns.
 pub fn kernel(seed: u64) -> String {
     let may_wait = seed.is_multiple_of(3);
     let place = Place { depth: 0, is_in_loop: false, may_return: !may_wait, may_wait };
