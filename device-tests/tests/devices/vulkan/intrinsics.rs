@@ -18,7 +18,7 @@ const INTERNAL: &str = "alloca alloca.array assign.aliasing.decoration assign.de
     expect extractelt extractv gep init.global inline.asm insertelt insertv lifetime.end lifetime.start load \
     loop.merge ptrcast selection.merge store switch track.constant undef unreachable unref.global value.md";
 
-/// Each with a body that calls it.
+/// The intrinsics that LLVM cannot select, each with an instruction that calls it.
 const UNSELECTED: [(&str, &str); 2] = [
     ("wave.get.lane.count", "%y = call i32 @llvm.spv.wave.get.lane.count()"),
     ("resource.getdimensions.x", "%y = call i32 @llvm.spv.resource.getdimensions.x(IMAGE %image)"),
@@ -104,7 +104,7 @@ const BUILTINS: &str = "\
     workgroup.size `get_local_size`";
 
 /// The files that other tests run or validate, with the best evidence first.
-const WITNESSES: [(&str, &str, &str); 5] = [
+const EXAMPLES: [(&str, &str, &str); 5] = [
     ("shader_arithmetic.cl", "vulkan", "Runs on `vulkan`"),
     ("shader_waves.cl", "vulkan", "Runs on `vulkan`"),
     ("resources.cl", "vulkan", "Runs on `vulkan`"),
@@ -120,10 +120,10 @@ fn llvms_own() -> Result<BTreeSet<String>, Failed> {
     Ok(comment.captures_iter(&header).map(|found| found[1].into()).collect())
 }
 
-/// For each intrinsic that a example calls.
+/// The manual's evidence for each intrinsic that an example calls.
 fn evidence(names: &BTreeSet<String>) -> Result<BTreeMap<&str, String>, Failed> {
     let (mut evidence, call) = (BTreeMap::new(), Regex::new(r"call [^@\n]*@llvm\.spv\.([\w.]+)")?);
-    for (example, target, how) in WITNESSES {
+    for (example, target, how) in EXAMPLES {
         let ir = compile(&Source::read(&file(example))?, Target::named(target)?, Emit::Ir)?;
         let ir = String::from_utf8(ir)?;
         // The back end itself makes this call, for a variable in the push constants' address space.
@@ -142,7 +142,7 @@ fn evidence(names: &BTreeSet<String>) -> Result<BTreeMap<&str, String>, Failed> 
     Ok(evidence)
 }
 
-/// With `CLFORGE_REWRITE=1`, it first makes the page so.
+/// The manual's table is current. With `CLFORGE_REWRITE=1`, the test rewrites the table first.
 pub fn table_is_current() -> Result<(), Failed> {
     const HEAD: &str = "| `llvm.spv.` | Reached by | Evidence |\n|---|---|---|\n";
     let names = llvms_own()?;

@@ -1,4 +1,4 @@
-//! What lies beyond the subset is refused by name.
+//! A program or a launch that is outside the Vulkan subset gets an error that names the cause.
 
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Source};

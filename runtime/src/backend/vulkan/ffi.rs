@@ -38,9 +38,10 @@ extern "system" fn keep_message(
     vk::FALSE
 }
 
-/// It lasts as long as the process.
+/// A Vulkan device and its compute queue, which last as long as the process.
 pub(super) struct Gpu {
     pub(super) name: String,
+    pub(super) driver: vk::DriverId,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) float_controls: FloatControls,
     memory: vk::PhysicalDeviceMemoryProperties,
@@ -83,7 +84,7 @@ impl Gpu {
         }
     }
 
-    /// `physical` must be a device of the instance.
+    /// Opens a device, if it has every feature that a kernel may need. `physical` must belong to the instance.
     unsafe fn open(
         loader: &ash::Entry,
         instance: &ash::Instance,
@@ -96,7 +97,9 @@ impl Gpu {
                 return None;
             }
             let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
-            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
+            let mut driver = vk::PhysicalDeviceDriverProperties::default();
+            let query = vk::PhysicalDeviceProperties2::default();
+            let mut query = query.push_next(&mut controls).push_next(&mut driver);
             instance.get_physical_device_properties2(physical, &mut query);
             let families = instance.get_physical_device_queue_family_properties(physical);
             let family = families
@@ -122,6 +125,7 @@ impl Gpu {
             let device = instance.create_device(physical, &info, None).ok()?;
             Some(Self {
                 name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
+                driver: driver.driver_id,
                 limits: properties.limits,
                 float_controls: FloatControls::new(&controls),
                 memory: instance.get_physical_device_memory_properties(physical),
@@ -207,7 +211,7 @@ impl Memory {
 pub(super) struct Binding {
     pub(super) set: u32,
     pub(super) index: u32,
-    /// Its part of the launch's memory.
+    /// The part of the launch's memory that is bound.
     pub(super) bytes: Range<usize>,
     pub(super) is_typed: bool,
 }
@@ -231,7 +235,7 @@ impl Shader {
         Owned::new(gpu, created, ash::Device::destroy_shader_module).map(Self)
     }
 
-    /// `constants` are the work-items and the words of local memory in a work-group.
+    /// Compiles an entry point. `constants` are the numbers of work-items and of words of local memory in a work-group.
     pub(super) fn pipeline(
         &self,
         entry: &str,
@@ -290,7 +294,7 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Runs it to its end. The bindings are of the kinds that it was made with.
+    /// Runs the pipeline and waits for it. The bindings must be of the kinds that it was compiled with.
     pub(super) fn dispatch(
         &self,
         memory: &mut Memory,
@@ -362,7 +366,8 @@ impl Pipeline {
     }
 }
 
-/// Gives the view that a typed buffer needs. `set` must be live, and have the binding.
+/// Writes a binding into a descriptor set, and returns the view that a typed buffer needs. `set` must be live, and have
+/// the binding.
 unsafe fn bind(
     memory: &Memory,
     binding: &Binding,

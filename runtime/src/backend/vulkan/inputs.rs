@@ -7,9 +7,10 @@ use clforge_catalog::vulkan::{Offset, PUSH_CONSTANT_BYTES, Record, record_offset
 use crate::launch::plan::Plan;
 use crate::launch::{Argument, Launch};
 
+/// The arguments of a launch that are not bound as buffers.
 pub(super) struct Inputs {
     pub(super) push_constants: [u8; PUSH_CONSTANT_BYTES],
-    /// Its start is left for each dispatch's `clforge_work_item`.
+    /// The launch block. Each dispatch writes its own `clforge_work_item` at the start.
     pub(super) block: Vec<u8>,
 }
 

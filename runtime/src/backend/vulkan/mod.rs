@@ -1,4 +1,7 @@
 //! Runs compute shaders through the Vulkan loader.
+//!
+//! The driver gets the words that the compiler wrote. `float_controls` and `tables` have the only two exceptions, and a
+//! device's caveat names each one that applies to it.
 
 mod ffi;
 mod float_controls;
@@ -14,7 +17,6 @@ use std::time::Duration;
 use bytemuck::{Zeroable, bytes_of};
 use clforge_catalog::vulkan::{ARGUMENT_SET, BLOCK_BINDING, LAUNCH_SET};
 use clforge_catalog::{Kernel, abi};
-use rspirv::binary::Assemble;
 
 use self::ffi::Binding;
 use self::inputs::Inputs;
@@ -39,10 +41,12 @@ impl Backend for Vulkan {
         Ok(gpu()?.name.clone())
     }
 
-    /// Says how the device may stray from IEEE 754.
+    /// Names each change that a module may get before it runs on this device, and why.
     fn caveat(&self) -> Option<String> {
         let gpu = gpu().ok()?;
-        Some(format!("{} {}", gpu.name, gpu.float_controls.shortfall()?))
+        let mut clauses = gpu.float_controls.caveats();
+        clauses.extend(tables::are_moved_for(gpu.driver).then(tables::caveat));
+        (!clauses.is_empty()).then(|| format!("{} {}", gpu.name, clauses.join(". It also ")))
     }
 
     fn load(&self, module: &[u8]) -> Result<Box<dyn Executable>, Error> {
@@ -52,7 +56,7 @@ impl Backend for Vulkan {
 
 /// A shader module, and the pipelines that its launches have needed.
 struct VulkanProgram {
-    /// By the kernel, and the work-items and the words of local memory in a work-group.
+    /// The key of a pipeline is its kernel's name and its two specialisation constants.
     pipelines: Mutex<HashMap<(String, [u32; 2]), ffi::Pipeline>>,
     shader: ffi::Shader,
     needs: HashMap<String, reflect::Needs>,
@@ -63,13 +67,12 @@ impl VulkanProgram {
     fn load(code: &[u8]) -> Result<Self, Error> {
         let words: Vec<_> =
             code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let module =
-            rspirv::dr::load_words(words).map_err(|cause| Error::Load(cause.to_string()))?;
-        let (mut module, tables) = tables::into_buffers(module);
-        gpu()?.float_controls.fit(&mut module);
-        let (needs, shader) =
-            (reflect::needs(&module), ffi::Shader::new(gpu()?, &module.assemble())?);
-        Ok(Self { pipelines: Mutex::default(), shader, needs, tables })
+        let (gpu, loaded) = (gpu()?, rspirv::dr::load_words(&words));
+        let mut module = loaded.map_err(|cause| Error::Load(cause.to_string()))?;
+        let moved = tables::are_moved_for(gpu.driver).then(|| tables::into_buffers(&mut module));
+        let (words, tables) = moved.flatten().unwrap_or((words, tables::Tables::new()));
+        let shader = ffi::Shader::new(gpu, &gpu.float_controls.remove_unsupported(&words))?;
+        Ok(Self { pipelines: Mutex::default(), shader, needs: reflect::needs(&module), tables })
     }
 }
 
@@ -78,7 +81,8 @@ impl Executable for VulkanProgram {
         Err(Error::Unavailable("clforge cannot time a shader".into()))
     }
 
-    /// One buffer has the plan's span, then the launch's block, the tables, and a counter for each binding.
+    /// Runs a launch in one buffer, which holds the arguments, the launch block, any moved tables, and a counter for each
+    /// binding.
     fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error> {
         let name = &kernel.name;
         let needs = self
@@ -106,7 +110,7 @@ impl Executable for VulkanProgram {
                     plan.segment_of(index as usize).pages.clone()
                 }
                 _ if filled.contains_key(&[set, index]) => filled[&[set, index]].0.clone(),
-                // A null buffer gets such a word too.
+                // A counter is one word. A null buffer also gets one, as every binding needs memory.
                 _ => counters + number * ALIGNMENT..counters + number * ALIGNMENT + 4,
             };
             Binding {
@@ -126,9 +130,10 @@ impl Executable for VulkanProgram {
             .for_each(|(range, bytes)| memory.bytes()[range].copy_from_slice(bytes));
         memory.bytes()[counters..].fill(0);
 
-        // Each size of work-group costs a compilation, so spare invocations stay idle where they may.
+        // Each work-group size costs a compilation. So a module without barriers runs a smaller last work-group at the
+        // full size, with idle invocations.
         let mut covered = plan.range;
-        for d in (0..3).filter(|_| !needs.waits) {
+        for d in (0..3).filter(|_| !needs.has_barrier) {
             covered.global_size[d] = covered.global_size[d].next_multiple_of(covered.local_size[d]);
         }
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,21 +1,40 @@
-//! Moves a shader's large tables of constants into buffers before it runs. lavapipe copies a table into each
-//! invocation, and takes minutes to compile that for a few thousand words.
+//! Moves a shader's largest constant tables into buffers, for lavapipe only.
+//!
+//! lavapipe copies a table into each invocation, and its time to compile that grows faster than the table. It needs
+//! minutes for the smallest table of `erfc`, which is past any launch's time limit.
 
 use std::collections::{BTreeMap, HashMap};
 
+use ash::vk;
 use clforge_catalog::vulkan::LAUNCH_SET;
+use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-/// A smaller one runs as it is written.
-const LEAST_WORDS: usize = 129;
-/// In the launch's set, after the block and the counter.
+/// The most words in a table that lavapipe gets as it was compiled. Only `erf` and `erfc` have larger ones.
+const MAX_WORDS: usize = 256;
+/// The binding of the first table in the launch's set, after the launch block and the counter.
 const FIRST_BINDING: u32 = 2;
+/// If this variable is 1, no table is moved, however long the driver then takes.
+const KEEP: &str = "CLFORGE_VULKAN_KEEP_TABLES";
 
-/// The bytes of each, by its set and binding.
+/// The bytes of each table that has been moved, by its set and binding.
 pub(super) type Tables = BTreeMap<[u32; 2], Vec<u8>>;
 
-/// The words of each private variable that starts with enough. clforge's compiler gives a start only to a table.
+/// Whether the modules for this driver have their largest tables moved.
+pub(super) fn are_moved_for(driver: vk::DriverId) -> bool {
+    driver == vk::DriverId::MESA_LLVMPIPE && std::env::var_os(KEEP).is_none_or(|value| value != "1")
+}
+
+/// Describes the move, for the evidence of a device that needs it.
+pub(super) fn caveat() -> String {
+    format!(
+        "takes minutes to compile a constant table of over {MAX_WORDS} words, as erf and erfc have, so a module runs \
+         with each such table moved into a buffer"
+    )
+}
+
+/// The words of each table that is too large, by its variable. A table is a private variable with an initialiser.
 fn large(module: &Module) -> BTreeMap<u32, Vec<u32>> {
     let globals = &module.types_global_values;
     let defined =
@@ -34,16 +53,19 @@ fn large(module: &Module) -> BTreeMap<u32, Vec<u32>> {
             return None;
         };
         let words = defined.get(&start)?.operands.iter().map(word).collect::<Option<Vec<_>>>()?;
-        (words.len() >= LEAST_WORDS).then_some((variable.result_id?, words))
+        (words.len() > MAX_WORDS).then_some((variable.result_id?, words))
     };
     globals.iter().filter(|each| each.class.opcode == Op::Variable).filter_map(table).collect()
 }
 
-pub(super) fn into_buffers(mut module: Module) -> (Module, Tables) {
-    let (large, mut tables) = (large(&module), Tables::new());
+/// Moves each table that is too large into a buffer, and returns the new module's words. `None`, with the module
+/// untouched, if it has no such table.
+pub(super) fn into_buffers(original: &mut Module) -> Option<(Vec<u32>, Tables)> {
+    let (large, mut tables) = (large(original), Tables::new());
     if large.is_empty() {
-        return (module, tables);
+        return None;
     }
+    let mut module = std::mem::take(original);
     let is_large = |id: Option<u32>| id.is_some_and(|id| large.contains_key(&id));
     module.types_global_values.retain(|each| !is_large(each.result_id));
 
@@ -70,5 +92,31 @@ pub(super) fn into_buffers(mut module: Module) -> (Module, Tables) {
             each.operands.insert(1, Operand::IdRef(member));
         }
     }
-    (module, tables)
+    *original = module;
+    Some((original.assemble(), tables))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn module_with_a_table(words: u32) -> Module {
+        let mut builder = Builder::new();
+        let word = builder.type_int(32, 0);
+        let entries = Vec::from_iter((1..=words).map(|entry| builder.constant_bit32(word, entry)));
+        let array = builder.type_array(word, entries[entries.len() - 1]);
+        let table = builder.constant_composite(array, entries);
+        let pointer = builder.type_pointer(None, StorageClass::Private, array);
+        builder.variable(pointer, None, StorageClass::Private, Some(table));
+        builder.module()
+    }
+
+    #[test]
+    fn only_a_large_table_is_moved_and_only_for_lavapipe() {
+        assert!(!are_moved_for(vk::DriverId::MESA_RADV));
+        assert!(into_buffers(&mut module_with_a_table(256)).is_none());
+        let (_, tables) = into_buffers(&mut module_with_a_table(257)).unwrap();
+        let bytes = (1..=257_u32).flat_map(u32::to_le_bytes).collect();
+        assert_eq!(tables, Tables::from([([LAUNCH_SET, FIRST_BINDING], bytes)]));
+    }
 }
