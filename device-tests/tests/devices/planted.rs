@@ -1,4 +1,4 @@
-//! Shows that a target's checks bite: a fault goes into the instructions that a rule wrote.
+//! Shows that a target's checks can fail, by planting a bug in the instructions that a lowering rule wrote.
 
 use clforge_catalog::{Catalog, Target};
 use clforge_compiler::{Build, Distribution, Inlining};
@@ -9,7 +9,8 @@ use regex::Regex;
 
 use crate::builtins::passing;
 
-/// `builtin` passes, and gives wrong results once `pattern` has become `replacement` throughout the library's IR.
+/// Checks that `builtin` passes, and that it gives wrong results once `replacement` has replaced each match of `pattern` in
+/// the library's IR.
 pub fn is_caught(
     target: &'static Target,
     builtin: &str,
@@ -24,7 +25,7 @@ pub fn is_caught(
     let text = clforge_ir::parse_bitcode(&context, &sound)?.to_string();
     let edited = Regex::new(pattern)?.replace_all(&text, replacement);
     assert!(edited != text, "the library has no `{pattern}`");
-    let faulty = clforge_ir::bitcode(&clforge_ir::parse_text(&context, edited.as_bytes())?);
+    let buggy = clforge_ir::bitcode(&clforge_ir::parse_text(&context, edited.as_bytes())?);
 
     let folder = tempfile::tempdir()?;
     let check = |name: &str, bitcode: &[u8]| {
@@ -38,7 +39,7 @@ pub fn is_caught(
         })
     };
     assert_eq!(passing(&check("sound.bc", &sound)?)?.outcomes.len(), 1);
-    let failures = clforge_harness::check::run(&check("faulty.bc", &faulty)?, |_, _| ())?.failures;
+    let failures = clforge_harness::check::run(&check("buggy.bc", &buggy)?, |_, _| ())?.failures;
     let is_wrong = |promise| matches!(promise, Promise::Specification | Promise::Accuracy);
     assert!(failures.iter().any(|failure| is_wrong(failure.promise)), "{failures:#?}");
     Ok(())

@@ -1,4 +1,4 @@
-//! What lld and llvm-mc say of the code. LLVM's code generator takes instructions that a GPU does not have.
+//! Checks the code with lld and llvm-mc, as LLVM's code generator accepts instructions that a GPU does not have.
 
 use std::path::Path;
 
@@ -28,7 +28,7 @@ fn link(object: &[u8]) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The builtins go through the assembler to the linker. AMD's image functions also go there directly.
+/// The builtins' assembly assembles and links. So does that of the `__ockl_image_` functions, and their object links too.
 pub fn accepts(target: &'static Target) -> Result<(), Failed> {
     let assembly = Options { emit: Emit::Assembly, ..Options::new(target) };
     for_each_program(assembly, |artifact| link(&assemble(target, &artifact.code)?))?;
@@ -39,7 +39,7 @@ pub fn accepts(target: &'static Target) -> Result<(), Failed> {
     link(&worker.compile(&spir, &LibraryChoice::Own, Options::new(target))?.code)
 }
 
-/// As whole vectors, this runs gfx900 out of registers.
+/// `lgamma` of a `double16` compiles. Unless it is scalarised first, gfx900 runs out of registers.
 pub fn wide_vectors(target: &'static Target) -> Result<(), Failed> {
     let text =
         "kernel void k(global double16 *p) { p[get_global_id(0)] = lgamma(p[get_global_id(0)]); }";
@@ -48,8 +48,8 @@ pub fn wide_vectors(target: &'static Target) -> Result<(), Failed> {
     link(&worker.compile(&spir, &LibraryChoice::Own, Options::new(target))?.code)
 }
 
-/// The model and the runtime could agree on a wrong number. The assembler knows the formats of buffers by name, and
-/// images have the same.
+/// The runtime's format numbers are the assembler's, which knows the buffer formats by name. Images use those numbers
+/// too. Without this test, the model and the runtime could agree on a wrong one.
 pub fn formats(target: &'static Target) -> Result<(), Failed> {
     let text = "#include <clforge_ockl.h>
         kernel void k(global uint *out, read_only image1d_buffer_t image) { *out = clforge_descriptor(image)[3]; }";

@@ -15,9 +15,9 @@ use regex::Regex;
 
 use crate::is_deep;
 
-/// The calls of one launch.
+/// The number of calls that one launch makes.
 pub const CALLS: usize = 24;
-/// The words that a call leaves: those of the model's `instruction`, and last the result.
+/// The number of words that a call records: the model's `instruction`, and then the result.
 pub const WORDS: usize = 40;
 
 pub const SAMPLERS: [Sampler; 3] = [
@@ -28,15 +28,15 @@ pub const SAMPLERS: [Sampler; 3] = [
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Function {
-    /// As `sampleh_lod`.
+    /// The operation in the function's name, such as `sampleh_lod`.
     pub operation: String,
-    /// As `2Da`.
+    /// The image shape in the function's name, such as `2Da`.
     pub shape: String,
     result: String,
     parameters: Vec<String>,
 }
 
-/// The functions in some IR. Their types become OpenCL's, and a descriptor's is `ptr`.
+/// The `__ockl_image_` functions in a module's IR. Their types become OpenCL's, and a descriptor's is `ptr`.
 pub fn functions_in(text: &str) -> Result<Vec<Function>, Failed> {
     let ty = r"<\d x \w+>|\bptr\b|\b(?:i32|float|void)\b";
     let head = Regex::new(&format!(r"(?m)^de\w+ .*?({ty}) @__ockl_image_(\w+)_(\w+)\((.*)\)"))?;
@@ -56,7 +56,7 @@ pub fn functions_in(text: &str) -> Result<Vec<Function>, Failed> {
     Ok(functions)
 }
 
-/// Those of `clforge_ockl.h`.
+/// The functions that `clforge_ockl.h` declares.
 pub fn declared() -> Result<Vec<Function>, Failed> {
     let header = include_bytes!("../../../../catalog/include/clforge_ockl.h");
     let text = Clang::find()?.run(["-x", "cl", "-E", "-P", "-"], header)?.stdout;
@@ -77,7 +77,7 @@ pub fn declared() -> Result<Vec<Function>, Failed> {
     Ok(functions)
 }
 
-/// Each operation and each shape at least once, unless all are wanted.
+/// Picks functions that cover each operation and each shape, or with `CLFORGE_DEEP` keeps them all.
 pub fn sample(functions: Vec<Function>) -> Vec<Function> {
     let mut seen = std::collections::HashSet::new();
     let is_new = |function: &Function| {
@@ -88,7 +88,7 @@ pub fn sample(functions: Vec<Function>) -> Vec<Function> {
     functions.into_iter().filter(is_new).collect()
 }
 
-/// With `observes`, each kernel tells the model where to leave the instructions.
+/// A program with a kernel for each function. With `observes`, a kernel tells the model where to record instructions.
 pub fn program(functions: &[Function], observes: bool) -> Result<SpirModule, Failed> {
     let mut text = String::from("#include <clforge_ockl.h>\n");
     text += match observes {
@@ -139,7 +139,8 @@ impl Function {
         }
     }
 
-    /// The address is another in each run, so the descriptor is kept as its difference from the image's.
+    /// The kernel that calls this function. An image's address varies between runs, so the kernel clears it from the
+    /// recorded descriptor with an exclusive or.
     fn kernel(&self) -> String {
         let argument = |(place, ty): (usize, &String)| match ty.as_str() {
             "ptr" => format!("clforge_descriptor({})", ["image", "sampler"][place]),
@@ -171,12 +172,12 @@ impl Function {
         )
     }
 
-    /// Every index is inside the image, at any level. The results are the words of the calls, and the pixels.
+    /// A launch whose indices are inside the image at every level. It reads back the recorded words and the pixels.
     pub fn launch(&self, sampler: Sampler) -> Launch {
         let (mut random, layout) = (ChaCha8Rng::seed_from_u64(1), self.layout());
         let indices = (0..16 * CALLS).flat_map(|_| random.random_range(0..3_i32).to_le_bytes());
         let indices = Argument::input(indices.collect());
-        // The hardware's rounding of a coordinate leaves these as they are.
+        // Multiples of 1/64 are exact in the hardware's fixed-point coordinates.
         let mut reals = |count| {
             let real = |_| (random.random_range(-64..128) as f32 / 64.0).to_le_bytes();
             Vec::from_iter((0..count).flat_map(real))

@@ -1,4 +1,4 @@
-//! AMD's targets, against AMD's own library and LLVM's tools.
+//! Checks AMD's targets against AMD's own library and LLVM's tools.
 
 mod assembler;
 mod calls;
@@ -12,27 +12,42 @@ use clforge_compiler::Inlining;
 use libtest_mimic::{Failed, Trial};
 
 use crate::cases::{all_pass, run_on};
-use crate::on_target;
 use crate::planted::is_caught;
+use crate::{is_deep, on_target};
+
+/// The targets that run every test even without `CLFORGE_DEEP`: one without image instructions, and one with them.
+const ALWAYS: [&str; 2] = ["gfx942", "gfx1201"];
 
 pub fn trials() -> Vec<Trial> {
     let gfx900 = Target::named("gfx900").unwrap();
     let mut trials =
         vec![on_target("amd::wide_vectors_find_registers", gfx900, assembler::wide_vectors)];
     for target in crate::family_of(gfx900) {
-        trials.extend([
-            on_target("amd::objects_link_and_assembly_assembles", target, assembler::accepts),
-            on_target("amd::a_wrong_rounding_mode_is_caught", target, wrong_rounding),
-            on_target("amd::a_swapped_coordinate_is_caught", target, swapped_coordinate),
-            on_target("amd::the_example_runs", target, example),
-        ]);
-        trials.extend(match target.has(Extension::AmdImages) {
-            true => vec![
-                on_target("amd::formats_have_the_assemblers_numbers", target, assembler::formats),
-                ockl::trial(target),
-            ],
-            false => vec![on_target("amd::ockl_in_software", target, ockl::in_software)],
-        });
+        let has_images = target.has(Extension::AmdImages);
+        // Each target assembles its own part of the library, and has its own numbers for the formats.
+        trials.push(on_target(
+            "amd::objects_link_and_assembly_assembles",
+            target,
+            assembler::accepts,
+        ));
+        if has_images {
+            trials.push(on_target(
+                "amd::formats_have_the_assemblers_numbers",
+                target,
+                assembler::formats,
+            ));
+        }
+        if is_deep() || ALWAYS.contains(&target.name) {
+            trials.extend([
+                on_target("amd::a_wrong_rounding_mode_is_caught", target, wrong_rounding),
+                on_target("amd::a_swapped_coordinate_is_caught", target, swapped_coordinate),
+                on_target("amd::the_example_runs", target, example),
+                match has_images {
+                    true => ockl::trial(target),
+                    false => on_target("amd::ockl_in_software", target, ockl::in_software),
+                },
+            ]);
+        }
     }
     trials
 }
@@ -50,7 +65,7 @@ fn swapped_coordinate(target: &'static Target) -> Result<(), Failed> {
             r"(call void @llvm\.amdgcn\.image\.store\.2d\.[^,]*, i32 15), (i32 %[\w.]+), (i32 %[\w.]+)",
             "$1, $3, $2",
         ),
-        // No rule has a coordinate, so the fault goes into the wrapper's call.
+        // No lowering rule handles a coordinate here, so the bug goes into the wrapper's call.
         false => is_caught(
             target,
             builtin,

@@ -1,4 +1,4 @@
-//! Our `__ockl_image_` functions against AMD's own, each run on the same model.
+//! Compares clforge's `__ockl_image_` functions with AMD's, by running both on one model.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,8 @@ struct Call {
     result: [u32; 4],
 }
 
-/// A cube map comes as an array, whose type AMD's functions would not change.
+/// Makes the model record each instruction. A cube map arrives as an array, whose descriptor AMD's functions do not
+/// retype, so the observer does that.
 const OBSERVER: &str = "
     global uint4 *global place;
     void model_amdgcn_observe(global uint4 *next) { place = next; }
@@ -58,7 +59,7 @@ pub fn trial(target: &'static Target) -> Trial {
     })
 }
 
-/// AMD's functions, in a library that has a builtin and says whose it is.
+/// Makes a library of AMD's functions. It also gets one of clforge's builtins, which identifies its target.
 fn their_library(target: &'static Target, file: &Path) -> Result<(Library, Vec<Function>), Failed> {
     let context = clforge_ir::context();
     let library = clforge_ir::parse_bitcode(&context, &std::fs::read(file)?)?;
@@ -104,12 +105,12 @@ fn same_calls(device: Device, file: &Path) -> Result<(), Failed> {
                 [ours?, theirs?].map(|outputs| bytemuck::pod_collect_to_vec(&outputs[0]));
             assert_eq!(ours[0].mask == 0, function.is_query(), "{function:?}");
             for (ours, theirs) in ours.into_iter().zip(theirs) {
-                let mut expected = with_known_faults(ours, function, sampler, device.target);
-                // AMD's multiply by a reciprocal.
+                let mut expected = with_known_bugs(ours, function, sampler, device.target);
+                // AMD's functions multiply by an estimated reciprocal, where clforge's divide.
                 if abs_diff_eq!(expected.at[..], theirs.at[..], epsilon = 1e-6) {
                     expected.at = theirs.at;
                 }
-                // Another place gives another colour.
+                // The colours may differ where the coordinates do.
                 if function.takes_a_sampler()
                     && ours.at != theirs.at
                     && !finds_the_same_pixel(function)
@@ -128,12 +129,7 @@ fn finds_the_same_pixel(function: &Function) -> bool {
 }
 
 /// What AMD's function does in place of `call`. docs/amd.md has the reasons.
-fn with_known_faults(
-    mut call: Call,
-    function: &Function,
-    sampler: Sampler,
-    target: &Target,
-) -> Call {
+fn with_known_bugs(mut call: Call, function: &Function, sampler: Sampler, target: &Target) -> Call {
     let layout = function.layout();
     if function.operation == "num_mip_levels" {
         call.result[0] = (call.result[0] - 1) >> u32::from(target.amd_generation() == 12);
@@ -155,7 +151,7 @@ fn with_known_faults(
     call
 }
 
-/// With no image instructions, the functions give what gfx900's do, but for the hardware's eight bits of each weight.
+/// On a target without image instructions, the functions give gfx900's results, to within its 8-bit filter weights.
 pub fn in_software(target: &'static Target) -> Result<(), Failed> {
     let functions = calls::sample(calls::declared()?);
     let (spir, mut worker) =

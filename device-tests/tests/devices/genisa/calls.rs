@@ -8,11 +8,11 @@ use regex::Regex;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
     pub callee: String,
-    /// A constant with its type, `p` and the number of a kernel's parameter, or `?`.
+    /// Each operand is a constant with its type, `pN` for the kernel's parameter N, or `?` for any other value.
     pub operands: Vec<String>,
 }
 
-/// What stands between the commas of a list, up to its closing parenthesis.
+/// Splits a list at its outermost commas, up to its closing parenthesis.
 fn items(list: &str) -> Vec<&str> {
     let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
     for (index, letter) in list.char_indices() {
@@ -47,7 +47,7 @@ fn operand(text: &str, parameters: &[&str]) -> String {
     }
 }
 
-/// By the kernel's name.
+/// The calls in each kernel of a module's IR, by the kernel's name.
 pub fn of_kernels(ir: &str) -> BTreeMap<String, Vec<Call>> {
     let head = Regex::new(r"^define .*spir_kernel void @(\w+)\((.*)").unwrap();
     let call = Regex::new(r#" call .*?@"?([^("]+)"?\((.*)"#).unwrap();

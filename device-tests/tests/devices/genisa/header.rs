@@ -6,10 +6,10 @@ use libtest_mimic::Failed;
 use regex::Regex;
 
 pub struct Builtin {
-    /// What follows `__builtin_IB_`.
+    /// The builtin's name, without `__builtin_IB_`.
     pub name: String,
     result: String,
-    /// Their types.
+    /// The types of the parameters.
     parameters: Vec<String>,
 }
 

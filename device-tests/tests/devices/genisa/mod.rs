@@ -1,4 +1,4 @@
-//! What is particular to genisa.
+//! Tests that are specific to the genisa target.
 
 mod calls;
 mod header;
@@ -98,7 +98,7 @@ fn refusals() -> Result<(), Failed> {
             );
         }
     }
-    // A choice is no fault if it comes to one argument.
+    // A choice is no error if both of its sides are the same argument.
     ir(&format!("{head}*out = get(n ? a : a, sizeof n ? s : t); }}"))?;
 
     let mistyped = "int __builtin_IB_bfrev(float);\nkernel void k(global int *x) { *x = __builtin_IB_bfrev(1); }";
@@ -117,7 +117,7 @@ fn kernels_run(target: &'static Target) -> Result<(), Failed> {
     })
 }
 
-/// And all the others have a model.
+/// A run is refused for each builtin that has no model, with its evidence level. Every other builtin has a model.
 fn only_compiled(target: &'static Target) -> Result<(), Failed> {
     let (mut worker, device) = (Worker::new(10 * DEFAULT_TIME_LIMIT), Device::open(target)?);
     let mut build = |builtins: &[header::Builtin]| {
@@ -128,7 +128,7 @@ fn only_compiled(target: &'static Target) -> Result<(), Failed> {
     };
     let mut builtins = header::builtins()?;
     builtins.retain(|builtin| builtin.name != "memcpy_private_to_constant");
-    // The header has them last.
+    // The header declares the builtins without a model last.
     let first = builtins.iter().position(|builtin| builtin.name == "read_cycle_counter").unwrap();
     build(&builtins[..first])??;
     for one in builtins[first..].chunks(1).step_by(if crate::is_deep() { 1 } else { 30 }) {

@@ -1,4 +1,4 @@
-//! Holds clforge's lowering to that of Intel's own compiler.
+//! Compares clforge's lowering with that of Intel's own compiler.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -41,12 +41,12 @@ pub fn trials() -> Vec<Trial> {
 struct Ocloc(Tool);
 
 impl Ocloc {
-    /// Skylake has doubles and the video unit, and Tiger Lake has dp4a.
+    /// The device to compile for. Skylake has doubles and the video unit, and Tiger Lake has dp4a.
     fn device(input: &[u8]) -> &'static str {
         if input.windows(12).any(|text| text == b"GenISA.dp4a.") { "tgllp" } else { "skl" }
     }
 
-    /// It works in `folder`, and writes `out` there.
+    /// The ocloc command that compiles a file in `folder`, and writes `out` there.
     fn command(&self, folder: &Path, input: &[u8], options: &[&str]) -> Result<Command, Failed> {
         fs::write(folder.join("in"), input)?;
         let mut command = Command::new(&self.0.path);
@@ -61,7 +61,7 @@ impl Ocloc {
         Ok(command)
     }
 
-    /// IGC's IR, just after it has resolved its builtins. It is stopped before its code generator, which never
+    /// IGC's IR, just after it has resolved its builtins. ocloc is stopped before its code generator, which never
     /// ends on a video message that makes no sense.
     fn resolved(&self, input: &[u8], options: &[&str]) -> Result<String, Failed> {
         let folder = tempfile::tempdir()?;
@@ -87,7 +87,8 @@ impl Ocloc {
         self.resolved(source.as_bytes(), &Vec::from_iter(options.split(' ')))
     }
 
-    /// It exits with 0 after some errors, and leaves a name that it does not know as a call.
+    /// Checks that ocloc compiles a module. Its exit status is not enough, as it exits with 0 after some errors, and leaves
+    /// a name that it does not know as a call.
     fn build(&self, spirv: &[u8]) -> Result<(), Failed> {
         let folder = tempfile::tempdir()?;
         let output = self.command(folder.path(), spirv, &["-spirv_input"])?.output()?;
@@ -109,30 +110,30 @@ fn fixed(calls: &[Call]) -> Vec<Call> {
         if callee.starts_with("llvm.memcpy") {
             callee = typed_bytes.replace_all(&callee, ".$1").into();
         }
-        // It passes the image of a gradient or a multisample read as a pointer to a pointer.
+        // IGC passes the image of a gradient or a multisample read as a pointer to a pointer.
         callee = through_image.replace(&callee, ".${1}f32$2").into();
-        // It names this after an offset, in place of the image.
+        // IGC mangles this intrinsic's name with the type of an offset, in place of the image's.
         if let Some(stem) = callee.strip_suffix(".i32").filter(|stem| stem.contains("ldmcsptr")) {
             callee =
                 format!("{stem}.p{}f32", operands[4].replace(|c: char| !c.is_ascii_digit(), ""));
         }
         Call { callee, operands }
     };
-    // The pointer that this gives is a null one by now.
+    // The pointer that this call gives has already been replaced by a null one.
     calls.iter().filter(|call| !call.callee.contains("GetBufferPtr")).map(fix).collect()
 }
 
-/// Undoes what IGC does to the call of one builtin beside resolving it.
+/// Undoes the changes that IGC makes to a builtin's call besides resolving it.
 fn plainly(name: &str, call: &mut Call) {
     let count = call.operands.len();
     match name {
-        // It gives the read of floats a result of ints.
+        // IGC gives the read of floats a result of ints.
         _ if name.ends_with("ld2dms") => call.callee = call.callee.replace("v4i32", "v4f32"),
-        // It has found that the generic pointer is a global one.
+        // IGC has found that the generic pointer is a global one.
         _ if name.contains("generic") => call.callee = call.callee.replace(".p1", ".p4"),
-        // It passes the image and the sampler on as they are, and its library has their indices there.
+        // IGC passes the image and the sampler on as they are, and its library has their indices there.
         _ if name.starts_with("va_") => call.operands[count - 2..].fill("i32 0".into()),
-        // Its reader of SPIR-V widens a bool.
+        // IGC's reader of SPIR-V widens a bool.
         _ if name.ends_with("memfence") => {
             let narrow =
                 |text: &String| text.replace("i8 0", "i1 false").replace("i8 1", "i1 true");
@@ -142,15 +143,15 @@ fn plainly(name: &str, call: &mut Call) {
     }
 }
 
-/// Names, suffixes and operands.
+/// Each builtin becomes the intrinsics that IGC makes of it, with the same names, suffixes and operands.
 fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     const OTHERWISE: [&str; 7] = [
         // IGC passes the image unbound.
         "samplepos",
-        // It resolves these to arithmetic on addresses.
+        // IGC resolves these to arithmetic on addresses.
         "to_local",
         "to_private",
-        // It crashes as it dumps these.
+        // IGC crashes as it dumps these.
         "set_message_phase_ub",
         "set_message_phase_uw",
         "set_message_phase_dw",
@@ -174,7 +175,7 @@ fn resolves_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     if differences.is_empty() { Ok(()) } else { Err(differences.into()) }
 }
 
-/// Images of several types and accesses among buffers, and each constant sampler twice.
+/// The bindings are IGC's, in a kernel that mixes images of several types with buffers and uses each constant sampler twice.
 fn bound_kernel() -> String {
     let read = |(index, sampler): (usize, Sampler)| {
         format!(
@@ -225,7 +226,7 @@ fn binds_alike(ocloc: &Ocloc) -> Result<(), Failed> {
 }
 
 /// IGC's library has its own workarounds, so its calls need only include ours, with the same constant operands.
-/// It converts doubles in software, so only the test of its builtins has those intrinsics.
+/// That library converts doubles in software, so only the test of IGC's builtins covers those intrinsics.
 fn picks_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     const STATEMENTS: [&str; 17] = [
         "*f = convert_float_rtp(*i)",
@@ -271,7 +272,7 @@ fn of_genisa(calls: &[Call]) -> BTreeSet<Call> {
     fixed(calls).into_iter().filter(|call| call.callee.contains("GenISA")).collect()
 }
 
-/// The model runs the IR, and a GPU what IGC makes of the SPIR-V.
+/// Compares clforge's two outputs: the model runs the IR, whereas a GPU runs what IGC makes of the SPIR-V.
 fn reads_spirv_alike(ocloc: &Ocloc) -> Result<(), Failed> {
     let builtins = header::builtins()?;
     let has_an_image = |name: &str| name.starts_with("OCL_") || name.starts_with("write_");

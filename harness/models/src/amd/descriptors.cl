@@ -5,7 +5,7 @@ enum number { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, REAL = 7, SRGB = 9 };
 enum type { TYPE_buffer, TYPE_1d = 8, TYPE_2d, TYPE_3d, TYPE_cube, TYPE_1darray, TYPE_2darray };
 
 typedef struct {
-  int channels, bytes; // Of a channel. Both are 0 in a format that is not modelled.
+  int channels, bytes; // `bytes` is a channel's size. Both are 0 if the format is not modelled.
   enum number number;
   uint swizzle;
 } format;
@@ -15,7 +15,7 @@ static uint field(uint8 words, int first, int bits) {
   return (uint)(pair >> first % 32 & ((1UL << bits) - 1));
 }
 
-// The channels and their bytes, by gfx9's data format.
+// The number of channels and the bytes in each, indexed by gfx9's data format.
 static constant uchar2 DATA_FORMATS[16] = {[1] = {1, 1},  [2] = {1, 2},  [3] = {2, 1},
                                            [4] = {1, 4},  [5] = {2, 2},  [10] = {4, 1},
                                            [11] = {2, 4}, [12] = {4, 2}, [14] = {4, 4}};
@@ -34,7 +34,7 @@ static format split_format(uint data, uint number, uint swizzle) {
 #define OF_WORDS(first, data) \
   [first] = {data, UINT}, {data, SINT}, { data, REAL }
 
-// The data format and the number format, by the one number of later generations.
+// gfx9's data format and number format, indexed by the single format field of gfx10 and later.
 static constant uchar2 JOINT_FORMATS[512] = {
     OF_BYTES(1, 1),   OF_SHORTS(7, 2),  OF_BYTES(14, 3),   OF_WORDS(20, 4),  OF_SHORTS(23, 5),
 #if GENERATION == 10
@@ -52,7 +52,7 @@ typedef struct {
   global uchar *base;
   format format;
   enum type type;
-  int3 size; // The last is the depth, or the number of layers.
+  int3 size; // size.z is the depth, or the number of layers.
   int first_level, last_level, first_layer, pitch;
 } texture;
 
@@ -87,7 +87,7 @@ static int3 size_of_level(const private texture *image, int level) {
   return (int3)(size.xy, image->type == TYPE_3d ? size.z : image->size.z);
 }
 
-// Null outside the image. The level counts from the descriptor's first.
+// Returns a pixel's address, or null outside the image. Levels count from the descriptor's first.
 static global uchar *pixel_at(const private texture *image, int3 at, int level) {
   if (level < 0 || level > image->last_level - image->first_level)
     return 0;
@@ -114,7 +114,7 @@ static format buffer_format(uint4 buffer) {
   return found;
 }
 
-// Null past the last record.
+// Returns the address of a buffer's record, or null past the last record.
 static global uchar *record_at(uint4 buffer, uint index, uint offset) {
   ulong base = buffer.x | (ulong)(buffer.y & 0xffff) << 32, stride = buffer.y >> 16 & 0x3fff;
   return index < buffer.z ? (global uchar *)(base + index * stride + offset) : 0;
@@ -155,7 +155,7 @@ static uint read_channel(format f, const global uchar *pixel, int channel) {
   switch (f.number) {
   case SRGB:
     if (channel < 3)
-      unit = unit <= 0.04045 ? unit / 12.92 : pow((unit + 0.055) / 1.055, 2.4);
+      unit = srgb_to_linear(unit);
     return as_uint((float)unit);
   case UNORM:
     return as_uint((float)unit);
@@ -166,13 +166,13 @@ static uint read_channel(format f, const global uchar *pixel, int channel) {
   case SINT:
     return with_sign;
   case REAL:
-    return f.bytes == 2 ? as_uint((float)as_half((ushort)bits)) : bits;
+    return f.bytes == 2 ? as_uint((float)widen_half(as_half((ushort)bits))) : bits;
   default:
     __builtin_trap();
   }
 }
 
-// With no pixel, each stored channel is 0.
+// Reads and swizzles a pixel. If `pixel` is null, each stored channel reads as 0.
 static __attribute__((noinline)) uint4 read_color(format f, const global uchar *pixel) {
   uint4 color = 0;
   for (int lane = 0; lane < 4; lane++) {
@@ -185,27 +185,28 @@ static __attribute__((noinline)) uint4 read_color(format f, const global uchar *
   return color;
 }
 
-// The hardware cannot store sRGB.
+// Converts a lane of a colour to a channel's bits. It traps on sRGB, which the hardware cannot
+// store.
 static uint channel_of(format f, uint bits) {
   int spare = 32 - 8 * f.bytes, greatest = INT_MAX >> spare;
   float x = as_float(bits);
   switch (f.number) {
   case UNORM:
-    return min(convert_uint_sat_rte(x * (float)(~0U >> spare)), ~0U >> spare);
+    return (uint)to_unsigned(x * (float)(~0U >> spare), 8 * f.bytes, ROUND_rte);
   case SNORM:
-    return clamp(convert_int_sat_rte(x * (float)greatest), -greatest - 1, greatest);
+    return (uint)to_signed(x * (float)greatest, 8 * f.bytes, ROUND_rte);
   case UINT:
     return min(bits, ~0U >> spare);
   case SINT:
     return clamp((int)bits, -greatest - 1, greatest);
   case REAL:
-    return f.bytes == 2 ? as_ushort((half)x) : bits;
+    return f.bytes == 2 ? as_ushort(REAL_TO_REAL(float, half, rte, x)) : bits;
   default:
     __builtin_trap();
   }
 }
 
-// A channel takes the first lane that reads it.
+// Writes a pixel. Each channel takes the first lane of the colour that the swizzle maps to it.
 static __attribute__((noinline)) void write_color(format f, global uchar *pixel, uint4 color) {
   for (int channel = 0; pixel && channel < f.channels; channel++) {
     uint bits = JUNK;

@@ -3,7 +3,7 @@
 
 enum operation { LOAD, STORE, SAMPLE, SAMPLE_LOD, SAMPLE_GRADIENTS, GATHER };
 
-// The operands of an instruction. Lanes that it does not have are 0.
+// The operands of an image instruction. A lane that the instruction lacks is 0.
 typedef struct {
   enum operation operation;
   enum type type;
@@ -15,12 +15,12 @@ typedef struct {
   uint8 resource;
 } instruction;
 
-// A test may look at each.
+// A test may define OBSERVE to record each instruction.
 #ifndef OBSERVE
 #define OBSERVE(instruction)
 #endif
 
-// The registers hold the lanes of the mask, one after the other.
+// Packs the lanes of a colour that the mask selects into consecutive registers.
 static float4 pack(uint4 color, uint mask) {
   uint4 packed = JUNK;
   for (int lane = 0, next = 0; lane < 4; lane++)
@@ -29,7 +29,8 @@ static float4 pack(uint4 color, uint mask) {
   return as_float4(packed);
 }
 
-// The other lanes are 0, or from gfx12 on the first register's.
+// Spreads consecutive registers over the lanes that the mask selects. Any other lane is 0, or from
+// gfx12 on a copy of the first register.
 static uint4 unpack(float4 data, uint mask) {
   uint4 color = GENERATION < 12 ? 0 : as_uint(data.x);
   for (int lane = 0, next = 0; lane < 4; lane++)
@@ -42,7 +43,7 @@ static int axes_of(enum type type) {
   return type == TYPE_3d ? 3 : type == TYPE_1d || type == TYPE_1darray ? 1 : 2;
 }
 
-// -1 is the border.
+// Applies an address mode to an index. The result is -1 for the border.
 static int wrap(long index, int size, int mode) {
   long period = mode == 1 ? 2L * size : size, turned = (index % period + period) % period;
   switch (mode) {
@@ -58,10 +59,10 @@ static int wrap(long index, int size, int mode) {
   }
 }
 
-// Where a sample lies in one level.
+// The pixels of one mip level that a sample covers.
 typedef struct {
   long3 first;
-  int3 weight; // Of the next pixel along each axis, in 256ths.
+  int3 weight; // The weight of the second pixel along each axis, in 256ths.
   int level;
 } footprint;
 
@@ -70,7 +71,7 @@ static footprint locate(const private texture *image, const private sampler_stat
   int3 size = size_of_level(image, level + image->first_level);
   footprint found = {.level = level};
   for (int axis = 0; axis < axes_of(image->type); axis++) {
-    // An image that repeats, plainly or mirrored, is the same two sizes further on.
+    // A repeated image has a period of two sizes, whether it is mirrored or not.
     bool repeats = sampler->modes[axis] < 2 && !sampler->is_unnormalized;
     double near = repeats ? at[axis] - 2 * trunc(at[axis] / 2) : at[axis];
     double pixels = near * (sampler->is_unnormalized ? 1 : size[axis]);
@@ -91,17 +92,18 @@ static __attribute__((noinline)) uint4 tap(const private texture *image,
   return read_color(image->format, any(at < 0) ? 0 : pixel_at(image, at, f->level));
 }
 
-// In 256ths, and within the sampler's limits.
+// Returns the level of detail in 256ths, clamped to the sampler's limits.
 static int lod_of(const private instruction *i, const private texture *image,
                   const private sampler_state *sampler) {
   double lod = i->at.w;
   if (i->operation == SAMPLE_GRADIENTS) {
     double3 size =
-        sampler->is_unnormalized ? 1 : convert_double3(size_of_level(image, image->first_level));
-    double3 x = convert_double3(i->dx.xyz) * size, y = convert_double3(i->dy.xyz) * size;
-    lod = log2(fmax(dot(x, x), dot(y, y))) / 2;
+        sampler->is_unnormalized ? 1 : CAST(double3, size_of_level(image, image->first_level));
+    double3 x = CAST(double3, i->dx.xyz) * size, y = CAST(double3, i->dy.xyz) * size;
+    x *= x, y *= y;
+    lod = exact_log2(fmax(x.x + x.y + x.z, y.x + y.y + y.z)) / 2;
   }
-  return (int)rint(256 * clamp(lod, (double)sampler->least_lod, (double)sampler->greatest_lod));
+  return (int)rint(256 * fmin(fmax(lod, sampler->least_lod), sampler->greatest_lod));
 }
 
 static uint4 sample(const private instruction *i, const private texture *image) {
@@ -109,12 +111,12 @@ static uint4 sample(const private instruction *i, const private texture *image) 
   float3 at = i->at.xyz;
   int layer = 0;
   if (image->type == TYPE_cube) {
-    int face = convert_int_sat_rte(at.z);
+    int face = REAL_TO_INTEGER(float, int, rte, at.z);
     layer = clamp(face >> 3, 0, image->size.z / 6 - 1) * 6 + min(face & 7, 5);
     at.xy -= 1;
     sampler.modes = 2;
   } else if (image->type >= TYPE_1darray) {
-    layer = clamp(convert_int_sat_rte(at[axes_of(image->type)]), 0, image->size.z - 1);
+    layer = clamp(REAL_TO_INTEGER(float, int, rte, at[axes_of(image->type)]), 0, image->size.z - 1);
   }
 
   if (i->operation == GATHER) {
@@ -147,10 +149,10 @@ static uint4 sample(const private instruction *i, const private texture *image) 
         return color;
       if (is_integer(image->format))
         return JUNK;
-      sum += weight * convert_double4(as_float4(color));
+      sum += weight * CAST(double4, as_float4(color));
     }
   }
-  return as_uint4(convert_float4(sum));
+  return as_uint4(CAST(float4, sum));
 }
 
 static __attribute__((noinline)) float4 transfer(instruction i) {
@@ -180,7 +182,7 @@ static __attribute__((noinline)) float4 filter(instruction i) {
   return pack(sample(&i, &image), i.operation == GATHER ? 15 : i.mask);
 }
 
-// The parameters for some lanes, and a vector of them.
+// TAKEn declares n parameters, and GIVEn lists them as three lanes of a vector.
 #define TAKE1(type, name) type name##0
 #define TAKE2(type, name) type name##0, type name##1
 #define TAKE3(type, name) type name##0, type name##1, type name##2

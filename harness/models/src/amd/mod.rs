@@ -3,7 +3,7 @@
 use clforge_catalog::{Extension, Target};
 use clforge_oracle::two_over_pi;
 
-use crate::grid;
+use crate::GRID;
 
 pub(crate) fn source(target: &Target) -> String {
     let generation = format!("#define GENERATION {}\n", target.amd_generation());
@@ -11,6 +11,5 @@ pub(crate) fn source(target: &Target) -> String {
     let constants = format!("{generation}#define TWO_OVER_PI {}\n", words.join(", "));
     let images = concat!(include_str!("descriptors.cl"), include_str!("images.cl"));
     let images = if target.has(Extension::AmdImages) { images } else { "" };
-    [&constants, grid::SOURCE, include_str!("waves.cl"), include_str!("numbers.cl"), images]
-        .concat()
+    [&constants, GRID, include_str!("waves.cl"), include_str!("arithmetic.cl"), images].concat()
 }

@@ -1,6 +1,5 @@
 // AMDGPU's intrinsics on work-items, waves and cubes, as AMD's instruction set manuals describe
 // them. Each sixteen lanes of a wave are a sub-group here, and do not see the others.
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define MODEL(name) model_amdgcn_##name
 #define WAVE_SIZE (GENERATION < 10 ? 64 : 32)
@@ -14,18 +13,19 @@ REGISTER(workgroup_id, get_group_id)
 
 void MODEL(s_barrier)(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
-// A wave's lanes are in step already. Here they must wait for each other.
+// A wave's lanes run in step on the hardware. In the model they must wait for each other.
 void MODEL(wave_barrier)(void) { sub_group_ballot(true); }
 
 static uint lane(void) { return get_local_linear_id() % WAVE_SIZE; }
 
-// Each adds the bits of `mask` that stand for earlier lanes, in its half of the wave.
+// mbcnt counts the bits of `mask` that stand for earlier lanes, in the low or the high half of the
+// wave, and adds the count to `sum`.
 uint MODEL(mbcnt_lo)(uint mask, uint sum) { return sum + popcount(mask & ((1UL << lane()) - 1)); }
 uint MODEL(mbcnt_hi)(uint mask, uint sum) {
   return sum + popcount(mask & ((1UL << lane()) - 1) >> 32);
 }
 
-// The other lanes may vote too, so they are said to.
+// The lanes outside this sub-group may vote on the hardware, so the ballot includes them.
 ulong MODEL(ballot_i64)(bool vote) {
   uint first = lane() & 48;
   ulong others = ~0UL >> (64 - WAVE_SIZE) & ~(0xffffUL << first);
@@ -33,7 +33,7 @@ ulong MODEL(ballot_i64)(bool vote) {
 }
 uint MODEL(ballot_i32)(bool vote) { return (uint)MODEL(ballot_i64)(vote); }
 
-// An inactive lane gives 0.
+// Reads `word` from another lane. An inactive lane gives 0, and one outside this sub-group JUNK.
 uint MODEL(ds_bpermute)(uint address, uint word) {
   uint source = address / 4 % WAVE_SIZE, active = sub_group_ballot(true).x;
   uint theirs = sub_group_shuffle(word, source % 16);
@@ -43,7 +43,8 @@ uint MODEL(ds_bpermute)(uint address, uint word) {
 bool MODEL(is_shared)(generic void *p) { return to_local(p) != 0; }
 bool MODEL(is_private)(generic void *p) { return to_private(p) != 0; }
 
-// The longest component picks the face, z before y before x.
+// The cube instructions take the face from a direction's longest component. In a tie, z comes
+// before y, and y before x.
 #define BY_FACE(name, on_z, on_y, on_x) \
   float MODEL(name)(float x, float y, float z) { \
     return fabs(z) >= fabs(x) && fabs(z) >= fabs(y) ? (on_z) \

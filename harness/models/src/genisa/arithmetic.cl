@@ -1,31 +1,30 @@
 // GenISA's conversions and arithmetic, as the vISA specification describes their instructions.
 // `model_a_b` stands in for `llvm.genx.GenISA.a.b`, or for `llvm.a.b`.
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-
-// What the hardware leaves undefined.
-#define JUNK 0xdeadbeefU
 
 float model_ROUNDNE(float x) { return rint(x); }
-float model_IEEE_Sqrt(float x) { return __builtin_elementwise_sqrt(x); }
+// LLVM's square root of a float is an estimate here, so this one rounds that of a double.
+float model_IEEE_Sqrt(float x) { return (float)sqrt((double)x); }
 float model_IEEE_Divide_f32(float a, float b) { return a / b; }
 double model_IEEE_Divide_f64(double a, double b) { return a / b; }
 
-#define TO_REAL_BY(mode, name, types, To, From) \
-  To model_##name##_##mode##_##types(From x) { return convert_##To##_##mode(x); }
+#define TO_REAL_BY(mode, convert, name, types, To, From) \
+  To model_##name##_##mode##_##types(From x) { return convert(From, To, mode, x); }
 #define TO_REAL(...) \
   TO_REAL_BY(rtn, __VA_ARGS__) TO_REAL_BY(rtp, __VA_ARGS__) TO_REAL_BY(rtz, __VA_ARGS__)
-TO_REAL(ftof, f16_f32, half, float)
-TO_REAL(ftof, f16_f64, half, double)
-TO_REAL(ftof, f32_f64, float, double)
-TO_REAL(itof, f32_i32, float, int)
-TO_REAL(itof, f64_i64, double, long)
-TO_REAL(uitof, f32_i32, float, uint)
-TO_REAL(uitof, f64_i64, double, ulong)
+TO_REAL(REAL_TO_REAL, ftof, f16_f32, half, float)
+TO_REAL(REAL_TO_REAL, ftof, f16_f64, half, double)
+TO_REAL(REAL_TO_REAL, ftof, f32_f64, float, double)
+TO_REAL(INTEGER_TO_REAL, itof, f32_i32, float, int)
+TO_REAL(INTEGER_TO_REAL, itof, f64_i64, double, long)
+TO_REAL(INTEGER_TO_REAL, uitof, f32_i32, float, uint)
+TO_REAL(INTEGER_TO_REAL, uitof, f64_i64, double, ulong)
 
 // A move to an integer saturates.
 #define TO_INTEGER_BY(mode, bits, To) \
-  To model_ftoi_##mode##_i##bits##_f64(double x) { return convert_##To##_sat_##mode(x); } \
-  u##To model_ftoui_##mode##_i##bits##_f64(double x) { return convert_u##To##_sat_##mode(x); }
+  To model_ftoi_##mode##_i##bits##_f64(double x) { return REAL_TO_INTEGER(double, To, mode, x); } \
+  u##To model_ftoui_##mode##_i##bits##_f64(double x) { \
+    return REAL_TO_INTEGER(double, u##To, mode, x); \
+  }
 #define TO_INTEGER(...) \
   TO_INTEGER_BY(rte, __VA_ARGS__) TO_INTEGER_BY(rtn, __VA_ARGS__) TO_INTEGER_BY(rtp, __VA_ARGS__)
 TO_INTEGER(8, char)
@@ -33,17 +32,16 @@ TO_INTEGER(16, short)
 TO_INTEGER(32, int)
 TO_INTEGER(64, long)
 
-// The processor's own rounding mode does these. Volatile copies keep the operation between the two
-// changes of it.
-enum { MODE_rtz, MODE_rte, MODE_rtp, MODE_rtn };
+// Arithmetic with directed rounding runs in the CPU's own rounding mode. Volatile copies keep the
+// operation between the two changes of that mode.
 void set_rounding(int mode) __asm__("llvm.set.rounding");
 
 #define DIRECTED(mode, T, operation) \
   volatile T operands[] = {a, b, c}, result; \
-  set_rounding(MODE_##mode); \
+  set_rounding(ROUND_##mode); \
   a = operands[0], b = operands[1], c = operands[2]; \
   result = operation; \
-  set_rounding(MODE_rte); \
+  set_rounding(ROUND_rte); \
   return result
 #define FMA(mode, suffix, T) \
   __attribute__((noinline)) T model_fma_##mode##_##suffix(T a, T b, T c) { \
@@ -58,22 +56,51 @@ TOWARD_ZERO(f64, double)
 FMA(rtp, f64, double)
 FMA(rtn, f64, double)
 
-// Only their errors are specified, so the models are within those and no more like them.
-#define ESTIMATE(name) \
-  float model_##name##_f32(float x) { return name(x); } \
-  half model_##name##_f16(half x) { return name(x); }
-ESTIMATE(cos)
-ESTIMATE(sin)
-ESTIMATE(exp2)
-ESTIMATE(log2)
-float model_pow_f32(float x, float y) { return powr(x, y); }
-float model_rsq_f32(float x) { return (float)(1 / sqrt((double)x)); }
+// The vISA specification gives the estimates no bounds. Intel documents them for the same
+// instructions in its ESIMD extension of SYCL, alike for half and float.
 
-// The processor's code generator would call libm for these.
-half model_maxnum_f16(half a, half b) { return fmax(a, b); }
-half model_minnum_f16(half a, half b) { return fmin(a, b); }
+// exp2, sqrt and rsq are within 4 ULP.
+static double ulp_estimate(real_format format, double x, double exact) {
+  return within_ulps(4, format, x, exact);
+}
 
-// A width and an offset count modulo 32, and a field ends at the top of the word.
+// log2 has an error of at most 2^-21, which is absolute between 1/2 and 2, and relative elsewhere.
+// A half cannot be that accurate, so it is rounded from the float.
+static double log_estimate(real_format format, double x, double exact) {
+  double y = within(0x1p-21 * fmax(fabs(exact), 1), FORMAT_float, x, exact);
+  return round_to_format(y, format, ROUND_rte);
+}
+
+// sin and cos have an absolute error of at most 0.0008 up to 32767 pi. Further out the error has no
+// bound, so it is 1 here.
+static double trigonometric(real_format format, double x, double exact) {
+  return within(fabs(x) <= 32767 * TWO_PI / 2 ? 0.0008 : 1, format, x, exact);
+}
+
+#define ESTIMATE_IN(T, symbol, estimate, exact) \
+  T symbol(T operand) { \
+    double x = widen_##T(operand); \
+    return narrow_##T(estimate(FORMAT_##T, x, exact)); \
+  }
+#define ESTIMATE(name, ...) \
+  ESTIMATE_IN(half, model_##name##_f16, __VA_ARGS__) \
+  ESTIMATE_IN(float, model_##name##_f32, __VA_ARGS__)
+ESTIMATE(exp2, ulp_estimate, exact_exp2(x))
+ESTIMATE(sqrt, ulp_estimate, sqrt(x))
+ESTIMATE(rsq, ulp_estimate, 1 / sqrt(x))
+ESTIMATE(log2, log_estimate, exact_log2(x))
+ESTIMATE(sin, trigonometric, exact_sin_of_turns(x / TWO_PI))
+ESTIMATE(cos, trigonometric, exact_cos_of_turns(x / TWO_PI))
+
+// pow has no documented bound, so it gets the errors of its two parts.
+float model_pow_f32(float x, float y) { return model_exp2_f32(y * model_log2_f32(x)); }
+
+// A CPU's code generator would call the C library for the maximum and the minimum of halves. NaN
+// loses to any number, and -0 is below +0.
+half model_maxnum_f16(half a, half b) { return a != a || b > a || (b == a && signbit(a)) ? b : a; }
+half model_minnum_f16(half a, half b) { return a != a || b < a || (b == a && signbit(b)) ? b : a; }
+
+// A bit field's width and offset count modulo 32, and the field ends at the top of the word.
 static uint width_inside(uint width, uint offset) { return min(width % 32, 32 - offset % 32); }
 
 uint model_ubfe(uint width, uint offset, uint x) {
@@ -98,7 +125,7 @@ uint model_bfrev(uint x) {
 
 #define DP4A(signs, First, Second) \
   uint model_dp4a_##signs(uint sum, uint a, uint b) { \
-    int4 products = convert_int4(as_##First(a)) * convert_int4(as_##Second(b)); \
+    int4 products = CAST(int4, as_##First(a)) * CAST(int4, as_##Second(b)); \
     return sum + (uint)(products.x + products.y + products.z + products.w); \
   }
 DP4A(ss, char4, char4)

@@ -17,7 +17,8 @@ void model_bind(private binding *slot, uint table, uint index, ulong state, int 
   *slot = (binding){table, index, state, axes, is_array};
 }
 
-// An address space has the index in its low 16 bits, and above them the table plus one.
+// Finds the binding that an address space names. Its low 16 bits are the index, and those above
+// them the table plus one.
 __attribute__((noinline)) bound model_find(bound all, int count, uint space) {
   for (int i = 0; i < count; i++)
     if (all[i].table == (space >> 16) - 1 && all[i].index == (space & 0xffff))
@@ -25,7 +26,8 @@ __attribute__((noinline)) bound model_find(bound all, int count, uint space) {
   __builtin_trap();
 }
 
-// The hardware's modes are wrap, mirror, clamp and border.
+// Returns the bits of a constant sampler. The hardware's address modes, from 0, are wrap, mirror,
+// clamp and border.
 ulong model_constant_sampler(uint mode, uint is_linear, uint is_normalized) {
   uint4 modes = (uint4)(CLK_ADDRESS_REPEAT, CLK_ADDRESS_MIRRORED_REPEAT, CLK_ADDRESS_CLAMP_TO_EDGE,
                         CLK_ADDRESS_CLAMP);
@@ -34,7 +36,7 @@ ulong model_constant_sampler(uint mode, uint is_linear, uint is_normalized) {
 
 typedef const global struct clforge_image *surface;
 
-// What the driver passes as implicit arguments.
+// The properties of an image that the driver passes as implicit arguments.
 #define FIELD(name, value) \
   uint model_get_image_##name(ulong state) { \
     surface s = (surface)state; \
@@ -66,58 +68,36 @@ static surface surface_of(bound image) {
   return (surface)image->state;
 }
 
-// The last is the depth, or the number of layers.
+// Returns the size of a mip level. Its z is the depth, or the number of layers.
 static int3 size_of(surface s, int level) {
-  int3 size = max(convert_int3((uint3)(s->width, s->height, s->depth)) >> level, 1);
+  int3 size = max(as_int3((uint3)(s->width, s->height, s->depth)) >> level, 1);
   return (int3)(size.xy, size.z * (int)s->layers);
 }
 
-static bool is_signed(surface s) {
-  return s->channel_type >= CLK_SIGNED_INT8 && s->channel_type <= CLK_SIGNED_INT32;
-}
 static bool is_integer(surface s) {
   return s->channel_type >= CLK_SIGNED_INT8 && s->channel_type <= CLK_UNSIGNED_INT32;
 }
 
-// The processor's builtins convert the formats. They see one level as a whole image.
-#define SAMPLES "25ocl_image2d_array_msaa_roDv4_ii"
-#define VOLUME "14ocl_image3d_woDv4_i"
-float4 read_floats(surface, int4, int) __asm__("_Z11read_imagef" SAMPLES);
-int4 read_ints(surface, int4, int) __asm__("_Z11read_imagei" SAMPLES);
-uint4 read_uints(surface, int4, int) __asm__("_Z12read_imageui" SAMPLES);
-void write_floats(surface, int4, float4) __asm__("_Z12write_imagef" VOLUME "Dv4_f");
-void write_ints(surface, int4, int4) __asm__("_Z12write_imagei" VOLUME "S0_");
-void write_uints(surface, int4, uint4) __asm__("_Z13write_imageui" VOLUME "Dv4_j");
-
-// `at.w` is the sample. False outside the surface.
-static bool select_level(surface s, int4 at, int level, private struct clforge_image *one) {
-  if ((uint)level >= s->level_count)
-    return false;
-  uint3 size = as_uint3(size_of(s, level));
-  *one = (struct clforge_image){s->levels + level * sizeof(struct clforge_image_level),
-                                size.x,
-                                size.y,
-                                size.z,
-                                1,
-                                1,
-                                s->samples,
-                                s->channel_order,
-                                s->channel_type};
-  return all(as_uint4(at) < (uint4)(size, s->samples));
-}
-
-// The bits of the format's own type of colour, or zeros outside the surface.
-static __attribute__((noinline)) uint4 load(surface s, int4 at, int level) {
-  struct clforge_image one;
-  if (!select_level(s, at, level, &one))
+// Returns the address of a pixel, or null outside the surface. `at.w` is the sample.
+static global uchar *pixel_at(surface s, const private pixel_format *format, int4 at, int level) {
+  if ((uint)level >= s->level_count ||
+      any(as_uint4(at) >= (uint4)(as_uint3(size_of(s, level)), s->samples)))
     return 0;
-  surface view = (surface)(ulong)&one;
-  return is_signed(s)    ? as_uint4(read_ints(view, at, at.w))
-         : is_integer(s) ? read_uints(view, at, at.w)
-                         : as_uint4(read_floats(view, at, at.w));
+  struct clforge_image_level memory = ((global struct clforge_image_level *)s->levels)[level];
+  ulong in_row = ((ulong)at.x * s->samples + at.w) * bytes_in_pixel(format);
+  return (global uchar *)memory.pixels + at.z * memory.slice_pitch + at.y * memory.row_pitch +
+         in_row;
 }
 
-// A 1D array has its layer in v. A coordinate that the surface lacks is ignored.
+// Reads a colour, which is all zeros outside the surface.
+static __attribute__((noinline)) uint4 load(surface s, int4 at, int level) {
+  pixel_format format = format_of(s->channel_order, s->channel_type);
+  const global uchar *pixel = pixel_at(s, &format, at, level);
+  return pixel ? read_color(&format, pixel) : 0;
+}
+
+// Returns the column, the row, the slice or layer, and the sample that an instruction names. A 1D
+// array has its layer in v. A coordinate that the surface lacks is ignored.
 static int4 place_of(bound image, int3 at, int sample) {
   if (image->axes == 1)
     return (int4)(at.x, 0, image->is_array ? at.y : 0, sample);
@@ -129,21 +109,14 @@ __attribute__((noinline)) void model_typedwrite(bound image, int u, int v, int r
   if (image->table != WRITABLE)
     __builtin_trap();
   surface s = surface_of(image);
-  struct clforge_image one;
-  int4 at = place_of(image, (int3)(u, v, r), 0);
-  float4 color = (float4)(red, green, blue, alpha);
-  if (!select_level(s, at, level, &one))
-    return;
-  surface view = (surface)(ulong)&one;
-  if (is_signed(s))
-    write_ints(view, at, as_int4(color));
-  else if (is_integer(s))
-    write_uints(view, at, as_uint4(color));
-  else
-    write_floats(view, at, color);
+  pixel_format format = format_of(s->channel_order, s->channel_type);
+  global uchar *pixel = pixel_at(s, &format, place_of(image, (int3)(u, v, r), 0), level);
+  if (pixel)
+    write_color(&format, pixel, as_uint4((float4)(red, green, blue, alpha)));
 }
 
-// A pixel's control words say where its samples lie. Here they only tell it from other pixels.
+// On the hardware, a pixel's multisample control words say where its samples lie. In the model they
+// only identify the pixel.
 static uint2 control_of(int4 at) { return (uint2)(at.x + (at.z << 20), ~at.y) & 0x3fffffff; }
 
 float4 model_ldmcsptr_v4f32_i32(int u, int v, int r, int level, bound image) {
@@ -162,16 +135,16 @@ static __attribute__((noinline)) uint4 load_pixel(bound image, int3 point, int l
 
 uint4 model_sampleinfoptr(bound image) { return (uint4)(surface_of(image)->samples, 0, 0, 0); }
 
-// A coordinate in pixels, no further from the surface than an index can be.
+// Converts a coordinate to pixels, and clamps it so that an int can hold its index.
 static float in_pixels(ulong sampler, float s, int size) {
   if (mode_of(sampler) == CLK_ADDRESS_REPEAT)
     s -= floor(s);
   if (mode_of(sampler) == CLK_ADDRESS_MIRRORED_REPEAT)
     s = fabs(s - 2 * rint(s / 2));
-  return fmin(fmax(sampler & CLK_NORMALIZED_COORDS_TRUE ? s * (float)size : s, -2), 0x1p23f);
+  return (float)fmin(fmax(sampler & CLK_NORMALIZED_COORDS_TRUE ? s * (float)size : s, -2), 0x1p23f);
 }
 
-// -1 is the border.
+// Applies the sampler's address mode to an index. The result is -1 for the border.
 static int wrap(ulong sampler, int index, int size) {
   if (mode_of(sampler) == CLK_ADDRESS_REPEAT)
     return (index % size + size) % size;
@@ -179,7 +152,7 @@ static int wrap(ulong sampler, int index, int size) {
   return mode_of(sampler) == CLK_ADDRESS_CLAMP && inside != index ? -1 : inside;
 }
 
-// Transparent black, but a format with no room for alpha gives 1 for that.
+// Returns the border colour: transparent black, or opaque black if the format cannot hold an alpha.
 static uint4 border_of(surface s) {
   uint order = s->channel_order;
   bool is_opaque = order == CLK_R || order == CLK_RG || order == CLK_RGB || order == CLK_sRGB ||
@@ -192,7 +165,7 @@ static __attribute__((noinline)) uint4 filter_level(bound image, ulong sampler, 
   surface s = surface_of(image);
   int3 size = size_of(s, level), at = 0;
   if (image->is_array)
-    at.z = clamp(convert_int_sat_rte(point[image->axes]), 0, size.z - 1);
+    at.z = clamp(REAL_TO_INTEGER(float, int, rte, point[image->axes]), 0, size.z - 1);
   bool is_linear = (sampler & CLK_FILTER_LINEAR) && !is_integer(s);
   double4 sum = -0.0;
   for (int corner = 0; corner < 1 << image->axes; corner++) {
@@ -207,12 +180,12 @@ static __attribute__((noinline)) uint4 filter_level(bound image, ulong sampler, 
     if (!is_linear)
       return color;
     if (weight != 0)
-      sum += weight * convert_double4(as_float4(color));
+      sum += weight * CAST(double4, as_float4(color));
   }
-  return as_uint4(convert_float4(sum));
+  return as_uint4(CAST(float4, sum));
 }
 
-// The sampler's limits hold for every level of detail, 0 included.
+// Samples an image at a level of detail. The sampler's limits apply to every level, 0 included.
 static __attribute__((noinline)) uint4 sample(bound image, bound state, float3 point, double lod) {
   if (state->table != SAMPLERS)
     __builtin_trap();
@@ -224,10 +197,10 @@ static __attribute__((noinline)) uint4 sample(bound image, bound state, float3 p
              s->level_count - 1.0);
   if (!(sampler & CLFORGE_MIP_FILTER_LINEAR) || is_integer(s) || lod == floor(lod))
     return filter_level(image, sampler, point, (int)rint(lod));
-  double4 fine = convert_double4(as_float4(filter_level(image, sampler, point, (int)lod)));
-  double4 coarse = convert_double4(as_float4(filter_level(image, sampler, point, (int)lod + 1)));
+  double4 fine = CAST(double4, as_float4(filter_level(image, sampler, point, (int)lod)));
+  double4 coarse = CAST(double4, as_float4(filter_level(image, sampler, point, (int)lod + 1)));
   double share = lod - floor(lod);
-  return as_uint4(convert_float4((1 - share) * fine + share * coarse));
+  return as_uint4(CAST(float4, (1 - share) * fine + share * coarse));
 }
 
 static __attribute__((noinline)) double lod_of(bound image, bound sampler, float3 dx, float3 dy) {
@@ -238,11 +211,11 @@ static __attribute__((noinline)) double lod_of(bound image, bound sampler, float
     double2 pixels = (double2)(dx[axis], dy[axis]) * size;
     squares += pixels * pixels;
   }
-  return log2(fmax(squares.x, squares.y)) / 2;
+  return exact_log2(fmax(squares.x, squares.y)) / 2;
 }
 
-// Each ends in three offsets, which are added to the coordinates of a load. The library passes no
-// other than 0 to a sample, nor an index in a cube array or a least level of detail.
+// Each read ends in three offsets, which a load adds to its coordinates. A sample traps unless its
+// offsets, its cube index and its least level of detail are 0, as the library never passes others.
 #define OFFSETS int du, int dv, int dr
 #define READS(suffix, Color) \
   Color model_ldptr_##suffix(int u, int v, int level, int r, bound image, OFFSETS) { \

@@ -1,5 +1,6 @@
 //! The model of Intel's GPUs.
 
 pub(crate) fn source() -> String {
-    [include_str!("arithmetic.cl"), include_str!("threads.cl"), include_str!("images.cl")].concat()
+    let images = concat!(include_str!("formats.cl"), include_str!("images.cl"));
+    [include_str!("arithmetic.cl"), include_str!("threads.cl"), images].concat()
 }

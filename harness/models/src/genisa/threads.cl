@@ -1,8 +1,9 @@
-// A thread's payload, its lanes, and what threads share. A thread is a sub-group here.
+// GenISA's intrinsics on a hardware thread's payload and lanes, and its barriers, fences and
+// atomics. A hardware thread is a sub-group here.
 
 const private struct clforge_work_item *__clforge_work_item(void);
 
-#define EACH_DIMENSION(function) convert_uint3((ulong3)(function(0), function(1), function(2)))
+#define EACH_DIMENSION(function) CAST(uint3, (ulong3)(function(0), function(1), function(2)))
 
 ushort model_getLocalID_X(void) { return (ushort)get_local_id(0); }
 ushort model_getLocalID_Y(void) { return (ushort)get_local_id(1); }
@@ -31,11 +32,11 @@ uint model_WaveShuffleIndex_i32(uint word, uint lane) { return sub_group_shuffle
 void model_wavebarrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
 
 void model_threadgroupbarrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
-// Whoever has come to the wait has signalled.
+// A split barrier's signal does nothing here, as every thread that reaches the wait has signalled.
 void model_threadgroupbarrier_signal(void) {}
 void model_threadgroupbarrier_wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
-// There are no caches, so every fence is the strongest.
+// The model has no caches, so every kind of fence is a sequentially consistent one.
 void model_memoryfence(void) {
   atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
 }
@@ -47,7 +48,7 @@ local void *model_spv_generic_cast_to_ptr_explicit_p3(generic void *p) { return 
 private
 void *model_spv_generic_cast_to_ptr_explicit_p0(generic void *p) { return to_private(p); }
 
-// By IGC's numbers. Those for 64 bits start at 25.
+// Applies an atomic operation, which has IGC's number. The numbers for 64 bits start at 25.
 static ulong combine(int operation, int bits, ulong old, ulong x) {
   int spare = 64 - bits;
   bool is_less = (long)(x << spare) < (long)(old << spare);
@@ -77,7 +78,7 @@ static ulong combine(int operation, int bits, ulong old, ulong x) {
   }
 }
 
-// The second operand must be the address of the first.
+// An atomic takes its address twice, as a pointer and as `address`. It traps if they differ.
 #define ATOMICS(suffix, T, space, Address) \
   T model_icmpxchgatomicraw##suffix(volatile space T *p, Address address, T expected, T x) { \
     if (address != (Address)(size_t)p) \

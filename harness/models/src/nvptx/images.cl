@@ -1,11 +1,10 @@
 // Surfaces and textures, as the PTX ISA and the CUDA programming guide describe them. A handle is
 // the address of the image's descriptor, with the level in its top 16 bits.
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 typedef struct {
   global uchar *pixels;
   ulong row_pitch, slice_pitch;
-  int3 size; // The last is the depth, or the number of layers.
+  int3 size; // size.z is the depth, or the number of layers.
   uint type;
   int channels, channel_bytes;
 } array;
@@ -27,14 +26,14 @@ static int count_channels(uint order) {
   }
 }
 
-// An instruction's geometry must be that of its array.
+// Finds the CUDA array behind a handle. It traps unless the array has the instruction's geometry.
 static array open_array(ulong handle, bool is_volume) {
   const global struct clforge_image *image = (global void *)(handle << 16 >> 16);
   int level = (int)(handle >> 48);
   struct clforge_image_level memory = ((global struct clforge_image_level *)image->levels)[level];
   if (is_volume != (image->depth > 1))
     __builtin_trap();
-  int3 size = max(convert_int3((uint3)(image->width, image->height, image->depth)) >> level, 1);
+  int3 size = max(as_int3((uint3)(image->width, image->height, image->depth)) >> level, 1);
   size.z *= (int)image->layers;
   uint type = image->channel_type;
   int bytes = type == CLK_FLOAT ? 4 : type == CLK_UNORM_INT8 || type == CLK_SNORM_INT8 ? 1 : 2;
@@ -47,7 +46,8 @@ static array open_array(ulong handle, bool is_volume) {
                  bytes};
 }
 
-// With .trap, a place outside the surface ends the kernel. So does a misaligned one.
+// Returns the address of a pixel. With .trap, an access that is outside the surface or misaligned
+// ends the kernel.
 static global uchar *surface_bytes(ulong handle, bool is_volume, int x, int y, int z, int size) {
   array a = open_array(handle, is_volume);
   int3 at = (int3)(x / size, y, z);
@@ -94,14 +94,14 @@ static double texel_channel(array a, int3 at, int channel) {
   case CLK_SNORM_INT16:
     return (short)bits / 32767.0;
   case CLK_HALF_FLOAT:
-    return vload_half(0, (private half *)&bits);
+    return widen_half(as_half((ushort)bits));
   default:
     return as_float(bits);
   }
 }
 
-// The guide gives a weight eight fractional bits. How products of weights and the results are
-// rounded was measured on an H100.
+// Multiplies two filter weights, which have eight fractional bits by the CUDA programming guide.
+// The rounding of the products, and that of the results in `rounded_as`, match an H100's.
 static int share_of(int whole, int weight) { return (whole * weight + 128) >> 8; }
 
 static int weight_of(int3 fraction, int3 step) {
@@ -116,17 +116,17 @@ static double rounded_as(uint type, double sum) {
   case CLK_FLOAT:
     return sum;
   case CLK_HALF_FLOAT:
-    return convert_half(sum);
+    return round_to_format(sum, FORMAT_half, ROUND_rte);
   case CLK_SNORM_INT8:
   case CLK_SNORM_INT16:
-    return max(rint(sum * 32767) / 32767, -1.0);
+    return fmax(rint(sum * 32767) / 32767, -1.0);
   default:
     return rint(sum * 65535) / 65535;
   }
 }
 
 static float4 linear_filter(array a, float3 at) {
-  int3 fixed = convert_int3_rtn((convert_double3(at) - 0.5) * 256 + 0.5);
+  int3 fixed = CAST(int3, floor((CAST(double3, at) - 0.5) * 256 + 0.5));
   float4 color = as_float(JUNK);
   for (int channel = 0; channel < a.channels; channel++) {
     double sum = 0;

@@ -1,7 +1,8 @@
 //! The model of NVIDIA's GPUs.
 
-use crate::grid;
+use crate::GRID;
 
 pub(crate) fn source() -> String {
-    [grid::SOURCE, include_str!("intrinsics.cl"), include_str!("images.cl")].concat()
+    [GRID, include_str!("threads.cl"), include_str!("arithmetic.cl"), include_str!("images.cl")]
+        .concat()
 }

@@ -1,4 +1,4 @@
-//! What only NVIDIA's own assembler and hardware can say of nvptx64.
+//! Checks nvptx64's code with NVIDIA's assembler, and its model against NVIDIA's hardware.
 
 use std::path::Path;
 
@@ -12,20 +12,13 @@ use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use clforge_toolchain::Tool;
-use libtest_mimic::{Completion, Failed, Trial};
+use libtest_mimic::{Completion, Failed};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::codegen::for_each_program;
 
-pub fn trials() -> Vec<Trial> {
-    vec![
-        Trial::ignorable_test("gpu::ptxas_accepts_the_code", assembles),
-        Trial::ignorable_test("gpu::the_model_filters_as_the_hardware_does", filters_alike),
-    ]
-}
-
-fn assembles() -> Result<Completion, Failed> {
+pub fn assembles() -> Result<Completion, Failed> {
     let ptxas = match Tool::find("ptxas", "CLFORGE_PTXAS", &["ptxas".into()]) {
         Ok(ptxas) => ptxas,
         Err(error) => return Ok(Completion::ignored_with(error.to_string())),
@@ -39,7 +32,7 @@ fn assembles() -> Result<Completion, Failed> {
     Ok(Completion::Completed)
 }
 
-fn filters_alike() -> Result<Completion, Failed> {
+pub fn filters_alike() -> Result<Completion, Failed> {
     const READS: usize = 1 << 14;
     let target = Target::named("nvptx64")?;
     let devices = match Device::hardware(target) {
@@ -58,7 +51,7 @@ fn filters_alike() -> Result<Completion, Failed> {
         let spir = Source::new("filter.cl", text).to_spir(&[])?.module;
         let programs =
             devices.map(|device| worker.build(&spir, &LibraryChoice::Own, device, Inlining::On));
-        // The weights are the same, so only the rounding of their sum is left. No pixel is over 2 in magnitude.
+        // The model has the hardware's weights, so only the rounding of the sum differs. No pixel is over 2 in magnitude.
         for (channel_type, tolerance) in [
             (ChannelType::Float, 2e-6),
             (ChannelType::HalfFloat, 2e-3),
