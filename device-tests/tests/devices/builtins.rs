@@ -128,7 +128,8 @@ fn all_pass(
     modes: &[Inlining],
 ) -> Result<Report, Failed> {
     let report = passing(&Check {
-        patterns: overloads.iter().map(ToString::to_string).collect(),
+        // A pointer's `*` would be a wildcard, and match other overloads too.
+        patterns: overloads.iter().map(|each| each.to_string().replace('*', "?")).collect(),
         targets: targets.into(),
         inlining: modes.into(),
         against: records::against(),
