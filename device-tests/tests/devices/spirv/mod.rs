@@ -129,7 +129,7 @@ fn whole_kernels(device: Device) -> Result<(), Failed> {
     ];
     // This case needs sub-groups of 16. The runtime's have as many work-items as a register has floats.
     if Device::host()?.target.register_bits < 512 {
-        others.push("lanes_meet_after_loops_and_jumps");
+        others.push("reconvergence_after_loops_and_jumps");
     }
     cases::all_pass_but(device, &others).map(drop)
 }

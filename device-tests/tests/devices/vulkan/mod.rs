@@ -100,8 +100,8 @@ fn cases(target: &'static Target) -> Result<(), Failed> {
         "image_cubes_and_gathers",
         "image_levels_and_samples",
         "image_writes_round_to_nearest",
-        "lanes_meet_after_loops_and_jumps",
-        "lanes_part_and_meet_again",
+        "reconvergence_after_loops_and_jumps",
+        "work_items_diverge_and_reconverge",
         "what_a_gpu_could_refuse",
     ];
     for result in all_pass_but(Device::open(target)?, &BEYOND)? {
