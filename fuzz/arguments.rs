@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use clforge_catalog::ParameterKind;
 use clforge_compiler::{Interface, Source};
-use clforge_diff::Bare;
+use clforge_diff::CommandLineLaunch;
 use clforge_runtime::Argument;
 
 const PARAMETERS: [&str; 12] = [
@@ -44,8 +44,12 @@ fn is_slow(text: &str) -> bool {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for kernel in KERNELS.chunks(1).filter(|_| !is_slow(text)) {
-        let bare = Bare { arguments: vec![text.into()], global: vec![1], ..Bare::default() };
-        match bare
+        let launch = CommandLineLaunch {
+            arguments: vec![text.into()],
+            global: vec![1],
+            ..CommandLineLaunch::default()
+        };
+        match launch
             .launch(kernel)
             .map(|mut launch| (launch.arguments.remove(0), kernel[0].kernel.parameters[0].kind))
         {

@@ -77,12 +77,12 @@ enum {
 // A sub-group is this many work-items in the order of their local linear ids. The last may be
 // smaller.
 enum { CLFORGE_SUB_GROUP_SIZE = 16 };
-// Whom a work-item waits for.
+// The scope of a barrier: the work-items that a work-item waits for.
 enum { CLFORGE_WORK_GROUP = 0, CLFORGE_SUB_GROUP = 1 };
-// The size and the alignment of a mailbox.
+// The size and the alignment of an exchange slot, through which group functions pass a value.
 enum { CLFORGE_MAILBOX_SIZE = 128 };
 // How a launch ended. It has diverged, and stopped, if work-items of a group waited at different
-// barriers. One that has returned is not waited for.
+// barriers. A work-item that has returned is not waited for.
 enum { CLFORGE_DONE = 0, CLFORGE_DIVERGED = 1 };
 
 #ifndef __OPENCL_C_VERSION__
@@ -90,13 +90,14 @@ enum { CLFORGE_DONE = 0, CLFORGE_DIVERGED = 1 };
 // The runtime hooks of builtins.bc and spir.bc. The work-item functions call this one.
 const struct clforge_work_item *__clforge_work_item(void);
 
-// Barriers and group functions call this one. It returns when all those of the work-group that have
-// not returned have come to the same call, or else all those of the sub-group that will. For a
-// sub-group it gives a bit for each of them.
+// The barrier hook, which barriers and group functions call. For CLFORGE_WORK_GROUP, it returns
+// when every work-item of the group that has not returned has come to the same call. For
+// CLFORGE_SUB_GROUP, it returns when all the sub-group's work-items that will come to this call
+// have come, and its result has a bit for each of them.
 clforge_u32 __clforge_wait(clforge_u32 scope);
 
-// Group functions exchange values here. The work-group has a mailbox for each of its work-items,
-// rounded up to whole sub-groups.
+// Returns the work-group's exchange slots, through which group functions pass values. There is a
+// slot for each work-item, and their number is rounded up to whole sub-groups.
 char *__clforge_mailboxes(void);
 
 // The type of __clforge_launch_NAME, which `clforge compile` defines for each kernel NAME.

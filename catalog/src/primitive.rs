@@ -31,9 +31,9 @@ pub enum Primitive {
     /// `a * b + c`, rounded once.
     Fma(Scalar),
     /// `a / b`, where b and its reciprocal are normal, and a is +0 or far from underflow, or b is a power of two.
-    TameQuotient(Scalar),
+    DivInRange(Scalar),
     /// The square root of +0, of NaN, or of a finite number that is far from underflow.
-    TameRoot(Scalar),
+    SqrtInRange(Scalar),
     /// Rounds to a whole number of the same type.
     Round(Scalar, Rounding),
     /// A conversion with a floating-point type on at least one side.
@@ -65,7 +65,7 @@ impl Primitive {
             Self::HalfRsqrt,
         ];
         for scalar in [Scalar::Float, Scalar::Double] {
-            all.extend([Self::Fma(scalar), Self::TameQuotient(scalar), Self::TameRoot(scalar)]);
+            all.extend([Self::Fma(scalar), Self::DivInRange(scalar), Self::SqrtInRange(scalar)]);
             all.extend(Rounding::ALL.map(|rounding| Self::Round(scalar, rounding)));
         }
         for from in Scalar::ALL {
@@ -100,8 +100,8 @@ impl Primitive {
     pub fn signature(self, width: Width) -> (Numeric, Vec<Numeric>) {
         let (result, operand, arity) = match self {
             Self::Fma(scalar) => (scalar, scalar, 3),
-            Self::TameQuotient(scalar) => (scalar, scalar, 2),
-            Self::Round(scalar, _) | Self::TameRoot(scalar) => (scalar, scalar, 1),
+            Self::DivInRange(scalar) => (scalar, scalar, 2),
+            Self::Round(scalar, _) | Self::SqrtInRange(scalar) => (scalar, scalar, 1),
             Self::Convert(conversion) => (conversion.to, conversion.from, 1),
             Self::NarrowToOdd => (Scalar::Float, Scalar::Double, 1),
             Self::UnpackUnorm8 => (Scalar::Float, Scalar::UChar, 1),
@@ -118,8 +118,8 @@ impl Primitive {
             Self::Convert(Conversion { from, to, saturate, rounding }) => {
                 format!("{from}_to_{to}{}{}", if saturate { "_sat" } else { "" }, rounding.suffix())
             }
-            Self::TameQuotient(scalar) => format!("tame_quotient_{scalar}"),
-            Self::TameRoot(scalar) => format!("tame_root_{scalar}"),
+            Self::DivInRange(scalar) => format!("div_in_range_{scalar}"),
+            Self::SqrtInRange(scalar) => format!("sqrt_in_range_{scalar}"),
             Self::NarrowToOdd => "narrow_to_odd".into(),
             Self::UnpackUnorm8 => "unpack_unorm8".into(),
             Self::PackUnorm8 => "pack_unorm8".into(),

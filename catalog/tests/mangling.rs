@@ -12,7 +12,7 @@ fn parameters() -> impl Strategy<Value = Vec<Type>> {
     );
     all.sort_by_cached_key(Type::to_string);
     all.dedup();
-    // Those need a header, or an extension that only SPIR has.
+    // Cube images need a header, or an extension that only SPIR has.
     all.retain(|ty| !matches!(ty, Type::Image(shape, _) if shape.name().contains("cube")));
     let some = prop::collection::vec(prop::sample::select(all), 1..30);
     some.prop_flat_map(|some| prop::collection::vec(prop::sample::select(some), 0..60))

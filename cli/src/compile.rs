@@ -12,7 +12,7 @@ use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
 use serde_json::json;
 
-use crate::output::{Output, spare_input};
+use crate::output::{Output, refuse_to_overwrite};
 use crate::{Ending, options};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let partial =
         arguments.print_after.as_ref().map(|pass| options.stopping_after(pass)).transpose()?;
     let source = Source::read(&arguments.file)?;
-    out.map(|out| spare_input(&arguments.file, out)).transpose()?;
+    out.map(|out| refuse_to_overwrite(&arguments.file, out)).transpose()?;
     let spir = source.to_spir(&arguments.build_options)?;
     let _ = io::stderr().write_all(spir.log.as_bytes());
 

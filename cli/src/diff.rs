@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use clforge_catalog::Target;
 use clforge_check::command_line;
-use clforge_diff::{Bare, Diff, Findings, Tolerance, Verdict};
+use clforge_diff::{CommandLineLaunch, Diff, Findings, Tolerance, Verdict};
 use clforge_harness::{Device, Platform};
 use clforge_report::Folder;
 
@@ -89,7 +89,7 @@ fn default_devices(with_platforms: bool) -> Result<Vec<Device>> {
 
 pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     let Arguments { kernel, global, local, seed, .. } = arguments;
-    let is_bare = !(arguments.arguments.is_empty()
+    let gives_launch = !(arguments.arguments.is_empty()
         && kernel.is_none()
         && global.is_empty()
         && local.is_empty());
@@ -102,7 +102,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         .transpose()?;
     let diff = Diff {
         file: arguments.file,
-        bare: is_bare.then_some(Bare {
+        launch: gives_launch.then_some(CommandLineLaunch {
             kernel,
             arguments: arguments.arguments,
             global,

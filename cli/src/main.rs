@@ -77,7 +77,7 @@ enum Command {
 enum Ending {
     Passed = 0,
     Failed = 1,
-    AtFault = 2,
+    InputError = 2,
 }
 
 fn main() -> ExitCode {
@@ -102,7 +102,7 @@ fn main() -> ExitCode {
     };
     let ending = ending.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {error}");
-        Ending::AtFault
+        Ending::InputError
     });
     ExitCode::from(ending as u8)
 }

@@ -32,7 +32,7 @@ impl Output {
 }
 
 /// Refuses an output that would replace its own input.
-pub fn spare_input(input: &Path, out: &Path) -> Result<()> {
+pub fn refuse_to_overwrite(input: &Path, out: &Path) -> Result<()> {
     let is_input =
         out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|input| input == out));
     ensure!(!is_input, "{} is the input, and will not be overwritten", out.display());

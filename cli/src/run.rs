@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
             let place =
                 if error.contains(&file.file) { String::new() } else { format!("{}: ", file.file) };
             let _ = writeln!(io::stderr(), "error: {place}{error}");
-            ending = Ending::AtFault;
+            ending = Ending::InputError;
         }
     }
     if ending == Ending::Passed && count(&files, Status::Pass) == 0 {

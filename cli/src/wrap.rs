@@ -13,7 +13,7 @@ use clforge_toolchain::write_atomically;
 use serde_json::json;
 
 use crate::Ending;
-use crate::output::{Output, spare_input};
+use crate::output::{Output, refuse_to_overwrite};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Style {
@@ -105,7 +105,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 fn with_library(library: &Path, out: &Path, spelling: Naming) -> Result<(Vec<u8>, usize)> {
-    spare_input(library, out)?;
+    refuse_to_overwrite(library, out)?;
     Ok(Worker::new(DEFAULT_TIME_LIMIT).wrap(library, spelling, has_extension(out, "ll"))?)
 }
 

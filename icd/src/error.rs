@@ -42,7 +42,7 @@ impl<T> OrFail<T> for Option<T> {
 /// Turns a panic into an error. The panic's own message has gone to standard error.
 pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    outcome.ok().or_fail(CL_OUT_OF_RESOURCES, "the driver met a fault of its own")?
+    outcome.ok().or_fail(CL_OUT_OF_RESOURCES, "an internal error occurred in the driver")?
 }
 
 #[cfg(test)]

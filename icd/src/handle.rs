@@ -14,7 +14,7 @@ use crate::cl::*;
 use crate::error::{Error, Result};
 
 /// The handle of a destroyed object is not reused until this many more objects have been destroyed.
-const RESTING: usize = 1 << 16;
+const QUARANTINE: usize = 1 << 16;
 
 /// The address of the dispatch table, which is the first word of every object.
 static DISPATCH_TABLE: AtomicUsize = AtomicUsize::new(0);
@@ -101,8 +101,9 @@ impl Drop for Handle {
 pub(crate) fn register<T: Object>(make: impl FnOnce(Handle) -> T) -> Arc<T> {
     Arc::new_cyclic(|object: &Weak<T>| {
         let mut registry = registry();
-        let rested = if registry.dead.len() > RESTING { registry.dead.pop_front() } else { None };
-        let address = rested.unwrap_or_else(|| {
+        let reusable =
+            if registry.dead.len() > QUARANTINE { registry.dead.pop_front() } else { None };
+        let address = reusable.unwrap_or_else(|| {
             let table = DISPATCH_TABLE.load(Ordering::Acquire);
             ptr::from_mut(Box::leak(Box::new(table))).expose_provenance()
         });

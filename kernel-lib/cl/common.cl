@@ -23,13 +23,13 @@ EXPORT vreal _cl_mix(vreal x, vreal y, vreal a) { return x + (y - x) * a; }
 EXPORT vreal _cl_step(vreal edge, vreal x) { return x < edge ? (vreal)0 : (vreal)1; }
 
 EXPORT vreal _cl_smoothstep(vreal low, vreal high, vreal x) {
-  vreal ratio = rounded_quotient(x - low, high - low);
+  vreal ratio = div_rte(x - low, high - low);
   // A negative ratio and NaN both give 0. The test is on bits, so that -ffast-math cannot fold it.
   vreal t = bits(ratio) > bits(INFINITY) ? (vreal)0 : select_min(ratio, 1);
   return t * t * (3 - 2 * t);
 }
 
-EXPORT vreal _cl_sign(vreal x) { return magnitude(x) > 0 ? copysign(1, x) : x == 0 ? x : (vreal)0; }
+EXPORT vreal _cl_sign(vreal x) { return fabs(x) > 0 ? copysign(1, x) : x == 0 ? x : (vreal)0; }
 
 EXPORT_HALF_UNARY(_cl_degrees)
 EXPORT_HALF_UNARY(_cl_radians)

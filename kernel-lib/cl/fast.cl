@@ -99,7 +99,7 @@ INTERNAL vreal fast_tan(vreal x) {
   vreal ratio = mad(square, fast_polynomial(square, COT), 1);
   vmask odd = is_odd(bits(shifted_n));
   vreal y = (odd ? -ratio : r) / (odd ? r : ratio);
-  vmask rare = magnitude(x) > 0x1p16f;
+  vmask rare = fabs(x) > 0x1p16f;
   if (any_lane(rare))
     y = rare ? full_tan(x) : y;
   return y;

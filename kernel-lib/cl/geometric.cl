@@ -24,7 +24,7 @@ INTERNAL vreal max_lane(vreal p) {
 // factor can. Then no square overflows, and whatever underflows is negligible in the sum and in a
 // quotient.
 INTERNAL vmask scale_exponent(vreal p) {
-  vmask field = AS(vmask, bits(max_lane(magnitude(p))) >> MANTISSA_BITS);
+  vmask field = AS(vmask, bits(max_lane(fabs(p))) >> MANTISSA_BITS);
   return clamp_int(EXPONENT_BIAS + MANTISSA_BITS - field, 1 - EXPONENT_BIAS, EXPONENT_BIAS - 1);
 }
 
@@ -42,12 +42,12 @@ INTERNAL double_word norm(double_word p) {
 // Returns the length of the vector p times `unit`, which holds a power of two for each lane.
 INTERNAL real length_of(double_word p, vreal unit) {
   if (WIDTH == 1)
-    return LANE(magnitude(p.hi * unit), 0);
+    return LANE(fabs(p.hi * unit), 0);
   vmask n = scale_exponent(p.hi * unit);
   vreal y = dw_round(norm((double_word){p.hi * pow2(n) * unit, p.lo * pow2(n) * unit})) * pow2(-n);
   // `norm` gives NaN if p is zero, or has an infinity or a NaN. In each of those cases the sum of
   // the magnitudes is the right result.
-  return LANE(is_nan(y) ? (vreal)sum_lanes(magnitude(p.hi)) : y, 0);
+  return LANE(is_nan(y) ? (vreal)sum_lanes(fabs(p.hi)) : y, 0);
 }
 
 EXPORT real _cl_length(vreal p) { return length_of((double_word){p, 0}, 1); }
@@ -59,9 +59,9 @@ EXPORT real _cl_length(vreal p) { return length_of((double_word){p, 0}, 1); }
 // distance is the length of the exact difference. That comes from FastTwoSum with the larger
 // operand first, as TwoSum can overflow in an intermediate step next to the largest finite number.
 EXPORT real _cl_distance(vreal p, vreal q) {
-  vmask in_order = magnitude(p) > magnitude(q);
+  vmask in_order = fabs(p) > fabs(q);
   vreal first = in_order ? p : q;
-  vmask tiny = magnitude(first) < MIN_NORMAL * SCALE_UP;
+  vmask tiny = fabs(first) < MIN_NORMAL * SCALE_UP;
   vreal up = tiny ? (vreal)SCALE_UP : (vreal)1;
   return length_of(fast_two_sum(first * up, (in_order ? -q : -p) * up),
                    tiny ? (vreal)(1 / SCALE_UP) : (vreal)1);
@@ -70,8 +70,8 @@ EXPORT real _cl_distance(vreal p, vreal q) {
 // normalize is p / length(p), and returns a zero vector unchanged. If p has infinite lanes, they
 // count as +-1 and the finite ones as zero.
 EXPORT vreal _cl_normalize(vreal p) {
-  vreal sum = sum_lanes(magnitude(p));
-  vmask infinite = magnitude(p) == INFINITY;
+  vreal sum = sum_lanes(fabs(p));
+  vmask infinite = fabs(p) == INFINITY;
   if (any_lane(infinite))
     p = infinite ? copysign(1, p) : 0 * p;
   vreal q = p * pow2(scale_exponent(p));
@@ -92,13 +92,13 @@ EXPORT_HALF_BINARY(_cl_cross)
 #endif
 
 #if WORD_BITS == 32
-EXPORT float _cl_fast_length(vfloat p) { return LANE(rounded_root(sum_lanes(p * p)), 0); }
+EXPORT float _cl_fast_length(vfloat p) { return LANE(sqrt_rte(sum_lanes(p * p)), 0); }
 
 EXPORT float _cl_fast_distance(vfloat p, vfloat q) { return _cl_fast_length(p - q); }
 
 EXPORT vfloat _cl_fast_normalize(vfloat p) {
   float sum = sum_lanes(p * p);
-  return sum < MIN_NORMAL ? p : rounded_quotient(p, rounded_root(sum));
+  return sum < MIN_NORMAL ? p : div_rte(p, sqrt_rte(sum));
 }
 
 INTERNAL half scalar_to_half(float x) { return LANE(to_half(x), 0); }

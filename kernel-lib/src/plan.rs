@@ -10,14 +10,17 @@ use crate::Sources;
 
 /// The math builtins of each file. Its float unit has the half overloads too.
 const MATH: &[(&str, &[&str])] = &[
-    ("math/arc.cl", &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"]),
-    ("math/area.cl", &["acosh", "asinh", "atanh"]),
+    (
+        "math/inverse_trig.cl",
+        &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"],
+    ),
+    ("math/inverse_hyperbolic.cl", &["acosh", "asinh", "atanh"]),
     ("math/erf.cl", &["erf", "erfc"]),
-    ("math/exact.cl", &["fdim", "fma", "mad", "sqrt"]),
+    ("math/arithmetic.cl", &["fdim", "fma", "mad", "sqrt"]),
     ("math/exp.cl", &["exp", "exp2", "exp10", "expm1"]),
     ("math/exponent.cl", &["frexp", "ilogb", "ldexp", "logb"]),
     ("math/extremum.cl", &["fmax", "fmin", "maxmag", "minmag"]),
-    ("math/fields.cl", &["copysign", "fabs", "nan", "nextafter"]),
+    ("math/bitwise.cl", &["copysign", "fabs", "nan", "nextafter"]),
     ("math/gamma.cl", &["lgamma", "lgamma_r", "tgamma"]),
     ("math/hyperbolic.cl", &["cosh", "sinh", "tanh"]),
     ("math/log.cl", &["log", "log2", "log10", "log1p"]),
@@ -26,7 +29,7 @@ const MATH: &[(&str, &[&str])] = &[
     ("math/roots.cl", &["cbrt", "hypot", "rsqrt"]),
     ("math/trig.cl", &["cos", "sin", "sincos", "tan"]),
     ("math/trig_pi.cl", &["cospi", "sinpi", "tanpi"]),
-    ("math/whole.cl", &["ceil", "floor", "fract", "modf", "rint", "round", "trunc"]),
+    ("math/rounding.cl", &["ceil", "floor", "fract", "modf", "rint", "round", "trunc"]),
 ];
 
 /// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
@@ -65,10 +68,10 @@ impl Unit {
     /// The names of a vendor's own layer of builtins, on a target that has one.
     pub const VENDOR: Self = Self::new("vendor.cl", Scalar::Float.by(Width::Four));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
-    pub const GROUP_LOOPS: Self = Self::new("support/groups.c", Scalar::ULong.by(Width::One));
+    pub const GROUP_LOOPS: Self = Self::new("support/group_loops.c", Scalar::ULong.by(Width::One));
     /// The loops over work-groups and the scheduler of coroutines, for kernels with barriers.
     pub const BARRIER_SCHEDULER: Self =
-        Self::new("support/meetings.c", Scalar::ULong.by(Width::One));
+        Self::new("support/barrier_loops.c", Scalar::ULong.by(Width::One));
 
     const fn new(file: &'static str, ty: Numeric) -> Self {
         Self { file, element: ty.scalar, width: ty.width }

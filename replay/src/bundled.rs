@@ -120,7 +120,7 @@ impl Implementation for Bundled<'_> {
                     let lack = "the bundle does not have its kernel";
                     return match self.is_whole {
                         true => Err(Error::Input(format!("for {}, {lack}", kernel.overload))),
-                        false => Ok(Err(Failure::NeedsHardware(lack.into()))),
+                        false => Ok(Err(Failure::Skipped(lack.into()))),
                     };
                 };
                 Ok(Ok(Arc::clone(match programs.entry(number) {

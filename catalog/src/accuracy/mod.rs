@@ -114,7 +114,7 @@ pub struct Accuracy {
     /// Whether clforge promises the same bits on every target.
     pub same_bits: bool,
     /// Whether two CPUs that run one target's code may differ.
-    pub varies_by_processor: bool,
+    pub varies_by_cpu: bool,
 }
 
 impl Accuracy {
@@ -130,7 +130,7 @@ impl Accuracy {
             promised: promised::limit(name, ty, specified),
             may_flush: fast,
             same_bits: !fast && name != "mad",
-            varies_by_processor: fast && name.ends_with("rsqrt"),
+            varies_by_cpu: fast && name.ends_with("rsqrt"),
         })
     }
 }

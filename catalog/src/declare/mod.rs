@@ -63,7 +63,7 @@ pub(crate) fn all() -> Vec<Overload> {
     declare(Family::Atomic, atomics::atomics);
     declare(Family::WorkGroup, groups::work_group);
     declare(Family::SubGroup, groups::sub_group);
-    // Those beyond the scope come last.
+    // The overloads that are beyond the scope come last.
     declare(Family::Image, images::extensions);
     d.overloads
 }

@@ -257,6 +257,6 @@ fn an_edit_of_the_sources_needs_no_new_program() {
     folder.run(check).refuses(&["copy"]);
     folder.run(&format!("cp -rL cl copy; {check}")).exits(0);
     folder
-        .run(&format!("sed -i 's/return magnitude(x)/return x/' copy/math/fields.cl; {check}"))
+        .run(&format!("sed -i 's/return fabs(x)/return x/' copy/math/bitwise.cl; {check}"))
         .exits(1);
 }

@@ -1,4 +1,4 @@
-//! The arguments of a bare kernel reach it as they are given.
+//! The arguments on the command line reach the kernel as they are given.
 
 use crate::support::{Folder, Ran};
 

@@ -182,8 +182,8 @@ const BUGS: [[&str; 5]; 10] = [
     ],
     [
         "pixel.h",
-        "confine(place, extent(image, level))",
-        "place",
+        "clamp_index(coord, extent(image, level))",
+        "coord",
         "read_imagef(read_only image2d_msaa_t, int2, int)",
         "SIGSEGV",
     ],

@@ -78,8 +78,8 @@ struct trace_control {
   trace_word scratch[TRACE_SCRATCH_BYTES / 8];
 
   trace_word objects;
-  trace_word mirrors_groups;
-  trace_word mirrors_items;
+  trace_word reverses_groups;
+  trace_word reverses_items;
   trace_word fused_sizes; // The sum of the sizes of the types in which a * b + c is fused.
   trace_word has_selection;
   trace_word answer_slots; // 0, or a power of two.

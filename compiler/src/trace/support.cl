@@ -11,11 +11,11 @@ static global struct trace_object *objects(control c) {
 // group that is smaller stays the last.
 ulong __clforge_trace_get_group_id(control c, uint d) {
   ulong id = get_group_id(d), whole = get_global_size(d) / get_enqueued_local_size(d);
-  return c->mirrors_groups && id < whole ? whole - 1 - id : id;
+  return c->reverses_groups && id < whole ? whole - 1 - id : id;
 }
 
 ulong __clforge_trace_get_local_id(control c, uint d) {
-  return c->mirrors_items ? get_local_size(d) - 1 - get_local_id(d) : get_local_id(d);
+  return c->reverses_items ? get_local_size(d) - 1 - get_local_id(d) : get_local_id(d);
 }
 
 static ulong position(control c, uint d) {

@@ -9,7 +9,7 @@ use clforge_runtime::Device;
 use serde::Serialize;
 use wildmatch::WildMatch;
 
-use crate::method::{REPEATS_IN_A_TURN, TURNS, geometric_mean, must_be_this_cpu};
+use crate::method::{ALTERNATIONS, REPEATS_PER_ALTERNATION, geometric_mean, must_be_this_cpu};
 use crate::side::{Peers, Side};
 use crate::tasks::{self, Task};
 
@@ -106,7 +106,7 @@ pub fn kernels(
         format: "clforge-bench-kernels",
         version: 1,
         device: device.target.name,
-        repeats: TURNS * REPEATS_IN_A_TURN,
+        repeats: ALTERNATIONS * REPEATS_PER_ALTERNATION,
         through_driver: peers.driver.is_some(),
         intel,
         pocl,
@@ -121,11 +121,11 @@ fn measure(
     others: &mut [Option<Side>; 2],
 ) -> Result<KernelRow, Error> {
     let time = |side: &mut Side| {
-        let (time, output) = side.time(&task.source, &task.launch, REPEATS_IN_A_TURN)?;
+        let (time, output) = side.time(&task.source, &task.launch, REPEATS_PER_ALTERNATION)?;
         Ok::<_, Error>((time.as_secs_f64() * 1e9 / task.units as f64, output))
     };
     let (mut ns, mut theirs) = (f64::INFINITY, [None::<PeerTime>; 2]);
-    for _ in 0..TURNS {
+    for _ in 0..ALTERNATIONS {
         let (own_ns, own) = time(ours)?;
         ns = ns.min(own_ns);
         for (side, best) in others

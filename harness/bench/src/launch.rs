@@ -6,7 +6,7 @@ use clforge_harness::Error;
 use clforge_runtime::{Argument, Device, Launch, NdRange};
 use serde::Serialize;
 
-use crate::method::{REPEATS_IN_A_TURN, TURNS, must_be_this_cpu};
+use crate::method::{ALTERNATIONS, REPEATS_PER_ALTERNATION, must_be_this_cpu};
 use crate::side::{Peers, Side};
 use crate::tasks;
 
@@ -78,8 +78,9 @@ fn measure(platform: &'static str, mut sides: [Side; 2]) -> Result<LaunchRow, Er
 
     let mut speedup = |side| {
         let (task, mut best) = (tasks::mandelbrot(side), [f64::INFINITY; 2]);
-        for index in (0..TURNS).flat_map(|_| [0, 1]) {
-            let (time, _) = sides[index].time(&task.source, &task.launch, REPEATS_IN_A_TURN)?;
+        for index in (0..ALTERNATIONS).flat_map(|_| [0, 1]) {
+            let (time, _) =
+                sides[index].time(&task.source, &task.launch, REPEATS_PER_ALTERNATION)?;
             best[index] = best[index].min(time.as_secs_f64());
         }
         Ok::<_, Error>(best[0] / best[1])

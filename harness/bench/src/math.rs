@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use crate::ffi::Sleef;
 use crate::method::{
-    ELEMENTS, REPEATS_IN_A_TURN, TURNS, Timing, geometric_mean, must_be_hardware, select,
+    ALTERNATIONS, ELEMENTS, REPEATS_PER_ALTERNATION, Timing, geometric_mean, must_be_hardware,
+    select,
 };
 use crate::side::{Peers, Side};
 use crate::work::{WIDTHS, Work};
@@ -101,7 +102,7 @@ pub fn run(
         version: 1,
         device: device.target.name,
         elements: ELEMENTS,
-        repeats: TURNS * REPEATS_IN_A_TURN,
+        repeats: ALTERNATIONS * REPEATS_PER_ALTERNATION,
         sleef: sides.sleef.is_some().then(|| path.into()),
         sleef_skipped,
         intel,
@@ -152,10 +153,10 @@ impl Sides {
         let (source, launches) = (Work::source(overload), WIDTHS.map(|width| work.launch(width)));
 
         let (mut ours, mut sleef, mut others) = ([Timing::NONE; 2], None, [[None; 2]; 2]);
-        for _ in 0..TURNS {
+        for _ in 0..ALTERNATIONS {
             for (width, launch) in launches.iter().enumerate() {
                 let time = |side: &mut Side| {
-                    side.time(&source, launch, REPEATS_IN_A_TURN)
+                    side.time(&source, launch, REPEATS_PER_ALTERNATION)
                         .map(|(time, output)| timing(time, &output))
                 };
                 ours[width].absorb(time(&mut self.ours)?);
@@ -168,7 +169,7 @@ impl Sides {
             if let Some((time, results)) = self
                 .sleef
                 .as_ref()
-                .and_then(|peer| peer.time(name, scalar, columns, REPEATS_IN_A_TURN))
+                .and_then(|peer| peer.time(name, scalar, columns, REPEATS_PER_ALTERNATION))
             {
                 sleef.get_or_insert(Timing::NONE).absorb(timing(time, &results));
             }

@@ -12,8 +12,8 @@ const STANDARD: &str = "sin cos tan sinpi asin acos atan atan2 exp exp2 exp10 ex
     cbrt hypot rsqrt sinh cosh tanh asinh acosh atanh erf erfc tgamma fmod";
 pub(crate) const ELEMENTS: usize = 1 << 19;
 /// How many times the implementations alternate, so that a period in which the machine is slow affects them all.
-pub(crate) const TURNS: usize = 5;
-pub(crate) const REPEATS_IN_A_TURN: usize = 3;
+pub(crate) const ALTERNATIONS: usize = 5;
+pub(crate) const REPEATS_PER_ALTERNATION: usize = 3;
 
 /// The speed and the accuracy of one implementation of one builtin.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

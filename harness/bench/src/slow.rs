@@ -7,7 +7,7 @@ use clforge_oracle::float::Format;
 use clforge_runtime::Device;
 use serde::Serialize;
 
-use crate::method::{ELEMENTS, REPEATS_IN_A_TURN, TURNS, must_be_this_cpu, select};
+use crate::method::{ALTERNATIONS, ELEMENTS, REPEATS_PER_ALTERNATION, must_be_this_cpu, select};
 use crate::side::{Peers, Side};
 use crate::work::Work;
 
@@ -74,8 +74,8 @@ pub fn slow_inputs(
             element.copy_from_slice(&slow.to_le_bytes()[..size]);
         }
         let (launches, mut best) = ([ordinary, work.launch(Width::One)], [f64::INFINITY; 2]);
-        for index in (0..TURNS).flat_map(|_| [0, 1]) {
-            let (time, _) = side.time(&source, &launches[index], REPEATS_IN_A_TURN)?;
+        for index in (0..ALTERNATIONS).flat_map(|_| [0, 1]) {
+            let (time, _) = side.time(&source, &launches[index], REPEATS_PER_ALTERNATION)?;
             best[index] = best[index].min(time.as_secs_f64() * 1e9 / ELEMENTS as f64);
         }
         rows.push(SlowRow {

@@ -250,7 +250,7 @@ impl Runner {
         let built = match reason_to_skip(&case.config, device) {
             Some(reason) => Err(reason),
             None => match request.build(worker, device, &self.library, self.inlining) {
-                Err(Error::Worker(Failure::NeedsHardware(lack)))
+                Err(Error::Worker(Failure::Skipped(lack)))
                     if device.target.capabilities.driver != Some(Driver::Host) =>
                 {
                     Err(lack)
@@ -302,20 +302,20 @@ impl Runner {
         };
         if test.settings.range.group_is_too_large() {
             let lack = format!("a work-group has at most {} work-items", NdRange::MAX_GROUP_SIZE);
-            return without_outputs(Status::Skip, Failure::NeedsHardware(lack));
+            return without_outputs(Status::Skip, Failure::Skipped(lack));
         }
         let name = test.settings.kernel.clone().unwrap_or_default();
         let kernel = program.kernel(&name);
         let kernel = kernel
             .ok_or_else(|| Failure::Rejected(format!("the program has no kernel `{name}`")))?;
         let mut arguments = arguments(test, kernel).map_err(Failure::Rejected)?;
-        arguments.extend(kernel.prints.then_some(Argument::Printed(PRINT_BUFFER_BYTES)));
+        arguments.extend(kernel.prints.then_some(Argument::PrintBuffer(PRINT_BUFFER_BYTES)));
         let launch = Launch { kernel: name, range: test.settings.range, arguments };
         let outputs = match worker.run(program, launch) {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
                 return without_outputs(Status::Fail, failure);
             }
-            Err(lack @ Failure::NeedsHardware(_)) => return without_outputs(Status::Skip, lack),
+            Err(lack @ Failure::Skipped(_)) => return without_outputs(Status::Skip, lack),
             outputs => outputs?,
         };
 

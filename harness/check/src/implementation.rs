@@ -90,11 +90,7 @@ pub fn where_possible(
     kernels: &[TestKernel],
     build: impl FnOnce(&[TestKernel]) -> Result<Vec<Built>, Error>,
 ) -> Result<Vec<Built>, Error> {
-    unless_refused(
-        kernels,
-        |kernel| device.lacks(kernel.overload).map(Failure::NeedsHardware),
-        build,
-    )
+    unless_refused(kernels, |kernel| device.lacks(kernel.overload).map(Failure::Skipped), build)
 }
 
 /// Passes `build` the test kernels for which `refusal` returns `None`. Each of the others gets its refusal in place of

@@ -46,11 +46,11 @@ impl From<Peaks> for Vec<[f64; 2]> {
 }
 
 impl Peaks {
-    const STRETCHES_IN_A_UNIT: f64 = 12.0;
+    const INTERVALS_PER_UNIT: f64 = 12.0;
 
     pub(crate) fn add(&mut self, x: f64, error: f64) {
         if x.is_finite() && x != 0.0 {
-            let stretch = (Profile::position(x.abs()) * Self::STRETCHES_IN_A_UNIT).floor() as i16;
+            let stretch = (Profile::position(x.abs()) * Self::INTERVALS_PER_UNIT).floor() as i16;
             // JSON has no infinity.
             self.raise((x < 0.0, stretch), [x, error.min(f64::MAX)]);
         }

@@ -12,7 +12,7 @@ pub enum Promise {
     Specification,
     /// clforge's tighter bounds, and the recorded worst error.
     Accuracy,
-    /// The same bits on every device, at every width, with inlining on and off, and as recorded.
+    /// Whether the results have the same bits on every device, at every width, with inlining on and off, and as recorded.
     SameBits,
 }
 

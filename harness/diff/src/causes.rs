@@ -10,7 +10,7 @@ use clforge_runtime::Argument;
 use clforge_trace::{Cause, CauseKind, Setting, Trace, Tracer, View, Work, faults, unmark};
 
 use crate::findings::Verdict;
-use crate::races::{self, MOST_EVENTS, Search};
+use crate::races::{self, MAX_EVENTS, Search};
 use crate::tolerance::Tolerance;
 
 /// A second fill byte for the outputs. A run with it shows which values the kernel writes.
@@ -217,7 +217,7 @@ impl<'a> Causes<'a> {
             match search.race.take() {
                 Some(race) => self.blame_kernel(race),
                 None if search.is_partial => self.notes.push(format!(
-                    "Only the first {MOST_EVENTS} accesses of shared memory were searched for a data race."
+                    "Only the first {MAX_EVENTS} accesses of shared memory were searched for a data race."
                 )),
                 None => {}
             }
@@ -287,8 +287,8 @@ impl<'a> Causes<'a> {
         // A value that reversal does not change, such as the middle position in a queue, may differ in a third order.
         let orders = if atomic.is_some() { &[true, false][..] } else { &[true] };
         let mut changes = BTreeMap::new();
-        for &mirrors_items in orders {
-            let setting = Setting { mirrors_groups: true, mirrors_items, ..Setting::default() };
+        for &reverses_items in orders {
+            let setting = Setting { reverses_groups: true, reverses_items, ..Setting::default() };
             let mirrored = tracer.run(setting)?;
             if self.of_faults(tracer, &mirrored) {
                 return Ok(());

@@ -17,12 +17,12 @@ use crate::findings::*;
 use crate::options::Diff;
 use crate::pair::{self, Difference};
 use crate::reproducer::Reproducer;
-use crate::{leeway, pictures};
+use crate::{pictures, relaxations};
 
 /// The number of times that each device runs the same launch.
 const REPEATS: usize = 3;
 /// A device in the comparison, with its program or the reason why it has none.
-struct Party<'a> {
+struct DeviceProgram<'a> {
     reproducer: Reproducer<'a>,
     program: Result<BuiltProgram, Failure>,
     /// The user's library, if the program is linked against it.
@@ -32,7 +32,7 @@ struct Party<'a> {
 impl Diff {
     /// Runs the diff. `progress` is called with a description of each stage.
     pub fn run(&self, progress: impl Fn(String)) -> Result<Findings, Error> {
-        let case = if self.bare.is_some() { None } else { Some(CaseFile::read(&self.file)?) };
+        let case = if self.launch.is_some() { None } else { Some(CaseFile::read(&self.file)?) };
         let mut request = match &case {
             Some(case) => case.build_request(),
             None => BuildRequest::new(Source::read(&self.file)?, Vec::new()),
@@ -40,19 +40,19 @@ impl Diff {
         request.options.extend(self.build_options.iter().cloned());
         request.is_reproducible = self.reproducible;
         let mut comparisons = self.compare_all(case.as_ref(), &request, &progress)?;
-        if comparisons.iter().flat_map(|each| &each.pairs).any(leeway::is_excused) {
+        if comparisons.iter().flat_map(|each| &each.pairs).any(relaxations::is_excused) {
             // The steps of the run without relaxing options are not reported, so its case files are not kept.
             let cases = tempfile::tempdir().map_err(clforge_toolchain::Error::io(
                 "create a folder in",
                 &std::env::temp_dir(),
             ))?;
             let strict = Self { cases: cases.path().into(), draws: false, ..self.clone() };
-            let request = request.uncontracted(|option| !leeway::is_relaxing(option));
+            let request = request.uncontracted(|option| !relaxations::is_relaxing(option));
             let strict = strict.compare_all(case.as_ref(), &request, &progress)?;
             comparisons
                 .iter_mut()
                 .zip(&strict)
-                .for_each(|(each, strict)| leeway::hold_to(each, strict));
+                .for_each(|(each, strict)| relaxations::hold_to(each, strict));
         }
         let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
         Ok(Findings {
@@ -96,7 +96,7 @@ impl Diff {
                 Reproducer::new(device, claims, library, request, Worker::new(self.time_limit));
             let program = match reason_to_skip(case.map_or(&no_config, |case| &case.config), device)
             {
-                Some(reason) => Err(Failure::NeedsHardware(reason)),
+                Some(reason) => Err(Failure::Skipped(reason)),
                 None => match reproducer.build(request) {
                     Err(Error::Worker(failure))
                         if !matches!(failure, Failure::Setup(_) | Failure::Rejected(_)) =>
@@ -106,7 +106,7 @@ impl Diff {
                     built => Ok(built?),
                 },
             };
-            parties.push(Party { reproducer, program, library: file });
+            parties.push(DeviceProgram { reproducer, program, library: file });
         }
         works
             .iter()
@@ -117,7 +117,7 @@ impl Diff {
     fn works(&self, case: Option<&CaseFile>, interfaces: &[Interface]) -> Result<Vec<Work>, Error> {
         let file = self.file.display();
         let Some(case) = case.filter(|case| !case.tests.is_empty()) else {
-            let work = self.bare.clone().unwrap_or_default().work(interfaces);
+            let work = self.launch.clone().unwrap_or_default().work(interfaces);
             return Ok(vec![work.map_err(|cause| Error::Input(format!("{file}: {cause}")))?]);
         };
         let works = case.tests.iter().map(|test| {
@@ -132,7 +132,7 @@ impl Diff {
         work: &Work,
         request: &BuildRequest,
         calls: &Calls,
-        parties: &mut [Party],
+        parties: &mut [DeviceProgram],
         progress: &dyn Fn(String),
     ) -> Result<Comparison, Error> {
         let (mut causes, mut runs, mut ran) =
@@ -163,7 +163,7 @@ impl Diff {
                     ));
                     ran.push((&mut party.reproducer, outputs));
                 }
-                Err(Failure::NeedsHardware(reason)) => {
+                Err(Failure::Skipped(reason)) => {
                     (run.evidence, run.skipped, run.builtins) =
                         (Evidence::Skipped, Some(reason), None)
                 }
@@ -182,7 +182,7 @@ impl Diff {
 
         progress(format!("tracing {}", work.name));
         let is_worth_it = !ran.is_empty() || !causes.found.is_empty();
-        let traced = is_worth_it.then(|| self.census(work, request, &mut causes)).transpose();
+        let traced = is_worth_it.then(|| self.full_trace(work, request, &mut causes)).transpose();
         let mut traced = traced.unwrap_or_else(|error| {
             causes.notes.push(format!(
                 "The kernel could not be traced, so no access and no step was checked: {error}"
@@ -247,7 +247,7 @@ impl Diff {
     }
 
     /// Traces the whole launch, to find the causes that lie in the kernel.
-    fn census<'w>(
+    fn full_trace<'w>(
         &self,
         work: &'w Work,
         request: &BuildRequest,
@@ -273,20 +273,22 @@ impl Diff {
     ) -> Result<(), Error> {
         let arguments =
             BTreeSet::from_iter(differences.iter().map(|each| each.argument(causes.work)));
-        if let Some((tracer, census)) = &mut traced {
-            arguments.iter().try_for_each(|&each| causes.of_atomic_writes(tracer, census, each))?;
+        if let Some((tracer, full_trace)) = &mut traced {
+            arguments
+                .iter()
+                .try_for_each(|&each| causes.of_atomic_writes(tracer, full_trace, each))?;
         }
         if arguments.iter().all(|each| causes.unsettled.contains(each)) {
             pair.verdict = causes.verdict_on_values();
         }
-        let Some((tracer, census)) = traced else { return Ok(()) };
+        let Some((tracer, full_trace)) = traced else { return Ok(()) };
         // The order of atomic operations may change any value, but it does not excuse a wrong builtin result that feeds
         // them.
         if pair.verdict != Verdict::NotAllowed {
             let unsettled = &causes.unsettled;
             pair::follow(
                 self,
-                (tracer, census),
+                (tracer, full_trace),
                 reproducers,
                 differences,
                 unsettled,
@@ -294,7 +296,7 @@ impl Diff {
                 progress,
             )?;
         }
-        if pair.verdict == Verdict::Unexplained && causes.is_kernel_at_fault(tracer, census)? {
+        if pair.verdict == Verdict::Unexplained && causes.is_kernel_at_fault(tracer, full_trace)? {
             pair.verdict = Verdict::NotAllowed;
         }
         if let Some(place) = &causes.undefined_at {
@@ -304,10 +306,10 @@ impl Diff {
     }
 }
 
-impl Party<'_> {
+impl DeviceProgram<'_> {
     fn run(&mut self, work: &Work) -> Result<Runs, Failure> {
         let program = self.program.as_ref().map_err(Failure::clone)?;
-        self.reproducer.silences.clear();
+        self.reproducer.replay_errors.clear();
         let mut run =
             |filling| self.reproducer.worker.run(program, work.launch(filling, Vec::new()));
         let repeated = (0..REPEATS).map(|_| run(Argument::UNSET)).collect::<Result<_, _>>()?;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::findings::{Divergence, Side};
 use crate::imitate::Imitation;
-use crate::leeway::Leeway;
+use crate::relaxations::Relaxations;
 use crate::replay_kernel::{Form, ReplayKernel, split};
 use crate::reproducer::Reproducer;
 
@@ -158,7 +158,7 @@ fn lanes<'a>(
     work: &'a Work,
     sides: &[Imitation; 2],
     claims: [&Claims; 2],
-    leeway: Leeway,
+    relaxations: Relaxations,
 ) -> Option<Vec<Lane<'a>>> {
     let [(a, a_fuses), (b, b_fuses)] =
         [results(site, call, &sides[0])?, results(site, call, &sides[1])?];
@@ -172,10 +172,10 @@ fn lanes<'a>(
         let has_free_operand =
             replay.form.operands().into_iter().zip(&operands).any(|(ty, bits)| {
                 let own = if is_lanewise { &bits[lane % bits.len()..][..1] } else { bits };
-                own.iter().any(|&bits| leeway.frees(ty.scalar, bits))
+                own.iter().any(|&bits| relaxations.frees(ty.scalar, bits))
             });
         let Assessment { scalar, right, .. } = judged[0][lane];
-        has_free_operand || right.is_some_and(|bits| leeway.frees(scalar, bits))
+        has_free_operand || right.is_some_and(|bits| relaxations.frees(scalar, bits))
     };
     let lane = |lane: usize| Lane {
         replay: replay.clone(),
@@ -215,7 +215,7 @@ impl<'a> Divergences<'a> {
 
         let (sites, work, claims, sides) =
             (&tracer.traced.sites, tracer.work, [&first.claims, &second.claims], &sides);
-        let leeway = first.leeway;
+        let relaxations = first.relaxations;
         let out_of_range = calls.iter().filter(|call| is_out_of_range(&sites[call.site], call));
         self.casts_out_of_range.extend(out_of_range.map(|call| call.site));
         calls.iter().for_each(|call| {
@@ -228,7 +228,7 @@ impl<'a> Divergences<'a> {
             let differing = batch.par_iter().filter_map(|call| {
                 Some((
                     call.site,
-                    Lane::worst(lanes(&sites[call.site], call, work, sides, claims, leeway)?)?,
+                    Lane::worst(lanes(&sites[call.site], call, work, sides, claims, relaxations)?)?,
                 ))
             });
             for (site, lane) in differing.collect::<Vec<_>>() {

@@ -16,7 +16,7 @@ pub(crate) const FORMAT: (&str, u32) = ("clforge-diff", 2);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// The same bits, NaN payloads aside.
+    /// The devices give the same bits, NaN payloads aside.
     Same,
     /// Each difference is within the user's tolerance.
     WithinTolerance,

@@ -15,13 +15,13 @@ use crate::replay_kernel::{Form, split};
 use crate::reproducer::Reproducer;
 
 /// The limit on reruns of the kernel, and so on the length of a chain of dependent differences that can be followed.
-pub(crate) const MOST_ROUNDS: usize = 200;
+pub(crate) const MAX_RERUNS: usize = 200;
 
 pub(crate) struct Imitation {
     pub(crate) trace: Trace,
     pub(crate) answers: Answers,
     pub(crate) fused_sizes: usize,
-    /// Whether the reruns converged within [`MOST_ROUNDS`].
+    /// Whether the reruns converged within [`MAX_RERUNS`].
     pub(crate) is_settled: bool,
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn imitate(
         };
         let is_settled = calls.iter().all(agrees);
         rounds += 1;
-        if is_settled || rounds == MOST_ROUNDS {
+        if is_settled || rounds == MAX_RERUNS {
             let pixels: Vec<_> = calls
                 .iter()
                 .filter_map(|call| pixel(tracer, call, answers.get(&call.key)?))

@@ -6,16 +6,16 @@ use std::time::Duration;
 use clforge_check::LibraryChoice;
 use clforge_runtime::Device;
 
-use crate::bare::Bare;
+use crate::command_line::CommandLineLaunch;
 use crate::tolerance::Tolerance;
 
 /// What to compare, and how.
 #[derive(Clone, Debug)]
 pub struct Diff {
-    /// A case file, or with `bare` any kernel file.
+    /// A case file, or with `launch` any kernel file.
     pub file: PathBuf,
     /// The launch, if the file does not give it.
-    pub bare: Option<Bare>,
+    pub launch: Option<CommandLineLaunch>,
     /// Build options, which follow a case file's own.
     pub build_options: Vec<String>,
     /// The devices to compare. Each is compared with the first that runs.

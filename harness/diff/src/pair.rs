@@ -13,7 +13,7 @@ use clforge_trace::{Setting, Trace, Tracer, View, Work, unmark};
 
 use crate::diverge::Divergences;
 use crate::findings::{Output, Pair, Step, Verdict};
-use crate::imitate::{Imitation, MOST_ROUNDS, contractions, imitate};
+use crate::imitate::{Imitation, MAX_RERUNS, contractions, imitate};
 use crate::options::Diff;
 use crate::reproducer::Reproducer;
 use crate::tolerance::steps;
@@ -24,7 +24,7 @@ const FIRST_BATCH_WORDS: usize = 1 << 20;
 /// The intended log size of each later batch, in words.
 const BATCH_WORDS: usize = 1 << 22;
 /// The limit on the log size of any batch, in words.
-const MOST_WORDS: usize = 1 << 24;
+const MAX_WORDS: usize = 1 << 24;
 
 /// A value that differs beyond the tolerance.
 #[derive(Clone, Copy)]
@@ -115,25 +115,25 @@ struct Batch {
 /// or need not be, is one batch.
 fn batches<'w>(
     tracer: &Tracer<'w>,
-    census: &Trace,
+    full_trace: &Trace,
     differences: Vec<Difference>,
 ) -> Box<dyn Iterator<Item = Batch> + 'w> {
     let work = tracer.work;
     let with_writer = |each: &Difference| {
         let view = each.view(work);
-        Some((tracer.writer(census, view.index, view.unit(each.value))?.1, *each))
+        Some((tracer.writer(full_trace, view.index, view.unit(each.value))?.1, *each))
     };
     let has_atomics =
         tracer.traced.other_calls().any(|(overload, _)| overload.family == Family::Atomic);
-    let is_whole = census.log_words <= FIRST_BATCH_WORDS
+    let is_whole = full_trace.log_words <= FIRST_BATCH_WORDS
         || work.items() > Argument::MAX_BYTES as u64
-        || (census.log_words <= MOST_WORDS && has_atomics);
+        || (full_trace.log_words <= MAX_WORDS && has_atomics);
     let written = (!is_whole).then(|| differences.iter().map(with_writer).collect()).flatten();
     let Some(mut rest): Option<Vec<_>> = written else {
         return Box::new([Batch { selection: None, differences }].into_iter());
     };
     rest.sort_by_key(|(_, each)| Reverse(steps(each.view(work).ty.scalar, each.results)));
-    let items_per_word = work.items() as f64 / census.log_words as f64;
+    let items_per_word = work.items() as f64 / full_trace.log_words as f64;
     let (cooperates, mut words) = (tracer.traced.cooperates(), FIRST_BATCH_WORDS);
     Box::new(std::iter::from_fn(move || {
         let most_items =
@@ -197,12 +197,12 @@ fn best_imitation(
     Ok(if misses(&other) < misses(&usual) { other } else { usual })
 }
 
-/// Traces the differences back through the kernel, and fills in the pair's steps and verdict. `census` is a trace of
+/// Traces the differences back through the kernel, and fills in the pair's steps and verdict. `full_trace` is a trace of
 /// the whole launch, with its writers. No step need account for the values of the `unsettled` arguments, but the steps
 /// that lead to them are judged.
 pub(crate) fn follow(
     diff: &Diff,
-    (tracer, census): (&mut Tracer, &Trace),
+    (tracer, full_trace): (&mut Tracer, &Trace),
     mut reproducers: [&mut Reproducer; 2],
     differences: Vec<Difference>,
     unsettled: &HashSet<usize>,
@@ -211,16 +211,16 @@ pub(crate) fn follow(
 ) -> Result<(), Error> {
     let all = differences.len();
     let (mut divergences, mut suspects) = (Divergences::default(), Vec::new());
-    let (work, is_relaxed) = (tracer.work, reproducers[0].leeway.is_relaxed);
-    for Batch { selection, mut differences } in batches(tracer, census, differences) {
+    let (work, is_relaxed) = (tracer.work, reproducers[0].relaxations.is_relaxed);
+    for Batch { selection, mut differences } in batches(tracer, full_trace, differences) {
         let [first, second] = &pair.devices;
         progress(format!("comparing {first} with {second}: {} of {all} values", pair.followed));
         differences.retain(|each| !unsettled.contains(&each.argument(work)));
         let mut setting = Setting { selection: selection.as_deref(), ..Setting::default() };
         let wanted =
-            if selection.is_some() { tracer.run(setting)?.log_words } else { census.log_words };
+            if selection.is_some() { tracer.run(setting)?.log_words } else { full_trace.log_words };
         // Another device's results may take a work-item down a longer path.
-        setting.log_words = (wanted + wanted / 4 + (1 << 16)).min(MOST_WORDS);
+        setting.log_words = (wanted + wanted / 4 + (1 << 16)).min(MAX_WORDS);
         let (first, first_matches) =
             best_imitation(tracer, reproducers[0], setting, &differences, 0)?;
         let (second, second_matches) =
@@ -229,7 +229,7 @@ pub(crate) fn follow(
         pair.accounted_for +=
             first_matches.iter().zip(second_matches).filter(|(a, b)| **a && *b).count();
         for side in [&first, &second] {
-            suspects.extend((!side.is_settled).then(|| format!("more than {MOST_ROUNDS} steps diverge one after another, which is more than is followed")));
+            suspects.extend((!side.is_settled).then(|| format!("more than {MAX_RERUNS} steps diverge one after another, which is more than is followed")));
             suspects.extend(
                 (side.trace.log_words > setting.log_words)
                     .then(|| "the work-items make more calls than are followed".into()),
@@ -262,7 +262,7 @@ pub(crate) fn follow(
         Verdict::Unexplained
     };
     if pair.accounted_for < pair.followed {
-        suspects.extend(census.division.map(|division| {
+        suspects.extend(full_trace.division.map(|division| {
             let place = &tracer.traced.sites[unmark(division.mark).0].place;
             format!("the kernel divides an integer by zero at {place}, and each device has its own value for that")
         }));
@@ -281,11 +281,11 @@ pub(crate) fn follow(
 /// The possible causes of a difference that an imitation cannot reproduce.
 fn other_suspects(tracer: &Tracer, reproducers: &[&mut Reproducer; 2]) -> Vec<String> {
     let mut suspects = Vec::new();
-    for Reproducer { device, claims, silences, .. } in
+    for Reproducer { device, claims, replay_errors, .. } in
         reproducers.iter().map(|reproducer| &**reproducer)
     {
         let name = device.name();
-        suspects.extend(silences.iter().map(|(&site, cause)| {
+        suspects.extend(replay_errors.iter().map(|(&site, cause)| {
             format!(
                 "{name} could not replay the step at {}: {cause}",
                 tracer.traced.sites[site].place

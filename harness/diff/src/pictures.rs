@@ -11,11 +11,11 @@ use clforge_trace::View;
 use crate::tolerance::steps;
 
 /// The size limit of a picture. A larger one would make the report's page too heavy to open.
-const MOST_PIXELS: usize = 1 << 22;
+const MAX_PIXELS: usize = 1 << 22;
 
 pub(crate) fn of(layout: &Layout, memory: &[u8]) -> Option<String> {
     let file =
-        (layout.pixels() <= MOST_PIXELS).then(|| encoded(Path::new(""), layout, memory).ok())??;
+        (layout.pixels() <= MAX_PIXELS).then(|| encoded(Path::new(""), layout, memory).ok())??;
     Some(BASE64_STANDARD.encode(file))
 }
 

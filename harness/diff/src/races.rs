@@ -21,11 +21,11 @@ const FIRST_EVENTS: u64 = 1 << 17;
 /// The number of events that each later run logs. A long launch is run again for each such part of its events.
 const EVENTS_PER_RUN: u64 = 1 << 22;
 /// The most events that are searched.
-pub(crate) const MOST_EVENTS: u64 = 64 * EVENTS_PER_RUN;
+pub(crate) const MAX_EVENTS: u64 = 64 * EVENTS_PER_RUN;
 /// The number of 4-byte words in a page of access history.
 const PAGE_WORDS: u64 = 64;
 /// When global memory has more pages of history than this, all are discarded.
-const MOST_PAGES: usize = 1 << 16;
+const MAX_PAGES: usize = 1 << 16;
 
 /// The number of an event, from 1.
 type Time = u32;
@@ -95,18 +95,18 @@ struct Detector<'a> {
     unwritten: Option<trace_event>,
 }
 
-/// Searches a launch for data races and for reads of unwritten local memory. `census` is a trace of the whole launch.
-pub(crate) fn search(tracer: &mut Tracer, census: &Trace) -> Result<Search, Failure> {
+/// Searches a launch for data races and for reads of unwritten local memory. `full_trace` is a trace of the whole launch.
+pub(crate) fn search(tracer: &mut Tracer, full_trace: &Trace) -> Result<Search, Failure> {
     let (traced, mut first) = (tracer.traced.clone(), 0);
     let mut detector = Detector::new(&traced, tracer.work);
     loop {
         let count = if first == 0 { FIRST_EVENTS } else { EVENTS_PER_RUN };
-        let events = Some((census, &(first..first + count)));
+        let events = Some((full_trace, &(first..first + count)));
         let trace = tracer.run(Setting { events, ..Setting::default() })?;
         trace.events().iter().for_each(|event| detector.see(event));
         first += count;
         let (race, is_partial) = (detector.race(), first < trace.event_count);
-        if race.is_some() || !is_partial || first >= MOST_EVENTS {
+        if race.is_some() || !is_partial || first >= MAX_EVENTS {
             return Ok(Search { race, unwritten_read: detector.unwritten_read(), is_partial });
         }
     }
@@ -148,7 +148,7 @@ impl<'a> Detector<'a> {
             self.group = Group { id, start: self.now, ..Group::default() };
             self.local.clear();
         }
-        if self.global.len() > MOST_PAGES {
+        if self.global.len() > MAX_PAGES {
             self.global.clear();
         }
         let group = &mut self.group;

@@ -12,7 +12,7 @@ use clforge_oracle::float::Format;
 use clforge_runtime::Device;
 use clforge_trace::{Answers, Call, Tracer};
 
-use crate::leeway::Leeway;
+use crate::relaxations::Relaxations;
 use crate::replay_kernel::{Form, PRAGMA, ReplayKernel, split};
 
 /// The calls of one replay kernel: for each, the lanes of each operand.
@@ -21,7 +21,7 @@ pub(crate) type Question<'q> = (&'q ReplayKernel<'q>, &'q [Vec<Vec<u64>>]);
 pub(crate) struct Reproducer<'a> {
     pub(crate) device: Device,
     pub(crate) claims: Claims,
-    pub(crate) leeway: Leeway,
+    pub(crate) relaxations: Relaxations,
     pub(crate) library: &'a LibraryChoice,
     pub(crate) request: &'a BuildRequest,
     pub(crate) worker: Worker,
@@ -29,7 +29,7 @@ pub(crate) struct Reproducer<'a> {
     kernels: HashMap<String, Result<(Rc<BuiltProgram>, String), String>>,
     fuses: HashMap<Scalar, bool>,
     /// By site: why the device could not replay the step.
-    pub(crate) silences: BTreeMap<usize, String>,
+    pub(crate) replay_errors: BTreeMap<usize, String>,
 }
 
 impl<'a> Reproducer<'a> {
@@ -41,23 +41,26 @@ impl<'a> Reproducer<'a> {
         worker: Worker,
     ) -> Self {
         // A reproducible program is compiled as if it had no relaxing option.
-        let leeway =
-            if request.is_reproducible { Leeway::default() } else { Leeway::of(&request.options) };
+        let relaxations = if request.is_reproducible {
+            Relaxations::default()
+        } else {
+            Relaxations::of(&request.options)
+        };
         for scalar in [Scalar::Float, Scalar::Double] {
-            if leeway.flushes && !claims.flushes.contains(&scalar) {
+            if relaxations.flushes && !claims.flushes.contains(&scalar) {
                 claims.flushes.push(scalar);
             }
         }
         Self {
             device,
             claims,
-            leeway,
+            relaxations,
             library,
             request,
             worker,
             kernels: HashMap::new(),
             fuses: HashMap::new(),
-            silences: BTreeMap::new(),
+            replay_errors: BTreeMap::new(),
         }
     }
 
@@ -135,7 +138,7 @@ impl<'a> Reproducer<'a> {
         let forms: Vec<_> = tracer.traced.sites.iter().map(|site| Form::of(&site.step)).collect();
         let mut batches = BTreeMap::<_, (&Call, BTreeMap<u64, _>)>::new();
         for call in calls.iter().filter(|call| {
-            !answers.contains_key(&call.key) && !self.silences.contains_key(&call.site)
+            !answers.contains_key(&call.key) && !self.replay_errors.contains_key(&call.site)
         }) {
             if let Some(form) =
                 forms[call.site].filter(|form| !matches!(form, Form::Contraction(_)))
@@ -158,7 +161,7 @@ impl<'a> Reproducer<'a> {
                 )),
                 None => {
                     _ = self
-                        .silences
+                        .replay_errors
                         .insert(first.site, "its image or its sampler is not a valid one".into())
                 }
             }
@@ -168,7 +171,7 @@ impl<'a> Reproducer<'a> {
         for (reply, (site, _, (keys, _))) in self.ask(&questions).into_iter().zip(&asked) {
             match reply {
                 Ok(results) => answers.extend(keys.iter().copied().zip(results)),
-                Err(cause) => _ = self.silences.insert(*site, cause),
+                Err(cause) => _ = self.replay_errors.insert(*site, cause),
             }
         }
     }

@@ -17,7 +17,7 @@ use clforge_toolchain::{self as toolchain, write_atomically};
 use clforge_trace::axes;
 use clforge_trace::faults::name_of;
 
-use crate::bare;
+use crate::command_line;
 use crate::diverge::Lane;
 use crate::findings::Case;
 use crate::options::Diff;
@@ -130,7 +130,7 @@ impl Trial {
                 };
             }
         }
-        let small = bare::layout(layout.shape, layout.format, extent);
+        let small = command_line::layout(layout.shape, layout.format, extent);
         let source = |at: [u32; 4]| {
             &pixels[level.offset(std::array::from_fn(|axis| corner[axis] + at[axis]))..]
                 [..layout.format.size()]

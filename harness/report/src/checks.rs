@@ -48,12 +48,12 @@ impl<'a> Failures<'a> {
     }
 
     /// The failures of an outcome's overload and device, in any inlining mode.
-    fn around(&self, outcome: &'a Outcome) -> &[&'a Failure] {
+    fn in_any_mode(&self, outcome: &'a Outcome) -> &[&'a Failure] {
         self.0.get(&(&*outcome.builtin, &*outcome.device)).map_or(&[], Vec::as_slice)
     }
 
     fn own(&self, outcome: &'a Outcome) -> impl Iterator<Item = &'a Failure> {
-        self.around(outcome).iter().copied().filter(|each| each.inlining == outcome.inlining)
+        self.in_any_mode(outcome).iter().copied().filter(|each| each.inlining == outcome.inlining)
     }
 }
 
@@ -110,7 +110,7 @@ struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     fn new_failures(&mut self, after: &'a Outcome) {
         for failure in self.new_failures.own(after) {
-            if !self.old_failures.around(after).iter().any(|old| is_within(failure, old)) {
+            if !self.old_failures.in_any_mode(after).iter().any(|old| is_within(failure, old)) {
                 let change = format!("a new failure: {}", first_line(failure));
                 let (kind, replay) = (failure.kind.to_string(), Some(failure.replay.clone()));
                 self.worse.add(area_of(failure), &kind, after, change, replay);

@@ -5,7 +5,7 @@ use clforge_harness::Error;
 
 use crate::contents::Contents;
 use crate::regressions::{Area, Regressions};
-use crate::speeds::{Race, Speeds};
+use crate::speeds::{SpeedComparison, Speeds};
 
 impl Regressions {
     /// Lists the changes from `old` to `new`. A time may grow by the fraction `slack` before it is a regression.
@@ -82,10 +82,10 @@ impl Regressions {
             ));
             return;
         }
-        for before in old.races() {
+        for before in old.comparisons() {
             let name = format!("{} ({})", before.builtin, before.kernel);
             let Some(after) = new
-                .races()
+                .comparisons()
                 .find(|after| (after.builtin, &after.kernel) == (before.builtin, &before.kernel))
             else {
                 self.add(Area::Coverage, &name, &old.device, "it is no longer timed".into(), None);
@@ -116,7 +116,7 @@ impl Regressions {
 }
 
 /// The geometric mean, over the peers that both runs timed, of the later time divided by the earlier.
-fn peers_growth(before: &Race, after: &Race) -> Option<f64> {
+fn peers_growth(before: &SpeedComparison, after: &SpeedComparison) -> Option<f64> {
     let later =
         |name| after.peers.iter().find(|(other, _)| *other == name).map(|(_, timing)| timing.ns);
     let logs: Vec<_> = before

@@ -33,7 +33,7 @@ struct Row {
 }
 
 /// The timing of one kernel of one builtin, with each peer's timing for the same work.
-pub(super) struct Race<'a> {
+pub(super) struct SpeedComparison<'a> {
     pub(super) builtin: &'a str,
     /// The kernel's type and variant, such as `float, 8 wide`.
     pub(super) kernel: String,
@@ -49,7 +49,7 @@ impl Speeds {
         Ok(clforge_check::format::parse(path, text, (format, 1))?)
     }
 
-    pub(super) fn races(&self) -> impl Iterator<Item = Race<'_>> {
+    pub(super) fn comparisons(&self) -> impl Iterator<Item = SpeedComparison<'_>> {
         self.rows.iter().flat_map(|row| {
             let on_gpu = |pair: Option<[Timing; 2]>| {
                 (pair.map(|[ours, _]| ours), vec![("NVIDIA", pair.map(|[_, theirs]| theirs))])
@@ -83,7 +83,7 @@ impl Speeds {
             kernels.into_iter().filter_map(|(kernel, (ours, peers))| {
                 let peers =
                     peers.into_iter().filter_map(|(name, timing)| Some((name, timing?))).collect();
-                Some(Race {
+                Some(SpeedComparison {
                     builtin: &row.builtin,
                     kernel: format!("{}, {kernel}", row.r#type),
                     ours: ours?,
@@ -96,14 +96,14 @@ impl Speeds {
 
 impl fmt::Display for Speeds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = |Race { builtin, kernel, ours, peers }| {
+        let row = |SpeedComparison { builtin, kernel, ours, peers }| {
             let peers: Vec<_> =
                 peers.iter().map(|(name, timing)| format!("{name} {:.4}", timing.ns)).collect();
             [builtin.to_owned(), kernel, format!("{:.4}", ours.ns), peers.join(", ")]
         };
         f.write_str(&table(
             ["builtin", "kernel", &format!("ns on {}", self.device), "peers"],
-            self.races().map(row),
+            self.comparisons().map(row),
         ))
     }
 }

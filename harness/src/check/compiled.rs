@@ -160,7 +160,7 @@ impl Implementation for Compiled<'_> {
     ) -> Result<Vec<Vec<Built>>, clforge_check::Error> {
         let all = to_spir(kernels)?;
         let refusal = |device: Device, kernel: &TestKernel| {
-            let lack = device.lacks(kernel.overload).map(worker::Failure::NeedsHardware);
+            let lack = device.lacks(kernel.overload).map(worker::Failure::Skipped);
             lack.or_else(|| library_file::link_failure(self.file.as_ref()?, kernel.overload))
         };
         let build = |worker: &mut Worker, &(device, inlining): &(Device, _)| {
@@ -177,7 +177,9 @@ impl Implementation for Compiled<'_> {
         };
         // Keep a platform's builds on this worker, as the platform would repeat a build in each worker that loads it.
         let stays = |(device, _): &(Device, _)| device.platform.is_some();
-        worker::with_help(settings, stays, worker, || self.worker(), build).into_iter().collect()
+        worker::with_idle_cores(settings, stays, worker, || self.worker(), build)
+            .into_iter()
+            .collect()
     }
 
     fn library(&self) -> Result<Key, clforge_check::Error> {

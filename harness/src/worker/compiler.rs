@@ -7,7 +7,7 @@ use clforge_check::LibraryChoice;
 use clforge_compiler::trace::{Calls, Traced};
 use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
 use clforge_runtime::Device;
-use clforge_worker::{BuiltProgram, Failure, Worker};
+use clforge_worker::{BuiltProgram, Failure, Worker, unexpected_message};
 
 use super::server::{Reply, Request};
 
@@ -76,15 +76,11 @@ fn ask(
     })
 }
 
-fn out_of_turn<T>() -> Result<T, Failure> {
-    Err(Failure::Setup("a worker process answered out of turn".into()))
-}
-
 /// The peak resident memory of a worker's process, in bytes.
 pub fn peak_bytes(worker: &mut Worker) -> Result<u64, Failure> {
     match worker.ask_other(&Request::PeakBytes)? {
         Reply::Bytes(bytes) => Ok(bytes),
-        _ => out_of_turn(),
+        _ => Err(unexpected_message()),
     }
 }
 
@@ -107,14 +103,14 @@ impl Compiler for Worker {
         let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
         match ask(self, &Request::Summarize(files.into()), names.join(" with "))? {
             Reply::Summary(Some(summary)) => Ok(summary),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
     fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure> {
         match ask(self, &Request::ListKernels(spir.clone()), spir.name())? {
             Reply::Interfaces(interfaces) => Ok(interfaces),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -122,7 +118,7 @@ impl Compiler for Worker {
         match ask(self, &Request::Trace { spir: spir.clone(), kernel: kernel.into() }, spir.name())?
         {
             Reply::Traced(traced) => Ok(traced),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -130,21 +126,21 @@ impl Compiler for Worker {
         let request = Request::TraceChecks { spir: spir.clone(), kernels: kernels.into() };
         match ask(self, &request, spir.name())? {
             Reply::Traced(traced) => Ok(traced),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
     fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure> {
         match ask(self, &Request::ListCalls(spir.clone()), spir.name())? {
             Reply::Calls(calls) => Ok(calls),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
     fn exports(&mut self, library: &Path) -> Result<Exports, Failure> {
         match ask(self, &Request::ListExports(library.into()), library.display())? {
             Reply::Exports(exports) => Ok(exports),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -160,7 +156,7 @@ impl Compiler for Worker {
             library.display(),
         )? {
             Reply::Wrapped(bytes, wrappers) => Ok((bytes.into_vec(), wrappers)),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -176,7 +172,7 @@ impl Compiler for Worker {
             spir.name(),
         )? {
             Reply::Artifact(artifact) => Ok(artifact),
-            _ => out_of_turn(),
+            _ => Err(unexpected_message()),
         }
     }
 }

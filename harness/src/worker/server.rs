@@ -130,7 +130,7 @@ fn failure(error: compiler::Error) -> Failure {
     match error {
         compiler::Error::Toolchain(_) => Failure::Setup(error.to_string()),
         compiler::Error::NeedsHardware(_) | compiler::Error::Lacks { .. } => {
-            Failure::NeedsHardware(error.to_string())
+            Failure::Skipped(error.to_string())
         }
         _ if error.blames_the_program() => Failure::Rejected(error.to_string()),
         _ => Failure::Unsupported(error.to_string()),

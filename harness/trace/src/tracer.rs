@@ -37,9 +37,9 @@ pub struct Tracer<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Setting<'a> {
     /// Whether the work-groups run in reverse.
-    pub mirrors_groups: bool,
+    pub reverses_groups: bool,
     /// Whether the work-items of each group run in reverse, if they can.
-    pub mirrors_items: bool,
+    pub reverses_items: bool,
     /// Whether to record the last writer of each pixel, and of each scalar slot of a buffer.
     pub notes_writers: bool,
     /// Selects the work-items to run, with one byte for each. `None` runs them all.
@@ -151,8 +151,8 @@ pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
     let (mut objects, writer_words) = objects(work, setting.notes_writers);
     let mut control = trace_control {
         objects: objects.len() as u64,
-        mirrors_groups: setting.mirrors_groups.into(),
-        mirrors_items: (setting.mirrors_items && !traced.orders_items()).into(),
+        reverses_groups: setting.reverses_groups.into(),
+        reverses_items: (setting.reverses_items && !traced.orders_items()).into(),
         fused_sizes: setting.fused_sizes as u64,
         has_selection: setting.selection.is_some().into(),
         answer_slots: slots as u64,

@@ -45,7 +45,8 @@ impl Work {
         views: Vec<View>,
     ) -> Self {
         if range.local.is_none() {
-            let usual = NdRange { local: Some([USUAL_GROUP_SIZE, 1, 1]), ..range }.with_even_rows();
+            let usual =
+                NdRange { local: Some([USUAL_GROUP_SIZE, 1, 1]), ..range }.with_uniform_rows();
             range.local = interface.kernel.required_group_size.or(usual.local);
         }
         for unused in range.dimensions..3 {
@@ -68,7 +69,7 @@ impl Work {
             }
         }
         arguments.extend(more);
-        arguments.extend(self.kernel.prints.then_some(Argument::Printed(PRINT_BUFFER_BYTES)));
+        arguments.extend(self.kernel.prints.then_some(Argument::PrintBuffer(PRINT_BUFFER_BYTES)));
         Launch { kernel: self.kernel.name.clone(), range: self.range, arguments }
     }
 

@@ -19,7 +19,7 @@ pub enum Failure {
     Unsupported(String),
     /// The code cannot run on this machine, for example because the CPU lacks its instructions.
     #[error("{0}")]
-    NeedsHardware(String),
+    Skipped(String),
     /// The code crashed, wrote out of bounds, or diverged at a barrier.
     #[error("{0}")]
     Fault(String),
@@ -55,7 +55,7 @@ impl From<runtime::Error> for Failure {
             runtime::Error::Overrun(_) | runtime::Error::Diverged | runtime::Error::Fault(_) => {
                 Self::Fault(error.to_string())
             }
-            runtime::Error::Lacks(reason) => Self::NeedsHardware(reason),
+            runtime::Error::Lacks(reason) => Self::Skipped(reason),
             runtime::Error::Refused(message) => Self::Unsupported(message),
             runtime::Error::InvalidLaunch(message) => Self::Rejected(message),
             _ => Self::Setup(error.to_string()),

@@ -13,6 +13,7 @@ mod worker;
 
 pub use failure::Failure;
 pub use program::BuiltProgram;
+pub use protocol::unexpected_message;
 pub use server::serve_if_asked;
-pub use spread::{for_each, with_help};
+pub use spread::{for_each, with_idle_cores};
 pub use worker::{COMPILE_TIME_LIMIT, DEFAULT_TIME_LIMIT, Worker};

@@ -62,6 +62,6 @@ pub(crate) fn receive<T: DeserializeOwned>(mut stream: &UnixStream) -> io::Resul
 }
 
 /// The failure for a message that breaks the protocol, such as a reply of the wrong kind.
-pub(crate) fn out_of_turn() -> Failure {
+pub fn unexpected_message() -> Failure {
     Failure::Setup("a worker process answered out of turn".into())
 }

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
 use crate::failure::Failure;
-use crate::protocol::{FLAG, Reply, Request, out_of_turn, receive, send};
+use crate::protocol::{FLAG, Reply, Request, receive, send, unexpected_message};
 
 /// If this process was started as a worker, serves its parent and exits. Otherwise does nothing. `answer` handles the
 /// requests that the parent sends with [`Worker::ask_other`](crate::Worker::ask_other).
@@ -25,8 +25,8 @@ pub fn serve_if_asked<Q: DeserializeOwned, A: Serialize>(
     if std::env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
         // The loop ends when the parent closes the socket.
         let _ = serve(&mut |bytes| {
-            let reply = answer(postcard::from_bytes(bytes).map_err(|_| out_of_turn())?)?;
-            postcard::to_stdvec(&reply).map_err(|_| out_of_turn())
+            let reply = answer(postcard::from_bytes(bytes).map_err(|_| unexpected_message())?)?;
+            postcard::to_stdvec(&reply).map_err(|_| unexpected_message())
         });
         std::process::exit(0);
     }
@@ -64,7 +64,7 @@ impl Server {
                 Reply::Done
             }
             Request::Launch { id, launch, repeats } => {
-                let program = self.programs.get(&id).ok_or_else(out_of_turn)?;
+                let program = self.programs.get(&id).ok_or_else(unexpected_message)?;
                 let (time, outputs) = match repeats {
                     Some(repeats) => program.time(&launch, repeats)?,
                     None => (Duration::ZERO, program.run(&launch)?),
@@ -73,7 +73,7 @@ impl Server {
             }
             Request::KeepToOneCore => keep_to_one_core().map(|()| Reply::Done)?,
             Request::DriverVersion(device) => Reply::DriverVersion(device.driver_version()?),
-            Request::Other(_) => return Err(out_of_turn()),
+            Request::Other(_) => return Err(unexpected_message()),
         })
     }
 }

@@ -29,7 +29,7 @@ pub fn for_each<T: Sync, R: Send, E: Send>(
 
 /// Does `work` for each item with `worker`, while idle cores take some items with new workers. An item for which
 /// `stays` is true always runs on `worker`. The results keep the items' order.
-pub fn with_help<T: Sync, R: Send>(
+pub fn with_idle_cores<T: Sync, R: Send>(
     items: &[T],
     stays: impl Fn(&T) -> bool,
     worker: &mut Worker,
@@ -88,7 +88,7 @@ mod tests {
         let (home, done) = pool.install(|| {
             (
                 thread::current().id(),
-                with_help(&[0, 1, 2, 3], |&item| item == 1, &mut new(), new, work),
+                with_idle_cores(&[0, 1, 2, 3], |&item| item == 1, &mut new(), new, work),
             )
         });
         let at_home = Vec::from_iter(done.into_iter().map(|(item, thread)| (item, thread == home)));

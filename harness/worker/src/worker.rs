@@ -14,7 +14,7 @@ use serde_bytes::ByteBuf;
 use crate::failure::Failure;
 use crate::process::Process;
 use crate::program::BuiltProgram;
-use crate::protocol::{Reply, Request, out_of_turn, receive, send};
+use crate::protocol::{Reply, Request, receive, send, unexpected_message};
 use crate::server;
 
 /// The default time limit of a launch.
@@ -78,7 +78,7 @@ impl Worker {
             static CRASHED: AtomicBool = AtomicBool::new(false);
             return server.answer(request).map_err(|failure| {
                 match CRASHED.fetch_or(matches!(failure, Failure::Fault(_)), Ordering::Relaxed) {
-                    true => Failure::NeedsHardware(
+                    true => Failure::Skipped(
                         "a kernel that ran before or beside it crashed on the GPU".into(),
                     ),
                     false => failure,
@@ -116,8 +116,8 @@ impl Worker {
         let bytes = postcard::to_stdvec(request)
             .map_err(|error| Failure::Setup(format!("cannot ask a worker: {error}")))?;
         match self.ask(Request::Other(bytes.into()), COMPILE_TIME_LIMIT)? {
-            Reply::Other(bytes) => postcard::from_bytes(&bytes).map_err(|_| out_of_turn()),
-            _ => Err(out_of_turn()),
+            Reply::Other(bytes) => postcard::from_bytes(&bytes).map_err(|_| unexpected_message()),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -145,7 +145,7 @@ impl Worker {
     pub fn driver_version(&mut self, device: Device) -> Result<Option<String>, Failure> {
         match self.worker_for(&device).ask(Request::DriverVersion(device), COMPILE_TIME_LIMIT)? {
             Reply::DriverVersion(version) => Ok(version),
-            _ => Err(out_of_turn()),
+            _ => Err(unexpected_message()),
         }
     }
 
@@ -188,7 +188,7 @@ impl Worker {
             Reply::Outputs(time, outputs) => {
                 Ok((time, outputs.into_iter().map(ByteBuf::into_vec).collect()))
             }
-            _ => Err(out_of_turn()),
+            _ => Err(unexpected_message()),
         }
     }
 

@@ -19,7 +19,7 @@ pub(crate) fn info(device: Arc<Device>, query: u32) -> Result<Value> {
 }
 
 /// A field of `/proc/cpuinfo`.
-fn of_processor(field: &str) -> Option<String> {
+fn cpuinfo_field(field: &str) -> Option<String> {
     let text = fs::read_to_string("/proc/cpuinfo").ok()?;
     let (_, value) = text.lines().find(|line| line.starts_with(field))?.split_once(':')?;
     Some(value.trim().into())
@@ -31,7 +31,7 @@ fn identity(device: &Device, query: u32) -> Option<Value> {
         CL_DEVICE_TYPE => CL_DEVICE_TYPE_CPU.into(),
         CL_DEVICE_PLATFORM => Platform::get().into(),
         CL_DEVICE_NAME => {
-            let model = of_processor("model name").map(|model| format!(" on {model}"));
+            let model = cpuinfo_field("model name").map(|model| format!(" on {model}"));
             Value::text(format!(
                 "{} {}{}",
                 platform::NAME,
@@ -74,7 +74,7 @@ fn limit(query: u32) -> Option<Value> {
     Some(match query {
         CL_DEVICE_MAX_COMPUTE_UNITS => (clforge_runtime::thread_count() as u32).into(),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => {
-            let megahertz = of_processor("cpu MHz").and_then(|text| text.parse::<f64>().ok());
+            let megahertz = cpuinfo_field("cpu MHz").and_then(|text| text.parse::<f64>().ok());
             (megahertz.unwrap_or(0.0) as u32).into()
         }
         CL_DEVICE_ADDRESS_BITS => usize::BITS.into(),

@@ -46,12 +46,12 @@ pub(crate) fn task(queue: &Queue, kernel: Arc<Kernel>) -> Result<Command> {
 fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
     const GROUPS: u64 = 64;
     let share = range.global.iter().product::<u64>() / GROUPS;
-    let split = range.even_group(most.min(share.max(2 * u64::from(SUB_GROUP_SIZE))));
-    if split[0].is_multiple_of(SUB_GROUP_SIZE.into()) { split } else { range.even_group(most) }
+    let split = range.uniform_group(most.min(share.max(2 * u64::from(SUB_GROUP_SIZE))));
+    if split[0].is_multiple_of(SUB_GROUP_SIZE.into()) { split } else { range.uniform_group(most) }
 }
 
 /// Validates a non-empty range, and fills in its local size.
-fn settle(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
+fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
     let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
     let cause = "a launch has at most 2^40 work-items";
@@ -87,14 +87,14 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     if range.global.contains(&0) {
         return Ok(Command::idle(kind, ()));
     }
-    let range = settle(kernel, range)?;
+    let range = validate_range(kernel, range)?;
     let cause = "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE";
     ensure(kernel.local_memory() <= LOCAL_MEMORY, CL_OUT_OF_RESOURCES, cause)?;
     let cause = "the private memory of one work-item is too large for a thread's stack";
     let fits = kernel.interface().kernel.stack.of_one_item() <= KERNEL_STACK;
     ensure(fits, CL_OUT_OF_RESOURCES, cause)?;
     let Compiled { name, prints, .. } = &kernel.interface().kernel;
-    arguments.extend(prints.then_some(Argument::Printed(PRINT_BUFFER)));
+    arguments.extend(prints.then_some(Argument::PrintBuffer(PRINT_BUFFER)));
     let (launch, executable) =
         (Launch { kernel: name.clone(), range, arguments }, kernel.executable.clone());
     Ok(Command::new(kind, move || run(&executable, &launch)))

@@ -48,7 +48,7 @@ pub(crate) fn create_with_properties(
     new(context, Properties::read(list, &[], CL_INVALID_PROPERTY)?, flags, size, host)
 }
 
-pub(crate) fn create_part(
+pub(crate) fn create_sub_buffer(
     parent: Arc<Memory>,
     flags: u64,
     kind: cl_buffer_create_type,

@@ -74,7 +74,7 @@ pub(crate) fn image(
     Ok(start)
 }
 
-pub(crate) fn undo(
+pub(crate) fn unmap(
     queue: Arc<Queue>,
     memory: Arc<Memory>,
     start: Host,

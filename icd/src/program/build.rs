@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clforge_compiler::{Source, SpirModule};
 use clforge_toolchain::guarded;
 
-use super::executable::{Executable, apart};
+use super::executable::{Executable, on_build_thread};
 use super::{Binary, Build, Origin, ProgramObject, options};
 use crate::cl::*;
 use crate::context::{Context, optional};
@@ -37,7 +37,7 @@ fn run(
     drop(last);
 
     let (mut log, target) = (String::new(), program.context.device.target);
-    let made = apart(|| {
+    let made = on_build_thread(|| {
         let binary = Binary { kind, bitcode: front(&mut log)? };
         let executable = (kind == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
             .then(|| Executable::new(target, &binary.bitcode, failure).map(Arc::new));

@@ -31,7 +31,7 @@ struct Compiled {
 
 /// Runs a build on a new thread. The caller's thread may have a small stack, or a rounding mode that would change
 /// LLVM's constant folding.
-pub(super) fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(super) fn on_build_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static FIRST_BUILD: Once = Once::new();
     exit::ensure_compiler()?;
     let (_no_fork, mut outcome) = (fork::postpone(), None);
@@ -99,7 +99,7 @@ impl Executable {
 
     /// Builds kernels that the driver itself needs.
     pub(crate) fn of_own_source(target: &'static Target, text: &str) -> Result<Self> {
-        apart(|| {
+        on_build_thread(|| {
             let spir = Source::new("driver.cl", text).to_spir(&[]);
             let bitcode = spir.and_then(|spir| spir.module.to_bitcode());
             Self::new(

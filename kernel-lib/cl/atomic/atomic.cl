@@ -41,7 +41,7 @@
   }
 
 // The functions of OpenCL C 1.x are relaxed: they order no access but their own.
-#define EXPORT_OLD_FETCH(name, operation) \
+#define EXPORT_LEGACY_FETCH(name, operation) \
   EXPORT SCALAR name(volatile SPACE SCALAR *p, SCALAR x) { \
     return fetch(operation, p, x, memory_order_relaxed); \
   }

@@ -30,7 +30,7 @@ INTERNAL double_word fast_two_sum(vreal a, vreal b) {
 // rounding is wrong only when x.hi lies exactly halfway between two subnormal results and x.lo is
 // not zero. In that case x.hi first moves one ULP toward the exact value.
 INTERNAL vreal scale_rounding_once(double_word x, vmask n) {
-  vreal lost = magnitude(x.hi - scale_pow2(scale_pow2(x.hi, n), -n));
+  vreal lost = fabs(x.hi - scale_pow2(scale_pow2(x.hi, n), -n));
   vreal half_step =
       pow2(clamp_int(-EXPONENT_BIAS - MANTISSA_BITS - n, 1 - EXPONENT_BIAS, EXPONENT_BIAS));
   vmask false_tie = (lost == half_step) & (x.lo != 0);

@@ -43,10 +43,10 @@ INTERNAL vreal from_bits(vword x) { return AS(vreal, x); }
 
 // `fabs` and `copysign` are static and always inlined, so the library ships no symbol of those
 // names.
-INTERNAL vreal magnitude(vreal x) { return __builtin_elementwise_abs(x); }
+INTERNAL vreal fabs(vreal x) { return __builtin_elementwise_abs(x); }
 INTERNAL vreal copysign(vreal x, vreal sign) { return __builtin_elementwise_copysign(x, sign); }
 INTERNAL vmask is_nan(vreal x) { return x != x; }
-INTERNAL vmask is_finite(vreal x) { return magnitude(x) < INFINITY; }
+INTERNAL vmask is_finite(vreal x) { return fabs(x) < INFINITY; }
 INTERNAL vmask is_finite_nonzero(vreal x) { return (x != 0) & is_finite(x); }
 INTERNAL vmask has_sign_bit(vreal x) { return AS(vmask, x) < 0; }
 
@@ -94,7 +94,7 @@ typedef struct {
 } unpacked;
 
 INTERNAL unpacked unpack(vreal x) {
-  vmask tiny = magnitude(x) < MIN_NORMAL;
+  vmask tiny = fabs(x) < MIN_NORMAL;
   // Giving a subnormal x the exponent of 1 and subtracting 1 multiplies it by
   // 2^(EXPONENT_BIAS - 1). No operand is subnormal, so this also works on a CPU that flushes
   // subnormals to zero.

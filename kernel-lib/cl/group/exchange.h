@@ -33,7 +33,7 @@ INTERNAL void shuffle_words(private uint *words, uint count, uint lane, uint act
     words[i] = __clg_shuffle(active, words[i], lane % CLFORGE_SUB_GROUP_SIZE);
 }
 
-#define EXCHANGE_SLOT(type, index) (*(local type *)(__clg_mailboxes() + (index)))
+#define EXCHANGE_SLOT(type, index) (*(local type *)(__clg_exchange_slots() + (index)))
 #define BEGIN_EXCHANGE(type, x, participation) participants(participation)
 #define READ_LANE(type, x, lane, active) \
   ({ \

@@ -39,7 +39,7 @@ INTERNAL float4 unnormalize(view v, float4 s) {
     if (addressing(v.sampler) == CLK_ADDRESS_REPEAT)
       s -= round_to_integral(_rtn, s);
     else if (addressing(v.sampler) == CLK_ADDRESS_MIRRORED_REPEAT)
-      s = magnitude(s - 2 * round_to_integral(_rte, 0.5f * s));
+      s = fabs(s - 2 * round_to_integral(_rte, 0.5f * s));
     s *= CAST(float4, extent(v.image, v.level));
   }
   return clamp_to_range(s, -1.0f, 0x1p23f);
@@ -50,7 +50,7 @@ INTERNAL tap address(view v, int4 index) {
   int4 size = extent(v.image, v.level), is_axis = (int4)(0, 1, 2, 3) < v.dimensions;
   if (addressing(v.sampler) == CLK_ADDRESS_REPEAT)
     index = index < 0 ? index + size : index >= size ? index - size : index;
-  int4 inside = confine(index, size);
+  int4 inside = clamp_index(index, size);
   int4 border = addressing(v.sampler) == CLK_ADDRESS_CLAMP ? inside != index : (int4)0;
   return (tap){is_axis ? inside : (int4)(0, 0, v.layer, 0), is_axis & border};
 }

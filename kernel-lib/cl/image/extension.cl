@@ -16,7 +16,7 @@ STAMP(a, 3)
 // Reads a pixel of a cube's face, where `at.z` is the cube. The cube and the face are clamped
 // separately, so that a face that is out of range stays in its cube.
 INTERNAL uint4 read_face(descriptor image, int3 at, int face, int level) {
-  int4 inside = confine((int4)(at.z, face, 0, 0), (int4)(cube_count(image), FACES, 1, 1));
+  int4 inside = clamp_index((int4)(at.z, face, 0, 0), (int4)(cube_count(image), FACES, 1, 1));
   return read_pixel(image, COLOR_float, (int4)(at.xy, FACES * inside.x + inside.y, 0), level);
 }
 

@@ -53,7 +53,7 @@ INTERNAL ulong cube_face_sampler(ulong sampler) {
 // face. A filter does not cross the face's edges.
 INTERNAL uint4 sample_cube(descriptor image, ulong sampler, bool is_array, float4 d,
                            lod_request request) {
-  float4 a = magnitude(d);
+  float4 a = fabs(d);
   bool is_z = (a.z >= a.x) & (a.z >= a.y), is_y = a.y >= a.x;
   float major = is_z ? d.z : is_y ? d.y : d.x;
   float sign = major < 0 ? -1.0f : 1.0f;
@@ -64,7 +64,7 @@ INTERNAL uint4 sample_cube(descriptor image, ulong sampler, bool is_array, float
 
   int cube = is_array ? nearest_layer(d.w, cube_count(image)) : 0;
   int face = (is_z ? 4 : is_y ? 2 : 0) + (major < 0);
-  int layer = confine(FACES * cube + face, layer_count(image)).x;
+  int layer = clamp_index(FACES * cube + face, layer_count(image)).x;
   return sample_image(image, COLOR_float, cube_face_sampler(sampler), 2, at, layer,
                       lod_of(image, sampler, request));
 }

@@ -47,7 +47,7 @@ OVERLOADED double_word dw_mul(double_word a, double_word b) {
 // Divides two reals for `dw_div_core` or `dw_sqrt`. `is_in_range` promises that the high words are
 // in the range of `div_in_range`. A low word outside that range is too small to matter.
 INTERNAL vreal real_div(vreal a, vreal b, bool is_in_range) {
-  return is_in_range ? div_in_range(a, b) : rounded_quotient(a, b);
+  return is_in_range ? div_in_range(a, b) : div_rte(a, b);
 }
 
 // Returns a / b for a normalised b. The low word is the remainder of the high words' quotient,
@@ -65,6 +65,6 @@ INTERNAL double_word dw_div_in_range(double_word a, double_word b) {
 
 // Returns sqrt(a) for a normalised positive a. The low word is a Newton step, (a - hi^2) / (2 hi).
 INTERNAL double_word dw_sqrt(double_word a, bool is_in_range) {
-  vreal hi = is_in_range ? sqrt_in_range(a.hi) : rounded_root(a.hi);
+  vreal hi = is_in_range ? sqrt_in_range(a.hi) : sqrt_rte(a.hi);
   return (double_word){hi, real_div(fma(-hi, hi, a.hi) + a.lo, hi + hi, is_in_range)};
 }

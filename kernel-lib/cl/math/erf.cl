@@ -82,7 +82,7 @@ INTERNAL vreal erf_large(vreal a) {
 
 // For a <= ERF_SPLIT, erf a = a + a ERF_SMALL(a^2).
 EXPORT vreal _cl_erf(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal y = fma(a, polynomial(a * a, ERF_SMALL), a);
   vmask is_large = a > ERF_SPLIT;
   if (some_lane(is_large))
@@ -102,8 +102,8 @@ EXPORT vreal _cl_erf(vreal x) {
 // For a tiny argument r is 0, and the last term alone would be subnormal, which the CPU may be set
 // to flush to zero. So d moves from the head into the final fma.
 EXPORT vreal _cl_erf(vreal x) {
-  table_point point = nearest_point(magnitude(x));
-  vmask tiny = magnitude(x) < 8 * MIN_NORMAL;
+  table_point point = nearest_point(fabs(x));
+  vmask tiny = fabs(x) < 8 * MIN_NORMAL;
   vreal head = tiny ? (vreal)0 : select_min(point.r, 1) + point.d;
   vreal tail = tiny ? point.d : look_up(ERF_TABLE, 2 * point.row);
   vreal slope_less_1 = look_up(ERF_TABLE + 1, 2 * point.row);
@@ -140,7 +140,7 @@ SLOW_PATH vreal erfc_large(vreal x) {
 // Evaluates (2) as a double word hi + lo. A row of ERFC_TABLE holds the high and the low word of
 // erfc r, and s. For x <= -ERF_TABLE_LIMIT the last row is used, and the result rounds to 2.
 EXPORT vreal _cl_erfc(vreal x) {
-  table_point point = nearest_point(magnitude(x));
+  table_point point = nearest_point(fabs(x));
   vreal hi = look_up(ERFC_TABLE, 3 * point.row);
   vreal slope = look_up(ERFC_TABLE + 2, 3 * point.row);
   vreal lo = fma(-slope, fma(taylor_correction(point, 0), point.d, point.d),

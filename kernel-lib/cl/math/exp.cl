@@ -11,7 +11,7 @@ SLOW_PATH vreal exp_extreme(vreal x) {
 
 EXPORT vreal _cl_exp(vreal x) {
   vreal y = scale_normal(exp_core(x));
-  vmask rare = !(magnitude(x) < NORMAL_LIMIT * LN2_HI);
+  vmask rare = !(fabs(x) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp_extreme(x) : y;
   return y;
@@ -31,7 +31,7 @@ SLOW_PATH vreal exp2_extreme(vreal x) {
 
 EXPORT vreal _cl_exp2(vreal x) {
   vreal y = scale_normal(exp2_core(x));
-  vmask rare = !(magnitude(x) < NORMAL_LIMIT);
+  vmask rare = !(fabs(x) < NORMAL_LIMIT);
   if (any_lane(rare))
     y = rare ? exp2_extreme(x) : y;
   return y;
@@ -45,7 +45,7 @@ SLOW_PATH vreal exp10_extreme(vreal x) { return is_nan(x) ? x + x : exp_dw_any(t
 EXPORT vreal _cl_exp10(vreal x) {
   double_word t = times_ln10(x);
   vreal y = scale_normal(exp_dw(t));
-  vmask rare = !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  vmask rare = !(fabs(t.hi) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp10_extreme(x) : y;
   return y;
@@ -54,7 +54,7 @@ EXPORT vreal _cl_exp10(vreal x) {
 EXPORT vreal _cl_expm1(vreal x) {
   // Copying the sign makes expm1(-0) = -0.
   vreal y = copysign(expm1_dw(x).hi, x);
-  vmask rare = !(magnitude(x) < NORMAL_LIMIT * LN2_HI);
+  vmask rare = !(fabs(x) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp_extreme(x) - 1 : y;
   return y;

@@ -6,7 +6,7 @@
 EXPORT vreal _cl_logb(vreal x) {
   const int bias = 2 * EXPONENT_BIAS;
   vreal exponent = small_uint_to_real(AS(vword, unpack(x).exponent + bias), bias);
-  return x == 0 ? (vreal)-INFINITY : is_finite(x) ? exponent : magnitude(x + x);
+  return x == 0 ? (vreal)-INFINITY : is_finite(x) ? exponent : fabs(x + x);
 }
 
 EXPORT vint _cl_ilogb(vreal x) {

@@ -65,7 +65,7 @@ INTERNAL scaled exp_dw(double_word t) {
 // Returns e^t for any t whose high word is not NaN. The result may overflow or underflow.
 INTERNAL vreal exp_dw_any(double_word t) {
   const real limit = SATURATION_LIMIT * LN2_HI;
-  t.lo = magnitude(t.hi) < limit ? t.lo : (vreal)0;
+  t.lo = fabs(t.hi) < limit ? t.lo : (vreal)0;
   t.hi = clamp_real(t.hi, -limit, limit);
   return scale_any(exp_dw(t));
 }

@@ -8,11 +8,11 @@ EXPORT vreal _cl_fmax(vreal x, vreal y) { return (x < y) | is_nan(x) ? y : x; }
 EXPORT vreal _cl_fmin(vreal x, vreal y) { return (y < x) | is_nan(x) ? y : x; }
 
 EXPORT vreal _cl_maxmag(vreal x, vreal y) {
-  return magnitude(x) > magnitude(y) ? x : magnitude(y) > magnitude(x) ? y : _cl_fmax(x, y);
+  return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : _cl_fmax(x, y);
 }
 
 EXPORT vreal _cl_minmag(vreal x, vreal y) {
-  return magnitude(x) < magnitude(y) ? x : magnitude(y) < magnitude(x) ? y : _cl_fmin(x, y);
+  return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : _cl_fmin(x, y);
 }
 
 EXPORT_HALF_BINARY(_cl_fmax)

@@ -48,8 +48,7 @@ INTERNAL recurrence apply_recurrence(vreal x) {
   double_word factors = fast_two_sum(1, above ? (vreal)0 : r);
   for (; some_lane(factor > stop); factor -= 1)
     factors = dw_mul(factors, factor > stop ? factor : (vreal)1);
-  return (recurrence){
-      above, {r, 0}, {magnitude(factors.hi), xor_sign(factors.lo, bits(factors.hi))}};
+  return (recurrence){above, {r, 0}, {fabs(factors.hi), xor_sign(factors.lo, bits(factors.hi))}};
 }
 
 // Returns ln gamma(a) / 2 by Stirling's series, for a >= STIRLING_LIMIT. It is halved because the
@@ -57,7 +56,7 @@ INTERNAL recurrence apply_recurrence(vreal x) {
 INTERNAL double_word half_stirling(vreal a) {
   double_word log = log_dw(reduce_normal(a, 0));
   double_word main = dw_mul(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
-  vreal w = rounded_quotient(1, a);
+  vreal w = div_rte(1, a);
   double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * polynomial(w * w, STIRLING));
   double_word sum = fast_two_sum(main.hi, 0.5f * small.hi);
   return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo + STIRLING_CONSTANT_LO, main.lo)};
@@ -66,7 +65,7 @@ INTERNAL double_word half_stirling(vreal a) {
 // Returns |a sin(pi x)| / pi = a r SINC(r^2), where r is the distance from x to the nearest
 // integer.
 INTERNAL double_word reflection(vreal x, vreal a) {
-  vreal r = magnitude(x - round_to_integral(_rte, x));
+  vreal r = fabs(x - round_to_integral(_rte, x));
   return dw_mul(dw_polynomial(two_product(r, r), SINC), two_product(r, a));
 }
 
@@ -91,7 +90,7 @@ INTERNAL vreal gamma_small(vreal x) {
 // e^(-ln gamma(a)) / reflection for a negative one. The power of two is applied last, so nothing
 // overflows or underflows early.
 INTERNAL vreal gamma_large(vreal x) {
-  vreal a = clamp_real(magnitude(x), STIRLING_LIMIT, RANGE_LIMIT);
+  vreal a = clamp_real(fabs(x), STIRLING_LIMIT, RANGE_LIMIT);
   double_word t = dw_normalize(half_stirling(a));
   vreal twice = copysign(2, x);
   scaled_dw y = exp_unrounded((double_word){twice * t.hi, twice * t.lo});
@@ -104,16 +103,16 @@ INTERNAL vreal gamma_large(vreal x) {
 // Lanes with a large x pass 2 to the recurrence, which bounds its loop. At the poles, a negative
 // integer gives NaN and a zero gives the infinity of its sign.
 EXPORT vreal _cl_tgamma(vreal x) {
-  vmask is_small = magnitude(x) < STIRLING_LIMIT;
+  vmask is_small = fabs(x) < STIRLING_LIMIT;
   vreal y = x;
   if (some_lane(is_small))
     y = gamma_small(is_small ? x : (vreal)2);
   if (some_lane(!is_small))
     y = is_small ? y : gamma_large(x);
   y = gamma_is_negative(x) ? -y : y;
-  vmask rare = !(magnitude(x) > TINY) | is_pole(x);
+  vmask rare = !(fabs(x) > TINY) | is_pole(x);
   if (any_lane(rare))
-    y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? rounded_quotient(1, x) : y;
+    y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? div_rte(1, x) : y;
   return y;
 }
 
@@ -128,7 +127,7 @@ INTERNAL vreal log_gamma_small(vreal x) {
 // Returns ln |gamma(x)| for |x| >= STIRLING_LIMIT. For a negative x, that is -(ln gamma(-x) + ln
 // reflection).
 INTERNAL vreal log_gamma_large(vreal x) {
-  double_word t = half_stirling(magnitude(x));
+  double_word t = half_stirling(fabs(x));
   vreal y = t.hi < INFINITY ? 2 * dw_round(t) : (vreal)INFINITY;
   if (some_lane(x < 0)) {
     double_word log = log_dw(reduce_dw(reflection(x, -x)));
@@ -139,20 +138,20 @@ INTERNAL vreal log_gamma_large(vreal x) {
 
 // ln |gamma(x)| is -ln |x| for a tiny x, and +infinity at the poles and the infinities.
 SLOW_PATH vreal log_gamma_special(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   return is_nan(x)               ? x + x
          : (a > 0) & (a <= TINY) ? -log_core(reduce_positive(a))
                                  : (vreal)INFINITY;
 }
 
 EXPORT vreal _cl_lgamma(vreal x) {
-  vmask is_small = magnitude(x) < STIRLING_LIMIT;
+  vmask is_small = fabs(x) < STIRLING_LIMIT;
   vreal y = x;
   if (some_lane(is_small))
     y = log_gamma_small(is_small ? x : (vreal)2);
   if (some_lane(!is_small))
     y = is_small ? y : log_gamma_large(x);
-  vmask rare = !(magnitude(x) > TINY) | is_pole(x) | (x == INFINITY);
+  vmask rare = !(fabs(x) > TINY) | is_pole(x) | (x == INFINITY);
   if (any_lane(rare))
     y = rare ? log_gamma_special(x) : y;
   return y;

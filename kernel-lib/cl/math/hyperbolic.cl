@@ -40,14 +40,14 @@ INTERNAL vreal hyperbolic(vreal a, bool is_sinh) {
   return y;
 }
 
-EXPORT vreal _cl_sinh(vreal x) { return copysign(hyperbolic(magnitude(x), true), x); }
+EXPORT vreal _cl_sinh(vreal x) { return copysign(hyperbolic(fabs(x), true), x); }
 
-EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(magnitude(x), false); }
+EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(fabs(x), false); }
 
 // tanh a = E / (E + 2), where E = e^(2a) - 1, in double words. The argument is clamped to 20, which
 // keeps E finite; by then the result has rounded to 1.
 EXPORT vreal _cl_tanh(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   double_word less_one = expm1_dw(a > 20 ? (vreal)40 : a + a);
   return is_nan(x) ? x + x : copysign(dw_round(dw_div_in_range(less_one, dw_add(less_one, 2))), x);
 }

@@ -9,7 +9,7 @@
 // Returns pow for any x and y, with the special values of C99 F.9.4.4.
 SLOW_PATH vreal pow_special(vreal x, vreal y) {
   // Unless |x| is 1, the result is 0 or infinite long before |y| reaches 2^64.
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   double_word t = dw_mul(log_dw(reduce_positive(a)), clamp_real(y, -0x1p64f, 0x1p64f));
   vreal z = exp_dw_any(t);
 
@@ -28,14 +28,14 @@ SLOW_PATH vreal powr_special(vreal x, vreal y) {
   // As an unsigned integer, a negative x is greater than -0. Unlike x < 0, this test also holds for
   // a subnormal x on a CPU that flushes subnormals to zero.
   return undefined | (bits(x) > SIGN_BIT) | is_nan(x) | is_nan(y) ? (vreal)NAN
-                                                                  : pow_special(magnitude(x), y);
+                                                                  : pow_special(fabs(x), y);
 }
 
 // The fast path of pow and powr takes a positive normal x whose result is normal.
 INTERNAL vreal power(vreal x, vreal y, bool is_powr) {
   double_word t = dw_mul(log_dw(reduce_normal(x, 0)), y);
   vreal z = scale_normal(exp_dw(t));
-  vmask rare = is_not_positive_normal(x) | !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  vmask rare = is_not_positive_normal(x) | !(fabs(t.hi) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     z = rare ? (is_powr ? powr_special(x, y) : pow_special(x, y)) : z;
   return z;
@@ -68,10 +68,10 @@ SLOW_PATH vreal integer_power_special(vreal a, vint n, bool is_root) {
 
 // Returns |x|^n or |x|^(1/n), with the sign of x if n is odd.
 INTERNAL vreal integer_power(vreal x, vint n, bool is_root) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   double_word t = integer_power_exponent(reduce_normal(a, 0), n, is_root);
   vreal z = scale_normal(exp_dw(t));
-  vmask rare = is_not_positive_normal(a) | !(magnitude(t.hi) < NORMAL_LIMIT * LN2_HI);
+  vmask rare = is_not_positive_normal(a) | !(fabs(t.hi) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     z = rare ? integer_power_special(a, n, is_root) : z;
   return xor_sign(z, bits(x) & CAST(vword, n) << (WORD_BITS - 1));

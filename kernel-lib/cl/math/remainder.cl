@@ -24,7 +24,7 @@ typedef struct {
 // Divides a by d, for a quotient below 2^QUOTIENT_BITS. The quotient is rounded toward zero, or to
 // nearest even if `to_nearest` is set.
 INTERNAL division divide_once(vreal a, vreal d, bool to_nearest) {
-  vreal quotient = round_to_integral(_rtz, rounded_quotient(a, d));
+  vreal quotient = round_to_integral(_rtz, div_rte(a, d));
   vreal remainder = fma(-quotient, d, a);
   division down = {remainder < 0 ? quotient - 1 : quotient,
                    remainder < 0 ? remainder + d : remainder};
@@ -53,8 +53,8 @@ SLOW_PATH vreal reduce_dividend(vreal a, vreal d, vreal up, vmask wanted) {
 
 // Divides |x| by |y|, for any operands. Of a large quotient, only the low KEPT_BITS are right.
 INTERNAL division divide(vreal x, vreal y, bool to_nearest) {
-  vreal a = magnitude(x);
-  vreal d = magnitude(y);
+  vreal a = fabs(x);
+  vreal d = fabs(y);
   division result = divide_once(a, d, to_nearest);
   vmask fits = result.quotient < POW2(QUOTIENT_BITS);
   if (any_lane(!(fits & (d >= SMALL) & (d < INFINITY)))) {

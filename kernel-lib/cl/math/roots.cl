@@ -20,7 +20,7 @@ INTERNAL vreal rsqrt_core(vreal x) {
 
 SLOW_PATH vreal rsqrt_special(vreal x) {
   vreal y = rsqrt_core(x * POW2(4 * MANTISSA_BITS)) * POW2(2 * MANTISSA_BITS);
-  return (x > 0) & (x < SMALL) ? y : rounded_quotient(1, rounded_root(x));
+  return (x > 0) & (x < SMALL) ? y : div_rte(1, sqrt_rte(x));
 }
 
 EXPORT vreal _cl_rsqrt(vreal x) {
@@ -61,7 +61,7 @@ SLOW_PATH vreal cbrt_special(vreal a) {
 }
 
 EXPORT vreal _cl_cbrt(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal y = cbrt_core(a);
   vmask rare = !((a >= SMALL) & (a < INFINITY));
   if (any_lane(rare))
@@ -73,7 +73,7 @@ EXPORT vreal _cl_cbrt(vreal x) {
 // adds (a^2 + b^2 - h^2) / (2 h).
 INTERNAL vreal hypot_core(vreal a, vreal b) {
   vreal sum = fma(a, a, b * b);
-  vreal h = rounded_root(sum);
+  vreal h = sqrt_rte(sum);
   return fma(fma(b, b, fma(a, a, -sum)) + fma(-h, h, sum), recip_approx(h + h), h);
 }
 
@@ -83,18 +83,18 @@ INTERNAL vreal hypot_core(vreal a, vreal b) {
 // Returns hypot for any operands, by scaling both with the exponent of the larger. An infinite
 // operand gives infinity even if the other is NaN.
 SLOW_PATH vreal hypot_special(vreal x, vreal y) {
-  vreal a = select_max(magnitude(x), magnitude(y));
-  vreal b = select_min(magnitude(x), magnitude(y));
+  vreal a = select_max(fabs(x), fabs(y));
+  vreal b = select_min(fabs(x), fabs(y));
   vmask n = clamp_int(unpack(a).exponent, 1 - EXPONENT_BIAS, EXPONENT_BIAS - 1);
   vreal h = hypot_core(a * pow2(-n), b * pow2(-n)) * pow2(n);
   h = is_nan(x) | is_nan(y) ? x + y : h;
-  return (magnitude(x) == INFINITY) | (magnitude(y) == INFINITY) ? (vreal)INFINITY : h;
+  return (fabs(x) == INFINITY) | (fabs(y) == INFINITY) ? (vreal)INFINITY : h;
 }
 
 EXPORT vreal _cl_hypot(vreal x, vreal y) {
   // The operand orders differ, so that a NaN in either argument reaches a or b.
-  vreal a = select_max(magnitude(x), magnitude(y));
-  vreal b = select_min(magnitude(y), magnitude(x));
+  vreal a = select_max(fabs(x), fabs(y));
+  vreal b = select_min(fabs(y), fabs(x));
   vreal h = hypot_core(a, b);
   // The fast path holds for 1 / LARGE < h < LARGE, and h is NaN where a square overflows. The test
   // compares bits, because under a caller's -ffast-math a back end may give a comparison with NaN

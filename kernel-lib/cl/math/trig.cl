@@ -11,7 +11,7 @@ EXPORT vreal _cl_tan(vreal x) { return xor_sign(trig_of_abs(TANGENT, x), bits(x)
 
 // The two results of sincos. After inlining, LLVM shares the polynomials between the two calls.
 INTERNAL real_pair sine_and_cosine(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   reduced_angle angle = reduce_cody_waite(a);
   real_pair y = {trig_core(SINE, angle), trig_core(COSINE, angle)};
   vmask rare = !(a < CODY_WAITE_LIMIT);

@@ -56,7 +56,7 @@ SLOW_PATH vreal trig_large(enum trig_function function, vreal a) {
 
 // Evaluates a function at |x|, for any x.
 INTERNAL vreal trig_of_abs(enum trig_function function, vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal y = trig_core(function, reduce_cody_waite(a));
   vmask rare = !(a < CODY_WAITE_LIMIT);
   if (any_lane(rare))

@@ -7,7 +7,7 @@
 
 // Writes |x| modulo 2 exactly as n/2 + t, with |t| <= 1/4, and returns the angle n pi/2 + pi t.
 INTERNAL reduced_angle reduce_times_pi(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   // The period is 2. An infinity becomes NaN here.
   a -= 2 * round_to_integral(_rtz, 0.5f * a);
   vreal shifted_n = (a + a) + ROUND_SHIFT;
@@ -27,9 +27,9 @@ SLOW_PATH vreal pi_times(vreal x) {
 
 // Completes sinpi or tanpi from its value y at |x|: handles a tiny x, and applies the sign of x.
 INTERNAL vreal odd_function(vreal x, vreal y) {
-  vmask rare = (magnitude(x) < TINY) & (x != 0);
+  vmask rare = (fabs(x) < TINY) & (x != 0);
   if (any_lane(rare))
-    y = rare ? pi_times(magnitude(x)) : y;
+    y = rare ? pi_times(fabs(x)) : y;
   return xor_sign(y, bits(x));
 }
 
@@ -41,7 +41,7 @@ INTERNAL vreal odd_function(vreal x, vreal y) {
 //
 // Over so wide a range, the head pi - 4 t^2 must keep its rounding error.
 EXPORT vreal _cl_sinpi(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal reduced = fma(round_to_integral(_rte, 0.5f * a), -2, a);
   vreal t = select_max(select_min(reduced, 1 - reduced), -1 - reduced);
   vreal head = fma(-4 * t, t, 2 * HALF_PI_1);

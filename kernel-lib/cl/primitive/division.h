@@ -11,11 +11,11 @@
 
 #include "base/real.h"
 
-INTERNAL vreal rounded_quotient(vreal a, vreal b) { return a / b; }
-INTERNAL vreal rounded_root(vreal x) { return __builtin_elementwise_sqrt(x); }
+INTERNAL vreal div_rte(vreal a, vreal b) { return a / b; }
+INTERNAL vreal sqrt_rte(vreal x) { return __builtin_elementwise_sqrt(x); }
 
-INTERNAL vreal PRIMITIVE(tame_quotient_, ELEMENT)(vreal a, vreal b) { return a / b; }
-INTERNAL vreal PRIMITIVE(tame_root_, ELEMENT)(vreal x) { return __builtin_elementwise_sqrt(x); }
+INTERNAL vreal PRIMITIVE(div_in_range_, ELEMENT)(vreal a, vreal b) { return a / b; }
+INTERNAL vreal PRIMITIVE(sqrt_in_range_, ELEMENT)(vreal x) { return __builtin_elementwise_sqrt(x); }
 
-#define div_in_range PRIMITIVE(tame_quotient_, ELEMENT)
-#define sqrt_in_range PRIMITIVE(tame_root_, ELEMENT)
+#define div_in_range PRIMITIVE(div_in_range_, ELEMENT)
+#define sqrt_in_range PRIMITIVE(sqrt_in_range_, ELEMENT)

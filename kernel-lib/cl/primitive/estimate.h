@@ -5,12 +5,12 @@
 
 #include "base/real.h"
 
-INTERNAL vreal rough_quotient(vreal a, vreal b) {
+INTERNAL vreal div_estimate(vreal a, vreal b) {
 #pragma clang fp reciprocal(on)
   return a / b;
 }
 
-INTERNAL vreal rough_root(vreal x) {
+INTERNAL vreal sqrt_estimate(vreal x) {
 #pragma clang fp reciprocal(on)
   return __builtin_elementwise_sqrt(x);
 }

@@ -24,7 +24,7 @@ INTERNAL vfloat PRIMITIVE(half_to_float_rte)(vhalf x) {
 INTERNAL vfloat half_to_float(vhalf x) { return PRIMITIVE(half_to_float_rte)(x); }
 
 INTERNAL vhalf PRIMITIVE(float_to_half_rte)(vfloat x) {
-  vfloat a = magnitude(x);
+  vfloat a = fabs(x);
   // Adding just under half an ULP, plus 1 if the result is odd, carries into the result exactly
   // when rounding to nearest even goes up.
   vuint normal = (bits(a) - HALF_REBIAS + 0xfff + (bits(a) >> HALF_SHIFT & 1)) >> HALF_SHIFT;

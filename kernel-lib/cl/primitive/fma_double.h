@@ -45,8 +45,8 @@ static __attribute__((noinline)) vreal portable_fma(vreal a, vreal b, vreal c) {
   vmask exact_product = (a == 0) | (b == 0);
   vreal y = exact_product ? product + c : fma_in_range(a, b, c).hi;
   // These bounds keep both factors above 2^-950, and the product below 2^950.
-  vmask in_range = (magnitude(a) < 0x1p475) & (magnitude(b) < 0x1p475) & (magnitude(c) < 0x1p1020) &
-                   (magnitude(product) > 0x1p-475);
+  vmask in_range =
+      (fabs(a) < 0x1p475) & (fabs(b) < 0x1p475) & (fabs(c) < 0x1p1020) & (fabs(product) > 0x1p-475);
   vmask rare = !(in_range | exact_product);
   if (any_lane(rare))
     y = rare ? fma_at_any_scale(a, b, c) : y;

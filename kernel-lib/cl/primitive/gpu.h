@@ -9,7 +9,7 @@ uint __clg_group_id(uint d);
 
 void __clg_work_group_barrier(void);
 // The exchange slots: eight bytes of local memory for each work-item of the largest work-group.
-local ulong *__clg_mailboxes(void);
+local ulong *__clg_exchange_slots(void);
 
 // `lanes` has a bit for each lane of the sub-group that makes the call.
 uint __clg_active_lanes(void);

@@ -6,7 +6,7 @@
 // For |x| < 2^MANTISSA_BITS, adding and subtracting that power rounds to the nearest integer, and a
 // larger x is integral already. The directed modes then correct that integer by 1 if they must.
 INTERNAL vreal portable_round(vreal x, enum rounding mode) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal nearest = a < POW2(MANTISSA_BITS) ? (a + POW2(MANTISSA_BITS)) - POW2(MANTISSA_BITS) : a;
   vreal y = copysign(nearest, x);
   switch (mode) {

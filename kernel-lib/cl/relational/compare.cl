@@ -10,12 +10,10 @@ typedef vmask truth;
 typedef VECTOR(short) half_truth;
 #endif
 
-INTERNAL vmask is_normal(vreal x, real smallest) {
-  return (magnitude(x) >= smallest) & is_finite(x);
-}
+INTERNAL vmask is_normal(vreal x, real smallest) { return (fabs(x) >= smallest) & is_finite(x); }
 
 EXPORT truth _cl_isfinite(vreal x) { return is_finite(x); }
-EXPORT truth _cl_isinf(vreal x) { return magnitude(x) == INFINITY; }
+EXPORT truth _cl_isinf(vreal x) { return fabs(x) == INFINITY; }
 EXPORT truth _cl_isnan(vreal x) { return is_nan(x); }
 EXPORT truth _cl_isnormal(vreal x) { return is_normal(x, MIN_NORMAL); }
 EXPORT truth _cl_signbit(vreal x) { return has_sign_bit(x); }

@@ -25,7 +25,7 @@ fn rule(_: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>> {
         }
         // frsqrte has only 8 bits, which is too few for either.
         Primitive::NativeRsqrt | Primitive::HalfRsqrt => return None,
-        Primitive::TameQuotient(_) | Primitive::TameRoot(_) => return None,
+        Primitive::DivInRange(_) | Primitive::SqrtInRange(_) => return None,
         Primitive::UnpackUnorm8 => vec![Cast(Float), Divide(255.0)],
         Primitive::PackUnorm8 => {
             [vec![Multiply(255.0)], to_integer(Float, UChar, Rte, width)].concat()

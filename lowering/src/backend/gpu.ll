@@ -8,8 +8,8 @@ define internal i32 @__clg_pick(i32 %d, i32 %x, i32 %y, i32 %z) {
   ret i32 %chosen
 }
 
-@__clforge_mailbox_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
+@__clforge_exchange_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
 
-define ptr addrspace(3) @__clg_mailboxes() {
-  ret ptr addrspace(3) @__clforge_mailbox_memory
+define ptr addrspace(3) @__clg_exchange_slots() {
+  ret ptr addrspace(3) @__clforge_exchange_memory
 }

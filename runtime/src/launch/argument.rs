@@ -60,7 +60,7 @@ pub enum Argument {
     },
     /// The buffer for `printf`, with room for this many bytes. It follows the kernel's own arguments, and is read back
     /// for [`printed_text`](crate::printed_text). Without one, `printf` fails.
-    Printed(usize),
+    PrintBuffer(usize),
     /// A null `global` or `constant` pointer.
     Null,
     /// This many bytes of local memory.
@@ -95,7 +95,7 @@ impl Argument {
     pub(crate) fn extent(&self) -> Option<(usize, usize)> {
         Some(match *self {
             Self::Buffer { ref bytes, alignment, .. } => (bytes.len(), alignment),
-            Self::Printed(size) => (size.saturating_add(size_of::<abi::PrintBuffer>()), 8),
+            Self::PrintBuffer(size) => (size.saturating_add(size_of::<abi::PrintBuffer>()), 8),
             Self::Output(size) => (size, abi::MAX_ALIGNMENT),
             Self::Tiled { ref bytes, times } => {
                 (bytes.len().saturating_mul(times), abi::MAX_ALIGNMENT)
@@ -114,7 +114,7 @@ impl Argument {
         matches!(
             self,
             Self::Output(_)
-                | Self::Printed(_)
+                | Self::PrintBuffer(_)
                 | Self::Tiled { .. }
                 | Self::Buffer { read_back: true, .. }
                 | Self::Image { read_back: true, .. }
@@ -148,7 +148,7 @@ impl Argument {
             Self::Tiled { ref bytes, .. } => {
                 memory.chunks_mut(bytes.len().max(1)).for_each(|tile| tile.copy_from_slice(bytes))
             }
-            Self::Printed(size) => {
+            Self::PrintBuffer(size) => {
                 memory.fill(0);
                 start_print_buffer(memory, size);
             }
@@ -171,7 +171,7 @@ impl Argument {
             Self::Shared(memory) => memory
                 .layout()
                 .map_or(ParameterKind::Buffer, |layout| ParameterKind::Image(layout.shape)),
-            Self::Printed(_) => return None,
+            Self::PrintBuffer(_) => return None,
         })
     }
 

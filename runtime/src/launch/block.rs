@@ -27,7 +27,7 @@ impl<'a> Slot<'a> {
             | Argument::Counting { .. }
             | Argument::Tiled { .. }
             | Argument::Local(_) => Self::Word(place),
-            Argument::Printed(_) => Self::Bytes(&[]),
+            Argument::PrintBuffer(_) => Self::Bytes(&[]),
             Argument::Null => Self::Word(0),
             Argument::Sampler(sampler) => Self::Word(sampler.bits()),
             Argument::Image { layout, .. } => Self::Image(layout, place),

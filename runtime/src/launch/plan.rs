@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
     fn block(&self, base: u64, handles: Handles) -> Vec<u8> {
         let address = |segment| self.address(base, segment);
         let printed =
-            self.buffers().find(|(.., argument)| matches!(argument, Argument::Printed(_)));
+            self.buffers().find(|(.., argument)| matches!(argument, Argument::PrintBuffer(_)));
         let print_buffer = printed.map_or(0, |(_, segment, _)| address(segment));
         let range = abi::Range { print_buffer, ..self.range };
         block::bytes(address(0), &range, &self.slots(address), handles)

@@ -36,7 +36,7 @@ impl NdRange {
 
     /// Reduces the local size in the first dimension, if necessary, until it divides the global size.
     #[must_use]
-    pub fn with_even_rows(mut self) -> Self {
+    pub fn with_uniform_rows(mut self) -> Self {
         if let Some([size, ..]) = &mut self.local {
             let sizes = 1..=Self::MAX_GROUP_SIZE.min(*size);
             *size = sizes.rev().find(|&size| self.global[0].is_multiple_of(size)).unwrap_or(1);
@@ -46,7 +46,7 @@ impl NdRange {
 
     /// The default local size, with at most `most` work-items. It is long in the first dimension, which vectorises
     /// best, and it divides the global size, as OpenCL 1.2 requires uniform work-groups.
-    pub fn even_group(&self, most: u64) -> [u64; 3] {
+    pub fn uniform_group(&self, most: u64) -> [u64; 3] {
         let divides = |&size: &u64| self.global[0].is_multiple_of(size);
         [(1..=most.min(1024)).rfind(divides).unwrap_or(1), 1, 1]
     }
@@ -64,7 +64,7 @@ impl NdRange {
     pub(crate) fn resolve(&self, kernel: &Kernel) -> Result<(abi::Range, u64), Error> {
         let Kernel { name, required_group_size: required, stack, .. } = kernel;
         let most = stack.items_within(KERNEL_STACK);
-        let local = self.local.or(*required).unwrap_or_else(|| self.even_group(most));
+        let local = self.local.or(*required).unwrap_or_else(|| self.uniform_group(most));
         let (range, groups) = Self { local: Some(local), ..*self }.resolve_for(name, *required)?;
         if product(range.local_size) > most {
             return Err(Error::Fault(format!(
@@ -94,7 +94,7 @@ impl NdRange {
         if (0..3).any(|d| global_offset[d].checked_add(global_size[d]).is_none()) {
             return invalid(format!("the global offset {global_offset:?} takes ids past 2^64"));
         }
-        let chosen = || self.even_group(Self::MAX_GROUP_SIZE);
+        let chosen = || self.uniform_group(Self::MAX_GROUP_SIZE);
         let local_size = self.used(self.local.or(required).unwrap_or_else(chosen), 1);
         if !(1..=Self::MAX_GROUP_SIZE).contains(&product(local_size)) {
             return invalid(format!(

@@ -52,7 +52,7 @@ impl Launch {
     pub(crate) fn check_arguments(&self, kernel: &Kernel) -> Result<(), Error> {
         let invalid = |message: String| Err(Error::InvalidLaunch(message));
         let name = &self.kernel;
-        let prints = matches!(self.arguments.last(), Some(&Argument::Printed(size)) if size <= Argument::MAX_BYTES);
+        let prints = matches!(self.arguments.last(), Some(&Argument::PrintBuffer(size)) if size <= Argument::MAX_BYTES);
         if kernel.parameters.len() + usize::from(prints) != self.arguments.len() {
             return invalid(format!(
                 "{name} takes {} arguments and was given {}",

@@ -18,7 +18,7 @@ pub fn printed_text(buffer: &[u8]) -> String {
         .collect()
 }
 
-/// Formats the records in the buffer of an [`Argument::Printed`](crate::Argument::Printed). A conversion that is
+/// Formats the records in the buffer of an [`Argument::PrintBuffer`](crate::Argument::PrintBuffer). A conversion that is
 /// invalid, or does not suit its argument, is copied to the output unchanged.
 pub fn printed_bytes(buffer: &[u8]) -> Vec<u8> {
     let Some((header, records)) = buffer.split_at_checked(size_of::<PrintBuffer>()) else {

@@ -1,6 +1,6 @@
 //! Gives each kernel its exported launch function, and its loop over the work-items along dimension 0.
 //!
-//! `support/groups.c` in the library has the outer loops. For a kernel `k`, the pass adds:
+//! `support/group_loops.c` in the library has the outer loops. For a kernel `k`, the pass adds:
 //!
 //! ```c
 //! int __clforge_launch_k(...) { return __clforge_run_groups(..., k.row); }
@@ -35,7 +35,7 @@ use crate::pipeline::{Compilation, Pass};
 /// The library's loops over work-groups, for kernels without barriers.
 pub(super) const RUN_GROUPS: &str = "__clforge_run_groups";
 /// The library's loops over work-groups, for kernels with barriers.
-const RUN_GROUPS_WITH_BARRIERS: &str = "__clforge_run_meeting_groups";
+const RUN_GROUPS_WITH_BARRIERS: &str = "__clforge_run_barrier_groups";
 /// How the name ends of a function that holds a work-item loop.
 const LOOP_SUFFIX: &str = ".row";
 /// The name of the first block of the scalar work-item loop.

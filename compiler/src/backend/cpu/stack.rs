@@ -19,7 +19,7 @@ use crate::pipeline::Pass;
 pub(super) const READ_COROUTINE_FRAMES: Pass =
     Pass::new("read-coroutine-frames", |c| read_coroutine_frames(&c.module, &mut c.kernels));
 
-/// What the library's scheduler keeps for a coroutine beside its frame, rounded up: an exchange slot and a `member`.
+/// What the library's scheduler keeps for a coroutine beside its frame, rounded up: an exchange slot and a `struct coroutine`.
 const SCHEDULER_BYTES: u64 = 256;
 /// What a call takes beside the callee's frame: a return address, and x86's red zone.
 const CALL_BYTES: u64 = 8 + 128;

@@ -16,8 +16,8 @@ float spoilt(float right, float operand) {
   int error = (as_uint(operand) * 2654435761u >> 16) % 7 - 3;
   return isnormal(right) && fabs(right) < 0x1p127f ? as_float(as_int(right) + error) : right;
 }
-float rough_quotient(float a, float b) { return spoilt(a / b, b); }
-float rough_root(float x) { return spoilt(sqrt(x), x); }
+float div_estimate(float a, float b) { return spoilt(a / b, b); }
+float sqrt_estimate(float x) { return spoilt(sqrt(x), x); }
 ";
 
 /// A case file that counts the results that differ from this CPU's. The operands are any bits, numbers of few digits, and
@@ -46,8 +46,8 @@ kernel void compare(global int *wrong) {
   if (id & 2) y = id & 4 ? y | fine : y & ~fine;
   if (id & 8) x &= 0x83ffffff, y = y & 0x87ffffff | 0x40000000;
   float a = as_float(x), b = as_float(y);
-  if (differ(rounded_quotient(a, b), a / b)) atomic_inc(wrong);
-  if (differ(rounded_root(a), sqrt(a)) || differ(rounded_root(b), sqrt(b))) atomic_inc(wrong + 1);
+  if (differ(div_rte(a, b), a / b)) atomic_inc(wrong);
+  if (differ(sqrt_rte(a), sqrt(a)) || differ(sqrt_rte(b), sqrt(b))) atomic_inc(wrong + 1);
 }
 "#;
 

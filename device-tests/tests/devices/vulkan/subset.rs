@@ -42,7 +42,7 @@ const PROGRAMS: [(&str, &str); 11] = [
 
 fn is_refusal<T>(outcome: Result<T, Failure>, named: &str) -> Result<(), Failed> {
     match outcome {
-        Err(Failure::NeedsHardware(message)) if message.contains(named) => Ok(()),
+        Err(Failure::Skipped(message)) if message.contains(named) => Ok(()),
         other => Err(format!("wanted a refusal of `{named}`, and got {:?}", other.err()).into()),
     }
 }

@@ -121,11 +121,5 @@ fn division(scalar: Scalar, claims: &Claims) -> Accuracy {
         _ => Bound::CorrectlyRounded,
     });
     let may_flush = claims.flushes.contains(&scalar);
-    Accuracy {
-        specified,
-        promised: specified,
-        may_flush,
-        same_bits: true,
-        varies_by_processor: false,
-    }
+    Accuracy { specified, promised: specified, may_flush, same_bits: true, varies_by_cpu: false }
 }

@@ -69,8 +69,8 @@ impl Collective {
         }
     }
 
-    /// Generates the lanes of the first argument for a group's work-items. NaN and -0 occur only if `is_wild`.
-    fn values(&self, inputs: &mut Inputs, count: usize, is_wild: bool) -> Vec<u64> {
+    /// Generates the lanes of the first argument for a group's work-items. NaN and -0 occur only if `allows_special`.
+    fn values(&self, inputs: &mut Inputs, count: usize, allows_special: bool) -> Vec<u64> {
         let (name, scalar) = (&self.overload.name, self.parameters[0].scalar);
         let choices = match inputs.with_edges(count.max(2)) {
             // Sums and products of these values are exact in any order.
@@ -84,7 +84,7 @@ impl Collective {
                 let pair = if inputs.below(2) == 0 { [0, any[0]] } else { [any[0], 0] };
                 [vec![pair[0]; 30], vec![pair[1]; inputs.below(3) * inputs.below(8)]].concat()
             }
-            any if scalar.is_float() && !is_wild => {
+            any if scalar.is_float() && !allows_special => {
                 let is_open = |bits| {
                     Format::of(scalar).is_nan(bits) || bits == Format::of(scalar).nearest(-0.0)
                 };
@@ -155,7 +155,7 @@ impl Test for Collective {
             [global, local] = [global, local].map(|sizes| [sizes.iter().product(), 1, 1]);
             local[0] = local[0].max(abi::SUB_GROUP_SIZE.into());
         }
-        if !platform.has_uneven_groups {
+        if !platform.has_non_uniform_groups {
             global = in_whole_groups(global, local);
         }
         let orders = ["min", "max"].iter().any(|end| self.overload.name.ends_with(end));
@@ -168,7 +168,7 @@ impl Collective {
         &self,
         (dimensions, global, local): Shape,
         index: u64,
-        is_wild: bool,
+        allows_special: bool,
     ) -> Box<dyn Batch + '_> {
         let lanes = self.result.width.lanes();
         let items = global.iter().product::<u64>() as usize;
@@ -187,7 +187,7 @@ impl Collective {
                 .iter()
                 .enumerate()
                 .map(|(index, ty)| match index {
-                    0 => self.values(&mut inputs, count * ty.width.lanes(), is_wild),
+                    0 => self.values(&mut inputs, count * ty.width.lanes(), allows_special),
                     _ => self.control(&mut inputs, index, size),
                 })
                 .collect();

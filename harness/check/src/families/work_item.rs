@@ -94,7 +94,7 @@ impl Test for WorkItem {
         let usual @ (dimensions, offset, mut global, local) = SHAPES[index as usize / 4];
         if device
             .installed_platform()
-            .is_some_and(|platform| !platform.description.has_uneven_groups)
+            .is_some_and(|platform| !platform.description.has_non_uniform_groups)
         {
             global = in_whole_groups(global, local);
         }

@@ -43,7 +43,8 @@ pub(crate) struct PartialResult {
     pub(crate) compared: bool,
     /// Whether the digest cannot be compared with a recorded one, because it may include results of a GPU's hardware
     /// filter, or comes from inputs adapted to a platform.
-    pub(crate) stands_apart: bool,
+    #[serde(rename = "stands_apart")]
+    pub(crate) is_incomparable: bool,
     /// The errors for the plot. Only one of a test's results on a device has them.
     pub(crate) peaks: Peaks,
     /// For each promise and kind, the failure with the largest error, or else the first.
@@ -78,7 +79,7 @@ impl PartialResult {
         self.searched = self.searched.saturating_add(later.searched);
         self.digest.0 ^= later.digest.0;
         self.compared |= later.compared;
-        self.stands_apart |= later.stands_apart;
+        self.is_incomparable |= later.is_incomparable;
         self.stopped |= later.stopped;
         self.skipped = self.skipped.take().or(later.skipped);
         self.peaks.absorb(&later.peaks);

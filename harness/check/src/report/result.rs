@@ -67,7 +67,7 @@ impl TestResult {
                 });
             }
         }
-        if partial.stands_apart || !self.is_whole {
+        if partial.is_incomparable || !self.is_whole {
             return;
         }
         partial.compared |= !digests.is_empty();

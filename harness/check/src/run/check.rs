@@ -43,7 +43,7 @@ impl Check {
             )));
         }
         let (groups, skipped) = group::groups(self, has, lacks, claims)?;
-        groups.iter().try_for_each(|group| self.has_what_it_needs(group))?;
+        groups.iter().try_for_each(|group| self.require_digest(group))?;
         Ok((groups, skipped))
     }
 
@@ -231,7 +231,7 @@ impl Check {
     }
 
     /// Requires a recorded digest for the group in a digest-only check, where a test with none would pass unchecked.
-    fn has_what_it_needs(&self, group: &Group) -> Result<(), Error> {
+    fn require_digest(&self, group: &Group) -> Result<(), Error> {
         let Some(Against { folder, records, digest_only: true }) = &self.against else {
             return Ok(());
         };

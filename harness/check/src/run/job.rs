@@ -115,7 +115,7 @@ impl Run<'_> {
             let mut own = Vec::new();
             for (result, program) in running.iter_mut().zip(&mut others) {
                 own.push(program.take_if(|_| is_on(result)));
-                result.partial.stands_apart |= is_on(result);
+                result.partial.is_incomparable |= is_on(result);
             }
             self.batch(worker, purpose, &*batch, running, &own)?;
         }
@@ -149,8 +149,8 @@ impl Run<'_> {
             if let Some(platform) = platform {
                 range = with_groups_of_at_most(range, platform.description.max_group_size);
             }
-            if platform.is_some_and(|platform| !platform.description.has_uneven_groups) {
-                range = range.with_even_rows();
+            if platform.is_some_and(|platform| !platform.description.has_non_uniform_groups) {
+                range = range.with_uniform_rows();
             }
             let inputs = batch.inputs().map_or(range.global.iter().product(), |count| count as u64);
             let launch = Launch { kernel: kernel_name(result.overload), range, arguments };

@@ -53,7 +53,7 @@ impl<'a> RunningResult<'a> {
     pub(crate) fn stop(&mut self, cause: &worker::Failure, run: &Run) {
         self.partial.stopped = true;
         let kind = match cause {
-            worker::Failure::NeedsHardware(reason) => {
+            worker::Failure::Skipped(reason) => {
                 return self.partial.skipped = Some(reason.clone());
             }
             worker::Failure::Fault(_) => Kind::Crash,
@@ -158,8 +158,7 @@ impl<'a> RunningResult<'a> {
             run.replay.and_then(|replay| replay.digests.get(&name)),
         ];
         // An estimate instruction has other errors on another CPU.
-        let errors =
-            record.filter(|_| !accuracy.is_some_and(|accuracy| accuracy.varies_by_processor));
+        let errors = record.filter(|_| !accuracy.is_some_and(|accuracy| accuracy.varies_by_cpu));
         let expected = (record.is_some() || run.replay.is_some()).then(|| Baseline {
             errors: errors.map(|record| {
                 [&record.worst_ulp, &record.worst_share]
@@ -229,7 +228,7 @@ pub(crate) fn record(
                 results: count,
                 searched,
                 digest,
-                stands_apart: variant.unit.is_some(),
+                is_incomparable: variant.unit.is_some(),
                 ..PartialResult::default()
             });
             running[member].note(run, purpose, batch, results, judgement);

@@ -8,7 +8,7 @@ use clforge_check::values::show_ulps;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::contents::Contents;
-use crate::speeds::{Race, Speeds};
+use crate::speeds::{SpeedComparison, Speeds};
 
 /// The page's Content Security Policy, which forbids fetching any resource.
 const POLICY: &str =
@@ -53,9 +53,9 @@ pub(super) fn of(contents: &Contents) -> String {
 }
 
 fn speed(speeds: &Speeds) -> Markup {
-    let races: Vec<_> = speeds.races().collect();
+    let comparisons: Vec<_> = speeds.comparisons().collect();
     let mut peers: Vec<_> =
-        races.iter().flat_map(|race| &race.peers).map(|(name, _)| *name).collect();
+        comparisons.iter().flat_map(|race| &race.peers).map(|(name, _)| *name).collect();
     peers.sort_unstable();
     peers.dedup();
     html! {
@@ -67,7 +67,7 @@ fn speed(speeds: &Speeds) -> Markup {
                     th { "builtin" } th { "kernel" } th { "clforge" } th { "ULP" }
                     @for peer in &peers { th { (peer) } th { "ULP" } th { "speed-up" } }
                 } }
-                tbody { @for Race { builtin, kernel, ours, peers: theirs } in &races {
+                tbody { @for SpeedComparison { builtin, kernel, ours, peers: theirs } in &comparisons {
                     tr data-name=(builtin) data-family="math fast-math" {
                         th { (builtin) } td { (kernel) } td .number { (format!("{:.4}", ours.ns)) } td .number { (show_ulps(ours.worst_ulp)) }
                         @for peer in &peers {

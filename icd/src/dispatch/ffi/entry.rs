@@ -89,7 +89,7 @@ impl Call {
 }
 
 /// Recreates a function from its zero-sized type `F`, as a C entry point cannot capture a value.
-fn conjure<F: Copy>() -> F {
+fn from_zero_sized<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0) };
     // SAFETY: `F` is zero-sized and `Copy`, and `entry` was given a value of it, which this one copies.
     unsafe { mem::zeroed() }
@@ -125,7 +125,7 @@ macro_rules! with_arguments {
                 #[allow(unused_unsafe, unused_variables)]
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result, $($R, $A: FromRaw<$R>),*>($($raw: $R),*) -> cl_int {
                     // SAFETY: the application passes arguments that are valid as OpenCL requires.
-                    Call::run(|call| unsafe { conjure::<F>()($(call.take($raw)?),*) })
+                    Call::run(|call| unsafe { from_zero_sized::<F>()($(call.take($raw)?),*) })
                 }
                 function::<F, $($R, $A),*>
             };
@@ -138,7 +138,7 @@ macro_rules! with_arguments {
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result<T>, P, T: IntoRaw<P>, $($R, $A: FromRaw<$R>),*>($($raw: $R,)* status: *mut cl_int) -> *mut P {
                     let mut made = ptr::null_mut();
                     // SAFETY: the application passes arguments that are valid as OpenCL requires.
-                    unsafe { Out::new(status) }.set(Call::run(|call| unsafe { conjure::<F>()($(call.take($raw)?),*) }?.into_raw(&mut made)));
+                    unsafe { Out::new(status) }.set(Call::run(|call| unsafe { from_zero_sized::<F>()($(call.take($raw)?),*) }?.into_raw(&mut made)));
                     made
                 }
                 function::<F, P, T, $($R, $A),*>
@@ -150,7 +150,7 @@ macro_rules! with_arguments {
             const FUNCTION: unsafe extern "C" fn($($R,)* usize, *mut c_void, *mut usize) -> cl_int = {
                 unsafe extern "C" fn function<F: Copy + Fn($($A),*) -> Result<Value>, $($R, $A: FromRaw<$R>),*>($($raw: $R,)* room: usize, to: *mut c_void, size: *mut usize) -> cl_int {
                     // SAFETY: the application passes arguments that are valid as OpenCL requires.
-                    Call::run(|call| unsafe { answer(conjure::<F>()($(call.take($raw)?),*)?, room, call.take(to)?, Out::new(size)) })
+                    Call::run(|call| unsafe { answer(from_zero_sized::<F>()($(call.take($raw)?),*)?, room, call.take(to)?, Out::new(size)) })
                 }
                 function::<F, $($R, $A),*>
             };
@@ -163,7 +163,7 @@ macro_rules! with_arguments {
                     // SAFETY: the application passes arguments that are valid as OpenCL requires.
                     Call::run(|call| unsafe {
                         let queue: Arc<Queue> = call.take(queue)?;
-                        let command = conjure::<F>()(&queue, $(call.take($raw)?),*)?;
+                        let command = from_zero_sized::<F>()(&queue, $(call.take($raw)?),*)?;
                         queue.enqueue(command, count, call.take::<_, In<_>>(list)?, Out::new(event))
                     })
                 }

@@ -76,7 +76,7 @@ fn objects(table: &mut cl_icd_dispatch) {
 fn memory_objects(table: &mut cl_icd_dispatch) {
     table.clCreateBuffer = entry(Create, buffer::create);
     table.clCreateBufferWithProperties = entry(Create, buffer::create_with_properties);
-    table.clCreateSubBuffer = entry(Create, buffer::create_part);
+    table.clCreateSubBuffer = entry(Create, buffer::create_sub_buffer);
     table.clCreateImage = entry(Create, image::create);
     table.clCreateImageWithProperties = entry(Create, image::create_with_properties);
     table.clCreateImage2D = entry(Create, image::create_2d);
@@ -143,7 +143,7 @@ fn commands(table: &mut cl_icd_dispatch) {
 
     table.clEnqueueMapBuffer = entry(Create, map::buffer);
     table.clEnqueueMapImage = entry(Create, map::image);
-    table.clEnqueueUnmapMemObject = entry(Plain, map::undo);
+    table.clEnqueueUnmapMemObject = entry(Plain, map::unmap);
 
     table.clEnqueueMarkerWithWaitList = entry(Enqueue, submit::marker);
     table.clEnqueueBarrierWithWaitList = entry(Enqueue, submit::barrier);

@@ -74,9 +74,9 @@ fn operations(library: &Module, _: &Target) -> Result<String, Error> {
     define::builtins(library)?;
     round_correctly(library);
     describe_intrinsics(library);
-    Ok("@__clforge_mailbox_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
-        define spir_func ptr addrspace(3) @__clg_mailboxes() {
-          ret ptr addrspace(3) @__clforge_mailbox_memory
+    Ok("@__clforge_exchange_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
+        define spir_func ptr addrspace(3) @__clg_exchange_slots() {
+          ret ptr addrspace(3) @__clforge_exchange_memory
         }"
     .into())
 }

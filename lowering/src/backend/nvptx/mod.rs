@@ -23,8 +23,8 @@ fn rule(_: &Target, primitive: Primitive, _: Width) -> Option<Vec<Step>> {
         // PTX ISA, "rsqrt": a relative error of at most 2^-22.9.
         Primitive::NativeRsqrt | Primitive::HalfRsqrt => vec![Step::Native(estimate("rsqrt"))],
         // div.rn and sqrt.rn are these steps too, with a test of the range and a branch that cost as much again.
-        Primitive::TameQuotient(Float) => vec![Step::QuotientFrom(estimate("rcp"))],
-        Primitive::TameRoot(Float) => vec![Step::RootFrom(estimate("rsqrt"))],
+        Primitive::DivInRange(Float) => vec![Step::QuotientFrom(estimate("rcp"))],
+        Primitive::SqrtInRange(Float) => vec![Step::RootFrom(estimate("rsqrt"))],
         _ => return None,
     })
 }

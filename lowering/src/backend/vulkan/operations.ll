@@ -14,10 +14,10 @@ define spir_func i32 @__clg_group_id(i32 %d) {
   ret i32 %chosen
 }
 
-@__clforge_mailbox_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
+@__clforge_exchange_memory = linkonce_odr addrspace(3) global [1024 x i64] undef
 
-define spir_func ptr addrspace(3) @__clg_mailboxes() {
-  ret ptr addrspace(3) @__clforge_mailbox_memory
+define spir_func ptr addrspace(3) @__clg_exchange_slots() {
+  ret ptr addrspace(3) @__clforge_exchange_memory
 }
 
 define spir_func void @__clg_work_group_fence() {

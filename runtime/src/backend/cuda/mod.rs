@@ -100,7 +100,7 @@ impl CudaProgram {
 
         let (grids, shared_bytes) = grids_of(kernel, &plan, base, memory.bytes())?;
         let queue = || self.0.launch(&abi::ptx_entry(&kernel.name), &grids, shared_bytes);
-        let time = memory.around(plan.size, || match repeats {
+        let time = memory.with_transfers(plan.size, || match repeats {
             Some(repeats) => {
                 (0..repeats).try_fold(Duration::MAX, |best, _| Ok(best.min(self.0.timed(queue)?)))
             }

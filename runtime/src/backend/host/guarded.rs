@@ -6,7 +6,7 @@ use std::time::Duration;
 use clforge_catalog::{ImageUnit, Kernel, Target};
 
 use super::amd_images::WithDescriptors;
-use super::ffi::Span;
+use super::ffi::Mapping;
 use super::frame::{Execute, Frame};
 use super::threads::thread_count;
 use crate::backend::cuda::{has_surface, has_texture};
@@ -20,7 +20,7 @@ const SPARE_LIMIT: usize = 256 << 20;
 thread_local! {
     /// The previous launch's mapping, kept for reuse because faulting in new pages takes far longer than most kernels
     /// do.
-    static SPARE: Cell<Option<Span>> = const { Cell::new(None) };
+    static SPARE: Cell<Option<Mapping>> = const { Cell::new(None) };
 }
 
 /// Maps and fills the memory for code that was compiled for `target`, executes the launch, and reads its outputs.
@@ -35,7 +35,7 @@ pub(super) fn launch(
     let mut span = SPARE
         .take()
         .filter(|span| span.suits(&plan))
-        .map_or_else(|| Span::new(&plan), Ok)
+        .map_or_else(|| Mapping::new(&plan), Ok)
         .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
     let base = span.base();
     // In the model of NVIDIA's GPUs, a surface or texture handle is the address of the image's descriptor, with the mip

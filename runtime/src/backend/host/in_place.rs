@@ -29,7 +29,7 @@ impl Allocation {
         let start = bytes.as_ptr().align_offset(alignment);
         match *argument {
             // Most of a print buffer is never used, and its fresh pages cost nothing until they are touched.
-            Argument::Printed(room) => start_print_buffer(&mut bytes[start..], room),
+            Argument::PrintBuffer(room) => start_print_buffer(&mut bytes[start..], room),
             _ => argument.write_to(&mut bytes[start..start + size]),
         }
         Self { bytes, contents: start..start + size }
@@ -43,7 +43,7 @@ impl Allocation {
     fn output(&self, argument: &Argument) -> Vec<u8> {
         let contents = &self.bytes[self.contents.clone()];
         let kept = match argument {
-            Argument::Printed(_) => {
+            Argument::PrintBuffer(_) => {
                 let header: abi::PrintBuffer =
                     pod_read_unaligned(&contents[..size_of::<abi::PrintBuffer>()]);
                 size_of_val(&header).saturating_add(header.used as usize)
@@ -86,7 +86,7 @@ pub(super) fn launch(
             }
             (_, None) => 0,
         };
-        if let Argument::Printed(_) = argument {
+        if let Argument::PrintBuffer(_) = argument {
             range.print_buffer = place;
         }
         slots.push(Slot::of(argument, place));

@@ -23,7 +23,7 @@ pub struct Description {
     pub has_generic_pointers: bool,
     pub has_work_group_functions: bool,
     /// Whether the device supports non-uniform work-groups, whose local size need not divide the global size.
-    pub has_uneven_groups: bool,
+    pub has_non_uniform_groups: bool,
     /// The maximum number of work-items in a work-group.
     pub max_group_size: u64,
     pub has_subnormal_floats: bool,
@@ -75,7 +75,7 @@ impl Description {
             extensions,
             has_generic_pointers: has(Device::generic_address_space_support),
             has_work_group_functions: has(Device::work_group_collective_functions_support),
-            has_uneven_groups: has(Device::non_uniform_work_group_support),
+            has_non_uniform_groups: has(Device::non_uniform_work_group_support),
             max_group_size: device.max_work_group_size()? as u64,
             features,
             has_subnormal_floats: floats & CL_FP_DENORM != 0,

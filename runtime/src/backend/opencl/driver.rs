@@ -34,7 +34,7 @@ pub(super) fn platforms() -> Result<Vec<(String, Device)>, Error> {
     let vendors = env::var_os("OCL_ICD_VENDORS").and_then(|folder| fs::read_dir(folder).ok());
     let files = vendors.into_iter().flatten().flatten().map(|entry| entry.path());
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "icd")) {
-        fs::read_to_string(file).iter().for_each(|library| ffi::load_apart(library.trim()));
+        fs::read_to_string(file).iter().for_each(|library| ffi::load_deep_bound(library.trim()));
     }
     let first = |platform: opencl3::platform::Platform| {
         let devices = platform.get_devices(CL_DEVICE_TYPE_ALL).ok()?;

@@ -25,7 +25,7 @@ const FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
 
 /// Loads a driver permanently, with `RTLD_DEEPBIND` so that its symbols resolve to its own libraries first. A failure
 /// is left for the ICD loader to report.
-pub(super) fn load_apart(library: &str) {
+pub(super) fn load_deep_bound(library: &str) {
     let flags = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_DEEPBIND;
     // SAFETY: the ICD loader would run the same initialisers, and the library is never unloaded.
     std::mem::forget(unsafe { libloading::os::unix::Library::open(Some(library), flags) });

@@ -38,7 +38,7 @@ impl Executable for PlatformProgram {
         if let Some([size, ..]) = &mut launch.range.local {
             *size = self.most_items(&kernel)?.min(*size);
         }
-        launch.range = launch.range.with_even_rows();
+        launch.range = launch.range.with_uniform_rows();
         self.launch(&kernel, signature, &launch, repeats)
     }
 }
@@ -73,7 +73,7 @@ impl PlatformProgram {
         self.has_room(kernel, &launch.arguments)?;
         // The platform has its own buffer for printf.
         let arguments =
-            launch.arguments.iter().filter(|each| !matches!(each, Argument::Printed(_)));
+            launch.arguments.iter().filter(|each| !matches!(each, Argument::PrintBuffer(_)));
         let bindings =
             arguments.map(|argument| self.bind(argument)).collect::<Result<Vec<_>, _>>()?;
         let mut best = Duration::MAX;
@@ -102,7 +102,7 @@ impl PlatformProgram {
             format!("work-groups of more than {most} work-items")
         } else if range.local_size.iter().zip(&extents).any(|(&size, &most)| size > most as u64) {
             format!("work-groups that reach beyond {extents:?}")
-        } else if !is_even && !description.has_uneven_groups {
+        } else if !is_even && !description.has_non_uniform_groups {
             "work-groups of unequal size".into()
         } else {
             return Ok(());

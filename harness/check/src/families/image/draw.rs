@@ -17,7 +17,7 @@ type Place = (u32, [u32; 4]);
 pub(super) struct Draw<'a> {
     signature: &'a Signature,
     /// Whether to generate only calls whose results the specification defines, on images with one mip level.
-    pub(super) is_tame: bool,
+    pub(super) only_specified: bool,
     floats: Inputs,
     halves: Inputs,
     ints: Inputs,
@@ -27,7 +27,7 @@ impl<'a> Draw<'a> {
     pub(super) fn new(seed: u64, name: &str, batch: u64, signature: &'a Signature) -> Self {
         let [floats, halves, ints] = [Scalar::Float, Scalar::Half, Scalar::Int]
             .map(|scalar| Inputs::new(seed, &format!("{name} {scalar}"), batch, scalar));
-        Self { signature, is_tame: false, floats, halves, ints }
+        Self { signature, only_specified: false, floats, halves, ints }
     }
 
     fn below(&mut self, limit: u32) -> u32 {
@@ -40,7 +40,7 @@ impl<'a> Draw<'a> {
     }
 
     /// A special value of the type, or any bits.
-    fn wild(&mut self, scalar: Scalar) -> u64 {
+    fn special_or_random(&mut self, scalar: Scalar) -> u64 {
         let inputs = match scalar {
             Scalar::Float => &mut self.floats,
             Scalar::Half => &mut self.halves,
@@ -74,7 +74,7 @@ impl<'a> Draw<'a> {
             ..Layout::new(shape, format)
         };
         layout.levels = (1 + self.below(2 * layout.most_levels())).min(layout.most_levels());
-        if self.is_tame {
+        if self.only_specified {
             layout.levels = 1;
             // Each write needs a pixel of its own.
             while self.signature.operation == Operation::Write && layout.pixels() < calls {
@@ -93,11 +93,11 @@ impl<'a> Draw<'a> {
         let mut memory = Vec::with_capacity(layout.size());
         while memory.len() < layout.size() {
             // Filtering an infinity or a NaN is undefined, so such pixels are made rare.
-            let is_plain = self.is_tame && self.signature.is_sampled && scalar.is_float();
+            let is_plain = self.only_specified && self.signature.is_sampled && scalar.is_float();
             let bits = match (scalar.is_float(), self.below(64) + u32::from(is_plain)) {
                 (true, 1..) => Format::of(scalar).nearest(self.floats.real(-100.0, 100.0)),
                 (false, 16..) => self.ints.bits(),
-                _ => self.wild(scalar),
+                _ => self.special_or_random(scalar),
             };
             memory.extend(&bits.to_le_bytes()[..scalar.size()]);
         }
@@ -106,7 +106,7 @@ impl<'a> Draw<'a> {
 
     /// Gives a sampler a random mip filter and level-of-detail limits, which a read that names no level must ignore.
     pub(super) fn sampler(&mut self, mut sampler: Sampler) -> Sampler {
-        if self.is_tame {
+        if self.only_specified {
             // A linear filter at the edge always reads a pixel outside the image, which needs an addressing mode.
             if (sampler.addressing, sampler.filter) == (Addressing::None, Filter::Linear) {
                 sampler.addressing = Addressing::ClampToEdge;
@@ -142,7 +142,7 @@ impl<'a> Draw<'a> {
     fn color(&mut self, format: PixelFormat, component: usize) -> u64 {
         let scalar = self.signature.value.scalar;
         let value = match (self.below(4), units(format)[component]) {
-            (0, _) => return self.wild(scalar),
+            (0, _) => return self.special_or_random(scalar),
             _ if !scalar.is_float() => {
                 return (self.ints.bits() as i32 >> self.below(32)) as u32 as u64;
             }
@@ -164,7 +164,8 @@ impl<'a> Draw<'a> {
         let signature = self.signature;
         let (dimensions, faces) =
             (layout.shape.dimensions(), if signature.is_cube { 6 } else { 1 });
-        let (strays, is_wild) = (self.below(2) == 0, self.below(8) == 0 && !self.is_tame);
+        let (strays, allows_special) =
+            (self.below(2) == 0, self.below(8) == 0 && !self.only_specified);
         let names_a_level =
             [Role::Level, Role::Lod, Role::Gradient].iter().any(|&role| signature.has(role));
         let level = if names_a_level { self.below(layout.levels) } else { 0 };
@@ -187,7 +188,7 @@ impl<'a> Draw<'a> {
             }
             let value = match role {
                 Role::Color => return self.color(layout.format, lane),
-                _ if is_wild && self.below(3) == 0 => return self.wild(scalar),
+                _ if allows_special && self.below(3) == 0 => return self.special_or_random(scalar),
                 Role::Index | Role::Position | Role::Direction if is_layer => {
                     self.real((layout.layers / faces).into(), strays)
                 }
@@ -202,7 +203,7 @@ impl<'a> Draw<'a> {
                 Role::Sample => self.real(layout.samples.into(), strays),
                 Role::Level if !strays => level.into(),
                 Role::Level | Role::Lod => self.real(layout.levels.into(), strays),
-                _ => return self.wild(scalar),
+                _ => return self.special_or_random(scalar),
             };
             if scalar.is_float() {
                 FLOAT.nearest(value)
@@ -218,7 +219,7 @@ impl<'a> Draw<'a> {
         signature.operands.iter().map(number).collect()
     }
 
-    /// Generates the arguments of a read. With `is_tame`, it retries until the specification defines the result.
+    /// Generates the arguments of a read. With `only_specified`, it retries until the specification defines the result.
     fn read(&mut self, image: Image, sampler: Option<Sampler>) -> Call {
         let signature = self.signature;
         let is_defined = |call: &Call| {
@@ -226,7 +227,7 @@ impl<'a> Draw<'a> {
             answers.is_some_and(|lanes| lanes.iter().all(|lane| lane.specified.is_finite()))
         };
         let mut call = self.call(image.layout, sampler, None);
-        for _ in 0..if self.is_tame { 1000 } else { 0 } {
+        for _ in 0..if self.only_specified { 1000 } else { 0 } {
             if is_defined(&call) {
                 break;
             }
@@ -235,7 +236,7 @@ impl<'a> Draw<'a> {
         call
     }
 
-    /// Generates `count` calls on one image. No two writes go to the same pixel. Without `is_tame`, at least a quarter
+    /// Generates `count` calls on one image. No two writes go to the same pixel. Without `only_specified`, at least a quarter
     /// of the writes lie outside the image.
     pub(super) fn calls(
         &mut self,
@@ -253,7 +254,7 @@ impl<'a> Draw<'a> {
         let places = self.shuffled(places.filter(|(_, at)| !only_one_cube || at[2] < 6).collect());
         let mut calls: Vec<_> = places
             .into_iter()
-            .take(if self.is_tame { count } else { count * 3 / 4 })
+            .take(if self.only_specified { count } else { count * 3 / 4 })
             .map(|place| self.call(layout, None, Some(place)))
             .collect();
         while calls.len() < count {

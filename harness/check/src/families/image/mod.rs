@@ -152,14 +152,19 @@ impl Test for Images {
 }
 
 impl Images {
-    fn among(&self, formats: Vec<PixelFormat>, index: u64, is_tame: bool) -> Box<dyn Batch + '_> {
+    fn among(
+        &self,
+        formats: Vec<PixelFormat>,
+        index: u64,
+        only_specified: bool,
+    ) -> Box<dyn Batch + '_> {
         let [images, samplers, items] = self.counts;
         // The order of the formats and of the samplers is the same in every batch.
         let mut order = Draw::new(self.seed, &self.name, u64::MAX, &self.signature);
         let (formats, all_samplers) =
             (order.shuffled(formats), order.shuffled(self.samplers.clone()));
         let mut draw = Draw::new(self.seed, &self.name, index, &self.signature);
-        draw.is_tame = is_tame;
+        draw.only_specified = only_specified;
         let index = index as usize;
         let images = formats.iter().cycle().skip(index * images % formats.len()).take(images);
         let images = images.map(|&format| draw.image(format, items)).collect();

@@ -53,7 +53,7 @@ INTERNAL uint4 sample_cube(descriptor image, ulong sampler, bool is_array, float
   }
   int cube = is_array ? nearest_layer(d.w, cube_count(image)) : 0;
   // The hardware doubles the longest component, which must not overflow.
-  d = some_lane(magnitude(d.xyzz) >= 0x1p127f) ? 0.5f * d : d;
+  d = some_lane(fabs(d.xyzz) >= 0x1p127f) ? 0.5f * d : d;
   return filter(image, cube_face_sampler(sampler), on_face(d, (float)cube), request);
 }
 

@@ -36,7 +36,7 @@ INTERNAL void __clg_work_group_barrier(void) {
 }
 
 // The exchange slots: eight bytes of local memory for each work-item of the largest work-group.
-local ulong *__clg_mailboxes(void);
+local ulong *__clg_exchange_slots(void);
 
 void wave_barrier(void) GENISA("wavebarrier");
 uint wave_shuffle(uint word, uint from_lane, uint helper_lanes) GENISA("WaveShuffleIndex.i32");

@@ -35,9 +35,9 @@ HELPER real ROUNDED(quotient)(real a, real b) {
 
   // q becomes the floor of 2 UNIT x / y, which has one bit more than the result.
   real divisor = (real)(vmask)y;
-  word q = (vmask)(rough_quotient((real)(vmask)x, divisor) * (real)(2 * UNIT));
+  word q = (vmask)(div_estimate((real)(vmask)x, divisor) * (real)(2 * UNIT));
   vmask remainder = (vmask)(x * 2 * UNIT - q * y);
-  vmask steps = (vmask)rough_quotient((real)remainder, divisor);
+  vmask steps = (vmask)div_estimate((real)remainder, divisor);
   remainder -= steps * (vmask)y;
   // `steps` is itself an estimate, and was truncated toward zero, so it may need a last correction.
   vmask more = (remainder >= (vmask)y) - (remainder < 0) - (remainder < -(vmask)y);
@@ -64,9 +64,9 @@ HELPER real ROUNDED(root)(real a) {
   x <<= exponent & 1;
 
   // s becomes the nearest integer to the root of UNIT x, where -s < UNIT x - s^2 <= s.
-  real estimate = rough_root((real)(vmask)x * (real)UNIT);
+  real estimate = sqrt_estimate((real)(vmask)x * (real)UNIT);
   word s = (vmask)estimate;
-  s += (vmask)rough_quotient((real)(vmask)(x * UNIT - s * s), 2 * estimate);
+  s += (vmask)div_estimate((real)(vmask)(x * UNIT - s * s), 2 * estimate);
   vmask remainder = (vmask)(x * UNIT - s * s);
   s += (vmask)((remainder > (vmask)s) - (remainder <= -(vmask)s));
 

@@ -36,7 +36,7 @@ impl Memory {
 
     /// Uploads the first `size` bytes, calls `queue` to enqueue work, downloads the same bytes, and waits for the
     /// stream.
-    pub(crate) fn around<T>(
+    pub(crate) fn with_transfers<T>(
         &mut self,
         size: usize,
         queue: impl FnOnce() -> Result<T, Error>,

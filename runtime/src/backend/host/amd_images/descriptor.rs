@@ -96,7 +96,7 @@ impl Generation {
     }
 
     /// Whether this generation can describe the image. Other images are left to the library's portable code.
-    pub(super) fn holds(self, layout: &Layout) -> bool {
+    pub(super) fn supports(self, layout: &Layout) -> bool {
         let (side, slices) = if self == Gfx12 { (1 << 16, 1 << 14) } else { (1 << 14, 1 << 13) };
         let [width, height, depth, _] = layout.level(0).extent;
         has_descriptor(layout)

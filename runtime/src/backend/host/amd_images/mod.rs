@@ -69,7 +69,7 @@ impl<'a> WithDescriptors<'a> {
         for (index, argument) in original.arguments.iter().enumerate() {
             let mut block = match argument {
                 Argument::Sampler(sampler) => Block::new(0, |_| generation.sampler(*sampler)),
-                Argument::Image { layout, pixels, .. } if generation.holds(layout) => {
+                Argument::Image { layout, pixels, .. } if generation.supports(layout) => {
                     let size = rows(layout).last().map_or(0, |(_, start, size)| start + size);
                     let mut block = Block::new(size, |address| generation.image(layout, address));
                     for (own, theirs, size) in rows(layout) {

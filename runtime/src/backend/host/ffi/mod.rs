@@ -134,13 +134,13 @@ impl Entry<'_> {
 }
 
 /// A memory mapping in which only the segments of a `Plan` are accessible.
-pub(super) struct Span {
+pub(super) struct Mapping {
     start: *mut c_void,
     size: usize,
     segments: Vec<Range<usize>>,
 }
 
-impl Span {
+impl Mapping {
     pub(super) fn new(plan: &Plan) -> io::Result<Self> {
         // SAFETY: the mapping is new, and the segments are whole pages inside it.
         unsafe {
@@ -183,7 +183,7 @@ impl Span {
     }
 }
 
-impl Drop for Span {
+impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: the span owns the mapping, and nothing borrows it.
         let _ = unsafe { mm::munmap(self.start, self.size) };

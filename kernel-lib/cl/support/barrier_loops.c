@@ -129,7 +129,7 @@ static clforge_u64 round_up(clforge_u64 size, clforge_u64 step) {
 // arguments. `start_vector` runs `lanes` work-items at once, where `lanes` is a power of two. It is
 // used if every work-group's size in dimension 0 is a multiple of `lanes`.
 __attribute__((noinline)) int
-__clforge_run_meeting_groups(const void *const *arguments, const struct clforge_range *range,
+__clforge_run_barrier_groups(const void *const *arguments, const struct clforge_range *range,
                              clforge_u64 first_group, clforge_u64 end_group, void *local_memory,
                              start_function *start_scalar, start_function *start_vector,
                              clforge_u64 lanes) {

@@ -21,7 +21,7 @@ use crate::npy;
 
 /// A launch as the command line describes it.
 #[derive(Clone, Debug, Default)]
-pub struct Bare {
+pub struct CommandLineLaunch {
     /// The kernel's name, which may be omitted if the program has only one kernel.
     pub kernel: Option<String>,
     /// The text of each argument, one for each of the kernel's parameters.
@@ -34,7 +34,7 @@ pub struct Bare {
     pub seed: u64,
 }
 
-impl Bare {
+impl CommandLineLaunch {
     /// Builds the launch of one of these kernels, with its range and its arguments.
     pub fn launch(&self, interfaces: &[Interface]) -> Result<Launch, String> {
         self.work(interfaces).map(|Work { kernel, range, arguments, .. }| Launch {

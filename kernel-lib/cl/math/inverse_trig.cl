@@ -35,7 +35,7 @@ INTERNAL vreal over_pi(angle a, real prescale) {
       dw_mul(a.offset, (double_word){factor * INVERSE_PI_HI, factor * INVERSE_PI_LO});
   double_word head = fast_two_sum(a.octants * (SCALE_UP / 4), offset.hi);
   // The fabs keeps a kernel with relaxed math from folding a factor of its own into this tiny one.
-  return magnitude((head.hi + (head.lo + offset.lo)) * (1 / SCALE_UP));
+  return fabs((head.hi + (head.lo + offset.lo)) * (1 / SCALE_UP));
 }
 
 // Returns asin a for 0 <= a <= 1/2. Where `is_large` says that a > 1/2, it instead returns
@@ -58,14 +58,14 @@ INTERNAL double_word dw_neg_if(vmask negate, double_word a) {
 
 // Returns asin |x|. For |x| > 1/2, that is pi/2 - acos |x|.
 INTERNAL angle asin_angle(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vmask is_large = a > 0.5f;
   return (angle){is_large ? (vreal)2 : (vreal)0, dw_neg_if(is_large, asin_core(a, is_large))};
 }
 
 // Returns acos x. That is pi/2 - asin x for |x| <= 1/2, and pi - acos |x| for x < -1/2.
 INTERNAL angle acos_angle(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vmask is_large = a > 0.5f;
   return (angle){is_large ? 2 - copysign(2, x) : (vreal)2,
                  dw_neg_if(is_large == (x < 0), asin_core(a, is_large))};
@@ -91,7 +91,7 @@ INTERNAL angle atan_core(vreal abs_y, vreal abs_x, real prescale) {
   vreal k = least + least > greatest ? (vreal)1 : (vreal)0;
   vreal numerator = fma(-k, greatest, least);
   vreal denominator = fma(k, least, greatest);
-  vreal t = rounded_quotient(numerator, denominator);
+  vreal t = div_rte(numerator, denominator);
   vreal remainder = fma(-t, fma(k, least, greatest - denominator), fma(-t, denominator, numerator));
 
   vreal square = t * t;
@@ -103,7 +103,7 @@ INTERNAL angle atan_core(vreal abs_y, vreal abs_x, real prescale) {
 }
 
 // Returns atan |x|. From ATAN_LIMIT on, the result no longer changes.
-INTERNAL angle atan_angle(vreal x) { return atan_core(select_min(ATAN_LIMIT, magnitude(x)), 1, 1); }
+INTERNAL angle atan_angle(vreal x) { return atan_core(select_min(ATAN_LIMIT, fabs(x)), 1, 1); }
 
 // Scales one operand of atan2 by a power of two that brings both into the range of `atan_core`. The
 // factor depends only on the larger operand, so both get the same one. If either is infinite, an
@@ -122,8 +122,8 @@ SLOW_PATH vreal scale_into_range(vreal operand, vreal other) {
 // Returns |atan2(y, x)|, with the offset multiplied by `prescale`. That is atan(|y| / |x|), or pi
 // minus it if x has its sign bit set. Two zeros are treated as 0 / 1.
 INTERNAL angle atan2_angle(vreal y, vreal x, real prescale) {
-  vreal abs_y = magnitude(y);
-  vreal abs_x = magnitude(x);
+  vreal abs_y = fabs(y);
+  vreal abs_x = fabs(x);
   vreal least = select_min(abs_y, abs_x);
   vreal sum = abs_y + abs_x;
   vmask rare = !(sum < ATAN_LIMIT) | ((least == 0 ? sum : least) < 1 / ATAN_LIMIT);

@@ -1,6 +1,6 @@
 #include "math/scalarize.h"
 
-#include "common/math/area.cl"
+#include "common/math/inverse_hyperbolic.cl"
 
 LANE_BY_LANE(UNARY, acosh)
 LANE_BY_LANE(UNARY, asinh)

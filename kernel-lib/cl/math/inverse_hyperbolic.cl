@@ -26,7 +26,7 @@ SLOW_PATH vreal log_of_twice(vreal a) {
 }
 
 EXPORT vreal _cl_asinh(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal y = a < TINY ? a : log_of_sum_with_root(a, 1);
   vmask rare = !(a < HUGE);
   if (any_lane(rare))
@@ -44,7 +44,7 @@ EXPORT vreal _cl_acosh(vreal x) {
 
 // FastTwoSum gives 1 + a and 1 - a exactly for a <= 1.
 EXPORT vreal _cl_atanh(vreal x) {
-  vreal a = magnitude(x);
+  vreal a = fabs(x);
   vreal y = 0.5f * log_core(reduce_dw(dw_div_in_range(fast_two_sum(1, a), fast_two_sum(1, -a))));
   y = a < TINY ? a : a < 1 ? y : a == 1 ? (vreal)INFINITY : (vreal)NAN;
   return copysign(y, x);

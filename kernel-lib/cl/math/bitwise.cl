@@ -1,7 +1,7 @@
 // fabs, copysign, nan and nextafter, which work on the bits of a number.
 #include "math/half.h"
 
-EXPORT vreal _cl_fabs(vreal x) { return magnitude(x); }
+EXPORT vreal _cl_fabs(vreal x) { return fabs(x); }
 
 EXPORT vreal _cl_copysign(vreal x, vreal y) { return copysign(x, y); }
 

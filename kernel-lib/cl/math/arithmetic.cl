@@ -8,7 +8,7 @@ EXPORT vreal _cl_fma(vreal a, vreal b, vreal c) { return fma(a, b, c); }
 
 EXPORT vreal _cl_mad(vreal a, vreal b, vreal c) { return mad(a, b, c); }
 
-EXPORT vreal _cl_sqrt(vreal x) { return rounded_root(x); }
+EXPORT vreal _cl_sqrt(vreal x) { return sqrt_rte(x); }
 
 EXPORT vreal _cl_fdim(vreal x, vreal y) { return x <= y ? (vreal)0 : x - y; }
 

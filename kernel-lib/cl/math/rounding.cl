@@ -26,7 +26,7 @@ INTERNAL real_pair modf_core(vreal x) {
 // is limited to `below_one`, the largest number below 1 in the result's type.
 INTERNAL real_pair fract_core(vreal x, vreal below_one) {
   vreal integral = round_to_integral(_rtn, x);
-  vmask signed_zero = (x == 0) | (magnitude(x) == INFINITY);
+  vmask signed_zero = (x == 0) | (fabs(x) == INFINITY);
   return (real_pair){signed_zero ? copysign(0, x) : select_min(below_one, x - integral), integral};
 }
 

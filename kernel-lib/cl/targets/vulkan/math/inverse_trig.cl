@@ -1,6 +1,6 @@
 #include "math/scalarize.h"
 
-#include "common/math/arc.cl"
+#include "common/math/inverse_trig.cl"
 
 LANE_BY_LANE(UNARY, acos)
 LANE_BY_LANE(UNARY, acospi)

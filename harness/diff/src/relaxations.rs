@@ -19,7 +19,7 @@ pub(crate) fn is_relaxing(option: &str) -> bool {
 
 /// What a program's options allow.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Leeway {
+pub(crate) struct Relaxations {
     /// Whether there is any relaxing option.
     pub(crate) is_relaxed: bool,
     /// Whether subnormal numbers may be flushed to zero.
@@ -28,7 +28,7 @@ pub(crate) struct Leeway {
     ignores_zero_signs: bool,
 }
 
-impl Leeway {
+impl Relaxations {
     pub(crate) fn of(options: &[String]) -> Self {
         let has = |names: &[&str]| options.iter().any(|option| names.contains(&option.as_str()));
         Self {
