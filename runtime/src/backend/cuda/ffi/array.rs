@@ -7,7 +7,8 @@ use std::ptr::{null, null_mut};
 use cudarc::driver::sys::CUmemorytype::{CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_HOST};
 use cudarc::driver::sys::{self, CUaddress_mode, CUfilter_mode};
 
-use super::gpu::{Gpu, STREAM, check};
+use super::call::call;
+use super::gpu::{Gpu, STREAM};
 use crate::error::Error;
 
 /// The direction of a copy between the host and an array.
@@ -63,10 +64,10 @@ impl Array {
         // SAFETY: zeros are valid in both descriptors, and select the resource type of an array. `pixels` has the size
         // of the array, and is only read.
         unsafe {
-            check(sys::cuArray3DCreate_v2(&mut array.handle, &descriptor)).map_err(failed)?;
+            call!(cuArray3DCreate_v2(&mut array.handle, &descriptor)).map_err(failed)?;
             let mut resource: sys::CUDA_RESOURCE_DESC = mem::zeroed();
             resource.res.array.hArray = array.handle;
-            check(sys::cuSurfObjectCreate(&mut array.surface, &resource)).map_err(failed)?;
+            call!(cuSurfObjectCreate(&mut array.surface, &resource)).map_err(failed)?;
             if filters {
                 // With no flags, coordinates are unnormalised and integer channels are read as normalised floats.
                 let sampling = sys::CUDA_TEXTURE_DESC {
@@ -74,7 +75,7 @@ impl Array {
                     filterMode: CUfilter_mode::CU_TR_FILTER_MODE_LINEAR,
                     ..mem::zeroed()
                 };
-                check(sys::cuTexObjectCreate(&mut array.texture, &resource, &sampling, null()))
+                call!(cuTexObjectCreate(&mut array.texture, &resource, &sampling, null()))
                     .map_err(failed)?;
             }
             array.copy(Direction::ToGpu, pixels.as_ptr().cast_mut().cast())?;
@@ -124,8 +125,8 @@ impl Array {
         };
         // SAFETY: the caller guarantees that `host` is valid, and the copy ends before this function does.
         unsafe {
-            let queued = check(sys::cuMemcpy3DAsync_v2(&copy, STREAM));
-            check(sys::cuStreamSynchronize(STREAM)).and(queued).map_err(failed)
+            let queued = call!(cuMemcpy3DAsync_v2(&copy, STREAM));
+            call!(cuStreamSynchronize(STREAM)).and(queued).map_err(failed)
         }
     }
 
@@ -141,9 +142,9 @@ impl Drop for Array {
     fn drop(&mut self) {
         // SAFETY: this array owns the handles, or they are null, which the driver rejects. No launch is running.
         unsafe {
-            let _ = check(sys::cuTexObjectDestroy(self.texture));
-            let _ = check(sys::cuSurfObjectDestroy(self.surface));
-            let _ = check(sys::cuArrayDestroy(self.handle));
+            let _ = call!(cuTexObjectDestroy(self.texture));
+            let _ = call!(cuSurfObjectDestroy(self.surface));
+            let _ = call!(cuArrayDestroy(self.handle));
         }
     }
 }

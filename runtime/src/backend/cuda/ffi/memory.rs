@@ -3,9 +3,8 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use cudarc::driver::sys;
-
-use super::gpu::{Gpu, STREAM, check};
+use super::call::call;
+use super::gpu::{Gpu, STREAM};
 use crate::error::Error;
 
 /// Device memory and its host copy. The raw pointer confines it to the creating thread, where the context is current.
@@ -22,8 +21,8 @@ impl Memory {
         let failed = |cause| Error::Unavailable(format!("cannot allocate the buffers: {cause}"));
         // SAFETY: each allocation call only writes an address. The host copy then has `size` bytes.
         unsafe {
-            check(sys::cuMemAlloc_v2(&mut memory.address, size)).map_err(failed)?;
-            check(sys::cuMemAllocHost_v2(&mut memory.copy, size)).map_err(failed)?;
+            call!(cuMemAlloc_v2(&mut memory.address, size)).map_err(failed)?;
+            call!(cuMemAllocHost_v2(&mut memory.copy, size)).map_err(failed)?;
             memory.copy.cast::<u8>().write_bytes(0, size);
         }
         Ok(memory)
@@ -44,11 +43,11 @@ impl Memory {
         let size = size.min(self.size);
         // SAFETY: both sides have `size` bytes, and every path waits for the transfers.
         unsafe {
-            check(sys::cuMemcpyHtoDAsync_v2(self.address, self.copy, size, STREAM))
+            call!(cuMemcpyHtoDAsync_v2(self.address, self.copy, size, STREAM))
                 .map_err(Error::Fault)?;
             let queued = queue();
-            let fetched = check(sys::cuMemcpyDtoHAsync_v2(self.copy, self.address, size, STREAM));
-            check(sys::cuStreamSynchronize(STREAM)).and(fetched).map_err(Error::Fault)?;
+            let fetched = call!(cuMemcpyDtoHAsync_v2(self.copy, self.address, size, STREAM));
+            call!(cuStreamSynchronize(STREAM)).and(fetched).map_err(Error::Fault)?;
             queued
         }
     }
@@ -58,8 +57,8 @@ impl Drop for Memory {
     fn drop(&mut self) {
         // SAFETY: each allocation is owned by `self` or is null, and no launch is running.
         unsafe {
-            let _ = check(sys::cuMemFree_v2(self.address));
-            let _ = check(sys::cuMemFreeHost(self.copy));
+            let _ = call!(cuMemFree_v2(self.address));
+            let _ = call!(cuMemFreeHost(self.copy));
         }
     }
 }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod array;
+mod call;
 mod gpu;
 mod memory;
 mod module;

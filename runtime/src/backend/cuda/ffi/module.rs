@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr::{self, null_mut};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use cudarc::driver::sys;
@@ -10,11 +11,18 @@ use cudarc::driver::sys::CUjit_option::{
     CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
 };
 
-use super::gpu::{Gpu, STREAM, check};
+use super::call::call;
+use super::gpu::{Gpu, STREAM};
 use crate::error::Error;
 
 /// PTX that the driver has compiled and loaded.
-pub(crate) struct Module(&'static Gpu, sys::CUmodule);
+pub(crate) struct Module {
+    gpu: &'static Gpu,
+    handle: sys::CUmodule,
+    /// The limit on a kernel's shared memory belongs to the function, so a launch holds this lock from setting the
+    /// limit until it is enqueued.
+    launching: Mutex<()>,
+}
 
 // SAFETY: a module belongs to its context and not to a thread, and each method makes that context current.
 unsafe impl Send for Module {}
@@ -39,7 +47,7 @@ impl Module {
             [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];
         // SAFETY: the PTX is NUL-terminated, and the log has the size that its option gives.
         let loaded = unsafe {
-            check(sys::cuModuleLoadDataEx(
+            call!(cuModuleLoadDataEx(
                 &mut module,
                 ptx.as_ptr().cast(),
                 2,
@@ -49,7 +57,7 @@ impl Module {
         };
         let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
         loaded.map_err(|cause| Error::Load(format!("{cause}\n{log}").trim_end().into()))?;
-        Ok(Self(gpu, module))
+        Ok(Self { gpu, handle: module, launching: Mutex::default() })
     }
 
     /// Enqueues the kernel `symbol` once for each grid, in order.
@@ -59,17 +67,18 @@ impl Module {
         grids: &[Grid],
         shared_bytes: u32,
     ) -> Result<(), Error> {
-        self.0.enter()?;
+        self.gpu.enter()?;
+        let _launching = self.launching.lock().unwrap_or_else(PoisonError::into_inner);
         let name = CString::new(symbol).map_err(|error| Error::Load(error.to_string()))?;
         let mut function = null_mut();
         let refused = |cause| Error::InvalidLaunch(format!("the GPU refuses the launch: {cause}"));
         // SAFETY: the handles are live, and the arguments were checked against the kernel's parameters. The kernel
         // itself can touch only what the GPU has mapped.
         unsafe {
-            check(sys::cuModuleGetFunction(&mut function, self.1, name.as_ptr()))
+            call!(cuModuleGetFunction(&mut function, self.handle, name.as_ptr()))
                 .map_err(Error::Load)?;
             if shared_bytes > 0 {
-                check(sys::cuFuncSetAttribute(
+                call!(cuFuncSetAttribute(
                     function,
                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                     shared_bytes as c_int,
@@ -82,7 +91,7 @@ impl Module {
                 let mut addresses = Vec::from_iter(
                     parameters.iter().map(|bytes| bytes.as_ptr().cast_mut().cast::<c_void>()),
                 );
-                check(sys::cuLaunchKernel(
+                call!(cuLaunchKernel(
                     function,
                     *x,
                     *y,
@@ -106,17 +115,16 @@ impl Module {
         &self,
         queue: impl FnOnce() -> Result<(), Error>,
     ) -> Result<Duration, Error> {
-        self.0.enter()?;
+        self.gpu.enter()?;
         let mut milliseconds = 0.0;
         let [start, end] = [Event::new()?, Event::new()?];
         // SAFETY: the events are live.
         unsafe {
-            check(sys::cuEventRecord(start.0, STREAM)).map_err(Error::Fault)?;
+            call!(cuEventRecord(start.0, STREAM)).map_err(Error::Fault)?;
             queue()?;
-            check(sys::cuEventRecord(end.0, STREAM)).map_err(Error::Fault)?;
-            check(sys::cuEventSynchronize(end.0)).map_err(Error::Fault)?;
-            check(sys::cuEventElapsedTime(&mut milliseconds, start.0, end.0))
-                .map_err(Error::Fault)?;
+            call!(cuEventRecord(end.0, STREAM)).map_err(Error::Fault)?;
+            call!(cuEventSynchronize(end.0)).map_err(Error::Fault)?;
+            call!(cuEventElapsedTime(&mut milliseconds, start.0, end.0)).map_err(Error::Fault)?;
         }
         Ok(Duration::from_secs_f32(milliseconds / 1000.0))
     }
@@ -124,9 +132,9 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        let _ = self.0.enter();
+        let _ = self.gpu.enter();
         // SAFETY: `self` owns the module, and no launch is running.
-        let _ = unsafe { check(sys::cuModuleUnload(self.1)) };
+        let _ = unsafe { call!(cuModuleUnload(self.handle)) };
     }
 }
 
@@ -137,7 +145,7 @@ impl Event {
     fn new() -> Result<Self, Error> {
         let mut event = null_mut();
         // SAFETY: the call only writes the handle.
-        unsafe { check(sys::cuEventCreate(&mut event, 0)) }.map_err(Error::Unavailable)?;
+        unsafe { call!(cuEventCreate(&mut event, 0)) }.map_err(Error::Unavailable)?;
         Ok(Self(event))
     }
 }
@@ -145,6 +153,6 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: `self` owns the event.
-        let _ = unsafe { check(sys::cuEventDestroy_v2(self.0)) };
+        let _ = unsafe { call!(cuEventDestroy_v2(self.0)) };
     }
 }
