@@ -216,7 +216,8 @@ fn for_every_type(overload: &Overload) -> (&'static str, Numeric) {
         }
         Family::AsyncCopy => "group/async.cl",
         _ if MOVES.iter().any(|word| name.contains(word)) => "group/broadcast.cl",
-        _ => return ("group/sub_group.cl", Scalar::Float.into()),
+        Family::SubGroup => return ("group/sub_group.cl", Scalar::Float.into()),
+        family => unreachable!("no file defines the family {}", family.name()),
     };
     (file, Scalar::Float.by(width))
 }

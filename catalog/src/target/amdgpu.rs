@@ -56,8 +56,9 @@ macro_rules! gfx {
 impl Target {
     /// The generation of an AMD GPU: 9 for gfx942, and 12 for gfx1201. Any other target has 0.
     pub fn amd_generation(&self) -> u32 {
-        let number = self.cpu.strip_prefix("gfx").and_then(|number| number.parse().ok());
-        number.unwrap_or(0) / 100
+        // The last two characters are the minor version and the stepping, in hexadecimal.
+        let major = self.cpu.strip_prefix("gfx").and_then(|id| id.get(..id.len().checked_sub(2)?));
+        major.and_then(|major| major.parse().ok()).unwrap_or(0)
     }
 }
 

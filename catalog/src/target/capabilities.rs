@@ -3,7 +3,8 @@
 /// What a target can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    /// What loads the target's code on its own hardware. `None` if clforge has no driver for it.
+    /// What loads the target's code on its own hardware. `None` if clforge has no driver for it. Every CPU has
+    /// [`Driver::Host`], even one that only qemu runs, as any other value makes the target a GPU.
     pub driver: Option<Driver>,
     /// Whether its code can run on a CPU, against a model of its intrinsics.
     pub has_model: bool,

@@ -29,6 +29,9 @@ impl Qemu {
 
     /// Emulates the target or, if qemu lacks its instructions, the widest narrower target of the same architecture.
     pub(crate) fn nearest_to(target: &'static Target) -> Self {
+        if target.qemu_cpu.is_some() {
+            return Self { isa: target };
+        }
         let can_stand_in = |isa: &&Target| {
             isa.arch == target.arch
                 && isa.register_bits <= target.register_bits

@@ -27,7 +27,9 @@ pub(super) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error
             check_version(&qemu)?;
             qemu
         }
-        _ => return Err(Error::Unavailable(format!("clforge knows no qemu for {target}"))),
+        Arch::Nvptx | Arch::Amdgcn | Arch::SpirV | Arch::Vulkan | Arch::GenIsa => {
+            return Err(Error::Unavailable(format!("clforge knows no qemu for {target}")));
+        }
     };
     Ok((qemu, cpu, Tool::lld()?))
 }
