@@ -45,7 +45,7 @@ impl Backend for Vulkan {
     fn caveat(&self) -> Option<String> {
         let gpu = gpu().ok()?;
         let mut clauses = gpu.float_controls.caveats();
-        clauses.extend(tables::are_moved_for(gpu.driver).then(tables::caveat));
+        clauses.extend(tables::max_words(gpu.driver).map(tables::caveat));
         (!clauses.is_empty()).then(|| format!("{} {}", gpu.name, clauses.join(". It also ")))
     }
 
@@ -69,8 +69,9 @@ impl VulkanProgram {
             code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let (gpu, loaded) = (gpu()?, rspirv::dr::load_words(&words));
         let mut module = loaded.map_err(|cause| Error::Load(cause.to_string()))?;
-        let moved = tables::are_moved_for(gpu.driver).then(|| tables::into_buffers(&mut module));
-        let (words, tables) = moved.flatten().unwrap_or((words, tables::Tables::new()));
+        let moved = tables::max_words(gpu.driver)
+            .and_then(|limit| tables::into_buffers(&mut module, limit));
+        let (words, tables) = moved.unwrap_or((words, tables::Tables::new()));
         let shader = ffi::Shader::new(gpu, &gpu.float_controls.remove_unsupported(&words))?;
         Ok(Self { pipelines: Mutex::default(), shader, needs: reflect::needs(&module), tables })
     }

@@ -1,7 +1,8 @@
-//! Moves a shader's largest constant tables into buffers, for lavapipe only.
+//! Moves a shader's largest constant tables into buffers, for the drivers that cannot take them.
 //!
 //! lavapipe copies a table into each invocation, and its time to compile that grows faster than the table. It needs
-//! minutes for the smallest table of `erfc`, which is past any launch's time limit.
+//! minutes for the smallest table of `erfc`, which is past any launch's time limit. NVIDIA's driver refuses the
+//! pipeline of `erfc(double)`, with "failed to validate local memory".
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,8 +12,6 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-/// The most words in a table that lavapipe gets as it was compiled. Only `erf` and `erfc` have larger ones.
-const MAX_WORDS: usize = 256;
 /// The binding of the first table in the launch's set, after the launch block and the counter.
 const FIRST_BINDING: u32 = 2;
 /// If this variable is 1, no table is moved, however long the driver then takes.
@@ -21,21 +20,28 @@ const KEEP: &str = "CLFORGE_VULKAN_KEEP_TABLES";
 /// The bytes of each table that has been moved, by its set and binding.
 pub(super) type Tables = BTreeMap<[u32; 2], Vec<u8>>;
 
-/// Whether the modules for this driver have their largest tables moved.
-pub(super) fn are_moved_for(driver: vk::DriverId) -> bool {
-    driver == vk::DriverId::MESA_LLVMPIPE && std::env::var_os(KEEP).is_none_or(|value| value != "1")
+/// The most words in a table that this driver gets as it was compiled, or `None` if it gets every table so.
+pub(super) fn max_words(driver: vk::DriverId) -> Option<usize> {
+    let limit = match driver {
+        // Only `erf` and `erfc` have larger tables.
+        vk::DriverId::MESA_LLVMPIPE => 256,
+        // It takes the 3,076 words of `erf(double)`, and refuses the 4,614 of `erfc(double)`.
+        vk::DriverId::NVIDIA_PROPRIETARY => 4096,
+        _ => return None,
+    };
+    std::env::var_os(KEEP).is_none_or(|value| value != "1").then_some(limit)
 }
 
 /// Describes the move, for the evidence of a device that needs it.
-pub(super) fn caveat() -> String {
+pub(super) fn caveat(max_words: usize) -> String {
     format!(
-        "takes minutes to compile a constant table of over {MAX_WORDS} words, as erf and erfc have, so a module runs \
-         with each such table moved into a buffer"
+        "cannot compile a constant table of over {max_words} words in good time or at all, so a module runs with each \
+         such table moved into a buffer"
     )
 }
 
 /// The words of each table that is too large, by its variable. A table is a private variable with an initialiser.
-fn large(module: &Module) -> BTreeMap<u32, Vec<u32>> {
+fn large(module: &Module, max_words: usize) -> BTreeMap<u32, Vec<u32>> {
     let globals = &module.types_global_values;
     let defined =
         HashMap::<_, _>::from_iter(globals.iter().filter_map(|each| Some((each.result_id?, each))));
@@ -53,15 +59,15 @@ fn large(module: &Module) -> BTreeMap<u32, Vec<u32>> {
             return None;
         };
         let words = defined.get(&start)?.operands.iter().map(word).collect::<Option<Vec<_>>>()?;
-        (words.len() > MAX_WORDS).then_some((variable.result_id?, words))
+        (words.len() > max_words).then_some((variable.result_id?, words))
     };
     globals.iter().filter(|each| each.class.opcode == Op::Variable).filter_map(table).collect()
 }
 
 /// Moves each table that is too large into a buffer, and returns the new module's words. `None`, with the module
 /// untouched, if it has no such table.
-pub(super) fn into_buffers(original: &mut Module) -> Option<(Vec<u32>, Tables)> {
-    let (large, mut tables) = (large(original), Tables::new());
+pub(super) fn into_buffers(original: &mut Module, max_words: usize) -> Option<(Vec<u32>, Tables)> {
+    let (large, mut tables) = (large(original, max_words), Tables::new());
     if large.is_empty() {
         return None;
     }
@@ -112,10 +118,13 @@ mod tests {
     }
 
     #[test]
-    fn only_a_large_table_is_moved_and_only_for_lavapipe() {
-        assert!(!are_moved_for(vk::DriverId::MESA_RADV));
-        assert!(into_buffers(&mut module_with_a_table(256)).is_none());
-        let (_, tables) = into_buffers(&mut module_with_a_table(257)).unwrap();
+    fn only_a_large_table_is_moved_and_only_for_a_driver_that_needs_it() {
+        assert_eq!(max_words(vk::DriverId::MESA_RADV), None);
+        let nvidia = max_words(vk::DriverId::NVIDIA_PROPRIETARY).unwrap();
+        assert!(into_buffers(&mut module_with_a_table(3076), nvidia).is_none());
+        assert!(into_buffers(&mut module_with_a_table(4614), nvidia).is_some());
+        assert!(into_buffers(&mut module_with_a_table(256), 256).is_none());
+        let (_, tables) = into_buffers(&mut module_with_a_table(257), 256).unwrap();
         let bytes = (1..=257_u32).flat_map(u32::to_le_bytes).collect();
         assert_eq!(tables, Tables::from([([LAUNCH_SET, FIRST_BINDING], bytes)]));
     }
