@@ -121,13 +121,17 @@ pub(crate) fn from_binary(
     Ok(ProgramObject::new(context, Origin::Binary(Arc::new(binary))))
 }
 
+fn require_spirv() -> Result {
+    let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
+    ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)
+}
+
 pub(crate) fn from_il(
     context: Arc<Context>,
     il: Host,
     length: usize,
 ) -> Result<Arc<ProgramObject>> {
-    let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
-    ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)?;
+    require_spirv()?;
     Ok(ProgramObject::new(
         context,
         Origin::SpirV(Box::new(SpirV::new(il.bytes(length)?.to_vec())?)),
@@ -135,6 +139,7 @@ pub(crate) fn from_il(
 }
 
 pub(crate) fn specialize(program: Arc<ProgramObject>, id: u32, size: usize, value: Host) -> Result {
+    require_spirv()?;
     let module = if let Origin::SpirV(module) = &program.origin { Some(module) } else { None };
     module
         .or_fail(CL_INVALID_PROGRAM, "the program is not from SPIR-V")?
