@@ -6,10 +6,10 @@ mod generated {
 }
 
 pub use generated::{
-    CLFORGE_DIVERGED as DIVERGED, CLFORGE_SUB_GROUP as SUB_GROUP,
-    CLFORGE_SUB_GROUP_SIZE as SUB_GROUP_SIZE, CLFORGE_WORK_GROUP as WORK_GROUP,
-    clforge_image as Image, clforge_image_level as ImageLevel, clforge_print_buffer as PrintBuffer,
-    clforge_range as Range, clforge_work_item as WorkItem,
+    CLFORGE_DIVERGED as DIVERGED, CLFORGE_DONE as DONE, CLFORGE_MAILBOX_SIZE as MAILBOX_SIZE,
+    CLFORGE_SUB_GROUP as SUB_GROUP, CLFORGE_SUB_GROUP_SIZE as SUB_GROUP_SIZE,
+    CLFORGE_WORK_GROUP as WORK_GROUP, clforge_image as Image, clforge_image_level as ImageLevel,
+    clforge_print_buffer as PrintBuffer, clforge_range as Range, clforge_work_item as WorkItem,
 };
 pub(crate) use generated::{
     CLFORGE_LOD_MAX_SHIFT as LOD_MAX_SHIFT, CLFORGE_LOD_MIN_SHIFT as LOD_MIN_SHIFT,

@@ -29,6 +29,49 @@ pub struct Kernel {
     /// The stack space that a launch needs on a CPU. Both sizes are zero for a GPU.
     #[serde(default)]
     pub stack: StackUse,
+    /// What the work-item vectoriser made of the kernel. `None` if it did not run, as on a GPU.
+    #[serde(default)]
+    pub vectorization: Option<Vectorization>,
+    /// Whether the kernel is known to have no use for work-groups, so that the local size cannot change its results. It
+    /// then has no local memory and no barrier, and asks for no id or size of a work-group.
+    #[serde(default)]
+    pub ignores_groups: bool,
+}
+
+/// Whether a kernel's work-items run in the lanes of a vector.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Vectorization {
+    /// They do.
+    Vector {
+        /// The number of work-items in a vector.
+        width: u32,
+        /// The dimension along which they are neighbours.
+        dimension: usize,
+    },
+    /// They run one after another.
+    Scalar {
+        /// Why, as a clause such as "its private memory is too large".
+        reason: String,
+        /// The `FILE:LINE:COLUMN` of the cause, if the program has lines.
+        place: Option<String>,
+    },
+}
+
+impl Kernel {
+    /// The line of a build log that says whether the kernel was vectorised.
+    pub fn remark(&self) -> Option<String> {
+        let name = &self.name;
+        Some(match self.vectorization.as_ref()? {
+            Vectorization::Vector { width, dimension } => format!(
+                "remark: kernel {name} is vectorised, {width} work-items wide along dimension {dimension}\n"
+            ),
+            Vectorization::Scalar { reason, place } => {
+                let place = place.as_ref().map_or(String::new(), |place| format!("{place}: "));
+                format!("{place}remark: kernel {name} stays scalar: {reason}\n")
+            }
+        })
+    }
 }
 
 /// The stack space in bytes that a launch needs on each thread. The loops over work-groups and the library's slow paths

@@ -24,7 +24,7 @@ pub mod vulkan;
 
 pub use accuracy::{Accuracy, Bound, Call, Limit};
 pub use inlining::Inlining;
-pub use kernel::{Artifact, Kernel, Parameter, ParameterKind, StackUse};
+pub use kernel::{Artifact, Kernel, Parameter, ParameterKind, StackUse, Vectorization};
 pub use mangle::{Mangling, Spaces, Spelling};
 pub use overload::{Catalog, Family, MemoryAccess, Overload};
 pub use primitive::{Conversion, Primitive};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use clforge_catalog::Target;
+use clforge_catalog::{Kernel, Target};
 use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use clforge_toolchain::write_atomically;
@@ -92,6 +92,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     if artifact.kernels.is_empty() {
         bail!("{} has no kernel", arguments.file.display());
     }
+    let remarks = String::from_iter(artifact.kernels.iter().filter_map(Kernel::remark));
+    let _ = io::stderr().write_all(remarks.as_bytes());
     if out == Path::new("-") {
         io::stdout().write_all(&artifact.code)?;
         return Ok(Ending::Passed);

@@ -4,7 +4,10 @@
 #include "llvm/IR/CycleInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
+#include "evolution.h"
 #include "retype.h"
 
 using namespace llvm;
@@ -44,6 +47,43 @@ void clforge_ir_cycles(LLVMValueRef F, void *State, CycleCallback Report) {
   Cycles.compute(*unwrap<Function>(F));
   for (const Cycle *Each : Cycles.toplevel_cycles())
     reportCycle(*Each, State, Report);
+}
+
+void *clforge_ir_evolution_new(LLVMValueRef F) {
+  return new clforge::Evolution(*unwrap<Function>(F));
+}
+
+void clforge_ir_evolution_free(void *Analysis) {
+  delete static_cast<clforge::Evolution *>(Analysis);
+}
+
+// Returns 0 if the step is not known.
+int64_t clforge_ir_evolution_step(void *Analysis, LLVMValueRef Access) {
+  return static_cast<clforge::Evolution *>(Analysis)
+      ->step(*unwrap<Instruction>(Access))
+      .value_or(0);
+}
+
+LLVMValueRef clforge_ir_evolution_ends(void *Analysis, LLVMValueRef *Accesses, size_t Count,
+                                       LLVMValueRef *Ends) {
+  SmallVector<Value *> Found;
+  Value *Wraps = static_cast<clforge::Evolution *>(Analysis)->expandEnds(
+      ArrayRef(unwrap(Accesses), Count), Found);
+  transform(Found, Ends, [](Value *End) { return wrap(End); });
+  return wrap(Wraps);
+}
+
+bool clforge_ir_inline(LLVMValueRef Call) {
+  auto &Site = *unwrap<CallBase>(Call);
+  InlineFunctionInfo Changes;
+  return InlineFunction(Site, Changes).isSuccess();
+}
+
+void clforge_ir_lower_atomic(LLVMValueRef Atomic) {
+  if (auto *Update = dyn_cast<AtomicRMWInst>(unwrap(Atomic)))
+    lowerAtomicRMWInst(Update);
+  else
+    lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(Atomic));
 }
 
 // Returns the function whose frame a diagnostic is about, or null for any other diagnostic.

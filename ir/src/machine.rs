@@ -11,9 +11,10 @@ use inkwell::targets::{
 };
 
 use crate::ffi::diagnostics::outcome;
+use crate::ffi::function::run_with_machine;
 use crate::ffi::layout::size_under;
 use crate::ffi::module::contents;
-use crate::{Error, Type, attributes, is_defined};
+use crate::{Error, Function, Type, attributes, is_defined};
 
 /// The attributes by which build options relax the arithmetic of a whole function. They would reach the builtins that
 /// are inlined into it, which need exact arithmetic, so they are removed. The program's own instructions keep their
@@ -70,32 +71,35 @@ impl Machine {
     /// Gives every function this target's CPU and features. Where a caller and a callee differ in those, nothing
     /// inlines, and they can disagree on which registers hold a vector.
     pub fn claim_functions(&self, module: &Module) {
+        module.get_functions().filter(|&each| is_defined(each)).for_each(|each| self.claim(each));
+    }
+
+    /// Gives one function this target's CPU and features.
+    pub fn claim(&self, function: Function) {
         let width = self.target.register_bits.to_string();
-        for function in module.get_functions().filter(|&function| is_defined(function)) {
-            for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"]
-                .iter()
-                .chain(FAST_MATH_ATTRIBUTES)
-            {
-                attributes(function).remove_string(key);
-            }
-            if self.target.has(Extension::Sve) {
-                // The least and the greatest multiple of 128 bits. With both, wide vectors take SVE's registers.
-                let multiple = u64::from(self.target.register_bits / 128);
-                attributes(function).set_number("vscale_range", multiple << 32 | multiple);
-            }
-            for (key, value) in [
-                ("target-cpu", self.target.cpu),
-                ("target-features", self.target.features),
-                ("prefer-vector-width", &width),
-                // With a Newton step, x86's estimate is still beyond the relaxed bound of a division.
-                ("reciprocal-estimates", "none"),
-                // There is no C library, so LLVM may not turn a loop into a call of strlen.
-                ("no-builtins", ""),
-                // A frame larger than the stack must meet the guard page, and not reach past it.
-                ("probe-stack", "inline-asm"),
-            ] {
-                attributes(function).set_string(key, value);
-            }
+        for key in ["min-legal-vector-width", "tune-cpu", "frame-pointer"]
+            .iter()
+            .chain(FAST_MATH_ATTRIBUTES)
+        {
+            attributes(function).remove_string(key);
+        }
+        if self.target.has(Extension::Sve) {
+            // The least and the greatest multiple of 128 bits. With both, wide vectors take SVE's registers.
+            let multiple = u64::from(self.target.register_bits / 128);
+            attributes(function).set_number("vscale_range", multiple << 32 | multiple);
+        }
+        for (key, value) in [
+            ("target-cpu", self.target.cpu),
+            ("target-features", self.target.features),
+            ("prefer-vector-width", &width),
+            // With a Newton step, x86's estimate is still beyond the relaxed bound of a division.
+            ("reciprocal-estimates", "none"),
+            // There is no C library, so LLVM may not turn a loop into a call of strlen.
+            ("no-builtins", ""),
+            // A frame larger than the stack must meet the guard page, and not reach past it.
+            ("probe-stack", "inline-asm"),
+        ] {
+            attributes(function).set_string(key, value);
         }
     }
 
@@ -108,6 +112,11 @@ impl Machine {
     /// Runs a pipeline as [`Self::run`] does, and lets the loop vectoriser interleave iterations, as `opt` would.
     pub fn run_interleaving(&self, module: &Module, pipeline: &str) -> Result<(), Error> {
         self.run_passes(module, pipeline, true)
+    }
+
+    /// Runs a pipeline of function passes on one function.
+    pub fn run_on(&self, function: Function, pipeline: &str) -> Result<(), Error> {
+        run_with_machine(function, pipeline, Some(&self.machine))
     }
 
     fn run_passes(&self, module: &Module, pipeline: &str, interleaves: bool) -> Result<(), Error> {

@@ -69,7 +69,10 @@ impl Unit {
     pub const VENDOR: Self = Self::new("vendor.cl", Scalar::Float.by(Width::Four));
     /// The loops over work-groups. They go into compiled programs, and are no part of the library.
     pub const GROUP_LOOPS: Self = Self::new("support/group_loops.c", Scalar::ULong.by(Width::One));
-    /// The loops over work-groups and the scheduler of coroutines, for kernels with barriers.
+    /// The loops over work-groups, for vectorised kernels with barriers.
+    pub const REGION_LOOPS: Self =
+        Self::new("support/region_loops.c", Scalar::ULong.by(Width::One));
+    /// The loops over work-groups and the scheduler of coroutines, for scalar kernels with barriers.
     pub const BARRIER_SCHEDULER: Self =
         Self::new("support/barrier_loops.c", Scalar::ULong.by(Width::One));
 

@@ -117,6 +117,7 @@ mod tests {
     fn every_source_belongs_to_a_unit() {
         let units = Unit::all().into_iter().chain([
             Unit::GROUP_LOOPS,
+            Unit::REGION_LOOPS,
             Unit::BARRIER_SCHEDULER,
             Unit::ADDRESSES,
             Unit::PRINT,

@@ -62,6 +62,20 @@ impl SpirModule {
         &self.name
     }
 
+    /// Changes what messages call the module.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// The module's text or bitcode as it was given, with any debug information.
+    pub fn contents(&self) -> &[u8] {
+        match &self.ir {
+            Ir::Text(text) => text.as_bytes(),
+            Ir::Bitcode(bytes) => bytes,
+        }
+    }
+
     /// Asks for code that gives the same bits on every target. docs/diff.md says what that changes.
     #[must_use]
     pub fn reproducible(self) -> Self {

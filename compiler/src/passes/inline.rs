@@ -32,6 +32,11 @@ const MAX_FORCED_CALLS: usize = 32;
 /// How the names of the library's functions start that convert pixels of every format.
 const BY_FORMAT: &str = "by_format_";
 
+/// Whether a function is one of the library's that convert pixels of every format.
+pub(crate) fn converts_pixels(function: Function) -> bool {
+    name(function).starts_with(BY_FORMAT)
+}
+
 /// Makes LLVM inline every call of a function.
 pub(crate) fn force(function: Function) {
     // A call can forbid inlining too, as those of a DontInline function from SPIR-V do.
@@ -60,7 +65,7 @@ pub(crate) fn force_builtin(wrapper: Function) {
     force(wrapper);
     let is_open = |function| {
         ["noinline", "alwaysinline"].iter().all(|name| !attributes(function).has(name))
-            && !name(function).starts_with(BY_FORMAT)
+            && !converts_pixels(function)
     };
     callees(wrapper)
         .filter(|&callee| is_defined(callee) && is_open(callee))
@@ -101,8 +106,7 @@ fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<Str
     if inlining == Inlining::On {
         let much_called = much_called(module);
         wrappers.filter(|wrapper| !much_called.contains(wrapper)).for_each(force_builtin);
-        let conversions: Vec<_> =
-            module.get_functions().filter(|&f| name(f).starts_with(BY_FORMAT)).collect();
+        let conversions: Vec<_> = module.get_functions().filter(|&f| converts_pixels(f)).collect();
         if !conversions.is_empty() && module.get_functions().any(may_fix_a_format) {
             conversions.into_iter().for_each(force_builtin);
         }

@@ -18,7 +18,7 @@ use clforge_ir::{
 use crate::Error;
 use crate::pipeline::Pass;
 
-const PRINT: &str = "__clforge_print";
+pub(crate) const PRINT: &str = "__clforge_print";
 /// A `struct argument` is its size and then this many bytes.
 const MAX_BYTES: usize = 128;
 const SLOT: usize = 8 + MAX_BYTES;

@@ -75,5 +75,7 @@ pub(crate) fn of(module: &Module, machine: &Machine, name: &str) -> Result<Kerne
         prints: false,
         required_group_size: required.try_into().ok(),
         stack: StackUse::default(),
+        vectorization: None,
+        ignores_groups: false,
     })
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use clforge_catalog::Kernel as Compiled;
 use clforge_catalog::abi::SUB_GROUP_SIZE;
+use clforge_catalog::{Kernel as Compiled, Vectorization};
 use clforge_runtime::{Argument, KERNEL_STACK, Launch, NdRange, printed_bytes};
 
 use super::Kernel;
@@ -50,6 +50,23 @@ fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
     if split[0].is_multiple_of(SUB_GROUP_SIZE.into()) { split } else { range.uniform_group(most) }
 }
 
+/// Chooses the local size for a kernel that has no use for work-groups. They are then only the units in which the threads
+/// share the work, and need not divide the range. Each has whole vectors.
+fn share_of_work(range: &NdRange, kernel: &Compiled) -> [u64; 3] {
+    const SHARES: u64 = 256;
+    const MOST_ITEMS: u64 = 1024;
+    let (width, dimension) = match kernel.vectorization {
+        Some(Vectorization::Vector { width, dimension }) if range.global[dimension] > 1 => {
+            (width.into(), dimension)
+        }
+        _ => (1, 0),
+    };
+    let items = (range.global.iter().product::<u64>() / SHARES).clamp(1, MOST_ITEMS);
+    let mut local = [1; 3];
+    local[dimension] = items.next_multiple_of(width).min(range.global[dimension]);
+    local
+}
+
 /// Validates a non-empty range, and fills in its local size.
 fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
@@ -60,6 +77,12 @@ fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     ensure(fits, CL_INVALID_GLOBAL_OFFSET, "the offset takes ids past 2^64")?;
 
     let required = interface.kernel.required_group_size;
+    if range.local.or(required).is_none()
+        && interface.kernel.ignores_groups
+        && most == NdRange::MAX_GROUP_SIZE
+    {
+        return Ok(NdRange { local: Some(share_of_work(&range, &interface.kernel)), ..range });
+    }
     let local = range.local.or(required).unwrap_or_else(|| chosen_group(&range, most));
     let fits = local.iter().all(|&size| size <= NdRange::MAX_GROUP_SIZE);
     ensure(fits, CL_INVALID_WORK_ITEM_SIZE, "a local size is over CL_DEVICE_MAX_WORK_ITEM_SIZES")?;

@@ -9,6 +9,8 @@ use crate::error::{Error, OrFail, Result, ensure};
 
 const MAGIC: &[u8; 16] = b"clforge-program\0";
 const VERSION: u32 = 1;
+/// What messages call a program's module.
+pub(super) const NAME: &str = "the program";
 
 pub(super) struct Binary {
     pub(super) kind: cl_program_binary_type,
@@ -22,7 +24,7 @@ fn digest(kind: &[u8; 4], bitcode: &[u8]) -> [u8; 32] {
 
 impl Binary {
     pub(super) fn module(&self) -> SpirModule {
-        SpirModule::from_bitcode("the program", self.bitcode.clone())
+        SpirModule::from_bitcode(NAME, self.bitcode.clone())
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {

@@ -20,14 +20,14 @@ use crate::ffi::{Host, In, OnObject, Text};
 type Header<'a> = (OsString, &'a [u8]);
 
 /// Runs a build, a compilation or a link, and stores the resulting binary, with machine code if `kind` is an
-/// executable. `front` produces the bitcode, and may append to the log.
+/// executable. `front` produces the module, and may append to the log.
 fn run(
     program: &ProgramObject,
     options: Vec<u8>,
     kind: cl_program_binary_type,
     failure: cl_int,
     callback: Option<&(OnObject, Host)>,
-    front: impl FnOnce(&mut String) -> Result<Vec<u8>> + Send,
+    front: impl FnOnce(&mut String) -> Result<SpirModule> + Send,
 ) -> Result {
     let mut last = program.last.lock();
     let is_idle = last.status != Some(CL_BUILD_IN_PROGRESS);
@@ -38,10 +38,16 @@ fn run(
 
     let (mut log, target) = (String::new(), program.context.device.target);
     let made = on_build_thread(|| {
-        let binary = Binary { kind, bitcode: front(&mut log)? };
+        let module = front(&mut log)?;
+        let bitcode = guarded(|| module.to_bitcode()).map_err(Error::with(failure))?;
+        let binary = Binary { kind, bitcode: bitcode.map_err(Error::with(failure))? };
         let executable = (kind == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-            .then(|| Executable::new(target, &binary.bitcode, failure).map(Arc::new));
-        Ok((Arc::new(binary), executable.transpose()?))
+            .then(|| Executable::new(target, &module, failure).map(Arc::new))
+            .transpose()?;
+        log.extend(
+            executable.iter().flat_map(|it| &it.kernels).filter_map(|it| it.kernel.remark()),
+        );
+        Ok((Arc::new(binary), executable))
     });
 
     let mut last = program.last.lock();
@@ -53,14 +59,14 @@ fn run(
     outcome
 }
 
-/// Produces spir64 bitcode from a program's source, SPIR-V or binary. The program must not be the result of a link.
+/// Produces a spir64 module from a program's source, SPIR-V or binary. The program must not be the result of a link.
 fn translate(
     program: &ProgramObject,
     options: &[OsString],
     headers: &[Header],
     failure: cl_int,
     log: &mut String,
-) -> Result<Vec<u8>> {
+) -> Result<SpirModule> {
     let source = match &program.origin {
         Origin::Source(text) => {
             let source =
@@ -69,14 +75,12 @@ fn translate(
         }
         Origin::SpirV(module) => Source::from_spirv("the program", &module.specialized())
             .map_err(Error::with(failure))?,
-        Origin::Binary(binary) => return Ok(binary.bitcode.clone()),
+        Origin::Binary(binary) => return Ok(binary.module()),
         Origin::Link => unreachable!("the callers refuse it"),
     };
     let spir = source.to_spir_with(options).map_err(Error::with(failure))?;
     *log += &spir.log;
-    guarded(|| spir.module.to_bitcode())
-        .map_err(Error::with(failure))?
-        .map_err(Error::with(failure))
+    Ok(spir.module.named(super::binary::NAME))
 }
 
 pub(crate) fn build(
@@ -164,7 +168,7 @@ pub(crate) fn link(
     // A failed link still returns a program object, so that the application can read its log.
     let program = ProgramObject::new(context, Origin::Link);
     let outcome = run(&program, text, kind, failure, callback.as_ref(), |_| {
-        let link = || SpirModule::link("the program", &modules)?.to_bitcode();
+        let link = || SpirModule::link(super::binary::NAME, &modules);
         guarded(link).map_err(Error::with(failure))?.map_err(Error::with(failure))
     });
     Ok((program, outcome))

@@ -75,15 +75,14 @@ fn compile(
 }
 
 impl Executable {
-    /// Compiles and loads bitcode, or fails with `code`. The cache key is the bitcode, which already reflects included
+    /// Compiles and loads a module, or fails with `code`. The cache key is the module, which already reflects included
     /// files and options.
-    pub(super) fn new(target: &'static Target, bitcode: &[u8], code: cl_int) -> Result<Self> {
-        let spir = || SpirModule::from_bitcode("the program", bitcode.to_vec());
-        let make = || guarded(|| compile(target, &spir()))?;
+    pub(super) fn new(target: &'static Target, spir: &SpirModule, code: cl_int) -> Result<Self> {
+        let make = || guarded(|| compile(target, spir))?;
         let entry = match driver() {
             Some(key) => {
                 let cache = Cache::open().map_err(Error::with(code))?;
-                cache.get_or_make(&key.with(target.name).with(bitcode), make)
+                cache.get_or_make(&key.with(target.name).with(spir.contents()), make)
             }
             None => make(),
         };
@@ -101,10 +100,9 @@ impl Executable {
     pub(crate) fn of_own_source(target: &'static Target, text: &str) -> Result<Self> {
         on_build_thread(|| {
             let spir = Source::new("driver.cl", text).to_spir(&[]);
-            let bitcode = spir.and_then(|spir| spir.module.to_bitcode());
             Self::new(
                 target,
-                &bitcode.map_err(Error::with(CL_OUT_OF_RESOURCES))?,
+                &spir.map_err(Error::with(CL_OUT_OF_RESOURCES))?.module,
                 CL_OUT_OF_RESOURCES,
             )
         })

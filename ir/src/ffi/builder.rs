@@ -162,6 +162,12 @@ impl<'c> Builder<'c> {
         pub fn branch(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) {
             LLVMBuildCondBr(self.0, condition.0, yes.raw_block(), no.raw_block())
         }
+        /// Branches to the block of an integer's case, or with none to `otherwise`.
+        pub fn switch(&self, x: Value<'c>, otherwise: Value<'c>, cases: &[(u64, Value<'c>)]) {
+            let switch = LLVMBuildSwitch(self.0, x.0, otherwise.raw_block(), cases.len() as u32);
+            cases.iter().for_each(|&(number, block)| LLVMAddCase(switch, x.ty().constant(number).0, block.raw_block()));
+            switch
+        }
         /// Returns from the function. A value of type `void`, as a call may have, counts as none.
         pub fn ret(&self, result: Option<Value<'c>>) {
             match result.filter(|result| !result.ty().is_void()) {
@@ -209,6 +215,10 @@ impl<'c> Builder<'c> {
             let index = self.integer(32, index.into());
             x.ty().lanes().map_or(lane.0, |_| LLVMBuildInsertElement(self.0, x.0, lane.0, index.0, NAMELESS))
         }
+        /// The lane of a vector whose index need not be a constant.
+        pub fn lane_at(&self, x: Value<'c>, index: Value<'c>) { LLVMBuildExtractElement(self.0, x.0, index.0, NAMELESS) }
+        /// One field of a struct, or one element of an array.
+        pub fn field(&self, whole: Value<'c>, index: u32) { LLVMBuildExtractValue(self.0, whole.0, index, NAMELESS) }
         /// A struct with one field replaced.
         pub fn with_field(&self, whole: Value<'c>, index: u32, field: Value<'c>) {
             LLVMBuildInsertValue(self.0, whole.0, field.0, index, NAMELESS)

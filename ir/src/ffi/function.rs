@@ -6,6 +6,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::error::LLVMConsumeError;
 use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPassesOnFunction;
 use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::TargetMachine;
 
 use super::c_string;
 use super::types::ty;
@@ -130,13 +131,21 @@ pub fn append_parameter<'c>(module: &Module<'c>, old: Function<'c>, ty: Type<'c>
 
 /// Runs a pipeline, written as for `opt -passes`, on one function. The passes know nothing of the target.
 pub fn run_on_function(function: Function, pipeline: &str) -> Result<(), Error> {
+    run_with_machine(function, pipeline, None)
+}
+
+pub(crate) fn run_with_machine(
+    function: Function,
+    pipeline: &str,
+    machine: Option<&TargetMachine>,
+) -> Result<(), Error> {
     let (text, options) = (c_string(pipeline), PassBuilderOptions::create());
     // SAFETY: the target machine may be null. An error is ours, and is freed.
     unsafe {
         let error = LLVMRunPassesOnFunction(
             value_of(function).0,
             text.as_ptr(),
-            ptr::null_mut(),
+            machine.map_or(ptr::null_mut(), TargetMachine::as_mut_ptr),
             options.as_mut_ptr(),
         );
         if error.is_null() {

@@ -6,7 +6,7 @@ use inkwell::llvm_sys::{
     LLVMFastMathAllowReciprocal, LLVMFastMathApproxFunc, LLVMFastMathFlags, LLVMFastMathNone,
 };
 
-use super::shim::clforge_ir_clear_fast_math_flags;
+use super::shim::{clforge_ir_clear_fast_math_flags, clforge_ir_inline, clforge_ir_lower_atomic};
 use super::types::ty;
 use super::value::value;
 use super::{copy_text, methods};
@@ -149,6 +149,8 @@ impl<'c> Value<'c> {
         pub fn is_mistyped_call(self) -> bool {
             self.called_function().is_some_and(|callee| signature(callee).0 != LLVMGetCalledFunctionType(self.0))
         }
+        /// Replaces a call by the body of its callee, if LLVM can do that. Returns whether it has.
+        pub fn inline(self) -> bool { clforge_ir_inline(self.expect(&[LLVMCall])) }
         /// The calling convention of a call.
         pub fn calling_convention(self) -> u32 { LLVMGetInstructionCallConv(self.expect(&[LLVMCall])) }
         /// Sets the calling convention of a call.
@@ -187,8 +189,23 @@ impl<'c> Value<'c> {
         pub fn allocated_type(self) -> Type<'c> { ty(LLVMGetAllocatedType(self.expect(&[LLVMAlloca]))) }
         /// The type that the first index of a `getelementptr` counts.
         pub fn indexed_type(self) -> Type<'c> { ty(LLVMGetGEPSourceElementType(self.expect(&[LLVMGetElementPtr]))) }
+        /// Takes `inbounds` and the promises that it does not wrap around off a `getelementptr`.
+        pub fn drop_flags(self) { LLVMGEPSetNoWrapFlags(self.expect(&[LLVMGetElementPtr]), 0) }
         /// Whether a load or a store is volatile.
         pub fn is_volatile(self) -> bool { LLVMGetVolatile(self.expect(&[LLVMLoad, LLVMStore])) != 0 }
+        /// Says whether a load or a store is volatile, and returns it.
+        pub fn with_volatile(self, is_volatile: bool) -> Self {
+            LLVMSetVolatile(self.expect(&[LLVMLoad, LLVMStore]), is_volatile.into());
+            self
+        }
+        /// Whether the value is an `atomicrmw` or a `cmpxchg` with `syncscope("singlethread")`.
+        pub fn is_within_thread(self) -> bool {
+            self.is(&[LLVMAtomicRMW, LLVMAtomicCmpXchg]) && LLVMIsAtomicSingleThread(self.0) != 0
+        }
+        /// Gives `syncscope("singlethread")` to an `atomicrmw` or a `cmpxchg`.
+        pub fn keep_within_thread(self) { LLVMSetAtomicSingleThread(self.expect(&[LLVMAtomicRMW, LLVMAtomicCmpXchg]), 1) }
+        /// Replaces an `atomicrmw` or a `cmpxchg` by a plain load and a plain store.
+        pub fn lower_atomic(self) { clforge_ir_lower_atomic(self.expect(&[LLVMAtomicRMW, LLVMAtomicCmpXchg])) }
         /// The memory ordering of a load, a store or an `atomicrmw`.
         pub fn ordering(self) -> Ordering { LLVMGetOrdering(self.expect(&[LLVMLoad, LLVMStore, LLVMAtomicRMW])) }
         /// The memory orderings of a `cmpxchg`, for success and for failure.
@@ -204,6 +221,15 @@ impl<'c> Value<'c> {
         pub fn predicate(self) -> Predicate { LLVMGetICmpPredicate(self.expect(&[LLVMICmp])) }
         /// The first index of an `extractvalue`.
         pub fn index(self) -> usize { *LLVMGetIndices(self.expect(&[LLVMExtractValue])) as usize }
+        /// All the indices of an `extractvalue` or an `insertvalue`.
+        pub fn indices(self) -> Vec<u32> {
+            let raw = self.expect(&[LLVMExtractValue, LLVMInsertValue]);
+            std::slice::from_raw_parts(LLVMGetIndices(raw), LLVMGetNumIndices(raw) as usize).to_vec()
+        }
+        /// Whether the value is a sum, a difference, a product, a left shift or a truncation with the flag `nsw`.
+        pub fn has_no_signed_wrap(self) -> bool { self.is(&[LLVMAdd, LLVMSub, LLVMMul, LLVMShl, LLVMTrunc]) && LLVMGetNSW(self.0) != 0 }
+        /// Whether the value is a `sext`, or a `zext` whose flag `nneg` makes it one.
+        pub fn extends_sign(self) -> bool { self.is(&[LLVMSExt]) || self.is(&[LLVMZExt]) && LLVMGetNNeg(self.0) != 0 }
         /// Whether an `or` has the flag `disjoint`, which makes it a sum.
         pub fn is_disjoint(self) -> bool { LLVMGetIsDisjoint(self.expect(&[LLVMOr])) != 0 }
         fn has_fast_math_flags(self) -> bool { self.opcode().is_some() && LLVMCanValueUseFastMathFlags(self.0) != 0 }

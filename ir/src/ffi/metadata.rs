@@ -126,6 +126,11 @@ impl<'c> Value<'c> {
         pub fn set_metadata(self, kind: &str, node: Metadata<'c>) {
             clforge_ir_set_metadata(self.0, self.metadata_kind(kind), node.0)
         }
+        /// Gives another value this one's node of some kind, or none if this one has none.
+        pub fn copy_metadata(self, kind: &str, to: Self) {
+            let kind = self.metadata_kind(kind);
+            clforge_ir_set_metadata(to.0, kind, clforge_ir_get_metadata(self.0, kind))
+        }
         /// Removes the node of this kind, if one is attached.
         pub fn remove_metadata(self, kind: &str) {
             clforge_ir_set_metadata(self.0, self.metadata_kind(kind), ptr::null_mut())

@@ -6,6 +6,7 @@ pub(crate) mod attributes;
 pub(crate) mod builder;
 pub(crate) mod cycles;
 pub(crate) mod diagnostics;
+pub(crate) mod evolution;
 pub(crate) mod function;
 pub(crate) mod global;
 mod instruction;

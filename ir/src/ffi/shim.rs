@@ -22,6 +22,17 @@ unsafe extern "C" {
         state: *mut c_void,
         report: CycleCallback,
     );
+    pub(super) fn clforge_ir_evolution_new(function: LLVMValueRef) -> *mut c_void;
+    pub(super) fn clforge_ir_evolution_free(analysis: *mut c_void);
+    pub(super) fn clforge_ir_evolution_step(analysis: *mut c_void, access: LLVMValueRef) -> i64;
+    pub(super) fn clforge_ir_evolution_ends(
+        analysis: *mut c_void,
+        accesses: *mut LLVMValueRef,
+        count: usize,
+        ends: *mut LLVMValueRef,
+    ) -> LLVMValueRef;
+    pub(super) fn clforge_ir_inline(call: LLVMValueRef) -> bool;
+    pub(super) fn clforge_ir_lower_atomic(atomic: LLVMValueRef);
     pub(super) fn clforge_ir_frame_size(
         diagnostic: LLVMDiagnosticInfoRef,
         bytes: *mut u64,

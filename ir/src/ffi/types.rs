@@ -47,6 +47,11 @@ impl<'c> Types<'c> {
         pub fn quad(self) -> Type<'c> { ty(LLVMFP128TypeInContext(self.0)) }
         /// The pointer into this address space.
         pub fn pointer(self, space: u32) -> Type<'c> { ty(LLVMPointerTypeInContext(self.0, space)) }
+        /// The struct with these fields, and no name.
+        pub fn structure(self, fields: &[Type<'c>]) -> Type<'c> {
+            let mut raw = Vec::from_iter(fields.iter().map(|field| field.0));
+            ty(LLVMStructTypeInContext(self.0, raw.as_mut_ptr(), raw.len() as u32, 0))
+        }
         /// A target extension type, such as `target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)`.
         pub fn extension(self, name: &str, types: &[Type<'c>], numbers: &[u32]) -> Type<'c> {
             let (mut types, mut numbers) = (Vec::from_iter(types.iter().map(|each| each.0)), numbers.to_vec());

@@ -38,8 +38,7 @@ INTERNAL global uchar *pixel_address(descriptor image, int4 coord, int level, ui
 #define ON_SURFACE(...)
 #endif
 
-INTERNAL uint4 load_pixel(descriptor image, int4 coord, int level) {
-  uint size = pixel_size(channel_order(image), channel_type(image));
+INTERNAL uint4 load_pixel(descriptor image, uint size, int4 coord, int level) {
   ON_SURFACE(load, coord.x, coord.y, coord.z)
   const global uchar *p = pixel_address(image, coord, level, size);
   switch (size) {
@@ -62,8 +61,7 @@ INTERNAL uint4 load_pixel(descriptor image, int4 coord, int level) {
   }
 }
 
-INTERNAL void store_pixel(descriptor image, int4 coord, int level, uint4 raw) {
-  uint size = pixel_size(channel_order(image), channel_type(image));
+INTERNAL void store_pixel(descriptor image, uint size, int4 coord, int level, uint4 raw) {
   ON_SURFACE(store, coord.x, coord.y, coord.z, raw)
   global uchar *p = pixel_address(image, coord, level, size);
   switch (size) {

@@ -1,19 +1,17 @@
-// The outer loops of a launch on a CPU, for kernels with barriers or group functions. Each
-// work-item, or each vector of neighbouring work-items, is a coroutine that suspends at a barrier.
-// One thread runs all the coroutines of a work-group.
+// The outer loops of a launch on a CPU, for scalar kernels with barriers or group functions. Each
+// work-item is a coroutine that suspends at a barrier. One thread runs all the coroutines of a
+// work-group.
 #include "support/cursor.h"
 
-// FINISHED is a third value of `scope`, beside CLFORGE_WORK_GROUP and CLFORGE_SUB_GROUP. A
-// coroutine frame may hold the largest type for each of 16 lanes, and then needs that much
-// alignment.
-enum { FINISHED = 2, ALIGNMENT = 128, FRAMES_ALIGNMENT = 16 * ALIGNMENT };
+// FINISHED is a third value of `scope`, beside CLFORGE_WORK_GROUP and CLFORGE_SUB_GROUP.
+enum { FINISHED = 2 };
 
 // The state that a coroutine shares with the scheduler in this file.
 struct coroutine {
   clforge_u32 scope;   // The scope of the barrier that it waits at, or FINISHED.
   clforge_u32 barrier; // That barrier. The compiler numbers them in control-flow order.
   clforge_u32 active;  // The mask of the lanes that passed a sub-group barrier with it.
-  clforge_u32 index;   // The local linear id of its first work-item.
+  clforge_u32 index;   // The local linear id of its work-item.
   char *exchange_slots;
 };
 
@@ -38,7 +36,7 @@ __attribute__((always_inline)) clforge_u32 __clforge_wait_at(struct coroutine *c
 }
 
 // The compiler replaces each call of the hook __clforge_mailboxes by a call of this function.
-__attribute__((always_inline)) char *__clforge_mailboxes_of(struct coroutine *coroutine) {
+__attribute__((always_inline)) char *__clforge_exchange_slots_of(struct coroutine *coroutine) {
   return coroutine->exchange_slots;
 }
 
@@ -96,12 +94,11 @@ static void mark_returned(const struct group *group) {
 }
 
 // Runs a started work-group to its end. OpenCL leaves it undefined if a work-item returns while
-// others wait at a barrier. Here, as on a GPU, the others continue without it. Vectorised code has
-// no group functions, so only scalar code needs its sub-groups scheduled.
-static int run_work_group(struct group group, int is_scalar) {
+// others wait at a barrier. Here, as on a GPU, the others continue without it.
+static int run_work_group(struct group group) {
   for (;;) {
     int some_have_returned = 0;
-    for (clforge_u64 i = 0; is_scalar && i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
+    for (clforge_u64 i = 0; i < group.count; i += CLFORGE_SUB_GROUP_SIZE)
       some_have_returned |= run_sub_group(&group, i);
     clforge_u64 first = 0;
     while (first < group.count && group.coroutines[first].scope == FINISHED)
@@ -121,27 +118,19 @@ static int run_work_group(struct group group, int is_scalar) {
   }
 }
 
-static clforge_u64 round_up(clforge_u64 size, clforge_u64 step) {
-  return (size + step - 1) / step * step;
-}
-
-// Runs a range of work-groups. It is a clforge_launch, with the kernel's start functions as extra
-// arguments. `start_vector` runs `lanes` work-items at once, where `lanes` is a power of two. It is
-// used if every work-group's size in dimension 0 is a multiple of `lanes`.
+// Runs a range of work-groups. It is a clforge_launch, with the kernel's start function as an extra
+// argument.
 __attribute__((noinline)) int
 __clforge_run_barrier_groups(const void *const *arguments, const struct clforge_range *range,
                              clforge_u64 first_group, clforge_u64 end_group, void *local_memory,
-                             start_function *start_scalar, start_function *start_vector,
-                             clforge_u64 lanes) {
+                             start_function *start) {
   const clforge_u64 *size = range->local_size;
-  clforge_u64 step = (size[0] | range->global_size[0]) % lanes == 0 ? lanes : 1;
-  start_function *start = step == 1 ? start_scalar : start_vector;
-  clforge_u64 max_count = size[0] / step * size[1] * size[2];
-  clforge_u64 slots = round_up(max_count, step == 1 ? CLFORGE_SUB_GROUP_SIZE : 1);
+  clforge_u64 max_count = size[0] * size[1] * size[2];
+  clforge_u64 slots = round_up(max_count, CLFORGE_SUB_GROUP_SIZE);
   // The compiler's estimate of the stack that a launch needs depends on these three allocations.
   struct group group = {.frame_size = round_up(start(0, 0, 0, 0, 0), ALIGNMENT)};
   group.coroutines = __builtin_alloca(max_count * sizeof(struct coroutine));
-  group.frames = __builtin_alloca_with_align(max_count * group.frame_size, 8UL * FRAMES_ALIGNMENT);
+  group.frames = __builtin_alloca_with_align(max_count * group.frame_size, 8UL * ALIGNMENT);
   char *exchange_slots = __builtin_alloca_with_align(slots * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
 
   struct cursor at = cursor_at(range, first_group);
@@ -150,14 +139,14 @@ __clforge_run_barrier_groups(const void *const *arguments, const struct clforge_
     group.count = 0;
     for (id[2] = 0; id[2] < size_of(&at, 2); id[2]++)
       for (id[1] = 0; id[1] < size_of(&at, 1); id[1]++)
-        for (id[0] = 0; id[0] < size_of(&at, 0); id[0] += step, group.count++) {
+        for (id[0] = 0; id[0] < size_of(&at, 0); id[0]++, group.count++) {
           struct coroutine *coroutine = &group.coroutines[group.count];
           *coroutine = (struct coroutine){
-              .scope = FINISHED, .index = group.count * step, .exchange_slots = exchange_slots};
+              .scope = FINISHED, .index = group.count, .exchange_slots = exchange_slots};
           start(arguments, &at.item, coroutine, local_memory,
                 group.frames + group.count * group.frame_size);
         }
-    if (run_work_group(group, step == 1) == CLFORGE_DIVERGED)
+    if (run_work_group(group) == CLFORGE_DIVERGED)
       return CLFORGE_DIVERGED;
   }
   return CLFORGE_DONE;

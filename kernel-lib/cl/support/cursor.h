@@ -3,6 +3,15 @@
 
 #include "clforge.h"
 
+// The alignment of the largest type.
+enum { ALIGNMENT = 128 };
+
+static inline clforge_u64 round_up(clforge_u64 size, clforge_u64 step) {
+  return (size + step - 1) / step * step;
+}
+
+static inline clforge_u64 min(clforge_u64 a, clforge_u64 b) { return a < b ? a : b; }
+
 struct cursor {
   struct clforge_work_item item;
   clforge_u64 groups[3];
@@ -27,9 +36,14 @@ static inline void advance(struct cursor *at) {
     at->item.group_id[d] = 0;
 }
 
-// The size of the current work-group in dimension d. The last group of a dimension may be smaller.
-static inline clforge_u64 size_of(const struct cursor *at, int d) {
+// The size in dimension d of `count` work-groups from the current one on. The last group of a
+// dimension may be smaller than the others.
+static inline clforge_u64 size_of_several(const struct cursor *at, int d, clforge_u64 count) {
   const struct clforge_range *range = &at->item.range;
   clforge_u64 left = range->global_size[d] - at->item.group_id[d] * range->local_size[d];
-  return left < range->local_size[d] ? left : range->local_size[d];
+  return min(left, count * range->local_size[d]);
+}
+
+static inline clforge_u64 size_of(const struct cursor *at, int d) {
+  return size_of_several(at, d, 1);
 }

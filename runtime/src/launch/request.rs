@@ -45,6 +45,8 @@ impl Launch {
             prints: false,
             required_group_size: None,
             stack: StackUse::default(),
+            vectorization: None,
+            ignores_groups: false,
         }
     }
 

@@ -15,20 +15,20 @@ pub(super) struct Switch {
 }
 
 impl Switch {
-    /// Builds the two switches around what `body` builds. LLVM may move arithmetic past either, so `body` must only call
-    /// a function that is never inlined.
-    pub(super) fn around<'c>(
-        &self,
-        build: &Builder<'c>,
-        body: impl FnOnce() -> Value<'c>,
-    ) -> Value<'c> {
+    /// Builds the switch to the kernel's state, and returns where the caller's is. LLVM may move arithmetic past either
+    /// switch, so between them there must only be calls of functions that are never inlined.
+    pub(super) fn enter<'c>(&self, build: &Builder<'c>) -> Value<'c> {
         let saved = build.variable(build.types().integer(64).array(2)).named("saved");
-        let run = |text: &str| {
-            build.assembly(&text.replace("; ", "\n\t"), &format!("r,{}", self.clobbers), &[saved])
-        };
-        run(&self.enter);
-        let result = body();
-        run(self.leave);
-        result
+        self.run(build, &self.enter, saved);
+        saved
+    }
+
+    /// Builds the switch back to the caller's state.
+    pub(super) fn leave<'c>(&self, build: &Builder<'c>, saved: Value<'c>) {
+        self.run(build, self.leave, saved);
+    }
+
+    fn run<'c>(&self, build: &Builder<'c>, text: &str, saved: Value<'c>) {
+        build.assembly(&text.replace("; ", "\n\t"), &format!("r,{}", self.clobbers), &[saved]);
     }
 }

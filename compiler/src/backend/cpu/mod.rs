@@ -8,10 +8,12 @@ mod barriers;
 mod block_order;
 mod casts;
 mod float_state;
-mod independence;
+mod group_use;
 mod launch;
 mod libcalls;
+mod local_atomics;
 mod local_guard;
+mod loop_hints;
 mod optimize;
 mod parts;
 pub(super) mod riscv;
@@ -21,13 +23,18 @@ mod stack;
 mod unaligned;
 mod variable_size;
 mod variants;
+mod vector_code;
+mod vector_unit;
 mod vectorize;
+mod work_item_loops;
 pub(super) mod x86;
 
 use clforge_catalog::{Artifact, Catalog, Overload, Target, abi};
 use clforge_ir::{Builder, Function, Module, Value, attributes, calls, name};
 
 pub use parts::compile_in_parts;
+
+use vector_unit::VectorUnit;
 
 use super::Backend;
 use crate::library::fences;
@@ -40,7 +47,6 @@ use crate::{Emit, Error, Inlining, Options};
 
 /// The passes that make the program itself ready for the library.
 const PREPARE: &[Pass] = &[
-    basic::STRIP_DEBUG_INFO,
     basic::SET_TRIPLE,
     linker_attributes::PASS,
     translated::PASS,
@@ -61,16 +67,20 @@ const ASSEMBLE: &[Pass] = &[
     variants::LINK,
     unaligned::PASS,
     casts::PASS,
+    local_atomics::MARK,
     basic::STOCK_O2,
     RETARGET,
     signature::PASS,
     Pass::new(locals::PLACE, |c| locals::place_all(c, work_item::local_memory)),
+    group_use::PASS,
     work_item::PASS,
     inline::PLAN,
     barriers::INLINE_CALLERS,
     launch::INLINE_KERNELS,
     variants::OFFER,
     vectorize::PASS,
+    basic::STRIP_DEBUG_INFO,
+    local_atomics::LOWER,
     launch::LINK_SCHEDULERS,
     launch::PASS,
     basic::SET_TARGET_ATTRIBUTES,
@@ -84,12 +94,12 @@ const OPTIMIZE: &[Pass] = &[
     optimize::KEEP_ENTRY_POINTS,
     barriers::SUSPEND,
     optimize::INLINE,
-    independence::PASS,
+    vector_code::SET_ASIDE,
     barriers::recomputation::LIMIT,
     optimize::PASS,
-    barriers::keep_alive::REMOVE,
     barriers::recomputation::REMOVE_MARKERS,
     variants::INLINE,
+    vector_code::OPTIMIZE,
     launch::MARK_LOOPS_OPTNONE,
     optimize::HIDE_HELPERS,
     slow_paths::RESTORE,
@@ -97,7 +107,14 @@ const OPTIMIZE: &[Pass] = &[
 ];
 
 /// The passes that a GPU's finished code skips on its way to a model. It keeps the GPU's semantics and signatures.
-const NOT_FOR_MODELS: [Pass; 4] = [unaligned::PASS, casts::PASS, signature::PASS, vectorize::PASS];
+const NOT_FOR_MODELS: [Pass; 6] = [
+    unaligned::PASS,
+    casts::PASS,
+    local_atomics::MARK,
+    signature::PASS,
+    group_use::PASS,
+    vectorize::PASS,
+];
 
 /// Puts all memory into one address space. It also drops `convergent`, which clang gives every OpenCL C function as it
 /// might hold a barrier, and which stops vectorising.
@@ -116,6 +133,7 @@ pub(crate) struct Cpu {
     /// Builds a cast of floating-point numbers to integers of so many bits, signed or not. Out of range, it gives what
     /// the CPU's own instruction gives.
     cast_to_integer: for<'c> fn(&Builder<'c>, Value<'c>, u32, bool) -> Value<'c>,
+    vector_unit: fn(&Target) -> VectorUnit,
     /// The passes that follow the optimiser.
     last_passes: &'static [Pass],
     /// Answers [`Backend::needs_libm`].

@@ -24,7 +24,7 @@ pub(super) const KEEP_ENTRY_POINTS: Pass = Pass::new("keep-entry-points", |c| {
 /// Brings each kernel into its work-item loop: `@k.row` no longer calls `@k.cl`, and has its instructions.
 pub(super) const INLINE: Pass = Pass::llvm("inline", INLINE_PIPELINE);
 
-/// Runs LLVM's `-O3`, which also vectorises the work-item loops that are still scalar and splits the coroutines. A
+/// Runs LLVM's `-O3`, which also splits the coroutines. A
 /// program whose builtins stay calls gets `-O0`: it checks the library as it is shipped, and that has been optimised.
 pub(super) const PASS: Pass = Pass::new("optimize", |c| {
     if has_real_calls(&c.options) {

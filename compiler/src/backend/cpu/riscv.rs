@@ -1,11 +1,12 @@
 //! What is particular to RISC-V.
 
 use super::float_state::Switch;
-use super::{Cpu, casts};
+use super::{Cpu, VectorUnit, casts};
 
 pub(crate) static BACKEND: Cpu = Cpu {
     float_state,
     cast_to_integer: casts::saturating,
+    vector_unit: VectorUnit::plain,
     last_passes: &[],
     needs_libm: |_, _| false,
     vector_argument_bits: |_| None,

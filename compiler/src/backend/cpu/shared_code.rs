@@ -22,7 +22,10 @@ pub(super) fn take_out(
     let shared = Vec::from_iter(
         module
             .get_functions()
-            .filter(|&each| slow_paths::is_slow_path(each) || name(each) == launch::RUN_GROUPS)
+            .filter(|&each| {
+                slow_paths::is_slow_path(each)
+                    || launch::SHARED_LOOPS.contains(&name(each).as_str())
+            })
             .map(name),
     );
     let only = |module: &Module, symbols: &[String]| {

@@ -43,7 +43,7 @@ fn set_aside(c: &mut Compilation) {
     for function in c.module.get_functions().filter(|&function| is_defined(function)) {
         let (symbol, attributes) = (name(function), attributes(function));
         if is_slow_path(function)
-            || symbol == launch::RUN_GROUPS
+            || launch::SHARED_LOOPS.contains(&symbol.as_str())
             || linkage::is_code_generator_helper(&symbol)
         {
             aside.push((symbol, attributes.has("optsize")));

@@ -15,17 +15,17 @@ use crate::passes::{callees, function};
 use crate::pipeline::Pass;
 
 /// Sets each kernel's stack per work-item from the markers in its coroutines, and removes those. For example,
-/// `call void @k.frame(i64 200, i64 8, i64 1)` says that one work-item has a frame of 200 bytes.
+/// `call void @k.frame(i64 200, i64 8)` says that one work-item has a frame of 200 bytes.
 pub(super) const READ_COROUTINE_FRAMES: Pass =
     Pass::new("read-coroutine-frames", |c| read_coroutine_frames(&c.module, &mut c.kernels));
 
 /// What the library's scheduler keeps for a coroutine beside its frame, rounded up: an exchange slot and a `struct coroutine`.
-const SCHEDULER_BYTES: u64 = 256;
+pub(super) const SCHEDULER_BYTES: u64 = 256;
 /// What a call takes beside the callee's frame: a return address, and x86's red zone.
 const CALL_BYTES: u64 = 8 + 128;
 
-/// The symbol of the marker that the coroutines of a kernel call, with the size and the alignment of their frame and
-/// the number of work-items that they run. LLVM makes constants of the first two when it splits a coroutine.
+/// The symbol of the marker that the coroutine of a kernel calls, with the size and the alignment of its frame. LLVM makes
+/// constants of those when it splits a coroutine.
 pub(super) fn frame_marker(kernel: &str) -> String {
     format!("{kernel}.frame")
 }
@@ -35,14 +35,13 @@ fn read_coroutine_frames(module: &Module, kernels: &mut [Kernel]) -> Result<(), 
     for kernel in kernels {
         let Some(marker) = module.get_function(&frame_marker(&kernel.name)) else { continue };
         for call in value_of(marker).users() {
-            let [Some(size), Some(alignment), Some(lanes)] =
-                [0, 1, 2].map(|index| call.operand(index).number())
+            let [Some(size), Some(alignment)] = [0, 1].map(|index| call.operand(index).number())
             else {
                 return Err(clforge_ir::Error("a coroutine has not been split".into()).into());
             };
             let step = alignment.max(abi::MAX_ALIGNMENT as u64);
             let bytes = size.div_ceil(step).saturating_mul(step).saturating_add(SCHEDULER_BYTES);
-            kernel.stack.per_work_item = kernel.stack.per_work_item.max(bytes.div_ceil(lanes));
+            kernel.stack.per_work_item = kernel.stack.per_work_item.max(bytes);
             call.erase(None);
         }
         delete_function(marker);

@@ -1,4 +1,4 @@
-//! Lets both vectorisers turn a call of a scalar builtin into a call of its vector variant.
+//! Lets the work-item vectoriser, and LLVM's in a kernel's own loops, turn a call of a scalar builtin into a call of its vector variant.
 //!
 //! A builtin with a slow path cannot be vectorised once it is inlined. Every width gives the same bits, so such a call
 //! stays a call that names its vector overload, and is inlined after vectorising.

@@ -1,14 +1,11 @@
-//! Builds the coroutine that runs one work-item of a kernel with barriers, or one vector of work-items.
+//! Builds the coroutine that runs one work-item of a kernel with barriers.
 
 use clforge_catalog::abi;
 use clforge_ir::Opcode::{LLVMAnd, LLVMSub};
 use clforge_ir::Predicate::LLVMIntEQ;
-use clforge_ir::{
-    Builder, Function, Module, Types, add_function, attributes, declare, name, parameters,
-};
+use clforge_ir::{Builder, Function, Module, Types, add_function, attributes, declare, parameters};
 
 use crate::backend::cpu::stack;
-use crate::backend::cpu::vectorize::Vectorized;
 
 /// How the name of a coroutine ends.
 pub(super) const SUFFIX: &str = ".start";
@@ -17,21 +14,14 @@ pub(super) const EXIT: &str = "left";
 /// The parameter that points to the scheduler's record of the coroutine.
 pub(super) const MEMBER_PARAMETER: usize = 2;
 
-/// Adds a `start_function` for the library's scheduler, around `step`, which has the signature of a work-item loop.
+/// Adds a `start_function` for the library's scheduler, around `step`, which runs one work-item.
 ///
 /// Given no frame, the function returns the size that one needs. Otherwise it runs up to the first barrier, and returns
 /// its handle: LLVM takes the frame for fresh memory, and would drop the stores to one that does not escape.
-pub(crate) fn add<'c>(
-    module: &Module<'c>,
-    kernel: &str,
-    vectorized: Option<Vectorized<'c>>,
-    step: Function<'c>,
-) -> Function<'c> {
+pub(crate) fn add<'c>(module: &Module<'c>, kernel: &str, step: Function<'c>) -> Function<'c> {
     let types = Types::of(module);
     let (pointer, word, void) = (types.pointer(0), types.integer(64), types.void());
-    let (stem, width) = vectorized
-        .map_or((kernel.into(), 1), |vectorized| (name(vectorized.function), vectorized.width));
-    let start = add_function(module, &format!("{stem}{SUFFIX}"), word.function(&[pointer; 5]));
+    let start = add_function(module, &format!("{kernel}{SUFFIX}"), word.function(&[pointer; 5]));
     ["presplitcoroutine", "noinline", "nounwind"]
         .into_iter()
         .for_each(|name| attributes(start).add(name));
@@ -50,9 +40,9 @@ pub(crate) fn add<'c>(
     build.enter(size);
     let [bytes, alignment] =
         ["llvm.coro.size.i64", "llvm.coro.align.i64"].map(|name| build.call(name, word, &[]));
-    let marker = declare(module, &stack::frame_marker(kernel), void.function(&[word; 3]));
+    let marker = declare(module, &stack::frame_marker(kernel), void.function(&[word; 2]));
     attributes(marker).add("nounwind");
-    build.call_function(marker, &[bytes, alignment, word.constant(width.into())]);
+    build.call_function(marker, &[bytes, alignment]);
     // -(-bytes & -alignment) is the size, rounded up to the alignment.
     let negate = |x| build.binary(LLVMSub, word.zero(), x);
     let mask = negate(alignment);
@@ -60,7 +50,7 @@ pub(crate) fn add<'c>(
 
     build.enter(run);
     let handle = build.call("llvm.coro.begin", pointer, &[id, frame]);
-    build.call_function(step, &[arguments, item, word.constant(1), local_memory]);
+    build.call_function(step, &[arguments, item, local_memory]);
     build.jump(exit);
 
     build.enter(exit);

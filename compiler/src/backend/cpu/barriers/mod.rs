@@ -1,4 +1,4 @@
-//! Makes a coroutine of each kernel whose work-items wait for each other, at a barrier or in a group function.
+//! Makes a coroutine of each scalar kernel whose work-items wait for each other, at a barrier or in a group function.
 //!
 //! All that leads to a barrier is inlined, so that each barrier has one place in one function. The places are numbered
 //! in the order of the control flow, and the library's scheduler resumes the work-items with the least number first.
@@ -9,7 +9,6 @@
 //! ```
 
 mod coroutine;
-pub(super) mod keep_alive;
 mod order;
 pub(super) mod recomputation;
 
@@ -34,12 +33,16 @@ const LEAVE: &str = "__clforge_leave";
 /// The hooks whose callers must be part of a coroutine.
 const HOOKS: [&str; 2] = [abi::WAIT_HOOK, abi::MAILBOXES_HOOK];
 
+/// The scheduler's function that stands for each hook which only asks for something.
+const ANSWERS: [(&str, &str); 2] =
+    [(abi::MAILBOXES_HOOK, "__clforge_exchange_slots_of"), (COPIER, "__clforge_copier_of")];
+
 /// Gives `alwaysinline` to every function that leads to a barrier, even to one that was to stay out of line.
 pub(super) const INLINE_CALLERS: Pass = Pass::infallible("inline-barrier-callers", inline_callers);
 
 /// Turns each barrier into a suspension. LLVM's optimiser later splits the coroutines there.
 pub(super) const SUSPEND: Pass = Pass::new("suspend-at-barriers", |c| {
-    if c.notes.get::<BarrierCallers>().is_empty() { Ok(()) } else { suspend(&c.module, &c.machine) }
+    if coroutines(&c.module).is_empty() { Ok(()) } else { suspend(&c.module, &c.machine) }
 });
 
 /// The symbols of the functions that lead to a barrier, or to the exchange slots of group functions.
@@ -80,16 +83,25 @@ fn inline_callers(c: &mut Compilation) {
 }
 
 /// Whether a barrier is for a sub-group, or may be.
-fn may_be_of_sub_group(barrier: Value) -> bool {
+pub(super) fn may_be_of_sub_group(barrier: Value) -> bool {
     barrier.operand(0).number() != Some(abi::WORK_GROUP.into())
 }
 
-/// Whether some function waits for its sub-group, or may.
-pub(super) fn has_sub_groups(module: &Module) -> bool {
-    module
-        .get_functions()
-        .flat_map(|function| calls_of(function, abi::WAIT_HOOK))
-        .any(may_be_of_sub_group)
+fn is_barrier(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|symbol| symbol == abi::WAIT_HOOK)
+}
+
+pub(super) fn is_for_work_group(instruction: Value) -> bool {
+    is_barrier(instruction) && !may_be_of_sub_group(instruction)
+}
+
+pub(super) fn is_for_sub_group(instruction: Value) -> bool {
+    is_barrier(instruction) && may_be_of_sub_group(instruction)
+}
+
+/// Whether a function is one of the hooks for barriers and for exchange slots.
+pub(super) fn is_hook(function: Function) -> bool {
+    HOOKS.contains(&name(function).as_str())
 }
 
 /// Links the functions with which the library's scheduler suspends and resumes a coroutine.
@@ -101,21 +113,20 @@ pub(super) fn link_support(module: &Module) -> Result<(), Error> {
 
 /// Whether the symbol must last until [`SUSPEND`] has used it.
 pub(super) fn is_needed(symbol: &str) -> bool {
-    ["__clforge_wait_at", "__clforge_mailboxes_of", "__clforge_copier_of"].contains(&symbol)
+    symbol == "__clforge_wait_at" || ANSWERS.iter().any(|&(_, answer)| answer == symbol)
+}
+
+fn coroutines<'c>(module: &Module<'c>) -> Vec<Function<'c>> {
+    module.get_functions().filter(|&function| name(function).ends_with(coroutine::SUFFIX)).collect()
 }
 
 fn suspend(module: &Module, machine: &Machine) -> Result<(), Error> {
-    let coroutines = || {
-        Vec::from_iter(
-            module.get_functions().filter(|&function| name(function).ends_with(coroutine::SUFFIX)),
-        )
-    };
+    let coroutines = || coroutines(module);
     machine.run(module, "always-inline,globaldce")?;
     coroutines().into_iter().try_for_each(|start| number_places(module, start))?;
     coroutines().into_iter().try_for_each(check_variables)?;
     // Only what a coroutine reaches counts: a block's literal keeps a copy of its function for now, which nothing calls.
-    if reachable(coroutines()).into_iter().any(|function| HOOKS.contains(&name(function).as_str()))
-    {
+    if reachable(coroutines()).into_iter().any(is_hook) {
         return Err(Error::Unsupported("a barrier or a group function is reached through recursion or a computed goto, which OpenCL C does not allow".into()));
     }
     module
@@ -149,8 +160,8 @@ fn calls_of<'c>(caller: Function<'c>, callee: &str) -> Vec<Value<'c>> {
 fn number_places<'c>(module: &Module<'c>, start: Function<'c>) -> Result<(), Error> {
     let Some(&member) = parameters(start).get(coroutine::MEMBER_PARAMETER) else { return Ok(()) };
     let (int, wait_at) = (Types::of(module).integer(32), function(module, "__clforge_wait_at")?);
-    for question in [abi::MAILBOXES_HOOK, COPIER] {
-        let answer = function(module, &format!("{question}_of"))?;
+    for (question, answer) in ANSWERS {
+        let answer = function(module, answer)?;
         for call in calls_of(start, question) {
             call.erase(Some(Builder::before(call).call_function(answer, &[member])));
         }

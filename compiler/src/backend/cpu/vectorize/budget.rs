@@ -4,20 +4,25 @@
 
 use std::cell::Cell;
 
-use clforge_ir::{Function, Opcode, instructions};
+use clforge_ir::{Function, Opcode, blocks, instructions};
 
-/// The most blocks in the kernel.
-pub(super) const MAX_BLOCKS: usize = 1000;
-/// The most steps in finding the frontiers and the shapes. A step visits an instruction or a member of a frontier.
+use super::stop::Stop;
+
+/// The most blocks in the kernel, and the most instructions.
+const MAX_BLOCKS: usize = 1000;
+pub(super) const MAX_INSTRUCTIONS: usize = 30_000;
+/// The most steps of one analysis. A step visits an instruction, a block or a member of a frontier.
 const MAX_STEPS: usize = 2_000_000;
 
 // Nearly all the time goes to LLVM's passes on the vector function. Some take time in the square of its blocks, and
 // the code generator makes a copy for each operand of a `phi`.
-const MAX_VECTOR_BLOCKS: u32 = 1500;
-const MAX_VECTOR_INSTRUCTIONS: usize = 50_000;
-const MAX_PHI_OPERANDS: usize = 20_000;
+const MAX_VECTOR_BLOCKS: u32 = 3000;
+const MAX_VECTOR_INSTRUCTIONS: usize = 80_000;
+const MAX_PHI_OPERANDS: usize = 30_000;
 
-/// The steps that the analysis of a kernel has left.
+pub(super) const TOO_LARGE: &str = "its vector code would be too large";
+
+/// The steps that an analysis has left.
 pub(super) struct Budget(Cell<usize>);
 
 impl Budget {
@@ -25,21 +30,45 @@ impl Budget {
         Self(Cell::new(MAX_STEPS))
     }
 
-    /// Takes some steps from the budget. `None` if too few are left.
-    pub(super) fn spend(&self, steps: usize) -> Option<()> {
-        self.0.get().checked_sub(steps).map(|left| self.0.set(left))
+    /// Takes some steps from the budget.
+    pub(super) fn spend(&self, steps: usize) -> Result<(), Stop> {
+        self.0.set(self.0.get().checked_sub(steps).ok_or(Stop::because(TOO_LARGE))?);
+        Ok(())
     }
 }
 
-/// Whether a vector function is small enough for its variables to become registers.
-pub(super) fn has_few_blocks(function: Function) -> bool {
-    function.count_basic_blocks() <= MAX_VECTOR_BLOCKS
+/// Checks that a scalar function is small enough to vectorise, and otherwise blames the place where it passes a limit.
+pub(super) fn check_scalar(function: Function) -> Result<(), Stop> {
+    let over = blocks(function).get(MAX_BLOCKS).and_then(|block| block.terminator());
+    match over.or_else(|| instructions(function).get(MAX_INSTRUCTIONS).copied()) {
+        Some(instruction) => Err(Stop::at(instruction, TOO_LARGE)),
+        None => Ok(()),
+    }
 }
 
-/// Whether a vector function is small enough to optimise, once its variables are registers.
-pub(super) fn has_little_code(function: Function) -> bool {
-    let instructions = instructions(function);
-    let phis = instructions.iter().filter(|each| each.opcode() == Some(Opcode::LLVMPHI));
-    instructions.len() <= MAX_VECTOR_INSTRUCTIONS
-        && phis.map(|phi| phi.operands().len()).sum::<usize>() <= MAX_PHI_OPERANDS
+/// Turns the variables of a new vector function into registers, and checks that it is small enough to optimise.
+pub(super) fn promote_and_check(function: Function) -> Result<(), Stop> {
+    debug(function, "emit"); // DEBUG
+    if function.count_basic_blocks() <= MAX_VECTOR_BLOCKS {
+        clforge_ir::run_on_function(function, "mem2reg,adce")?;
+        let instructions = instructions(function);
+        let phis = instructions.iter().filter(|each| each.is(&[Opcode::LLVMPHI]));
+        if instructions.len() <= MAX_VECTOR_INSTRUCTIONS
+            && phis.map(|phi| phi.operands().len()).sum::<usize>() <= MAX_PHI_OPERANDS
+        {
+            return Ok(());
+        }
+    }
+    Err(Stop::because(TOO_LARGE))
 }
+
+pub(super) fn debug(function: Function, what: &str) {
+    // DEBUG
+    if std::env::var("VDUMP").is_ok_and(|it| it == what) {
+        eprintln!("{}", clforge_ir::value_of(function));
+    } // DEBUG
+    if std::env::var_os("VDEBUG").is_some() && !function.verify(true) {
+        eprintln!("{}\nbroken at {what}", clforge_ir::value_of(function));
+        std::process::exit(3);
+    } // DEBUG
+} // DEBUG

@@ -7,10 +7,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use clforge_ir::Opcode::{LLVMBr, LLVMRet, LLVMUnreachable};
-use clforge_ir::{Function, Value};
+use clforge_ir::{Function, Opcode, Value, instructions, run_on_function};
 
-use super::budget::{Budget, MAX_BLOCKS};
+use super::budget::{self, Budget};
+use super::kind::{self, Kind};
+use super::stop::Stop;
 use crate::backend::cpu::block_order::{self, Node};
+use crate::backend::cpu::variants::Variants;
+
+/// Leaves only two-way branches, gives each loop one entry and one way back, and gives each value that leaves a loop a
+/// `phi`.
+const CANONICALIZE: &str = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa";
 
 pub(super) struct Block<'c> {
     pub(super) label: Value<'c>,
@@ -25,37 +32,73 @@ pub(super) struct Flow<'c> {
     /// The reachable blocks. Each comes after all that lead to it, but for back edges, and the blocks of a loop lie
     /// together.
     pub(super) blocks: Vec<Block<'c>>,
-    /// The places of each loop's blocks, from its header to its latch.
+    /// The places of each loop's blocks, from its header to its latch. A loop comes after those within it.
     pub(super) loops: Vec<RangeInclusive<usize>>,
+    kinds: HashMap<Value<'c>, Kind>,
 }
 
 impl<'c> Flow<'c> {
-    /// Orders a function's blocks. `None` if there are too many, a loop has two entries or two latches, or a block
-    /// ends in a `switch`.
-    pub(super) fn of(function: Function<'c>) -> Option<Self> {
-        (function.count_basic_blocks() as usize <= MAX_BLOCKS).then_some(())?;
+    /// Brings a function into canonical form, orders its blocks, and finds the kind of each instruction.
+    pub(super) fn of(function: Function<'c>, variants: &Variants) -> Result<Self, Stop> {
+        budget::debug(function, "flow"); // DEBUG
+        budget::check_scalar(function)?;
+        let is_odd = |last: &Value| {
+            !last.is(&[LLVMBr, Opcode::LLVMSwitch, LLVMRet, LLVMUnreachable])
+                && last.block().terminator() == Some(*last)
+        };
+        if let Some(last) = instructions(function).into_iter().find(is_odd) {
+            return Err(Stop::at(last, "it has a computed goto"));
+        }
+        run_on_function(function, CANONICALIZE)?;
+        budget::check_scalar(function)?;
         let (mut order, mut loops) = (Vec::new(), Vec::new());
-        flatten(block_order::of(function), &mut order, &mut loops)?;
+        flatten(block_order::of(function), &mut order, &mut loops)
+            .ok_or(Stop::because("a loop has several entries"))?;
 
         let places: HashMap<_, _> = order.iter().copied().zip(0..).collect();
         let block = |&label: &Value<'c>| {
             let mut instructions = label.instructions();
-            let branch =
-                instructions.pop().filter(|last| last.is(&[LLVMBr, LLVMRet, LLVMUnreachable]))?;
-            let mut successors = Vec::from_iter(branch.successors().iter().map(|to| places[to]));
+            let branch = instructions.pop();
+            let targets = branch.into_iter().flat_map(Value::successors);
+            let mut successors = Vec::from_iter(targets.map(|to| places[&to]));
             successors.dedup();
             if successors.is_empty() {
                 successors.push(order.len());
             }
-            Some(Block {
-                label,
-                instructions,
-                condition: (successors.len() == 2).then(|| branch.operand(0)),
-                successors,
-            })
+            let condition = branch.filter(|_| successors.len() == 2).map(|it| it.operand(0));
+            Block { label, instructions, condition, successors }
         };
-        let blocks = order.iter().map(block).collect::<Option<_>>()?;
-        Some(Self { blocks, loops })
+        let mut flow =
+            Self { blocks: order.iter().map(block).collect(), loops, kinds: HashMap::new() };
+        let kinds = flow.instructions().map(|each| Ok((each, kind::of(each, variants)?)));
+        flow.kinds = kinds.collect::<Result<_, Stop>>()?;
+        Ok(flow)
+    }
+
+    pub(super) fn kind(&self, instruction: Value<'c>) -> &Kind {
+        &self.kinds[&instruction]
+    }
+
+    /// The instructions of one kind.
+    pub(super) fn all_of(&self, kind: Kind) -> impl Iterator<Item = Value<'c>> {
+        self.instructions().filter(move |&each| *self.kind(each) == kind)
+    }
+
+    /// The loops that have no loop within them.
+    pub(super) fn innermost_loops(&self) -> impl Iterator<Item = RangeInclusive<usize>> {
+        // A loop comes right after the last of those within it.
+        let is_innermost =
+            |index: usize| index == 0 || !self.loops[index].contains(self.loops[index - 1].start());
+        (0..self.loops.len())
+            .filter(move |&index| is_innermost(index))
+            .map(|index| self.loops[index].clone())
+    }
+
+    pub(super) fn instructions_in(
+        &self,
+        places: RangeInclusive<usize>,
+    ) -> impl Iterator<Item = Value<'c>> {
+        self.blocks[places].iter().flat_map(|block| block.instructions.iter().copied())
     }
 
     /// The place after the last block, where lanes that have finished wait for the others.
@@ -92,29 +135,33 @@ impl<'c> Flow<'c> {
         self.blocks[block].successors.chunks(if may_diverge { 2 } else { 1 })
     }
 
-    /// The frontier of each block, and of the exit. `may_diverge` says whether a condition may differ between lanes.
-    /// `None` if the budget runs out.
+    /// The frontier of each block in a range, if all lanes start at the first. `may_diverge` says whether a condition may
+    /// differ between lanes.
     pub(super) fn frontiers(
         &self,
+        places: RangeInclusive<usize>,
         may_diverge: impl Fn(Value<'c>) -> bool,
         budget: &Budget,
-    ) -> Option<Vec<BTreeSet<usize>>> {
-        let mut frontiers = vec![BTreeSet::new(); self.exit() + 1];
-        let mut stale: BTreeSet<_> = (0..self.exit()).collect();
-        while let Some(block) = stale.pop_first().filter(|&block| block != self.exit()) {
+    ) -> Result<Vec<BTreeSet<usize>>, Stop> {
+        let first = *places.start();
+        let mut frontiers = vec![BTreeSet::new(); places.clone().count()];
+        let mut stale: BTreeSet<_> = places.clone().collect();
+        while let Some(block) = stale.pop_first() {
             for taken in
                 self.outcomes(block, self.blocks[block].condition.is_some_and(&may_diverge))
             {
-                let waiting: BTreeSet<_> = frontiers[block].iter().chain(taken).copied().collect();
-                for next in candidates(&frontiers[block], taken) {
+                let own = &frontiers[block - first];
+                let waiting: BTreeSet<_> = own.iter().chain(taken).copied().collect();
+                for next in candidates(own, taken).into_iter().filter(|it| places.contains(it)) {
                     budget.spend(waiting.len())?;
-                    let before = frontiers[next].len();
-                    frontiers[next].extend(waiting.range(next + 1..));
-                    stale.extend((frontiers[next].len() > before).then_some(next));
+                    let frontier = &mut frontiers[next - first];
+                    let before = frontier.len();
+                    frontier.extend(waiting.range(next + 1..));
+                    stale.extend((frontier.len() > before).then_some(next));
                 }
             }
         }
-        Some(frontiers)
+        Ok(frontiers)
     }
 }
 

@@ -1,5 +1,4 @@
-//! The work-item vectoriser. It runs neighbouring work-items in the lanes of a vector where LLVM's loop vectoriser
-//! cannot, or does badly: through the kernel's own loops, branches and barriers, and its short vectors.
+//! The work-item vectoriser. It runs neighbouring work-items in the lanes of a vector.
 //!
 //! Between barriers, work-items that do not race cannot see each other, so they may run in step. For a kernel `k` that is
 //! likely to gain, the pass adds `k.lanes`, in which a mask stands for each branch that may diverge:
@@ -12,65 +11,87 @@
 //! docs/vectorising.md describes the steps.
 
 mod budget;
+mod callee;
+mod choice;
 mod cost;
 mod emit;
 mod flow;
-pub(super) mod images;
-mod item;
+mod group;
 mod kind;
-mod memory;
-mod operations;
+mod markers;
+mod pattern;
+mod prepare;
 mod shape;
-mod values;
+mod stop;
 
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use clforge_catalog::{Kernel, Target};
+use clforge_catalog::{Catalog, Family, Kernel, ParameterKind, Vectorization};
 use clforge_ir::{
-    Function, Kind as TypeKind, Layout, Linkage, Module, Opcode, Value, add_function, instructions,
-    name, parameters, run_on_function, signature,
+    Builder, Function, Layout, Linkage, Machine, Module, add_function, name, parameters, signature,
 };
 
-use super::barriers::{self, BarrierCallers};
-use super::optimize;
+use super::barriers::BarrierCallers;
 use super::variants::Variants;
-use crate::passes::{inline, linkage, own_function};
+use super::{Cpu, VectorUnit, optimize};
+use crate::passes::{inline, linkage, own_function, reachable};
 use crate::pipeline::{Compilation, Pass};
 use crate::{Error, Inlining};
+use callee::Callees;
+use choice::Choice;
+use emit::{Lanes, Site};
 use flow::Flow;
-use kind::Kind;
-use shape::Shapes;
+use prepare::item::{self, Parameters};
+use shape::{Scope, Shapes};
+use stop::Stop;
 
 pub(super) const PASS: Pass = Pass::new("vectorize-work-items", |c| {
     if c.options.inlining == Inlining::On && c.may_vectorize {
-        let widths = vectorize_all(c)?;
-        c.notes.set(widths);
+        return vectorize_all(c);
+    }
+    let reason =
+        if c.may_vectorize { "the builtins are not inlined" } else { "optimisation is disabled" };
+    for kernel in c.kernels.iter_mut().filter(|_| c.options.inlining != Inlining::Stock) {
+        kernel.vectorization = Some(Vectorization::Scalar { reason: reason.into(), place: None });
     }
     Ok(())
 });
 
-/// Leaves only scalar arithmetic and two-way branches, and gives each loop one way back.
-const PREPARE: &str =
-    "expand-reductions,scalarizer,early-cse,instsimplify,adce,lower-switch,loop-simplify,lcssa";
-const MAX_WIDTH: u32 = 16;
-
-/// A function that runs `width` neighbouring work-items. It takes the kernel's arguments and frame, and then the
-/// local id of the first in dimension 0.
+/// The vector code of a kernel.
 #[derive(Clone, Copy)]
-pub(crate) struct Vectorized<'c> {
-    pub(crate) function: Function<'c>,
-    pub(crate) width: u32,
+pub(super) struct Vectorized {
+    pub(super) width: u32,
+    pub(super) dimension: usize,
+    pub(super) form: Form,
 }
 
-/// The width of each kernel that has been vectorised, by its name.
-#[derive(Clone, Default)]
-struct Widths(HashMap<String, u32>);
+/// What `k.lanes` runs. Its first parameters are the kernel's arguments and the frame.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// One vector, given the three local ids of its first lane, and an `i64` with a bit for each lane that is to run.
+    Vector {
+        /// The fewest lanes for which it is quicker than scalar code. If that is the width, all lanes always run.
+        least_lanes: u32,
+    },
+    /// A work-group of a kernel with barriers or group functions, as `group` describes.
+    Group {
+        /// The bytes of one vector's state.
+        state_size: u64,
+        /// Whether the kernel has sub-group functions, so that each vector must be one sub-group.
+        has_sub_groups: bool,
+    },
+}
 
-impl<'c> Vectorized<'c> {
-    /// The vector form of a kernel, if the pass has made one.
-    pub(super) fn of(c: &Compilation<'_, 'c>, kernel: &Kernel) -> Option<Self> {
-        let width = *c.notes.get::<Widths>().0.get(&kernel.name)?;
-        Some(Self { function: c.module.get_function(&symbol(kernel))?, width })
+/// The vector code of each kernel that has any, by the kernel's name.
+#[derive(Clone, Default)]
+struct AllVectorized(HashMap<String, Vectorized>);
+
+impl Vectorized {
+    /// The vector code of a kernel and its function, if the pass has made one.
+    pub(super) fn of<'c>(c: &Compilation<'_, 'c>, kernel: &Kernel) -> Option<(Self, Function<'c>)> {
+        let vectorized = *c.notes.get::<AllVectorized>().0.get(&kernel.name)?;
+        Some((vectorized, c.module.get_function(&symbol(kernel))?))
     }
 }
 
@@ -78,23 +99,37 @@ fn symbol(kernel: &Kernel) -> String {
     format!("{}.lanes", kernel.name)
 }
 
-/// Adds a vector form of each kernel that can have one, and is likely to be faster for it.
-fn vectorize_all(c: &Compilation) -> Result<Widths, Error> {
-    let Compilation { module, machine, options, .. } = c;
+/// What the kernels of one program share while they are vectorised.
+struct Vectorizer<'a, 'c> {
+    module: &'a Module<'c>,
+    machine: &'a Machine,
+    unit: VectorUnit,
+    variants: &'a Variants,
+    /// Whether the program calls a sub-group function whose result depends on which work-items reach it together.
+    has_non_uniform_functions: bool,
+    /// The vector forms of callees. `None` stands for a callee that cannot have one.
+    callees: RefCell<HashMap<callee::Key<'c>, Option<Function<'c>>>>,
+    /// How many of those have been made for the current kernel.
+    forms: Cell<usize>,
+}
+
+fn is_non_uniform(symbol: &str) -> bool {
+    let has_word = |name: &str| {
+        ["non_uniform", "ballot", "elect", "clustered", "first"].iter().any(|it| name.contains(it))
+    };
+    Catalog::get()
+        .by_spir_name(symbol)
+        .is_some_and(|it| it.family == Family::SubGroup && has_word(&it.name))
+}
+
+fn vectorize_all(c: &mut Compilation) -> Result<(), Error> {
+    let (module, machine) = (&c.module, &c.machine);
     let (callers, variants) = (c.notes.get::<BarrierCallers>(), c.notes.get::<Variants>());
-    let (mut chosen, mut symbols, mut widths) = (Vec::new(), HashSet::new(), Widths::default());
+    let mut symbols = HashSet::new();
     for kernel in &c.kernels {
         let function = own_function(module, &kernel.name)?;
         function.set_linkage(Linkage::External);
         symbols.insert(name(function));
-        chosen.extend(
-            item::is_candidate(kernel, function, &callers, options.isa.register_bits)
-                .then_some(kernel),
-        );
-    }
-    // Where sub-groups reconverge depends on the loops as the program has them.
-    if chosen.is_empty() || barriers::has_sub_groups(module) {
-        return Ok(widths);
     }
     machine.claim_functions(module);
     linkage::keep_only(module, machine, |symbol| {
@@ -103,80 +138,121 @@ fn vectorize_all(c: &Compilation) -> Result<Widths, Error> {
             || linkage::is_code_generator_helper(symbol)
     })?;
     machine.run(module, optimize::INLINE_PIPELINE)?;
-    for (kernel, item) in chosen.iter().zip(item::add_all(module, machine, &chosen)?) {
-        if let Some(Vectorized { function, width }) =
-            vectorize(module, item, options.isa, &variants)?
-        {
-            function.as_global_value().set_name(&symbol(kernel));
-            widths.0.insert(kernel.name.clone(), width);
-        }
-        clforge_ir::delete_function(item);
+
+    let v = Vectorizer {
+        module,
+        machine,
+        unit: (Cpu::of(c)?.vector_unit)(c.options.isa),
+        variants: &variants,
+        has_non_uniform_functions: c.builtins.iter().any(|symbol| is_non_uniform(symbol)),
+        callees: RefCell::default(),
+        forms: Cell::new(0),
+    };
+    let mut all = AllVectorized::default();
+    for kernel in &mut c.kernels {
+        let waits = callers.has(own_function(module, &kernel.name)?);
+        kernel.vectorization = Some(match vectorize(&v, kernel, waits) {
+            Ok(vectorized @ Vectorized { width, dimension, .. }) => {
+                all.0.insert(kernel.name.clone(), vectorized);
+                Vectorization::Vector { width, dimension }
+            }
+            Err(Stop::Scalar { reason, place }) => {
+                Vectorization::Scalar { reason: reason.into(), place }
+            }
+            Err(Stop::Failed(error)) => return Err(error),
+        });
     }
-    Ok(widths)
+    c.notes.set(all);
+    // That drops the functions of work-items, and the vector code that has turned out too large.
+    Ok(c.machine.run(&c.module, "globaldce")?)
 }
 
-/// Vectorises the function of one work-item. `None` if that is not possible, or is unlikely to pay.
-fn vectorize<'c>(
-    module: &Module<'c>,
-    item: Function<'c>,
-    target: &Target,
-    variants: &Variants,
-) -> Result<Option<Vectorized<'c>>, Error> {
-    let (Some(flow), Some(id)) = (Flow::of(item), parameters(item).pop()) else { return Ok(None) };
-    let (scalar, width) =
-        (cost::scalar(&flow, target.register_bits), width(item, &flow, target, variants));
-    run_on_function(item, PREPARE)?;
-    let kind = |old| Some((old, kind::of(old, variants)?));
-    let Some(flow) = Flow::of(item) else { return Ok(None) };
-    let Some(kinds) = flow.instructions().map(kind).collect::<Option<HashMap<_, _>>>() else {
-        return Ok(None);
-    };
-
-    let Some(shapes) = Shapes::of(&flow, id, Layout(module), width) else {
-        return Ok(None);
-    };
-    // At a barrier, the lanes that are not running must have returned.
-    let is_possible = |place: usize| {
-        flow.blocks[place].instructions.iter().all(|old| match kinds[old] {
-            Kind::Once => shapes.runs_once(*old),
-            Kind::Copier => shapes.is_full(place),
-            Kind::Barrier => shapes.frontiers[place].iter().all(|&other| flow.only_returns(other)),
-            _ => true,
-        })
-    };
-    let per_lane = cost::per_lane(&flow, &shapes, |old| &kinds[&old], target.register_bits);
-    // The function may do nothing but return, as when the kernel wants another format of image.
-    let stores = flow.instructions().any(|old| old.opcode() == Some(Opcode::LLVMStore));
-    if !stores || !(0..flow.exit()).all(is_possible) || per_lane > cost::MAX_RATIO * scalar {
-        return Ok(None);
+/// Adds `k.lanes`. `waits` says whether the kernel has barriers or group functions.
+fn vectorize(v: &Vectorizer, kernel: &Kernel, waits: bool) -> Result<Vectorized, Stop> {
+    let body = own_function(v.module, &kernel.name)?;
+    let has_images = kernel.parameters.iter().any(|it| matches!(it.kind, ParameterKind::Image(_)));
+    if !waits && !has_images {
+        choice::check_own_vectors(body, v.unit.register_bits)?;
     }
-    let function = add_function(module, "", signature(item));
+    budget::check_scalar(body)?;
+    v.forms.set(0);
+    let item = item::of_kernel(v, kernel)?;
+    let callees = reachable([item]).into_iter().skip(1).filter(|&it| clforge_ir::is_defined(it));
+    if waits && callees.flat_map(crate::passes::callees).any(super::barriers::is_hook) {
+        return Err(Stop::because("a barrier is in a function that cannot be inlined"));
+    }
+    prepare::simplify(v, item)?;
+    let choice @ Choice { item, dimension, vector, .. } = choice::make(v, item, kernel, waits)?;
+    let ids = choice::ids(item, kernel, dimension);
+    prepare::arrange_memory(v, item, &ids, (vector.width, vector.packing))?;
+
+    let (function, form) = if waits {
+        let has_sub_groups =
+            clforge_ir::calls(item).into_iter().any(super::barriers::is_for_sub_group);
+        let (function, state_size) = group::add(v, item, kernel, vector)?;
+        (function, Form::Group { state_size, has_sub_groups })
+    } else {
+        add_vector(v, kernel, &choice)?
+    };
     function.set_linkage(Linkage::Internal);
-    emit::define([item, function], &flow, &shapes, &kinds, target);
-    let has_few_blocks = budget::has_few_blocks(function);
-    if has_few_blocks {
-        run_on_function(function, "mem2reg")?;
-    }
-    if !has_few_blocks || !budget::has_little_code(function) {
-        clforge_ir::delete_function(function);
-        return Ok(None);
-    }
+    budget::promote_and_check(function)?;
+    function.as_global_value().set_name(&symbol(kernel));
+    function.set_linkage(Linkage::External);
     inline::force(function);
-    Ok(Some(Vectorized { function, width }))
+    Ok(Vectorized { width: vector.width, dimension, form })
 }
 
-/// The number of lanes: a register of floats, or two where that hides the latency of a loop that needs few registers.
-/// A work-group that is narrower runs as scalar code.
-fn width(item: Function, flow: &Flow, target: &Target, variants: &Variants) -> u32 {
-    let instructions = instructions(item);
-    let calls_a_variant = |old: &Value| matches!(kind::of(*old, variants), Some(Kind::Builtin(_)));
-    if let Some(width) = variants.width().filter(|_| instructions.iter().any(calls_a_variant)) {
-        return width.lanes() as u32;
-    }
-    let is_heavy = |old: &Value| {
-        matches!(old.ty().kind(), TypeKind::LLVMVectorTypeKind | TypeKind::LLVMDoubleTypeKind)
-            || matches!(kind::of(*old, variants), Some(Kind::Barrier))
+/// Adds the function that runs one vector of a kernel without barriers.
+fn add_vector<'c>(
+    v: &Vectorizer<'_, 'c>,
+    kernel: &Kernel,
+    choice: &Choice<'c>,
+) -> Result<(Function<'c>, Form), Stop> {
+    let &Choice { item, dimension, vector, .. } = choice;
+    let flow = Flow::of(item, v.variants)?;
+    let shapes = Shapes::of(
+        &flow,
+        choice::ids(item, kernel, dimension),
+        Layout(v.module),
+        Scope::Vector(vector.width),
+    )?;
+    let callees = Callees::of(v, &shapes, vector)?;
+    let least_lanes = match choice {
+        // Rows are long where work-groups are merged, so the rest of one is not worth a mask in all the code.
+        Choice { has_branches: false, dimension: 0, .. } if kernel.ignores_groups => vector.width,
+        // Nor is a kernel with no loop worth a second, scalar copy.
+        Choice { has_loops: false, dimension: 0, .. } => 1,
+        _ => (choice.break_even.ceil() as u32).clamp(2, vector.width),
     };
-    let registers = if flow.loops.is_empty() || instructions.iter().any(is_heavy) { 1 } else { 2 };
-    (registers * target.register_bits / 32).min(MAX_WIDTH)
+
+    // The parameters are those of the work-item up to its local ids, and the mask.
+    let count = item.count_params() as usize - Parameters::COUNT + 5;
+    let function = add_function(
+        v.module,
+        "",
+        signature(item).result().function(&signature(item).parameters()[..count]),
+    );
+    let (build, prologue) = start_function(function);
+    let lanes = Lanes { build: &build, width: vector.width, packing: vector.packing };
+    let pairs = parameters(item).into_iter().zip(parameters(function));
+    let site = Site {
+        lanes,
+        prologue: &prologue,
+        unit: v.unit,
+        parameters: pairs.map(|(old, new)| (old, vec![new])).collect(),
+        mask: (least_lanes < vector.width).then(|| lanes.mask_of(parameters(function)[count - 1])),
+        host: &|values, old, mask| callees.build(values, old, mask),
+    };
+    emit::build(&shapes, site);
+    build.ret(None);
+    Ok((function, Form::Vector { least_lanes }))
+}
+
+/// Starts the body of a function. Returns a builder for its code, and one for its variables.
+fn start_function(function: Function<'_>) -> (Builder<'_>, Builder<'_>) {
+    let build = Builder::in_new_block(function, "");
+    let body = build.block();
+    let prologue = Builder::before(build.jump(body));
+    build.enter(body);
+    (build, prologue)
 }

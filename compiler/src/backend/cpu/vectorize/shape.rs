@@ -6,20 +6,22 @@
 use std::collections::{BTreeSet, HashMap};
 
 use clforge_ir::Opcode::*;
-use clforge_ir::{Kind, Layout, Value};
+use clforge_ir::{Kind as TypeKind, Layout, Value};
 
 use super::budget::Budget;
 use super::flow::Flow;
+use super::kind::{self, Kind};
+use super::stop::Stop;
 
 /// How a value differs between the lanes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     /// Every lane that runs has the same value.
     Uniform,
     /// An integer or a pointer that rises by this much from lane to lane.
     Linear(i64),
-    /// Linear with this stride, unless the value has wrapped around or reached a limit. A test of the first and last
-    /// lanes shows which.
+    /// Linear with this stride, which may be 0, unless the value has wrapped around or reached a limit. A test at run
+    /// time shows which.
     Likely(i64),
     /// The lanes have no known relation.
     Varying,
@@ -35,7 +37,7 @@ impl Shape {
     }
 
     /// The most exact shape that covers both.
-    fn or(self, other: Self) -> Self {
+    pub(super) fn or(self, other: Self) -> Self {
         match (self.stride(), other.stride()) {
             _ if self == other => self,
             (Some(a), Some(b)) if a == b => Self::Likely(a),
@@ -54,45 +56,57 @@ pub(super) enum Proviso {
     EndsFitInOrder {
         signed: bool,
     },
+    /// Every lane's result is what the stride says. So all must be computed.
+    AllFit,
+}
+
+/// The work-items that an analysis compares.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    /// So many neighbours, which run in step.
+    Vector(u32),
+    /// A whole work-group. Its vectors run one after another, so only the shapes that are uniform mean anything.
+    Group,
 }
 
 pub(super) struct Shapes<'a, 'c> {
+    pub(super) flow: &'a Flow<'c>,
     pub(super) layout: Layout<'a, 'c>,
     pub(super) width: u32,
+    scope: Scope,
     pub(super) frontiers: Vec<BTreeSet<usize>>,
     known: HashMap<Value<'c>, Shape>,
 }
 
 impl<'a, 'c> Shapes<'a, 'c> {
-    /// Finds the shapes, given the parameter `id` that counts the lanes. A value that leaves a loop must do so
-    /// through a `phi`. `None` if the analysis takes too long.
+    /// Finds the shapes, given those of the parameters that are not uniform.
     pub(super) fn of(
-        flow: &Flow<'c>,
-        id: Value<'c>,
+        flow: &'a Flow<'c>,
+        parameters: impl IntoIterator<Item = (Value<'c>, Shape)>,
         layout: Layout<'a, 'c>,
-        width: u32,
-    ) -> Option<Self> {
-        let budget = Budget::new();
-        let known = HashMap::from([(id, Shape::Linear(1))]);
-        let mut shapes = Self { layout, width, frontiers: Vec::new(), known };
+        scope: Scope,
+    ) -> Result<Self, Stop> {
+        let (budget, known) = (Budget::new(), parameters.into_iter().collect());
+        let width = if let Scope::Vector(width) = scope { width } else { 1 };
+        let mut shapes = Self { flow, layout, width, scope, frontiers: Vec::new(), known };
         let places: HashMap<_, _> = flow.blocks.iter().map(|block| block.label).zip(0..).collect();
         // Each sweep starts from the branches that the last one found to diverge.
         loop {
-            shapes.frontiers =
-                flow.frontiers(|condition| !shapes.is_uniform(condition), &budget)?;
+            let may_diverge = |condition| !shapes.is_uniform(condition);
+            shapes.frontiers = flow.frontiers(0..=flow.exit() - 1, may_diverge, &budget)?;
             let mut has_changed = false;
             for (place, block) in flow.blocks.iter().enumerate() {
                 budget.spend(block.instructions.len())?;
                 for &instruction in &block.instructions {
-                    let shape = match instruction.opcode() {
-                        Some(LLVMPHI) => shapes.of_phi(instruction, place, &places),
-                        _ => shapes.of_operation(instruction),
+                    let shape = match flow.kind(instruction) {
+                        Kind::Phi => shapes.of_phi(instruction, place, &places),
+                        kind => shapes.of_operation(instruction, kind),
                     };
                     has_changed |= shapes.known.insert(instruction, shape) != Some(shape);
                 }
             }
             if !has_changed {
-                return Some(shapes);
+                return Ok(shapes);
             }
         }
     }
@@ -108,34 +122,37 @@ impl<'a, 'c> Shapes<'a, 'c> {
     /// Whether one copy of an instruction serves all the lanes as it is.
     pub(super) fn runs_once(&self, instruction: Value<'c>) -> bool {
         instruction.operands().into_iter().all(|operand| self.is_uniform(operand))
+            && kind::may_run_once(instruction, self.flow.kind(instruction))
     }
 
-    /// Whether every lane runs a block together.
+    /// Whether all the lanes that entered the function run a block together.
     pub(super) fn is_full(&self, block: usize) -> bool {
         self.frontiers[block].is_empty()
     }
 
-    /// Whether a condition changes at most a few times along dimension 0, as when it compares ids with sizes.
+    /// Whether a condition changes at most a few times from work-item to work-item, as when it compares ids with sizes.
     pub(super) fn is_a_bound(&self, condition: Value<'c>) -> bool {
-        let compares = |value: Value<'c>| {
-            self.is_uniform(value)
-                || value.opcode() == Some(LLVMICmp)
-                    && value.operands().into_iter().all(|each| self.get(each) != Shape::Varying)
-        };
-        compares(condition)
-            || matches!(condition.opcode(), Some(LLVMAnd | LLVMOr | LLVMSelect))
-                && condition.operands().into_iter().all(compares)
+        /// The most comparisons and operators in such a condition.
+        const MAX_SIZE: usize = 32;
+        let mut pending = vec![condition];
+        for _ in 0..MAX_SIZE {
+            let Some(part) = pending.pop() else { return true };
+            match part.opcode() {
+                _ if self.is_uniform(part) => {}
+                Some(LLVMAnd | LLVMOr | LLVMXor | LLVMSelect | LLVMFreeze) => {
+                    pending.extend(part.operands())
+                }
+                Some(LLVMICmp)
+                    if part.operands().iter().all(|&it| self.get(it) != Shape::Varying) => {}
+                _ => return false,
+            }
+        }
+        false
     }
 
     /// Whether lanes that take an edge may find others at its end.
     pub(super) fn joins(&self, from: usize, to: usize) -> bool {
         self.frontiers[from].contains(&to)
-    }
-
-    /// Whether a load or a store is, or is likely to be, of neighbouring memory in neighbouring lanes.
-    pub(super) fn is_consecutive(&self, access: Value<'c>) -> bool {
-        let (pointer, ty) = access.accessed();
-        self.get(pointer).stride() == Some(i64::from(self.layout.bits(ty) / 8))
     }
 
     fn of_phi(&self, phi: Value<'c>, place: usize, places: &HashMap<Value<'c>, usize>) -> Shape {
@@ -153,9 +170,25 @@ impl<'a, 'c> Shapes<'a, 'c> {
         values.map(|value| self.get(value)).reduce(Shape::or).unwrap_or(Shape::Uniform)
     }
 
-    fn of_operation(&self, instruction: Value<'c>) -> Shape {
-        if self.runs_once(instruction) {
-            return Shape::Uniform;
+    fn of_operation(&self, instruction: Value<'c>, kind: &Kind) -> Shape {
+        let is_of_group = matches!(self.scope, Scope::Group);
+        match kind {
+            Kind::Lane | Kind::ActiveLanes | Kind::Copier if is_of_group => return Shape::Varying,
+            Kind::LowerBound if is_of_group => return self.get(instruction.operand(0)),
+            Kind::Lane => return Shape::Linear(1),
+            Kind::ActiveLanes | Kind::Copier | Kind::LowerBound | Kind::Barrier => {
+                return Shape::Uniform;
+            }
+            // The second case is only met before private memory has been laid out by lane.
+            _ if instruction.is(&[LLVMLoad])
+                && (is_of_group && !kind::is_plain(instruction)
+                    || kind::root_of(instruction.operand(0)).is(&[LLVMAlloca])) =>
+            {
+                return Shape::Varying;
+            }
+            _ if self.runs_once(instruction) => return Shape::Uniform,
+            _ if is_of_group => return Shape::Varying,
+            _ => {}
         }
         let Some((stride, proviso)) = self.rule(instruction) else { return Shape::Varying };
         let is_likely = |operand| matches!(self.get(operand), Shape::Likely(_));
@@ -163,7 +196,6 @@ impl<'a, 'c> Shapes<'a, 'c> {
             proviso == Proviso::Always && !instruction.operands().into_iter().any(is_likely);
         match (stride, is_sure) {
             (0, true) => Shape::Uniform,
-            (0, false) => Shape::Varying,
             (_, true) => Shape::Linear(stride),
             (_, false) => Shape::Likely(stride),
         }
@@ -173,12 +205,18 @@ impl<'a, 'c> Shapes<'a, 'c> {
     pub(super) fn rule(&self, instruction: Value<'c>) -> Option<(i64, Proviso)> {
         use Proviso::*;
         let (ty, operands) = (instruction.ty(), instruction.operands());
-        let is_scalar = matches!(ty.kind(), Kind::LLVMIntegerTypeKind | Kind::LLVMPointerTypeKind);
+        let is_scalar =
+            matches!(ty.kind(), TypeKind::LLVMIntegerTypeKind | TypeKind::LLVMPointerTypeKind);
         let bits =
             is_scalar.then(|| self.layout.bits(ty)).filter(|bits| (8..=64).contains(bits))?;
+        if instruction.is(&[LLVMSelect]) {
+            let [yes, no] = [1, 2].map(|index| self.get(operands[index]).stride());
+            let proviso = if self.is_uniform(operands[0]) { Always } else { AllFit };
+            return (yes == no && self.is_a_bound(operands[0])).then_some((yes?, proviso));
+        }
         let strides = operands.iter().map(|&operand| self.get(operand).stride());
         let strides: Vec<_> = strides.collect::<Option<_>>()?;
-        let (a, b) = (strides[0], strides.get(1).copied().unwrap_or(0));
+        let (a, b) = (*strides.first()?, strides.get(1).copied().unwrap_or(0));
         let number = operands.get(1).and_then(|operand| operand.number());
         let signed = number.map(|number| (number << (64 - bits)) as i64 >> (64 - bits));
         let shift = number.filter(|&number| number < u64::from(bits.min(63)));
@@ -188,6 +226,7 @@ impl<'a, 'c> Shapes<'a, 'c> {
             LLVMOr if instruction.is_disjoint() => (a.checked_add(b)?, Always),
             LLVMSub => (a.checked_sub(b)?, Always),
             LLVMXor if signed == Some(-1) => (-a, Always),
+            LLVMMul | LLVMAnd | LLVMOr | LLVMXor if a == 0 && b == 0 => (0, Always),
             LLVMMul => (a.checked_mul(signed?)?, Always),
             LLVMShl => (a.checked_mul(1 << shift?)?, Always),
             LLVMTrunc | LLVMPtrToInt | LLVMFreeze => (a, Always),
@@ -196,13 +235,22 @@ impl<'a, 'c> Shapes<'a, 'c> {
             LLVMAShr | LLVMLShr if u64::from(a.trailing_zeros()) >= shift? => {
                 (a >> shift?, EndsFit)
             }
+            LLVMAShr | LLVMLShr if span(a) < 1 << shift? => (0, EndsFit),
+            LLVMAnd if span(a) < 1 << number?.trailing_zeros() => (0, EndsFit),
+            // Such a division turns an id into a row and a column.
+            LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem
+                if self.is_uniform(operands[1])
+                    && number.is_none_or(|it| it > 2 * span(a) as u64) =>
+            {
+                (if instruction.is(&[LLVMURem, LLVMSRem]) { a } else { 0 }, AllFit)
+            }
             LLVMAnd => {
                 let mask = number.filter(|&mask| u128::from(mask) >= span(a))?;
                 let low = mask.trailing_zeros();
                 let is_one_run = (mask >> low).trailing_ones() == mask.count_ones();
                 (is_one_run && a.trailing_zeros() >= low).then_some((a, EndsFit))?
             }
-            LLVMCall if a == 0 || b == 0 => match instruction.callee()?.rsplit_once('.')?.0 {
+            LLVMCall if (a == 0) != (b == 0) => match instruction.callee()?.rsplit_once('.')?.0 {
                 "llvm.smin" | "llvm.smax" => (a + b, EndsFitInOrder { signed: true }),
                 "llvm.umin" | "llvm.umax" => (a + b, EndsFitInOrder { signed: false }),
                 _ => return None,
@@ -217,7 +265,7 @@ impl<'a, 'c> Shapes<'a, 'c> {
         let (mut ty, mut sum) = (address.indexed_type(), strides[0]);
         for (place, index) in address.operands().into_iter().enumerate().skip(1) {
             if place > 1 {
-                let is_struct = ty.kind() == Kind::LLVMStructTypeKind;
+                let is_struct = ty.kind() == TypeKind::LLVMStructTypeKind;
                 ty = self.layout.part(ty, if is_struct { index.number()? as u32 } else { 0 })?.0;
             }
             // A narrower index is extended.

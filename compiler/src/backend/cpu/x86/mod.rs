@@ -6,13 +6,14 @@ use clforge_catalog::{Extension, Target};
 use clforge_ir::Exchange::{LLVMAtomicRMWBinOpFMax, LLVMAtomicRMWBinOpFMin};
 use clforge_ir::{Function, Kind, Module, Opcode, Value, all_instructions, attributes, name};
 
-use super::Cpu;
 use super::float_state::Switch;
+use super::{Cpu, VectorUnit};
 use crate::passes::linkage::FROM_LIBM;
 
 pub(crate) static BACKEND: Cpu = Cpu {
     float_state,
     cast_to_integer: casts::to_integer,
+    vector_unit,
     last_passes: &[casts::DROP_GUARDS],
     needs_libm,
     vector_argument_bits,
@@ -30,6 +31,24 @@ fn float_state(flushes: bool) -> Switch {
         enter: format!("stmxcsr ($0); movl $${state}, 4($0); ldmxcsr 4($0)"),
         leave: "ldmxcsr ($0)",
         clobbers: "~{memory}",
+    }
+}
+
+fn vector_unit(isa: &Target) -> VectorUnit {
+    let baseline = VectorUnit { registers: 16, has_full_shuffles: false, ..VectorUnit::plain(isa) };
+    if isa.has(Extension::Avx512) {
+        VectorUnit { least_masked_bits: Some(8), has_gathers: true, ..VectorUnit::plain(isa) }
+    } else if isa.has(Extension::Avx2) {
+        let (least_masked_bits, tuning) = (Some(32), Some("+fast-gather"));
+        VectorUnit {
+            least_masked_bits,
+            has_slow_masked_stores: true,
+            has_gathers: true,
+            tuning,
+            ..baseline
+        }
+    } else {
+        baseline
     }
 }
 

@@ -1,0 +1,89 @@
+//! Runs one instruction lane by lane, in the order of the work-items.
+
+use clforge_ir::Exchange::*;
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
+use clforge_ir::Value;
+
+use super::lanes::Mask;
+use super::values::Values;
+
+impl<'c> Values<'_, 'c> {
+    /// Builds a copy of an instruction for every lane. Its result must be a scalar, a short vector or nothing.
+    pub(super) fn unrolled(&self, old: Value<'c>) -> Vec<Value<'c>> {
+        let operands = Vec::from_iter(old.operands().into_iter().map(|each| self.picker(each)));
+        let copy = |lane| {
+            let operands = operands.iter().map(|pick| pick(self.lanes.index(lane)));
+            self.build.copy(old, &Vec::from_iter(operands))
+        };
+        let copies = Vec::from_iter((0..self.lanes.width).map(copy));
+        if old.ty().is_void() { Vec::new() } else { self.lanes.collect(copies) }
+    }
+
+    /// Builds a loop that runs an instruction for each lane of a mask, and returns the parts of its result.
+    pub(super) fn serially(&self, old: Value<'c>, mask: Mask<'c>) -> Vec<Value<'c>> {
+        let (build, lanes) = (self.build, self.lanes);
+        let operands = Vec::from_iter(old.operands().into_iter().map(|each| self.picker(each)));
+        let (running, [each, end]) = (lanes.bits(mask), [(); 2].map(|()| build.block()));
+        let before = build.jump(each).block();
+
+        build.enter(each);
+        let left = build.phi(running.ty());
+        let earlier = Vec::from_iter(lanes.types(old.ty()).into_iter().map(|ty| build.phi(ty)));
+        let lane = lanes.lowest(left);
+        let result = build.copy(old, &Vec::from_iter(operands.iter().map(|pick| pick(lane))));
+        let mut parts = Vec::new();
+        if !earlier.is_empty() {
+            // An `insertelement` at a variable index would go through memory.
+            let indices = lanes.ramp(build.integer(32, 0), 1);
+            let is_own =
+                build.compare(LLVMIntEQ, indices, lanes.splat(build.resize(lane, 32, false)));
+            parts = lanes.blend(is_own, old.ty(), [&lanes.spread(result), &earlier]);
+        }
+        let rest = build.binary(LLVMAnd, left, build.binary(LLVMSub, left, left.ty().constant(1)));
+        build.branch(build.compare(LLVMIntNE, rest, rest.ty().zero()), each, end);
+        let starts = earlier.iter().map(|phi| phi.ty().zero()).chain([running]);
+        for ((&phi, start), &next) in
+            earlier.iter().chain([&left]).zip(starts).zip(parts.iter().chain([&rest]))
+        {
+            phi.add_edge(start, before);
+            phi.add_edge(next, each);
+        }
+        build.enter(end);
+        parts
+    }
+
+    /// Combines the atomic updates that all lanes make to one integer, as if no other thread had come between them.
+    /// `None` for any other instruction, and for an update whose results would be slow to derive.
+    pub(super) fn combine_updates(&self, old: Value<'c>, mask: Mask<'c>) -> Option<Vec<Value<'c>>> {
+        (old.is(&[LLVMAtomicRMW]) && self.shapes.is_uniform(old.operand(0))).then_some(())?;
+        let (build, lanes, ty) = (self.build, self.lanes, old.ty());
+        let sign = 1_u64.checked_shl(ty.bits()? - 1)?;
+        let (reduction, identity, inverse) = match old.exchange() {
+            LLVMAtomicRMWBinOpAdd => ("add", 0, Some(LLVMAdd)),
+            LLVMAtomicRMWBinOpSub => ("add", 0, Some(LLVMSub)),
+            _ if old.is_used() => return None,
+            LLVMAtomicRMWBinOpAnd => ("and", u64::MAX, None),
+            LLVMAtomicRMWBinOpOr => ("or", 0, None),
+            LLVMAtomicRMWBinOpXor => ("xor", 0, None),
+            LLVMAtomicRMWBinOpMax => ("smax", sign, None),
+            LLVMAtomicRMWBinOpMin => ("smin", sign - 1, None),
+            LLVMAtomicRMWBinOpUMax => ("umax", 0, None),
+            LLVMAtomicRMWBinOpUMin => ("umin", u64::MAX, None),
+            _ => return None,
+        };
+        let operands = lanes.or_else(mask, self.all(old.operand(1)), ty.constant(identity));
+        let before =
+            build.copy(old, &[self.first(old.operand(0)), lanes.reduce(reduction, operands)]);
+        let Some(opcode) = inverse else { return Some(vec![operands.ty().poison()]) };
+        // Each lane sees the sum of the lanes before it.
+        let shifted = |x: Value<'c>, by: u32| {
+            let sources = (0..lanes.width).map(|lane| lane.checked_sub(by).unwrap_or(lanes.width));
+            build.shuffle(x, x.ty().zero(), sources)
+        };
+        let sums = (0..lanes.width.ilog2()).fold(shifted(operands, 1), |sums, round| {
+            build.binary(LLVMAdd, sums, shifted(sums, 1 << round))
+        });
+        Some(vec![build.binary(opcode, lanes.splat(before), sums)])
+    }
+}

@@ -1,0 +1,87 @@
+//! Rewrites the scalar function of one work-item, so that it makes good vector code. Each step keeps its meaning.
+
+mod accumulators;
+mod blocks;
+mod copies;
+mod indices;
+pub(super) mod item;
+pub(super) mod private;
+pub(super) mod regions;
+mod strided;
+mod waiting;
+
+use clforge_ir::{Function, Layout, Value, instructions};
+
+use super::emit::Packing;
+use super::flow::Flow;
+use super::shape::{Scope, Shape, Shapes};
+use super::stop::Stop;
+use super::{Vectorizer, budget};
+
+const TIDY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+/// Hoists what is invariant, and unrolls short loops, as those often index a private array. It leaves the counters as they
+/// are: widened to 64 bits, those that vary would take twice the registers.
+const LOOPS: &str = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
+    instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full)";
+/// LLVM's global value numbering takes more than linear time, so only a function of at most this size gets it.
+const MAX_FOR_GVN: usize = 3000;
+/// Leaves only scalar arithmetic.
+const SCALARIZE: &str = "expand-reductions,scalarizer,early-cse,instsimplify,adce";
+
+/// Optimises a function that has inlined its callees, and checks that its work-items can run in step.
+pub(super) fn simplify<'c>(v: &Vectorizer<'_, 'c>, function: Function<'c>) -> Result<(), Stop> {
+    v.machine.run_on(function, &format!("lower-expect,lower-constant-intrinsics,{TIDY}"))?;
+    budget::check_scalar(function)?;
+    if !clforge_ir::cycles(function).is_empty() {
+        v.machine.run_on(function, &format!("{LOOPS},{TIDY}"))?;
+    }
+    if copies::expand(function, Layout(v.module)) {
+        v.machine.run_on(function, "sroa,early-cse")?;
+    }
+    if instructions(function).len() <= MAX_FOR_GVN && function.count_basic_blocks() > 1 {
+        v.machine.run_on(function, "gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
+    }
+    item::generalise_rounding(function);
+    waiting::outline_retries(v.module, function);
+    waiting::check(function)
+}
+
+/// Keeps sums in registers, and splits the short vectors if `packing` wants that.
+pub(super) fn pack<'c>(
+    v: &Vectorizer<'_, 'c>,
+    function: Function<'c>,
+    packing: Packing,
+) -> Result<(), Stop> {
+    accumulators::promote(v, function)?;
+    if packing == Packing::ByComponent {
+        v.machine.run_on(function, SCALARIZE)?;
+    }
+    Ok(())
+}
+
+/// Rewrites the accesses to memory for vectors of `width` lanes, given the shapes of the parameters.
+pub(super) fn arrange_memory<'c>(
+    v: &Vectorizer<'_, 'c>,
+    function: Function<'c>,
+    parameters: &[(Value<'c>, Shape)],
+    (width, packing): (u32, Packing),
+) -> Result<(), Stop> {
+    let (layout, scope) = (Layout(v.module), Scope::Vector(width));
+    let flow = Flow::of(function, v.variants)?;
+    let shapes = Shapes::of(&flow, parameters.iter().copied(), layout, scope)?;
+    let combining = strided::plan(function, &shapes).filter(|_| packing == Packing::ByComponent);
+    indices::widen(function, &shapes);
+    budget::debug(function, "widen"); // DEBUG
+    v.machine.run_on(function, "early-cse,adce")?;
+    if let Some(pipeline) = combining {
+        v.machine.run_on(function, &format!("{pipeline},{SCALARIZE}"))?;
+    }
+    if private::variables(function).is_empty() {
+        return Ok(());
+    }
+    let flow = Flow::of(function, v.variants)?;
+    let shapes = Shapes::of(&flow, parameters.iter().copied(), layout, scope)?;
+    private::lay_out(function, &shapes, packing);
+    budget::debug(function, "private"); // DEBUG
+    Ok(v.machine.run_on(function, "dce")?)
+}
