@@ -14,6 +14,7 @@ use clforge_ir::{
     is_defined, parameter_attributes,
 };
 
+use super::columns::Column;
 use super::lacks;
 use super::pointers::regions_of;
 use super::regions::Region;
@@ -170,7 +171,12 @@ impl<'c> Access<'_, 'c> {
         let mut pieces = self.build.integer(8 * unit, 0).ty().vector(count).zero();
         for piece in 0..count {
             let [index, shift] = self.position(piece * unit);
-            let word = self.operate(Operation::Load, index, &[]);
+            let column = if self.regions.iter().all(|&each| self.resources.is_large_table(each)) {
+                Column::at(Layout(self.module), load.operand(0), piece * unit)
+            } else {
+                Column::EVERY_WORD
+            };
+            let word = self.operate(Operation::Load(column), index, &[]);
             let word = if unit < 4 { self.build.binary(LLVMLShr, word, shift) } else { word };
             pieces = self.build.with_lane(pieces, piece, self.build.resize(word, 8 * unit, false));
         }

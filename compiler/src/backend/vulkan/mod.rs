@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bitcasts;
+mod columns;
 mod entry;
 mod finish;
 mod flatten;
@@ -14,6 +15,7 @@ mod pointers;
 mod regions;
 mod resources;
 mod structure;
+mod tables;
 
 use clforge_catalog::{Artifact, Target};
 use clforge_ir::{Module, attributes, is_defined};

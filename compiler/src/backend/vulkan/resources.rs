@@ -14,8 +14,10 @@ use clforge_catalog::vulkan::{
 };
 use clforge_ir::Module;
 
+use super::columns::Column;
 use super::lacks;
 use super::regions::Region;
+use super::tables::Table;
 use crate::Error;
 use crate::pipeline::Pass;
 
@@ -33,7 +35,8 @@ const TEXELS: &str = "target(\"spirv.Image\", i32, 5, 2, 0, 0, 2, 39)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Operation {
-    Load,
+    /// Loads a word. In a large table, that is known to be in the column.
+    Load(Column),
     Store,
     /// Replaces the bits in the first operand by those of the second.
     Merge,
@@ -50,7 +53,7 @@ impl Operation {
     pub(super) fn suits(self, region: Region) -> bool {
         let is_shared = matches!(region, Region::Local | Region::Buffer(_));
         match self {
-            Self::Load => true,
+            Self::Load(_) => true,
             Self::Store | Self::Merge => is_shared || matches!(region, Region::Private(_)),
             Self::Atomic(_) | Self::CompareExchange => is_shared,
             Self::LoadTexel | Self::StoreTexel => matches!(region, Region::Image(_)),
@@ -64,7 +67,7 @@ impl Operation {
 /// The regions and the operations that a module uses.
 #[derive(Clone, Default)]
 pub(super) struct Resources {
-    tables: Vec<Vec<u32>>,
+    tables: Vec<Table>,
     /// The size of each private variable, in words.
     private_sizes: Vec<u64>,
     functions: BTreeMap<(Operation, Vec<Region>), String>,
@@ -72,8 +75,12 @@ pub(super) struct Resources {
 
 impl Resources {
     pub(super) fn add_table(&mut self, words: Vec<u32>) -> Region {
-        self.tables.push(words);
+        self.tables.push(Table::new(words));
         Region::Table(self.tables.len() as u32 - 1)
+    }
+
+    pub(super) fn is_large_table(&self, region: Region) -> bool {
+        matches!(region, Region::Table(number) if self.tables[number as usize].is_large())
     }
 
     pub(super) fn add_private(&mut self, bytes: u64) -> Result<Region, Error> {
@@ -85,8 +92,11 @@ impl Resources {
         Ok(Region::Private(self.private_sizes.len() as u32 - 1))
     }
 
-    /// The name of the function that does it in whichever of the regions has the tag.
+    /// The name of the function that does it in whichever of the regions has the tag. Ask once for each access.
     pub(super) fn function(&mut self, operation: Operation, regions: Vec<Region>) -> String {
+        if let (Operation::Load(column), &[Region::Table(number)]) = (operation, &regions[..]) {
+            self.tables[number as usize].count_load(column);
+        }
         if regions.len() > 1 {
             for &region in &regions {
                 self.function(operation, vec![region]);
@@ -100,8 +110,13 @@ impl Resources {
         let mut text = include_str!("resources.ll").to_owned();
         let mut variables = BTreeMap::new();
         for ((operation, regions), name) in &self.functions {
-            let body = match regions[..] {
-                [region] => {
+            let body = match (*operation, &regions[..]) {
+                (Operation::Load(column), &[Region::Table(number)])
+                    if self.tables[number as usize].is_code() =>
+                {
+                    self.tables[number as usize].select(column)
+                }
+                (_, &[region]) => {
                     variables.extend(self.variable(region));
                     self.body(*operation, region)
                 }
@@ -120,7 +135,7 @@ impl Resources {
         match region {
             // The host sets its true length.
             Region::Local => Some((3, MOST_PRIVATE_BYTES)),
-            Region::Table(number) => Some((10, self.tables[number as usize].len() as u64)),
+            Region::Table(number) => Some((10, self.tables[number as usize].words.len() as u64)),
             Region::Private(number) => Some((10, self.private_sizes[number as usize])),
             _ => None,
         }
@@ -137,7 +152,7 @@ impl Resources {
             }
             (Region::Table(number), Some((space, words))) => {
                 let contents =
-                    self.tables[number as usize].iter().map(|word| format!("i32 {word}"));
+                    self.tables[number as usize].words.iter().map(|word| format!("i32 {word}"));
                 let contents = contents.collect::<Vec<_>>().join(", ");
                 format!("internal addrspace({space}) global [{words} x i32] [{contents}]")
             }
@@ -184,7 +199,7 @@ impl Resources {
         let scope = if region == Region::Local { "workgroup" } else { "device" };
         let order = format!("syncscope(\"{scope}\") monotonic");
         match operation {
-            Operation::Load => format!("{locate}\n%old = load i32, {ty} %p\nret i32 %old"),
+            Operation::Load(_) => format!("{locate}\n%old = load i32, {ty} %p\nret i32 %old"),
             Operation::Store => format!("{locate}\nstore i32 %a, {ty} %p\nret i32 0"),
             Operation::Merge if matches!(region, Region::Private(_)) => format!(
                 "{locate}

@@ -17,8 +17,8 @@ use libtest_mimic::{Completion, Failed, Trial};
 use crate::builtins::passing;
 use crate::cases::{all_pass, all_pass_but, run_on};
 use crate::codegen::for_each_program;
+use crate::on_target;
 use crate::planted::is_caught;
-use crate::{is_deep, on_target};
 
 fn vulkan() -> &'static Target {
     Target::named("vulkan").unwrap()
@@ -26,7 +26,7 @@ fn vulkan() -> &'static Target {
 
 pub fn trials() -> Vec<Trial> {
     let running = |name, test| on_target(name, vulkan(), test);
-    let mut trials = vec![
+    vec![
         Trial::ignorable_test("vulkan::spirv_val_accepts_the_code", validates),
         Trial::test("vulkan::a_module_asks_for_ieee_arithmetic", float_controls),
         Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
@@ -36,7 +36,9 @@ pub fn trials() -> Vec<Trial> {
         running("vulkan::the_cases_within_its_subset", cases),
         running("vulkan::a_launch_past_a_limit_is_refused", subset::runtime_refuses),
         running("vulkan::typed_buffers_have_every_format", typed_buffers),
-        running("vulkan::a_moved_table_is_the_shipped_one", tables::moved_or_not),
+        running("vulkan::tables::run_as_shipped", tables::run_as_shipped),
+        running("vulkan::tables::a_load_selects_within_its_column", tables::columns),
+        running("vulkan::tables::those_of_erf_and_erfc_are_code", tables::of_the_library),
         running("vulkan::a_wrong_rounding_mode_is_caught", wrong_rounding),
         running("vulkan::a_swapped_coordinate_is_caught", swapped_coordinate),
         on_target(
@@ -44,12 +46,7 @@ pub fn trials() -> Vec<Trial> {
             Target::named("spirv64").unwrap(),
             opencl,
         ),
-    ];
-    // lavapipe takes minutes to compile this one.
-    trials.extend(
-        is_deep().then(|| running("vulkan::erfc_runs_as_shipped", tables::erfc_as_shipped)),
-    );
-    trials
+    ]
 }
 
 /// A file of this folder, or of `cases/`.

@@ -41,7 +41,6 @@ extern "system" fn keep_message(
 /// A Vulkan device and its compute queue, which last as long as the process.
 pub(super) struct Gpu {
     pub(super) name: String,
-    pub(super) driver: vk::DriverId,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) float_controls: FloatControls,
     memory: vk::PhysicalDeviceMemoryProperties,
@@ -97,9 +96,7 @@ impl Gpu {
                 return None;
             }
             let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
-            let mut driver = vk::PhysicalDeviceDriverProperties::default();
-            let query = vk::PhysicalDeviceProperties2::default();
-            let mut query = query.push_next(&mut controls).push_next(&mut driver);
+            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
             instance.get_physical_device_properties2(physical, &mut query);
             let families = instance.get_physical_device_queue_family_properties(physical);
             let family = families
@@ -125,7 +122,6 @@ impl Gpu {
             let device = instance.create_device(physical, &info, None).ok()?;
             Some(Self {
                 name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
-                driver: driver.driver_id,
                 limits: properties.limits,
                 float_controls: FloatControls::new(&controls),
                 memory: instance.get_physical_device_memory_properties(physical),

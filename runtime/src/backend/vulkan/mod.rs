@@ -1,13 +1,12 @@
 //! Runs compute shaders through the Vulkan loader.
 //!
-//! The driver gets the words that the compiler wrote. `float_controls` and `tables` have the only two exceptions, and a
-//! device's caveat names each one that applies to it.
+//! The driver gets the words that the compiler wrote. `float_controls` has the only exception, and a device's
+//! caveat says if that applies to it.
 
 mod ffi;
 mod float_controls;
 mod inputs;
 mod reflect;
-mod tables;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -44,8 +43,7 @@ impl Backend for Vulkan {
     /// Names each change that a module may get before it runs on this device, and why.
     fn caveat(&self) -> Option<String> {
         let gpu = gpu().ok()?;
-        let mut clauses = gpu.float_controls.caveats();
-        clauses.extend(tables::max_words(gpu.driver).map(tables::caveat));
+        let clauses = gpu.float_controls.caveats();
         (!clauses.is_empty()).then(|| format!("{} {}", gpu.name, clauses.join(". It also ")))
     }
 
@@ -60,7 +58,6 @@ struct VulkanProgram {
     pipelines: Mutex<HashMap<(String, [u32; 2]), ffi::Pipeline>>,
     shader: ffi::Shader,
     needs: HashMap<String, reflect::Needs>,
-    tables: tables::Tables,
 }
 
 impl VulkanProgram {
@@ -68,12 +65,9 @@ impl VulkanProgram {
         let words: Vec<_> =
             code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let (gpu, loaded) = (gpu()?, rspirv::dr::load_words(&words));
-        let mut module = loaded.map_err(|cause| Error::Load(cause.to_string()))?;
-        let moved = tables::max_words(gpu.driver)
-            .and_then(|limit| tables::into_buffers(&mut module, limit));
-        let (words, tables) = moved.unwrap_or((words, tables::Tables::new()));
+        let module = loaded.map_err(|cause| Error::Load(cause.to_string()))?;
         let shader = ffi::Shader::new(gpu, &gpu.float_controls.remove_unsupported(&words))?;
-        Ok(Self { pipelines: Mutex::default(), shader, needs: reflect::needs(&module), tables })
+        Ok(Self { pipelines: Mutex::default(), shader, needs: reflect::needs(&module) })
     }
 }
 
@@ -82,8 +76,7 @@ impl Executable for VulkanProgram {
         Err(Error::Unavailable("clforge cannot time a shader".into()))
     }
 
-    /// Runs a launch in one buffer, which holds the arguments, the launch block, any moved tables, and a counter for each
-    /// binding.
+    /// Runs a launch in one buffer, which holds the arguments, the launch block, and a counter for each binding.
     fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error> {
         let name = &kernel.name;
         let needs = self
@@ -97,20 +90,15 @@ impl Executable for VulkanProgram {
         }
         let (gpu, plan) = (gpu()?, Plan::new(kernel, launch, 1, 0)?);
         let Inputs { push_constants, block } = Inputs::new(kernel, launch, &plan);
-        let (mut counters, mut filled) = (plan.size, HashMap::new());
-        for (place, bytes) in
-            [(&[LAUNCH_SET, BLOCK_BINDING], &block)].into_iter().chain(&self.tables)
-        {
-            filled.insert(*place, (counters..counters + bytes.len(), bytes));
-            counters += bytes.len().next_multiple_of(ALIGNMENT);
-        }
+        let block_bytes = plan.size..plan.size + block.len();
+        let counters = plan.size + block.len().next_multiple_of(ALIGNMENT);
         let binding = |(number, &[set, index]): (usize, &[u32; 2])| {
             let argument = launch.arguments.get(index as usize).filter(|_| set == ARGUMENT_SET);
             let bytes = match argument {
                 Some(argument) if argument.extent().is_some() => {
                     plan.segment_of(index as usize).pages.clone()
                 }
-                _ if filled.contains_key(&[set, index]) => filled[&[set, index]].0.clone(),
+                _ if [set, index] == [LAUNCH_SET, BLOCK_BINDING] => block_bytes.clone(),
                 // A counter is one word. A null buffer also gets one, as every binding needs memory.
                 _ => counters + number * ALIGNMENT..counters + number * ALIGNMENT + 4,
             };
@@ -126,9 +114,7 @@ impl Executable for VulkanProgram {
 
         let mut memory = ffi::Memory::new(gpu, counters + bindings.len() * ALIGNMENT)?;
         plan.fill(0, &|_, _, _| [0; 2], &mut plan.pages(memory.bytes()));
-        filled
-            .into_values()
-            .for_each(|(range, bytes)| memory.bytes()[range].copy_from_slice(bytes));
+        memory.bytes()[block_bytes].copy_from_slice(&block);
         memory.bytes()[counters..].fill(0);
 
         // Each work-group size costs a compilation. So a module without barriers runs a smaller last work-group at the
