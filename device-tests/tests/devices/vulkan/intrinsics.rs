@@ -70,9 +70,9 @@ const BUILTINS: &str = "\
     resource.getpointer An access to a buffer
     resource.handlefrombinding An argument that is a buffer or a typed buffer
     resource.handlefromimplicitbinding The work-item functions, which read the launch's block
-    resource.load.typedbuffer `read_imagef` and its kin
+    resource.load.typedbuffer `read_imagef`, `read_imagei` and the other image reads
     resource.nonuniformindex `clforge_non_uniform`
-    resource.store.typedbuffer `write_imagef` and its kin
+    resource.store.typedbuffer `write_imagef`, `write_imagei` and the other image writes
     resource.updatecounter `clforge_counter_increment`, `clforge_counter_decrement`, `clforge_ticket`
     rsqrt `native_rsqrt`, `half_rsqrt`
     saturate `clforge_saturate`
