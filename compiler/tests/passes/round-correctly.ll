@@ -5,3 +5,9 @@ define float @f(float %a, float %b) {
   %loose = fdiv arcp float %exact, %b
   ret float %loose
 }
+
+define half @halves(half %a, half %b) {
+  %quotient = fdiv half %a, %b
+  %root = call half @llvm.sqrt.f16(half %quotient)
+  ret half %root
+}

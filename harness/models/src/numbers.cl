@@ -12,6 +12,7 @@
 #define copysign __builtin_elementwise_copysign
 #define fabs __builtin_elementwise_abs
 #define floor __builtin_elementwise_floor
+#define fma __builtin_elementwise_fma
 #define fmax __builtin_fmax
 #define fmin __builtin_fmin
 #define rint __builtin_elementwise_roundeven
@@ -147,3 +148,7 @@ static double narrow_double(double x) { return x; }
                 : (To)to_unsigned(widen_##From(x), 8 * sizeof(To), ROUND_##mode))
 #define INTEGER_TO_REAL(From, To, mode, x) \
   narrow_##To(round_integer((x) < 0, (x) < 0 ? -(ulong)(x) : (ulong)(x), FORMAT_##To, ROUND_##mode))
+
+// x86 has no instruction that rounds a double to a half, so LLVM calls this function for a cast or
+// a half fma in the GPU's code. It takes the place of the library's.
+half __truncdfhf2(double x) { return REAL_TO_REAL(double, half, rte, x); }

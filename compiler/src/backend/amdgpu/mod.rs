@@ -4,7 +4,7 @@ mod scratch;
 
 use clforge_catalog::{Artifact, Space, Target};
 use clforge_ir::calling_convention::{AMDGPU_KERNEL, C, SPIR_FUNCTION};
-use clforge_ir::{Machine, Module};
+use clforge_ir::{Machine, Module, all_instructions};
 
 use super::cpu::Cpu;
 use super::gpu::entry::{self, Dialect};
@@ -27,6 +27,7 @@ const PASSES: &[Pass] = &[
     gpu::ALIGN_VARIABLES,
     math_intrinsics::PASS,
     division::PASS,
+    DROP_FPMATH,
     reproducible::ARITHMETIC,
     reproducible::FILTER_IN_SOFTWARE,
     fast_tier::PASS,
@@ -51,6 +52,12 @@ const PASSES: &[Pass] = &[
 /// Just before the code generator, splits each vector operation into parts of 32 bits: `fadd <2 x float>` becomes two
 /// of `fadd float`. A wide vector needs a run of neighbouring registers, and the allocator gives up when it finds none.
 const SPLIT_VECTORS: Pass = Pass::llvm("split-vectors", "function(scalarizer<min-bits=32>,dce)");
+
+/// Keeps the program's divisions correctly rounded, as they are on the other targets. Clang marks a division of floats
+/// with `!fpmath !{float 2.5}`, which lets AMD's code generator use an estimate.
+const DROP_FPMATH: Pass = Pass::infallible("drop-fpmath", |c| {
+    all_instructions(&c.module).into_iter().for_each(|each| each.remove_metadata("fpmath"));
+});
 
 /// Gives the module the data layout of spirv64. Until it is renumbered, it would have pointers of 32 bits under AMD's.
 const SET_SPIR_LAYOUT: Pass = Pass::new("set-spir-layout", |c| {

@@ -70,8 +70,8 @@ const OPTIMIZE: Pass = Pass::new("optimize", |c| {
     Ok(c.machine.run(&c.module, "always-inline,default<O2>")?)
 });
 
-/// Turns `fdiv float` into `llvm.genx.GenISA.IEEE.Divide.f32`, and square roots likewise. IGC would take LLVM's own
-/// operations for estimates.
+/// Turns `fdiv float` into `llvm.genx.GenISA.IEEE.Divide.f32`, and square roots and halves likewise. IGC would take
+/// LLVM's own operations for estimates.
 const ROUND_CORRECTLY: Pass = Pass::infallible("round-correctly", |c| {
     round_correctly(&c.module);
     describe_intrinsics(&c.module);

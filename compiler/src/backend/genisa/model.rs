@@ -16,8 +16,8 @@ use regex::Regex;
 use super::bind::{BINDINGS, CONSTANT_SAMPLERS, FIRST_SPACE, Table};
 use super::implicit::IMPLICIT_ARGUMENTS;
 use crate::backend::cpu;
-use crate::backend::gpu::model::gpu_symbol;
-use crate::backend::gpu::stand_in;
+use crate::backend::gpu::model::{gpu_symbol, keep_kernels};
+use crate::backend::gpu::{relaxed, stand_in};
 use crate::passes::{function, inline, linkage};
 use crate::pipeline::Compilation;
 use crate::{Error, Options};
@@ -47,6 +47,7 @@ fn adapt<'c>(
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     let intrinsics: Vec<_> = module.get_functions().filter(|&f| !is_defined(f)).map(name).collect();
+    relaxed::replace_operations(module, &model);
     host.adopt(module);
     host.adopt(&model);
     clforge_ir::link(module, model)?;
@@ -69,9 +70,7 @@ fn adapt<'c>(
             None => {}
         }
     }
-    linkage::keep_only(module, host, |symbol| {
-        kernels.iter().any(|kernel| symbol == linkage::own_symbol(&kernel.name))
-    })
+    keep_kernels(module, host, kernels)
 }
 
 /// The constants in each row of a kernel's metadata.

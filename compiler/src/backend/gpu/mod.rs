@@ -2,6 +2,7 @@
 
 pub(super) mod entry;
 pub(super) mod model;
+pub(super) mod relaxed;
 pub(super) mod stand_in;
 
 use crate::passes::{alignment, linkage, locals};

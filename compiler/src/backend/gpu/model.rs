@@ -9,7 +9,7 @@ use clforge_ir::{
 };
 
 use super::entry::DYNAMIC_MEMORY;
-use super::stand_in;
+use super::{relaxed, stand_in};
 use crate::backend::cpu;
 use crate::passes::{function, inline, linkage};
 use crate::pipeline::Compilation;
@@ -45,6 +45,7 @@ fn adapt<'c>(
 ) -> Result<(), Error> {
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
+    relaxed::replace_operations(module, &model);
     let is_modelled = |&function: &Function| {
         name(function).starts_with(target.arch.intrinsic_prefix())
             || (name(function).starts_with("llvm.") && stand_in::find(&model, function).is_some())
@@ -69,8 +70,19 @@ fn adapt<'c>(
     host.adopt(&model);
     clforge_ir::link(module, model)?;
     kernels.iter().try_for_each(|kernel| add_kernel(module, kernel))?;
+    keep_kernels(module, host, kernels)
+}
+
+/// Drops what the kernels do not use. It keeps the model's helpers for the CPU's code generator, which take the place
+/// of the library's.
+pub(crate) fn keep_kernels(
+    module: &Module,
+    host: &Machine,
+    kernels: &[Kernel],
+) -> Result<(), Error> {
     linkage::keep_only(module, host, |symbol| {
-        kernels.iter().any(|kernel| symbol == linkage::own_symbol(&kernel.name))
+        linkage::is_code_generator_helper(symbol)
+            || kernels.iter().any(|kernel| symbol == linkage::own_symbol(&kernel.name))
     })
 }
 

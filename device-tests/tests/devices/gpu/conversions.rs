@@ -1,8 +1,11 @@
 //! The models have conversions of their own, and those are right.
 
 use clforge_catalog::{Catalog, Conversion, Family, Rounding, Scalar, Target};
-use clforge_compiler::Source;
+use clforge_compiler::{Library, Options, Source, compile_for_model};
+use clforge_harness::Device;
+use clforge_harness::worker::{BuiltProgram, DEFAULT_TIME_LIMIT, Worker};
 use clforge_oracle::float::Format;
+use clforge_runtime::{Argument, Launch, NdRange};
 use libtest_mimic::Failed;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -95,5 +98,26 @@ pub fn agree_with_the_oracle() -> Result<(), Failed> {
     let ties_away = with_bug(&model, "kept % 2 == 1", "true");
     let failure = judge(&ties_away, &[(Int, Float)]).expect_err("ties round away from zero");
     assert!(failure.message().is_some_and(|text| text.contains("Rte } of")), "{failure:?}");
+    Ok(())
+}
+
+/// A bug in the model's rounding shows in a kernel's cast from double to half, which x86 has no instruction for.
+pub fn cast_to_half(target: &'static Target) -> Result<(), Failed> {
+    let text = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global half *y, global const double *x) { *y = (half)*x; }";
+    let spir = Source::new("cast.cl", text).to_spir(&[])?.module;
+    let (device, sound) = (Device::modelled(target)?, model_of(target.name)?);
+    let truncating = with_bug(&sound, "? rint(x)", "? trunc(x)");
+    let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
+    for (model, expected) in [(sound, 0x3c01_u16), (truncating, 0x3c00)] {
+        let model = Source::new("model.cl", model).to_spir(&["-cl-std=CL3.0".into()])?.module;
+        let options = Options { isa: device.isa, ..Options::new(target) };
+        let artifact = compile_for_model(&spir, &Library::Own, &options, &model)?;
+        let input = Argument::input(1.0009_f64.to_le_bytes().to_vec());
+        let (range, arguments) = (NdRange::linear(1), vec![Argument::Output(2), input]);
+        let launch = Launch { kernel: "k".into(), range, arguments };
+        let outputs = worker.run(&BuiltProgram::new(device, artifact), launch)?;
+        assert_eq!(outputs[0][..], expected.to_le_bytes());
+    }
     Ok(())
 }

@@ -44,6 +44,7 @@ fn documented(target: &str) -> Result<(Vec<Estimate>, Misuse), Failed> {
             vec![
                 ("nvvm_rcp_approx_ftz_f", Float, f64::recip, -9.0..9.0, Ulps(1.0)),
                 ("nvvm_rsqrt_approx_ftz_f", Float, rsqrt, 0.1..9.0, Relative((-22.9_f64).exp2())),
+                ("sqrt_afn_f32", Float, f64::sqrt, 0.1..9.0, Relative((-23_f64).exp2())),
                 ("exp2", Float, |x| (x.exp2() as f32).into(), -120.0..120.0, Ulps(2.0)),
                 ("log2", Float, f64::log2, 0.1..9.0, Logarithmic((-22_f64).exp2())),
                 ("sin", Float, f64::sin, -6.0..6.0, Absolute((-20.5_f64).exp2())),
@@ -78,6 +79,8 @@ fn documented(target: &str) -> Result<(Vec<Estimate>, Misuse), Failed> {
         ),
         "genisa" => (
             vec![
+                ("inv_f16", Half, f64::recip, 0.1..9.0, Ulps(1.0)),
+                ("inv_f32", Float, f64::recip, -9.0..9.0, Ulps(1.0)),
                 ("rsq_f32", Float, rsqrt, 0.1..9.0, Ulps(4.0)),
                 ("sqrt_f32", Float, f64::sqrt, 0.1..9.0, Ulps(4.0)),
                 ("exp2_f16", Half, f64::exp2, -9.0..9.0, Ulps(4.0)),
@@ -97,7 +100,7 @@ fn documented(target: &str) -> Result<(Vec<Estimate>, Misuse), Failed> {
 }
 
 /// The distance between the numbers of a type that have the exponent of `x`.
-fn spacing(ty: Scalar, x: f64) -> f64 {
+pub fn spacing(ty: Scalar, x: f64) -> f64 {
     let least = Format::of(ty).value(1);
     (x.abs().log2().floor() + 1.0 - f64::from(ty.precision())).exp2().max(least)
 }
@@ -154,7 +157,7 @@ pub fn wrong_errors() -> Result<(), Failed> {
         ("within_ulps(4, ", "within_ulps(5, ", "out of bounds"),
         ("return errs_upward(operand)", "return true", "one-sided"),
     ] {
-        let failure = judge(&with_bug(&model, right, wrong), &estimates[..1]).expect_err(verdict);
+        let failure = judge(&with_bug(&model, right, wrong), &estimates[2..3]).expect_err(verdict);
         assert!(failure.message().is_some_and(|text| text.contains(verdict)), "{failure:?}");
     }
     Ok(())

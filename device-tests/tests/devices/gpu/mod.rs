@@ -1,6 +1,7 @@
 //! Tests of the GPUs' models themselves, and of nvptx64 against NVIDIA's assembler and hardware.
 
 mod conversions;
+mod division;
 mod estimates;
 mod nvidia;
 
@@ -28,7 +29,13 @@ pub fn trials() -> Vec<Trial> {
         trials.extend([
             on_target("gpu::models::estimates_reach_their_bounds", target, estimates::reach_bounds),
             on_target("gpu::models::trust_in_an_estimate_is_caught", target, estimates::misuse),
+            on_target("gpu::models::relaxed_division_is_estimated", target, division::reach_bounds),
+            on_target("gpu::models::ties_of_halves", target, division::ties_of_halves),
+            on_target("gpu::models::extreme_divisors", target, division::extreme_divisors),
         ]);
+        let cast = on_target("gpu::models::cast_to_half_is_own", target, conversions::cast_to_half);
+        // Other CPUs have an instruction for the cast.
+        trials.extend(cfg!(target_arch = "x86_64").then_some(cast));
     }
     trials
 }

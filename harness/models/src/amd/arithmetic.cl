@@ -47,6 +47,36 @@ float model_log2(float x) { return (float)within_ulps(1, FORMAT_float, x, exact_
 half model_exp2_f16(half x) { return MODEL(exp2_f16)(x); }
 half model_log2_f16(half x) { return MODEL(log_f16)(x); }
 
+// With the flag `afn`, LLVM's square root is the bare estimate, and its division is a product with
+// the estimate of a reciprocal. For a division of halves, `arcp` is enough.
+half model_sqrt_afn_f16(half x) { return MODEL(sqrt_f16)(x); }
+float model_sqrt_afn_f32(float x) { return MODEL(sqrt_f32)(x); }
+float model_fdiv_afn_f32(float a, float b) { return a * MODEL(rcp_f32)(b); }
+half model_fdiv_afn_f16(half a, half b) {
+  return REAL_TO_REAL(double, half, rte, widen_half(a) * widen_half(MODEL(rcp_f16)(b)));
+}
+half model_fdiv_arcp_f16(half a, half b) { return model_fdiv_afn_f16(a, b); }
+
+// In double, the reciprocal gets two Newton steps and the quotient one. Nothing is scaled, and a
+// divisor of zero or infinity gives NaN.
+double model_fdiv_afn_f64(double a, double b) {
+  double reciprocal = MODEL(rcp_f64)(b);
+  for (int step = 0; step < 2; step++)
+    reciprocal = fma(fma(-b, reciprocal, 1.0), reciprocal, reciprocal);
+  double quotient = a * reciprocal;
+  return fma(fma(-b, quotient, a), reciprocal, quotient);
+}
+
+// With `!fpmath`, the code generator scales the operands so that the estimates flush nothing.
+float model_sqrt_fpmath_f32(float x) {
+  return x < FLT_MIN ? MODEL(sqrt_f32)(x * 0x1p32f) * 0x1p-16f : MODEL(sqrt_f32)(x);
+}
+float model_fdiv_fpmath_f32(float a, float b) {
+  int above, below;
+  float quotient = model_fdiv_afn_f32((float)split(a, &above), (float)split(b, &below));
+  return (float)scale(quotient, above - below);
+}
+
 float MODEL(fmed3_f32)(float x, float y, float z) {
   if (isnan(x) || isnan(y) || isnan(z))
     return (float)fmin(fmin(x, y), z);

@@ -45,7 +45,7 @@ void set_rounding(int mode) __asm__("llvm.set.rounding");
   return result
 #define FMA(mode, suffix, T) \
   __attribute__((noinline)) T model_fma_##mode##_##suffix(T a, T b, T c) { \
-    DIRECTED(mode, T, __builtin_elementwise_fma(a, b, c)); \
+    DIRECTED(mode, T, fma(a, b, c)); \
   }
 #define TOWARD_ZERO(suffix, T) \
   FMA(rtz, suffix, T) \
@@ -62,6 +62,11 @@ FMA(rtn, f64, double)
 // exp2, sqrt and rsq are within 4 ULP.
 static double ulp_estimate(real_format format, double x, double exact) {
   return within_ulps(4, format, x, exact);
+}
+
+// inv is within 1 ULP.
+static double inverse_estimate(real_format format, double x, double exact) {
+  return within_ulps(1, format, x, exact);
 }
 
 // log2 has an error of at most 2^-21, which is absolute between 1/2 and 2, and relative elsewhere.
@@ -85,12 +90,30 @@ static double trigonometric(real_format format, double x, double exact) {
 #define ESTIMATE(name, ...) \
   ESTIMATE_IN(half, model_##name##_f16, __VA_ARGS__) \
   ESTIMATE_IN(float, model_##name##_f32, __VA_ARGS__)
+ESTIMATE(inv, inverse_estimate, 1 / x)
 ESTIMATE(exp2, ulp_estimate, exact_exp2(x))
 ESTIMATE(sqrt, ulp_estimate, sqrt(x))
 ESTIMATE(rsq, ulp_estimate, 1 / sqrt(x))
 ESTIMATE(log2, log_estimate, exact_log2(x))
 ESTIMATE(sin, trigonometric, exact_sin_of_turns(x / TWO_PI))
 ESTIMATE(cos, trigonometric, exact_cos_of_turns(x / TWO_PI))
+
+// IGC turns LLVM's division into a product with inv. With the flag `arcp` that is all.
+float model_fdiv_arcp_f32(float a, float b) { return a * model_inv_f32(b); }
+half model_fdiv_arcp_f16(half a, half b) {
+  return REAL_TO_REAL(double, half, rte, widen_half(a) * widen_half(model_inv_f16(b)));
+}
+
+// Without that flag, it keeps the reciprocal in range by scaling, and divides halves as floats.
+float model_fdiv_f32(float a, float b) {
+  int above, below;
+  float quotient = model_fdiv_arcp_f32((float)split(a, &above), (float)split(b, &below));
+  return (float)scale(quotient, above - below);
+}
+half model_fdiv_f16(half a, half b) {
+  float quotient = model_fdiv_f32((float)widen_half(a), (float)widen_half(b));
+  return REAL_TO_REAL(float, half, rte, quotient);
+}
 
 // pow has no documented bound, so it gets the errors of its two parts.
 float model_pow_f32(float x, float y) { return model_exp2_f32(y * model_log2_f32(x)); }

@@ -46,6 +46,29 @@ float MODEL(rsqrt_approx_ftz_f)(float x) {
   return (float)within(0x1.125fbee25p-23 * exact, FORMAT_float, flushed(x), exact);
 }
 
+// LLVM's division with the flag `afn` becomes div.approx, which is within 2 ULP. It takes the
+// reciprocal of a divisor above 2^126 as 0.
+float model_fdiv_afn_f32(float a, float b) {
+  double exact = (double)a / b;
+  return fabs(b) > 0x1p126f ? a * copysign(0.0f, b)
+                            : (float)within_ulps(2, FORMAT_float, exact, exact);
+}
+
+// LLVM's square root with that flag becomes sqrt.approx, with a relative error of at most 2^-23.
+float model_sqrt_afn_f32(float x) {
+  double exact = sqrt((double)x);
+  return (float)within(0x1p-23 * exact, FORMAT_float, x, exact);
+}
+
+// Halves go through those two instructions.
+half model_fdiv_afn_f16(half a, half b) {
+  float quotient = model_fdiv_afn_f32((float)widen_half(a), (float)widen_half(b));
+  return REAL_TO_REAL(float, half, rte, quotient);
+}
+half model_sqrt_afn_f16(half x) {
+  return REAL_TO_REAL(float, half, rte, model_sqrt_afn_f32((float)widen_half(x)));
+}
+
 // LLVM's exp2 becomes ex2.approx, which is within 2 ULP of the correctly rounded result.
 float model_exp2(float x) { return (float)within_ulps(2, FORMAT_float, x, (float)exact_exp2(x)); }
 
