@@ -82,6 +82,7 @@ enum Ending {
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
+    clforge_bench::time_launches_if_asked();
     let cli = Cli::parse();
     let output = Output { json: cli.json, is_silent: false };
     let ending = match cli.command {

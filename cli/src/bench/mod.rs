@@ -19,8 +19,8 @@ use crate::{Ending, options};
 #[derive(Args)]
 #[command(group(ArgGroup::new("instead").conflicts_with("report")))]
 pub struct Arguments {
-    /// The name of a math builtin, or with --kernels of a kernel or a group, with the wildcards * and ? [default: a
-    /// standard set of thirty builtins]
+    /// The name of a math builtin, with --kernels of a kernel, a theme or a group, or with --growth of a quantity, with
+    /// the wildcards * and ? [default: a standard set of thirty builtins]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
     /// A target that this CPU or its GPU runs natively [default: the CPU's widest]
@@ -44,11 +44,11 @@ pub struct Arguments {
     /// Time inputs of which 1% take a builtin's slow path instead
     #[arg(long, group = "instead")]
     slow: bool,
-    /// Time the build and first launch of a new kernel instead, and the speed-up from all cores
+    /// Time the build and first launch of a new kernel instead, an empty launch, and the speed-up from all cores
     #[arg(long, group = "instead", conflicts_with = "patterns")]
     launch: bool,
     /// Measure time and memory at ten times the usual sizes instead
-    #[arg(long, group = "instead", conflicts_with = "patterns")]
+    #[arg(long, group = "instead")]
     growth: bool,
     /// Time `check --exhaustive` of exp(float8) instead
     #[arg(long, group = "instead", conflicts_with = "patterns")]
@@ -90,7 +90,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     } else if arguments.launch {
         end.show(bench::launches(device, &peers)?, text::launches).map(|_| true)
     } else if arguments.growth {
-        end.show(bench::growth(device, next_row)?, text::growth).map(|_| true)
+        end.show(bench::growth(device, patterns, &peers, next_row)?, text::growth).map(|_| true)
     } else if arguments.sweep {
         end.show(bench::sweep(device, advance)?, text::sweep).map(|sweep| sweep.passed)
     } else if arguments.build {

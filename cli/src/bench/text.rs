@@ -2,8 +2,8 @@
 
 use clforge_bench::{
     Benchmark, Builds, Checks, Cost, GpuBenchmark, GpuRow, GpuSpeedup, GroupSpeedup, Growth,
-    KernelRow, Kernels, LaunchRow, Launches, PeerTime, Row, SlowInputs, SlowRow, Speedup, Sweep,
-    Timing,
+    GrowthRow, KernelRow, Kernels, LaunchRow, Launches, PeerTime, Row, SlowInputs, SlowRow,
+    Speedup, Sweep, Timing, WorstRow,
 };
 
 use crate::output::table;
@@ -119,6 +119,10 @@ pub(super) fn math(benchmark: &Benchmark) -> String {
     text + &sides(benchmark.through_driver, [&benchmark.intel, &benchmark.pocl])
 }
 
+fn route(through_driver: bool) -> &'static str {
+    if through_driver { "through its OpenCL driver" } else { "directly, with no driver" }
+}
+
 fn sides(through_driver: bool, [intel, pocl]: [&Option<String>; 2]) -> String {
     let peer = |name, flag, version: &Option<String>| match version {
         Some(version) => format!("{name} is version {version}\n"),
@@ -126,15 +130,13 @@ fn sides(through_driver: bool, [intel, pocl]: [&Option<String>; 2]) -> String {
             "skipped {name}: --{flag} does not say where it is. `make bench` installs it.\n"
         ),
     };
-    let route =
-        if through_driver { "through its OpenCL driver" } else { "directly, with no driver" };
-    format!("clforge ran {route}\n")
+    format!("clforge ran {}\n", route(through_driver))
         + &peer("Intel's runtime", "intel", intel)
         + &peer("PoCL", "pocl", pocl)
 }
 
 pub(super) fn kernels(kernels: &Kernels) -> String {
-    let row = |&KernelRow { group, kernel, ns, intel, pocl }: &KernelRow| {
+    let row = |row @ &KernelRow { group, kernel, ns, intel, pocl, .. }: &KernelRow| {
         let [intel_ns, pocl_ns] =
             [intel, pocl].map(|peer| peer.map_or("-".into(), |peer| format!("{:.3}", peer.ns)));
         let difference = |peer: Option<PeerTime>| {
@@ -146,27 +148,58 @@ pub(super) fn kernels(kernels: &Kernels) -> String {
             format!("{ns:.3}"),
             intel_ns,
             pocl_ns,
+            row.speedup().map_or("-".into(), |speedup| format!("{speedup:.2}x")),
             difference(intel),
             difference(pocl),
         ]
     };
-    let speedup = |&GroupSpeedup { group, intel, pocl, faster }: &GroupSpeedup| {
-        let [intel, pocl, faster] = [intel, pocl, faster]
-            .map(|ratio| ratio.map_or("-".into(), |ratio| format!("{ratio:.2}x")));
-        [group.into(), intel, pocl, faster]
+    let speedup = |group: &GroupSpeedup| {
+        let cell = |mean: Option<f64>, worst| match mean.zip(worst) {
+            Some((mean, WorstRow { kernel, speedup })) => {
+                format!("{mean:.2}x ({speedup:.2}x {kernel})")
+            }
+            None => "-".into(),
+        };
+        [
+            group.group.into(),
+            cell(group.intel, group.worst_intel),
+            cell(group.pocl, group.worst_pocl),
+            cell(group.faster, group.worst_faster),
+        ]
     };
+    let skips = kernels.rows.iter().flat_map(|row| {
+        [("Intel", &row.intel_skipped), ("PoCL", &row.pocl_skipped)].into_iter().filter_map(
+            |(peer, reason)| {
+                Some(format!(
+                    "skipped {} on {peer}: {}\n",
+                    row.kernel,
+                    reason.as_ref()?.lines().next()?
+                ))
+            },
+        )
+    });
     format!(
-        "{}: ns for each element or work-item on one core, best of {}\n\n{}\n{}\n{}",
+        "{}: ns for each element or work-item on one core, best of {}\n\n{}\n{}\n{}{}",
         kernels.device,
         kernels.repeats,
         table(
-            ["group", "kernel", "clforge", "Intel", "PoCL", "Intel differs", "PoCL differs"],
+            [
+                "group",
+                "kernel",
+                "clforge",
+                "Intel",
+                "PoCL",
+                "speed",
+                "Intel differs",
+                "PoCL differs"
+            ],
             kernels.rows.iter().map(row)
         ),
         table(
-            ["speed against", "Intel", "PoCL", "the faster"],
+            ["mean (worst) speed against", "Intel", "PoCL", "the faster"],
             kernels.speedups.iter().map(speedup)
         ),
+        String::from_iter(skips),
         sides(kernels.through_driver, [&kernels.intel, &kernels.pocl])
     )
 }
@@ -185,12 +218,14 @@ pub(super) fn launches(Launches { device, cores, rows, .. }: &Launches) -> Strin
     let row = |LaunchRow {
                    platform,
                    first_launch_ms,
+                   empty_launch_us,
                    speedup_on_all_cores,
                    speedup_when_longer,
                }: &LaunchRow| {
         [
             platform.to_string(),
             format!("{first_launch_ms:.0} ms"),
+            format!("{empty_launch_us:.1} us"),
             format!("{speedup_on_all_cores:.2}x"),
             format!("{speedup_when_longer:.2}x"),
         ]
@@ -198,17 +233,27 @@ pub(super) fn launches(Launches { device, cores, rows, .. }: &Launches) -> Strin
     let header = [
         "platform",
         "build and first launch",
+        "empty launch",
         &format!("{cores} cores against one"),
         "with 4 times the work",
     ];
     format!("{device}\n\n{}", table(header, rows.iter().map(row)))
 }
 
-pub(super) fn growth(Growth { device, rows, .. }: &Growth) -> String {
-    let rows = rows.iter().flat_map(|row| {
-        [row.usual, row.tenfold].map(|Cost { size, seconds, megabytes }| {
-            [format!("{size} {}", row.what), format!("{seconds:.3}"), megabytes.to_string()]
+pub(super) fn growth(Growth { device, through_driver, rows, .. }: &Growth) -> String {
+    let cells = |Cost { seconds, megabytes, .. }| [format!("{seconds:.3}"), megabytes.to_string()];
+    let rows = rows.iter().flat_map(|&GrowthRow { what, usual, tenfold, intel }| {
+        let theirs = [intel.map(|intel| intel.usual), intel.map(|intel| intel.tenfold)];
+        [usual, tenfold].into_iter().zip(theirs).map(move |(ours, intel)| {
+            let [seconds, megabytes] = cells(ours);
+            let [intel_seconds, intel_megabytes] = intel.map_or(["-".into(), "-".into()], cells);
+            [format!("{} {what}", ours.size), seconds, megabytes, intel_seconds, intel_megabytes]
         })
     });
-    format!("{device}: from source to results\n\n{}", table(["size", "seconds", "MB"], rows))
+    let header = ["size", "seconds", "MB", "Intel seconds", "Intel MB"];
+    format!(
+        "{device}: from source to results, {}\n\n{}",
+        route(*through_driver),
+        table(header, rows)
+    )
 }

@@ -149,6 +149,7 @@ fn files_and_names_that_are_wrong() {
         ("bench --kernels --driver nowhere", &["cannot find clforge's driver", "nowhere"]),
         ("bench --kernels --report r", &["--report"]),
         ("bench --slow erf", &["no slow input"]),
+        ("bench --growth nothing", &["`nothing` matches none of the quantities", "switch"]),
         ("bench --launch", &["--driver"]),
         ("bench frexp", &["`frexp` matches no math builtin"]),
         ("compile native.bc --target x86-256 -o k.o", &["must be compiled for spir64"]),

@@ -24,15 +24,30 @@ fn bench_times_code_that_gives_right_answers() {
 
 #[test]
 fn bench_times_whole_kernels_that_agree_with_the_peers() {
-    let benchmark =
-        Folder::new().run("clforge bench --kernels whole resize --json").exits(0).json();
+    let benchmark = Folder::new().run("clforge bench --kernels whole image --json").exits(0).json();
     assert_has_released_fields(&benchmark, "bench-kernels.json");
     let rows = benchmark["rows"].as_array().unwrap();
-    assert_eq!(rows.len(), 6);
+    assert!(rows.len() >= 36);
     for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
-        assert_eq!(row[peer].is_null(), benchmark[peer].is_null());
+        // A peer that is installed has a time, or the row says why not.
+        let is_skipped = row[format!("{peer}_skipped")].is_string();
+        assert_eq!(row[peer].is_null(), benchmark[peer].is_null() || is_skipped, "{row}");
         assert!(row[peer].is_null() || row[peer]["difference"].as_f64().unwrap() < 1e-3, "{row}");
     }
+    assert!(rows.iter().all(|row| row["intel_skipped"].is_null()));
+    let groups = benchmark["speedups"].as_array().unwrap().iter().map(|each| &each["group"]);
+    assert_eq!(Vec::from_iter(groups), ["image", "whole", "image and whole"]);
+}
+
+#[test]
+fn bench_measures_the_named_quantities_at_two_sizes() {
+    let growth = Folder::new().run("clforge bench --growth statements --json").exits(0).json();
+    let [row] = &growth["rows"].as_array().unwrap()[..] else { panic!("{growth}") };
+    assert_eq!(row["what"], "statements in a kernel");
+    assert_eq!([&row["usual"]["size"], &row["tenfold"]["size"]], [100, 1000]);
+    // Intel's runtime is compared only with clforge's driver.
+    assert_eq!(growth["through_driver"], false);
+    assert!(row["intel"].is_null());
 }
 
 #[test]

@@ -229,8 +229,8 @@ fn the_long_benchmarks_keep_their_fields() {
         "format version builtin device inputs passed cores seconds peak_megabytes",
     );
     let cost = Cost { size: 1, seconds: 1.0, megabytes: 1 };
-    let rows = vec![GrowthRow { what: "kernels", usual: cost, tenfold: cost }];
-    let growth = json!(Growth { format, version, device, rows });
+    let rows = vec![GrowthRow { what: "kernels", usual: cost, tenfold: cost, intel: None }];
+    let growth = json!(Growth { format, version, device, through_driver: false, rows });
     assert_has_fields(&growth, "format version device rows");
     assert_has_fields(&growth["rows"][0], "what usual tenfold");
     assert_has_fields(&growth["rows"][0]["usual"], "size seconds megabytes");

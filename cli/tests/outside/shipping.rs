@@ -135,6 +135,7 @@ fn install() -> Result<(), Skip> {
         .exits(0)
         .json();
     assert_eq!(launches["rows"][0]["platform"], "clforge");
+    assert!(launches["rows"][0]["empty_launch_us"].is_f64());
     assert_has_released_fields(&launches, "bench-launch.json");
     Ok(())
 }

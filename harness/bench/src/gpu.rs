@@ -6,7 +6,8 @@ use clforge_runtime::{Argument, Device, Launch, NdRange, gpu_name};
 use serde::Serialize;
 
 use crate::method::{ELEMENTS, Timing, geometric_mean, must_be_hardware, select};
-use crate::side::{Peers, Side};
+use crate::platform::{Peers, Platform};
+use crate::side::Side;
 use crate::work::Work;
 
 const STREAMED: usize = 1 << 26;
@@ -85,7 +86,7 @@ pub fn on_gpu(
 ) -> Result<GpuBenchmark, Error> {
     must_be_hardware(device)?;
     let overloads = select(patterns)?;
-    let mut sides = [Side::ours(device, &Peers::default())?, Side::nvidia()?];
+    let mut sides = [Side::ours(device, &Peers::default())?, Side::of(&Platform::nvidia())?];
     let mut rows = Vec::new();
     for &overload in &overloads {
         let (work, text) = (Work::new(overload)?, source(overload));

@@ -3,27 +3,32 @@
 
 mod build;
 mod check;
+mod data;
 mod ffi;
 mod gpu;
 mod growth;
 mod kernels;
+mod latency;
 mod launch;
 mod math;
 mod method;
+mod platform;
 mod side;
 mod slow;
 mod sweep;
 mod tasks;
+mod whole;
 mod work;
 
 pub use build::{Builds, builds};
 pub use check::{Checks, checks};
 pub use gpu::{GpuBenchmark, GpuRow, GpuSpeedup, on_gpu};
-pub use growth::{Cost, Growth, GrowthRow, growth};
-pub use kernels::{GroupSpeedup, KernelRow, Kernels, PeerTime, kernels};
+pub use growth::{Cost, Growth, GrowthRow, PeerCosts, growth};
+pub use kernels::{GroupSpeedup, KernelRow, Kernels, PeerTime, WorstRow, kernels};
+pub use latency::time_launches_if_asked;
 pub use launch::{LaunchRow, Launches, launches};
 pub use math::{Benchmark, Row, Speedup, run};
 pub use method::Timing;
-pub use side::Peers;
+pub use platform::Peers;
 pub use slow::{SlowInputs, SlowRow, slow_inputs};
 pub use sweep::{Sweep, sweep};

@@ -14,7 +14,8 @@ use crate::method::{
     ALTERNATIONS, ELEMENTS, REPEATS_PER_ALTERNATION, Timing, geometric_mean, must_be_hardware,
     select,
 };
-use crate::side::{Peers, Side};
+use crate::platform::Peers;
+use crate::side::Side;
 use crate::work::{WIDTHS, Work};
 
 /// The timings of one builtin in one type.

@@ -1,5 +1,7 @@
 //! What the benchmarks share: the size of the work, the choice of builtins, and the devices that may be timed.
 
+use std::time::SystemTime;
+
 use clforge_catalog::{Catalog, Driver, Evidence, Family, Overload, Scalar, Type, Width};
 use clforge_harness::Error;
 use clforge_runtime::Device;
@@ -58,6 +60,32 @@ pub(crate) fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
     let logarithms = Vec::from_iter(ratios.map(f64::ln));
     (!logarithms.is_empty())
         .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+}
+
+/// A number that differs from call to call. A program that contains it is in no cache.
+pub(crate) fn new_salt() -> u32 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u32
+}
+
+/// Keeps the items that have a name that matches one of `patterns`, or all if there are no patterns. The error is the
+/// first pattern that matches nothing.
+pub(crate) fn matching<T, const N: usize>(
+    mut items: Vec<T>,
+    patterns: &[String],
+    names: impl Fn(&T) -> [&'static str; N],
+) -> Result<Vec<T>, &str> {
+    let matches = |pattern: &str, item: &T| {
+        names(item).iter().any(|name| WildMatch::new(pattern).matches(name))
+    };
+    if let Some(pattern) =
+        patterns.iter().find(|pattern| !items.iter().any(|item| matches(pattern, item)))
+    {
+        return Err(pattern);
+    }
+    items.retain(|item| {
+        patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, item))
+    });
+    Ok(items)
 }
 
 /// Selects the overloads to time: the scalar ones in float and double whose arguments all have the result's type.

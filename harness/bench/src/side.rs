@@ -1,25 +1,13 @@
 //! Builds and times kernels on one side of a comparison: clforge, or another implementation of OpenCL C.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clforge_compiler::{Inlining, Source};
 use clforge_harness::Error;
-use clforge_harness::worker::{self, BuiltProgram, Compiler, LibraryChoice, Worker};
+use clforge_harness::worker::{self, BuiltProgram, Compiler, Failure, LibraryChoice, Worker};
 use clforge_runtime::{Code, Device, Launch};
 
-/// The paths of the implementations that clforge is compared with, and of clforge's own driver.
-#[derive(Clone, Debug, Default)]
-pub struct Peers {
-    /// SLEEF's shared library. By default the system's is used, if it is installed.
-    pub sleef: Option<PathBuf>,
-    /// The conda environment that has `intel-opencl-rt`.
-    pub intel: Option<PathBuf>,
-    /// The conda environment that has `pocl-cpu`.
-    pub pocl: Option<PathBuf>,
-    /// The folder that has `clforge.icd`. With one, clforge is timed through the OpenCL API, as its peers are.
-    pub driver: Option<PathBuf>,
-}
+use crate::platform::{Peers, Platform};
 
 /// One implementation under measurement. Each has its own process, as a runtime loads its own LLVM and C++ library.
 pub(crate) struct Side {
@@ -27,59 +15,51 @@ pub(crate) struct Side {
     worker: Worker,
     /// The source of the last launch, and its program.
     last: Option<(String, BuiltProgram)>,
-    /// The version of the platform's driver, which is known once a program has been built.
+    /// The version of the platform's driver, which is known once the platform has started.
     pub(crate) version: Option<String>,
+    /// Whether the worker has a process in which the platform is open.
+    is_started: bool,
 }
 
 impl Side {
     pub(crate) fn ours(device: Device, peers: &Peers) -> Result<Self, Error> {
-        let Some(vendors) = &peers.driver else {
-            return Ok(Self::new(device, Worker::new(worker::DEFAULT_TIME_LIMIT)));
-        };
-        let worker = platform_worker().with("CLFORGE_TARGET", device.target.name);
-        Self::platform(worker, "clforge's driver", "clforge", vendors)
-    }
-
-    /// Opens NVIDIA's OpenCL driver by the name of its library, as the system may not list it as an ICD.
-    pub(crate) fn nvidia() -> Result<Self, Error> {
-        const LIBRARY: &str = "libnvidia-opencl.so.1";
-        let worker =
-            platform_worker().with("OCL_ICD_VENDORS", LIBRARY).with("OCL_ICD_FILENAMES", LIBRARY);
-        Ok(Self::new(Device::in_loader("NVIDIA")?, worker))
-    }
-
-    fn new(device: Device, worker: Worker) -> Self {
-        Self { device, worker, last: None, version: None }
+        match Platform::ours(device, peers)? {
+            Some(driver) => Self::of(&driver),
+            None => Ok(Self::new(device, Worker::new(worker::DEFAULT_TIME_LIMIT))),
+        }
     }
 
     /// Intel's runtime and PoCL, where they are installed.
     pub(crate) fn others(peers: &Peers) -> Result<[Option<Self>; 2], Error> {
-        let open = |prefix: &Option<PathBuf>, what, name| {
-            let of_prefix = |prefix: &Path| {
-                let worker = platform_worker().with("LD_LIBRARY_PATH", prefix.join("lib"));
-                Self::platform(worker, what, name, &prefix.join("etc/OpenCL/vendors"))
-            };
-            prefix.as_deref().map(of_prefix).transpose()
-        };
-        Ok([
-            open(&peers.intel, "Intel's runtime", "Intel")?,
-            open(&peers.pocl, "PoCL", "Portable")?,
-        ])
+        let [intel, pocl] = Platform::others(peers)?.map(|each| each.as_ref().map(Self::of));
+        Ok([intel.transpose()?, pocl.transpose()?])
     }
 
-    fn platform(
-        worker: Worker,
-        what: &str,
-        name: &'static str,
-        vendors: &Path,
-    ) -> Result<Self, Error> {
-        if !vendors.is_dir() {
-            return Err(Error::Input(format!(
-                "cannot find {what}: there is no folder {}",
-                vendors.display()
-            )));
+    pub(crate) fn of(platform: &Platform) -> Result<Self, Error> {
+        // A launch has the time limit of a compilation, as a platform may compile a kernel only at its launch.
+        let mut worker = Worker::new(worker::COMPILE_TIME_LIMIT);
+        for (variable, value) in &platform.environment {
+            worker = worker.with(variable, value);
         }
-        Ok(Self::new(Device::in_loader(name)?, worker.with("OCL_ICD_VENDORS", vendors)))
+        Ok(Self::new(Device::in_loader(platform.name)?, worker))
+    }
+
+    fn new(device: Device, worker: Worker) -> Self {
+        Self { device, worker, last: None, version: None, is_started: false }
+    }
+
+    /// Opens the platform, if this side is one that is not yet open.
+    pub(crate) fn start(&mut self) -> Result<(), Error> {
+        if self.device.has_own_builtins() && !self.is_started {
+            self.version = self.worker.driver_version(self.device)?;
+            self.is_started = true;
+        }
+        Ok(())
+    }
+
+    /// The peak resident memory of the side's process.
+    pub(crate) fn peak_bytes(&mut self) -> Result<u64, Error> {
+        Ok(worker::peak_bytes(&mut self.worker)?)
     }
 
     /// Returns the shortest time of `repeats` launches, and the final bytes of the first argument. If this is a
@@ -90,12 +70,15 @@ impl Side {
         launch: &Launch,
         repeats: usize,
     ) -> Result<(Duration, Vec<u8>), Error> {
-        if self.device.has_own_builtins() && self.version.is_none() {
+        if self.device.has_own_builtins() && !self.is_started {
             self.worker.keep_to_one_core()?;
         }
         let program = self.program(source)?;
         let (_, program) = self.last.insert((source.into(), program));
-        let (time, mut outputs) = self.worker.time(program, launch.clone(), repeats)?;
+        let result = self.worker.time(program, launch.clone(), repeats);
+        // These failures end the worker's process, and the next one must be pinned again.
+        self.is_started &= !matches!(result, Err(Failure::Fault(_) | Failure::TimedOut(_)));
+        let (time, mut outputs) = result?;
         Ok((time, outputs.swap_remove(0)))
     }
 
@@ -114,17 +97,11 @@ impl Side {
         }
         self.worker.unload_all();
         if !self.device.has_own_builtins() {
-            let spir = Source::new("the benchmark's kernel", source).to_spir(&[])?.module;
+            let options = ["-cl-std=CL3.0".into()];
+            let spir = Source::new("the benchmark's kernel", source).to_spir(&options)?.module;
             return Ok(self.worker.build(&spir, &LibraryChoice::Own, self.device, Inlining::On)?);
         }
-        if self.version.is_none() {
-            self.version = self.worker.driver_version(self.device)?;
-        }
+        self.start()?;
         Ok(BuiltProgram::from_code(self.device, Code::source(source)))
     }
-}
-
-/// A worker whose launches have the time limit of a compilation, as a platform may compile a kernel only at its launch.
-fn platform_worker() -> Worker {
-    Worker::new(worker::COMPILE_TIME_LIMIT)
 }

@@ -8,7 +8,8 @@ use clforge_runtime::Device;
 use serde::Serialize;
 
 use crate::method::{ALTERNATIONS, ELEMENTS, REPEATS_PER_ALTERNATION, must_be_this_cpu, select};
-use crate::side::{Peers, Side};
+use crate::platform::Peers;
+use crate::side::Side;
 use crate::work::Work;
 
 const ONE_IN: u64 = 100;

@@ -1,14 +1,11 @@
 //! The kernels and the inputs that `clforge bench --kernels` times.
 
 use clforge_catalog::Scalar::{self, *};
-use clforge_catalog::image::{ChannelOrder, ChannelType, Layout, PixelFormat, Shape};
-use clforge_check::inputs::Inputs;
-use clforge_check::values::pack;
-use clforge_runtime::{Argument, Launch, NdRange};
+use clforge_runtime::{Launch, NdRange};
 
+use crate::data::Data;
 use crate::method::ELEMENTS;
-
-const WHOLE: &str = include_str!("whole.cl");
+use crate::whole::{SIMULATION, THEMES, Theme, Whole};
 
 /// A one-line kernel: its name, the element types of its output and its inputs, the number of elements for each
 /// work-item, and its statement.
@@ -52,25 +49,28 @@ const CONTROL: &[Line] = &[
 
 pub(crate) struct Task {
     pub(crate) group: &'static str,
+    /// The theme of a whole kernel, or the group of a one-line kernel.
+    pub(crate) theme: &'static str,
     pub(crate) name: &'static str,
     pub(crate) source: String,
-    /// The launch, whose first argument is the output.
-    pub(crate) launch: Launch,
-    /// The element type of the output.
-    pub(crate) output: Scalar,
     /// The count that the time is divided by: the elements of a one-line kernel, or the work-items of a whole kernel.
     pub(crate) units: usize,
+    kernel: &'static str,
+    range: NdRange,
+    /// The arguments, of which the first is the output.
+    data: Vec<Data>,
 }
 
-/// A random buffer. Floating-point values are uniform between `low` and `high`, and integers have random bits.
-fn buffer(seed: u64, scalar: Scalar, count: usize, (low, high): (f64, f64)) -> Vec<u8> {
-    let mut inputs = Inputs::new(seed, "bench", 0, scalar);
-    let next = |_| if scalar.is_float() { inputs.uniform(low, high) } else { inputs.bits() };
-    pack(scalar.into(), &Vec::from_iter((0..count).map(next)))
-}
+impl Task {
+    pub(crate) fn launch(&self) -> Launch {
+        let arguments = self.data.iter().zip(0..).map(|(data, seed)| data.argument(seed));
+        Launch { kernel: self.kernel.into(), range: self.range, arguments: arguments.collect() }
+    }
 
-fn int(value: usize) -> Argument {
-    Argument::Value((value as i32).to_le_bytes().into())
+    /// The element type of the output.
+    pub(crate) fn output(&self) -> Scalar {
+        self.data[0].scalar()
+    }
 }
 
 fn of_line(group: &'static str, &(name, output, input, lanes, statement): &Line) -> Task {
@@ -87,103 +87,47 @@ fn of_line(group: &'static str, &(name, output, input, lanes, statement): &Line)
     );
     let items = ELEMENTS / lanes.next_power_of_two();
     let units = items * lanes;
-    let [x, y] = [0, 1].map(|seed| Argument::input(buffer(seed, input, units, (-300.0, 300.0))));
-    let arguments = vec![Argument::Output(units * output.size()), x, y, int(items)];
-    let launch = Launch { kernel: "timed".into(), range: NdRange::linear(items as u64), arguments };
-    Task { group, name, source, launch, output, units }
-}
-
-fn whole(
-    name: &'static str,
-    output: Scalar,
-    [width, height]: [usize; 2],
-    local: Option<[u64; 3]>,
-    arguments: Vec<Argument>,
-) -> Task {
-    let range = NdRange {
-        dimensions: 1 + usize::from(height > 1),
-        offset: [0; 3],
-        global: [width as u64, height as u64, 1],
-        local,
+    let random = if input.is_float() {
+        Data::Reals(input, units, -300.0, 300.0)
+    } else {
+        Data::Bits(input, units)
     };
-    let group = if matches!(arguments[0], Argument::Image { .. }) { "image" } else { "whole" };
-    let launch = Launch { kernel: name.into(), range, arguments };
-    Task { group, name, source: WHOLE.into(), launch, output, units: width * height }
+    let data = vec![Data::Out(output, units), random, random, Data::Number(items)];
+    let range = NdRange::linear(items as u64);
+    Task { group, theme: group, name, source, units, kernel: "timed", range, data }
 }
 
-fn image(side: usize, read_back: bool) -> Argument {
-    let format = PixelFormat { order: ChannelOrder::Rgba, channel_type: ChannelType::UnormInt8 };
-    let layout =
-        Layout { width: side as u32, height: side as u32, ..Layout::new(Shape::D2, format) };
-    Argument::Image {
-        pixels: buffer(read_back.into(), UChar, layout.size(), (0.0, 0.0)),
-        layout,
-        read_back,
+fn of_whole(theme: &Theme, (name, global, local, data): Whole) -> Task {
+    let padded = |sizes: &[usize]| [0, 1, 2].map(|d| sizes.get(d).map_or(1, |&size| size as u64));
+    Task {
+        group: if matches!(data[0], Data::Canvas(..)) { "image" } else { "whole" },
+        theme: theme.name,
+        name,
+        source: theme.source.into(),
+        units: global.iter().product(),
+        kernel: name,
+        range: NdRange {
+            dimensions: global.len(),
+            offset: [0; 3],
+            global: padded(global),
+            local: (!local.is_empty()).then(|| padded(local)),
+        },
+        data: data.into(),
     }
 }
 
 /// The Mandelbrot kernel on a square grid. It is compute-bound, and touches little memory.
 pub(crate) fn mandelbrot(side: usize) -> Task {
-    whole(
-        "mandelbrot",
-        Int,
-        [side; 2],
-        None,
-        vec![Argument::Output(4 * side * side), int(side), int(256)],
-    )
+    let data = [Data::Out(Int, side * side), Data::Number(side), Data::Number(256)];
+    of_whole(&SIMULATION, ("mandelbrot", &[side; 2], &[], &data))
 }
 
+/// Every task. Those of one group are consecutive.
 pub(crate) fn all() -> Vec<Task> {
-    const OPTIONS: usize = 1 << 18;
-    const BODIES: usize = 2048;
-    const SIDE: usize = 256;
-    const GROUP: usize = 256;
-    let floats = |seed, count, range| Argument::input(buffer(seed, Float, count, range));
-    let output = |count: usize| Argument::Output(4 * count);
-    let options = [(5.0, 30.0), (1.0, 100.0), (0.25, 10.0)]
-        .into_iter()
-        .zip(0..)
-        .map(|(range, seed)| floats(seed, OPTIONS, range));
-    let [a, b] = [0, 1].map(|seed| floats(seed, SIDE * SIDE, (-1.0, 1.0)));
-    let wholes = [
-        whole("resize", UChar, [768; 2], None, vec![image(768, true), image(1024, false)]),
-        whole("blur", UChar, [512; 2], None, vec![image(512, true), image(512, false)]),
-        whole(
-            "black_scholes",
-            Float,
-            [OPTIONS, 1],
-            None,
-            [output(OPTIONS)].into_iter().chain(options).chain([int(OPTIONS)]).collect(),
-        ),
-        whole(
-            "n_body",
-            Float,
-            [BODIES, 1],
-            None,
-            vec![output(4 * BODIES), floats(0, 4 * BODIES, (0.0, 10.0)), int(BODIES)],
-        ),
-        mandelbrot(512),
-        whole(
-            "matrix_product",
-            Float,
-            [SIDE; 2],
-            Some([16, 16, 1]),
-            vec![output(SIDE * SIDE), a, b, int(SIDE)],
-        ),
-        whole(
-            "reduction",
-            Float,
-            [ELEMENTS, 1],
-            Some([GROUP as u64, 1, 1]),
-            vec![
-                output(ELEMENTS / GROUP),
-                floats(0, ELEMENTS, (0.0, 1.0)),
-                Argument::Local(4 * GROUP),
-            ],
-        ),
-    ];
     let lines = [("control", CONTROL), ("data", DATA)]
         .into_iter()
         .flat_map(|(group, lines)| lines.iter().map(move |line| of_line(group, line)));
+    let wholes =
+        THEMES.iter().flat_map(|theme| theme.launches.iter().map(|&whole| of_whole(theme, whole)));
     lines.chain(wholes).collect()
 }
