@@ -1,6 +1,6 @@
 //! The benchmarks time the right work. How long that takes is not judged here.
 
-use crate::support::{Folder, assert_has_released_fields};
+use crate::support::{Folder, assert_has_released_fields, is_deep};
 
 #[test]
 fn bench_times_code_that_gives_right_answers() {
@@ -24,10 +24,14 @@ fn bench_times_code_that_gives_right_answers() {
 
 #[test]
 fn bench_times_whole_kernels_that_agree_with_the_peers() {
-    let benchmark = Folder::new().run("clforge bench --kernels whole image --json").exits(0).json();
+    // Only a deep run builds every theme. The sample has an image, and themes that need OpenCL C 3.0 and printf.
+    let (patterns, kernels) =
+        if is_deep() { ("whole image", 57) } else { ("grey_edges sub_groups side_effects", 7) };
+    let benchmark =
+        Folder::new().run(&format!("clforge bench --kernels {patterns} --json")).exits(0).json();
     assert_has_released_fields(&benchmark, "bench-kernels.json");
     let rows = benchmark["rows"].as_array().unwrap();
-    assert!(rows.len() >= 36);
+    assert_eq!(rows.len(), kernels);
     for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
         // A peer that is installed has a time, or the row says why not.
         let is_skipped = row[format!("{peer}_skipped")].is_string();
