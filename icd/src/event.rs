@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 
+use clforge_runtime::spin_until;
 use parking_lot::Mutex;
 
 use crate::cl::*;
@@ -132,7 +133,8 @@ pub(crate) fn wait_for_all(events: &[Arc<Event>]) -> Result {
             _ => state.waiters.push((Process::current(), sender.clone())),
         }
     }
-    let is_complete = statuses.iter().take(events.len()).all(|status| status == CL_COMPLETE);
+    let next = |_| spin_until(|| statuses.try_recv().ok()).or_else(|| statuses.recv().ok());
+    let is_complete = events.iter().map(next).all(|status| status == Some(CL_COMPLETE));
     ensure(is_complete, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an awaited event failed")
 }
 

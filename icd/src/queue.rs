@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 
+use clforge_runtime::spin_until;
 use parking_lot::Mutex;
 
 use crate::cl::*;
@@ -48,7 +49,11 @@ struct Thread {
 impl Thread {
     fn start() -> Result<Self> {
         let (jobs, receiver) = mpsc::channel::<Work>();
-        let serve = move || receiver.into_iter().for_each(|work| work());
+        let serve = move || {
+            while let Some(work) = spin_until(|| receiver.try_recv().ok()).or_else(|| receiver.recv().ok()) {
+                work();
+            }
+        };
         ffi::without_signals(|| clforge_runtime::spawn_launcher("clforge-queue", serve))
             .map_err(Error::with(CL_OUT_OF_HOST_MEMORY))?;
         Ok(Self { jobs: Some(jobs), started_in: Process::current() })

@@ -18,7 +18,7 @@ mod program;
 
 pub use backend::cuda::{gpu_name, has_texture};
 pub use backend::host::{
-    has_amd_descriptor, spawn_launcher, thread_count, use_default_floating_point,
+    has_amd_descriptor, spawn_launcher, spin_until, thread_count, use_default_floating_point,
 };
 pub use backend::opencl::{Description, Platform, describe_if_asked};
 pub use backend::qemu::qemu_command;

@@ -54,14 +54,13 @@ fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
 /// share the work, and need not divide the range. Each has whole vectors.
 fn share_of_work(range: &NdRange, kernel: &Compiled) -> [u64; 3] {
     const SHARES: u64 = 256;
-    const MOST_ITEMS: u64 = 1024;
-    let (width, dimension) = match kernel.vectorization {
+        let (width, dimension) = match kernel.vectorization {
         Some(Vectorization::Vector { width, dimension }) if range.global[dimension] > 1 => {
             (width.into(), dimension)
         }
         _ => (1, 0),
     };
-    let items = (range.global.iter().product::<u64>() / SHARES).clamp(1, MOST_ITEMS);
+    let items = (range.items() / SHARES).clamp(1, NdRange::MAX_GROUP_SIZE);
     let mut local = [1; 3];
     local[dimension] = items.next_multiple_of(width).min(range.global[dimension]);
     local

@@ -55,6 +55,11 @@ impl NdRange {
         std::array::from_fn(|d| if d < self.dimensions { values[d] } else { unused })
     }
 
+    /// The number of work-items.
+    pub fn items(&self) -> u64 {
+        product(self.used(self.global, 1))
+    }
+
     /// Whether the work-groups are larger than the runtime allows.
     pub fn group_is_too_large(&self) -> bool {
         self.local.is_some_and(|local| product(self.used(local, 1)) > Self::MAX_GROUP_SIZE)

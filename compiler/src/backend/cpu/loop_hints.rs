@@ -2,6 +2,9 @@
 
 use clforge_ir::{Metadata, Module, Types, Value};
 
+/// The property that keeps LLVM's loop vectoriser from a loop.
+pub(super) const IS_VECTORIZED: &str = "llvm.loop.isvectorized";
+
 /// One property of a loop, such as `llvm.loop.unroll.count` with its number.
 pub(super) fn property<'c>(module: &Module<'c>, name: &str, number: Option<usize>) -> Metadata<'c> {
     let number =
@@ -17,6 +20,6 @@ pub(super) fn property<'c>(module: &Module<'c>, name: &str, number: Option<usize
 pub(super) fn mark_work_item_loop<'c>(module: &Module<'c>, latch: Value<'c>, may_vectorize: bool) {
     let mut properties = vec![property(module, "llvm.loop.unroll.disable", None)];
     properties
-        .extend((!may_vectorize).then(|| property(module, "llvm.loop.isvectorized", Some(1))));
+        .extend((!may_vectorize).then(|| property(module, IS_VECTORIZED, Some(1))));
     latch.set_metadata("llvm.loop", Metadata::loop_id(module, &properties));
 }

@@ -14,6 +14,7 @@ mod libcalls;
 mod local_atomics;
 mod local_guard;
 mod loop_hints;
+mod masked_loads;
 mod optimize;
 mod parts;
 pub(super) mod riscv;
@@ -93,8 +94,9 @@ const OPTIMIZE: &[Pass] = &[
     slow_paths::SET_ASIDE,
     optimize::KEEP_ENTRY_POINTS,
     barriers::SUSPEND,
-    optimize::INLINE,
     vector_code::SET_ASIDE,
+    optimize::INLINE,
+    masked_loads::AVOID,
     barriers::recomputation::LIMIT,
     optimize::PASS,
     barriers::recomputation::REMOVE_MARKERS,

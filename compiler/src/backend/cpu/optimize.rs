@@ -6,8 +6,9 @@ use crate::Inlining;
 use crate::passes::linkage;
 use crate::pipeline::{Options, Pass};
 
-/// Inlines what has `alwaysinline` or is small, and turns what private memory it can into registers.
-pub(super) const INLINE_PIPELINE: &str = "always-inline,cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+/// Inlines what has `alwaysinline` or is small, and turns what private memory it can into registers. Short
+/// conditions are joined before InstCombine sinks loads into their branches.
+pub(super) const INLINE_PIPELINE: &str = "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg<bonus-inst-threshold=6>,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
 /// Makes everything internal that is neither exported nor needed by a later pass, and drops what is then unused. So
 /// `define void @k.cl` becomes `define internal void @k.cl`, and `@__clforge_launch_k` stays.

@@ -10,8 +10,6 @@ pub(super) struct VectorUnit {
     pub(super) has_mask_registers: bool,
     /// The least size of an element that a load or a store can mask. `None` if there are no such instructions.
     pub(super) least_masked_bits: Option<u32>,
-    /// Whether a masked store is so slow on some CPUs that it pays to test for a full mask first.
-    pub(super) has_slow_masked_stores: bool,
     /// Whether one instruction loads elements of 32 or 64 bits from any addresses.
     pub(super) has_gathers: bool,
     /// Whether one instruction picks any elements from two registers.
@@ -28,7 +26,6 @@ impl VectorUnit {
             registers: 32,
             has_mask_registers: target.capabilities.has_mask_registers,
             least_masked_bits: None,
-            has_slow_masked_stores: false,
             has_gathers: false,
             has_full_shuffles: true,
             tuning: None,

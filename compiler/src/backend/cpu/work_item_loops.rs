@@ -15,7 +15,7 @@ use clforge_ir::Opcode::{LLVMLShr, LLVMSub};
 use clforge_ir::Predicate::LLVMIntULT;
 use clforge_ir::{
     Builder, Function, Linkage, Module, Type, Types, Value, add_function, attributes, by_value,
-    name, parameter_attributes, parameters,
+    instructions, name, parameter_attributes, parameters,
 };
 
 use super::vectorize::Vectorized;
@@ -24,6 +24,9 @@ use crate::Error;
 use crate::passes::{own_function, work_item};
 use crate::pipeline::Compilation;
 
+/// A longer kernel stays a call. Some of LLVM's passes take time in the square of a loop's accesses, and hoist more out of
+/// such a loop than there are registers for.
+const MAX_INSTRUCTIONS_IN_A_LOOP: usize = 2000;
 const SCALAR_SUFFIX: &str = ".items";
 
 /// The functions that run work-items one after another.
@@ -175,7 +178,10 @@ pub(super) fn add_scalar<'c>(
         build.store(y, start.id_field(1));
         let inner = start.repeat([first[0], start.end(0)], 1, &|x| {
             build.store(x, start.id_field(0));
-            call_with_attributes(build, start.body, &start.arguments);
+            let call = call_with_attributes(build, start.body, &start.arguments);
+            if instructions(start.body).len() > MAX_INSTRUCTIONS_IN_A_LOOP {
+                attributes(call).add("noinline");
+            }
         });
         // What the work-item vectoriser has reported must stay true.
         loop_hints::mark_work_item_loop(&c.module, inner, kernel.vectorization.is_none());

@@ -1,7 +1,7 @@
 //! A cast or a conversion that is out of range has one value, in vector code, in scalar code and as a constant.
 
-use clforge_catalog::{Scalar, Target};
-use clforge_compiler::{Emit, Inlining, Options, Source};
+use clforge_catalog::{Kernel, Vectorization, Scalar, Target};
+use clforge_compiler::{Inlining, Options, Source};
 use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
@@ -95,21 +95,17 @@ fn integers() -> impl Iterator<Item = Scalar> {
     Scalar::ALL.into_iter().filter(|scalar| !scalar.is_float())
 }
 
-/// The kernels of `source` whose work-item loops hold a vector loop, by either vectoriser.
+/// The kernels of `source` that are vectorised.
 fn vectorised_in(target: &'static Target, source: &str) -> Result<Vec<String>, Failed> {
     let spir = Source::new("casts.cl", source).to_spir(&[])?.module;
-    let options =
-        Options { isa: Device::open(target)?.isa, emit: Emit::Ir, ..Options::new(target) };
-    let ir = Worker::new(4 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.code;
-    let name = |function: &str| {
-        let (name, _) = function.lines().next()?.split_once('@')?.1.split_once(".row(")?;
-        (function.contains("\nvector.body") || function.contains("\nlanes")).then(|| name.into())
-    };
-    Ok(String::from_utf8(ir)?.split("\ndefine ").filter_map(name).collect())
+    let options = Options { isa: Device::open(target)?.isa, ..Options::new(target) }.stopping_after("vectorize-work-items")?;
+    let kernels = Worker::new(4 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.kernels;
+    let is_vector = |kernel: &Kernel| matches!(kernel.vectorization, Some(Vectorization::Vector { .. }));
+    Ok(kernels.into_iter().filter(is_vector).map(|kernel| kernel.name).collect())
 }
 
 /// Runs each form from each floating-point type, in one wide work-group and in work-groups of one work-item. `right` may
-/// know the value of a form in a work-item. A form that neither vectoriser takes makes the test a skip.
+/// know the value of a form in a work-item. A form that is never vectorised makes the test a skip.
 fn compare_forms(
     target: &'static Target,
     forms: &[&str],
@@ -117,7 +113,7 @@ fn compare_forms(
 ) -> Result<Completion, Failed> {
     let sources = [Scalar::Half, Scalar::Float, Scalar::Double].into_iter();
     let all = Vec::from_iter(sources.flat_map(|from| forms.iter().map(move |&form| (from, form))));
-    // A straight kernel is for LLVM's loop vectoriser, and one with a loop for the work-item vectoriser.
+    // A straight kernel has no masks, and leaves a short row to scalar code. One with a loop has masks.
     let [straight, looped] = ["", "for (int r = 0; r < n; r++, out += 512)"].map(|head| {
         let numbered = all.iter().enumerate();
         let kernels = numbered.map(|(n, &(from, form))| kernel(&format!("k{n}"), head, from, form));

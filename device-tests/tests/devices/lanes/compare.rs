@@ -1,8 +1,7 @@
 //! Compares vector code with scalar code, and observes which of the two each launch has run.
 //!
-//! Every kernel gets a probe, in which each work-item stores one more than the work-item before it did. That is a
-//! deliberate race. Work-items that run one after another count 1, 2, 3, whereas the lanes of a vector all load before
-//! any of them stores. The probe sees only the work-item vectoriser, as its dependence stops LLVM's loop vectoriser.
+//! Every kernel gets a probe, in which each work-item adds 1 to a counter of its work-group. That is a deliberate race.
+//! Work-items that run one after another are all counted, whereas the lanes of a vector all load before any of them stores.
 
 use clforge_catalog::Target;
 use clforge_compiler::{Inlining, Source};
@@ -14,11 +13,10 @@ use regex::Regex;
 
 use crate::is_deep;
 
-/// Each row of each work-group counts in words of its own, after one that stays 0.
+/// It finds the work-group from the global ids, so that a kernel which has no use for work-groups still has none.
 const PROBE: &str = "
-  probe += get_global_id(0) - get_global_offset(0) + get_group_id(0) +
-           get_global_id(1) * (get_global_size(0) + get_num_groups(0));
-  probe[1] = probe[0] + 1;";
+  probe[(get_global_id(0) - get_global_offset(0)) / group_size.x +
+        (get_global_id(1) - get_global_offset(1)) / group_size.y * get_global_size(0)] += 1;";
 
 /// A program, and the worker that runs it.
 pub(super) struct Built {
@@ -32,7 +30,7 @@ impl Built {
         source: &str,
         inlining: Inlining,
     ) -> Result<Self, Failed> {
-        let spir = Source::new("lanes.cl", source).to_spir(&["-w".into()])?.module;
+        let spir = Source::new("lanes.cl", source).to_spir(&["-w".into(), "-cl-std=CL3.0".into()])?.module;
         let mut worker = Worker::new(4 * DEFAULT_TIME_LIMIT);
         let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, inlining)?;
         Ok(Self { worker, program })
@@ -46,12 +44,16 @@ impl Built {
     /// Runs a kernel that has the probe. Also returns whether some work-items ran in the lanes of a vector.
     pub(super) fn run_probed(&mut self, mut launch: Launch) -> Result<(Vec<u8>, bool), Failed> {
         let items = launch.range.global.iter().product::<u64>() as usize;
-        let bytes = vec![0; 8 * items];
-        launch.arguments.push(Argument::Buffer { bytes, alignment: 4, read_back: true });
+        let [x, y, _] = launch.range.local.ok_or("the probe needs a local size")?;
+        launch.arguments.extend([
+            Argument::Value(bytemuck::bytes_of(&[x as u32, y as u32]).into()),
+            Argument::Buffer { bytes: vec![0; 4 * items], alignment: 4, read_back: true },
+        ]);
         let mut outputs = self.worker.run(&self.program, launch)?;
         let counts: Vec<u32> = bytemuck::pod_collect_to_vec(&outputs.pop().ok_or("no probe")?);
-        assert_eq!(counts.iter().filter(|&&count| count != 0).count(), items);
-        let is_vector = counts.windows(2).any(|pair| pair[1] != 0 && pair[1] != pair[0] + 1);
+        let counted = counts.iter().sum::<u32>() as usize;
+        assert!((1..=items).contains(&counted), "{counted} of {items} work-items were counted");
+        let is_vector = counted < items;
         Ok((outputs.swap_remove(0), is_vector))
     }
 }
@@ -59,7 +61,7 @@ impl Built {
 /// Adds the probe to each kernel of `source`.
 pub(super) fn with_probe(source: &str) -> Result<String, Failed> {
     let head = Regex::new(r"(kernel void \w+\([^)]*)\) \{")?;
-    Ok(head.replace_all(source, format!("$1, global uint *probe) {{{PROBE}")).into())
+    Ok(head.replace_all(source, format!("$1, uint2 group_size, global uint *probe) {{{PROBE}")).into())
 }
 
 fn describe(launch: &Launch) -> String {
@@ -85,7 +87,7 @@ fn compare_builds(
     let probed = with_probe(source)?;
     let [tested, reference] = inlining.map(|inlining| Built::new(target, &probed, inlining));
     let (mut tested, mut reference) = (tested?, reference?);
-    // The nightly run also compares the kernels as they are written, which LLVM's loop vectoriser may take.
+    // The nightly run also compares the kernels as they are written, as the probe changes their cost.
     let mut plain = is_deep().then(|| Built::new(target, source, inlining[0])).transpose()?;
     let one = |launch: &Launch| {
         let failed = |what: &str| Failed::from(format!("{}: {what}\n{source}", describe(launch)));

@@ -1,15 +1,24 @@
-//! Kernels that read and write images. Only a launch whose images are all `RGBA` with `UNORM_INT8` runs vector code.
+//! Kernels that read and write images.
 
 use clforge_catalog::Target;
 use clforge_catalog::image::{ChannelOrder, ChannelType, Layout, PixelFormat, Shape};
 use clforge_runtime::{Argument, Launch, NdRange};
-use libtest_mimic::{Completion, Failed};
+use libtest_mimic::Failed;
 
 use super::bytes;
 use super::compare::{all_vector, compare};
 
-/// The families of CPUs, by their baseline targets, on which a kernel that writes an image stays scalar.
-const WITH_SCALAR_WRITES: [&str; 1] = ["aarch64"];
+/// `RGBA` with `UNORM_INT8` is converted in line, and the others by the vector form of a function.
+const FORMATS: [(ChannelOrder, ChannelType); 8] = [
+    (ChannelOrder::Rgba, ChannelType::UnormInt8),
+    (ChannelOrder::Bgra, ChannelType::UnormInt8),
+    (ChannelOrder::R, ChannelType::UnormInt8),
+    (ChannelOrder::Rg, ChannelType::SnormInt16),
+    (ChannelOrder::Rgba, ChannelType::HalfFloat),
+    (ChannelOrder::Luminance, ChannelType::UnormInt16),
+    (ChannelOrder::Rgb, ChannelType::UnormShort565),
+    (ChannelOrder::Srgba, ChannelType::UnormInt8),
+];
 
 /// The NDRange. Its rows do not fill a whole number of vectors.
 const WIDTH: u64 = 53;
@@ -21,8 +30,8 @@ const SAMPLERS: [&str; 3] = [
     "CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR",
 ];
 
-fn image(order: ChannelOrder, [width, height]: [u32; 2], read_back: bool) -> Argument {
-    let format = PixelFormat { order, channel_type: ChannelType::UnormInt8 };
+fn image((order, channel_type): (ChannelOrder, ChannelType), [width, height]: [u32; 2], read_back: bool) -> Argument {
+    let format = PixelFormat { order, channel_type };
     let layout = Layout { width, height, ..Layout::new(Shape::D2, format) };
     Argument::Image { pixels: bytes(width.into(), layout.size()), layout, read_back }
 }
@@ -41,52 +50,31 @@ fn kernel(index: usize, parameter: &str, store: &str) -> String {
     )
 }
 
-/// Compares the first `count` kernels of `source` on two formats. Returns the launches whose format can be vectorised,
-/// and whether each ran vector code.
+/// Compares the first `count` kernels of `source` on each format, and checks that all ran vector code.
 fn compare_formats(
     target: &'static Target,
     source: &str,
     count: usize,
-    output: &Argument,
-) -> Result<(Vec<Launch>, Vec<bool>), Failed> {
-    let launch = |index, order| Launch {
-        kernel: format!("k{index}"),
-        range: NdRange {
-            dimensions: 2,
-            offset: [0; 3],
-            global: [WIDTH, HEIGHT, 1],
-            local: Some([WIDTH, 1, 1]),
-        },
-        arguments: vec![output.clone(), image(order, [29, 17], false)],
-    };
-    let orders = [ChannelOrder::Rgba, ChannelOrder::Bgra].into_iter();
-    let mut launches =
-        Vec::from_iter(orders.flat_map(|order| (0..count).map(move |index| launch(index, order))));
-    let mut are_vector = compare(target, source, &launches)?;
-    assert!(!are_vector.split_off(count).contains(&true), "vector code ran on a BGRA image");
-    launches.truncate(count);
-    Ok((launches, are_vector))
+    output: impl Fn((ChannelOrder, ChannelType)) -> Argument,
+    input: impl Fn((ChannelOrder, ChannelType)) -> Argument,
+) -> Result<(), Failed> {
+    let range = NdRange { dimensions: 2, offset: [0; 3], global: [WIDTH, HEIGHT, 1], local: Some([WIDTH, 1, 1]) };
+    let launch = |index, format| Launch { kernel: format!("k{index}"), range, arguments: vec![output(format), input(format)] };
+    let launches = Vec::from_iter((0..count).flat_map(|index| FORMATS.map(|format| launch(index, format))));
+    all_vector(&launches, &compare(target, source, &launches)?)
 }
 
 pub(super) fn reads(target: &'static Target) -> Result<(), Failed> {
-    let store = format!("out[(at.y + 3) * {WIDTH} + at.x + 3] = color - read_imagef(in, at + 1)");
+    // Which NaN a sum of two gives is open.
+    let store = format!("color -= read_imagef(in, at + 1); out[(at.y + 3) * {WIDTH} + at.x + 3] = isnan(color) ? 7 : color");
     let kernels = (0..SAMPLERS.len()).map(|index| kernel(index, "global float4 *out", &store));
-    let output = Argument::Output(16 * (WIDTH * HEIGHT) as usize);
-    let (launches, are_vector) =
-        compare_formats(target, &String::from_iter(kernels), SAMPLERS.len(), &output)?;
-    all_vector(&launches, &are_vector)
+    let output = |_| Argument::Output(16 * (WIDTH * HEIGHT) as usize);
+    compare_formats(target, &String::from_iter(kernels), SAMPLERS.len(), output, |format| image(format, [29, 17], false))
 }
 
 /// The kernel also writes outside its image, and some of its colours are out of range or NaN.
-pub(super) fn writes(target: &'static Target) -> Result<Completion, Failed> {
+pub(super) fn writes(target: &'static Target) -> Result<(), Failed> {
     let store = "write_imagef(out, at, color / read_imagef(in, at + 1) - 0.25f)";
     let source = kernel(0, "write_only image2d_t out", store);
-    let output = image(ChannelOrder::Rgba, [41, 23], true);
-    let (launches, are_vector) = compare_formats(target, &source, 1, &output)?;
-    if WITH_SCALAR_WRITES.contains(&target.baseline().name) {
-        assert_eq!(are_vector, [false], "take {target} out of WITH_SCALAR_WRITES");
-        let reason = format!("{target} has no vector code for image writes to compare");
-        return Ok(Completion::ignored_with(reason));
-    }
-    all_vector(&launches, &are_vector).map(|()| Completion::Completed)
+    compare_formats(target, &source, 1, |format| image(format, [41, 23], true), |_| image(FORMATS[0], [29, 17], false))
 }

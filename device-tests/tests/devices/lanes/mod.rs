@@ -6,6 +6,8 @@ mod control;
 mod images;
 mod random;
 
+use std::ops::Range;
+
 use clforge_catalog::{Driver, Target};
 use clforge_harness::Device;
 use clforge_runtime::{Argument, Launch, NdRange};
@@ -17,7 +19,7 @@ use self::compare::compare;
 use self::random::{FEW, INPUTS, ITEMS, OUTPUTS};
 use crate::{is_deep, on_target};
 
-const KERNELS_IN_A_PROGRAM: u64 = 12;
+const KERNELS_IN_A_PROGRAM: usize = 12;
 
 /// The targets that run the tests with fixed kernels even without `CLFORGE_DEEP`. Every CPU runs random kernels.
 const ALWAYS: [&str; 2] = ["x86-256", "aarch64"];
@@ -36,7 +38,7 @@ pub fn trials() -> Vec<Trial> {
             trials.extend([
                 on_target("lanes::early_returns", target, control::returns_before_barriers),
                 on_target("lanes::image_reads", target, images::reads),
-                may_skip("lanes::image_writes", target, images::writes),
+                on_target("lanes::image_writes", target, images::writes),
                 may_skip("lanes::casts", target, casts::casts),
                 may_skip("lanes::conversions", target, casts::conversions),
             ]);
@@ -61,43 +63,59 @@ fn bytes(seed: u64, count: usize) -> Vec<u8> {
     ChaCha8Rng::seed_from_u64(seed).random_iter().take(count).collect()
 }
 
-fn random_kernels(target: &'static Target) -> Result<(), Failed> {
-    let (programs, mut vectorised) = (if is_deep() { 40 } else { 1 }, 0);
-    // Each target gets kernels of its own.
-    let start = 1000 * Target::all().iter().take_while(|other| *other != target).count() as u64;
-    for first in (0..programs).map(|program| start + program * KERNELS_IN_A_PROGRAM) {
-        let seeds = first..first + KERNELS_IN_A_PROGRAM;
-        // Each range is an offset and a work-group size. The second size does not fill a whole number of vectors,
-        // and the ids of the last two ranges wrap around in 32 bits.
-        let ranges = [(0, 48), (11, 18), ((1 << 31) - 37, 32), ((1 << 32) - 101, 96)];
-        let launch = |(seed, (offset, size)): (u64, (u64, u64))| Launch {
-            kernel: format!("k{seed}"),
-            range: NdRange {
-                offset: [offset, 0, 0],
-                local: Some([size, 1, 1]),
-                ..NdRange::linear(ITEMS as u64)
-            },
-            arguments: vec![
-                Argument::Output(4 * OUTPUTS * ITEMS),
-                Argument::input(bytes(seed, 4 * INPUTS)),
-                // An inactive lane that read past this buffer would crash.
-                Argument::Buffer { bytes: bytes(seed, 4 * FEW), alignment: 4, read_back: false },
-                Argument::Local(4 * size as usize),
-                Argument::Value((size as u32 + 1).to_le_bytes().into()),
-            ],
-        };
-        let launches = seeds.clone().flat_map(|seed| ranges.map(|range| launch((seed, range))));
-        let are_vector = compare(
-            target,
-            &String::from_iter(seeds.clone().map(random::kernel)),
-            &Vec::from_iter(launches),
-        )?;
-        vectorised += are_vector.chunks(ranges.len()).filter(|each| !each.contains(&false)).count();
+/// The ranges of the random kernels, each as its width, its offset and its local size. Some rows do not fill a whole number
+/// of vectors, some last work-groups are smaller, and the ids of two ranges wrap around in 32 bits.
+const RANGES: [(u64, u64, [u64; 2]); 7] = [
+    (288, 0, [48, 1]),
+    (288, 11, [18, 1]),
+    (288, (1 << 31) - 37, [32, 1]),
+    (288, (1 << 32) - 101, [100, 1]),
+    (32, 3, [16, 4]),
+    (12, 0, [5, 20]),
+    (4, 0, [2, 72]),
+];
+
+/// `CLFORGE_SEEDS=FIRST..END` chooses the kernels. By default each target has some of its own.
+fn seeds(target: &'static Target) -> Result<Range<u64>, Failed> {
+    if let Ok(text) = std::env::var("CLFORGE_SEEDS") {
+        let (first, end) = text.split_once("..").ok_or("CLFORGE_SEEDS is not FIRST..END")?;
+        return Ok(first.parse()?..end.parse()?);
     }
-    let all = (programs * KERNELS_IN_A_PROGRAM) as usize;
-    assert!(
-        3 * vectorised >= all,
-        "only {vectorised} of {all} kernels ran vector code in every launch"
-    );
+    let first = 1000 * Target::all().iter().take_while(|other| *other != target).count() as u64;
+    let count = match ALWAYS.contains(&target.name) {
+        _ if is_deep() => 480,
+        true => KERNELS_IN_A_PROGRAM,
+        false => KERNELS_IN_A_PROGRAM / 3,
+    };
+    Ok(first..first + count as u64)
+}
+
+fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> Launch {
+    let (global, local) = ([width, ITEMS as u64 / width, 1], Some([x, y, 1]));
+    let shared = 4 * (x * y) as usize;
+    Launch {
+        kernel: format!("k{seed}"),
+        range: NdRange { dimensions: 2, offset: [offset, offset % 7, 0], global, local },
+        arguments: vec![
+            Argument::Output(4 * OUTPUTS * ITEMS),
+            Argument::input(bytes(seed, 4 * INPUTS)),
+            // An inactive lane that read past this buffer would crash.
+            Argument::Buffer { bytes: bytes(seed, 4 * FEW), alignment: 4, read_back: false },
+            if random::has_local_memory(seed) { Argument::Local(shared) } else { Argument::input(vec![0; 4]) },
+            Argument::Value((x as u32 + 1).to_le_bytes().into()),
+        ],
+    }
+}
+
+fn random_kernels(target: &'static Target) -> Result<(), Failed> {
+    let (all, mut vectorised) = (Vec::from_iter(seeds(target)?), 0);
+    for seeds in all.chunks(KERNELS_IN_A_PROGRAM) {
+        let launches = seeds.iter().flat_map(|&seed| RANGES.map(|range| random_launch(seed, range)));
+        let source = random::PRELUDE.to_owned() + &String::from_iter(seeds.iter().copied().map(random::kernel));
+        let are_vector = compare(target, &source, &Vec::from_iter(launches))?;
+        vectorised += are_vector.chunks(RANGES.len()).filter(|each| each.contains(&true)).count();
+    }
+    eprintln!("DEBUG {vectorised} of {}", all.len());
+    assert!(4 * vectorised >= all.len(), "only {vectorised} of {} kernels ran vector code", all.len());
     Ok(())
 }

@@ -9,6 +9,7 @@ mod frame;
 mod guarded;
 mod in_place;
 mod program;
+mod sharing;
 mod threads;
 
 use clforge_catalog::Target;
@@ -17,7 +18,7 @@ pub use amd_images::has_amd_descriptor;
 pub(crate) use cpu::{can_model_a_gpu, is_native, narrower_than};
 pub use ffi::use_default_floating_point;
 pub(crate) use program::HostProgram;
-pub use threads::{spawn_launcher, thread_count};
+pub use threads::{spawn_launcher, spin_until, thread_count};
 
 use crate::backend::interface::{Backend, Executable};
 use crate::error::Error;

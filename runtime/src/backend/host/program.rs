@@ -1,5 +1,7 @@
 //! Launches the kernels of a program on this CPU.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -7,7 +9,8 @@ use clforge_catalog::{Artifact, Kernel, Target, abi};
 
 use super::ffi::LinkedCode;
 use super::frame::Frame;
-use super::threads::{pool, spread};
+use super::sharing::{self, History};
+use super::threads::pool;
 use super::{guarded, in_place};
 use crate::backend::interface::Executable;
 use crate::error::Error;
@@ -25,12 +28,14 @@ enum Placement {
 pub(crate) struct HostProgram {
     code: LinkedCode,
     placement: Placement,
+    /// What the launches of each kernel have taken. It is empty for a program with guard pages, which uses all threads.
+    histories: HashMap<String, History>,
 }
 
 impl HostProgram {
     pub(super) fn guarded(object: &[u8], target: &'static Target) -> Result<Self, Error> {
         let code = LinkedCode::load(object, &[]).map_err(Error::Load)?;
-        Ok(Self { code, placement: Placement::Guarded(target) })
+        Ok(Self { code, placement: Placement::Guarded(target), histories: HashMap::new() })
     }
 
     /// Loads an object for launches without guard pages. `parts` are further objects, whose functions it calls.
@@ -39,7 +44,8 @@ impl HostProgram {
         for kernel in &artifact.kernels {
             code.resolve(&kernel.name).map_err(Error::Load)?;
         }
-        Ok(Self { code, placement: Placement::InPlace })
+        let histories = artifact.kernels.iter().map(|it| (it.name.clone(), History::default())).collect();
+        Ok(Self { code, placement: Placement::InPlace, histories })
     }
 
     /// Runs a launch once on all cores, or with `repeats` measures the shortest of that many runs on one core.
@@ -52,22 +58,24 @@ impl HostProgram {
         let entry = self.code.entry(&kernel.name).map_err(Error::Load)?;
         let execute = |frame: &Frame| {
             let (pool, diverged) = (pool()?, AtomicBool::new(false));
-            let run = |thread, first, end| {
+            let run = |thread, groups: Range<u64>| {
                 let local_memory = (frame.local_memory)(thread);
-                if entry.call(&frame.addresses, first, end, local_memory) == abi::DIVERGED {
+                if entry.call(&frame.addresses, groups.start, groups.end, local_memory) == abi::DIVERGED {
                     diverged.store(true, Ordering::Relaxed);
                 }
             };
             let timed = |_| {
                 let start = Instant::now();
-                run(0, 0, frame.groups);
+                run(0, 0..frame.groups);
                 start.elapsed()
             };
             let time = match repeats {
                 // Run on a thread of the pool, whose stack is large enough for any kernel.
                 Some(repeats) => pool.install(|| (0..repeats).map(timed).min().unwrap_or_default()),
                 None => {
-                    spread(pool, &run, frame.groups);
+                    let (unknown, items) = (History::default(), launch.range.items());
+                    let history = self.histories.get(&kernel.name).unwrap_or(&unknown);
+                    sharing::run_all(pool, &run, frame.groups, items, history);
                     Duration::ZERO
                 }
             };

@@ -1,9 +1,9 @@
-//! The thread pool that runs work-groups, and the scheduling of work-groups on it.
+//! The thread pool that runs work-groups.
 
 use std::cell::Cell;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
+use std::time::{Duration, Instant};
 use std::{env, io, process, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -12,9 +12,8 @@ use super::ffi::use_default_floating_point;
 use crate::error::Error;
 use crate::launch::STACK_SIZE;
 
-/// A thread takes `remaining / (threads * SPANS_PER_THREAD)` work-groups at a time. These spans shrink, so uneven work
-/// is still balanced and the threads finish together.
-const SPANS_PER_THREAD: u64 = 8;
+/// How long a thread polls before it sleeps. Falling asleep and being woken take about as long.
+const SPIN_TIME: Duration = Duration::from_micros(50);
 
 thread_local! {
     /// Whether this thread has a stack that is large enough to run kernels itself.
@@ -66,33 +65,25 @@ pub fn thread_count() -> usize {
     *COUNT
 }
 
-/// Distributes the work-groups over the pool, and waits for them. `run` takes a thread index below [`thread_count`],
-/// and then the start and the exclusive end of a range of work-groups.
-pub(super) fn spread(pool: &ThreadPool, run: &(dyn Fn(usize, u64, u64) + Sync), groups: u64) {
-    let threads = pool.current_num_threads() as u64;
-    let next = AtomicU64::new(0);
-    let end = |first: u64| first + (groups - first).div_ceil(SPANS_PER_THREAD * threads);
-    let take = || {
-        next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |first| {
-            (first < groups).then(|| end(first))
-        })
-    };
-    let take_spans = |thread| {
-        std::iter::from_fn(|| take().ok()).for_each(|first| run(thread, first, end(first)))
-    };
-    let lead = || {
-        pool.in_place_scope(|scope| {
-            for thread in 1..threads.min(groups) as usize {
-                scope.spawn(move |_| take_spans(thread));
-            }
-            take_spans(0);
-        })
-    };
+/// Runs `lead` on a thread that may run kernels: this one if it can, and otherwise one of the pool.
+pub(super) fn on_launching_thread(pool: &ThreadPool, lead: impl FnOnce() + Send) {
     if IS_LAUNCHER.get() {
         // This thread may have run the application's callbacks, which can change the floating-point environment.
         use_default_floating_point();
         lead();
     } else {
         pool.install(lead);
+    }
+}
+
+/// Polls for a short time, so that a thread need not sleep for what is about to happen. Between polls it yields its core,
+/// which the thread that it waits for may need.
+pub fn spin_until<T>(mut poll: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        match poll() {
+            None if start.elapsed() < SPIN_TIME => thread::yield_now(),
+            found => return found,
+        }
     }
 }

@@ -16,7 +16,7 @@ const MAX_STEPS: usize = 2_000_000;
 
 // Nearly all the time goes to LLVM's passes on the vector function. Some take time in the square of its blocks, and
 // the code generator makes a copy for each operand of a `phi`.
-const MAX_VECTOR_BLOCKS: u32 = 3000;
+const MAX_VECTOR_BLOCKS: u32 = 4000;
 const MAX_VECTOR_INSTRUCTIONS: usize = 80_000;
 const MAX_PHI_OPERANDS: usize = 30_000;
 

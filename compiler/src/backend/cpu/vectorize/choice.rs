@@ -16,8 +16,12 @@ use super::stop::Stop;
 
 /// A mask must fit into an `i64`.
 const MAX_WIDTH: u32 = 64;
-/// The most lanes for a kernel whose vectors stay within a row of one work-group, as such rows are often no longer.
-const MAX_WIDTH_IN_A_GROUP: u32 = 16;
+/// The work-items in a row of a work-group that can usually be counted on.
+const USUAL_ROW: u32 = 16;
+/// The most that a vector of more lanes than that may cost, relative to a narrower one.
+const UNUSED_LANES: f64 = 1.35;
+/// The most instructions in vector code that is wider than it need be.
+const MAX_SIZE_TO_WIDEN: f64 = 1500.0;
 /// The most bytes of private memory for a vector.
 const MAX_PRIVATE_MEMORY: u64 = 512 << 10;
 /// The most bytes of private memory for one work-item of a kernel with barriers. The largest work-group then still fits
@@ -56,7 +60,7 @@ pub(super) fn make<'c>(
     kernel: &Kernel,
     waits: bool,
 ) -> Result<Choice<'c>, Stop> {
-    let (layout, scope) = (Layout(v.module), Scope::Vector(MAX_WIDTH_IN_A_GROUP));
+    let (layout, scope) = (Layout(v.module), Scope::Vector(USUAL_ROW));
     let private_size = private::measure(item, layout)?;
     let too_much = || {
         let largest =
@@ -93,9 +97,18 @@ pub(super) fn make<'c>(
             for width in if has_sub_groups { vec![abi::SUB_GROUP_SIZE] } else { widths } {
                 let vector = Vector { width, packing, unit: v.unit };
                 let (cost, worst) = vector.cost(&shapes);
-                let margin =
-                    if has_rows && !kernel.ignores_groups { WIDER_IN_A_GROUP } else { WIDER };
-                if found.is_none_or(|(least, ..)| cost / f64::from(width) < margin * least) {
+                let pays = |&(least, narrower, _): &(f64, Vector, _)| {
+                    let margin = match kernel.required_group_size {
+                        Some(_) => WIDER,
+                        None if kernel.ignores_groups => WIDER,
+                        // The rows may be too short for more lanes, so those must cost little even if they are unused.
+                        None if width > USUAL_ROW => UNUSED_LANES * f64::from(narrower.width) / f64::from(width),
+                        None if has_rows => WIDER_IN_A_GROUP,
+                        None => WIDER,
+                    };
+                    cost / f64::from(width) < margin * least && vector.size(&shapes) <= MAX_SIZE_TO_WIDEN
+                };
+                if found.as_ref().is_none_or(pays) {
                     found = Some((cost / f64::from(width), vector, worst));
                 }
             }
@@ -150,14 +163,15 @@ fn widths<'c>(
     let (least, most) = match (packing, of_variants, flow.loops.is_empty()) {
         (Packing::ByWorkItem, ..) => (2, 8),
         (_, Some(lanes), true) => (lanes, lanes),
-        (_, Some(lanes), false) => (lanes, 2 * lanes),
+        (_, Some(lanes), false) => (lanes, 4 * lanes),
         (_, None, true) => (of_floats, of_widest.max(of_floats)),
         (_, None, false) => (of_widest.clamp(4, of_floats), 4 * of_floats),
     };
     let limit = match kernel.required_group_size {
         _ if kernel.ignores_groups => MAX_WIDTH,
         Some(sizes) => sizes[dimension].min(MAX_WIDTH.into()).next_power_of_two() as u32,
-        None => MAX_WIDTH_IN_A_GROUP,
+        None if flow.loops.is_empty() => USUAL_ROW,
+        None => MAX_WIDTH,
     };
     (1..=MAX_WIDTH.ilog2())
         .map(|log| 1 << log)
@@ -168,8 +182,8 @@ fn widths<'c>(
 /// Refuses a kernel with no loop that stores vectors of its own, if those fill a register or it does little else. That
 /// saves the time of the analysis.
 pub(super) fn check_own_vectors(body: Function, register_bits: u32) -> Result<(), Stop> {
-    /// The fewest operations on short vectors that may pay for taking them apart.
-    const MIN_OPERATIONS: usize = 16;
+    /// The fewest operations that may pay for taking the vectors apart. About ten find the work-item's id and its data.
+    const MIN_OPERATIONS: usize = 32;
     let all = instructions(body);
     let bits = |value: Value| Some(value.ty().lanes()? * value.ty().bits()?);
     let stores = all.iter().filter(|each| each.is(&[LLVMStore]));
@@ -178,10 +192,8 @@ pub(super) fn check_own_vectors(body: Function, register_bits: u32) -> Result<()
     else {
         return Ok(());
     };
-    let operations = all.iter().filter(|&&each| {
-        bits(each).is_some() || each.called_function().is_some_and(clforge_ir::is_defined)
-    });
-    if (widest >= register_bits || operations.count() < MIN_OPERATIONS)
+    let calls = all.iter().any(|each| each.called_function().is_some_and(clforge_ir::is_defined));
+    if (widest >= register_bits || all.len() < MIN_OPERATIONS && !calls)
         && clforge_ir::cycles(body).is_empty()
     {
         return Err(Stop::at(store, "its own vectors make good use of the registers"));

@@ -60,17 +60,15 @@ fn frequencies(shapes: &Shapes, width: Option<u32>) -> Vec<f64> {
                 Some(_) if is_seldom(way) => SELDOM,
                 Some(_) if is_seldom(1 - way) || flow.depth(to) < flow.depth(place) => 1.0,
                 Some(condition) if shapes.is_a_bound(condition) => 0.9,
-                // Some lane of a vector goes each way.
-                Some(_) => {
-                    if width.is_some() {
-                        1.0
-                    } else {
-                        0.6
-                    }
-                }
+                Some(_) => 0.6,
             };
             shares[to] = (shares[to] + shares[place] * probability).min(1.0);
         }
+    }
+    if let Some(width) = width {
+        // A vector runs a block if any of its lanes does.
+        let diverged = shares.iter_mut().zip(super::emit::usually_full(shapes)).filter(|(_, is_full)| !is_full);
+        diverged.for_each(|(share, _)| *share = 1.0 - (1.0 - *share).powi(width as i32));
     }
     for places in &flow.loops {
         let leaves =
@@ -235,6 +233,9 @@ impl Vector {
             }
             _ if is_private => 1.5 * width * f64::from(count),
             _ => {
+                // Addresses that are a multiple of this apart compete for the few ways of one set of the cache.
+                let conflicts = shapes.get(pointer).stride().is_some_and(|it| it % 1024 == 0);
+                let width = if conflicts { 4.0 * width } else { width };
                 let per_piece = if access.is(&[LLVMStore]) { 2.0 } else { 1.5 };
                 (per_piece + f64::from(count.min(4) - 1) * 0.5)
                     * width
@@ -303,6 +304,13 @@ impl Vector {
             most = most.max(now);
         }
         most
+    }
+
+    /// Estimates the number of instructions in the vector code.
+    pub(super) fn size<'c>(self, shapes: &Shapes<'_, 'c>) -> f64 {
+        let is_a_loop = |each| matches!(shapes.flow.kind(each), Kind::Serial | Kind::Call);
+        let size = |each| if is_a_loop(each) { 2.0 * STEP } else { self.of_instruction(each, shapes, false) };
+        shapes.flow.instructions().map(size).sum()
     }
 
     /// Estimates the cost of running one vector of work-items. Also returns the instruction that adds the most to it.

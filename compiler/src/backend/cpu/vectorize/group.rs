@@ -53,6 +53,15 @@ fn received<'c>(region: &Region<'c>) -> impl Iterator<Item = (Value<'c>, usize)>
     parameters(region.function).into_iter().rev().zip(region.saved.iter().copied().rev())
 }
 
+/// For each saved value, the regions that receive it.
+fn readers(regions: &Regions) -> Vec<Vec<usize>> {
+    let mut readers = vec![Vec::new(); regions.saved.len()];
+    for (index, region) in regions.all.iter().enumerate() {
+        region.saved.iter().for_each(|&number| readers[number].push(index));
+    }
+    readers
+}
+
 /// The shapes of each region, and of each saved value. `ids` gives the shapes of a region's other parameters.
 fn analyse<'a, 'c>(
     regions: &Regions<'c>,
@@ -61,10 +70,7 @@ fn analyse<'a, 'c>(
     scope: Scope,
     ids: impl Fn(Function<'c>) -> Vec<(Value<'c>, Shape)>,
 ) -> Result<(Vec<Option<Shapes<'a, 'c>>>, Vec<Option<Shape>>), Stop> {
-    let mut readers = vec![Vec::new(); regions.saved.len()];
-    for (index, region) in regions.all.iter().enumerate() {
-        region.saved.iter().for_each(|&number| readers[number].push(index));
-    }
+    let readers = readers(regions);
     let mut all = Vec::from_iter(flows.iter().map(|_| None));
     let (mut saved, mut stale) = (vec![None::<Shape>; regions.saved.len()], BTreeSet::from([0]));
     while let Some(index) = stale.pop_first() {
@@ -153,20 +159,25 @@ pub(super) fn add<'c>(
     parameter_attributes(function, count).add("noalias");
     let (build, prologue) = super::start_function(function);
     let lanes = Lanes { build: &build, width: vector.width, packing: vector.packing };
-    let mut size = PRIVATE_MEMORY as u64 + regions.private_size;
+    // Two values may share their place unless some barrier saves both. Each region reads all of its own first.
+    let (start, readers) = (PRIVATE_MEMORY as u64 + regions.private_size, readers(&regions));
+    let mut ends = vec![start; regions.all.len()];
     let mut place = |(number, &ty): (usize, &Type<'c>)| match in_vector[number] {
         Some(shape) if shape != Shape::Uniform || in_group[number] != Some(Shape::Uniform) => {
+            let mut end = readers[number].iter().map(|&index| ends[index]).fold(start, u64::max);
             let part = |ty| {
-                let offset = size.next_multiple_of(CACHE_LINE.min(layout.alignment(ty).into()));
-                size = offset + layout.size(ty);
+                let offset = end.next_multiple_of(CACHE_LINE.min(layout.alignment(ty).into()));
+                end = offset + layout.size(ty);
                 (ty, offset as usize)
             };
-            Place::State(shape, lanes.types_in_shape(ty, shape).into_iter().map(part).collect())
+            let parts = lanes.types_in_shape(ty, shape).into_iter().map(part).collect();
+            readers[number].iter().for_each(|&index| ends[index] = end);
+            Place::State(shape, parts)
         }
         _ => Place::Shared([(); 2].map(|()| prologue.variable(ty))),
     };
     let places = regions.saved.iter().enumerate().map(&mut place).collect();
-    let state_size = size.next_multiple_of(abi::MAX_ALIGNMENT as u64);
+    let state_size = ends.into_iter().fold(start, u64::max).next_multiple_of(abi::MAX_ALIGNMENT as u64);
     let starts = Vec::from_iter(regions.all.iter().map(|_| build.block()));
     build.jump(starts[0]);
 
@@ -233,6 +244,10 @@ impl<'c> Group<'_, 'c> {
         parameters.extend(received(region).map(|(old, number)| (old, self.restore(number, state))));
         let unchanged = HashMap::<_, _>::from_iter(received(region));
 
+        let is_combination = |&it: &Value<'c>| matches!(shapes.flow.kind(it), Kind::Total(_) | Kind::Prefix(_));
+        let combinations = shapes.flow.instructions().filter(is_combination);
+        let carried = HashMap::<_, _>::from_iter(combinations.map(|it| (it, prologue.variable(it.ty()))));
+
         let host = |values: &Values<'_, 'c>, old: Value<'c>, mask: Mask<'c>| {
             let so_far = || build.load(word, reached);
             match shapes.flow.kind(old) {
@@ -261,6 +276,17 @@ impl<'c> Group<'_, 'c> {
                     let own = build.binary(LLVMAdd, linear_id, lanes.lowest(lanes.bits(mask)));
                     let is_first = build.compare(LLVMIntEQ, so_far(), word.zero());
                     Some(vec![build.resize(build.select(is_first, own, word.zero()), 32, false)])
+                }
+                kind @ (Kind::Total(combination) | Kind::Prefix(combination)) => {
+                    let is_first = build.compare(LLVMIntEQ, so_far(), word.zero());
+                    let earlier = build.load(old.ty(), carried[&old]);
+                    let start = build.select(is_first, combination.identity(old.ty()), earlier);
+                    let [result, total] = match kind {
+                        Kind::Total(_) => [values.total(*combination, start, old.operand(0), mask); 2],
+                        _ => values.prefix(*combination, start, old.operand(0), mask),
+                    };
+                    build.store(total, carried[&old]);
+                    Some(vec![result])
                 }
                 _ => callees.build(values, old, mask),
             }

@@ -5,7 +5,7 @@ use clforge_ir::Opcode::*;
 use clforge_ir::Ordering::LLVMAtomicOrderingNotAtomic;
 use clforge_ir::{Function, Kind as TypeKind, Type, Value, attributes, is_defined, name};
 
-use super::markers;
+use super::markers::{self, Combination};
 use super::stop::Stop;
 use crate::backend::cpu::barriers;
 use crate::backend::cpu::variants::Variants;
@@ -60,6 +60,8 @@ pub(super) enum Kind {
     // The calls of `markers`.
     Lane,
     LowerBound,
+    Total(Combination),
+    Prefix(Combination),
     Exit,
 }
 
@@ -94,7 +96,7 @@ pub(super) fn may_run_once(instruction: Value, kind: &Kind) -> bool {
         Kind::Call | Kind::Serial if instruction.is(&[LLVMCall]) => only_reads(instruction),
         Kind::Serial => !instruction.is(&[LLVMAtomicRMW, LLVMAtomicCmpXchg]),
         Kind::Phi | Kind::Hint | Kind::Barrier | Kind::ActiveLanes | Kind::Copier => false,
-        Kind::Lane | Kind::LowerBound | Kind::Exit => false,
+        Kind::Lane | Kind::LowerBound | Kind::Total(_) | Kind::Prefix(_) | Kind::Exit => false,
         _ => true,
     }
 }
@@ -153,6 +155,10 @@ fn of_call(call: Value, has_vectors: bool, variants: &Variants) -> Kind {
             Some(stem) => Kind::Intrinsic { stem, has_flag: WITH_FLAG.contains(&stem) },
             None => Kind::Serial,
         };
+    }
+    let combines = |start| Combination::of(&symbol, start);
+    if let Some(kind) = combines(markers::TOTAL).map(Kind::Total).or(combines(markers::PREFIX).map(Kind::Prefix)) {
+        return kind;
     }
     match symbol.as_str() {
         markers::LANE => Kind::Lane,

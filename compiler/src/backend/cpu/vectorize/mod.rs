@@ -29,7 +29,7 @@ use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Catalog, Family, Kernel, ParameterKind, Vectorization};
 use clforge_ir::{
-    Builder, Function, Layout, Linkage, Machine, Module, add_function, name, parameters, signature,
+    Builder, Function, Layout, Linkage, Machine, Module, add_function, attributes, name, parameters, signature,
 };
 
 use super::barriers::BarrierCallers;
@@ -105,6 +105,8 @@ struct Vectorizer<'a, 'c> {
     machine: &'a Machine,
     unit: VectorUnit,
     variants: &'a Variants,
+    /// Whether the work-group functions are those of clforge's own library, whose results are known.
+    replaces_collectives: bool,
     /// Whether the program calls a sub-group function whose result depends on which work-items reach it together.
     has_non_uniform_functions: bool,
     /// The vector forms of callees. `None` stands for a callee that cannot have one.
@@ -137,6 +139,19 @@ fn vectorize_all(c: &mut Compilation) -> Result<(), Error> {
             || variants.holds(symbol)
             || linkage::is_code_generator_helper(symbol)
     })?;
+    for function in module.get_functions().filter(|&it| linkage::is_own(&name(it)) && clforge_ir::is_defined(it)) {
+        machine.run_on(function, "sroa")?;
+        prepare::indices::peel_constants(function);
+    }
+    // The work-group functions stay calls for now, as vector code has a better way to compute them.
+    let replaces_collectives = c.library.has_promises();
+    let collectives = || {
+        module.get_functions().filter(|&it| replaces_collectives && prepare::collectives::known(&name(it)).is_some())
+    };
+    for function in collectives() {
+        inline::forbid(function);
+        ["convergent", "nomerge"].into_iter().for_each(|name| attributes(function).add(name));
+    }
     machine.run(module, optimize::INLINE_PIPELINE)?;
 
     let v = Vectorizer {
@@ -144,6 +159,7 @@ fn vectorize_all(c: &mut Compilation) -> Result<(), Error> {
         machine,
         unit: (Cpu::of(c)?.vector_unit)(c.options.isa),
         variants: &variants,
+        replaces_collectives,
         has_non_uniform_functions: c.builtins.iter().any(|symbol| is_non_uniform(symbol)),
         callees: RefCell::default(),
         forms: Cell::new(0),
@@ -162,6 +178,7 @@ fn vectorize_all(c: &mut Compilation) -> Result<(), Error> {
             Err(Stop::Failed(error)) => return Err(error),
         });
     }
+    collectives().for_each(inline::force);
     c.notes.set(all);
     // That drops the functions of work-items, and the vector code that has turned out too large.
     Ok(c.machine.run(&c.module, "globaldce")?)

@@ -175,6 +175,7 @@ impl<'a, 'c> Shapes<'a, 'c> {
         match kind {
             Kind::Lane | Kind::ActiveLanes | Kind::Copier if is_of_group => return Shape::Varying,
             Kind::LowerBound if is_of_group => return self.get(instruction.operand(0)),
+            Kind::Total(_) => return Shape::Uniform,
             Kind::Lane => return Shape::Linear(1),
             Kind::ActiveLanes | Kind::Copier | Kind::LowerBound | Kind::Barrier => {
                 return Shape::Uniform;
@@ -237,6 +238,8 @@ impl<'a, 'c> Shapes<'a, 'c> {
             }
             LLVMAShr | LLVMLShr if span(a) < 1 << shift? => (0, EndsFit),
             LLVMAnd if span(a) < 1 << number?.trailing_zeros() => (0, EndsFit),
+            // The bits that this changes are often all above those that count the lanes.
+            LLVMXor if (a == 0) != (b == 0) && number.is_none_or(|it| span(a) < 1 << it.trailing_zeros()) => (a + b, AllFit),
             // Such a division turns an id into a row and a column.
             LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem
                 if self.is_uniform(operands[1])

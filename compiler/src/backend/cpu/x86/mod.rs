@@ -42,7 +42,6 @@ fn vector_unit(isa: &Target) -> VectorUnit {
         let (least_masked_bits, tuning) = (Some(32), Some("+fast-gather"));
         VectorUnit {
             least_masked_bits,
-            has_slow_masked_stores: true,
             has_gathers: true,
             tuning,
             ..baseline

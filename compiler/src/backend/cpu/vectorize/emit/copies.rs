@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 
 use clforge_ir::Value;
 
-use crate::backend::cpu::VectorUnit;
 use crate::backend::cpu::vectorize::kind::Kind;
 use crate::backend::cpu::vectorize::pattern::{self, Pattern};
 use crate::backend::cpu::vectorize::shape::{Proviso, Shape, Shapes};
@@ -50,7 +49,6 @@ pub(super) fn plan<'c>(
     places: RangeInclusive<usize>,
     is_loop: bool,
     is_masked: bool,
-    unit: VectorUnit,
 ) -> Option<Specialization<'c>> {
     let flow = shapes.flow;
     let body = Vec::from_iter(flow.instructions_in(places));
@@ -60,16 +58,14 @@ pub(super) fn plan<'c>(
     let (mut gains, mut pending) = (0, Vec::new());
     for &access in accesses {
         let (pointer, pattern) = (access.accessed().0, pattern::of(access, shapes));
-        let masks_are_free =
-            !unit.has_slow_masked_stores && unit.can_mask(8) && pattern == Pattern::Consecutive;
         let is_tested = is_likely(pointer) && pattern != Pattern::Scattered;
-        gains += usize::from(is_tested || is_masked && !masks_are_free);
+        gains += usize::from(is_tested || is_masked);
         pending.extend(is_tested.then_some(pointer));
     }
     let size_of =
         |&each: &Value<'c>| if let Kind::Builtin(_) = flow.kind(each) { BUILTIN } else { 1 };
     let size: usize = body.iter().map(size_of).sum();
-    if gains < if is_loop { 1 } else { 2 }
+    if gains == 0
         || size > MAX_INSTRUCTIONS.min(gains * INSTRUCTIONS_PER_ACCESS)
     {
         return None;

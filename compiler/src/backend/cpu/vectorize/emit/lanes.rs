@@ -195,6 +195,14 @@ impl<'c> Lanes<'_, 'c> {
         self.build.call("llvm.cttz.i64", bits.ty(), &[bits, self.yes()])
     }
 
+    /// The index of the last lane of a mask, as an `i64`.
+    pub(super) fn last(self, mask: Mask<'c>) -> Value<'c> {
+        mask.map_or(self.index(self.width - 1), |_| {
+            let zeros = self.build.call("llvm.ctlz.i64", self.index(0).ty(), &[self.bits(mask), self.yes()]);
+            self.build.binary(LLVMSub, self.index(63), zeros)
+        })
+    }
+
     /// The conjunction of two conditions. It is a constant if both are.
     pub(super) fn both(self, a: Value<'c>, b: Value<'c>) -> Value<'c> {
         match (a == self.yes(), b == self.yes()) {

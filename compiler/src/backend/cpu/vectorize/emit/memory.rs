@@ -7,9 +7,8 @@ use clforge_ir::{Type, Value};
 use super::lanes::{Mask, Packing};
 use super::shuffles;
 use super::values::Values;
-use crate::backend::cpu::VectorUnit;
+use crate::backend::cpu::{VectorUnit, masked_loads};
 use crate::backend::cpu::vectorize::pattern::{self, Pattern};
-use crate::backend::cpu::vectorize::shape::Shape;
 
 /// The most bytes that one lane of a scattered access moves at once.
 pub(super) const PIECE: u32 = 16;
@@ -20,7 +19,7 @@ pub(super) struct Access<'a, 'c> {
     pub(super) unit: VectorUnit,
     pub(super) old: Value<'c>,
     pub(super) mask: Mask<'c>,
-    /// [`PIECE`] bytes, which the lanes that are not running load.
+    /// [`PIECE`] bytes, which the lanes that are not running access.
     pub(super) scratch: Value<'c>,
 }
 
@@ -61,7 +60,8 @@ impl<'c> Access<'_, 'c> {
             ),
             _ => {
                 let masked = || self.regular(pattern, mask);
-                let linear = || match self.stores() && self.unit.has_slow_masked_stores {
+                // AMD's CPUs are slow at a masked store, and no CPU forwards one to a load.
+                let linear = || match self.stores() {
                     true => lanes.either(is_full(), &|| self.regular(pattern, None), &masked),
                     false => masked(),
                 };
@@ -117,10 +117,7 @@ impl<'c> Access<'_, 'c> {
         let access = match (stored, mask) {
             (None, None) => build.load(ty, pointer),
             (Some(x), None) => build.store(x, pointer),
-            (None, Some(mask)) => {
-                let symbol = format!("llvm.masked.load.{}", suffix());
-                return Some(build.call(&symbol, ty, &[pointer, mask, ty.poison()]));
-            }
+            (None, Some(mask)) => return Some(masked_loads::build(build, ty, pointer, mask)),
             (Some(x), Some(mask)) => {
                 build.call(
                     &format!("llvm.masked.store.{}", suffix()),
@@ -143,11 +140,7 @@ impl<'c> Access<'_, 'c> {
         if !self.stores() {
             return lanes.spread(build.copy(old, &[address]));
         }
-        let last = mask.map_or(lanes.index(lanes.width - 1), |_| {
-            let zeros =
-                build.call("llvm.ctlz.i64", lanes.index(0).ty(), &[lanes.bits(mask), lanes.yes()]);
-            build.binary(LLVMSub, lanes.index(63), zeros)
-        });
+        let last = lanes.last(mask);
         build.copy(old, &[values.picker(old.operand(0))(last), address]);
         Vec::new()
     }
@@ -237,7 +230,7 @@ impl<'c> Access<'_, 'c> {
         let Self { values, old, mask, .. } = *self;
         let (addresses, ty) = (values.all(old.operand(0)), old.ty().vector(values.lanes.width));
         let symbol = format!("llvm.masked.gather.{}.{}", ty.suffix(), addresses.ty().suffix());
-        let mask = mask.unwrap_or(ty.with_bits(1).ones());
+        let mask = mask.unwrap_or(values.lanes.mask_of(values.lanes.bits(None)));
         let call = values.build.call(&symbol, ty, &[addresses, mask, ty.zero()]);
         clforge_ir::parameter_attributes(call, 0).set_number("align", old.alignment().into());
         vec![call]
@@ -246,14 +239,9 @@ impl<'c> Access<'_, 'c> {
     fn scattered(&self) -> Vec<Value<'c>> {
         let Self { values, old, mask, .. } = *self;
         let pointer = old.accessed().0;
-        let is_computed = values.shapes.get(pointer) == Shape::Varying;
-        if self.can_gather()
-            && (mask.is_some() || is_computed && std::env::var_os("GATHER").is_some())
-        {
+        // With no mask, a gather is no quicker than a load for each lane.
+        if self.can_gather() && mask.is_some() {
             return self.gather();
-        }
-        if self.stores() && mask.is_some() {
-            return self.in_a_loop();
         }
         let address = values.picker(pointer);
         self.in_pieces(&|lane| address(values.lanes.index(lane)), mask)

@@ -1,5 +1,6 @@
 //! Writes the code that runs many work-items at once. Each block has a mask of the lanes that wait for it.
 
+mod combining;
 mod copies;
 mod lanes;
 mod memory;
@@ -28,7 +29,7 @@ use crate::backend::cpu::VectorUnit;
 use memory::Access;
 
 /// Builds an instruction that only the function around the new code knows how to build, and returns its parts. It is
-/// asked for each [`Kind::Exit`], [`Kind::Copier`] and [`Kind::Call`]. A call that it leaves alone runs lane by lane.
+/// asked for exits, calls, the copier, totals and prefixes. A call that it leaves alone runs lane by lane.
 pub(super) type Host<'a, 'c> =
     &'a dyn Fn(&Values<'_, 'c>, Value<'c>, Mask<'c>) -> Option<Vec<Value<'c>>>;
 
@@ -108,7 +109,7 @@ impl<'c> Emitter<'_, 'c> {
                 shapes.flow.frontiers(places.clone(), may_diverge, &Budget::new())
             && let loses_mask = mask.is_some()
             && frontiers[0].is_empty()
-            && let Some(plan) = copies::plan(shapes, places.clone(), is_loop, loses_mask, self.unit)
+            && let Some(plan) = copies::plan(shapes, places.clone(), is_loop, loses_mask)
         {
             for old in shapes.flow.instructions_in(places.clone()) {
                 if plan.hoisted.contains(&old) {
@@ -173,7 +174,7 @@ impl<'c> Emitter<'_, 'c> {
             Kind::Lane => vec![lanes.index(0)],
             Kind::LowerBound => values.lower_bound(old.operand(0), mask),
             Kind::ActiveLanes => vec![build.resize(lanes.bits(mask), 32, false)],
-            Kind::Exit | Kind::Copier | Kind::Call => {
+            Kind::Exit | Kind::Copier | Kind::Total(_) | Kind::Prefix(_) | Kind::Call => {
                 (self.host)(values, old, mask).unwrap_or_else(|| values.serially(old, mask))
             }
             Kind::Serial => {

@@ -1,6 +1,5 @@
 //! Runs one instruction lane by lane, in the order of the work-items.
 
-use clforge_ir::Exchange::*;
 use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::Value;
@@ -23,7 +22,7 @@ impl<'c> Values<'_, 'c> {
     /// Builds a loop that runs an instruction for each lane of a mask, and returns the parts of its result.
     pub(super) fn serially(&self, old: Value<'c>, mask: Mask<'c>) -> Vec<Value<'c>> {
         let (build, lanes) = (self.build, self.lanes);
-        let operands = Vec::from_iter(old.operands().into_iter().map(|each| self.picker(each)));
+        let operands = Vec::from_iter(old.operands().into_iter().map(|each| self.picker_for_loop(each)));
         let (running, [each, end]) = (lanes.bits(mask), [(); 2].map(|()| build.block()));
         let before = build.jump(each).block();
 
@@ -51,39 +50,5 @@ impl<'c> Values<'_, 'c> {
         }
         build.enter(end);
         parts
-    }
-
-    /// Combines the atomic updates that all lanes make to one integer, as if no other thread had come between them.
-    /// `None` for any other instruction, and for an update whose results would be slow to derive.
-    pub(super) fn combine_updates(&self, old: Value<'c>, mask: Mask<'c>) -> Option<Vec<Value<'c>>> {
-        (old.is(&[LLVMAtomicRMW]) && self.shapes.is_uniform(old.operand(0))).then_some(())?;
-        let (build, lanes, ty) = (self.build, self.lanes, old.ty());
-        let sign = 1_u64.checked_shl(ty.bits()? - 1)?;
-        let (reduction, identity, inverse) = match old.exchange() {
-            LLVMAtomicRMWBinOpAdd => ("add", 0, Some(LLVMAdd)),
-            LLVMAtomicRMWBinOpSub => ("add", 0, Some(LLVMSub)),
-            _ if old.is_used() => return None,
-            LLVMAtomicRMWBinOpAnd => ("and", u64::MAX, None),
-            LLVMAtomicRMWBinOpOr => ("or", 0, None),
-            LLVMAtomicRMWBinOpXor => ("xor", 0, None),
-            LLVMAtomicRMWBinOpMax => ("smax", sign, None),
-            LLVMAtomicRMWBinOpMin => ("smin", sign - 1, None),
-            LLVMAtomicRMWBinOpUMax => ("umax", 0, None),
-            LLVMAtomicRMWBinOpUMin => ("umin", u64::MAX, None),
-            _ => return None,
-        };
-        let operands = lanes.or_else(mask, self.all(old.operand(1)), ty.constant(identity));
-        let before =
-            build.copy(old, &[self.first(old.operand(0)), lanes.reduce(reduction, operands)]);
-        let Some(opcode) = inverse else { return Some(vec![operands.ty().poison()]) };
-        // Each lane sees the sum of the lanes before it.
-        let shifted = |x: Value<'c>, by: u32| {
-            let sources = (0..lanes.width).map(|lane| lane.checked_sub(by).unwrap_or(lanes.width));
-            build.shuffle(x, x.ty().zero(), sources)
-        };
-        let sums = (0..lanes.width.ilog2()).fold(shifted(operands, 1), |sums, round| {
-            build.binary(LLVMAdd, sums, shifted(sums, 1 << round))
-        });
-        Some(vec![build.binary(opcode, lanes.splat(before), sums)])
     }
 }

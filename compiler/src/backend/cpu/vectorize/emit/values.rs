@@ -12,11 +12,13 @@ use clforge_ir::Opcode::*;
 use clforge_ir::{Builder, Type, Value};
 
 use super::lanes::Lanes;
+use crate::backend::cpu::vectorize::pattern;
 use crate::backend::cpu::vectorize::shape::{Proviso, Shape, Shapes};
 
 pub(in super::super) struct Values<'a, 'c> {
     pub(in super::super) lanes: Lanes<'a, 'c>,
     pub(super) build: &'a Builder<'c>,
+    prologue: &'a Builder<'c>,
     pub(super) shapes: &'a Shapes<'a, 'c>,
     /// The likely values whose lanes are computed anew at each use. Most uses are on ways that are seldom taken.
     lazy: HashSet<Value<'c>>,
@@ -29,6 +31,7 @@ pub(in super::super) struct Values<'a, 'c> {
     pub(super) homes: HashMap<Value<'c>, Vec<Value<'c>>>,
 }
 
+const CACHE_LINE: u32 = 64;
 /// The most operations in a value that is computed anew.
 const MAX_LAZY_SIZE: usize = 16;
 /// The steps from an index to an address. A scattered access repeats them for each lane, as scalar code has addressing
@@ -39,7 +42,7 @@ impl<'a, 'c> Values<'a, 'c> {
     /// Builds, with `prologue`, the variables that hold values between blocks. `parameters` has the parts of each.
     pub(super) fn new(
         lanes: Lanes<'a, 'c>,
-        prologue: &Builder<'c>,
+        prologue: &'a Builder<'c>,
         shapes: &'a Shapes<'a, 'c>,
         parameters: HashMap<Value<'c>, Vec<Value<'c>>>,
     ) -> Self {
@@ -64,7 +67,7 @@ impl<'a, 'c> Values<'a, 'c> {
             }
         }
         let (lazy, tested) = (sizes.into_keys().collect(), HashSet::new());
-        Self { lanes, build: lanes.build, shapes, lazy, tested, local: parameters, homes }
+        Self { lanes, build: lanes.build, prologue, shapes, lazy, tested, local: parameters, homes }
     }
 
     /// The types of the parts of a value.
@@ -121,13 +124,20 @@ impl<'a, 'c> Values<'a, 'c> {
 
     /// Builds what the lanes of a value are taken from, and returns a function that builds the one at an `i64` index.
     pub(super) fn picker(&self, old: Value<'c>) -> Box<dyn Fn(Value<'c>) -> Value<'c> + '_> {
-        self.picker_within(old, MAX_LAZY_SIZE / 4)
+        self.picker_within(old, MAX_LAZY_SIZE / 4, false)
+    }
+
+    /// A [picker](Self::picker) for a loop over the lanes. A scalar goes to memory once, where LLVM would store it again for
+    /// each lane.
+    pub(super) fn picker_for_loop(&self, old: Value<'c>) -> Box<dyn Fn(Value<'c>) -> Value<'c> + '_> {
+        self.picker_within(old, MAX_LAZY_SIZE / 4, true)
     }
 
     fn picker_within(
         &self,
         old: Value<'c>,
         depth: usize,
+        uses_memory: bool,
     ) -> Box<dyn Fn(Value<'c>) -> Value<'c> + '_> {
         if self.is_regular(old) {
             return Box::new(move |lane| self.linear_at(old, lane));
@@ -136,7 +146,7 @@ impl<'a, 'c> Values<'a, 'c> {
         let varying = old.operands().into_iter().filter(|&each| !self.is_regular(each)).count();
         if depth > 0 && old.is(&ADDRESSING) && is_scalar(old) && varying <= 1 {
             let operands =
-                old.operands().into_iter().map(|each| self.picker_within(each, depth - 1));
+                old.operands().into_iter().map(|each| self.picker_within(each, depth - 1, uses_memory));
             let operands = Vec::from_iter(operands);
             return Box::new(move |lane| {
                 let operands = Vec::from_iter(operands.iter().map(|pick| pick(lane)));
@@ -144,6 +154,14 @@ impl<'a, 'c> Values<'a, 'c> {
             });
         }
         let parts = self.varying(old);
+        if let Some(size) = pattern::element_size(old.ty(), self.shapes.layout).filter(|_| uses_memory && is_scalar(old)) {
+            let copy = self.prologue.variable(parts[0].ty()).aligned(CACHE_LINE);
+            self.build.store(parts[0], copy).aligned(CACHE_LINE);
+            return Box::new(move |lane| {
+                let offset = self.build.binary(LLVMMul, lane, self.lanes.index(size));
+                self.build.load(old.ty(), self.build.advance(copy, offset))
+            });
+        }
         Box::new(move |lane| self.lanes.pick(&parts, old.ty(), lane))
     }
 

@@ -47,6 +47,27 @@ pub(super) fn widen<'c>(function: Function<'c>, shapes: &Shapes<'_, 'c>) {
     }
 }
 
+/// Moves constant terms out of the extensions of `int` indices. It must precede InstCombine, which would do such a sum in the
+/// upper half of an `i64` if the index is an id, and so lose the promise.
+pub(in super::super) fn peel_constants(function: Function) {
+    for old in instructions(function).into_iter().filter(|each| each.is(&[LLVMSExt])) {
+        let has_constant = |sum: Value| {
+            sum.is(&[LLVMAdd, LLVMSub]) && sum.has_no_signed_wrap() && sum.operand(1).number().is_some()
+        };
+        let is_index = old.ty().lanes().is_none() && old.users().iter().all(|it| it.is(&[LLVMGetElementPtr]));
+        if !is_index || !has_constant(old.operand(0)) {
+            continue;
+        }
+        let (build, bits) = (Builder::before(old), old.ty().bits().unwrap_or(64));
+        let (mut rest, mut constant) = (old.operand(0), old.ty().zero());
+        while let Some(opcode) = rest.opcode().filter(|_| has_constant(rest)) {
+            constant = build.binary(opcode, constant, build.resize(rest.operand(1), bits, true));
+            rest = rest.operand(0);
+        }
+        old.erase(Some(build.binary(LLVMAdd, build.resize(rest, bits, true), constant)));
+    }
+}
+
 fn is_exact_sum(value: Value) -> bool {
     value.is(&[LLVMAdd]) && value.has_no_signed_wrap() || value.is(&[LLVMOr]) && value.is_disjoint()
 }

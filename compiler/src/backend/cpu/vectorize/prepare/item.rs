@@ -88,6 +88,9 @@ pub(in super::super) fn of_kernel<'c>(
     let call = call_with_attributes(&build, body, &[&parameters(item)[..count], &[frame]].concat());
     build.ret(None);
     inline_all(call)?;
+    if v.replaces_collectives {
+        super::collectives::replace(item, &own);
+    }
 
     for call in calls(item) {
         if call.callee().is_some_and(|symbol| symbol == abi::MAILBOXES_HOOK) {

@@ -2,8 +2,9 @@
 
 mod accumulators;
 mod blocks;
+pub(super) mod collectives;
 mod copies;
-mod indices;
+pub(super) mod indices;
 pub(super) mod item;
 pub(super) mod private;
 pub(super) mod regions;
@@ -18,12 +19,13 @@ use super::shape::{Scope, Shape, Shapes};
 use super::stop::Stop;
 use super::{Vectorizer, budget};
 
-const TIDY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+const TIDY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-threshold=6>";
 /// Hoists what is invariant, and unrolls short loops, as those often index a private array. It leaves the counters as they
 /// are: widened to 64 bits, those that vary would take twice the registers.
 const LOOPS: &str = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
     instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full)";
 /// LLVM's global value numbering takes more than linear time, so only a function of at most this size gets it.
+/// It must not add a `phi` to save a computation: where lanes reconverge, that would lose its shape.
 const MAX_FOR_GVN: usize = 3000;
 /// Leaves only scalar arithmetic.
 const SCALARIZE: &str = "expand-reductions,scalarizer,early-cse,instsimplify,adce";
@@ -39,7 +41,7 @@ pub(super) fn simplify<'c>(v: &Vectorizer<'_, 'c>, function: Function<'c>) -> Re
         v.machine.run_on(function, "sroa,early-cse")?;
     }
     if instructions(function).len() <= MAX_FOR_GVN && function.count_basic_blocks() > 1 {
-        v.machine.run_on(function, "gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
+        v.machine.run_on(function, "gvn<no-pre>,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
     }
     item::generalise_rounding(function);
     waiting::outline_retries(v.module, function);
