@@ -50,7 +50,9 @@ impl Thread {
     fn start() -> Result<Self> {
         let (jobs, receiver) = mpsc::channel::<Work>();
         let serve = move || {
-            while let Some(work) = spin_until(|| receiver.try_recv().ok()).or_else(|| receiver.recv().ok()) {
+            while let Some(work) =
+                spin_until(|| receiver.try_recv().ok()).or_else(|| receiver.recv().ok())
+            {
                 work();
             }
         };

@@ -1,4 +1,4 @@
-// LLVM's scalar evolution, for the addresses of the loads and stores in a function's loops.
+// LLVM's scalar evolution, for the addresses of the loads and stores of a function.
 #pragma once
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -31,6 +31,15 @@ public:
       return std::nullopt;
     const auto *Step = dyn_cast<SCEVConstant>(Address->getStepRecurrence(Scalars));
     return Step ? Step->getAPInt().trySExtValue() : std::nullopt;
+  }
+
+  // The bytes from the address of one access to that of another, if that is a constant.
+  std::optional<int64_t> distance(Instruction &From, Instruction &To) {
+    const SCEV *Difference =
+        Scalars.getMinusSCEV(Scalars.getSCEV(getLoadStorePointerOperand(&To)),
+                             Scalars.getSCEV(getLoadStorePointerOperand(&From)));
+    const auto *Bytes = dyn_cast<SCEVConstant>(Difference);
+    return Bytes ? Bytes->getAPInt().trySExtValue() : std::nullopt;
   }
 
   // Builds, in the preheader of the accesses' loop, the address of each in the first iteration and

@@ -64,6 +64,13 @@ int64_t clforge_ir_evolution_step(void *Analysis, LLVMValueRef Access) {
       .value_or(0);
 }
 
+// Returns 0 if the distance is not known.
+int64_t clforge_ir_evolution_distance(void *Analysis, LLVMValueRef From, LLVMValueRef To) {
+  return static_cast<clforge::Evolution *>(Analysis)
+      ->distance(*unwrap<Instruction>(From), *unwrap<Instruction>(To))
+      .value_or(0);
+}
+
 LLVMValueRef clforge_ir_evolution_ends(void *Analysis, LLVMValueRef *Accesses, size_t Count,
                                        LLVMValueRef *Ends) {
   SmallVector<Value *> Found;

@@ -116,13 +116,17 @@ impl<'a, 'c> Compilation<'a, 'c> {
     /// The IR as text, after comments on what the passes have found so far.
     pub(super) fn listing(&self) -> Vec<u8> {
         let mut head = String::new();
-        for Kernel { name, parameters, local_size, stack, .. } in &self.kernels {
+        for kernel @ Kernel { name, parameters, local_size, stack, .. } in &self.kernels {
             let kinds = Vec::from_iter(parameters.iter().map(|parameter| parameter.kind));
             let _ = writeln!(
                 head,
                 "; kernel {name}: {kinds:?}, {local_size} bytes of local memory, {} of stack per work-item",
                 stack.per_work_item
             );
+            if kernel.ignores_groups {
+                let _ = writeln!(head, "; kernel {name} has no use for work-groups");
+            }
+            head.extend(kernel.remark().map(|remark| format!("; {remark}")));
         }
         for variable in &self.local_variables {
             let _ = writeln!(head, "; local variable {variable}");

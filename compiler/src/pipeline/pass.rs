@@ -36,7 +36,6 @@ impl Pass {
     }
 
     pub(super) fn run(self, c: &mut Compilation) -> Result<(), Error> {
-        let _t = T(self.name, std::time::Instant::now()); // DEBUG
         match self.body {
             Body::Fallible(run) => run(c)?,
             Body::Infallible(run) => run(c),
@@ -45,4 +44,3 @@ impl Pass {
         Ok(())
     }
 }
-struct T(&'static str, std::time::Instant); impl Drop for T { fn drop(&mut self) { use std::io::Write; if std::env::var_os("VTIME").is_some() { let _ = writeln!(std::fs::OpenOptions::new().create(true).append(true).open("/tmp/p/time.txt").unwrap(), "{} {}", self.1.elapsed().as_micros(), self.0); } } } // DEBUG

@@ -1,5 +1,5 @@
 ; RUN: x86-256 --inlining-off mark-loops-optnone
 
-define void @k.row() {
+define void @k.items() {
   ret void
 }

@@ -1,7 +1,7 @@
 ; RUN: x86-256 internalize read-signatures read-coroutine-frames
 
-declare void @k.frame(i64, i64, i64)
+declare void @k.frame(i64, i64)
 define spir_kernel void @k() {
-  call void @k.frame(i64 200, i64 8, i64 4)
+  call void @k.frame(i64 200, i64 8)
   ret void
 }

@@ -1,5 +1,5 @@
 ; RUN: x86-128 set-triple internalize retarget read-signatures pass-work-item inline-kernels vectorize-work-items
-; SHOW: define | x float>
+; SHOW: remark | define | x float>
 
 ; Each work-item squares its element until that is at least 9.
 declare ptr @__clforge_work_item()

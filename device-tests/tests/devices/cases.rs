@@ -10,7 +10,7 @@ use clforge_harness::Device;
 use clforge_harness::worker::{DEFAULT_TIME_LIMIT, LibraryChoice};
 use libtest_mimic::{Failed, Trial};
 
-use crate::has_turn;
+use crate::{choice_for, has_turn, is_deep, reference_target};
 
 const LEVELS: &str = "image_levels_and_samples.cl";
 
@@ -91,29 +91,31 @@ pub fn all_pass_but(device: Device, others: &[&str]) -> Result<Vec<FileResult>, 
     Ok(named)
 }
 
-/// A test of each case file, on the targets whose sub-group size is fixed. The others use [`all_pass_but`].
+/// A test of each case file, on the targets whose sub-group size is fixed. The others use [`all_pass_but`]. Only the
+/// reference target has both inlining modes, unless the run is deep.
 pub fn trials() -> Vec<Trial> {
     let trial = |file: PathBuf| {
         Trial::test(format!("case::{}", file.file_stem().unwrap().display()), move || {
             let name = file.file_name().unwrap().display().to_string();
             let files = [file];
-            [Inlining::On, Inlining::Off].into_iter().try_for_each(|inlining| {
-                all_pass(&run_on(
-                    Target::all()
-                        .iter()
-                        .filter(|target| !target.capabilities.chooses_sub_group_size)
-                        .filter(|target| {
-                            target.capabilities.image_unit != Some(ImageUnit::Driver)
-                                || name != LEVELS
-                        })
-                        .filter(|target| has_turn(target, &name))
-                        .filter(|target| target.is_main || Device::open(target).is_ok())
-                        .collect(),
-                    &files,
-                    inlining,
-                    Strictness::Strict,
-                )?)
-            })
+            let suits = |target: &&'static Target| {
+                let capabilities = target.capabilities;
+                !capabilities.chooses_sub_group_size
+                    && (capabilities.image_unit != Some(ImageUnit::Driver) || name != LEVELS)
+                    && has_turn(target, &name)
+                    && (target.is_main || Device::open(target).is_ok())
+            };
+            [Inlining::On, Inlining::Off].into_iter().enumerate().try_for_each(
+                |(index, inlining)| {
+                    let has_mode = |target: &&'static Target| {
+                        is_deep()
+                            || *target == reference_target()
+                            || choice_for(&format!("{name}{target}"), 2) == index
+                    };
+                    let targets = Target::all().iter().filter(suits).filter(has_mode).collect();
+                    all_pass(&run_on(targets, &files, inlining, Strictness::Strict)?)
+                },
+            )
         })
     };
     all()

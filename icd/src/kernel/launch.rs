@@ -54,7 +54,7 @@ fn chosen_group(range: &NdRange, most: u64) -> [u64; 3] {
 /// share the work, and need not divide the range. Each has whole vectors.
 fn share_of_work(range: &NdRange, kernel: &Compiled) -> [u64; 3] {
     const SHARES: u64 = 256;
-        let (width, dimension) = match kernel.vectorization {
+    let (width, dimension) = match kernel.vectorization {
         Some(Vectorization::Vector { width, dimension }) if range.global[dimension] > 1 => {
             (width.into(), dimension)
         }

@@ -43,6 +43,14 @@ impl<'c> Evolution<'c> {
         Some(unsafe { clforge_ir_evolution_step(self.0, access.0) }).filter(|&step| step != 0)
     }
 
+    /// The bytes from the address of one access to that of another. `None` if that is 0, or not a constant.
+    pub fn distance(&self, from: Value<'c>, to: Value<'c>) -> Option<i64> {
+        assert!([from, to].iter().all(|each| each.is(&[LLVMLoad, LLVMStore])));
+        // SAFETY: the values are loads or stores.
+        Some(unsafe { clforge_ir_evolution_distance(self.0, from.0, to.0) })
+            .filter(|&bytes| bytes != 0)
+    }
+
     /// Builds the ends of accesses, which must all have one innermost loop, in the preheader of that loop. `None` if the
     /// number of iterations is not known there, or if an address is not an affine function of the iteration.
     pub fn ends(&self, accesses: &[Value<'c>]) -> Option<Ends<'c>> {

@@ -25,6 +25,11 @@ unsafe extern "C" {
     pub(super) fn clforge_ir_evolution_new(function: LLVMValueRef) -> *mut c_void;
     pub(super) fn clforge_ir_evolution_free(analysis: *mut c_void);
     pub(super) fn clforge_ir_evolution_step(analysis: *mut c_void, access: LLVMValueRef) -> i64;
+    pub(super) fn clforge_ir_evolution_distance(
+        analysis: *mut c_void,
+        from: LLVMValueRef,
+        to: LLVMValueRef,
+    ) -> i64;
     pub(super) fn clforge_ir_evolution_ends(
         analysis: *mut c_void,
         accesses: *mut LLVMValueRef,

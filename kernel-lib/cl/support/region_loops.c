@@ -23,8 +23,10 @@ static char *divide(const struct cursor *at, char *state, clforge_u64 state_size
   for (clforge_u64 z = 0; z < size_of(at, 2); z++)
     for (clforge_u64 y = 0; y < size_of(at, 1); y++)
       for (clforge_u64 x = 0; x < size_of(at, 0); x += width, state += state_size)
-        *(struct vector *)state = (struct vector){
-            .local_id = {x, y, z}, .linear_id = (z * size_of(at, 1) + y) * size_of(at, 0) + x, .lanes = ~0UL >> (64 - min(width, size_of(at, 0) - x))};
+        *(struct vector *)state =
+            (struct vector){.local_id = {x, y, z},
+                            .linear_id = (z * size_of(at, 1) + y) * size_of(at, 0) + x,
+                            .lanes = ~0UL >> (64 - min(width, size_of(at, 0) - x))};
   return state;
 }
 

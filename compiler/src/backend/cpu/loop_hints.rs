@@ -19,7 +19,6 @@ pub(super) fn property<'c>(module: &Module<'c>, name: &str, number: Option<usize
 /// compile than they save. Its loop vectoriser gets the loop only if `may_vectorize`.
 pub(super) fn mark_work_item_loop<'c>(module: &Module<'c>, latch: Value<'c>, may_vectorize: bool) {
     let mut properties = vec![property(module, "llvm.loop.unroll.disable", None)];
-    properties
-        .extend((!may_vectorize).then(|| property(module, IS_VECTORIZED, Some(1))));
+    properties.extend((!may_vectorize).then(|| property(module, IS_VECTORIZED, Some(1))));
     latch.set_metadata("llvm.loop", Metadata::loop_id(module, &properties));
 }

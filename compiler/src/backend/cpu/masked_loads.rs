@@ -25,7 +25,12 @@ pub(super) const AVOID: Pass = Pass::infallible("avoid-masked-loads", |c| {
 });
 
 /// Builds a masked load whose other lanes are unspecified.
-pub(super) fn build<'c>(build: &Builder<'c>, ty: Type<'c>, pointer: Value<'c>, mask: Value<'c>) -> Value<'c> {
+pub(super) fn build<'c>(
+    build: &Builder<'c>,
+    ty: Type<'c>,
+    pointer: Value<'c>,
+    mask: Value<'c>,
+) -> Value<'c> {
     let symbol = format!("llvm.masked.load.{}.p0", ty.suffix());
     build.freeze(build.call(&symbol, ty, &[pointer, mask, ty.poison()]))
 }
@@ -34,17 +39,26 @@ pub(super) fn build<'c>(build: &Builder<'c>, ty: Type<'c>, pointer: Value<'c>, m
 fn protect<'c>(module: &Module<'c>, cycle: &Cycle<'c>) {
     let blocks = HashSet::<_>::from_iter(cycle.blocks.iter().copied());
     let branches = Vec::from_iter(cycle.blocks.iter().filter_map(|block| block.terminator()));
-    let forks = |branch: &Value<'c>| branch.successors().iter().filter(|to| blocks.contains(to)).count() > 1;
+    let forks = |branch: &Value<'c>| {
+        branch.successors().iter().filter(|to| blocks.contains(to)).count() > 1
+    };
     let body = Vec::from_iter(cycle.blocks.iter().flat_map(|block| block.instructions()));
     let may_be_inlined = |each: &Value| {
         each.is(&[LLVMCall])
-            && each.called_function().is_some_and(|it| clforge_ir::is_defined(it) && !clforge_ir::attributes(it).has("noinline"))
+            && each.called_function().is_some_and(|it| {
+                clforge_ir::is_defined(it) && !clforge_ir::attributes(it).has("noinline")
+            })
     };
-    if !body.iter().any(may_be_inlined) && !(branches.iter().any(forks) && body.iter().any(|it| it.is(&[LLVMStore]))) {
+    if !body.iter().any(may_be_inlined)
+        && !(branches.iter().any(forks) && body.iter().any(|it| it.is(&[LLVMStore])))
+    {
         return;
     }
-    for latch in branches.into_iter().filter(|branch| branch.successors().contains(&cycle.blocks[0])) {
-        let mut properties = Vec::from_iter(latch.metadata_operands("llvm.loop").into_iter().skip(1));
+    for latch in
+        branches.into_iter().filter(|branch| branch.successors().contains(&cycle.blocks[0]))
+    {
+        let mut properties =
+            Vec::from_iter(latch.metadata_operands("llvm.loop").into_iter().skip(1));
         properties.push(loop_hints::property(module, loop_hints::IS_VECTORIZED, Some(1)));
         latch.set_metadata("llvm.loop", Metadata::loop_id(module, &properties));
     }

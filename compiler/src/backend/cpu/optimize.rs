@@ -22,7 +22,7 @@ pub(super) const KEEP_ENTRY_POINTS: Pass = Pass::new("keep-entry-points", |c| {
     })
 });
 
-/// Brings each kernel into its work-item loop: `@k.row` no longer calls `@k.cl`, and has its instructions.
+/// Brings each kernel into its work-item loop: `@k.items` no longer calls `@k.cl`, and has its instructions.
 pub(super) const INLINE: Pass = Pass::llvm("inline", INLINE_PIPELINE);
 
 /// Runs LLVM's `-O3`, which also splits the coroutines. A

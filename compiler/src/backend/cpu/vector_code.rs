@@ -15,7 +15,7 @@ use super::Cpu;
 use crate::pipeline::Pass;
 
 const MARK: &str = "clforge.vector";
-const PIPELINE: &str = "lower-expect,sroa,sccp,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
+const PIPELINE: &str = "lower-expect,sroa<preserve-cfg>,sccp,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
     loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
 /// Gives the functions `optnone`: `define void @k.vectors() noinline` becomes `noinline optnone`.

@@ -24,12 +24,7 @@ pub fn trials() -> Vec<Trial> {
         vec![on_target("amd::wide_vectors_find_registers", gfx900, assembler::wide_vectors)];
     for target in crate::family_of(gfx900) {
         let has_images = target.has(Extension::AmdImages);
-        // Each target assembles its own part of the library, and has its own numbers for the formats.
-        trials.push(on_target(
-            "amd::objects_link_and_assembly_assembles",
-            target,
-            assembler::accepts,
-        ));
+        // Each target has its own numbers for the formats.
         if has_images {
             trials.push(on_target(
                 "amd::formats_have_the_assemblers_numbers",
@@ -39,6 +34,7 @@ pub fn trials() -> Vec<Trial> {
         }
         if is_deep() || ALWAYS.contains(&target.name) {
             trials.extend([
+                on_target("amd::objects_link_and_assembly_assembles", target, assembler::accepts),
                 on_target("amd::a_wrong_rounding_mode_is_caught", target, wrong_rounding),
                 on_target("amd::a_swapped_coordinate_is_caught", target, swapped_coordinate),
                 on_target("amd::the_example_runs", target, example),

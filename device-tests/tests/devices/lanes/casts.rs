@@ -1,6 +1,6 @@
 //! A cast or a conversion that is out of range has one value, in vector code, in scalar code and as a constant.
 
-use clforge_catalog::{Kernel, Vectorization, Scalar, Target};
+use clforge_catalog::{Kernel, Scalar, Target, Vectorization};
 use clforge_compiler::{Inlining, Options, Source};
 use clforge_harness::Device;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
@@ -98,9 +98,12 @@ fn integers() -> impl Iterator<Item = Scalar> {
 /// The kernels of `source` that are vectorised.
 fn vectorised_in(target: &'static Target, source: &str) -> Result<Vec<String>, Failed> {
     let spir = Source::new("casts.cl", source).to_spir(&[])?.module;
-    let options = Options { isa: Device::open(target)?.isa, ..Options::new(target) }.stopping_after("vectorize-work-items")?;
-    let kernels = Worker::new(4 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.kernels;
-    let is_vector = |kernel: &Kernel| matches!(kernel.vectorization, Some(Vectorization::Vector { .. }));
+    let options = Options { isa: Device::open(target)?.isa, ..Options::new(target) }
+        .stopping_after("vectorize-work-items")?;
+    let kernels =
+        Worker::new(4 * DEFAULT_TIME_LIMIT).compile(&spir, &LibraryChoice::Own, options)?.kernels;
+    let is_vector =
+        |kernel: &Kernel| matches!(kernel.vectorization, Some(Vectorization::Vector { .. }));
     Ok(kernels.into_iter().filter(is_vector).map(|kernel| kernel.name).collect())
 }
 

@@ -30,7 +30,8 @@ impl Built {
         source: &str,
         inlining: Inlining,
     ) -> Result<Self, Failed> {
-        let spir = Source::new("lanes.cl", source).to_spir(&["-w".into(), "-cl-std=CL3.0".into()])?.module;
+        let spir =
+            Source::new("lanes.cl", source).to_spir(&["-w".into(), "-cl-std=CL3.0".into()])?.module;
         let mut worker = Worker::new(4 * DEFAULT_TIME_LIMIT);
         let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, inlining)?;
         Ok(Self { worker, program })
@@ -61,7 +62,9 @@ impl Built {
 /// Adds the probe to each kernel of `source`.
 pub(super) fn with_probe(source: &str) -> Result<String, Failed> {
     let head = Regex::new(r"(kernel void \w+\([^)]*)\) \{")?;
-    Ok(head.replace_all(source, format!("$1, uint2 group_size, global uint *probe) {{{PROBE}")).into())
+    Ok(head
+        .replace_all(source, format!("$1, uint2 group_size, global uint *probe) {{{PROBE}"))
+        .into())
 }
 
 fn describe(launch: &Launch) -> String {

@@ -9,6 +9,7 @@ use libtest_mimic::Failed;
 
 use super::bytes;
 use super::compare::{all_vector, compare};
+use super::remarks::remarks;
 
 const ITEMS: u64 = 192;
 
@@ -67,15 +68,16 @@ pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {
     let arms = (0..80).map(|j| format!("if (x % 900 < {j} * 10) x = x * x + in[i] / {};", j + 3));
     let chain = Vec::from_iter(arms).join("\nelse ");
     let repeated = |body: &str| format!("for (uint r = 0; r < n; r++) {{ {body} }}");
-    for (body, is_vectorised) in [
-        (returns(100), true),
-        (repeated(&chain), true),
-        (returns(300), false),
-        (repeated(&returns(100)), false),
+    for (body, is_too_large) in [
+        (returns(100), false),
+        (repeated(&chain), false),
+        (returns(600), true),
+        (repeated(&returns(150)), true),
     ] {
         let source = kernel("k", &format!("{body} out[i] = x;"));
-        let are_vector = compare(target, &source, &[launch("k", 300, 3)])?;
-        assert_eq!(are_vector, [is_vectorised], "{source}");
+        compare(target, &source, &[launch("k", 600, 3)])?;
+        let remark = remarks(target, &source)?;
+        assert_eq!(remark.contains("too large"), is_too_large, "{remark}");
     }
     Ok(())
 }

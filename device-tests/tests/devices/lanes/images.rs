@@ -30,7 +30,11 @@ const SAMPLERS: [&str; 3] = [
     "CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR",
 ];
 
-fn image((order, channel_type): (ChannelOrder, ChannelType), [width, height]: [u32; 2], read_back: bool) -> Argument {
+fn image(
+    (order, channel_type): (ChannelOrder, ChannelType),
+    [width, height]: [u32; 2],
+    read_back: bool,
+) -> Argument {
     let format = PixelFormat { order, channel_type };
     let layout = Layout { width, height, ..Layout::new(Shape::D2, format) };
     Argument::Image { pixels: bytes(width.into(), layout.size()), layout, read_back }
@@ -58,23 +62,43 @@ fn compare_formats(
     output: impl Fn((ChannelOrder, ChannelType)) -> Argument,
     input: impl Fn((ChannelOrder, ChannelType)) -> Argument,
 ) -> Result<(), Failed> {
-    let range = NdRange { dimensions: 2, offset: [0; 3], global: [WIDTH, HEIGHT, 1], local: Some([WIDTH, 1, 1]) };
-    let launch = |index, format| Launch { kernel: format!("k{index}"), range, arguments: vec![output(format), input(format)] };
-    let launches = Vec::from_iter((0..count).flat_map(|index| FORMATS.map(|format| launch(index, format))));
+    let range = NdRange {
+        dimensions: 2,
+        offset: [0; 3],
+        global: [WIDTH, HEIGHT, 1],
+        local: Some([WIDTH, 1, 1]),
+    };
+    let launch = |index, format| Launch {
+        kernel: format!("k{index}"),
+        range,
+        arguments: vec![output(format), input(format)],
+    };
+    let launches =
+        Vec::from_iter((0..count).flat_map(|index| FORMATS.map(|format| launch(index, format))));
     all_vector(&launches, &compare(target, source, &launches)?)
 }
 
 pub(super) fn reads(target: &'static Target) -> Result<(), Failed> {
     // Which NaN a sum of two gives is open.
-    let store = format!("color -= read_imagef(in, at + 1); out[(at.y + 3) * {WIDTH} + at.x + 3] = isnan(color) ? 7 : color");
+    let store = format!(
+        "color -= read_imagef(in, at + 1); out[(at.y + 3) * {WIDTH} + at.x + 3] = isnan(color) ? 7 : color"
+    );
     let kernels = (0..SAMPLERS.len()).map(|index| kernel(index, "global float4 *out", &store));
     let output = |_| Argument::Output(16 * (WIDTH * HEIGHT) as usize);
-    compare_formats(target, &String::from_iter(kernels), SAMPLERS.len(), output, |format| image(format, [29, 17], false))
+    compare_formats(target, &String::from_iter(kernels), SAMPLERS.len(), output, |format| {
+        image(format, [29, 17], false)
+    })
 }
 
 /// The kernel also writes outside its image, and some of its colours are out of range or NaN.
 pub(super) fn writes(target: &'static Target) -> Result<(), Failed> {
     let store = "write_imagef(out, at, color / read_imagef(in, at + 1) - 0.25f)";
     let source = kernel(0, "write_only image2d_t out", store);
-    compare_formats(target, &source, 1, |format| image(format, [41, 23], true), |_| image(FORMATS[0], [29, 17], false))
+    compare_formats(
+        target,
+        &source,
+        1,
+        |format| image(format, [41, 23], true),
+        |_| image(FORMATS[0], [29, 17], false),
+    )
 }

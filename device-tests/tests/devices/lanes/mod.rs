@@ -5,6 +5,7 @@ mod compare;
 mod control;
 mod images;
 mod random;
+mod remarks;
 
 use std::ops::Range;
 
@@ -29,6 +30,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         on_target("lanes::many_branches", first, control::many_branches),
         on_target("lanes::many_barriers", first, control::many_barriers),
+        on_target("lanes::remarks", first, remarks::each_shape),
         on_target("lanes::a_comparison_can_fail", first, compare::can_fail),
     ];
     let is_cpu = |target: &&Target| target.capabilities.driver == Some(Driver::Host);
@@ -101,7 +103,11 @@ fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> La
             Argument::input(bytes(seed, 4 * INPUTS)),
             // An inactive lane that read past this buffer would crash.
             Argument::Buffer { bytes: bytes(seed, 4 * FEW), alignment: 4, read_back: false },
-            if random::has_local_memory(seed) { Argument::Local(shared) } else { Argument::input(vec![0; 4]) },
+            if random::has_local_memory(seed) {
+                Argument::Local(shared)
+            } else {
+                Argument::input(vec![0; 4])
+            },
             Argument::Value((x as u32 + 1).to_le_bytes().into()),
         ],
     }
@@ -110,12 +116,17 @@ fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> La
 fn random_kernels(target: &'static Target) -> Result<(), Failed> {
     let (all, mut vectorised) = (Vec::from_iter(seeds(target)?), 0);
     for seeds in all.chunks(KERNELS_IN_A_PROGRAM) {
-        let launches = seeds.iter().flat_map(|&seed| RANGES.map(|range| random_launch(seed, range)));
-        let source = random::PRELUDE.to_owned() + &String::from_iter(seeds.iter().copied().map(random::kernel));
+        let launches =
+            seeds.iter().flat_map(|&seed| RANGES.map(|range| random_launch(seed, range)));
+        let source = random::PRELUDE.to_owned()
+            + &String::from_iter(seeds.iter().copied().map(random::kernel));
         let are_vector = compare(target, &source, &Vec::from_iter(launches))?;
         vectorised += are_vector.chunks(RANGES.len()).filter(|each| each.contains(&true)).count();
     }
-    eprintln!("DEBUG {vectorised} of {}", all.len());
-    assert!(4 * vectorised >= all.len(), "only {vectorised} of {} kernels ran vector code", all.len());
+    assert!(
+        4 * vectorised >= all.len(),
+        "only {vectorised} of {} kernels ran vector code",
+        all.len()
+    );
     Ok(())
 }

@@ -46,7 +46,8 @@ const END: &str = "
              record.x + record.z + record.w[1];
 ";
 /// The variables of a kernel that knows its work-group, and what stands for them in one that does not.
-const IN_A_GROUP: &str = "uint near = get_local_linear_id(), side = get_local_size(0) * get_local_size(1);";
+const IN_A_GROUP: &str =
+    "uint near = get_local_linear_id(), side = get_local_size(0) * get_local_size(1);";
 const IN_NO_GROUP: &str = "uint near = column % 24;";
 
 const UNIFORM: &[&str] = &["n", "5u", "in[n]", "(uint)get_global_size(0)"];
@@ -205,7 +206,11 @@ pub fn kernel(seed: u64) -> String {
     let (may_wait, has_group) = (seed.is_multiple_of(4), has_local_memory(seed));
     let place = Place { depth: 0, is_in_loop: false, may_return: !may_wait, may_wait };
     let body = Writer { random: ChaCha8Rng::seed_from_u64(seed), count: 0 }.block(place);
-    let own = if seed % 4 == 3 { "column * (int)get_global_size(1) + row" } else { "row * (int)get_global_size(0) + column" };
+    let own = if seed % 4 == 3 {
+        "column * (int)get_global_size(1) + row"
+    } else {
+        "row * (int)get_global_size(0) + column"
+    };
     let (shared, group) = if has_group { ("local", IN_A_GROUP) } else { ("global", IN_NO_GROUP) };
     format!(
         "kernel void k{seed}(global uint *out, global const uint *in, global const uint *few, {shared} uint *shared, uint n) {{{}{group}\n{body}{END}}}\n",

@@ -44,7 +44,8 @@ impl HostProgram {
         for kernel in &artifact.kernels {
             code.resolve(&kernel.name).map_err(Error::Load)?;
         }
-        let histories = artifact.kernels.iter().map(|it| (it.name.clone(), History::default())).collect();
+        let histories =
+            artifact.kernels.iter().map(|it| (it.name.clone(), History::default())).collect();
         Ok(Self { code, placement: Placement::InPlace, histories })
     }
 
@@ -60,7 +61,9 @@ impl HostProgram {
             let (pool, diverged) = (pool()?, AtomicBool::new(false));
             let run = |thread, groups: Range<u64>| {
                 let local_memory = (frame.local_memory)(thread);
-                if entry.call(&frame.addresses, groups.start, groups.end, local_memory) == abi::DIVERGED {
+                if entry.call(&frame.addresses, groups.start, groups.end, local_memory)
+                    == abi::DIVERGED
+                {
                     diverged.store(true, Ordering::Relaxed);
                 }
             };

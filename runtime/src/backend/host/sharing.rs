@@ -58,7 +58,9 @@ struct Team<'a> {
 
 impl<'a> Team<'a> {
     fn new(run: Run<'a>, groups: Range<u64>, threads: usize, least: u64) -> Self {
-        let boundary = |index: usize| groups.start + (groups.end - groups.start) * index as u64 / threads as u64;
+        let boundary = |index: usize| {
+            groups.start + (groups.end - groups.start) * index as u64 / threads as u64
+        };
         let share = |index| Share { next: boundary(index).into(), end: boundary(index + 1) };
         Self { run, shares: (0..threads).map(share).collect(), least, busy: threads.into() }
     }
@@ -68,11 +70,16 @@ impl<'a> Team<'a> {
         for helper in (2 * thread + 1..self.shares.len()).take(2) {
             scope.spawn(move |scope| _ = self.work(helper, scope));
         }
-        let home = rayon::current_thread_index().filter(|_| thread != 0).map_or(0, |index| index + 1);
+        let home =
+            rayon::current_thread_index().filter(|_| thread != 0).map_or(0, |index| index + 1);
         let mut done = 0;
         for share in self.shares.iter().cycle().skip(home).take(self.shares.len()) {
-            let end = |first: u64| share.end.min(first + self.least.max((share.end - first) / SPANS_PER_SHARE));
-            while let Ok(first) = share.next.fetch_update(Relaxed, Relaxed, |it| (it < share.end).then(|| end(it))) {
+            let end = |first: u64| {
+                share.end.min(first + self.least.max((share.end - first) / SPANS_PER_SHARE))
+            };
+            while let Ok(first) =
+                share.next.fetch_update(Relaxed, Relaxed, |it| (it < share.end).then(|| end(it)))
+            {
                 (self.run)(thread, first..end(first));
                 done += end(first) - first;
             }
@@ -85,7 +92,9 @@ impl<'a> Team<'a> {
 /// Runs all the work-groups of a launch, which have `items` work-items in all, and waits for them.
 pub(super) fn run_all(pool: &ThreadPool, run: Run, groups: u64, items: u64, history: &History) {
     let most = groups.min(pool.current_num_threads() as u64);
-    let threads_for = |time: Duration| (time.as_nanos() / WORK_PER_THREAD.as_nanos()).clamp(1, most.into()) as usize;
+    let threads_for = |time: Duration| {
+        (time.as_nanos() / WORK_PER_THREAD.as_nanos()).clamp(1, most.into()) as usize
+    };
     on_launching_thread(pool, || {
         if most == 1 {
             return run(0, 0..groups);
@@ -101,7 +110,8 @@ pub(super) fn run_all(pool: &ThreadPool, run: Run, groups: u64, items: u64, hist
             run(0, first..groups);
             return history.record(start.elapsed(), items);
         }
-        let least = estimate.map_or(0.0, |time| groups as f64 * WORK_PER_SPAN.div_duration_f64(time));
+        let least =
+            estimate.map_or(0.0, |time| groups as f64 * WORK_PER_SPAN.div_duration_f64(time));
         let team = Team::new(run, first..groups, threads, (least as u64).max(1));
         pool.in_place_scope(|scope| {
             let done = first + team.work(0, scope);
@@ -130,7 +140,10 @@ mod tests {
                     span.for_each(|group| _ = counts[group as usize].fetch_add(1, Relaxed));
                 };
                 run_all(&pool, &run, groups, groups, &History(picoseconds.into()));
-                assert!(counts.iter().all(|count| count.load(Relaxed) == 1), "{groups} groups at {picoseconds} ps");
+                assert!(
+                    counts.iter().all(|count| count.load(Relaxed) == 1),
+                    "{groups} groups at {picoseconds} ps"
+                );
             }
         }
     }

@@ -48,7 +48,6 @@ pub(super) fn check_scalar(function: Function) -> Result<(), Stop> {
 
 /// Turns the variables of a new vector function into registers, and checks that it is small enough to optimise.
 pub(super) fn promote_and_check(function: Function) -> Result<(), Stop> {
-    debug(function, "emit"); // DEBUG
     if function.count_basic_blocks() <= MAX_VECTOR_BLOCKS {
         clforge_ir::run_on_function(function, "mem2reg,adce")?;
         let instructions = instructions(function);
@@ -61,14 +60,3 @@ pub(super) fn promote_and_check(function: Function) -> Result<(), Stop> {
     }
     Err(Stop::because(TOO_LARGE))
 }
-
-pub(super) fn debug(function: Function, what: &str) {
-    // DEBUG
-    if std::env::var("VDUMP").is_ok_and(|it| it == what) {
-        eprintln!("{}", clforge_ir::value_of(function));
-    } // DEBUG
-    if std::env::var_os("VDEBUG").is_some() && !function.verify(true) {
-        eprintln!("{}\nbroken at {what}", clforge_ir::value_of(function));
-        std::process::exit(3);
-    } // DEBUG
-} // DEBUG

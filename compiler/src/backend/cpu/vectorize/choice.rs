@@ -102,11 +102,14 @@ pub(super) fn make<'c>(
                         Some(_) => WIDER,
                         None if kernel.ignores_groups => WIDER,
                         // The rows may be too short for more lanes, so those must cost little even if they are unused.
-                        None if width > USUAL_ROW => UNUSED_LANES * f64::from(narrower.width) / f64::from(width),
+                        None if width > USUAL_ROW => {
+                            UNUSED_LANES * f64::from(narrower.width) / f64::from(width)
+                        }
                         None if has_rows => WIDER_IN_A_GROUP,
                         None => WIDER,
                     };
-                    cost / f64::from(width) < margin * least && vector.size(&shapes) <= MAX_SIZE_TO_WIDEN
+                    cost / f64::from(width) < margin * least
+                        && vector.size(&shapes) <= MAX_SIZE_TO_WIDEN
                 };
                 if found.as_ref().is_none_or(pays) {
                     found = Some((cost / f64::from(width), vector, worst));

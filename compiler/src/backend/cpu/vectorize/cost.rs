@@ -67,7 +67,10 @@ fn frequencies(shapes: &Shapes, width: Option<u32>) -> Vec<f64> {
     }
     if let Some(width) = width {
         // A vector runs a block if any of its lanes does.
-        let diverged = shares.iter_mut().zip(super::emit::usually_full(shapes)).filter(|(_, is_full)| !is_full);
+        let diverged = shares
+            .iter_mut()
+            .zip(super::emit::usually_full(shapes))
+            .filter(|(_, is_full)| !is_full);
         diverged.for_each(|(share, _)| *share = 1.0 - (1.0 - *share).powi(width as i32));
     }
     for places in &flow.loops {
@@ -309,7 +312,9 @@ impl Vector {
     /// Estimates the number of instructions in the vector code.
     pub(super) fn size<'c>(self, shapes: &Shapes<'_, 'c>) -> f64 {
         let is_a_loop = |each| matches!(shapes.flow.kind(each), Kind::Serial | Kind::Call);
-        let size = |each| if is_a_loop(each) { 2.0 * STEP } else { self.of_instruction(each, shapes, false) };
+        let size = |each| {
+            if is_a_loop(each) { 2.0 * STEP } else { self.of_instruction(each, shapes, false) }
+        };
         shapes.flow.instructions().map(size).sum()
     }
 

@@ -40,7 +40,6 @@ pub(super) struct Flow<'c> {
 impl<'c> Flow<'c> {
     /// Brings a function into canonical form, orders its blocks, and finds the kind of each instruction.
     pub(super) fn of(function: Function<'c>, variants: &Variants) -> Result<Self, Stop> {
-        budget::debug(function, "flow"); // DEBUG
         budget::check_scalar(function)?;
         let is_odd = |last: &Value| {
             !last.is(&[LLVMBr, Opcode::LLVMSwitch, LLVMRet, LLVMUnreachable])

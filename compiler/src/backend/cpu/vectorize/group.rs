@@ -125,6 +125,8 @@ struct Group<'a, 'c> {
     state_size: u64,
     /// The first block of each region.
     starts: Vec<Value<'c>>,
+    /// The blocks that return `CLFORGE_DONE` and `CLFORGE_DIVERGED`.
+    returns: [Value<'c>; 2],
 }
 
 /// Adds the function, and returns it with the size of a vector's state.
@@ -177,9 +179,14 @@ pub(super) fn add<'c>(
         _ => Place::Shared([(); 2].map(|()| prologue.variable(ty))),
     };
     let places = regions.saved.iter().enumerate().map(&mut place).collect();
-    let state_size = ends.into_iter().fold(start, u64::max).next_multiple_of(abi::MAX_ALIGNMENT as u64);
+    let state_size =
+        ends.into_iter().fold(start, u64::max).next_multiple_of(abi::MAX_ALIGNMENT as u64);
     let starts = Vec::from_iter(regions.all.iter().map(|_| build.block()));
     build.jump(starts[0]);
+    let returns = [abi::DONE, abi::DIVERGED].map(|status| {
+        build.enter(build.block());
+        build.ret(Some(build.integer(32, status.into()))).block()
+    });
 
     let parameters = parameters(function);
     let group = Group {
@@ -192,6 +199,7 @@ pub(super) fn add<'c>(
         places,
         state_size,
         starts,
+        returns,
     };
     for (index, (shapes, callees)) in all_shapes.iter().zip(&callees).enumerate() {
         build.enter(group.starts[index]);
@@ -244,9 +252,11 @@ impl<'c> Group<'_, 'c> {
         parameters.extend(received(region).map(|(old, number)| (old, self.restore(number, state))));
         let unchanged = HashMap::<_, _>::from_iter(received(region));
 
-        let is_combination = |&it: &Value<'c>| matches!(shapes.flow.kind(it), Kind::Total(_) | Kind::Prefix(_));
+        let is_combination =
+            |&it: &Value<'c>| matches!(shapes.flow.kind(it), Kind::Total(_) | Kind::Prefix(_));
         let combinations = shapes.flow.instructions().filter(is_combination);
-        let carried = HashMap::<_, _>::from_iter(combinations.map(|it| (it, prologue.variable(it.ty()))));
+        let carried =
+            HashMap::<_, _>::from_iter(combinations.map(|it| (it, prologue.variable(it.ty()))));
 
         let host = |values: &Values<'_, 'c>, old: Value<'c>, mask: Mask<'c>| {
             let so_far = || build.load(word, reached);
@@ -282,7 +292,9 @@ impl<'c> Group<'_, 'c> {
                     let earlier = build.load(old.ty(), carried[&old]);
                     let start = build.select(is_first, combination.identity(old.ty()), earlier);
                     let [result, total] = match kind {
-                        Kind::Total(_) => [values.total(*combination, start, old.operand(0), mask); 2],
+                        Kind::Total(_) => {
+                            [values.total(*combination, start, old.operand(0), mask); 2]
+                        }
                         _ => values.prefix(*combination, start, old.operand(0), mask),
                     };
                     build.store(total, carried[&old]);
@@ -348,14 +360,10 @@ impl<'c> Group<'_, 'c> {
     /// Builds the branch to the region at whose barrier all the work-items wait that have not returned.
     fn go_on(&self, region: &Region<'c>, reached: Value<'c>) {
         let build = self.lanes.build;
-        let [done, diverged] = [(); 2].map(|()| build.block());
+        let [done, diverged] = self.returns;
         let cases =
             Vec::from_iter((0..region.successors.len()).map(|index| (1 << index, build.block())));
         build.switch(reached, diverged, &[&cases[..], &[(0, done)]].concat());
-        for (block, status) in [(done, abi::DONE), (diverged, abi::DIVERGED)] {
-            build.enter(block);
-            build.ret(Some(build.integer(32, status.into())));
-        }
         for (&(_, block), &next) in cases.iter().zip(&region.successors) {
             build.enter(block);
             for &number in &self.regions.all[next].saved {

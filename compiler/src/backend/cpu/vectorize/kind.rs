@@ -157,7 +157,9 @@ fn of_call(call: Value, has_vectors: bool, variants: &Variants) -> Kind {
         };
     }
     let combines = |start| Combination::of(&symbol, start);
-    if let Some(kind) = combines(markers::TOTAL).map(Kind::Total).or(combines(markers::PREFIX).map(Kind::Prefix)) {
+    if let Some(kind) =
+        combines(markers::TOTAL).map(Kind::Total).or(combines(markers::PREFIX).map(Kind::Prefix))
+    {
         return kind;
     }
     match symbol.as_str() {

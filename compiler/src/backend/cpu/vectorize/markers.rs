@@ -36,7 +36,18 @@ pub(super) enum Combination {
 /// Each combination, with its name as LLVM's intrinsics spell it.
 const COMBINATIONS: [(Combination, &str); 10] = {
     use Combination::*;
-    [(Add, "add"), (FAdd, "fadd"), (And, "and"), (Or, "or"), (Xor, "xor"), (SMin, "smin"), (SMax, "smax"), (UMin, "umin"), (UMax, "umax"), (Last, "last")]
+    [
+        (Add, "add"),
+        (FAdd, "fadd"),
+        (And, "and"),
+        (Or, "or"),
+        (Xor, "xor"),
+        (SMin, "smin"),
+        (SMax, "smax"),
+        (UMin, "umin"),
+        (UMax, "umax"),
+        (Last, "last"),
+    ]
 };
 
 impl Combination {
@@ -71,7 +82,13 @@ impl Combination {
             Self::Or => LLVMOr,
             Self::Xor => LLVMXor,
             Self::Last => return b,
-            _ => return build.call(&format!("llvm.{}.{}", self.name(), a.ty().suffix()), a.ty(), &[a, b]),
+            _ => {
+                return build.call(
+                    &format!("llvm.{}.{}", self.name(), a.ty().suffix()),
+                    a.ty(),
+                    &[a, b],
+                );
+            }
         };
         build.binary(opcode, a, b)
     }
@@ -102,8 +119,14 @@ pub(super) fn prefix<'c>(build: &Builder<'c>, combination: Combination, x: Value
     combine(build, PREFIX, combination, x)
 }
 
-fn combine<'c>(build: &Builder<'c>, start: &str, combination: Combination, x: Value<'c>) -> Value<'c> {
-    let call = build.call(&format!("{start}{}.{}", combination.name(), x.ty().suffix()), x.ty(), &[x]);
+fn combine<'c>(
+    build: &Builder<'c>,
+    start: &str,
+    combination: Combination,
+    x: Value<'c>,
+) -> Value<'c> {
+    let call =
+        build.call(&format!("{start}{}.{}", combination.name(), x.ty().suffix()), x.ty(), &[x]);
     ["convergent", "nomerge"].into_iter().for_each(|name| attributes(call).add(name));
     call
 }

@@ -29,7 +29,8 @@ use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Catalog, Family, Kernel, ParameterKind, Vectorization};
 use clforge_ir::{
-    Builder, Function, Layout, Linkage, Machine, Module, add_function, attributes, name, parameters, signature,
+    Builder, Function, Layout, Linkage, Machine, Module, add_function, attributes, name,
+    parameters, signature,
 };
 
 use super::barriers::BarrierCallers;
@@ -139,14 +140,19 @@ fn vectorize_all(c: &mut Compilation) -> Result<(), Error> {
             || variants.holds(symbol)
             || linkage::is_code_generator_helper(symbol)
     })?;
-    for function in module.get_functions().filter(|&it| linkage::is_own(&name(it)) && clforge_ir::is_defined(it)) {
+    for function in module
+        .get_functions()
+        .filter(|&it| linkage::is_own(&name(it)) && clforge_ir::is_defined(it))
+    {
         machine.run_on(function, "sroa")?;
         prepare::indices::peel_constants(function);
     }
     // The work-group functions stay calls for now, as vector code has a better way to compute them.
     let replaces_collectives = c.library.has_promises();
     let collectives = || {
-        module.get_functions().filter(|&it| replaces_collectives && prepare::collectives::known(&name(it)).is_some())
+        module
+            .get_functions()
+            .filter(|&it| replaces_collectives && prepare::collectives::known(&name(it)).is_some())
     };
     for function in collectives() {
         inline::forbid(function);

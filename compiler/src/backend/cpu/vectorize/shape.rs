@@ -239,7 +239,12 @@ impl<'a, 'c> Shapes<'a, 'c> {
             LLVMAShr | LLVMLShr if span(a) < 1 << shift? => (0, EndsFit),
             LLVMAnd if span(a) < 1 << number?.trailing_zeros() => (0, EndsFit),
             // The bits that this changes are often all above those that count the lanes.
-            LLVMXor if (a == 0) != (b == 0) && number.is_none_or(|it| span(a) < 1 << it.trailing_zeros()) => (a + b, AllFit),
+            LLVMXor
+                if (a == 0) != (b == 0)
+                    && number.is_none_or(|it| span(a) < 1 << it.trailing_zeros()) =>
+            {
+                (a + b, AllFit)
+            }
             // Such a division turns an id into a row and a column.
             LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem
                 if self.is_uniform(operands[1])

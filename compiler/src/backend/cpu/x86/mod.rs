@@ -40,12 +40,7 @@ fn vector_unit(isa: &Target) -> VectorUnit {
         VectorUnit { least_masked_bits: Some(8), has_gathers: true, ..VectorUnit::plain(isa) }
     } else if isa.has(Extension::Avx2) {
         let (least_masked_bits, tuning) = (Some(32), Some("+fast-gather"));
-        VectorUnit {
-            least_masked_bits,
-            has_gathers: true,
-            tuning,
-            ..baseline
-        }
+        VectorUnit { least_masked_bits, has_gathers: true, tuning, ..baseline }
     } else {
         baseline
     }

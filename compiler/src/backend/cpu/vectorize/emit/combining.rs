@@ -25,14 +25,18 @@ impl<'c> Lanes<'_, 'c> {
         let build = self.build;
         if combination == Combination::FAdd {
             return (0..self.width).fold([x.ty().poison(), start], |[all, sum], lane| {
-                [build.with_lane(all, lane, sum), combination.apply(build, sum, build.lane(x, lane))]
+                [
+                    build.with_lane(all, lane, sum),
+                    combination.apply(build, sum, build.lane(x, lane)),
+                ]
             });
         }
         let shifted = |x, by: u32| {
             let sources = (0..self.width).map(|lane| lane.checked_sub(by).unwrap_or(self.width));
             build.shuffle(x, self.splat(combination.identity(start.ty())), sources)
         };
-        let within = (0..self.width.ilog2()).fold(x, |sums, round| combination.apply(build, sums, shifted(sums, 1 << round)));
+        let within = (0..self.width.ilog2())
+            .fold(x, |sums, round| combination.apply(build, sums, shifted(sums, 1 << round)));
         let before = combination.apply(build, self.splat(start), shifted(within, 1));
         [before, combination.apply(build, start, build.lane(within, self.width - 1))]
     }
@@ -45,7 +49,13 @@ impl<'c> Values<'_, 'c> {
     }
 
     /// Builds `markers::total`, given the result of the earlier vectors.
-    pub(in super::super) fn total(&self, combination: Combination, start: Value<'c>, old: Value<'c>, mask: Mask<'c>) -> Value<'c> {
+    pub(in super::super) fn total(
+        &self,
+        combination: Combination,
+        start: Value<'c>,
+        old: Value<'c>,
+        mask: Mask<'c>,
+    ) -> Value<'c> {
         match combination {
             Combination::Last => self.picker(old)(self.lanes.last(mask)),
             _ => self.lanes.total(combination, start, self.operands_for(combination, old, mask)),
@@ -53,7 +63,13 @@ impl<'c> Values<'_, 'c> {
     }
 
     /// Builds `markers::prefix`, given the result of the earlier vectors. Also returns the result for the next one.
-    pub(in super::super) fn prefix(&self, combination: Combination, start: Value<'c>, old: Value<'c>, mask: Mask<'c>) -> [Value<'c>; 2] {
+    pub(in super::super) fn prefix(
+        &self,
+        combination: Combination,
+        start: Value<'c>,
+        old: Value<'c>,
+        mask: Mask<'c>,
+    ) -> [Value<'c>; 2] {
         self.lanes.prefix(combination, start, self.operands_for(combination, old, mask))
     }
 
@@ -72,12 +88,20 @@ impl<'c> Values<'_, 'c> {
             LLVMAtomicRMWBinOpUMin => Combination::UMin,
             _ => return None,
         };
-        let (identity, operand) = (old.ty().bits().filter(|&it| it <= 64).map(|_| combination.identity(old.ty()))?, old.operand(1));
-        let before = self.build.copy(old, &[self.first(old.operand(0)), self.total(combination, identity, operand, mask)]);
+        let (identity, operand) = (
+            old.ty().bits().filter(|&it| it <= 64).map(|_| combination.identity(old.ty()))?,
+            old.operand(1),
+        );
+        let before = self.build.copy(
+            old,
+            &[self.first(old.operand(0)), self.total(combination, identity, operand, mask)],
+        );
         Some(vec![match old.exchange() {
-            LLVMAtomicRMWBinOpSub => {
-                self.build.binary(LLVMSub, self.lanes.splat(before), self.prefix(combination, identity, operand, mask)[0])
-            }
+            LLVMAtomicRMWBinOpSub => self.build.binary(
+                LLVMSub,
+                self.lanes.splat(before),
+                self.prefix(combination, identity, operand, mask)[0],
+            ),
             _ => self.prefix(combination, before, operand, mask)[0],
         }])
     }

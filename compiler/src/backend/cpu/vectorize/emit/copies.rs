@@ -65,9 +65,7 @@ pub(super) fn plan<'c>(
     let size_of =
         |&each: &Value<'c>| if let Kind::Builtin(_) = flow.kind(each) { BUILTIN } else { 1 };
     let size: usize = body.iter().map(size_of).sum();
-    if gains == 0
-        || size > MAX_INSTRUCTIONS.min(gains * INSTRUCTIONS_PER_ACCESS)
-    {
+    if gains == 0 || size > MAX_INSTRUCTIONS.min(gains * INSTRUCTIONS_PER_ACCESS) {
         return None;
     }
 

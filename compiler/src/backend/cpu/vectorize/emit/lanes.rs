@@ -198,7 +198,11 @@ impl<'c> Lanes<'_, 'c> {
     /// The index of the last lane of a mask, as an `i64`.
     pub(super) fn last(self, mask: Mask<'c>) -> Value<'c> {
         mask.map_or(self.index(self.width - 1), |_| {
-            let zeros = self.build.call("llvm.ctlz.i64", self.index(0).ty(), &[self.bits(mask), self.yes()]);
+            let zeros = self.build.call(
+                "llvm.ctlz.i64",
+                self.index(0).ty(),
+                &[self.bits(mask), self.yes()],
+            );
             self.build.binary(LLVMSub, self.index(63), zeros)
         })
     }

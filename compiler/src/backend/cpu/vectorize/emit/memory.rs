@@ -7,8 +7,8 @@ use clforge_ir::{Type, Value};
 use super::lanes::{Mask, Packing};
 use super::shuffles;
 use super::values::Values;
-use crate::backend::cpu::{VectorUnit, masked_loads};
 use crate::backend::cpu::vectorize::pattern::{self, Pattern};
+use crate::backend::cpu::{VectorUnit, masked_loads};
 
 /// The most bytes that one lane of a scattered access moves at once.
 pub(super) const PIECE: u32 = 16;

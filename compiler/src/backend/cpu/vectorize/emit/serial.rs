@@ -22,7 +22,8 @@ impl<'c> Values<'_, 'c> {
     /// Builds a loop that runs an instruction for each lane of a mask, and returns the parts of its result.
     pub(super) fn serially(&self, old: Value<'c>, mask: Mask<'c>) -> Vec<Value<'c>> {
         let (build, lanes) = (self.build, self.lanes);
-        let operands = Vec::from_iter(old.operands().into_iter().map(|each| self.picker_for_loop(each)));
+        let operands =
+            Vec::from_iter(old.operands().into_iter().map(|each| self.picker_for_loop(each)));
         let (running, [each, end]) = (lanes.bits(mask), [(); 2].map(|()| build.block()));
         let before = build.jump(each).block();
 

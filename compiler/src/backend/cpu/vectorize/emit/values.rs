@@ -129,7 +129,10 @@ impl<'a, 'c> Values<'a, 'c> {
 
     /// A [picker](Self::picker) for a loop over the lanes. A scalar goes to memory once, where LLVM would store it again for
     /// each lane.
-    pub(super) fn picker_for_loop(&self, old: Value<'c>) -> Box<dyn Fn(Value<'c>) -> Value<'c> + '_> {
+    pub(super) fn picker_for_loop(
+        &self,
+        old: Value<'c>,
+    ) -> Box<dyn Fn(Value<'c>) -> Value<'c> + '_> {
         self.picker_within(old, MAX_LAZY_SIZE / 4, true)
     }
 
@@ -145,8 +148,10 @@ impl<'a, 'c> Values<'a, 'c> {
         let is_scalar = |value: Value| value.ty().lanes().is_none();
         let varying = old.operands().into_iter().filter(|&each| !self.is_regular(each)).count();
         if depth > 0 && old.is(&ADDRESSING) && is_scalar(old) && varying <= 1 {
-            let operands =
-                old.operands().into_iter().map(|each| self.picker_within(each, depth - 1, uses_memory));
+            let operands = old
+                .operands()
+                .into_iter()
+                .map(|each| self.picker_within(each, depth - 1, uses_memory));
             let operands = Vec::from_iter(operands);
             return Box::new(move |lane| {
                 let operands = Vec::from_iter(operands.iter().map(|pick| pick(lane)));
@@ -154,7 +159,9 @@ impl<'a, 'c> Values<'a, 'c> {
             });
         }
         let parts = self.varying(old);
-        if let Some(size) = pattern::element_size(old.ty(), self.shapes.layout).filter(|_| uses_memory && is_scalar(old)) {
+        if let Some(size) = pattern::element_size(old.ty(), self.shapes.layout)
+            .filter(|_| uses_memory && is_scalar(old))
+        {
             let copy = self.prologue.variable(parts[0].ty()).aligned(CACHE_LINE);
             self.build.store(parts[0], copy).aligned(CACHE_LINE);
             return Box::new(move |lane| {

@@ -58,7 +58,6 @@ pub(super) fn promote<'c>(v: &Vectorizer<'_, 'c>, function: Function<'c>) -> Res
     for ((groups, each), ends) in plans.iter().zip(ends) {
         ends.inspect(|ends| version(each, groups, ends));
     }
-    super::budget::debug(function, "acc"); // DEBUG
     Ok(v.machine.run_on(
         function,
         "lower-expect,mem2reg,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce",

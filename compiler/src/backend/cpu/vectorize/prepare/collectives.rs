@@ -22,7 +22,8 @@ use crate::backend::cpu::vectorize::markers::{self, Combination};
 
 /// The builtin of a symbol, if it is a work-group function that [`replace`] knows.
 pub(in super::super) fn known(symbol: &str) -> Option<&'static Overload> {
-    let overload = Catalog::get().by_spir_name(symbol).filter(|it| it.family == Family::WorkGroup)?;
+    let overload =
+        Catalog::get().by_spir_name(symbol).filter(|it| it.family == Family::WorkGroup)?;
     let scalar = overload.result.numeric()?.scalar;
     let scans_extremes = overload.name.contains("scan") && !overload.name.ends_with("add");
     (scalar != Scalar::Half && !(scalar.is_float() && scans_extremes)).then_some(overload)
@@ -43,7 +44,13 @@ pub(super) fn replace<'c>(item: Function<'c>, own: &Parameters<'c>) {
             _ => Combination::Or,
         };
         // What uses a total must follow the barrier, as only then has the last vector added its part.
-        let wait = || _ = build.call(abi::WAIT_HOOK, build.types().integer(32), &[build.integer(32, abi::WORK_GROUP.into())]);
+        let wait = || {
+            _ = build.call(
+                abi::WAIT_HOOK,
+                build.types().integer(32),
+                &[build.integer(32, abi::WORK_GROUP.into())],
+            )
+        };
         let total = |x| (markers::total(&build, combination, x), wait()).0;
         let bits = x.ty().with_bits(x.ty().bits().unwrap_or(64));
         let result = match name {
@@ -52,21 +59,38 @@ pub(super) fn replace<'c>(item: Function<'c>, own: &Parameters<'c>) {
             }
             "work_group_broadcast" => {
                 let ids = &call.arguments()[1..overload.parameters.len()];
-                let is_source = build.compare(LLVMIntEQ, build.resize(own.linear_id, 32, false), linear_id(&build, own, ids));
-                let offered = build.select(is_source, build.cast(LLVMBitCast, x, bits), bits.zero());
+                let is_source = build.compare(
+                    LLVMIntEQ,
+                    build.resize(own.linear_id, 32, false),
+                    linear_id(&build, own, ids),
+                );
+                let offered =
+                    build.select(is_source, build.cast(LLVMBitCast, x, bits), bits.zero());
                 build.cast(LLVMBitCast, total(offered), x.ty())
             }
-            _ if name.contains("scan") => (scan(&build, combination, x, name.contains("inclusive")), wait()).0,
+            _ if name.contains("scan") => {
+                (scan(&build, combination, x, name.contains("inclusive")), wait()).0
+            }
             _ if x.ty().is_real() && combination != Combination::FAdd => {
                 // With the other bits of a negative number inverted, floats are in the order of signed integers.
                 let order = |it| {
-                    let sign = build.binary(LLVMAShr, it, bits.constant(u64::from(bits.bits().unwrap_or(64)) - 1));
+                    let sign = build.binary(
+                        LLVMAShr,
+                        it,
+                        bits.constant(u64::from(bits.bits().unwrap_or(64)) - 1),
+                    );
                     build.binary(LLVMXor, it, build.binary(LLVMLShr, sign, bits.constant(1)))
                 };
-                let (none, is_nan) = (combination.identity(bits), build.compare_reals(LLVMRealUNO, x, x));
+                let (none, is_nan) =
+                    (combination.identity(bits), build.compare_reals(LLVMRealUNO, x, x));
                 let last = markers::total(&build, Combination::Last, x);
-                let key = total(build.select(is_nan, none, order(build.cast(LLVMBitCast, x, bits))));
-                build.select(build.compare(LLVMIntEQ, key, none), last, build.cast(LLVMBitCast, order(key), x.ty()))
+                let key =
+                    total(build.select(is_nan, none, order(build.cast(LLVMBitCast, x, bits))));
+                build.select(
+                    build.compare(LLVMIntEQ, key, none),
+                    last,
+                    build.cast(LLVMBitCast, order(key), x.ty()),
+                )
             }
             _ => total(x),
         };
@@ -74,7 +98,12 @@ pub(super) fn replace<'c>(item: Function<'c>, own: &Parameters<'c>) {
     }
 }
 
-fn scan<'c>(build: &Builder<'c>, combination: Combination, x: Value<'c>, is_inclusive: bool) -> Value<'c> {
+fn scan<'c>(
+    build: &Builder<'c>,
+    combination: Combination,
+    x: Value<'c>,
+    is_inclusive: bool,
+) -> Value<'c> {
     let before = markers::prefix(build, combination, x);
     let result = if is_inclusive { combination.apply(build, before, x) } else { before };
     if !x.ty().is_real() {
@@ -94,11 +123,16 @@ fn linear_id<'c>(build: &Builder<'c>, own: &Parameters<'c>, ids: &[Value<'c>]) -
         let field = |start: usize| build.load(word, build.offset(own.frame, start + 8 * dimension));
         let enqueued = field(offset_of!(abi::WorkItem, range.local_size));
         let start = build.binary(LLVMMul, field(offset_of!(abi::WorkItem, group_id)), enqueued);
-        least(enqueued, build.binary(LLVMSub, field(offset_of!(abi::WorkItem, range.global_size)), start))
+        least(
+            enqueued,
+            build.binary(LLVMSub, field(offset_of!(abi::WorkItem, range.global_size)), start),
+        )
     });
     let step = |sum, (&id, size)| build.binary(LLVMAdd, build.binary(LLVMMul, sum, size), id);
     let id = ids.iter().zip(sizes).rev().fold(word.zero(), step);
-    let count = sizes.into_iter().fold(word.constant(1), |product, size| build.binary(LLVMMul, product, size));
+    let count = sizes
+        .into_iter()
+        .fold(word.constant(1), |product, size| build.binary(LLVMMul, product, size));
     let last = build.binary(LLVMSub, count, word.constant(1));
     least(build.resize(id, 32, false), build.resize(last, 32, false))
 }

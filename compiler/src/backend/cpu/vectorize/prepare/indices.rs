@@ -52,9 +52,12 @@ pub(super) fn widen<'c>(function: Function<'c>, shapes: &Shapes<'_, 'c>) {
 pub(in super::super) fn peel_constants(function: Function) {
     for old in instructions(function).into_iter().filter(|each| each.is(&[LLVMSExt])) {
         let has_constant = |sum: Value| {
-            sum.is(&[LLVMAdd, LLVMSub]) && sum.has_no_signed_wrap() && sum.operand(1).number().is_some()
+            sum.is(&[LLVMAdd, LLVMSub])
+                && sum.has_no_signed_wrap()
+                && sum.operand(1).number().is_some()
         };
-        let is_index = old.ty().lanes().is_none() && old.users().iter().all(|it| it.is(&[LLVMGetElementPtr]));
+        let is_index =
+            old.ty().lanes().is_none() && old.users().iter().all(|it| it.is(&[LLVMGetElementPtr]));
         if !is_index || !has_constant(old.operand(0)) {
             continue;
         }

@@ -19,7 +19,8 @@ use super::shape::{Scope, Shape, Shapes};
 use super::stop::Stop;
 use super::{Vectorizer, budget};
 
-const TIDY: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-threshold=6>";
+const TIDY: &str =
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-threshold=6>";
 /// Hoists what is invariant, and unrolls short loops, as those often index a private array. It leaves the counters as they
 /// are: widened to 64 bits, those that vary would take twice the registers.
 const LOOPS: &str = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
@@ -41,7 +42,8 @@ pub(super) fn simplify<'c>(v: &Vectorizer<'_, 'c>, function: Function<'c>) -> Re
         v.machine.run_on(function, "sroa,early-cse")?;
     }
     if instructions(function).len() <= MAX_FOR_GVN && function.count_basic_blocks() > 1 {
-        v.machine.run_on(function, "gvn<no-pre>,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
+        v.machine
+            .run_on(function, "gvn<no-pre>,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;
     }
     item::generalise_rounding(function);
     waiting::outline_retries(v.module, function);
@@ -68,22 +70,32 @@ pub(super) fn arrange_memory<'c>(
     parameters: &[(Value<'c>, Shape)],
     (width, packing): (u32, Packing),
 ) -> Result<(), Stop> {
-    let (layout, scope) = (Layout(v.module), Scope::Vector(width));
-    let flow = Flow::of(function, v.variants)?;
-    let shapes = Shapes::of(&flow, parameters.iter().copied(), layout, scope)?;
-    let combining = strided::plan(function, &shapes).filter(|_| packing == Packing::ByComponent);
-    indices::widen(function, &shapes);
-    budget::debug(function, "widen"); // DEBUG
-    v.machine.run_on(function, "early-cse,adce")?;
-    if let Some(pipeline) = combining {
-        v.machine.run_on(function, &format!("{pipeline},{SCALARIZE}"))?;
+    // Each step changes the function, so each has an analysis of its own.
+    let step = |change: &mut dyn FnMut(&Shapes<'_, 'c>)| {
+        let flow = Flow::of(function, v.variants)?;
+        change(&Shapes::of(
+            &flow,
+            parameters.iter().copied(),
+            Layout(v.module),
+            Scope::Vector(width),
+        )?);
+        Ok::<_, Stop>(v.machine.run_on(function, "early-cse,adce")?)
+    };
+    let (mut has_gaps, mut has_rows) = (false, false);
+    step(&mut |shapes| {
+        has_gaps = packing == Packing::ByComponent
+            && shapes.flow.instructions().any(|it| strided::lies_apart(it, shapes));
+        has_rows = has_gaps && strided::mark_loops(function, shapes);
+        indices::widen(function, shapes);
+    })?;
+    if has_rows {
+        v.machine.run_on(function, strided::UNROLL)?;
+    }
+    if has_gaps {
+        step(&mut |shapes| strided::combine(function, shapes))?;
     }
     if private::variables(function).is_empty() {
         return Ok(());
     }
-    let flow = Flow::of(function, v.variants)?;
-    let shapes = Shapes::of(&flow, parameters.iter().copied(), layout, scope)?;
-    private::lay_out(function, &shapes, packing);
-    budget::debug(function, "private"); // DEBUG
-    Ok(v.machine.run_on(function, "dce")?)
+    step(&mut |shapes| private::lay_out(function, shapes, packing))
 }

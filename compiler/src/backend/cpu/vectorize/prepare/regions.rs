@@ -138,7 +138,6 @@ pub(in super::super) fn split<'c>(
                 .iter()
                 .for_each(|old| mark_returned(copies[old], &Parameters::of(function, kernel)));
         }
-        budget::debug(function, "region"); // DEBUG
         v.machine.run_on(function, "mem2reg,early-cse,simplifycfg,adce")?;
         let successors = exits.iter().map(|exit| regions[exit]).collect();
         all.push(Region {
