@@ -1,10 +1,10 @@
-//! A constant sampler and a known format fold to straight-line code.
+//! A constant sampler and a known format fold to the code for that format alone.
 
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Library, Options, Source, compile};
 
-/// The optimised IR of the loop over work-items. `known` holds the format, unless it is empty.
-fn row(target: &str, image: &str, known: &str, sampler: &str, statement: &str) -> String {
+/// The optimised IR of the vectorised loops over work-items. `known` holds the format, unless it is empty.
+fn vector_code(target: &str, image: &str, known: &str, sampler: &str, statement: &str) -> String {
     let test = known.split_once(' ').map(|(order, ty)| {
         format!("if (get_image_channel_order(a) != CLK_{order} || get_image_channel_data_type(a) != CLK_{ty}) return;")
     });
@@ -18,21 +18,26 @@ fn row(target: &str, image: &str, known: &str, sampler: &str, statement: &str) -
     let options = Options { emit: Emit::Ir, ..Options::new(Target::named(target).unwrap()) };
     let text = String::from_utf8(compile(&spir, &Library::Own, &options).unwrap().code).unwrap();
     let function =
-        text.split("\ndefine ").find(|part| part.lines().next().unwrap().contains("@k.row("));
+        text.split("\ndefine ").find(|part| part.lines().next().unwrap().contains("@k.vectors("));
     function.unwrap().split("\n}\n").next().unwrap().into()
 }
 
-/// The blocks, and the calls of what is no intrinsic.
-fn shape(row: &str) -> (usize, usize) {
-    let calls = row.lines().filter(|line| line.contains("call ") && !line.contains("@llvm."));
-    (row.split("\n\n").count(), calls.count())
+/// The lines of `code` that call functions other than intrinsics.
+fn calls(code: &str) -> Vec<&str> {
+    let is_call = |line: &&str| line.contains("call ") && line.contains('@');
+    code.lines().filter(is_call).filter(|call| !call.contains("@llvm.")).collect()
+}
+
+/// Whether `code` accesses its image with neither a call nor a choice among formats.
+fn is_for_one_format(code: &str) -> bool {
+    calls(code).is_empty() && code.split("\n\n").count() < 40 && !code.contains("switch ")
 }
 
 const LINEAR: &str = "CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR";
 const READ: &str = "*p = read_imagef(a, s, p->xy)";
 
 #[test]
-fn a_read_is_one_block() {
+fn a_read_has_no_code_for_other_formats() {
     let (border, nearest) = (
         "CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR",
         "CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST",
@@ -59,24 +64,22 @@ fn a_read_is_one_block() {
                 "*p = read_imagef(a, s, p->xy); p[64] = read_imagef(a, s, p[32].xy)",
             ),
         ] {
-            let row = row(target, image, format, sampler, statement);
-            // One block comes before the loop, and one after it.
-            assert_eq!(shape(&row), (3, 0), "{target} {format} {statement}\n{row}");
+            let code = vector_code(target, image, format, sampler, statement);
+            assert!(is_for_one_format(&code), "{target} {format} {statement}\n{code}");
         }
     }
 }
 
 #[test]
-fn a_write_keeps_only_its_test_of_the_bounds() {
+fn a_write_has_no_code_for_other_formats() {
     let write = "write_imagef(a, as_int2(p[1].xy), *p)";
-    let row = row("x86-256", "write_only image2d", "BGRA UNORM_INT8", LINEAR, write);
-    assert_eq!(shape(&row), (5, 0), "{row}");
+    let code = vector_code("x86-256", "write_only image2d", "BGRA UNORM_INT8", LINEAR, write);
+    assert!(is_for_one_format(&code), "{code}");
 }
 
 #[test]
-fn an_unknown_format_is_a_call_for_each_pixel_unless_it_is_the_commonest() {
-    let row = row("x86-256", "image2d", "", LINEAR, READ);
-    let block = |name| row.split("\n\n").find(|block| block.starts_with(name)).unwrap();
-    assert_eq!([&row, block("work_item:")].map(shape).map(|(_, calls)| calls), [4, 4], "{row}");
-    assert!(block("lanes:").contains("<8 x float>"), "{row}");
+fn an_unknown_format_is_a_call_for_each_vector_of_pixels() {
+    let code = vector_code("x86-256", "image2d", "", LINEAR, READ);
+    let calls = calls(&code);
+    assert!(calls.len() == 4 && calls.iter().all(|call| call.contains("<8 x i32>")), "{code}");
 }

@@ -104,12 +104,13 @@ fn eight_bit_pixels_use_lowered_primitives() {
     let kernel = |access: &str, statement: &str| {
         format!(
             "kernel void k({access} image2d_t a, global float4 *p) {{
+               int i = get_global_id(0);
                if (get_image_channel_order(a) == CLK_RGBA && get_image_channel_data_type(a) == CLK_UNORM_INT8) {statement};
              }}"
         )
     };
-    let write = &kernel("write_only", "write_imagef(a, (int2)0, *p)");
-    let read = &kernel("read_only", "*p = read_imagef(a, (int2)0)");
+    let write = &kernel("write_only", "write_imagef(a, (int2)(i, 0), p[i])");
+    let read = &kernel("read_only", "p[i] = read_imagef(a, (int2)(i, 0))");
     for (target, kernel, instructions) in [
         ("x86-128", write, &["cvtps2dq", "packuswb"][..]),
         ("x86-256", write, &["vcvtps2dq", "vpackuswb"]),
@@ -123,21 +124,20 @@ fn eight_bit_pixels_use_lowered_primitives() {
     }
 }
 
-/// The types that the optimised kernel `k` stores.
+/// The types that the vector code of the optimised kernel `k` stores, with or without a mask.
 fn stored_types(target: &str, kernel: &str) -> BTreeSet<String> {
     let ir = emit(target, &Library::Own, Inlining::On, Emit::Ir, kernel);
-    let row = ir
-        .split("define ")
-        .find(|function| function.lines().next().unwrap().contains("@k.row("))
-        .unwrap();
+    let is_vector_code = |function: &&str| function.lines().next().unwrap().contains("@k.vectors(");
+    let code = ir.split("define ").find(is_vector_code).expect(kernel);
     assert!(
-        !row.lines().any(|line| line.contains("call ") && line.contains("@_Z")),
-        "a builtin was not inlined:\n{row}"
+        !code.lines().any(|line| line.contains("call ") && line.contains("@_Z")),
+        "a builtin was not inlined:\n{code}"
     );
-    assert!(!row.contains("memcheck"), "the vectoriser checks for overlap:\n{row}");
-    row.lines()
-        .filter_map(|line| Some(line.trim().strip_prefix("store ")?.split(" %").next()?.to_owned()))
-        .collect()
+    let stored = code.lines().filter_map(|line| match line.split_once("@llvm.masked.store") {
+        Some((_, call)) => Some(call.split_once('(')?.1),
+        None => line.trim().strip_prefix("store "),
+    });
+    stored.filter_map(|operands| Some(operands.split(" %").next()?.to_owned())).collect()
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn a_builtin_is_vectorised_under_any_control_flow() {
             "kernel void k(global float *y, global float *x, int n) {{ int i = get_global_id(0); {body} }}"
         );
         let stored = stored_types("x86-256", &kernel);
-        let is_of_results = |ty: &String| ["<16 x float>", "<16 x i32>"].contains(&ty.as_str());
+        let is_of_results = |ty: &String| ["<16 x float>", "<32 x float>"].contains(&ty.as_str());
         assert!(stored.iter().any(is_of_results), "{body}: {stored:?}");
     }
 }
@@ -240,19 +240,9 @@ fn only_the_relaxing_options_select_the_fast_tier() {
 }
 
 #[test]
-fn a_kernel_with_two_results_is_vectorised_behind_a_check_for_overlap() {
+fn a_kernel_with_two_results_is_vectorised() {
     let kernel = "kernel void k(global float *y, global float *z, global float *x) { size_t i = get_global_id(0); y[i] = exp(x[i]); z[i] = x[i]; }";
-    let ir = emit("x86-256", &Library::Own, Inlining::On, Emit::Ir, kernel);
-    assert!(ir.contains("memcheck") && ir.contains("store <16 x float>"), "{ir}");
-}
-
-#[test]
-fn a_kernel_with_private_memory_is_not_marked_independent() {
-    let kernel = "kernel void k(global int *y) { int a[8] = {0}; size_t i = get_global_id(0); a[y[i] & 7] = 1; y[i] = a[i & 7]; }";
-    assert!(
-        !emit("x86-256", &Library::Own, Inlining::On, Emit::Ir, kernel)
-            .contains("!llvm.access.group")
-    );
+    assert!(stored_types("x86-256", kernel).contains("<16 x float>"));
 }
 
 #[test]
@@ -267,8 +257,7 @@ fn with_inlining_off_the_wrapper_and_its_callee_are_really_called() {
 
 #[test]
 fn opt_disable_keeps_a_kernel_scalar() {
-    // One kernel for each vectoriser: LLVM's for loops, with and without a vector variant, clforge's, and LLVM's for
-    // straight-line code.
+    // The first three kernels are for the work-item vectoriser, and the last is for LLVM's SLP vectoriser.
     for body in [
         "y[i] = x[i] + 1;",
         "y[i] = exp(x[i]);",
@@ -286,10 +275,9 @@ fn opt_disable_keeps_a_kernel_scalar() {
                 Options { emit: Emit::Ir, ..Options::new(Target::named("x86-256").unwrap()) };
             let ir =
                 String::from_utf8(compile(&spir, &Library::Own, &options).unwrap().code).unwrap();
-            let loops = ir
-                .split("define ")
-                .find(|function| function.lines().next().unwrap().contains("@k.row("));
-            loops.unwrap().contains("store <")
+            let mut code =
+                ir.split("define ").filter(|f| f.lines().next().unwrap().contains(" @k."));
+            code.any(|function| function.contains("store <") || function.contains("masked.store"))
         };
         assert!(stores_vectors(&[]), "{body}");
         assert!(

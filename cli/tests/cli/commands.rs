@@ -246,7 +246,7 @@ fn compile_prints_the_ir_after_a_pass() {
     ran.prints(&["define ", "@twice"]);
     folder
         .run(&format!("{compile} nope"))
-        .refuses(&["x86-256 has no pass `nope`", "in order: strip-debug-info, "]);
+        .refuses(&["x86-256 has no pass `nope`", "in order: set-triple, "]);
 }
 
 #[test]

@@ -17,7 +17,8 @@ pub(super) fn remarks(target: &'static Target, source: &str) -> Result<String, F
 /// The body goes on line 3.
 fn kernel(body: &str) -> String {
     format!(
-        "typedef struct {{ float x, y, z; }} Point;
+        "typedef struct {{ float x, y, z; }} Point; \
+         __attribute__((cold, noinline)) bool try_to_lock(global int *lock) {{ return atomic_cmpxchg(lock, 0, 1) == 0; }}
          kernel void k(global float *out, global const float *in, global int *words, int n) {{ int i = get_global_id(0), j = get_global_id(1);
            {body}
          }}"
@@ -46,7 +47,12 @@ const VECTORISED: [(&str, &str); 14] = [
 ];
 
 #[rustfmt::skip]
-const SCALAR: [(&str, &str); 7] = [
+const SCALAR: [(&str, &str); 10] = [
+    ("a loop may wait for another work-item", "for (int r = 0; r < n;) { if (atomic_cmpxchg(words, 0, 1)) continue; \
+                                               *out += 1; atomic_xchg(words, 0); barrier(CLK_GLOBAL_MEM_FENCE); r++; }"),
+    ("a loop may wait for another work-item", "do { words[i + 1] = atomic_cmpxchg(words, 0, 1); words[n] = 1; } while (words[i + 1]); \
+                                               *out += exp(in[i]); atomic_xchg(words, 0);"),
+    ("a loop may wait for another work-item", "while (!try_to_lock(words)); *out += exp(in[i]); atomic_xchg(words, 0);"),
     ("a loop may wait for another work-item", "while (atomic_cmpxchg(words, 0, 1) != 0); *out += exp(in[i]); atomic_xchg(words, 0);"),
     ("a loop may wait for another work-item", "while (*(volatile global int *)words != i); out[i] = exp(in[i]); atomic_inc(words);"),
     ("its private memory is too large", "float a[20000]; for (int k = 0; k < n; k++) a[k] = exp(in[k]); out[i] = a[words[i]];"),

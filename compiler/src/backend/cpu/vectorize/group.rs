@@ -67,7 +67,7 @@ fn analyse<'a, 'c>(
     regions: &Regions<'c>,
     flows: &'a [Flow<'c>],
     layout: Layout<'a, 'c>,
-    scope: Scope,
+    scope: impl Fn(Function<'c>) -> Scope<'c>,
     ids: impl Fn(Function<'c>) -> Vec<(Value<'c>, Shape)>,
 ) -> Result<(Vec<Option<Shapes<'a, 'c>>>, Vec<Option<Shape>>), Stop> {
     let readers = readers(regions);
@@ -77,7 +77,12 @@ fn analyse<'a, 'c>(
         let region = &regions.all[index];
         let given =
             received(region).filter_map(|(parameter, number)| Some((parameter, saved[number]?)));
-        let shapes = Shapes::of(&flows[index], given.chain(ids(region.function)), layout, scope)?;
+        let shapes = Shapes::of(
+            &flows[index],
+            given.chain(ids(region.function)),
+            layout,
+            scope(region.function),
+        )?;
         for exit in flows[index].all_of(Kind::Exit) {
             let next = regions::after_exit(exit);
             for (value, &number) in exit.arguments().into_iter().zip(&regions.all[next].saved) {
@@ -139,11 +144,15 @@ pub(super) fn add<'c>(
     let (regions, layout) = (regions::split(v, item, kernel)?, Layout(v.module));
     let flows = regions.all.iter().map(|region| Flow::of(region.function, v.variants));
     let flows = flows.collect::<Result<Vec<_>, _>>()?;
-    let (all_shapes, in_vector) =
-        analyse(&regions, &flows, layout, Scope::Vector(vector.width), |it| {
-            choice::ids(it, kernel, 0)
-        })?;
-    let (_, in_group) = analyse(&regions, &flows, layout, Scope::Group, |function| {
+    let (all_shapes, in_vector) = analyse(
+        &regions,
+        &flows,
+        layout,
+        |_| Scope::Vector(vector.width),
+        |it| choice::ids(it, kernel, 0),
+    )?;
+    let whole_group = |function| Scope::Group { frame: Parameters::of(function, kernel).frame };
+    let (_, in_group) = analyse(&regions, &flows, layout, whole_group, |function| {
         let own = Parameters::of(function, kernel);
         let varying = own.local_id.into_iter().chain([own.linear_id, own.private_memory]);
         varying.map(|parameter| (parameter, Shape::Varying)).collect()
@@ -281,7 +290,7 @@ impl<'c> Group<'_, 'c> {
                     build.store(build.binary(LLVMOr, so_far(), word.constant(bit)), reached);
                     Some(Vec::new())
                 }
-                // The first work-item that has not returned makes the copies. No work-item of a later vector has id 0.
+                // The first work-item that has not returned makes the copies. Later vectors get 0, which none of their lanes has.
                 Kind::Copier => {
                     let own = build.binary(LLVMAdd, linear_id, lanes.lowest(lanes.bits(mask)));
                     let is_first = build.compare(LLVMIntEQ, so_far(), word.zero());

@@ -62,18 +62,19 @@ pub(super) enum Proviso {
 
 /// The work-items that an analysis compares.
 #[derive(Clone, Copy)]
-pub(super) enum Scope {
+pub(super) enum Scope<'c> {
     /// So many neighbours, which run in step.
     Vector(u32),
-    /// A whole work-group. Its vectors run one after another, so only the shapes that are uniform mean anything.
-    Group,
+    /// A whole work-group. Its vectors run one after another, so only the shapes that are uniform mean anything. One
+    /// vector may change what the next one loads, unless that is in the `frame`.
+    Group { frame: Value<'c> },
 }
 
 pub(super) struct Shapes<'a, 'c> {
     pub(super) flow: &'a Flow<'c>,
     pub(super) layout: Layout<'a, 'c>,
     pub(super) width: u32,
-    scope: Scope,
+    scope: Scope<'c>,
     pub(super) frontiers: Vec<BTreeSet<usize>>,
     known: HashMap<Value<'c>, Shape>,
 }
@@ -84,7 +85,7 @@ impl<'a, 'c> Shapes<'a, 'c> {
         flow: &'a Flow<'c>,
         parameters: impl IntoIterator<Item = (Value<'c>, Shape)>,
         layout: Layout<'a, 'c>,
-        scope: Scope,
+        scope: Scope<'c>,
     ) -> Result<Self, Stop> {
         let (budget, known) = (Budget::new(), parameters.into_iter().collect());
         let width = if let Scope::Vector(width) = scope { width } else { 1 };
@@ -171,7 +172,12 @@ impl<'a, 'c> Shapes<'a, 'c> {
     }
 
     fn of_operation(&self, instruction: Value<'c>, kind: &Kind) -> Shape {
-        let is_of_group = matches!(self.scope, Scope::Group);
+        let is_of_group = matches!(self.scope, Scope::Group { .. });
+        let may_change = |load: Value<'c>| match (self.scope, kind::root_of(load.operand(0))) {
+            (Scope::Group { frame }, root) => root != frame,
+            // This is only met before private memory has been laid out by lane.
+            (_, root) => root.is(&[LLVMAlloca]),
+        };
         match kind {
             Kind::Lane | Kind::ActiveLanes | Kind::Copier if is_of_group => return Shape::Varying,
             Kind::LowerBound if is_of_group => return self.get(instruction.operand(0)),
@@ -180,10 +186,11 @@ impl<'a, 'c> Shapes<'a, 'c> {
             Kind::ActiveLanes | Kind::Copier | Kind::LowerBound | Kind::Barrier => {
                 return Shape::Uniform;
             }
-            // The second case is only met before private memory has been laid out by lane.
-            _ if instruction.is(&[LLVMLoad])
-                && (is_of_group && !kind::is_plain(instruction)
-                    || kind::root_of(instruction.operand(0)).is(&[LLVMAlloca])) =>
+            _ if instruction.is(&[LLVMLoad]) && may_change(instruction) => return Shape::Varying,
+            Kind::Call | Kind::Serial
+                if is_of_group
+                    && instruction.is(&[LLVMCall])
+                    && !kind::has_no_effect(instruction) =>
             {
                 return Shape::Varying;
             }

@@ -12,8 +12,8 @@ use clforge_ir::{Builder, Function, Kind, Layout, Type, calls};
 
 use crate::backend::cpu::vectorize::kind::root_of;
 
-/// The most bytes that are copied with no loop.
-const MAX_UNROLLED: u64 = 256;
+/// The most elements that are copied with no loop.
+const MAX_UNROLLED: u64 = 48;
 /// The most bytes in one access.
 const PIECE: u64 = 16;
 
@@ -49,7 +49,7 @@ pub(super) fn expand<'c>(function: Function<'c>, layout: Layout<'_, 'c>) -> bool
             }
         };
         let write = |x, offset| _ = build.store(x, build.advance(to, offset)).aligned(1);
-        if size <= MAX_UNROLLED {
+        if size / element <= MAX_UNROLLED {
             let piece = |start: u64| {
                 let offset = build.integer(64, start);
                 (read(offset, ty.vector((PIECE.min(size - start) / element) as u32)), offset)

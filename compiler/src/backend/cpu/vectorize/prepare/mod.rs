@@ -26,7 +26,6 @@ const TIDY: &str =
 const LOOPS: &str = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
     instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full)";
 /// LLVM's global value numbering takes more than linear time, so only a function of at most this size gets it.
-/// It must not add a `phi` to save a computation: where lanes reconverge, that would lose its shape.
 const MAX_FOR_GVN: usize = 3000;
 /// Leaves only scalar arithmetic.
 const SCALARIZE: &str = "expand-reductions,scalarizer,early-cse,instsimplify,adce";
@@ -41,6 +40,7 @@ pub(super) fn simplify<'c>(v: &Vectorizer<'_, 'c>, function: Function<'c>) -> Re
     if copies::expand(function, Layout(v.module)) {
         v.machine.run_on(function, "sroa,early-cse")?;
     }
+    // With `pre`, GVN would add a `phi` to save a computation. Where lanes reconverge, that would lose its shape.
     if instructions(function).len() <= MAX_FOR_GVN && function.count_basic_blocks() > 1 {
         v.machine
             .run_on(function, "gvn<no-pre>,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce")?;

@@ -104,7 +104,7 @@ fn trailing_zeros(value: Value, depth: usize) -> u32 {
         Some(LLVMAnd) => of(0).max(of(1)),
         Some(LLVMMul) => of(0) + of(1),
         Some(LLVMShl) => of(0) + value.operand(1).number().map_or(0, |by| by.min(64) as u32),
-        // A counter that starts at a constant, and steps by one.
+        // A counter that starts at a constant, and steps by a constant.
         Some(LLVMPHI) => {
             let step = |each: Value| match each.operands()[..] {
                 [own, step] if own == value && each.is(&[LLVMAdd]) => trailing_zeros(step, 0),

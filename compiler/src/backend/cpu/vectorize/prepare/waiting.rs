@@ -9,14 +9,14 @@ use std::collections::{HashMap, HashSet};
 use clforge_ir::Opcode::*;
 use clforge_ir::{
     Builder, Function, Linkage, Module, Value, add_function, attributes, instructions, is_defined,
-    parameters,
+    name, parameters,
 };
 
 use super::blocks::{self, Loop};
 use crate::backend::cpu::barriers;
 use crate::backend::cpu::vectorize::kind::{self, root_of};
 use crate::backend::cpu::vectorize::stop::Stop;
-use crate::passes::callees;
+use crate::passes::{callees, linkage};
 
 /// Refuses a function in which, or in whose callees, a loop may wait for another work-item.
 pub(super) fn check(function: Function) -> Result<(), Stop> {
@@ -36,7 +36,9 @@ fn observes<'c>(
     }
     known.insert(function, false);
     let mut observers = HashSet::new();
-    for callee in callees(function).filter(|&it| is_defined(it) && !kind::is_seldom_called(it)) {
+    // The library's slow paths and its printf wait for no one.
+    let is_exempt = |callee| kind::is_seldom_called(callee) && !linkage::is_own(&name(callee));
+    for callee in callees(function).filter(|&it| is_defined(it) && !is_exempt(it)) {
         if observes(callee, known)? {
             observers.insert(callee);
         }
@@ -52,8 +54,7 @@ fn observes<'c>(
     known.insert(function, true);
     for each in Loop::all(function) {
         let body = each.instructions();
-        // Every work-item makes progress between two barriers.
-        if body.iter().any(|&it| barriers::is_for_work_group(it)) {
+        if always_passes_a_barrier(&each) {
             continue;
         }
         let sources = Vec::from_iter(body.iter().copied().filter(is_source));
@@ -64,6 +65,18 @@ fn observes<'c>(
         }
     }
     Ok(true)
+}
+
+/// Whether each iteration has a work-group barrier. All work-items then take turns in the loop, in scalar code as in vectors.
+fn always_passes_a_barrier(of: &Loop) -> bool {
+    let (mut pending, mut seen) = (vec![of.blocks[0]], HashSet::new());
+    while let Some(block) = pending.pop() {
+        if !block.instructions().into_iter().any(barriers::is_for_work_group) {
+            let successors = block.terminator().into_iter().flat_map(Value::successors);
+            pending.extend(successors.filter(|&to| of.has_block(to) && seen.insert(to)));
+        }
+    }
+    !seen.contains(&of.blocks[0])
 }
 
 /// Whether the values of some instructions may decide when a loop ends.
@@ -82,9 +95,7 @@ fn decides_the_exit<'c>(of: &Loop<'c>, body: &[Value<'c>], mut pending: Vec<Valu
         if (branches || value.is(&[LLVMStore, LLVMCall]))
             && !std::mem::replace(&mut has_stored, true)
         {
-            let is_private =
-                |it: &&Value| it.is(&[LLVMLoad]) && root_of(it.operand(0)).is(&[LLVMAlloca]);
-            pending.extend(body.iter().filter(is_private));
+            pending.extend(body.iter().filter(|it| it.is(&[LLVMLoad, LLVMCall])));
         }
     }
     // Every iteration passes the header, and the latch if there is just one.
