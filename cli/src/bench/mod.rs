@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Time conversions, memory accesses, images and whole kernels instead
     #[arg(long, group = "instead")]
     kernels: bool,
+    /// With --kernels, let each platform use all cores in place of one
+    #[arg(long, requires_all = ["kernels", "driver"])]
+    all_cores: bool,
     /// Time inputs of which 1% take a builtin's slow path instead
     #[arg(long, group = "instead")]
     slow: bool,
@@ -83,7 +86,11 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let next_row = |rows| advance(1, rows);
     let end = End { bar: &bar, output, folder };
     let passed = if arguments.kernels {
-        end.show(bench::kernels(device, patterns, &peers, next_row)?, text::kernels).map(|_| true)
+        end.show(
+            bench::kernels(device, patterns, &peers, arguments.all_cores, next_row)?,
+            text::kernels,
+        )
+        .map(|_| true)
     } else if arguments.slow {
         end.show(bench::slow_inputs(device, patterns, &peers, next_row)?, text::slow_inputs)
             .map(|_| true)

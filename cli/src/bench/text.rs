@@ -179,8 +179,9 @@ pub(super) fn kernels(kernels: &Kernels) -> String {
         )
     });
     format!(
-        "{}: ns for each element or work-item on one core, best of {}\n\n{}\n{}\n{}{}",
+        "{}: ns for each element or work-item on {}, best of {}\n\n{}\n{}\n{}{}",
         kernels.device,
+        if kernels.cores == 1 { "one core".into() } else { format!("{} cores", kernels.cores) },
         kernels.repeats,
         table(
             [

@@ -32,6 +32,8 @@ fn bench_times_whole_kernels_that_agree_with_the_peers() {
     assert_has_released_fields(&benchmark, "bench-kernels.json");
     let rows = benchmark["rows"].as_array().unwrap();
     assert_eq!(rows.len(), kernels);
+    assert_eq!(benchmark["cores"], 1);
+    Folder::new().run("clforge bench --kernels --all-cores").refuses(&["--driver"]);
     for (row, peer) in rows.iter().flat_map(|row| [(row, "intel"), (row, "pocl")]) {
         // A peer that is installed has a time, or the row says why not.
         let is_skipped = row[format!("{peer}_skipped")].is_string();

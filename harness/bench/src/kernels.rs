@@ -80,6 +80,8 @@ pub struct Kernels {
     pub version: u32,
     pub device: &'static str,
     pub repeats: usize,
+    /// The number of cores that each side may use.
+    pub cores: usize,
     pub through_driver: bool,
     /// The version of Intel's runtime, if it was timed. `pocl` is that of PoCL.
     pub intel: Option<String>,
@@ -89,12 +91,13 @@ pub struct Kernels {
     pub speedups: Vec<GroupSpeedup>,
 }
 
-/// Times the kernels whose names, themes or groups match `patterns`, or by default all. After each row, `progress`
-/// receives the total number of rows.
+/// Times the kernels whose names, themes or groups match `patterns`, or by default all. Each platform has one
+/// core, unless `uses_all_cores`. After each row, `progress` receives the total number of rows.
 pub fn kernels(
     device: Device,
     patterns: &[String],
     peers: &Peers,
+    uses_all_cores: bool,
     progress: impl Fn(u64),
 ) -> Result<Kernels, Error> {
     must_be_this_cpu(device)?;
@@ -106,6 +109,9 @@ pub fn kernels(
     })?;
 
     let (mut ours, mut others) = (Side::ours(device, peers)?, Side::others(peers)?);
+    for side in others.iter_mut().flatten().chain([&mut ours]) {
+        side.uses_all_cores = uses_all_cores;
+    }
     let row =
         |task| measure(task, &mut ours, &mut others).inspect(|_| progress(tasks.len() as u64));
     let rows = tasks.iter().map(row).collect::<Result<Vec<_>, _>>()?;
@@ -124,6 +130,7 @@ pub fn kernels(
         version: 1,
         device: device.target.name,
         repeats: ALTERNATIONS * REPEATS_PER_ALTERNATION,
+        cores: if uses_all_cores { rayon::current_num_threads() } else { 1 },
         through_driver: peers.driver.is_some(),
         intel,
         pocl,

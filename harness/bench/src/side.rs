@@ -19,6 +19,8 @@ pub(crate) struct Side {
     pub(crate) version: Option<String>,
     /// Whether the worker has a process in which the platform is open.
     is_started: bool,
+    /// Whether the platform may use all cores while it is timed.
+    pub(crate) uses_all_cores: bool,
 }
 
 impl Side {
@@ -45,7 +47,7 @@ impl Side {
     }
 
     fn new(device: Device, worker: Worker) -> Self {
-        Self { device, worker, last: None, version: None, is_started: false }
+        Self { device, worker, last: None, version: None, is_started: false, uses_all_cores: false }
     }
 
     /// Opens the platform, if this side is one that is not yet open.
@@ -63,14 +65,14 @@ impl Side {
     }
 
     /// Returns the shortest time of `repeats` launches, and the final bytes of the first argument. If this is a
-    /// platform's first launch, its process is first pinned to one core.
+    /// platform's first launch, its process is first pinned to one core, unless it may use all.
     pub(crate) fn time(
         &mut self,
         source: &str,
         launch: &Launch,
         repeats: usize,
     ) -> Result<(Duration, Vec<u8>), Error> {
-        if self.device.has_own_builtins() && !self.is_started {
+        if self.device.has_own_builtins() && !self.is_started && !self.uses_all_cores {
             self.worker.keep_to_one_core()?;
         }
         let program = self.program(source)?;

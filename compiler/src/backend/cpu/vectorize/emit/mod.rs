@@ -178,7 +178,7 @@ impl<'c> Emitter<'_, 'c> {
                 (self.host)(values, old, mask).unwrap_or_else(|| values.serially(old, mask))
             }
             Kind::Serial => {
-                values.combine_updates(old, mask).unwrap_or_else(|| values.serially(old, mask))
+                values.combine_updates(old, mask).unwrap_or_else(|| values.in_order(old, mask))
             }
         };
         self.values.set(old, parts);

@@ -19,6 +19,16 @@ impl<'c> Values<'_, 'c> {
         if old.ty().is_void() { Vec::new() } else { self.lanes.collect(copies) }
     }
 
+    /// Runs an instruction for each lane of a mask. An update of `local` memory is so cheap that a loop would double its
+    /// cost, so a full mask gets copies.
+    pub(super) fn in_order(&self, old: Value<'c>, mask: Mask<'c>) -> Vec<Value<'c>> {
+        let in_a_loop = || self.serially(old, mask);
+        if !(old.is(&[LLVMAtomicRMW]) && old.is_within_thread()) {
+            return in_a_loop();
+        }
+        self.lanes.either(self.lanes.is_full(mask), &|| self.unrolled(old), &in_a_loop)
+    }
+
     /// Builds a loop that runs an instruction for each lane of a mask, and returns the parts of its result.
     pub(super) fn serially(&self, old: Value<'c>, mask: Mask<'c>) -> Vec<Value<'c>> {
         let (build, lanes) = (self.build, self.lanes);
