@@ -143,7 +143,7 @@ fn add<'c>(
         parts.into_iter().zip(&homes).for_each(|(part, &home)| _ = build.store(part, home));
         Some(Vec::new())
     };
-    let mask = received.next().map(|bits| lanes.mask_of(bits));
+    let mask = received.next().map(|bits| lanes.mask_of(bits, v.unit));
     emit::build(
         &shapes,
         Site { lanes, prologue: &prologue, unit: v.unit, parameters, mask, host: &host },

@@ -91,7 +91,7 @@ pub(super) fn make<'c>(
         let has_rows = Parameters::of(item, kernel).local_id[1].is_used();
         for dimension in 0..if has_rows && !waits { 2 } else { 1 } {
             let shapes = Shapes::of(&flow, ids(item, kernel, dimension), layout, scope)?;
-            let mut widths = widths(v, &shapes, kernel, dimension, packing);
+            let mut widths = widths(v, &shapes, kernel, dimension, packing, has_rows);
             widths.retain(|&width| u64::from(width) * private_size <= MAX_PRIVATE_MEMORY);
             let mut found = None::<(f64, Vector, Option<Value>)>;
             for width in if has_sub_groups { vec![abi::SUB_GROUP_SIZE] } else { widths } {
@@ -146,6 +146,7 @@ fn widths<'c>(
     kernel: &Kernel,
     dimension: usize,
     packing: Packing,
+    has_rows: bool,
 ) -> Vec<u32> {
     let (flow, register) = (shapes.flow, v.unit.register_bits);
     let is_data = |&each: &Value<'c>| {
@@ -174,6 +175,8 @@ fn widths<'c>(
         _ if kernel.ignores_groups => MAX_WIDTH,
         Some(sizes) => sizes[dimension].min(MAX_WIDTH.into()).next_power_of_two() as u32,
         None if flow.loops.is_empty() => USUAL_ROW,
+        // Without mask registers, a vector that is always half empty is slow.
+        None if has_rows && !v.unit.has_mask_registers => USUAL_ROW,
         None => MAX_WIDTH,
     };
     (1..=MAX_WIDTH.ilog2())

@@ -312,7 +312,7 @@ impl<'c> Group<'_, 'c> {
                 _ => callees.build(values, old, mask),
             }
         };
-        let mask = Some(lanes.mask_of(running));
+        let mask = Some(lanes.mask_of(running, self.v.unit));
         emit::build(
             shapes,
             Site { lanes, prologue, unit: self.v.unit, parameters, mask, host: &host },

@@ -263,7 +263,8 @@ fn add_vector<'c>(
         prologue: &prologue,
         unit: v.unit,
         parameters: pairs.map(|(old, new)| (old, vec![new])).collect(),
-        mask: (least_lanes < vector.width).then(|| lanes.mask_of(parameters(function)[count - 1])),
+        mask: (least_lanes < vector.width)
+            .then(|| lanes.mask_of(parameters(function)[count - 1], v.unit)),
         host: &|values, old, mask| callees.build(values, old, mask),
     };
     emit::build(&shapes, site);

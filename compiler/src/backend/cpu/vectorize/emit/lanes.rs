@@ -7,6 +7,7 @@ use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::LLVMIntEQ;
 use clforge_ir::{Builder, Type, Value};
 
+use crate::backend::cpu::vector_unit::VectorUnit;
 use crate::backend::cpu::vectorize::kind::is_aggregate;
 use crate::backend::cpu::vectorize::shape::Shape;
 
@@ -181,9 +182,16 @@ impl<'c> Lanes<'_, 'c> {
     }
 
     /// The mask that has the low bits of an integer.
-    pub(in super::super) fn mask_of(self, bits: Value<'c>) -> Value<'c> {
-        let ty = self.yes().ty().vector(self.width);
-        self.build.cast(LLVMBitCast, self.build.resize(bits, self.width, false), ty)
+    pub(in super::super) fn mask_of(self, bits: Value<'c>, unit: VectorUnit) -> Value<'c> {
+        let build = self.build;
+        if unit.has_mask_registers || self.width > 32 {
+            let ty = self.yes().ty().vector(self.width);
+            return build.cast(LLVMBitCast, build.resize(bits, self.width, false), ty);
+        }
+        // LLVM would take a bitcast apart bit by bit.
+        let word = build.resize(bits, 32, false);
+        let own_bits = word.ty().constants((0..self.width).map(|lane| 1 << lane));
+        build.compare(LLVMIntEQ, build.binary(LLVMAnd, self.splat(word), own_bits), own_bits)
     }
 
     pub(super) fn is_full(self, mask: Mask<'c>) -> Value<'c> {

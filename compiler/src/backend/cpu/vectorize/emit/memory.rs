@@ -230,7 +230,7 @@ impl<'c> Access<'_, 'c> {
         let Self { values, old, mask, .. } = *self;
         let (addresses, ty) = (values.all(old.operand(0)), old.ty().vector(values.lanes.width));
         let symbol = format!("llvm.masked.gather.{}.{}", ty.suffix(), addresses.ty().suffix());
-        let mask = mask.unwrap_or(values.lanes.mask_of(values.lanes.bits(None)));
+        let mask = mask.unwrap_or(values.lanes.mask_of(values.lanes.bits(None), self.unit));
         let call = values.build.call(&symbol, ty, &[addresses, mask, ty.zero()]);
         clforge_ir::parameter_attributes(call, 0).set_number("align", old.alignment().into());
         vec![call]
