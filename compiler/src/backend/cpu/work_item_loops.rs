@@ -27,6 +27,8 @@ use crate::pipeline::Compilation;
 /// A longer kernel stays a call. Some of LLVM's passes take time in the square of a loop's accesses, and hoist more out of
 /// such a loop than there are registers for.
 const MAX_INSTRUCTIONS_IN_A_LOOP: usize = 2000;
+/// Shorter vector code gets a second copy with a constant mask, as the mask is much of its cost.
+const MAX_INSTRUCTIONS_TO_COPY: usize = 500;
 const SCALAR_SUFFIX: &str = ".items";
 
 /// The functions that run work-items one after another.
@@ -199,18 +201,36 @@ pub(super) fn add_vectors<'c>(
 ) -> Result<Function<'c>, Error> {
     let start = Prologue::for_rectangle(c, kernel, ".vectors")?;
     let (build, first, across) = (&start.build, start.first_ids(), 1 - dimension);
+    let has_mask = parameters(lanes).last().is_some_and(|mask| mask.is_used());
+    let has_copy_for_full_vectors =
+        has_mask && kernel.ignores_groups && instructions(lanes).len() <= MAX_INSTRUCTIONS_TO_COPY;
     start.repeat([first[across], start.end(across)], 1, &|outer| {
         start.repeat([first[dimension], start.end(dimension)], width, &|inner| {
             let (word, mut ids) = (inner.ty(), first);
             (ids[across], ids[dimension]) = (outer, inner);
             let left = build.binary(LLVMSub, start.end(dimension), inner);
-            let count = build.call("llvm.umin.i64", word, &[left, word.constant(width.into())]);
-            let mask = build.binary(
-                LLVMLShr,
-                word.ones(),
-                build.binary(LLVMSub, word.constant(64), count),
-            );
-            build.call_function(lanes, &[&start.arguments[..], &ids, &[mask]].concat());
+            let run = |mask| {
+                build.call_function(lanes, &[&start.arguments[..], &ids, &[mask]].concat());
+            };
+            let run_with_mask = || {
+                let count = build.call("llvm.umin.i64", word, &[left, word.constant(width.into())]);
+                let unused = build.binary(LLVMSub, word.constant(64), count);
+                run(build.binary(LLVMLShr, word.ones(), unused));
+            };
+            if !has_copy_for_full_vectors {
+                return run_with_mask();
+            }
+            let [full, partial, end] = [(); 3].map(|()| build.block());
+            let is_last = build.compare(LLVMIntULT, left, word.constant(width.into()));
+            let seldom = [is_last, build.integer(1, 0)];
+            build.branch(build.call("llvm.expect.i1", is_last.ty(), &seldom), partial, full);
+            build.enter(full);
+            run(word.ones());
+            build.jump(end);
+            build.enter(partial);
+            run_with_mask();
+            build.jump(end);
+            build.enter(end);
         });
     });
     build.ret(None);

@@ -168,6 +168,10 @@ fn widths<'c>(
         (Packing::ByWorkItem, ..) => (2, 8),
         (_, Some(lanes), true) => (lanes, lanes),
         (_, Some(lanes), false) => (lanes, 4 * lanes),
+        // Where rows are long, more lanes share the tests of masks and addresses that a branch needs.
+        (_, None, true) if kernel.ignores_groups && flow.blocks.len() > 1 => {
+            (of_floats, of_widest.max(of_floats).max((4 * of_floats).min(32)))
+        }
         (_, None, true) => (of_floats, of_widest.max(of_floats)),
         (_, None, false) => (of_widest.clamp(4, of_floats), 4 * of_floats),
     };
