@@ -5,6 +5,7 @@ mod copies;
 mod lanes;
 mod memory;
 mod operations;
+mod prefetch;
 mod serial;
 mod short_vectors;
 mod shuffles;
@@ -142,8 +143,12 @@ impl<'c> Emitter<'_, 'c> {
             for range in flow.loops.iter().filter(|range| *range.start() == place) {
                 (place + 1..=*range.end()).for_each(|later| self.forget(later));
             }
+            let prefetches = prefetch::is_in_divergent_loop(self.values.shapes, place);
             for &old in &flow.blocks[place].instructions {
                 if !self.hoisted.contains(&old) {
+                    if prefetches {
+                        self.values.prefetch(old);
+                    }
                     self.instruction(old, mask);
                 }
             }
