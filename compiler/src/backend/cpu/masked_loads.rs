@@ -49,9 +49,8 @@ fn protect<'c>(module: &Module<'c>, cycle: &Cycle<'c>) {
                 clforge_ir::is_defined(it) && !clforge_ir::attributes(it).has("noinline")
             })
     };
-    if !body.iter().any(may_be_inlined)
-        && !(branches.iter().any(forks) && body.iter().any(|it| it.is(&[LLVMStore])))
-    {
+    let forks_and_stores = branches.iter().any(forks) && body.iter().any(|it| it.is(&[LLVMStore]));
+    if !forks_and_stores && !body.iter().any(may_be_inlined) {
         return;
     }
     for latch in

@@ -62,14 +62,17 @@ fn readers(regions: &Regions) -> Vec<Vec<usize>> {
     readers
 }
 
-/// The shapes of each region, and of each saved value. `ids` gives the shapes of a region's other parameters.
+/// The shapes of each region, and of each saved value.
+type Analysis<'a, 'c> = (Vec<Option<Shapes<'a, 'c>>>, Vec<Option<Shape>>);
+
+/// Finds the shapes of all regions together. `ids` gives the shapes of a region's other parameters.
 fn analyse<'a, 'c>(
     regions: &Regions<'c>,
     flows: &'a [Flow<'c>],
     layout: Layout<'a, 'c>,
     scope: impl Fn(Function<'c>) -> Scope<'c>,
     ids: impl Fn(Function<'c>) -> Vec<(Value<'c>, Shape)>,
-) -> Result<(Vec<Option<Shapes<'a, 'c>>>, Vec<Option<Shape>>), Stop> {
+) -> Result<Analysis<'a, 'c>, Stop> {
     let readers = readers(regions);
     let mut all = Vec::from_iter(flows.iter().map(|_| None));
     let (mut saved, mut stale) = (vec![None::<Shape>; regions.saved.len()], BTreeSet::from([0]));

@@ -32,7 +32,7 @@ pub(in super::super) fn size_of<'c>(variable: Value<'c>, layout: Layout<'_, 'c>)
     let bytes = layout
         .size(variable.allocated_type())
         .saturating_mul(variable.operand(0).number().unwrap_or(0));
-    bytes.min(1 << 40).max(1).next_multiple_of(variable.alignment().into())
+    bytes.clamp(1, 1 << 40).next_multiple_of(variable.alignment().into())
 }
 
 /// Checks that a function's variables have fixed sizes, and returns their total.

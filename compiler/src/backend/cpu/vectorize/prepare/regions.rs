@@ -11,6 +11,7 @@
 //! ret void
 //! ```
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use clforge_catalog::{Kernel, abi};
@@ -73,8 +74,8 @@ pub(in super::super) fn split<'c>(
     for &value in live.iter().flatten() {
         if cheap.contains(&value) {
             recomputed.insert(value);
-        } else if !numbers.contains_key(&value) {
-            numbers.insert(value, variables.len());
+        } else if let Entry::Vacant(number) = numbers.entry(value) {
+            number.insert(variables.len());
             variables.push(demote(value, item));
         }
     }
