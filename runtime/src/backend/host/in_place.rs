@@ -14,6 +14,9 @@ use crate::launch::{Argument, Launch, Outputs, start_print_buffer};
 thread_local! {
     /// The local memory of the work-group that this thread runs.
     static LOCAL: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// The print buffer of this thread's last launch that had one, all zeros again. Clearing a new one would take longer
+    /// than many launches.
+    static SPARE_PRINT_BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The memory of an argument that is not shared with the caller.
@@ -25,10 +28,12 @@ struct Allocation {
 
 impl Allocation {
     fn new(argument: &Argument, size: usize, alignment: usize) -> Self {
-        let mut bytes = vec![0; size + alignment];
+        let spare = matches!(argument, Argument::PrintBuffer(_)).then(|| SPARE_PRINT_BUFFER.take());
+        let mut bytes = spare
+            .filter(|bytes| bytes.len() >= size + alignment)
+            .unwrap_or_else(|| vec![0; size + alignment]);
         let start = bytes.as_ptr().align_offset(alignment);
         match *argument {
-            // Most of a print buffer is never used, and its fresh pages cost nothing until they are touched.
             Argument::PrintBuffer(room) => start_print_buffer(&mut bytes[start..], room),
             _ => argument.write_to(&mut bytes[start..start + size]),
         }
@@ -104,10 +109,14 @@ pub(super) fn launch(
     })?;
 
     let mut outputs = vec![Vec::new(); launch.arguments.len()];
-    for (index, allocation) in allocations {
+    for (index, mut allocation) in allocations {
         let argument = &launch.arguments[index];
         if argument.is_read_back() {
             outputs[index] = allocation.output(argument);
+            if let Argument::PrintBuffer(_) = argument {
+                allocation.bytes[allocation.contents.start..][..outputs[index].len()].fill(0);
+                SPARE_PRINT_BUFFER.set(allocation.bytes);
+            }
         }
     }
     Ok((time, outputs))

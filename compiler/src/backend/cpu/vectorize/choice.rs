@@ -178,9 +178,8 @@ fn widths<'c>(
     let limit = match kernel.required_group_size {
         _ if kernel.ignores_groups => MAX_WIDTH,
         Some(sizes) => sizes[dimension].min(MAX_WIDTH.into()).next_power_of_two() as u32,
-        None if flow.loops.is_empty() => USUAL_ROW,
-        // Without mask registers, a vector that is always half empty is slow.
-        None if has_rows && !v.unit.has_mask_registers => USUAL_ROW,
+        // A vector that is always half empty is slow, as each access takes the way for a partial mask.
+        None if has_rows || flow.loops.is_empty() => USUAL_ROW,
         None => MAX_WIDTH,
     };
     (1..=MAX_WIDTH.ilog2())
