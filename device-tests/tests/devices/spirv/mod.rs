@@ -126,6 +126,8 @@ fn whole_kernels(device: Device) -> Result<(), Failed> {
         // In this runtime no address space cast gives null, and printf returns a length, even with its own builtins.
         "generic_pointers_know_their_space",
         "what_a_gpu_could_refuse",
+        // The runtime loads the variable again after the barrier, also when it compiles the source itself.
+        "shared_variable_across_barriers",
     ];
     // This case needs sub-groups of 16. The runtime's have as many work-items as a register has floats.
     if Device::host()?.target.register_bits < 512 {
