@@ -2,7 +2,8 @@
 //!
 //! Their scalar form has been optimised, and LLVM's `-O3` would spend long on them for little gain. So they have `optnone`
 //! while that runs, and afterwards get a short pipeline of their own. It folds masks and tests, and hoists what all vectors
-//! share out of the loop over them.
+//! share out of the loop over them. LLVM's loop vectoriser takes the loops that are the same for all lanes, such as one that
+//! clears local memory.
 //!
 //! ```llvm
 //! %all = icmp eq i8 -1, -1
@@ -16,7 +17,7 @@ use crate::pipeline::Pass;
 
 const MARK: &str = "clforge.vector";
 const PIPELINE: &str = "lower-expect,sroa<preserve-cfg>,sccp,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
-    loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
+    loop-mssa(licm),loop-vectorize,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
 /// Gives the functions `optnone`: `define void @k.vectors() noinline` becomes `noinline optnone`.
 pub(super) const SET_ASIDE: Pass = Pass::infallible("set-vector-code-aside", |c| {

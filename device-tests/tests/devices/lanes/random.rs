@@ -59,7 +59,8 @@ const LEAVES: &[&str] = &[
     "in[min(id, 100u)]", "in[clamp((int)id, 3, 70)]", "in[300 - own]", "in[3 * own]", "in[(id << 2 & 1023) >> 2]",
     "in[(long)(int)id & 511]", "(uint)((global const uchar *)in)[own + 1]", "(uint)((global const ulong *)in)[own]",
     "(own < 37 ? few[own] : 9u)", "(uint)(f > 0.5f)", "in[own % (int)n]", "in[own / (int)n]", "in[own ^ (n & 48)]",
-    "in[own == 0 ? own : own - 1]", "in[own >> 4]", "in[own * (int)(n & 7)]", "in[2 * own + 1]", "table[u & 7]",
+    "in[own == 0 ? own : own - 1]", "in[own > 0 ? own + 6 : own + 7]", "in[own != 21 ? own + 1 : n & 63]",
+    "in[own + (column < 19)]", "in[own >> 4]", "in[own * (int)(n & 7)]", "in[2 * own + 1]", "table[u & 7]",
     "table[a & 7]", "(uint)((uchar *)table)[b & 31]", "record.w[a % 3]", "(uint)record.y", "own_row[u & 7]",
     "(uint)((global const ushort *)in)[500 - own]", "((volatile global const uint *)in)[own + 2]", "(uint)row",
 ];

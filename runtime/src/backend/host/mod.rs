@@ -8,6 +8,7 @@ mod ffi;
 mod frame;
 mod guarded;
 mod in_place;
+mod pool;
 mod program;
 mod sharing;
 mod threads;

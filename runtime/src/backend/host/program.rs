@@ -5,16 +5,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use clforge_catalog::{Artifact, Kernel, Target, abi};
+use clforge_catalog::{Artifact, Kernel, Target, Vectorization, abi};
 
 use super::ffi::LinkedCode;
 use super::frame::Frame;
+use super::pool::Pool;
 use super::sharing::{self, History};
-use super::threads::pool;
+use super::threads::on_launching_thread;
 use super::{guarded, in_place};
 use crate::backend::interface::Executable;
 use crate::error::Error;
-use crate::launch::{Launch, Outputs};
+use crate::launch::{Launch, NdRange, Outputs};
 
 /// How the memory of a launch is allocated.
 enum Placement {
@@ -58,7 +59,7 @@ impl HostProgram {
     ) -> Result<(Duration, Outputs), Error> {
         let entry = self.code.entry(&kernel.name).map_err(Error::Load)?;
         let execute = |frame: &Frame| {
-            let (pool, diverged) = (pool()?, AtomicBool::new(false));
+            let diverged = AtomicBool::new(false);
             let run = |thread, groups: Range<u64>| {
                 let local_memory = (frame.local_memory)(thread);
                 if entry.call(&frame.addresses, groups.start, groups.end, local_memory)
@@ -72,22 +73,41 @@ impl HostProgram {
                 run(0, 0..frame.groups);
                 start.elapsed()
             };
-            let time = match repeats {
-                // Run on a thread of the pool, whose stack is large enough for any kernel.
-                Some(repeats) => pool.install(|| (0..repeats).map(timed).min().unwrap_or_default()),
+            let time = on_launching_thread(|| match repeats {
+                Some(repeats) => (0..repeats).map(timed).min().unwrap_or_default(),
                 None => {
                     let (unknown, items) = (History::default(), launch.range.items());
                     let history = self.histories.get(&kernel.name).unwrap_or(&unknown);
-                    sharing::run_all(pool, &run, frame.groups, items, history);
+                    let (pool, groups) = (Pool::shared(), frame.groups);
+                    // Keeping every thread busy matters more than full vectors.
+                    let most = 1 << (groups / pool.size() as u64).max(1).ilog2();
+                    let step = groups_in_a_vector(kernel, &launch.range).min(most);
+                    let run = |thread, span: Range<u64>| {
+                        run(thread, span.start * step..groups.min(span.end * step))
+                    };
+                    sharing::run_all(pool, &run, groups.div_ceil(step), items, history);
                     Duration::ZERO
                 }
-            };
+            })?;
             if diverged.into_inner() { Err(Error::Diverged) } else { Ok(time) }
         };
         match self.placement {
             Placement::Guarded(target) => guarded::launch(target, kernel, launch, &execute),
             Placement::InPlace => in_place::launch(kernel, launch, &execute),
         }
+    }
+}
+
+/// The number of neighbouring work-groups that a kernel runs as one to fill its vectors, which is a power of two. They only
+/// do so on one thread.
+fn groups_in_a_vector(kernel: &Kernel, range: &NdRange) -> u64 {
+    match (&kernel.vectorization, range.local) {
+        (Some(Vectorization::Vector { width, dimension: 0 }), Some([row, ..]))
+            if kernel.ignores_groups && row < u64::from(*width) =>
+        {
+            u64::from(*width) >> row.trailing_zeros()
+        }
+        _ => 1,
     }
 }
 

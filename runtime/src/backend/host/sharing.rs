@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use rayon::{Scope, ThreadPool};
-
-use super::threads::{on_launching_thread, spin_until};
+use super::ffi::Loan;
+use super::pool::Pool;
+use super::threads::poll_for;
 
 /// The work for which one more thread is woken.
 const WORK_PER_THREAD: Duration = Duration::from_micros(12);
@@ -18,6 +18,10 @@ const WORK_PER_SPAN: Duration = Duration::from_micros(2);
 /// A thread takes this fraction of what is left of a share at a time. The spans shrink, so uneven work is still balanced
 /// and the threads finish together.
 const SPANS_PER_SHARE: u64 = 6;
+/// The number of threads that each thread calls in.
+const FAN_OUT: usize = 4;
+/// How long the launching thread polls for the others to finish before it sleeps.
+const LAST_SPAN: Duration = Duration::from_micros(400);
 
 /// Runs a range of work-groups. The first argument is an index below the size of the pool, which no other thread has.
 pub(super) type Run<'a> = &'a (dyn Fn(usize, Range<u64>) + Sync);
@@ -48,32 +52,38 @@ struct Share {
 }
 
 struct Team<'a> {
+    pool: &'static Pool,
     run: Run<'a>,
     shares: Vec<Share>,
     /// The fewest work-groups in a span.
     least: u64,
-    /// The number of threads that have not finished.
+    /// The number of threads that have begun and not finished.
     busy: AtomicUsize,
 }
 
 impl<'a> Team<'a> {
-    fn new(run: Run<'a>, groups: Range<u64>, threads: usize, least: u64) -> Self {
+    fn new(
+        pool: &'static Pool,
+        run: Run<'a>,
+        groups: Range<u64>,
+        threads: usize,
+        least: u64,
+    ) -> Self {
         let boundary = |index: usize| {
             groups.start + (groups.end - groups.start) * index as u64 / threads as u64
         };
         let share = |index| Share { next: boundary(index).into(), end: boundary(index + 1) };
-        Self { run, shares: (0..threads).map(share).collect(), least, busy: threads.into() }
+        Self { pool, run, shares: (0..threads).map(share).collect(), least, busy: 0.into() }
     }
 
-    /// Starts some more threads, and then runs spans until none is left. Returns the number of work-groups that it ran.
-    fn work<'s>(&'s self, thread: usize, scope: &Scope<'s>) -> u64 {
-        for helper in (2 * thread + 1..self.shares.len()).take(2) {
-            scope.spawn(move |scope| _ = self.work(helper, scope));
+    /// Calls in some more threads, and then runs spans until none is left. Returns the number of work-groups that it ran.
+    fn work(&self, thread: usize, loan: &Loan) -> u64 {
+        self.busy.fetch_add(1, Relaxed);
+        for helper in (FAN_OUT * thread + 1..self.shares.len()).take(FAN_OUT) {
+            self.pool.offer(helper, loan);
         }
-        let home =
-            rayon::current_thread_index().filter(|_| thread != 0).map_or(0, |index| index + 1);
         let mut done = 0;
-        for share in self.shares.iter().cycle().skip(home).take(self.shares.len()) {
+        for share in self.shares.iter().cycle().skip(thread).take(self.shares.len()) {
             let end = |first: u64| {
                 share.end.min(first + self.least.max((share.end - first) / SPANS_PER_SHARE))
             };
@@ -89,38 +99,35 @@ impl<'a> Team<'a> {
     }
 }
 
-/// Runs all the work-groups of a launch, which have `items` work-items in all, and waits for them.
-pub(super) fn run_all(pool: &ThreadPool, run: Run, groups: u64, items: u64, history: &History) {
-    let most = groups.min(pool.current_num_threads() as u64);
+/// Runs all the work-groups of a launch, which have `items` work-items in all, and waits for them. This thread runs some.
+pub(super) fn run_all(pool: &'static Pool, run: Run, groups: u64, items: u64, history: &History) {
+    let most = groups.min(pool.size() as u64);
     let threads_for = |time: Duration| {
         (time.as_nanos() / WORK_PER_THREAD.as_nanos()).clamp(1, most.into()) as usize
     };
-    on_launching_thread(pool, || {
-        if most == 1 {
-            return run(0, 0..groups);
+    if most == 1 {
+        return run(0, 0..groups);
+    }
+    let (start, mut first, mut estimate) = (Instant::now(), 0, history.estimate(items));
+    if estimate.is_some_and(|time| threads_for(time) == 1) {
+        first = groups.div_ceil(SPANS_PER_SHARE);
+        run(0, 0..first);
+        estimate = Some(start.elapsed().mul_f64((groups - first) as f64 / first as f64));
+    }
+    let threads = estimate.map_or(most as usize, threads_for);
+    if threads == 1 {
+        run(0, first..groups);
+        return history.record(start.elapsed(), items);
+    }
+    let least = estimate.map_or(0.0, |time| groups as f64 * WORK_PER_SPAN.div_duration_f64(time));
+    let team = Team::new(pool, run, first..groups, threads, (least as u64).max(1));
+    Loan::during(&|loan, thread| _ = team.work(thread, loan), |loan| {
+        let done = first + team.work(0, loan);
+        if done > 0 {
+            history.record(start.elapsed().mul_f64(groups as f64 / done as f64), items);
         }
-        let (start, mut first, mut estimate) = (Instant::now(), 0, history.estimate(items));
-        if estimate.is_some_and(|time| threads_for(time) == 1) {
-            first = groups.div_ceil(SPANS_PER_SHARE);
-            run(0, 0..first);
-            estimate = Some(start.elapsed().mul_f64((groups - first) as f64 / first as f64));
-        }
-        let threads = estimate.map_or(most as usize, threads_for);
-        if threads == 1 {
-            run(0, first..groups);
-            return history.record(start.elapsed(), items);
-        }
-        let least =
-            estimate.map_or(0.0, |time| groups as f64 * WORK_PER_SPAN.div_duration_f64(time));
-        let team = Team::new(run, first..groups, threads, (least as u64).max(1));
-        pool.in_place_scope(|scope| {
-            let done = first + team.work(0, scope);
-            if done > 0 {
-                history.record(start.elapsed().mul_f64(groups as f64 / done as f64), items);
-            }
-            // The end of the scope would put this thread to sleep.
-            spin_until(|| (team.busy.load(Relaxed) == 0).then_some(()));
-        });
+        // The end of the loan would put this thread to sleep.
+        poll_for(LAST_SPAN, || (team.busy.load(Relaxed) == 0).then_some(()));
     });
 }
 
@@ -130,7 +137,7 @@ mod tests {
 
     #[test]
     fn each_group_runs_once_whatever_the_history_says() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+        let pool = Box::leak(Box::new(Pool::new(5)));
         for groups in [1, 2, 3, 7, 64, 1001] {
             for picoseconds in [0, 1, 40_000, 1 << 40] {
                 let counts = Vec::from_iter((0..groups).map(|_| AtomicU64::new(0)));
@@ -139,12 +146,28 @@ mod tests {
                     let _alone = in_use[thread].try_lock().expect("two threads have one index");
                     span.for_each(|group| _ = counts[group as usize].fetch_add(1, Relaxed));
                 };
-                run_all(&pool, &run, groups, groups, &History(picoseconds.into()));
+                run_all(pool, &run, groups, groups, &History(picoseconds.into()));
                 assert!(
                     counts.iter().all(|count| count.load(Relaxed) == 1),
                     "{groups} groups at {picoseconds} ps"
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_launch_does_not_wait_for_helpers_that_another_launch_holds() {
+        let pool = &*Box::leak(Box::new(Pool::new(3)));
+        let [all_held, released] = [(); 2].map(|()| std::sync::Barrier::new(4));
+        let hold = |_, _| _ = (all_held.wait(), released.wait());
+        std::thread::scope(|scope| {
+            scope.spawn(|| run_all(pool, &hold, 3, 3, &History::default()));
+            all_held.wait();
+            let ran = AtomicU64::new(0);
+            let count = |_, span: Range<u64>| _ = ran.fetch_add(span.end - span.start, Relaxed);
+            run_all(pool, &count, 100, 100, &History::default());
+            released.wait();
+            assert_eq!(ran.into_inner(), 100);
+        });
     }
 }

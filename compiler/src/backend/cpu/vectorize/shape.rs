@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::{Kind as TypeKind, Layout, Value};
 
 use super::budget::Budget;
@@ -218,9 +219,11 @@ impl<'a, 'c> Shapes<'a, 'c> {
         let bits =
             is_scalar.then(|| self.layout.bits(ty)).filter(|bits| (8..=64).contains(bits))?;
         if instruction.is(&[LLVMSelect]) {
-            let [yes, no] = [1, 2].map(|index| self.get(operands[index]).stride());
-            let proviso = if self.is_uniform(operands[0]) { Always } else { AllFit };
-            return (yes == no && self.is_a_bound(operands[0])).then_some((yes?, proviso));
+            return self.rule_of_select(&operands);
+        }
+        // LLVM turns `x > 0 ? i - 1 : i` into a sum with the extended condition.
+        if instruction.is(&[LLVMSExt, LLVMZExt]) && operands[0].ty().bits() == Some(1) {
+            return self.is_a_bound(operands[0]).then_some((0, AllFit));
         }
         let strides = operands.iter().map(|&operand| self.get(operand).stride());
         let strides: Vec<_> = strides.collect::<Option<_>>()?;
@@ -274,6 +277,21 @@ impl<'a, 'c> Shapes<'a, 'c> {
         };
         // So the lanes wrap around once at most.
         (span(stride) < 1 << (bits - 1)).then_some((stride, proviso))
+    }
+
+    fn rule_of_select(&self, operands: &[Value<'c>]) -> Option<(i64, Proviso)> {
+        let (condition, [yes, no]) =
+            (operands[0], [1, 2].map(|at| self.get(operands[at]).stride()));
+        if self.is_uniform(condition) {
+            return (yes == no).then_some((yes?, Proviso::Always));
+        }
+        // An id equals a size in one lane at most, so the other operand is the usual one.
+        let usual = match condition.is(&[LLVMICmp]).then(|| condition.predicate()) {
+            Some(LLVMIntEQ) => no,
+            Some(LLVMIntNE) => yes,
+            _ => yes.filter(|_| yes == no),
+        };
+        self.is_a_bound(condition).then_some((usual?, Proviso::AllFit))
     }
 
     fn stride_of_address(&self, address: Value<'c>, strides: &[i64]) -> Option<i64> {

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "jit")]
 mod jit;
+mod loan;
 
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -17,6 +18,7 @@ use libloading::Library;
 use object::{Object, ObjectKind};
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 
+pub(super) use self::loan::Loan;
 use crate::launch::block::Addresses;
 use crate::launch::plan::Plan;
 
