@@ -34,6 +34,8 @@ pub const WORK_ITEM_HOOK: &str = "__clforge_work_item";
 pub const WAIT_HOOK: &str = "__clforge_wait";
 /// The hook that gives the exchange slots, through which group functions pass values between work-items.
 pub const MAILBOXES_HOOK: &str = "__clforge_mailboxes";
+/// The optional hook through which some of a sub-group wait, and say where. The library declares it as weak.
+pub const ACTIVE_HOOK: &str = "__clforge_wait_for_active";
 /// All that the library leaves to a runtime.
 pub const HOOKS: [&str; 3] = [MAILBOXES_HOOK, WAIT_HOOK, WORK_ITEM_HOOK];
 

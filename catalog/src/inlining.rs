@@ -12,7 +12,7 @@ pub enum Inlining {
     On,
     /// Each builtin is a real call of a wrapper, which makes a real call of the target-ABI function.
     Off,
-    /// The linked module first goes through LLVM's own `-O2`, as it would with stock tools.
+    /// The commands `clang` and `llvm-link` compile the kernel, link the library, optimise and generate code.
     Stock,
     /// There is no wrapper: clang compiles a real call of the target-ABI function.
     Direct,
@@ -24,7 +24,11 @@ impl Inlining {
 
     /// Whether kernels for `target` can be compiled this way.
     pub fn suits(self, target: &Target) -> bool {
-        self != Self::Direct || target.capabilities.has_direct_calls
+        match self {
+            Self::On | Self::Off => true,
+            Self::Stock => target.capabilities.stock_clang.is_some(),
+            Self::Direct => target.capabilities.has_direct_calls,
+        }
     }
 
     /// The word on the command line.

@@ -10,7 +10,9 @@
 
 pub mod abi;
 mod accuracy;
+pub mod c_math;
 mod declare;
+mod device_math;
 mod extension;
 pub mod image;
 mod inlining;
@@ -23,14 +25,15 @@ mod types;
 pub mod vulkan;
 
 pub use accuracy::{Accuracy, Bound, Call, Limit};
+pub use device_math::DeviceMath;
 pub use inlining::Inlining;
 pub use kernel::{Artifact, Kernel, Parameter, ParameterKind, StackUse, Vectorization};
 pub use mangle::{Mangling, Spaces, Spelling};
 pub use overload::{Catalog, Family, MemoryAccess, Overload};
 pub use primitive::{Conversion, Primitive};
 pub use target::{
-    Arch, Capabilities, Driver, Evidence, Extension, ForeignLibraries, ImageUnit, Target,
-    UnknownTarget,
+    Arch, Capabilities, Driver, Evidence, Extension, ForeignLibraries, ImageUnit, StockClang,
+    Target, UnknownTarget,
 };
 pub use types::{Numeric, Pointee, Pointer, Qualifier, Rounding, Scalar, Space, Type, Width};
 

@@ -102,12 +102,12 @@ impl Overload {
         mangle::mangle(mangling, &self.name, &self.parameters)
     }
 
-    /// Another SPIR name that clang calls it by, if it has one. In the table of builtins that clang uses when it
+    /// Another name that clang calls it by, if it has one, given its usual `symbol`. In the table of builtins that clang uses when it
     /// does not read `opencl-c.h`, the value of an `atomic_store` on half is an `atomic_half`.
-    pub fn alias(&self) -> Option<String> {
+    pub fn alias(&self, symbol: &str) -> Option<String> {
         let is_half = self.operand()?.scalar == Scalar::Half;
         (is_half && self.name.starts_with("atomic_store"))
-            .then(|| self.symbol(Mangling::Spir).replacen("_AtomicDhDh", "_AtomicDhS_", 1))
+            .then(|| symbol.replacen("_AtomicDhDh", "_AtomicDhS_", 1))
     }
 
     /// The linker's name in some other library.
@@ -275,7 +275,7 @@ impl Catalog {
     /// The overload that has this [alias](Overload::alias).
     pub fn by_alias(&self, symbol: &str) -> Option<&Overload> {
         let overload = self.by_spir_name(&symbol.replacen("_AtomicDhS_", "_AtomicDhDh", 1))?;
-        (overload.alias()? == symbol).then_some(overload)
+        (overload.alias(&overload.symbol(Mangling::Spir))? == symbol).then_some(overload)
     }
 
     /// The overload that `builtins.bc` defines under this symbol.

@@ -28,7 +28,7 @@ pub struct Arguments {
     devices: Vec<String>,
     #[command(flatten)]
     library: options::Library,
-    /// How kernels call the builtins: inlined (on), through their wrappers (off), after LLVM's stock -O2 (stock), or by
+    /// How kernels call the builtins: inlined (on), through their wrappers (off), as stock clang compiles them (stock), or by
     /// clang's own calls with no wrapper (direct) [default: on and off]
     #[arg(long, value_name = "MODE", value_parser = options::inlining())]
     inlining: Vec<Inlining>,

@@ -55,8 +55,8 @@ pub fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
 
 #[derive(Args)]
 pub struct Library {
-    /// Use this bitcode library, which has SPIR names, _cl_ names or a GPU's own names, in place of the built-in one.
-    /// Repeat the option for a library in several files. A folder means the spir.bc in it
+    /// Use this library in place of the built-in one: bitcode, SPIR-V, or a shared object with C's math functions. Repeat
+    /// the option for a library in several files. A folder means the spir.bc in it
     #[arg(long, value_name = "LIB")]
     library: Vec<PathBuf>,
     /// Apply no lowering rules, so that each primitive keeps its portable implementation

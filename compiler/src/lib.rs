@@ -18,6 +18,8 @@
 //! |---|---|
 //! | `frontend` | Turns OpenCL C, IR or SPIR-V into a spir64 module |
 //! | `library` | Builds the builtin library, and reads other people's |
+//! | `shipping` | Makes the files that other people link with their own tools |
+//! | `stock` | Compiles a kernel with those files and stock tools |
 //! | `pipeline` | Runs a back end's passes on a module |
 //! | `passes` | The passes that several back ends share |
 //! | `backend` | A folder for each back end, with its list of passes |
@@ -29,7 +31,9 @@ mod frontend;
 mod library;
 mod passes;
 mod pipeline;
+mod shipping;
 mod spirv_words;
+mod stock;
 pub mod trace;
 
 pub use backend::cpu::compile_in_parts;
@@ -42,7 +46,8 @@ pub use frontend::{
     check_build_options, has_spirv_translator, split_build_options,
 };
 pub use library::{
-    Build, Distribution, Exports, Library, LibraryFile, Manifest, Naming, Summary, WRAPPERS_SOURCE,
+    Build, Exports, Library, LibraryFile, Naming, Reach, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
 pub use pipeline::{Emit, Inlining, Options, compile, compile_for_model, run_passes};
+pub use shipping::{CMath, Distribution, Manifest, Package};

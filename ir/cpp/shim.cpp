@@ -8,6 +8,7 @@
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 #include "evolution.h"
+#include "portable.h"
 #include "retype.h"
 
 using namespace llvm;
@@ -40,6 +41,8 @@ void clforge_ir_map_types(LLVMModuleRef M, void *State,
 LLVMValueRef clforge_ir_change_parameters(LLVMValueRef F, LLVMTypeRef Signature) {
   return wrap(clforge::changeParameters(*unwrap<Function>(F), unwrap<FunctionType>(Signature)));
 }
+
+void clforge_ir_make_portable(LLVMModuleRef M) { clforge::makePortable(*unwrap(M)); }
 
 // Reports each cycle before those within it, with its header as the first block.
 void clforge_ir_cycles(LLVMValueRef F, void *State, CycleCallback Report) {

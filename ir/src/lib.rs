@@ -10,8 +10,8 @@
 //! | [`Machine`] | The optimiser and the code generator for one target |
 //!
 //! The `ffi` modules hold every `unsafe` block. They call LLVM's C interface, and the C++ in `cpp/` for what that
-//! lacks: changing the types of values, cycle analysis, scalar evolution, inlining one call, distinct metadata and the
-//! sizes of stack frames.
+//! lacks: changing the types of values, cycle analysis, scalar evolution, inlining one call, distinct metadata, the
+//! sizes of stack frames, and bitcode for earlier versions of LLVM.
 //!
 //! As in LLVM itself, a handle must not be used after what it stands for has been erased. A method that needs one
 //! kind of instruction panics on any other, and the [verifier](verify) finds operands of the wrong type.
@@ -41,13 +41,15 @@ pub use ffi::diagnostics::with_frame_sizes;
 pub use ffi::evolution::{Ends, Evolution};
 pub use ffi::function::{
     add_function, append_parameter, blocks, calling_convention, calls, declare, delete_body,
-    delete_function, instructions, is_defined, name, parameters, run_on_function, signature,
+    delete_function, instructions, is_defined, name, parameters, run_on_function, set_prefix,
+    signature,
 };
 pub use ffi::global::{
     add_global, initializer, replace_globals, resolve_aliases, set_initializer, value_type,
 };
 pub use ffi::layout::Layout;
 pub use ffi::metadata::Metadata;
+pub use ffi::module::make_portable;
 pub use ffi::retype::{change_parameters, map_types};
 pub use ffi::types::{Type, Types};
 pub use ffi::value::{Value, value_of};

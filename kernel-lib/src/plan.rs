@@ -76,6 +76,9 @@ impl Unit {
     pub const BARRIER_SCHEDULER: Self =
         Self::new("support/barrier_loops.c", Scalar::ULong.by(Width::One));
 
+    /// The runtime for kernels that stock tools have compiled.
+    pub const STOCK_LOOPS: Self = Self::new("support/stock_loops.c", Scalar::ULong.by(Width::One));
+
     const fn new(file: &'static str, ty: Numeric) -> Self {
         Self { file, element: ty.scalar, width: ty.width }
     }

@@ -119,6 +119,7 @@ mod tests {
             Unit::GROUP_LOOPS,
             Unit::REGION_LOOPS,
             Unit::BARRIER_SCHEDULER,
+            Unit::STOCK_LOOPS,
             Unit::ADDRESSES,
             Unit::PRINT,
             Unit::LIBM[0],

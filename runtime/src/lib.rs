@@ -10,6 +10,7 @@
 
 mod backend;
 mod code;
+mod dependencies;
 mod device;
 mod error;
 mod launch;

@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -185,6 +186,19 @@ impl Clang {
             return Err(Error::WrongVersion { path: tool.path, found: version });
         }
         Ok(FOUND.get_or_init(|| Self { tool, version }))
+    }
+
+    /// The file of the system's C library for a triple that has this name, such as `libm.so.6`, if it is installed.
+    pub fn library(&self, name: &str, triple: &str) -> Result<Option<PathBuf>, Error> {
+        let options = [format!("--target={triple}"), format!("-print-file-name={name}")];
+        let answer = self.run(options, b"")?.stdout;
+        let path = PathBuf::from(OsStr::from_bytes(answer.trim_ascii_end()));
+        // Clang also looks among this machine's own libraries.
+        let is_for_triple = |path: &PathBuf| {
+            let architecture = triple.split('-').next().unwrap_or_default();
+            architecture == env::consts::ARCH || path.to_string_lossy().contains(architecture)
+        };
+        Ok(Some(path).filter(|path| path.is_absolute()).filter(is_for_triple))
     }
 
     /// See [`Tool::run`].

@@ -37,7 +37,8 @@ pub fn wrap(library: &Module) -> Result<(), Error> {
         library.get_functions().filter(|&function| is_defined(function)).collect::<Vec<_>>()
     {
         let Some(overload) = Catalog::get().by_target_name(&name(callee)) else { continue };
-        for symbol in [overload.symbol(Mangling::Spir)].into_iter().chain(overload.alias()) {
+        let usual = overload.symbol(Mangling::Spir);
+        for symbol in [Some(usual.clone()), overload.alias(&usual)].into_iter().flatten() {
             if library.get_function(&symbol).is_none() {
                 add_wrapper(library, &symbol, overload, callee)?;
             }
@@ -77,8 +78,8 @@ pub fn wrap_anew(library: &Module, spelling: &Spelling) -> Result<usize, Error> 
             None => {}
         }
         add_wrapper(library, &overload.symbol(Mangling::Spir), overload, callee)?;
-        if let Some(alias) = overload.alias().filter(|alias| library.get_function(alias).is_none())
-        {
+        let alias = overload.alias(&overload.symbol(Mangling::Spir));
+        if let Some(alias) = alias.filter(|alias| library.get_function(alias).is_none()) {
             add_wrapper(library, &alias, overload, callee)?;
         }
         count += 1;
@@ -123,12 +124,47 @@ pub fn add_wrapper<'c>(
     let build = Builder::in_new_block(wrapper, "");
     build.ret(
         if gpu_spaces.is_none() && convention.widest_in_registers() > BASELINE_VECTOR_BYTES {
-            call_bridge(&build, add_bridge(library, callee, &convention), wrapper)
+            let bridge = add_bridge(library, callee, &convention);
+            call_bridge(&build, bridge, &parameters(wrapper), &convention)
         } else {
             convention.call(&build, &parameters(wrapper))
         },
     );
     Ok(wrapper)
+}
+
+/// Adds a wrapper with the type and the calling convention of `callee`, for a kernel that is compiled for the
+/// library's own triple. It names no CPU, and calls through a bridge.
+pub fn add_native_wrapper<'c>(
+    library: &Module<'c>,
+    symbol: &str,
+    overload: &Overload,
+    callee: Function<'c>,
+) -> Result<Function<'c>, Error> {
+    let wrapper = add_function(library, symbol, signature(callee));
+    for index in 0..callee.count_params() as usize {
+        parameter_attributes(wrapper, index).copy_from(parameter_attributes(callee, index));
+    }
+    result_attributes(wrapper).copy_from(result_attributes(callee));
+    attributes(wrapper).add("alwaysinline");
+    attributes(wrapper).add("nounwind");
+    let [outer, inner] = [wrapper, callee].map(|function| {
+        Convention::of(function, overload.result, &overload.parameters)
+            .map(Convention::keeping_address_spaces)
+    });
+    let (outer, inner, build) = (outer?, inner?, Builder::in_new_block(wrapper, ""));
+    let bridge = add_bridge(library, callee, &inner);
+    match call_bridge(&build, bridge, &outer.arguments(&build), &inner) {
+        Some(result) => outer.ret(&build, result),
+        None => _ = build.ret(None),
+    }
+    Ok(wrapper)
+}
+
+/// Whether an overload takes or returns a vector that CPUs of one family may pass in different ways.
+pub fn has_wide_vector(overload: &Overload) -> bool {
+    let types = overload.parameters.iter().chain([&overload.result]);
+    types.filter_map(|ty| ty.numeric()).any(|ty| ty.size() > BASELINE_VECTOR_BYTES)
 }
 
 /// Adds a wrapper that only passes its arguments on. A library for SPIR or SPIR-V has the wrapper's convention
@@ -184,13 +220,13 @@ fn add_bridge<'c>(
 fn call_bridge<'c>(
     build: &Builder<'c>,
     bridge: Function<'c>,
-    wrapper: Function<'c>,
+    arguments: &[Value<'c>],
+    convention: &Convention<'c>,
 ) -> Option<Value<'c>> {
-    let (arguments, result) =
-        (parameters(wrapper), Some(signature(wrapper).result()).filter(|ty| !ty.is_void()));
+    let result = Some(convention.source_type().result()).filter(|ty| !ty.is_void());
     let types = arguments.iter().map(|argument| argument.ty()).chain(result);
     let slots = Vec::from_iter(types.map(|ty| build.variable(ty)));
-    for (&slot, &argument) in slots.iter().zip(&arguments) {
+    for (&slot, &argument) in slots.iter().zip(arguments) {
         build.store(argument, slot);
     }
     build.call_function(bridge, &slots);

@@ -1,6 +1,6 @@
 //! AArch64 CPUs.
 
-use super::{Arch, Capabilities, Driver, Extension, ForeignLibraries, Target};
+use super::{Arch, Capabilities, Driver, Extension, ForeignLibraries, StockClang, Target};
 
 pub(super) const NEON: Target = Target {
     name: "aarch64",
@@ -25,6 +25,8 @@ pub(super) const NEON: Target = Target {
         max_range_end: u64::MAX,
         image_unit: None,
         foreign_libraries: ForeignLibraries::PerTarget,
+        stock_clang: Some(StockClang { takes_spir: false, has_uniform_grids: false }),
+        device_math: None,
     },
 };
 

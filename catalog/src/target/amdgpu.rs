@@ -1,6 +1,7 @@
 //! AMD's GPUs.
 
-use super::{Arch, Capabilities, Extension, ForeignLibraries, ImageUnit, Target};
+use super::{Arch, Capabilities, Extension, ForeignLibraries, ImageUnit, StockClang, Target};
+use crate::DeviceMath;
 
 const CAPABILITIES: Capabilities = Capabilities {
     driver: None,
@@ -12,6 +13,8 @@ const CAPABILITIES: Capabilities = Capabilities {
     max_range_end: u64::MAX,
     image_unit: None,
     foreign_libraries: ForeignLibraries::PerFamily,
+    stock_clang: Some(StockClang { takes_spir: false, has_uniform_grids: false }),
+    device_math: Some(DeviceMath::Ocml),
 };
 
 /// Adds the image instructions to a target.

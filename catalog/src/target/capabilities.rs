@@ -1,5 +1,7 @@
 //! What a target can do, as data. There are no defaults, so a new family has to answer every question.
 
+use crate::DeviceMath;
+
 /// What a target can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
@@ -24,6 +26,19 @@ pub struct Capabilities {
     pub image_unit: Option<ImageUnit>,
     /// Which targets a library serves if clforge did not build it.
     pub foreign_libraries: ForeignLibraries,
+    /// What clang can do for it with no help from clforge. `None` if clang cannot compile a kernel for its triple.
+    pub stock_clang: Option<StockClang>,
+    /// The vendor's math library that clforge can stand in for.
+    pub device_math: Option<DeviceMath>,
+}
+
+/// How far clang gets with a kernel for a target that has an `opencl.bc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StockClang {
+    /// Whether its back end also accepts the calling conventions of a spir64 module.
+    pub takes_spir: bool,
+    /// Whether the hardware's own launch has no global offset, and work-groups of one size only.
+    pub has_uniform_grids: bool,
 }
 
 /// The interface through which a target's code is loaded and launched.

@@ -22,6 +22,8 @@ pub(super) const GENISA: Target = Target {
         max_range_end: u32::MAX as u64,
         image_unit: Some(ImageUnit::Driver),
         foreign_libraries: ForeignLibraries::Unsupported,
+        stock_clang: None,
+        device_math: None,
     },
     ..SPIRV64
 };

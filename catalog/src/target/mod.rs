@@ -14,9 +14,9 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub use capabilities::{Capabilities, Driver, ForeignLibraries, ImageUnit};
+pub use capabilities::{Capabilities, Driver, ForeignLibraries, ImageUnit, StockClang};
 
-use crate::Overload;
+use crate::{Overload, Spaces, Spelling};
 
 /// An instruction set family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,12 +157,6 @@ impl Target {
         TARGETS.iter().find(|target| target.arch == self.arch).unwrap_or(self)
     }
 
-    /// Whether a library for this target that clforge did not build also links into programs for `other`.
-    pub fn shares_foreign_libraries_with(&self, other: &Self) -> bool {
-        self.arch == other.arch
-            && self.capabilities.foreign_libraries == ForeignLibraries::PerFamily
-    }
-
     /// The targets that a library with this triple may be for, if clforge did not build it. The narrowest is first.
     pub fn for_foreign_triple(triple: &str) -> Vec<&'static Self> {
         let suits = |target: &&Self| {
@@ -191,6 +185,21 @@ impl Target {
                 Arch::GenIsa => genisa::resolves(symbol),
                 Arch::X86 | Arch::AArch64 | Arch::RiscV | Arch::Nvptx | Arch::Amdgcn => false,
             }
+    }
+
+    /// The options with which a user makes clang compile for the target.
+    pub fn stock_options(&self) -> Vec<String> {
+        let names_hardware = |option: &&&str| {
+            ["-m", "--cuda-feature", "-nogpulib"].iter().any(|start| option.starts_with(start))
+        };
+        let options = self.clang_options.iter().filter(names_hardware).map(ToString::to_string);
+        [format!("--target={}", self.triple)].into_iter().chain(options).collect()
+    }
+
+    /// How clang names the builtins in a kernel for the target's own triple.
+    pub fn native_spelling(&self) -> Spelling {
+        let spaces = Spaces::of_gpu(self.triple).unwrap_or(Spaces::Named);
+        Spelling { prefix: String::new(), spaces }
     }
 
     /// Whether the target has these instructions.

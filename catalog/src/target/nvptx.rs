@@ -1,6 +1,7 @@
 //! NVIDIA's GPUs.
 
-use super::{Arch, Capabilities, Driver, ForeignLibraries, ImageUnit, Target};
+use super::{Arch, Capabilities, Driver, ForeignLibraries, ImageUnit, StockClang, Target};
+use crate::DeviceMath;
 
 pub(super) const NVPTX64: Target = Target {
     name: "nvptx64",
@@ -34,5 +35,7 @@ pub(super) const NVPTX64: Target = Target {
         max_range_end: u64::MAX,
         image_unit: Some(ImageUnit::Nvidia),
         foreign_libraries: ForeignLibraries::PerTarget,
+        stock_clang: Some(StockClang { takes_spir: false, has_uniform_grids: true }),
+        device_math: Some(DeviceMath::Libdevice),
     },
 };

@@ -1,6 +1,6 @@
 //! RISC-V CPUs.
 
-use super::{Arch, Capabilities, Driver, Extension, ForeignLibraries, Target};
+use super::{Arch, Capabilities, Driver, Extension, ForeignLibraries, StockClang, Target};
 
 pub(super) const RISCV64: Target = Target {
     name: "riscv64",
@@ -25,5 +25,7 @@ pub(super) const RISCV64: Target = Target {
         max_range_end: u64::MAX,
         image_unit: None,
         foreign_libraries: ForeignLibraries::PerTarget,
+        stock_clang: Some(StockClang { takes_spir: false, has_uniform_grids: false }),
+        device_math: None,
     },
 };

@@ -31,6 +31,8 @@ pub(super) const SPIRV64: Target = Target {
         max_range_end: u64::MAX,
         image_unit: Some(ImageUnit::Driver),
         foreign_libraries: ForeignLibraries::Unsupported,
+        stock_clang: None,
+        device_math: None,
     },
 };
 

@@ -22,6 +22,8 @@ pub(super) const VULKAN: Target = Target {
         max_range_end: u64::MAX,
         image_unit: None,
         foreign_libraries: ForeignLibraries::Unsupported,
+        stock_clang: None,
+        device_math: None,
     },
     ..SPIRV64
 };

@@ -154,7 +154,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
             .chain(
                 overloads
                     .iter()
-                    .filter_map(|o| o.alias())
+                    .filter_map(|o| o.alias(&o.symbol(Mangling::Spir)))
                     .filter(|_| manglings.contains(&Mangling::Spir)),
             )
             .chain(Catalog::casts().map(|(_, cast)| cast.symbol(Mangling::Target)))

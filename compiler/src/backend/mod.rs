@@ -3,9 +3,9 @@
 mod amdgpu;
 pub(crate) mod cpu;
 mod genisa;
-mod gpu;
+pub(crate) mod gpu;
 mod nvptx;
-mod spirv;
+pub(crate) mod spirv;
 mod vulkan;
 
 use clforge_catalog::{Arch, Artifact, Target};
@@ -41,6 +41,18 @@ pub(crate) trait Backend {
 
     /// The instruction set, if this is the back end of a CPU.
     fn as_cpu(&self) -> Option<&cpu::Cpu>;
+
+    /// What stock tools need, if clang can compile a kernel for the target's own triple.
+    fn as_stock(&self) -> Option<&dyn Stock>;
+}
+
+/// The part of a back end for kernels that stock tools compile.
+pub(crate) trait Stock {
+    /// Finishes `opencl.bc`, whose builtins have their names.
+    fn prepare_library(&self, library: &Module, target: &'static Target) -> Result<(), Error>;
+
+    /// Adds the launch functions to a module that the tools have linked and optimised, and whose kernels are known.
+    fn add_launches(&self, c: &mut Compilation, is_for_model: bool) -> Result<(), Error>;
 }
 
 /// The back end of a target. Nothing else in the compiler asks for a target's family.

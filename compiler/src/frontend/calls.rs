@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use clforge_catalog::{Overload, Type};
-use clforge_ir::{AsContextRef, Module};
+use clforge_catalog::{Overload, Target, Type};
+use clforge_ir::{AsContextRef, Context, Module};
 use clforge_toolchain::{FrontEnd, Input};
 
 use crate::Error;
@@ -23,6 +23,36 @@ pub(crate) fn compile<'c>(
     let output =
         FrontEnd::find()?.compile(OPTIONS.split(' ').chain(options.iter().copied()), &input)?;
     Ok(clforge_ir::parse_bitcode(context, &output.stdout)?)
+}
+
+/// Compiles OpenCL C for a target's own triple. It may call builtins by name, and gets those of `opencl.bc`.
+pub(crate) fn compile_for<'c>(
+    context: impl AsContextRef<'c>,
+    target: &Target,
+    text: &str,
+) -> Result<Module<'c>, Error> {
+    let own = "-Xclang -fdeclare-opencl-builtins -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt \
+        -fvisibility=default -fno-ident";
+    let stock = target.stock_options();
+    compile(context, &Vec::from_iter(stock.iter().map(String::as_str).chain(own.split(' '))), text)
+}
+
+/// Compiles C that needs no C library, with one more `option`. It can include the `headers`, each of which has a name and a text.
+pub(crate) fn compile_c<'c>(
+    context: &'c Context,
+    target: &Target,
+    option: Option<&str>,
+    text: &str,
+    headers: &[(&str, &str)],
+) -> Result<Module<'c>, Error> {
+    let own = "-x c -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - -fPIC -ffreestanding -fno-ident \
+        -fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -Werror -Wno-psabi";
+    let mut options = target.stock_options();
+    options.extend(own.split(' ').chain(option).map(String::from));
+    options.push(format!("-I{}", FrontEnd::MEMORY_FOLDER));
+    let files = headers.iter().map(|(name, text)| (name.into(), text.as_bytes())).collect();
+    let input = Input { text: text.as_bytes(), files, ..Input::default() };
+    Ok(clforge_ir::parse_bitcode(context, &FrontEnd::find()?.compile(options, &input)?.stdout)?)
 }
 
 /// An overload's arguments, `x0` and so on, with their types if `typed`. `change` stands before each scalar or vector

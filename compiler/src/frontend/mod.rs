@@ -6,7 +6,7 @@ mod features;
 mod interface;
 mod source;
 mod spir;
-mod spirv;
+pub(crate) mod spirv;
 
 pub use build_options::{check_build_options, split_build_options};
 pub use features::{EXTENSIONS, FEATURES};

@@ -20,11 +20,12 @@ pub struct SpirModule {
     name: String,
     ir: Ir,
     pub(crate) is_reproducible: bool,
+    source: Option<String>,
 }
 
 impl SpirModule {
     pub(crate) fn new(name: String, ir: Ir) -> Self {
-        Self { name, ir, is_reproducible: false }
+        Self { name, ir, is_reproducible: false, source: None }
     }
 
     /// A module of bitcode. Messages call it `name`.
@@ -82,9 +83,20 @@ impl SpirModule {
         Self { is_reproducible: true, ..self }
     }
 
+    /// Keeps the OpenCL C 3.0 that the module was compiled from, for stock tools to compile again.
+    #[must_use]
+    pub fn with_source(self, text: String) -> Self {
+        Self { source: Some(text), ..self }
+    }
+
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.source.as_deref()
+    }
+
     /// A module with the same name and settings, and other contents.
     pub(crate) fn with_contents(&self, module: &Module) -> Self {
-        Self { name: self.name.clone(), ir: Ir::Bitcode(clforge_ir::bitcode(module)), ..*self }
+        let ir = Ir::Bitcode(clforge_ir::bitcode(module));
+        Self { name: self.name.clone(), ir, source: None, ..*self }
     }
 
     /// Reads and verifies the module, and drops its debug information.

@@ -14,7 +14,7 @@ use crate::Error;
 /// The pipeline for a unit. Variables become registers before inlining would copy them.
 const OPTIMISE: &str = "globaldce,function(sroa),always-inline,globaldce,default<O2>";
 
-pub(super) fn with_folder(key: Key, folder: &Dir) -> Key {
+pub(crate) fn with_folder(key: Key, folder: &Dir) -> Key {
     folder.entries().iter().fold(key, |key, entry| match entry {
         DirEntry::Dir(folder) => with_folder(key, folder),
         DirEntry::File(file) => key.with(file.contents()),
@@ -38,14 +38,15 @@ pub(super) static CODE: LazyLock<Key> = LazyLock::new(|| {
 });
 
 /// One way to build the library.
+#[derive(Clone)]
 pub struct Build {
     /// Whose ABI the functions have.
     pub(crate) target: &'static Target,
     /// Whose instructions they use.
     pub(crate) isa: &'static Target,
     pub(crate) lower: bool,
-    cache: Cache,
-    pub(super) sources: Sources,
+    pub(crate) cache: Cache,
+    pub(crate) sources: Sources,
 }
 
 impl Build {

@@ -1,54 +1,42 @@
-//! A library in a bitcode file.
+//! A library in files.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use clforge_catalog::{Catalog, ForeignLibraries, Mangling, Scalar, Target};
+use clforge_catalog::{Catalog, ForeignLibraries, Mangling, Overload, Target, c_math};
 use clforge_ir::{Context, Metadata, Module, is_defined, name};
 use clforge_toolchain::Cache;
 use include_dir::{Dir, include_dir};
-use serde::{Deserialize, Serialize};
 
 use super::build::{CODE, with_folder};
-use super::distribution::MARK;
-use super::{Build, borrowed, others};
+use super::shared_object::SharedObjects;
+use super::{Build, Names, Reach, Summary, borrowed, names, others};
+use crate::frontend::spirv;
+use crate::shipping::MARK;
 use crate::{Error, backend, read_bytes};
 
-/// What a library file holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(bound(deserialize = ""))]
-pub struct Summary {
-    /// The target whose calling convention it has.
-    pub target: &'static Target,
-    /// Whether clforge built it, which binds it to clforge's promises.
-    pub own: bool,
-    /// The SPIR names of the overloads for which a program gets its code.
-    pub symbols: BTreeSet<String>,
-    /// Maps an overload's SPIR name to the builtins that it reaches and the library lacks, such as `sin(float)`. A
-    /// program gets those from clforge's library.
-    pub borrows: BTreeMap<String, BTreeSet<String>>,
-    /// The SPIR names of the overloads that it defines for its own runtime. A program gets clforge's.
-    pub left_out: BTreeSet<String>,
-    /// Whether it has code of its own for every overload that its target can have.
-    pub is_complete: bool,
-    /// The types whose subnormal numbers it says that it flushes.
-    pub flushes: Vec<Scalar>,
-}
-
-impl Summary {
-    /// Whether a program for `target` can link the library.
-    pub fn suits(&self, target: &Target) -> bool {
-        target == self.target || (!self.own && self.target.shares_foreign_libraries_with(target))
-    }
-}
-
-/// A library with SPIR names, or with `_cl_` names that have been wrapped.
+/// A library in bitcode files or in shared objects.
 pub struct LibraryFile {
     name: String,
-    bitcode: Vec<u8>,
+    code: Code,
+    pub(crate) names: Names,
     /// What it holds.
     pub summary: Summary,
 }
+
+enum Code {
+    Bitcode {
+        /// The library with a SPIR name for each builtin.
+        wrapped: Vec<u8>,
+        /// The file itself, or the files joined into one.
+        shipped: Vec<u8>,
+    },
+    Shared(SharedObjects),
+}
+
+/// What the cache keeps of a bitcode library, before the bitcode itself. The last is the length of the wrapped form.
+type Prepared = (Summary, Names, usize);
 
 impl LibraryFile {
     /// Reads and checks a library. Damaged bitcode can crash LLVM, so do this in a worker process.
@@ -61,26 +49,53 @@ impl LibraryFile {
         static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
         let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
         let name = names.join(" with ");
-        let contents = paths.iter().map(|path| read_bytes(path)).collect::<Result<Vec<_>, _>>()?;
+        let mut contents =
+            paths.iter().map(|path| read_code(path)).collect::<Result<Vec<_>, _>>()?;
+        let parts = Vec::from_iter(paths.iter().zip(&contents));
+        if contents.iter().any(|bytes| bytes.starts_with(&object::elf::ELFMAG)) {
+            return Self::of_shared_objects(name, SharedObjects::read(&parts)?);
+        }
         let out_of_form = |cause| Error::Mismatch(format!("{name}: {cause}"));
         // Each worker of a check opens the library, and a whole one takes LLVM a second.
         let key = with_folder(CODE.clone(), &SOURCE).with_all(&contents);
         let entry = Cache::open()?.get_or_make(&key, || {
-            let (summary, bitcode) = Self::prepare(&name, paths.iter().zip(&contents))?;
-            Ok::<_, Error>([postcard::to_stdvec(&summary).map_err(out_of_form)?, bitcode].concat())
+            let (prepared, bitcode) = Self::prepare(&name, &parts)?;
+            Ok::<_, Error>([postcard::to_stdvec(&prepared).map_err(out_of_form)?, bitcode].concat())
         })?;
-        let (summary, bitcode) = postcard::take_from_bytes(&entry).map_err(out_of_form)?;
-        Ok(Self { bitcode: bitcode.into(), name, summary })
+        let ((summary, names, length), bitcode): (Prepared, _) =
+            postcard::take_from_bytes(&entry).map_err(out_of_form)?;
+        let (wrapped, joined) = bitcode.split_at(length);
+        let shipped = if joined.is_empty() { contents.swap_remove(0) } else { joined.into() };
+        Ok(Self { code: Code::Bitcode { wrapped: wrapped.into(), shipped }, name, names, summary })
     }
 
-    /// Joins the parts, and wraps what has no SPIR name.
-    fn prepare<'a>(
-        file: &str,
-        parts: impl Iterator<Item = (&'a PathBuf, &'a Vec<u8>)>,
-    ) -> Result<(Summary, Vec<u8>), Error> {
+    fn of_shared_objects(name: String, objects: SharedObjects) -> Result<Self, Error> {
+        let symbols = objects.symbols();
+        if symbols.is_empty() {
+            return Err(Error::Mismatch(format!(
+                "{name} exports no math function under the names of C, the Vector Function ABI, SLEEF or SVML"
+            )));
+        }
+        let summary = Summary {
+            target: objects.baseline(),
+            reach: Reach::Family,
+            own: objects.is_own(),
+            symbols,
+            borrows: BTreeMap::new(),
+            left_out: BTreeSet::new(),
+            only_stock: BTreeSet::new(),
+            is_complete: false,
+            flushes: Vec::new(),
+        };
+        Ok(Self { name, code: Code::Shared(objects), names: Names::Prefixed, summary })
+    }
+
+    /// Joins the parts, and wraps what has no SPIR name. The bitcode is the wrapped library, and then the joined one if
+    /// there are several parts.
+    fn prepare(file: &str, parts: &[(&PathBuf, &Vec<u8>)]) -> Result<(Prepared, Vec<u8>), Error> {
         let mismatch = |cause: clforge_ir::Error| Error::Mismatch(format!("{file}: {cause}"));
         let context = clforge_ir::context();
-        let mut modules = parts.map(|(path, bytes)| parse_library(&context, path, bytes));
+        let mut modules = parts.iter().map(|(path, bytes)| parse_library(&context, path, bytes));
         let library = modules
             .next()
             .ok_or_else(|| Error::Mismatch("a library has at least one file".into()))??;
@@ -88,52 +103,122 @@ impl LibraryFile {
             others::join(&library, part?).map_err(mismatch)?;
         }
 
-        let marked = marked_target(&library);
-        let mut left_out = BTreeSet::new();
-        if marked.is_none() {
-            left_out.extend(others::wrap_gpu_names(&library).map_err(mismatch)?);
+        let (marked, triple) = (marked_target(&library), clforge_ir::triple(&library));
+        let is_portable =
+            marked.is_none() && ["spir64", "spirv64"].iter().any(|it| triple.starts_with(it));
+        let own = marked.is_some() || library.get_function(c_math::VERSION_FUNCTION).is_some();
+        let family = marked.or(Target::for_foreign_triple(&triple).first().copied());
+        let names = family.map_or(Names::Spir, |target| Names::of(&library, target));
+        let mut joined = Vec::new();
+        if let Some(target) = family.filter(|_| !own) {
+            names::settle_options(&library, target).map_err(mismatch)?;
+        }
+        if parts.len() > 1 || (names == Names::Vendor && !own) {
+            joined = clforge_ir::bitcode(&library);
+        }
+
+        let mut for_a_runtime = BTreeSet::new();
+        if marked.is_none() || names == Names::Native {
+            for_a_runtime.extend(others::wrap_gpu_names(&library).map_err(mismatch)?);
+        }
+        if let Some(target) = family.filter(|target| !target.is_gpu() && names == Names::Native) {
+            names::prefix_native_names(&library, target);
+        }
+        if let Some(vendor) = family.and_then(|target| target.capabilities.device_math) {
+            names::wrap_vendor_names(&library, vendor, own).map_err(mismatch)?;
         }
         others::free_spir_names(&library);
         clforge_wrapper_gen::wrap(&library).map_err(mismatch)?;
         if marked.is_none() {
-            left_out.extend(others::hide_runtime_interface(&library));
+            for_a_runtime.extend(others::hide_runtime_interface(&library));
         }
+        let (left_out, only_stock) = match marked {
+            Some(_) => (BTreeSet::new(), for_a_runtime),
+            None => (for_a_runtime, BTreeSet::new()),
+        };
 
-        let defined = library.get_functions().filter(|&function| is_defined(function)).map(name);
-        let symbols: BTreeSet<_> =
-            defined.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
-        if let Some(first) = left_out.first().filter(|_| symbols.is_empty()) {
-            let name = Catalog::get().by_spir_name(first).map_or(first, |overload| &overload.name);
-            return Err(Error::Mismatch(format!(
-                "{file} defines only builtins that need its own runtime, such as {name}"
-            )));
-        } else if symbols.is_empty() {
-            return Err(Error::Mismatch(format!(
-                "{file} defines no OpenCL C builtin, under a SPIR name or a _cl_ one"
-            )));
-        }
-        let target =
-            abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?;
-        let borrows = borrowed::by_symbol(&library, &symbols);
+        let symbols = spir_names(file, &library, &left_out)?;
+        let target = match is_portable {
+            true => &Target::all()[0],
+            false => {
+                abi_of(&library).map_err(|cause| Error::Mismatch(format!("{file}: {cause}")))?
+            }
+        };
+        let reach = match target.capabilities.foreign_libraries {
+            _ if is_portable => Reach::EveryCpu,
+            ForeignLibraries::PerFamily if !own => Reach::Family,
+            _ => Reach::Target,
+        };
+        // Whoever compiles a library for spir64 supplies the builtins that it calls.
+        let borrows =
+            if is_portable { BTreeMap::new() } else { borrowed::by_symbol(&library, &symbols) };
         let mut possible =
             Catalog::get().in_scope().iter().filter(|each| target.lacks(each).is_none());
         let is_complete = borrows.is_empty()
             && possible.all(|each| symbols.contains(&each.symbol(Mangling::Spir)));
-        let (own, flushes) = (marked.is_some(), others::flushes(&library));
-        let summary = Summary { target, own, symbols, borrows, left_out, is_complete, flushes };
-        Ok((summary, clforge_ir::bitcode(&library)))
+        let flushes = others::flushes(&library);
+        let summary = Summary {
+            target,
+            reach,
+            own,
+            symbols,
+            borrows,
+            left_out,
+            only_stock,
+            is_complete,
+            flushes,
+        };
+        let wrapped = clforge_ir::bitcode(&library);
+        Ok(((summary, names, wrapped.len()), [wrapped, joined].concat()))
+    }
+
+    /// Whether a kernel that stock tools link with the library gets its code for an overload.
+    pub(crate) fn has_for_stock(&self, overload: &Overload) -> bool {
+        let symbol = overload.symbol(Mangling::Spir);
+        self.summary.symbols.contains(&symbol) || self.summary.only_stock.contains(&symbol)
+    }
+
+    /// The bitcode that stock tools link, which has at least these overloads.
+    pub(crate) fn as_shipped(
+        &self,
+        overloads: &[&Overload],
+        build: &Build,
+    ) -> Result<Cow<'_, [u8]>, Error> {
+        self.require_target(build)?;
+        Ok(match &self.code {
+            Code::Bitcode { shipped, .. } => shipped.into(),
+            Code::Shared(objects) => {
+                clforge_ir::bitcode(&objects.builtins(&clforge_ir::context(), overloads, build)?)
+                    .into()
+            }
+        })
+    }
+
+    fn require_target(&self, build: &Build) -> Result<(), Error> {
+        let (name, own, wanted) = (&self.name, self.summary.target, build.target);
+        match self.summary.suits(wanted) {
+            true => Ok(()),
+            false => Err(Error::Mismatch(format!("{name} is for {own}, not {wanted}"))),
+        }
     }
 
     pub(super) fn link(&self, module: &Module, build: &Build) -> Result<(), Error> {
-        if !self.summary.suits(build.target) {
-            return Err(Error::Mismatch(format!(
-                "{} is for {}, not {}",
-                self.name, self.summary.target, build.target
-            )));
-        }
+        self.require_target(build)?;
         let undefined = || module.get_functions().filter(|&each| !is_defined(each)).map(name);
         let called_directly: HashSet<_> = undefined().collect();
-        clforge_ir::link_needed(module, &self.bitcode)?;
+        match &self.code {
+            Code::Bitcode { wrapped, .. } => clforge_ir::link_needed(module, wrapped)?,
+            Code::Shared(objects) => {
+                let (catalog, context) = (Catalog::get(), clforge_ir::context());
+                let called = called_directly.iter();
+                let called =
+                    called.filter_map(|it| catalog.by_spir_name(it).or(catalog.by_target_name(it)));
+                let called = Vec::from_iter(called.filter(|overload| self.has_for_stock(overload)));
+                let builtins = objects.builtins(&context, &called, build)?;
+                clforge_wrapper_gen::wrap(&builtins)?;
+                clforge_ir::link_needed(module, &clforge_ir::bitcode(&builtins))?;
+            }
+        }
         // clforge's builtin would otherwise run in place of one that the library has under a SPIR name alone.
         if let Some(overload) = undefined()
             .filter(|symbol| called_directly.contains(symbol))
@@ -157,6 +242,43 @@ impl LibraryFile {
             .map(name)
             .find(beyond)
             .map_or(Ok(()), |symbol| Err(Error::NeedsHardware(symbol)))
+    }
+}
+
+/// The SPIR names that a wrapped library defines. It is an error if there are none.
+fn spir_names(
+    file: &str,
+    library: &Module,
+    left_out: &BTreeSet<String>,
+) -> Result<BTreeSet<String>, Error> {
+    let defined = library.get_functions().filter(|&function| is_defined(function)).map(name);
+    let symbols: BTreeSet<_> =
+        defined.filter(|symbol| Catalog::get().by_spir_name(symbol).is_some()).collect();
+    if !symbols.is_empty() {
+        return Ok(symbols);
+    }
+    Err(Error::Mismatch(
+        match left_out.first().and_then(|first| Catalog::get().by_spir_name(first)) {
+            Some(Overload { name, .. }) => {
+                format!("{file} defines only builtins that need its own runtime, such as {name}")
+            }
+            None => format!("{file} defines no OpenCL C builtin, under a SPIR name or a _cl_ one"),
+        },
+    ))
+}
+
+/// The contents of a file, with SPIR-V translated to bitcode.
+fn read_code(path: &Path) -> Result<Vec<u8>, Error> {
+    let bytes = read_bytes(path)?;
+    if bytes.starts_with(b"!<arch>\n") {
+        return Err(Error::Mismatch(format!(
+            "{} is an archive: link it into a shared object",
+            path.display()
+        )));
+    }
+    match bytes.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes()) {
+        true => spirv::to_bitcode(path, &bytes),
+        false => Ok(bytes),
     }
 }
 

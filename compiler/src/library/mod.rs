@@ -2,26 +2,27 @@
 
 mod borrowed;
 mod build;
-mod distribution;
-pub(crate) mod fences;
 mod file;
 mod foreign;
-mod manifest;
+pub(crate) mod imports;
+mod names;
 mod others;
-mod package;
+mod shared_object;
+mod summary;
 
 use std::collections::BTreeSet;
 
-use clforge_catalog::Catalog;
+use clforge_catalog::{Catalog, Target};
 use clforge_ir::Module;
 use clforge_ir::{is_defined, link_needed, name};
 use clforge_kernel_lib::Unit;
 
 pub use build::Build;
-pub use distribution::Distribution;
-pub use file::{LibraryFile, Summary};
+pub(crate) use build::with_folder;
+pub use file::LibraryFile;
 pub use foreign::{Exports, Naming, WRAPPERS_SOURCE, wrap_declarations, wrap_file};
-pub use manifest::Manifest;
+pub(crate) use names::Names;
+pub use summary::{Reach, Summary};
 
 use crate::Error;
 
@@ -34,7 +35,7 @@ pub enum Library {
     Own,
     /// clforge's library with no lowering rule applied, so that every primitive has its portable body.
     Portable,
-    /// A bitcode file. clforge's own library supplies what it lacks.
+    /// A bitcode file or a shared object. clforge's own library supplies what it lacks.
     File(LibraryFile),
 }
 
@@ -43,6 +44,14 @@ impl Library {
     /// builtin has no bound, and a vector one may differ from the scalar one, or be missing.
     pub(crate) fn has_promises(&self) -> bool {
         !matches!(self, Self::File(file) if !(file.summary.own && file.summary.is_complete))
+    }
+
+    /// Links a module with the C library's libm, if another's library has brought calls of that.
+    pub(crate) fn import_libm(&self, module: &Module, target: &Target) -> Result<(), Error> {
+        match self {
+            Self::File(file) if !file.summary.own => imports::import_libm(module, target),
+            _ => Ok(()),
+        }
     }
 
     /// Links a definition of each builtin that `module` declares and the library has.

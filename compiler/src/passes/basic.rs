@@ -1,8 +1,5 @@
 //! The passes that are one step of LLVM's own.
 
-use clforge_ir::Machine;
-
-use crate::Inlining;
 use crate::pipeline::Pass;
 
 /// Drops the lines that clang recorded for error messages: `ret void, !dbg !7` becomes `ret void`.
@@ -19,12 +16,3 @@ pub(crate) const SET_TARGET_ATTRIBUTES: Pass =
 
 /// Runs LLVM's verifier, so that a module which is not well formed is an error and not a crash in the optimiser.
 pub(crate) const VERIFY: Pass = Pass::new("verify", |c| Ok(clforge_ir::verify(&c.module)?));
-
-/// With `--inlining stock`, does to the linked module what `opt -O2` does after `llvm-link`. The kernels and the
-/// wrappers name no CPU yet, so they get the family's baseline.
-pub(crate) const STOCK_O2: Pass = Pass::new("stock-o2", |c| {
-    if c.options.inlining == Inlining::Stock {
-        c.optimize_with(&Machine::new(c.options.isa.baseline())?, "default<O2>")?;
-    }
-    Ok(())
-});

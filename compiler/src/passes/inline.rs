@@ -112,9 +112,6 @@ fn plan(module: &Module, builtins: &[String], inlining: Inlining) -> HashSet<Str
         }
         return HashSet::new();
     }
-    if inlining == Inlining::Stock {
-        return HashSet::new();
-    }
     let catalog = Catalog::get();
     let is_builtin =
         |symbol: &str| catalog.by_spir_name(symbol).or(catalog.by_target_name(symbol)).is_some();

@@ -8,8 +8,10 @@
 //!
 //! Whatever is still undefined afterwards is an error.
 
-use clforge_catalog::Catalog;
-use clforge_ir::{is_defined, name};
+use std::collections::HashSet;
+
+use clforge_catalog::{Catalog, abi};
+use clforge_ir::{Value, delete_function, is_defined, name, value_of};
 use clforge_kernel_lib::Unit;
 
 use super::{direct, undefined};
@@ -46,6 +48,18 @@ pub(crate) fn link(c: &Compilation) -> Result<Vec<String>, Error> {
             clforge_ir::link_needed(module, &c.build.unit_bitcode(unit)?)?;
         }
     }
+    c.library.import_libm(module, options.target)?;
+    drop_optional_hook(c)?;
     undefined::check(module, options.target)?;
     Ok(builtins)
+}
+
+/// Leaves the hook for sub-groups' call sites undefined, as clforge finds those in the control flow.
+fn drop_optional_hook(c: &Compilation) -> Result<(), Error> {
+    let Some(hook) = c.module.get_function(abi::ACTIVE_HOOK) else { return Ok(()) };
+    let users = value_of(hook).users().into_iter().filter(|user| user.opcode().is_some());
+    let users = HashSet::<_>::from_iter(users.map(Value::function));
+    value_of(hook).replace(value_of(hook).ty().zero());
+    delete_function(hook);
+    Ok(users.into_iter().try_for_each(|user| c.machine.run_on(user, "instsimplify,simplifycfg"))?)
 }

@@ -9,7 +9,7 @@
 //! ```
 
 use clforge_catalog::abi;
-use clforge_ir::{Global, Linkage, Machine, Module, name};
+use clforge_ir::{Global, Linkage, Machine, Module, is_defined, name};
 
 use super::signature;
 use crate::Error;
@@ -115,7 +115,7 @@ pub(crate) fn keep_only(
 /// after this, as it would drop them.
 pub(crate) fn hide_helpers(module: &Module) {
     for helper in
-        module.get_functions().filter(|&function| is_code_generator_helper(&name(function)))
+        module.get_functions().filter(|&it| is_defined(it) && is_code_generator_helper(&name(it)))
     {
         helper.set_linkage(Linkage::Internal);
     }

@@ -4,11 +4,12 @@ use clforge_catalog::{Catalog, Target, abi};
 use clforge_ir::{Module, is_defined, name};
 
 use crate::Error;
+use crate::library::imports;
 
 /// Fails if a linked module needs a symbol that neither a runtime nor the code generator provides.
-pub(super) fn check(module: &Module, target: &'static Target) -> Result<(), Error> {
-    let functions =
-        module.get_functions().filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0).map(name);
+pub(crate) fn check(module: &Module, target: &'static Target) -> Result<(), Error> {
+    let functions = module.get_functions().filter(|&f| !is_defined(f) && f.get_intrinsic_id() == 0);
+    let functions = functions.filter(|&function| !imports::is_imported(function)).map(name);
     let variables = module.get_globals().filter(|variable| variable.is_declaration());
     let undefined = functions
         .chain(variables.map(|variable| variable.get_name().to_string_lossy().into_owned()));

@@ -62,7 +62,7 @@ impl<'a, 'c> Compilation<'a, 'c> {
         Ok(Self { kernel_names: self.kernel_names, kernels: self.kernels, ..next })
     }
 
-    fn new(
+    pub(crate) fn new(
         module: Module<'c>,
         name: String,
         library: &'a Library,

@@ -12,11 +12,14 @@ pub(crate) use compilation::Compilation;
 pub use options::{Emit, Inlining, Options};
 pub(crate) use pass::Pass;
 
-use crate::{Error, Library, SpirModule};
+use crate::{Error, Library, SpirModule, stock};
 
 /// Links a module against the library, gives each kernel its entry point, and generates code. LLVM can crash on
 /// damaged input, so compile other people's modules in a worker process.
 pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Result<Artifact, Error> {
+    if options.inlining == Inlining::Stock {
+        return stock::compile(spir, library, options, None);
+    }
     let context = clforge_ir::context();
     let mut compilation = Compilation::of(&context, spir, library, *options)?;
     let mut passes = compilation.backend.passes(options);
@@ -37,6 +40,9 @@ pub fn compile_for_model(
     options: &Options,
     model: &SpirModule,
 ) -> Result<Artifact, Error> {
+    if options.inlining == Inlining::Stock {
+        return stock::compile(spir, library, options, Some(model));
+    }
     let context = clforge_ir::context();
     let gpu =
         Compilation::of(&context, spir, library, Options { isa: options.target, ..*options })?;

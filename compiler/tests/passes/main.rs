@@ -3,7 +3,7 @@
 //! A file's comments say what to run:
 //!
 //! ```text
-//! ; RUN: TARGET [--inlining-off] [--inlining-stock] [--reproducible] [--emit-ir] PASS...
+//! ; RUN: TARGET [--inlining-off] [--reproducible] [--emit-ir] PASS...
 //! ; SHOW: TEXT | TEXT
 //! ```
 //!
@@ -53,7 +53,6 @@ impl Test {
         for word in words {
             match word {
                 "--inlining-off" => options.inlining = Inlining::Off,
-                "--inlining-stock" => options.inlining = Inlining::Stock,
                 "--reproducible" => module = module.reproducible(),
                 "--emit-ir" => options.emit = Emit::Ir,
                 pass => passes.push(pass.to_owned()),

@@ -27,6 +27,7 @@ pub mod records;
 mod report;
 mod run;
 mod search;
+mod setting;
 mod shard;
 mod shell;
 mod table;

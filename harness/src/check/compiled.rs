@@ -39,9 +39,11 @@ fn devices(
         )));
     }
     let names_none = check.targets.is_empty() && platforms.is_empty();
+    // A library for several CPUs runs as this machine's widest, if it can.
+    let host = Device::host().ok().map(|device| device.target);
+    let default = file.map(|file| host.filter(|&host| file.suits(host)).unwrap_or(file.target));
     let chosen = |target: &&Target| {
-        check.targets.contains(target)
-            || (names_none && file.is_some_and(|file| file.target == *target))
+        check.targets.contains(target) || (names_none && default == Some(target))
     };
     let all = file.is_none() && names_none;
     let entry = |device: &Device| {
@@ -77,9 +79,13 @@ fn can_run(check: &Check, target: &Target) -> Result<(), Error> {
 }
 
 pub(super) fn to_spir(kernels: &[TestKernel]) -> Result<SpirModule, clforge_check::Error> {
-    let spir = Source::new("the check's kernels", TestKernel::by_symbol(kernels))
-        .to_spir(&["-cl-std=CL3.0".into(), "-g0".into()]);
-    Ok(spir.map_err(|error| clforge_check::Error::Input(error.to_string()))?.module)
+    let text = TestKernel::by_symbol(kernels);
+    let spir =
+        Source::new("the check's kernels", &text).to_spir(&["-cl-std=CL3.0".into(), "-g0".into()]);
+    Ok(spir
+        .map_err(|error| clforge_check::Error::Input(error.to_string()))?
+        .module
+        .with_source(text))
 }
 
 struct Compiled<'a> {
@@ -159,14 +165,14 @@ impl Implementation for Compiled<'_> {
         settings: &[(Device, Inlining)],
     ) -> Result<Vec<Vec<Built>>, clforge_check::Error> {
         let all = to_spir(kernels)?;
-        let refusal = |device: Device, kernel: &TestKernel| {
+        let refusal = |device: Device, inlining, kernel: &TestKernel| {
             let lack = device.lacks(kernel.overload).map(worker::Failure::Skipped);
-            lack.or_else(|| library_file::link_failure(self.file.as_ref()?, kernel.overload))
+            lack.or_else(|| library_file::refusal(self.file.as_ref()?, kernel.overload, inlining))
         };
         let build = |worker: &mut Worker, &(device, inlining): &(Device, _)| {
             unless_refused(
                 kernels,
-                |kernel| refusal(device, kernel),
+                |kernel| refusal(device, inlining, kernel),
                 |had| {
                     together_or_alone(had, &mut |some| {
                         let spir = if some.len() == kernels.len() { &all } else { &to_spir(some)? };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use clforge_catalog::{Catalog, Mangling, Overload};
+use clforge_catalog::{Catalog, Inlining, Mangling, Overload};
 use clforge_compiler::Summary;
 
 use crate::worker::Failure;
@@ -11,7 +11,7 @@ use crate::worker::Failure;
 /// Whether the file defines the overload.
 pub(super) fn has(file: &Summary, overload: &Overload) -> bool {
     let symbol = overload.symbol(Mangling::Spir);
-    file.symbols.contains(&symbol) || file.left_out.contains(&symbol)
+    [&file.symbols, &file.left_out, &file.only_stock].iter().any(|all| all.contains(&symbol))
 }
 
 /// Why the overload is skipped, if it is.
@@ -26,7 +26,7 @@ pub(super) fn lacks(file: &Summary, overload: &Overload) -> Option<String> {
             "the library's {} functions need its own runtime, so kernels get clforge's",
             overload.family.name()
         ));
-    } else if !file.symbols.contains(&symbol) {
+    } else if !has(file, overload) {
         return Some("the library does not define it".into());
     }
     // A library may leave the work-item, group and image functions to the runtime that links it.
@@ -36,9 +36,15 @@ pub(super) fn lacks(file: &Summary, overload: &Overload) -> Option<String> {
     Some(format!("it calls {first}, which the library leaves to a runtime"))
 }
 
-/// Why the overload would not link without clforge's library, if it would not.
-pub(super) fn link_failure(file: &Summary, overload: &Overload) -> Option<Failure> {
-    let borrowed = file.borrows.get(&overload.symbol(Mangling::Spir))?;
+/// Why the overload would not run on the file's own code in this mode, if it would not.
+pub(super) fn refusal(file: &Summary, overload: &Overload, inlining: Inlining) -> Option<Failure> {
+    let symbol = overload.symbol(Mangling::Spir);
+    if inlining != Inlining::Stock && file.only_stock.contains(&symbol) {
+        let reason =
+            "it belongs to a launch of the hardware's own, which only `--inlining stock` makes";
+        return Some(Failure::Skipped(reason.into()));
+    }
+    let borrowed = file.borrows.get(&symbol)?;
     Some(Failure::Unsupported(format!(
         "it calls {}, which the library does not define",
         Vec::from_iter(borrowed.iter().map(String::as_str)).join(" and ")

@@ -105,6 +105,13 @@ pub fn delete_body(function: Function) {
     }
 }
 
+/// Puts a constant before a function's code. Inlining does not copy it.
+pub fn set_prefix<'c>(function: Function<'c>, constant: Value<'c>) {
+    assert!(constant.is_constant());
+    // SAFETY: the handles are a function and a constant.
+    unsafe { LLVMSetPrefixData(value_of(function).0, constant.0) }
+}
+
 /// Moves a function's name, body and attributes to a new one with one more parameter. The old one
 /// remains, as a nameless declaration, until its callers have been rewritten.
 pub fn append_parameter<'c>(module: &Module<'c>, old: Function<'c>, ty: Type<'c>) -> Function<'c> {

@@ -10,6 +10,7 @@ use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 
 use super::diagnostics::outcome;
+use super::shim::clforge_ir_make_portable;
 use super::take_message;
 use crate::{Error, Module};
 
@@ -70,6 +71,13 @@ pub(crate) fn read_text<'c>(
         }
         Ok(Module::new(module))
     }
+}
+
+/// Drops the attributes, flags and metadata that LLVM 16 cannot read. The caller must drop its handles to instructions
+/// and to intrinsics.
+pub fn make_portable(module: &Module) {
+    // SAFETY: the module is live.
+    unsafe { clforge_ir_make_portable(module.as_mut_ptr()) }
 }
 
 /// inkwell's `link_in_module` leaves the context with a dangling diagnostic handler.

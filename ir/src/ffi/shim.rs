@@ -17,6 +17,7 @@ unsafe extern "C" {
         function: LLVMValueRef,
         signature: LLVMTypeRef,
     ) -> LLVMValueRef;
+    pub(super) fn clforge_ir_make_portable(module: LLVMModuleRef);
     pub(super) fn clforge_ir_cycles(
         function: LLVMValueRef,
         state: *mut c_void,

@@ -5,7 +5,7 @@
 OVERLOADED vscalar from_lane(vscalar x, uint lane, bool first, enum participation participation) {
   uint active = BEGIN_EXCHANGE(vscalar, x, participation);
   x = READ_LANE(vscalar, x, first ? __builtin_ctz(active) : lane, active);
-  end_exchange();
+  end_exchange(participation);
   return x;
 }
 

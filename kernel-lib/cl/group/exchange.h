@@ -45,7 +45,7 @@ INTERNAL void shuffle_words(private uint *words, uint count, uint lane, uint act
     shuffle_words(shared.words, LENGTH(shared.words), lane, active); \
     shared.value; \
   })
-INTERNAL void end_exchange(void) {}
+INTERNAL void end_exchange(enum participation participation __attribute__((unused))) {}
 
 INTERNAL void mark_present(void) {}
 INTERNAL bool is_present(uint index __attribute__((unused))) { return true; }
@@ -62,13 +62,31 @@ INTERNAL uint ballot_of(bool vote, enum participation participation) {
 // is a barrier of its own, so LLVM must not duplicate one. __clforge_mailboxes returns the exchange
 // slots.
 __attribute__((convergent)) uint __clforge_wait(uint scope);
+__attribute__((convergent, weak)) uint __clforge_wait_for_active(const private void *site);
 private
 char *__clforge_mailboxes(void);
+
+// The address of the instruction that computes it. LLVM neither merges two copies of it nor makes
+// more, as the shipped library marks it as convergent and inlines it into the kernel.
+INTERNAL const private void *call_site(void) {
+  const private void *address;
+#if defined(__x86_64__)
+  __asm__ volatile("lea 0(%%rip), %0" : "=r"(address));
+#elif defined(__aarch64__)
+  __asm__ volatile("adr %0, ." : "=r"(address));
+#elif defined(__riscv)
+  __asm__ volatile("auipc %0, 0" : "=r"(address));
+#endif
+  return address;
+}
 
 INTERNAL void wait_for_work_group(void) { __clforge_wait(CLFORGE_WORK_GROUP); }
 
 // Waits for the lanes that reach this call, and returns their mask.
-INTERNAL uint participants(enum participation participation __attribute__((unused))) {
+INTERNAL uint participants(enum participation participation) {
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+  if (participation == SOME_LANES && __clforge_wait_for_active)
+    return __clforge_wait_for_active(call_site());
   return __clforge_wait(CLFORGE_SUB_GROUP);
 }
 
@@ -79,7 +97,7 @@ INTERNAL void wait_for_sub_group(void) { participants(ALL_LANES); }
 #define BEGIN_EXCHANGE(type, x, participation) \
   (EXCHANGE_SLOT(type, local_linear_id()) = (x), participants(participation))
 #define READ_LANE(type, x, lane, active) EXCHANGE_SLOT(type, index_of_lane(lane))
-INTERNAL void end_exchange(void) { wait_for_sub_group(); }
+INTERNAL void end_exchange(enum participation participation) { participants(participation); }
 
 // A work-group function leaves out the work-items that have returned. The others set the second
 // word of their exchange slots before the barrier, and support/barrier_loops.c clears that word for
@@ -98,7 +116,7 @@ INTERNAL uint ballot_of(bool vote, enum participation participation) {
   uint lanes = 0;
   for (uint rest = BEGIN_EXCHANGE(uint, vote, participation); rest != 0; rest &= rest - 1)
     lanes |= EXCHANGE_SLOT(uint, index_of_lane(__builtin_ctz(rest))) << __builtin_ctz(rest);
-  end_exchange();
+  end_exchange(participation);
   return lanes;
 }
 

@@ -13,7 +13,7 @@ OVERLOADED SCALAR reduce_lanes(enum operation operation, uint wanted, SCALAR x,
     if (wanted >> lane & 1)
       sum = (active & wanted & lanes_below(lane)) == 0 ? value : apply(operation, sum, value);
   }
-  end_exchange();
+  end_exchange(participation);
   return sum;
 }
 
@@ -46,6 +46,6 @@ EXPORT int _cl_sub_group_non_uniform_all_equal(SCALAR x) {
   bool all = true;
   for (uint rest = active; rest != 0; rest &= rest - 1)
     all &= is_equal(x, READ_LANE(SCALAR, x, __builtin_ctz(rest), active));
-  end_exchange();
+  end_exchange(SOME_LANES);
   return all;
 }

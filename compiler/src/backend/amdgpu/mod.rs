@@ -8,14 +8,14 @@ use clforge_ir::{Machine, Module, all_instructions};
 
 use super::cpu::Cpu;
 use super::gpu::entry::{self, Dialect};
-use super::{Backend, gpu};
-use crate::library::fences;
+use super::{Backend, Stock, gpu};
 use crate::passes::retarget::{self, Numbering};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, locals, math_intrinsics,
     print, reproducible, signature, translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
+use crate::shipping::fences;
 use crate::{Emit, Error, Options};
 
 const PASSES: &[Pass] = &[
@@ -43,7 +43,6 @@ const PASSES: &[Pass] = &[
     inline::PLAN,
     Pass::new(entry::NAME, |c| entry::add_all(c, &DIALECT)),
     scratch::PASS,
-    basic::STOCK_O2,
     basic::SET_TARGET_ATTRIBUTES,
     basic::VERIFY,
     gpu::OPTIMIZE,
@@ -121,5 +120,19 @@ impl Backend for Amdgpu {
 
     fn as_cpu(&self) -> Option<&Cpu> {
         None
+    }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
+        Some(self)
+    }
+}
+
+impl Stock for Amdgpu {
+    fn prepare_library(&self, library: &Module, target: &'static Target) -> Result<(), Error> {
+        gpu::own_launch::replace_hook(library, target, include_str!("launch.cl"))
+    }
+
+    fn add_launches(&self, c: &mut Compilation, _: bool) -> Result<(), Error> {
+        gpu::stock::add_launches(c, &DIALECT)
     }
 }

@@ -23,6 +23,16 @@ define weak_odr hidden void @__clforge_refuse_shared_local_variables() nounwind 
   ret void
 }"#;
 
+/// Adds the guard to a CPU's `opencl.bc`. Clang makes what it links from that internal, and would drop a function that only
+/// metadata names. So every kernel gets the guard.
+pub(super) fn add_for_every_kernel(library: &Module) -> Result<(), Error> {
+    let used = format!(
+        "@llvm.compiler.used = appending global [1 x ptr] [ptr @{GUARD}], section \"llvm.metadata\""
+    );
+    let text = [GUARD_IR, &used].join("\n");
+    Ok(clforge_ir::link(library, clforge_ir::parse_text(library.get_context(), text.as_bytes())?)?)
+}
+
 /// Adds the guard to a CPU's `spir.bc`.
 pub(super) fn add(library: &Module) -> Result<(), Error> {
     let context = library.get_context();

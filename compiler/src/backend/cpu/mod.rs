@@ -6,6 +6,7 @@
 pub(super) mod aarch64;
 mod barriers;
 mod block_order;
+mod call_sites;
 mod casts;
 mod float_state;
 mod group_use;
@@ -21,6 +22,7 @@ pub(super) mod riscv;
 mod shared_code;
 mod slow_paths;
 mod stack;
+mod stock;
 mod unaligned;
 mod variable_size;
 mod variants;
@@ -37,13 +39,14 @@ pub use parts::compile_in_parts;
 
 use vector_unit::VectorUnit;
 
-use super::Backend;
-use crate::library::fences;
+use super::{Backend, Stock};
+use crate::library::imports;
 use crate::passes::{
     alignment, basic, division, fast_tier, inline, link, linkage, linker_attributes, locals,
     math_intrinsics, print, reachable, reproducible, retarget, signature, translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
+use crate::shipping::fences;
 use crate::{Emit, Error, Inlining, Options};
 
 /// The passes that make the program itself ready for the library.
@@ -69,7 +72,6 @@ const ASSEMBLE: &[Pass] = &[
     unaligned::PASS,
     casts::PASS,
     local_atomics::MARK,
-    basic::STOCK_O2,
     RETARGET,
     signature::PASS,
     Pass::new(locals::PLACE, |c| locals::place_all(c, work_item::local_memory)),
@@ -190,11 +192,16 @@ impl Backend for Cpu {
 
     fn prepare_for_shipping(&self, library: &Module) -> Result<&'static [&'static str], Error> {
         fences::protect(library, fences::with_fences);
+        call_sites::keep_apart(library);
         local_guard::add(library)?;
         Ok(&[local_guard::GUARD])
     }
 
     fn as_cpu(&self) -> Option<&Cpu> {
+        Some(self)
+    }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
         Some(self)
     }
 }
@@ -209,7 +216,8 @@ pub(super) fn compile_modelled(mut c: Compilation) -> Result<Artifact, Error> {
 
 fn write(c: &Compilation, module: &Module) -> Result<Vec<u8>, Error> {
     let code = output::write(module, &c.machine, c.options.emit)?;
-    if c.options.emit == Emit::Object {
+    // The loader reports what a shared object lacks.
+    if c.options.emit == Emit::Object && !imports::has_any(module) {
         output::check_object(&code, c.options.target, |symbol| {
             symbol.starts_with(shared_code::PREFIX)
         })?;

@@ -14,8 +14,8 @@ use clforge_catalog::{Artifact, Target};
 use clforge_ir::{Module, Value, calls};
 use clforge_lowering::genisa::{describe_intrinsics, round_correctly};
 
-use super::Backend;
 use super::cpu::Cpu;
+use super::{Backend, Stock};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, print, reproducible,
     signature, translated,
@@ -118,6 +118,10 @@ impl Backend for GenIsa {
     }
 
     fn as_cpu(&self) -> Option<&Cpu> {
+        None
+    }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
         None
     }
 }

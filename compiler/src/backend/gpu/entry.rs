@@ -87,7 +87,9 @@ fn add<'c>(module: &Module<'c>, kernel: &Kernel, dialect: &Dialect) -> Result<()
     let build = Builder::in_new_block(entry, "");
     let memory = local_memory(module, &build);
     let argument = |(index, value): (usize, Value<'c>)| match kind(index) {
-        Some(ParameterKind::Local) => build.advance(memory, value),
+        Some(ParameterKind::Local) => {
+            build.cast_pointer(build.advance(memory, value), signature(body).parameters()[index])
+        }
         _ if struct_at(index).is_some() => build.cast_pointer(value, types.pointer(0)),
         _ => value,
     };

@@ -1,9 +1,11 @@
 //! What the back ends for NVIDIA's and AMD's GPUs share. On both, each work-item is a thread.
 
 pub(super) mod entry;
-pub(super) mod model;
+pub(crate) mod model;
+pub(super) mod own_launch;
 pub(super) mod relaxed;
 pub(super) mod stand_in;
+pub(super) mod stock;
 
 use crate::passes::{alignment, linkage, locals};
 use crate::pipeline::Pass;

@@ -3,8 +3,8 @@
 
 use clforge_catalog::{Artifact, Extension, Kernel, ParameterKind, Target, abi};
 use clforge_ir::{
-    Builder, Function, Linkage, Machine, Module, Opcode, Types, add_function, by_value,
-    calling_convention, name, parameter_attributes, parameters, set_initializer, signature,
+    Builder, Function, Linkage, Machine, Module, Opcode, Types, Value, add_function, by_value,
+    calling_convention, calls, name, parameter_attributes, parameters, set_initializer, signature,
     value_of, value_type,
 };
 
@@ -46,6 +46,10 @@ fn adapt<'c>(
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     relaxed::replace_operations(module, &model);
+    let is_assembly = |call: &Value| call.called_function().is_none();
+    if module.get_functions().flat_map(calls).any(|call| is_assembly(&call)) {
+        return Err(Error::NeedsHardware("inline assembly".into()));
+    }
     let is_modelled = |&function: &Function| {
         name(function).starts_with(target.arch.intrinsic_prefix())
             || (name(function).starts_with("llvm.") && stand_in::find(&model, function).is_some())
@@ -61,8 +65,7 @@ fn adapt<'c>(
     let intrinsics: Vec<_> = module.get_functions().filter(is_modelled).collect();
     for intrinsic in intrinsics {
         let Some(own) = stand_in::find(&model, intrinsic) else {
-            let intrinsic = name(intrinsic);
-            return Err(Error::Unsupported(format!("the model of {target} lacks {intrinsic}")));
+            return Err(Error::NeedsHardware(name(intrinsic)));
         };
         stand_in::replace_calls(module, intrinsic, own)?;
     }

@@ -8,14 +8,14 @@ use clforge_ir::calling_convention::PTX_KERNEL;
 
 use super::cpu::Cpu;
 use super::gpu::entry::{self, Dialect};
-use super::{Backend, gpu};
-use crate::library::fences;
+use super::{Backend, Stock, gpu};
 use crate::passes::retarget::{self, Numbering};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, locals, math_intrinsics,
     print, reproducible, signature, translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
+use crate::shipping::fences;
 use crate::{Emit, Error, Options};
 
 const PASSES: &[Pass] = &[
@@ -40,7 +40,6 @@ const PASSES: &[Pass] = &[
     work_item::PASS,
     inline::PLAN,
     Pass::new(entry::NAME, add_entry_points),
-    basic::STOCK_O2,
     basic::SET_TARGET_ATTRIBUTES,
     basic::VERIFY,
     gpu::OPTIMIZE,
@@ -71,11 +70,13 @@ fn add_entry_points(c: &mut Compilation) -> Result<(), Error> {
             )));
         }
     }
-    entry::add_all(
-        c,
-        &Dialect { convention: PTX_KERNEL, structs: ("byval", 0), limit: ("nvvm.maxntid", "") },
-    )
+    entry::add_all(c, &DIALECT)
 }
+
+const DIALECT: Dialect =
+    Dialect { convention: PTX_KERNEL, structs: ("byval", 0), limit: ("nvvm.maxntid", "") };
+/// NVPTX's number for the `constant` address space.
+const CONSTANT_SPACE: u32 = 4;
 
 pub(super) struct Nvptx;
 
@@ -111,5 +112,28 @@ impl Backend for Nvptx {
 
     fn as_cpu(&self) -> Option<&Cpu> {
         None
+    }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
+        Some(self)
+    }
+}
+
+impl Stock for Nvptx {
+    fn prepare_library(&self, library: &Module, target: &'static Target) -> Result<(), Error> {
+        gpu::own_launch::replace_hook(library, target, include_str!("launch.cl"))
+    }
+
+    fn add_launches(&self, c: &mut Compilation, is_for_model: bool) -> Result<(), Error> {
+        let kernels = c.kernels.iter().filter_map(|kernel| c.module.get_function(&kernel.name));
+        let mut parameters = kernels.flat_map(clforge_ir::parameters);
+        if !is_for_model && parameters.any(|each| each.ty().points_into(CONSTANT_SPACE)) {
+            return Err(Error::Lacks {
+                target: c.options.target.name,
+                what: "`constant` pointer arguments from stock clang".into(),
+                reason: "CUDA cannot pass a buffer in that address space".into(),
+            });
+        }
+        gpu::stock::add_launches(c, &DIALECT)
     }
 }

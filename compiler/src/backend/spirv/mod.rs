@@ -9,20 +9,21 @@ mod igc;
 mod instructions;
 mod intrinsics;
 pub(super) mod legalize;
+mod tables;
 mod widths;
 
 use clforge_catalog::{Artifact, Target};
 use clforge_ir::{Linkage, Module, all_instructions, is_defined, name};
 use rspirv::binary::Disassemble;
 
-use super::Backend;
 use super::cpu::Cpu;
+use super::{Backend, Stock};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, reproducible, signature,
     translated,
 };
 use crate::pipeline::{Compilation, Pass, output};
-use crate::{Emit, Error, Options};
+use crate::{Emit, Error, Library, Options};
 
 /// The passes up to a linked and optimised module, whose kernels have their final names.
 const PASSES: &[Pass] = &[
@@ -126,6 +127,18 @@ impl Backend for SpirV {
     fn as_cpu(&self) -> Option<&Cpu> {
         None
     }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
+        None
+    }
+}
+
+/// Writes an optimised library as a `.spv` module that exports its external functions.
+pub(crate) fn write_library(library: Module, target: &'static Target) -> Result<Vec<u8>, Error> {
+    let mut c =
+        Compilation::new(library, "the library".into(), &Library::Own, Options::new(target))?;
+    c.run(&LOWERING[1..])?;
+    generate(&c)
 }
 
 /// Writes a `.spv` module or another form, after [`LOWERING`]. A function that is only declared is imported, unless it
@@ -135,7 +148,12 @@ pub(super) fn generate(c: &Compilation) -> Result<Vec<u8>, Error> {
         return output::write(&c.module, &c.machine, c.options.emit);
     }
     instructions::hide(&c.module);
+    // The code generator leaves out a variable that nothing uses.
+    c.machine.run(&c.module, "globaldce")?;
+    let tables = tables::Tables::take(&c.module);
     let mut words = code_generator::run(&c.module)?;
+    let lost = || clforge_ir::Error("its SPIR-V back end lost a constant table".into());
+    tables.restore(&mut words).ok_or_else(lost)?;
     instructions::reveal(&mut words)?;
     if c.options.emit == Emit::Object {
         return Ok(words.bytes());

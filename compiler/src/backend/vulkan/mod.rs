@@ -21,9 +21,9 @@ use clforge_catalog::{Artifact, Target};
 use clforge_ir::{Module, attributes, is_defined};
 use rspirv::binary::{Assemble, Disassemble};
 
-use super::Backend;
 use super::cpu::Cpu;
 use super::spirv::{code_generator, legalize};
+use super::{Backend, Stock};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, locals, print,
     reproducible, retarget, signature, translated,
@@ -116,6 +116,10 @@ impl Backend for Vulkan {
     }
 
     fn as_cpu(&self) -> Option<&Cpu> {
+        None
+    }
+
+    fn as_stock(&self) -> Option<&dyn Stock> {
         None
     }
 }

@@ -4,13 +4,14 @@
 use clforge_catalog::{Family, Numeric, Overload, Scalar, abi};
 use clforge_oracle::float::Format;
 use clforge_oracle::{Answer, Group};
-use clforge_runtime::{Argument, Device, NdRange};
+use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed, describe_arguments};
 use super::work_item::in_whole_groups;
 use crate::claims::Claims;
 use crate::families::test::{Batch, Test};
 use crate::inputs::Inputs;
+use crate::setting::Setting;
 use crate::values::pack;
 
 /// The dimensions, the global size and the local size of a batch.
@@ -144,18 +145,25 @@ impl Test for Collective {
         self.over(SHAPES[index as usize], index, true)
     }
 
-    /// Adapts a batch to an OpenCL platform. How a platform divides a work-group into sub-groups is predictable only in
+    /// Adapts a batch to plain grids, or to an OpenCL platform. How a platform divides a work-group into sub-groups is predictable only in
     /// one dimension, and with at least one whole sub-group. A minimum or maximum gets no NaN and no -0, as their
     /// effect is unspecified.
-    fn batch_on(&self, device: &Device, index: u64) -> Option<Box<dyn Batch + '_>> {
-        let platform = &device.installed_platform()?.description;
+    fn batch_on(&self, setting: &Setting, index: u64) -> Option<Box<dyn Batch + '_>> {
         let (mut dimensions, mut global, mut local) = SHAPES[index as usize];
+        if setting.has_plain_grids() {
+            return Some(self.over(
+                (dimensions, in_whole_groups(global, local), local),
+                index,
+                true,
+            ));
+        }
+        setting.device.installed_platform()?;
         if self.overload.family == Family::SubGroup {
             dimensions = 1;
             [global, local] = [global, local].map(|sizes| [sizes.iter().product(), 1, 1]);
             local[0] = local[0].max(abi::SUB_GROUP_SIZE.into());
         }
-        if !platform.has_non_uniform_groups {
+        if setting.has_uniform_groups() {
             global = in_whole_groups(global, local);
         }
         let orders = ["min", "max"].iter().any(|end| self.overload.name.ends_with(end));

@@ -1,10 +1,11 @@
 //! The traits that each family of builtins implements: a test, and its batches of inputs.
 
 use clforge_catalog::{Accuracy, ImageUnit, Overload, Scalar};
-use clforge_runtime::{Argument, Device, NdRange};
+use clforge_runtime::{Argument, NdRange};
 
 use super::judgement::Judgement;
 use crate::search::Leader;
+use crate::setting::Setting;
 
 /// The test of one builtin on one element type. Its overloads get the same inputs, and must give the same bits.
 pub(crate) trait Test: Sync {
@@ -19,9 +20,9 @@ pub(crate) trait Test: Sync {
 
     fn batch(&self, index: u64) -> Box<dyn Batch + '_>;
 
-    /// A replacement for batch `index` on this device, if the usual batch relies on something that the device need not
+    /// A replacement for batch `index` in this setting, if the usual batch relies on something that the setting need not
     /// support.
-    fn batch_on(&self, _device: &Device, _index: u64) -> Option<Box<dyn Batch + '_>> {
+    fn batch_on(&self, _setting: &Setting, _index: u64) -> Option<Box<dyn Batch + '_>> {
         None
     }
 

@@ -1,10 +1,11 @@
 //! Tests the work-item functions, over ranges with offsets and with groups of unequal size.
 
 use clforge_catalog::{Overload, Scalar, Width};
-use clforge_runtime::{Argument, Device, NdRange};
+use clforge_runtime::{Argument, NdRange};
 
 use super::expected::{Expected, Fixed};
 use crate::families::test::{Batch, Test};
+use crate::setting::Setting;
 use crate::values::pack;
 
 /// The dimensions, the offset, the global size and the local size.
@@ -90,12 +91,11 @@ impl Test for WorkItem {
         self.over(SHAPES[index as usize / 4], index % 4)
     }
 
-    fn batch_on(&self, device: &Device, index: u64) -> Option<Box<dyn Batch + '_>> {
+    fn batch_on(&self, setting: &Setting, index: u64) -> Option<Box<dyn Batch + '_>> {
         let usual @ (dimensions, offset, mut global, local) = SHAPES[index as usize / 4];
-        if device
-            .installed_platform()
-            .is_some_and(|platform| !platform.description.has_non_uniform_groups)
-        {
+        let device = &setting.device;
+        let offset = if setting.has_plain_grids() { [0; 3] } else { offset };
+        if setting.has_uniform_groups() {
             global = in_whole_groups(global, local);
         }
         // Intel's CPU runtime crashes on larger ids in a call that is not inlined, which is not a bug in clforge's

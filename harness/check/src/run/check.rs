@@ -25,7 +25,8 @@ use crate::report::result::{conclude, joined};
 use crate::report::sharding::Sharding;
 use crate::run::job::Programs;
 use crate::run::journal::Journal;
-use crate::run::session::{Run, Setting};
+use crate::run::session::Run;
+use crate::setting::Setting;
 
 impl Check {
     const MAX_SAMPLES: usize = 10_000_000_000;

@@ -14,6 +14,7 @@ use crate::plan::job::Job;
 use crate::run::running::{Purpose, RunningResult, Variant, record};
 use crate::run::session::Run;
 use crate::search::{self, Leader};
+use crate::setting::Setting;
 
 /// The programs that the jobs of one group share, by setting and then by overload.
 pub(crate) type Programs = Mutex<Vec<Vec<Built>>>;
@@ -47,8 +48,7 @@ impl Run<'_> {
             let programs: Vec<_> = programs.by_ref().take(count).map(Some).collect();
             let (test, mut leaders) = (&group.test, Vec::new());
             for index in batches.clone() {
-                let found =
-                    self.inputs(implementation, worker, (&**test, index), running, &programs)?;
+                let found = self.inputs(worker, (&**test, index), running, &programs)?;
                 search::join(&mut leaders, found);
                 progress(group.overloads.len() as u64);
             }
@@ -102,16 +102,23 @@ impl Run<'_> {
     /// Runs one batch of the check's inputs. A device that cannot run the usual batch gets an adapted one.
     fn inputs(
         &self,
-        implementation: &dyn Implementation,
         worker: &mut Worker,
         (test, index): (&dyn Test, u64),
         running: &mut [RunningResult],
         programs: &[Option<&Built>],
     ) -> Result<Vec<Leader>, Error> {
         let (purpose, mut others) = (Purpose::Inputs(index), programs.to_vec());
-        for device in implementation.running() {
-            let is_on = |result: &RunningResult| self.settings[result.setting].device == *device;
-            let Some(batch) = test.batch_on(device, index) else { continue };
+        for (number, setting) in self.settings.iter().enumerate() {
+            // The settings that are alike share a batch, so that their bits are compared.
+            let is_alike = |other: &Setting| {
+                other.device == setting.device
+                    && other.has_plain_grids() == setting.has_plain_grids()
+            };
+            let is_on = |result: &RunningResult| is_alike(&self.settings[result.setting]);
+            let is_first = !self.settings[..number].iter().any(is_alike);
+            let Some(batch) = is_first.then(|| test.batch_on(setting, index)).flatten() else {
+                continue;
+            };
             let mut own = Vec::new();
             for (result, program) in running.iter_mut().zip(&mut others) {
                 own.push(program.take_if(|_| is_on(result)));
@@ -149,7 +156,7 @@ impl Run<'_> {
             if let Some(platform) = platform {
                 range = with_groups_of_at_most(range, platform.description.max_group_size);
             }
-            if platform.is_some_and(|platform| !platform.description.has_non_uniform_groups) {
+            if self.settings[result.setting].has_uniform_groups() {
                 range = range.with_uniform_rows();
             }
             let inputs = batch.inputs().map_or(range.global.iter().product(), |count| count as u64);

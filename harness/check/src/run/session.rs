@@ -1,17 +1,11 @@
 //! The state that all the jobs of a check share.
 
-use clforge_catalog::{Inlining, Overload};
-use clforge_runtime::Device;
+use clforge_catalog::Overload;
 
 use crate::implementation::Replay;
 use crate::options::Check;
+use crate::setting::Setting;
 use crate::shell::command_line;
-
-/// A device and an inlining mode to run an overload in.
-pub(crate) struct Setting {
-    pub(crate) device: Device,
-    pub(crate) inlining: Inlining,
-}
 
 /// A check that is being run.
 pub(crate) struct Run<'a> {

@@ -11,6 +11,29 @@
 REGISTER(workitem_id, get_local_id)
 REGISTER(workgroup_id, get_group_id)
 
+// The start of HSA's dispatch packet, as 16-bit and 32-bit fields, and the implicit arguments, which
+// have the global offset from byte 40 on. Every work-item of a launch writes the same values.
+static global union {
+  ushort shorts[12];
+  uint words[6];
+} packet;
+static global ulong implicit_arguments[8];
+
+global void *MODEL(dispatch_ptr)(void) {
+  packet.shorts[1] = get_work_dim();
+  for (uint d = 0; d < 3; d++) {
+    packet.shorts[2 + d] = get_enqueued_local_size(d);
+    packet.words[3 + d] = get_global_size(d);
+  }
+  return &packet;
+}
+
+global void *MODEL(implicitarg_ptr)(void) {
+  for (uint d = 0; d < 3; d++)
+    implicit_arguments[5 + d] = get_global_offset(d);
+  return implicit_arguments;
+}
+
 void MODEL(s_barrier)(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 // A wave's lanes run in step on the hardware. In the model they must wait for each other.

@@ -10,6 +10,7 @@
 REGISTER(tid, get_local_id)
 REGISTER(ntid, get_local_size)
 REGISTER(ctaid, get_group_id)
+REGISTER(nctaid, get_num_groups)
 
 static uint lane(void) { return get_local_linear_id() % 32; }
 

@@ -1,5 +1,6 @@
 //! Opens an OpenCL platform's driver in this process, and builds programs with it.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
@@ -31,9 +32,13 @@ pub(super) struct Driver {
 /// The name and the first device of each platform that this process can see. Platforms with no device are left out.
 pub(super) fn platforms() -> Result<Vec<(String, Device)>, Error> {
     // conda-forge's PoCL refers to LLVM's symbols with no version, so it would otherwise bind to this process's LLVM.
-    let vendors = env::var_os("OCL_ICD_VENDORS").and_then(|folder| fs::read_dir(folder).ok());
-    let files = vendors.into_iter().flatten().flatten().map(|entry| entry.path());
-    for file in files.filter(|file| file.extension().is_some_and(|end| end == "icd")) {
+    // Mesa's LLVM would bind to this program's instances of LLVM's templates.
+    let vendors =
+        PathBuf::from(env::var_os("OCL_ICD_VENDORS").unwrap_or("/etc/OpenCL/vendors".into()));
+    let files = fs::read_dir(&vendors).into_iter().flatten().flatten().map(|entry| entry.path());
+    for file in
+        files.chain([vendors]).filter(|file| file.extension().is_some_and(|end| end == "icd"))
+    {
         fs::read_to_string(file).iter().for_each(|library| ffi::load_deep_bound(library.trim()));
     }
     let first = |platform: opencl3::platform::Platform| {

@@ -10,7 +10,7 @@ use clforge_toolchain as toolchain;
 use object::{Object, ObjectSymbol};
 use tempfile::TempDir;
 
-use super::tools::{runner_object, tools};
+use super::tools::{link_options, runner_object, tools};
 use crate::error::Error;
 use crate::launch::plan::{GAP, Plan};
 use crate::launch::{Launch, Outputs, STACK_SIZE};
@@ -35,16 +35,8 @@ impl Runner {
         fs::write(&program, object).map_err(toolchain::Error::io("write", &program))?;
         fs::write(&runner, runner_object(target)?)
             .map_err(toolchain::Error::io("write", &runner))?;
-        lld.run(
-            [
-                runner.as_os_str(),
-                program.as_os_str(),
-                "-static".as_ref(),
-                "-o".as_ref(),
-                path.as_os_str(),
-            ],
-            b"",
-        )?;
+        let files = [runner.into(), program.into(), "-o".into(), path.clone().into()];
+        lld.run(link_options(target, object)?.into_iter().chain(files), b"")?;
         let executable = fs::read(&path).map_err(toolchain::Error::io("read", &path))?;
 
         let mut command = Command::new(&qemu.path);

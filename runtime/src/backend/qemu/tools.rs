@@ -1,10 +1,12 @@
 //! Finds qemu and the linker, and compiles the runner.
 
+use std::ffi::OsString;
 use std::process::Command;
 
 use clforge_catalog::{Arch, Target, abi};
 use clforge_toolchain::{Cache, Clang, Key, Tool};
 
+use crate::dependencies;
 use crate::error::Error;
 
 const RUNNER: &str = include_str!("../../../c/runner.c");
@@ -55,6 +57,35 @@ fn check_version(qemu: &Tool) -> Result<(), Error> {
         "{} is older than version 8, which `ci/setup riscv` fetches",
         qemu.path.display()
     )))
+}
+
+/// The linker's options for a program. One that calls shared objects needs the target's dynamic loader and C library.
+pub(super) fn link_options(target: &Target, object: &[u8]) -> Result<Vec<OsString>, Error> {
+    let shared = dependencies::of(object);
+    if shared.is_empty() {
+        return Ok(vec!["-static".into()]);
+    }
+    let find = |name: &str| {
+        let missing = || {
+            Error::Unavailable(format!(
+                "a shared object needs {name}, and clang finds none for {target}"
+            ))
+        };
+        Clang::find()?.library(name, target.triple)?.ok_or_else(missing)
+    };
+    let loader = find(match target.arch {
+        Arch::X86 => "ld-linux-x86-64.so.2",
+        Arch::RiscV => "ld-linux-riscv64-lp64d.so.1",
+        _ => "ld-linux-aarch64.so.1",
+    })?;
+    let libc = find("libc.so.6")?;
+    // With the older tag, the folders serve what the shared objects themselves need too.
+    let mut options = vec!["--disable-new-dtags".into(), "--dynamic-linker".into(), loader.into()];
+    for folder in shared.iter().chain([&libc]).filter_map(|path| path.parent()) {
+        options.extend(["-rpath".into(), folder.into()]);
+    }
+    options.extend(shared.into_iter().chain([libc]).map(OsString::from));
+    Ok(options)
 }
 
 /// `c/runner.c`, compiled for the target.

@@ -53,7 +53,7 @@ pub(super) const PASS: Pass = Pass::new("vectorize-work-items", |c| {
     }
     let reason =
         if c.may_vectorize { "the builtins are not inlined" } else { "optimisation is disabled" };
-    for kernel in c.kernels.iter_mut().filter(|_| c.options.inlining != Inlining::Stock) {
+    for kernel in &mut c.kernels {
         kernel.vectorization = Some(Vectorization::Scalar { reason: reason.into(), place: None });
     }
     Ok(())

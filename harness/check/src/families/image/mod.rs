@@ -10,7 +10,6 @@ mod unit;
 
 use clforge_catalog::image::{Access, Filter, PixelFormat, Sampler};
 use clforge_catalog::{Overload, Scalar, Type};
-use clforge_runtime::Device;
 
 use self::batch::Calls;
 use self::draw::Draw;
@@ -18,6 +17,7 @@ use self::signature::{Operation, Role, Signature};
 use crate::families::test::{Batch, Test};
 use crate::inputs::DEFAULT_SAMPLES;
 use crate::options::Check;
+use crate::setting::Setting;
 
 pub(super) use self::single::assess;
 
@@ -143,8 +143,8 @@ impl Test for Images {
 
     /// Restricts a batch to the platform's formats. If the platform has none of them, the usual batch runs, and finds
     /// what the platform lacks.
-    fn batch_on(&self, device: &Device, index: u64) -> Option<Box<dyn Batch + '_>> {
-        let platform = &device.installed_platform()?.description;
+    fn batch_on(&self, setting: &Setting, index: u64) -> Option<Box<dyn Batch + '_>> {
+        let platform = &setting.device.installed_platform()?.description;
         let mut formats = self.formats.clone();
         formats.retain(|&format| platform.formats.contains(&(self.signature.shape, format)));
         (!formats.is_empty()).then(|| self.among(formats, index, true))

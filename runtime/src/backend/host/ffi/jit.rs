@@ -1,6 +1,8 @@
 //! Links object files into this process with LLVM's ORC JIT.
 
 use std::ffi::{CStr, CString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::ptr;
 use std::sync::LazyLock;
 
@@ -9,7 +11,12 @@ use inkwell::llvm_sys::error::{
     LLVMConsumeError, LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage,
 };
 use inkwell::llvm_sys::orc2::lljit::*;
+use inkwell::llvm_sys::orc2::{
+    LLVMOrcCreateDynamicLibrarySearchGeneratorForPath, LLVMOrcJITDylibAddGenerator,
+};
 use inkwell::targets::{InitializationConfig, Target};
+
+use crate::dependencies;
 
 /// Converts an LLVM error to a `Result`. `error` must be null, or an error that nothing else has consumed.
 unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
@@ -43,7 +50,27 @@ impl Jit {
         // SAFETY: a null builder asks for the defaults.
         unsafe { check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))? };
         let jit = Self(jit);
+        dependencies::of(object).iter().try_for_each(|path| jit.search(path))?;
         jit.add(object).map(|()| jit)
+    }
+
+    /// Loads a shared object, whose symbols then come before those of this process.
+    fn search(&self, path: &Path) -> Result<(), String> {
+        let path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
+        let mut generator = ptr::null_mut();
+        // SAFETY: the JIT is live, and takes ownership of the generator. The user trusts the file as they would a program.
+        unsafe {
+            let (name, all) = (path.as_ptr(), ptr::null_mut());
+            check(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
+                &mut generator,
+                name,
+                0,
+                None,
+                all,
+            ))?;
+            LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(self.0), generator);
+        }
+        Ok(())
     }
 
     pub(super) fn add(&self, object: &[u8]) -> Result<(), String> {

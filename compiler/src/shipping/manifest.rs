@@ -8,7 +8,7 @@ use clforge_kernel_lib::{RECORDS, Sources};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Build;
+use crate::Build;
 
 /// The contents of `manifest.json`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,17 +31,20 @@ pub struct Manifest {
     pub families: BTreeMap<Family, Coverage>,
     /// The builtins that are not overloaded and are missing.
     pub missing_unmangled: Vec<String>,
+    /// The libraries beside `builtins.bc` and `spir.bc`, by the name of the file.
+    #[serde(default)]
+    pub libraries: BTreeMap<String, Coverage>,
     /// The accuracy of each builtin, by its name and type. It is empty unless the sources were the embedded ones,
     /// which the records describe.
     pub accuracy: BTreeMap<String, BTreeMap<String, Accuracy>>,
 }
 
-/// How much of one family a library has.
+/// How much a library has, in all or of one family.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
-    /// The overloads that it defines.
+    /// The functions that it defines.
     pub defined: usize,
-    /// The SPIR names of the others, by the reason that they are missing.
+    /// The symbols of the others, by the reason that they are missing.
     pub missing: BTreeMap<String, Vec<String>>,
 }
 
@@ -88,6 +91,7 @@ pub(super) fn of(library: &Module, build: &Build, hooks: Vec<String>) -> Manifes
             .filter(|symbol| !defines(symbol))
             .map(Into::into)
             .collect(),
+        libraries: BTreeMap::new(),
         accuracy: match build.sources {
             Sources::Embedded => accuracy(|overload| defines(&overload.symbol(Mangling::Spir))),
             Sources::Folder(_) => BTreeMap::new(),
