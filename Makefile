@@ -3,7 +3,9 @@
 
 CLFORGE := target/release/clforge
 TARGETS := x86-128 x86-256 x86-512 aarch64
-# The targets that `make dist` builds. An empty list means every target.
+# The architectures that `make` builds the C library for.
+MATH := x86_64
+# The targets that `make dist` builds. An empty list means every target, and the C library for both architectures.
 DIST_TARGETS :=
 PREFIX := /usr/local
 VENDORS := /etc/OpenCL/vendors
@@ -12,7 +14,7 @@ VENDORS := /etc/OpenCL/vendors
 .NOTPARALLEL:
 
 all: driver
-	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %)
+	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %) $(MATH:%=--math %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
 driver:
@@ -40,7 +42,7 @@ lint:
 	@ci/setup lint -- ci/lint
 
 bench: driver
-	@for part in "" --kernels --slow --launch --growth; do \
+	@for part in "" --c-library --kernels --slow --launch --growth; do \
 	  ci/setup bench -- $(CLFORGE) bench --driver dist/vendors $$part || exit; \
 	done
 

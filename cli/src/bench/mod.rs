@@ -44,6 +44,9 @@ pub struct Arguments {
     /// With --kernels, let each platform use all cores in place of one
     #[arg(long, requires_all = ["kernels", "driver"])]
     all_cores: bool,
+    /// Time libclforge_math instead, beside SLEEF and glibc, in loops that gcc compiles
+    #[arg(long, group = "instead")]
+    c_library: bool,
     /// Time inputs of which 1% take a builtin's slow path instead
     #[arg(long, group = "instead")]
     slow: bool,
@@ -91,6 +94,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
             text::kernels,
         )
         .map(|_| true)
+    } else if arguments.c_library {
+        end.show(bench::c_library(device, patterns, &peers, next_row)?, text::c_library)
+            .map(|_| true)
     } else if arguments.slow {
         end.show(bench::slow_inputs(device, patterns, &peers, next_row)?, text::slow_inputs)
             .map(|_| true)

@@ -1,9 +1,9 @@
 //! Formats the results of each benchmark as text.
 
 use clforge_bench::{
-    Benchmark, Builds, Checks, Cost, GpuBenchmark, GpuRow, GpuSpeedup, GroupSpeedup, Growth,
-    GrowthRow, KernelRow, Kernels, LaunchRow, Launches, PeerTime, Row, SlowInputs, SlowRow,
-    Speedup, Sweep, Timing, WorstRow,
+    Benchmark, Builds, CLibrary, CLibraryRow, CLibrarySpeedup, Checks, Cost, GpuBenchmark, GpuRow,
+    GpuSpeedup, GroupSpeedup, Growth, GrowthRow, KernelRow, Kernels, LaunchRow, Launches, PeerTime,
+    Row, SlowInputs, SlowRow, Speedup, Sweep, Timing, WorstRow,
 };
 
 use crate::output::table;
@@ -58,6 +58,30 @@ pub(super) fn gpu(benchmark: &GpuBenchmark) -> String {
         "{gpu}, driver {driver}: picoseconds for each call, best of {repeats}\n\n{}\n",
         table(header, benchmark.rows.iter().map(row))
     ) + &speedups.collect::<String>()
+}
+
+pub(super) fn c_library(benchmark: &CLibrary) -> String {
+    let CLibrary { device, elements, repeats, .. } = benchmark;
+    let row = |row: &CLibraryRow| {
+        let [vector, array, scalar] = [row.vector, row.array, row.scalar].map(Some);
+        let cell = |timing: Option<Timing>| {
+            timing.map_or("-".into(), |it| format!("{:.3} ({:.2})", it.ns, it.worst_ulp))
+        };
+        let [a, b, c, d, e, f] =
+            [vector, row.sleef, row.libmvec, array, scalar, row.libm].map(cell);
+        [row.builtin.into(), row.r#type.into(), a, b, c, d, e, f]
+    };
+    let header = ["builtin", "type", "vector", "SLEEF", "libmvec", "array", "scalar", "libm"];
+    let speedup = |CLibrarySpeedup { peer, r#type, builtins, mean, worst, worst_builtin }: &_| {
+        format!(
+            "{type}: {mean:.2}x the speed of {peer} (geometric mean of {builtins}), at worst {worst:.2}x for {worst_builtin}\n"
+        )
+    };
+    format!(
+        "{device}: ns for each of {elements} elements on one core, best of {repeats}, and the worst error in ULP\n\n{}\n{}",
+        table(header, benchmark.rows.iter().map(row)),
+        String::from_iter(benchmark.speedups.iter().map(speedup))
+    )
 }
 
 fn row(row: &Row) -> [String; 13] {

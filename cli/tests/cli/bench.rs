@@ -23,6 +23,32 @@ fn bench_times_code_that_gives_right_answers() {
 }
 
 #[test]
+fn bench_times_the_c_library_beside_what_each_peer_has() {
+    let benchmark = Folder::new().run("clforge bench --c-library pow rsqrt --json").exits(0).json();
+    let rows = benchmark["rows"].as_array().unwrap();
+    assert_eq!(rows.len(), 4);
+    for row in rows {
+        let is_pow = row["builtin"] == "pow";
+        assert_eq!(row["sleef"].is_object(), is_pow && benchmark["sleef"].is_string(), "{row}");
+        assert!(!is_pow || (row["libmvec"].is_object() && row["libm"].is_object()), "{row}");
+        for (side, bound) in [
+            ("vector", 1.0),
+            ("array", 1.0),
+            ("scalar", 1.0),
+            ("sleef", 1.0),
+            ("libmvec", 4.0),
+            ("libm", 1.0),
+        ] {
+            assert!(
+                row[side].is_null()
+                    || (0.4..=bound).contains(&row[side]["worst_ulp"].as_f64().unwrap()),
+                "{row}"
+            );
+        }
+    }
+}
+
+#[test]
 fn bench_times_whole_kernels_that_agree_with_the_peers() {
     // Only a deep run builds every theme. The sample has an image, and themes that need OpenCL C 3.0 and printf.
     let (patterns, kernels) =

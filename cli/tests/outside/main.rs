@@ -1,5 +1,7 @@
 //! Runs the `clforge` program beside other people's software. A test whose software is missing is skipped.
 
+mod c_math;
+mod drop_in;
 mod guides;
 mod nightly;
 mod page;
@@ -27,6 +29,8 @@ fn main() -> ExitCode {
     let trials = [
         shipping::trials(),
         guides::trials(),
+        drop_in::trials(),
+        c_math::trials(),
         page::trials(),
         peers::trials(),
         platforms::trials(),

@@ -8,7 +8,7 @@ use clforge_kernel_lib::Unit;
 use rayon::prelude::*;
 
 use super::manifest::{self, Coverage, Manifest};
-use super::package::{File, Package, TARGET_TEMPLATES, fill};
+use super::package::{EXAMPLES, File, Package, TARGET_TEMPLATES, fill};
 use super::{device_math, mesa, opencl};
 use crate::passes::linkage;
 use crate::{Build, Error, backend};
@@ -100,6 +100,9 @@ impl Distribution {
             TARGET_TEMPLATES
                 .map(|(end, text)| (format!("clforge-{target}{end}"), fill(text, &values))),
         );
+        if self.manifest.libraries.contains_key(opencl::FILE) {
+            files.extend(EXAMPLES.map(|(name, text)| (name.into(), text.into())));
+        }
         let manifest =
             serde_json::to_string_pretty(&self.manifest).expect("it is plain data") + "\n";
         files.push(("manifest.json".into(), manifest.into()));
@@ -178,7 +181,7 @@ fn stand_ins(
                 Coverage { defined: names.len(), missing: missing.collect() },
             );
         }
-        add("opencl.bc", opencl, Coverage { defined, ..Coverage::default() });
+        add(opencl::FILE, opencl, Coverage { defined, ..Coverage::default() });
     }
     if target.capabilities.driver == Some(Driver::OpenCl) {
         add(

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
 use clforge_catalog::c_math::VERSION_FUNCTION;
-use clforge_catalog::{Catalog, Family, Mangling, Overload, Space, Type, Width};
+use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Space, Type, Width};
 use clforge_ir::{Machine, is_defined, name};
 use clforge_kernel_lib::Unit;
 use rspirv::spirv::{Decoration, Op};
@@ -78,10 +78,13 @@ pub(super) fn build(build: &Build) -> Result<Vec<u8>, Error> {
     let named_spaces = "-D__opencl_c_named_address_space_builtins=1";
     let library = calls::compile(&context, &[&options[..], &[named_spaces]].concat(), &text)?;
     machine.adopt(&library);
-    // Mesa calls the library's fma where the hardware has none, so that must not itself be the instruction.
+    // Mesa calls the library's fma for float where the hardware has none, so that must not itself be the instruction. For
+    // double it multiplies and adds there, so no routine may use the instruction.
     let portable = Build { lower: false, ..build.clone() };
-    let fma = whole.iter().filter(|overload| overload.name == "fma");
-    for unit in BTreeSet::from_iter(fma.filter_map(|overload| Unit::of(overload))) {
+    let avoids_fma = |it: &&&Overload| {
+        it.name == "fma" || it.result.element().is_some_and(|ty| ty.scalar == Scalar::Double)
+    };
+    for unit in BTreeSet::from_iter(whole.iter().filter(avoids_fma).filter_map(|it| Unit::of(it))) {
         clforge_ir::link_needed(&library, &portable.unit_bitcode(unit)?)?;
     }
     Library::Own.link(&library, build)?;
@@ -94,16 +97,20 @@ pub(super) fn build(build: &Build) -> Result<Vec<u8>, Error> {
     }
     linkage::keep_only(&library, &machine, is_exported)?;
     machine.claim_functions(&library);
-    machine.run(&library, "function(sroa),always-inline,default<O2>")?;
+    // Mesa has no generic address space.
+    machine
+        .run(&library, "function(sroa),always-inline,default<O2>,function(infer-address-spaces)")?;
     let mut words = Words::read(&backend::spirv::write_library(library, build.target)?)?;
     forbid_fast_math(&mut words);
     Ok(words.bytes())
 }
 
-/// Marks all arithmetic as exact. Mesa otherwise fuses and reassociates it, as a library has no execution mode to forbid that.
+/// Marks arithmetic and conversions as exact, as a library has no execution mode to say so. Mesa otherwise reassociates
+/// sums, and drops a narrowing that is followed by a widening.
 fn forbid_fast_math(module: &mut Words) {
-    let is_arithmetic =
-        |it: &&Instruction| matches!(it.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv);
+    let is_arithmetic = |it: &&Instruction| {
+        matches!(it.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FConvert)
+    };
     let ids = module.instructions.iter().filter(is_arithmetic).filter_map(Instruction::id);
     let none = |id| Instruction::new(Op::Decorate, [id, Decoration::FPFastMathMode as u32, 0]);
     module.insert(ids.map(none).collect(), |next| rspirv::grammar::reflect::is_type(next.op));

@@ -18,6 +18,8 @@ use clforge_wrapper_gen::{add_native_wrapper, has_wide_vector};
 
 use crate::{Error, backend};
 
+pub(super) const FILE: &str = "opencl.bc";
+
 /// What the name of the undefined symbol starts with that reports a kernel for another CPU than the library's.
 pub(crate) const WRONG_CPU: &str = "__clforge_compile_the_kernel_with_";
 

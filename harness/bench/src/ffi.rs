@@ -43,8 +43,6 @@ struct Page([u8; 4096]);
 pub(crate) struct Sleef {
     library: Library,
     target: &'static Target,
-    /// The suffix of SLEEF's functions for the target's instruction set.
-    extension: &'static str,
 }
 
 impl Sleef {
@@ -56,10 +54,9 @@ impl Sleef {
             std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
         };
         let library = library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?;
-        let extension =
-            extension_for(target).ok_or_else(|| format!("SLEEF has nothing for {target}"))?;
-        let sleef = Self { library, target, extension };
-        let symbol = sleef.symbol("exp", Scalar::Float);
+        extension_for(target).ok_or_else(|| format!("SLEEF has nothing for {target}"))?;
+        let sleef = Self { library, target };
+        let symbol = Self::symbol(target, "exp", Scalar::Float);
         sleef.address(&symbol).ok_or_else(|| format!("this SLEEF has no {symbol}"))?;
         Ok(sleef)
     }
@@ -70,8 +67,8 @@ impl Sleef {
     }
 
     /// The name of SLEEF's function at the target's vector width: its 1-ULP variant, or the closest one that SLEEF has.
-    fn symbol(&self, builtin: &str, scalar: Scalar) -> String {
-        let extension = self.extension;
+    pub(crate) fn symbol(target: &Target, builtin: &str, scalar: Scalar) -> String {
+        let extension = extension_for(target).unwrap_or_default();
         let tier = match builtin {
             "cospi" | "hypot" | "sinpi" => "u05",
             "erfc" => "u15",
@@ -81,7 +78,7 @@ impl Sleef {
         format!(
             "Sleef_{builtin}{}{}_{tier}{extension}",
             &scalar.name()[..1],
-            self.target.register_bits / scalar.bits()
+            target.register_bits / scalar.bits()
         )
     }
 
@@ -94,7 +91,7 @@ impl Sleef {
         columns: &[Vec<u8>],
         repeats: usize,
     ) -> Option<(Duration, Vec<u8>)> {
-        let function = self.address(&self.symbol(builtin, scalar))?;
+        let function = self.address(&Self::symbol(self.target, builtin, scalar))?;
         let bytes = columns[0].len();
         assert!(
             bytes.is_multiple_of(size_of::<Page>())

@@ -2,6 +2,7 @@
 //! module.
 
 mod build;
+mod c_library;
 mod check;
 mod data;
 mod ffi;
@@ -21,6 +22,7 @@ mod whole;
 mod work;
 
 pub use build::{Builds, builds};
+pub use c_library::{CLibrary, CLibraryRow, CLibrarySpeedup, c_library};
 pub use check::{Checks, checks};
 pub use gpu::{GpuBenchmark, GpuRow, GpuSpeedup, on_gpu};
 pub use growth::{Cost, Growth, GrowthRow, PeerCosts, growth};

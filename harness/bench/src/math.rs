@@ -137,14 +137,6 @@ struct Sides {
     others: [Option<Side>; 2],
 }
 
-impl Timing {
-    const NONE: Self = Self { ns: f64::INFINITY, worst_ulp: 0.0 };
-
-    fn absorb(&mut self, other: Self) {
-        *self = Self { ns: self.ns.min(other.ns), worst_ulp: self.worst_ulp.max(other.worst_ulp) };
-    }
-}
-
 impl Sides {
     fn measure(&mut self, overload: &'static Overload) -> Result<Row, Error> {
         let work = Work::new(overload)?;

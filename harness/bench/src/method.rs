@@ -26,6 +26,15 @@ pub struct Timing {
     pub worst_ulp: f64,
 }
 
+impl Timing {
+    pub(crate) const NONE: Self = Self { ns: f64::INFINITY, worst_ulp: 0.0 };
+
+    /// Keeps the shorter time and the larger error.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        *self = Self { ns: self.ns.min(other.ns), worst_ulp: self.worst_ulp.max(other.worst_ulp) };
+    }
+}
+
 pub(crate) fn must_be_hardware(device: Device) -> Result<(), Error> {
     if device.evidence == Evidence::Hardware {
         return Ok(());

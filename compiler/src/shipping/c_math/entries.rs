@@ -3,6 +3,8 @@
 //! For each number of lanes there is a `body`, which is the builtin on the target that serves it, and a `by_array`, which
 //! calls `__clforge_apply`. An exported function goes to the body if the CPU has that target's instructions. The body goes
 //! on to `by_array` if flushing subnormal numbers may have changed its result.
+//!
+//! The variants for AVX2 and AVX-512 save that jump. They are the body itself, which then starts with the test.
 
 use std::fmt::Write;
 
@@ -11,19 +13,30 @@ use clforge_catalog::{Mangling, Width};
 
 use super::signature::{self, arguments, list, parameters, scalable};
 
+/// The builtins, with or without `pi`, that select by the quadrant of an argument. In x86's scalar code that is a branch which
+/// is often mispredicted, so their scalar functions run the vector code on copies of the argument.
+const SELECTING: [&str; 7] = ["acos", "asin", "atan", "atan2", "cos", "sin", "tan"];
+
 /// The scalar function, or the variants of one width.
 struct Form {
     width: Width,
     level: usize,
     /// Clang's option for the narrowest instruction set that has such vectors.
     option: Option<&'static str>,
+    /// The variant that is the body, if one has the registers of the body's target.
+    direct: Option<Variant>,
 }
 
 impl Form {
     fn all(library: &Library, function: &Function) -> Vec<Self> {
-        let scalar = Self { width: Width::One, level: library.scalar_level, option: None };
+        let scalar =
+            Self { width: Width::One, level: library.scalar_level, option: None, direct: None };
         let mut all = vec![scalar];
-        all.extend(library.variants(function).into_iter().map(|variant| Self {
+        let variants = library.variants(function);
+        let is_direct =
+            |it: &Variant| it.isa.option.is_some() && it.isa.bits == Some(it.isa.integer_bits);
+        all.extend(variants.iter().map(|variant| Self {
+            direct: variants.iter().copied().find(|it| it.width == variant.width && is_direct(it)),
             width: variant.width,
             level: variant.isa.level,
             option: variant.isa.option,
@@ -35,10 +48,15 @@ impl Form {
     fn prototype(&self, function: &Function, stem: &str) -> String {
         let (lanes, result) = (self.width.lanes(), function.outputs[0]);
         let convention = if lanes > 1 { "VECTOR_CONVENTION" } else { "" };
-        format!(
-            "HIDDEN {convention} {result}{lanes} {stem}{lanes}({})",
-            parameters(function, lanes)
-        )
+        format!("{convention} {result}{lanes} {stem}{lanes}({})", parameters(function, lanes))
+    }
+
+    fn declarations(&self, function: &Function) -> String {
+        let [body, by_array] = ["body", "by_array"].map(|stem| self.prototype(function, stem));
+        let symbol = |it: Variant| it.symbol(&signature::symbol(function), function.inputs.len());
+        let export =
+            |it| format!("__asm__(\"{}\") __attribute__((visibility(\"protected\")))", symbol(it));
+        format!("{body} {};\nHIDDEN {by_array};", self.direct.map_or("HIDDEN".into(), export))
     }
 }
 
@@ -90,28 +108,63 @@ fn write_loop(text: &mut String, function: &Function, level: usize, width: Width
     );
 }
 
+/// The arguments and the result of which one is extreme whenever flushing matters. A test of an argument costs less, as it
+/// does not wait for the computation.
+fn watched(function: &Function) -> Vec<String> {
+    let is_plain = function.inputs.len() == 1 && function.outputs == [function.real];
+    let underflows = signature::UNDERFLOWING.contains(&function.overload.name.as_str());
+    let inputs = function
+        .inputs
+        .iter()
+        .enumerate()
+        .filter(|&(_, &ty)| ty == function.real && !(is_plain && underflows));
+    let has_result = function.outputs[0] == function.real && (underflows || !is_plain);
+    inputs.map(|(index, _)| format!("x{index}")).chain(has_result.then(|| "y".into())).collect()
+}
+
 fn write_body(text: &mut String, function: &Function, form: &Form) {
-    declare_builtin(text, function, form.width);
     let (lanes, real, result) = (form.width.lanes(), function.real, function.outputs[0]);
-    // For a function of one argument and one result, a subnormal argument that matters gives an extreme result.
-    let is_plain = function.inputs.len() == 1 && function.outputs == [real];
-    let inputs = function.inputs.iter().enumerate().filter(|(_, ty)| !is_plain && **ty == real);
-    let watched = inputs.map(|(index, _)| format!("x{index}"));
-    let watched = Vec::from_iter(watched.chain((result == real).then(|| "y".into())));
-    let tests = watched.iter().map(|name| format!("IS_EXTREME({real}, {lanes}, {name})"));
+    let is_selecting = lanes == 1
+        && form.level > 0
+        && SELECTING.contains(&function.overload.name.trim_end_matches("pi"));
+    let width = Width::of(16 / real.size()).filter(|_| is_selecting).unwrap_or(form.width);
+    declare_builtin(text, function, width);
+    let call = match is_selecting {
+        true => format!(
+            "builtin{width}({})[0]",
+            list(&function.inputs, |index, ty| format!("({ty}{width})x{index}"))
+        ),
+        false => format!("builtin{lanes}({})", arguments(function)),
+    };
+    let watched = watched(function);
+    let each = |test: &str, operator: &str| {
+        Vec::from_iter(watched.iter().map(|name| format!("{test}({real}, {lanes}, {name})")))
+            .join(operator)
+    };
+    // The empty assembly keeps the computation behind the test.
+    let pins = String::from_iter((0..function.inputs.len()).map(|index| format!("PIN(x{index});")));
+    let guard = form.direct.map_or(String::new(), |_| {
+        format!(
+            "if (!HAS_LEVEL({})) return by_array{lanes}({}); {pins}",
+            form.level,
+            arguments(function)
+        )
+    });
     let _ = writeln!(
         text,
-        "{by_array};
+        "{declarations}
         {body} {{
-          {result}{lanes} y = builtin{lanes}({arguments});
-          if (UNLIKELY({tests}) && is_flushing())
+          {guard}
+          {result}{lanes} y = {call};
+          if (UNLIKELY(!ALL_MODERATE({real}, {marks})) && ({tests}) && is_flushing())
             return by_array{lanes}({arguments});
           return y;
         }}",
-        by_array = form.prototype(function, "by_array"),
+        declarations = form.declarations(function),
         body = form.prototype(function, "body"),
         arguments = arguments(function),
-        tests = Vec::from_iter(tests).join(" | "),
+        marks = each("MARK_MODERATE", " & "),
+        tests = each("IS_EXTREME", " | "),
     );
 }
 
@@ -122,8 +175,8 @@ pub(super) fn exported(library: &Library, function: &Function, option: Option<&s
         String::from("#include \"support.h\"\nextern HIDDEN const struct function function;\n");
     for form in Form::all(library, function) {
         let (lanes, result) = (form.width.lanes(), function.outputs[0]);
-        let [body, by_array] = ["body", "by_array"].map(|stem| form.prototype(function, stem));
-        let _ = writeln!(text, "{body};\n{by_array};");
+        let by_array = form.prototype(function, "by_array");
+        let _ = writeln!(text, "{}", form.declarations(function));
         if form.option == option {
             let arrays = arrays(function, &["&y", "y1"], "&");
             let apply = format!("__clforge_apply(&function, {lanes}, {arrays})");
@@ -136,7 +189,11 @@ pub(super) fn exported(library: &Library, function: &Function, option: Option<&s
     if option.is_none() {
         write_scalar_and_array(&mut text, library, function);
     }
-    for variant in library.variants(function).into_iter().filter(|it| it.isa.option == option) {
+    let direct = Vec::from_iter(
+        Form::all(library, function).iter().filter_map(|form| Some(form.direct?.isa)),
+    );
+    let is_wanted = |it: &Variant| it.isa.option == option && !direct.contains(&it.isa);
+    for variant in library.variants(function).into_iter().filter(is_wanted) {
         write_variant(&mut text, function, variant);
     }
     text

@@ -8,10 +8,7 @@ use std::fmt::Write;
 use clforge_catalog::Scalar;
 use clforge_catalog::c_math::{Function, Library, PREFIX, VERSION_FUNCTION, Variant};
 
-use super::signature::{self, list};
-
-/// The builtins whose result can underflow to zero.
-const UNDERFLOWING: [&str; 7] = ["atan2", "atan2pi", "erfc", "exp", "exp2", "exp10", "pow"];
+use super::signature::{self, UNDERFLOWING, list};
 
 /// Each function of libmvec, with its scalar name.
 fn functions(library: &Library) -> impl Iterator<Item = (&'static Function, String)> {

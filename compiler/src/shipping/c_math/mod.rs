@@ -4,6 +4,7 @@
 //! architecture's targets, behind the C that `entries` writes.
 
 mod bindings;
+mod constants;
 mod entries;
 mod for_clang;
 mod libmvec;
@@ -12,8 +13,8 @@ mod signature;
 use std::ffi::OsStr;
 use std::{env, fs};
 
-use clforge_catalog::Target;
 use clforge_catalog::c_math::{Function, Library};
+use clforge_catalog::{Extension, Target};
 use clforge_ir::{Context, FileType, Linkage, Machine, Module, attributes, is_defined, name};
 use clforge_toolchain::{self as toolchain, Key, Tool};
 use include_dir::{Dir, include_dir};
@@ -186,5 +187,11 @@ fn with_builtins<'c>(
         attributes(function).set_number("uwtable", 2);
     }
     machine.run(&module, "cgscc(argpromotion),always-inline,default<O2>")?;
+    if build.target.has(Extension::Avx2) && build.target.register_bits == 256 {
+        let bodies = module
+            .get_functions()
+            .filter(|&it| own.contains(&name(it)) && !name(it).starts_with("loop"));
+        bodies.for_each(|body| constants::load_whole(&module, body));
+    }
     Ok(module)
 }

@@ -3,6 +3,10 @@
 use clforge_catalog::Scalar;
 use clforge_catalog::c_math::{Function, PREFIX, Variant};
 
+/// The builtins of one argument, and those of libmvec, whose result can be subnormal or zero for moderate arguments.
+pub(super) const UNDERFLOWING: [&str; 8] =
+    ["atan2", "atan2pi", "erfc", "exp", "exp2", "exp10", "pow", "tgamma"];
+
 /// Joins the text for each item with commas. `each` gets the item's index.
 pub(super) fn list<T: Copy>(items: &[T], each: impl Fn(usize, T) -> String) -> String {
     Vec::from_iter(items.iter().enumerate().map(|(index, &item)| each(index, item))).join(", ")

@@ -52,6 +52,7 @@ struct state {
 // where every function goes if the level is too low for it. So no constructor or ifunc is needed.
 extern HIDDEN int __clforge_level;
 #define HAS_LEVEL(level) LIKELY(__atomic_load_n(&__clforge_level, __ATOMIC_RELAXED) >= (level))
+#define PIN(x) __asm__ volatile("" : "+v"(x))
 #define VECTOR_CONVENTION
 
 enum { DEFAULT_CONTROL = 0x1f80, FLUSHING = 0x8040, ALL_FLAGS = 0x3f, INEXACT = 0x20 };
@@ -114,12 +115,14 @@ INLINE void leave_default_state(struct state old) {
 // whether some lane is below 2^-80 in float or 2^-800 in double, or is infinite or NaN. Only such
 // a call reads the control register, which takes some CPUs longer than the whole function.
 #define IS_EXTREME(real, lanes, x) \
-  ({ \
-    typedef WORD_##real words __attribute__((ext_vector_type(lanes))); \
-    words bits; \
-    COPY(&bits, &(x), words); \
-    __builtin_reduce_or(bits + bits - 2 * LEAST_##real >= 2 * (INFINITE_##real - LEAST_##real)); \
-  })
+  __builtin_reduce_or(2 * WORDS(real, lanes, x) - 2 * LEAST_##real >= 2 * (INFINITE_##real - LEAST_##real))
+// A cheaper test comes first. Adding a quarter of the exponents' range sets the top bit of each
+// exponent that is in the middle half.
+#define MARK_MODERATE(real, lanes, x) (WORDS(real, lanes, x) + TOP_##real / 2)
+#define ALL_MODERATE(real, marks) (__builtin_reduce_or(~(marks) & TOP_##real) == 0)
+#define WORDS(real, lanes, x) __builtin_bit_cast(WORD_##real __attribute__((ext_vector_type(lanes))), x)
+#define TOP_float (1U << 30)
+#define TOP_double (1UL << 62)
 #define WORD_float unsigned
 #define WORD_double size_t
 #define LEAST_float ((127U - 80) << 23)

@@ -24,6 +24,12 @@ pub(super) const TARGET_TEMPLATES: [(&str, &str); 3] = [
     ("-config-version.cmake", CMAKE_VERSION),
 ];
 
+/// A kernel for `opencl.bc`, and a runtime that runs it on a CPU.
+pub(super) const EXAMPLES: [(&str, &str); 2] = [
+    ("examples/groups.cl", include_str!("groups.cl")),
+    ("examples/runtime.c", include_str!("runtime.c")),
+];
+
 /// The start of 2000, for every file of an archive. Some tools take 0 for no time at all.
 const MODIFIED: u64 = 946_684_800;
 
