@@ -96,11 +96,11 @@ const struct clforge_work_item *__clforge_work_item(void);
 // have come, and its result has a bit for each of them.
 clforge_u32 __clforge_wait(clforge_u32 scope);
 
-// An optional hook, for a runtime that does not analyse the kernel's control flow. If it is defined,
-// the functions that need not be reached by a whole sub-group, such as shuffles, ballots and
-// sub_group_non_uniform_reduce_add, call it in place of __clforge_wait(CLFORGE_SUB_GROUP). `site`
-// is an address in the machine code, which differs for each call in a function's source. The hook
-// returns for the work-items that wait at one site, with a bit for each of them. It must do so
+// An optional hook, for a runtime that does not analyse the kernel's control flow. If it is
+// defined, the functions that need not be reached by a whole sub-group, such as shuffles, ballots
+// and sub_group_non_uniform_reduce_add, call it in place of __clforge_wait(CLFORGE_SUB_GROUP).
+// `site` is an address in the machine code, which differs for each call in a function's source. The
+// hook returns for the work-items that wait at one site, with a bit for each of them. It must do so
 // before __clforge_wait returns for any of that sub-group, as that then waits for all of it.
 clforge_u32 __clforge_wait_for_active(const void *site);
 

@@ -64,9 +64,10 @@ fn lacks(target: &Target, reason: &str) -> Error {
     Error::Lacks { target: target.name, what: "stock inlining".into(), reason: reason.into() }
 }
 
-/// Runs clang for a target. A failure is the library's or the program's, and not the set-up's.
+/// Runs clang for a target, with the user's options last. A failure is the library's or the program's, and not the set-up's.
 fn clang(target: &Target, options: &str, more: &[String], input: &[u8]) -> Result<Vec<u8>, Error> {
-    let own = options.split(' ').map(String::from);
+    let users = env::var("CLFORGE_STOCK_OPTIONS").unwrap_or_default();
+    let own = options.split(' ').chain(users.split_whitespace()).map(String::from);
     let all = target.stock_options().into_iter().chain(["-fno-crash-diagnostics".into()]);
     outcome(Clang::find()?.run(all.chain(more.iter().cloned()).chain(own), input))
 }

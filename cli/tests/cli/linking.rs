@@ -177,7 +177,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
             };
             assert_eq!(
                 list("--undefined-only"),
-                "__clforge_mailboxes\n__clforge_wait\n__clforge_work_item\n"
+                "__clforge_mailboxes\n__clforge_wait\n__clforge_wait_for_active\n__clforge_work_item\n"
             );
             assert!(
                 list("--defined-only")

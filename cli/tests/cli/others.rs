@@ -108,3 +108,41 @@ fn a_library_may_leave_fma_and_rounding_to_the_c_library() {
         .exits(0)
         .prints(&["16 passed"]);
 }
+
+#[test]
+fn a_spir64_library_and_one_that_calls_libm_are_checked_by_their_results() {
+    let spir = "BUILTIN float4 fabs(float4 x) { return __builtin_elementwise_abs(x); } BUILTIN int abs_diff(int a) { return a; }
+        BUILTIN double fabs(double x) { return x < 0 ? -x : x; }";
+    library("--target=spir64", spir)
+        .run("clforge check --library lib.bc --device x86-128 --samples 500")
+        .exits(1)
+        .prints(&["fabs(double)", "the zero has the wrong sign", "2 passed, 2 failed"]);
+    let with_libm = "float expf(float); BUILTIN float _cl_exp(float x) { return expf(x); }
+        BUILTIN double _cl_sin(double x) { return __builtin_sin(x); } BUILTIN double _cl_cos(double x) { return __builtin_sin(x); }";
+    library(X86, with_libm)
+        .run("clforge check --library lib.bc --samples 500")
+        .exits(1)
+        .prints(&["FAIL cos(double)", "4 passed, 2 failed"]);
+}
+
+#[test]
+fn a_shared_object_is_checked_under_each_vendors_names() {
+    let source = "#include <math.h>
+        typedef float four __attribute__((vector_size(16)));
+        #define EACH(f) (four){f(x[0]), f(x[1]), f(x[2]), f(x[3])}
+        four _ZGVbN4v_sinf(four x) { return EACH(sinf); }
+        four Sleef_cosf4_u10(four x) { return EACH(cosf); }
+        four __svml_tanf4_ha(four x) { return EACH(sinf); }";
+    let folder = Folder::new();
+    folder
+        .write("lib.c", source)
+        .run("clang-22 -O2 -fPIC -c lib.c; clang-22 -shared lib.o -lm -o lib.so")
+        .exits(0);
+    let check = "clforge check --samples 500 --inlining on --device x86-128 --width 4 --library";
+    folder
+        .run(&format!("{check} lib.so"))
+        .exits(1)
+        .prints(&["FAIL tan(float4)", "2 passed, 1 failed"]);
+    folder.run(&format!("{check} lib.o")).refuses(&["is not a shared object"]);
+    folder.run(&format!("head -c 200 lib.so >cut.so; {check} cut.so")).refuses(&["cut.so"]);
+}

@@ -93,7 +93,8 @@ static void test(const char *name, void (*array)(size_t, Y *, const X *)) {
 }
 
 template <auto F, class T, class X, class... More>
-static void test(const char *name, void (*array)(size_t, T *, const T *, const X *, const More *...)) {
+static void test(const char *name,
+                 void (*array)(size_t, T *, const T *, const X *, const More *...)) {
   Array<T> a, c, y[3];
   Array<X> b;
   T (*volatile scalar)(T, X, More...) = F;

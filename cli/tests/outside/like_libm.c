@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-static const double VALUES[] = {0, -0.0, 1, -1, 0.5, -2, 3, 200, -200, 2000, -2000, INFINITY, -INFINITY, NAN};
+static const double VALUES[] = {0,   -0.0, 1,    -1,    0.5,      -2,        3,
+                                200, -200, 2000, -2000, INFINITY, -INFINITY, NAN};
 enum { COUNT = sizeof VALUES / sizeof *VALUES };
 
 #define SHOW(name, ...) \
@@ -23,10 +24,11 @@ enum { COUNT = sizeof VALUES / sizeof *VALUES };
 int main(void) {
   for (int i = 0; i < COUNT; i++) {
     double a = VALUES[i], b = 0;
-    UNARY(acos) UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(cos)
-    UNARY(cosh) UNARY(erf) UNARY(erfc) UNARY(exp) UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(log)
-    UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(sin) UNARY(sinh) UNARY(tan) UNARY(tanh)
-    for (int j = 0; j < COUNT; j++) {
+    UNARY(acos)
+    UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(cos)
+        UNARY(cosh) UNARY(erf) UNARY(erfc) UNARY(exp) UNARY(exp10) UNARY(exp2) UNARY(expm1)
+            UNARY(log) UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(sin) UNARY(sinh) UNARY(tan)
+                UNARY(tanh) for (int j = 0; j < COUNT; j++) {
       b = VALUES[j];
       BINARY(atan2) BINARY(hypot) BINARY(pow)
     }

@@ -3,6 +3,7 @@
 mod c_math;
 mod drop_in;
 mod guides;
+mod native;
 mod nightly;
 mod page;
 mod peers;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         guides::trials(),
         drop_in::trials(),
         c_math::trials(),
+        native::trials(),
         page::trials(),
         peers::trials(),
         platforms::trials(),

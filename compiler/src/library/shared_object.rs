@@ -175,7 +175,7 @@ impl SharedObjects {
             {
                 let call = self.call(function, width, build.isa).ok_or_else(|| Error::Lacks {
                     target: build.isa.name,
-                    what: format!("way to call the library's {}", function.at(width)),
+                    what: "way to call the library's function".into(),
                     reason: "its vectors are for other registers".into(),
                 })?;
                 write_builtin(&mut text, function, width, &call);

@@ -190,7 +190,8 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
     let spir = Source::new("crowded.cl", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
 
     let (mut worker, mut random) = (Worker::new(DEFAULT_TIME_LIMIT), ChaCha8Rng::seed_from_u64(2));
-    for inlining in [Inlining::Off, Inlining::Stock] {
+    let takes_spir = target.capabilities.stock_clang.is_some_and(|clang| clang.takes_spir);
+    for inlining in [Inlining::Off].into_iter().chain(takes_spir.then_some(Inlining::Stock)) {
         let program = worker.build(
             &spir,
             &LibraryChoice::File(file.path().into()),

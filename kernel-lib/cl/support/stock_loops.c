@@ -71,7 +71,9 @@ clforge_u32 __clforge_wait(clforge_u32 scope) { return suspend(scope, 0); }
 clforge_u32 __clforge_wait_for_active(const void *site) { return suspend(AT_SITE, site); }
 char *__clforge_mailboxes(void) { return launch.exchange_slots; }
 
-static void run_item(void) { launch.call(launch.arguments, (void *)launch.running->item.local_memory); }
+static void run_item(void) {
+  launch.call(launch.arguments, (void *)launch.running->item.local_memory);
+}
 
 // A fiber starts by a jump, which leaves no return address on x86's stack.
 #ifdef __x86_64__
@@ -98,7 +100,8 @@ static void resume_like(struct fiber *fibers, clforge_u64 count, const struct fi
 
 // The lane of a sub-group that is to run next: the one at the lowest site, or else one that waits
 // in this state. Returns null if there is none.
-static const struct fiber *next_of(const struct fiber *fibers, clforge_u64 count, clforge_u32 state) {
+static const struct fiber *next_of(const struct fiber *fibers, clforge_u64 count,
+                                   clforge_u32 state) {
   const struct fiber *next = 0;
   for (const struct fiber *each = fibers; each < fibers + count; each++)
     if (each->state == AT_SITE ? !next || !next->site || each->site < next->site
@@ -128,7 +131,8 @@ __attribute__((noinline)) int __clforge_run_stock_groups(const void *const *argu
                                                          clforge_u64 end_group, void *local_memory,
                                                          kernel_call *call, clforge_u64 waits) {
   const clforge_u64 *size = range->local_size;
-  const clforge_u64 most = waits ? round_up(size[0] * size[1] * size[2], CLFORGE_SUB_GROUP_SIZE) : 1;
+  const clforge_u64 most =
+      waits ? round_up(size[0] * size[1] * size[2], CLFORGE_SUB_GROUP_SIZE) : 1;
   struct fiber *fibers = __builtin_alloca(most * sizeof(struct fiber));
   char *stacks = __builtin_alloca(most * STACK_SIZE);
   char *exchange_slots = __builtin_alloca_with_align(most * CLFORGE_MAILBOX_SIZE, 8UL * ALIGNMENT);
@@ -148,7 +152,8 @@ __attribute__((noinline)) int __clforge_run_stock_groups(const void *const *argu
         for (id[0] = 0; id[0] < size_of(&at, 0); id[0]++) {
           char *top = stacks + (count + 1) * STACK_SIZE;
           launch.running = &fibers[count];
-          *launch.running = (struct fiber){at.item, {top, (void *)start_fiber, 0}, CLFORGE_WORK_GROUP, 0, 0};
+          *launch.running =
+              (struct fiber){at.item, {top, (void *)start_fiber, 0}, CLFORGE_WORK_GROUP, 0, 0};
           if (waits)
             fibers[count++].item.private_end = (clforge_u64)top;
           else

@@ -94,7 +94,8 @@ INLINE void write_state(struct state state) {
 
 #endif
 
-// Makes the CPU round to nearest, keep subnormal numbers and trap on nothing. Returns the old state.
+// Makes the CPU round to nearest, keep subnormal numbers and trap on nothing. Returns the old
+// state.
 INLINE struct state enter_default_state(void) {
   struct state old = read_state();
   if (UNLIKELY(old.control != DEFAULT_CONTROL))
@@ -115,12 +116,14 @@ INLINE void leave_default_state(struct state old) {
 // whether some lane is below 2^-80 in float or 2^-800 in double, or is infinite or NaN. Only such
 // a call reads the control register, which takes some CPUs longer than the whole function.
 #define IS_EXTREME(real, lanes, x) \
-  __builtin_reduce_or(2 * WORDS(real, lanes, x) - 2 * LEAST_##real >= 2 * (INFINITE_##real - LEAST_##real))
+  __builtin_reduce_or(2 * WORDS(real, lanes, x) - 2 * LEAST_##real >= \
+                      2 * (INFINITE_##real - LEAST_##real))
 // A cheaper test comes first. Adding a quarter of the exponents' range sets the top bit of each
 // exponent that is in the middle half.
 #define MARK_MODERATE(real, lanes, x) (WORDS(real, lanes, x) + TOP_##real / 2)
 #define ALL_MODERATE(real, marks) (__builtin_reduce_or(~(marks) & TOP_##real) == 0)
-#define WORDS(real, lanes, x) __builtin_bit_cast(WORD_##real __attribute__((ext_vector_type(lanes))), x)
+#define WORDS(real, lanes, x) \
+  __builtin_bit_cast(WORD_##real __attribute__((ext_vector_type(lanes))), x)
 #define TOP_float (1U << 30)
 #define TOP_double (1UL << 62)
 #define WORD_float unsigned

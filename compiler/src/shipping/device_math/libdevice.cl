@@ -25,7 +25,8 @@
 MATH(float, f)
 MATH(double, )
 
-// `t` is the letter for the type in the names of these functions, and in those of NVVM's intrinsics.
+// `t` is the letter for the type in the names of these functions, and in those of NVVM's
+// intrinsics.
 #define QUERIES(real, t) \
   int NV(isinf##t)(real x) { return isinf(x); } \
   int NV(isnan##t)(real x) { return isnan(x); } \

@@ -11,8 +11,8 @@
 REGISTER(workitem_id, get_local_id)
 REGISTER(workgroup_id, get_group_id)
 
-// The start of HSA's dispatch packet, as 16-bit and 32-bit fields, and the implicit arguments, which
-// have the global offset from byte 40 on. Every work-item of a launch writes the same values.
+// The start of HSA's dispatch packet, as 16-bit and 32-bit fields, and the implicit arguments,
+// which have the global offset from byte 40 on. Every work-item of a launch writes the same values.
 static global union {
   ushort shorts[12];
   uint words[6];
