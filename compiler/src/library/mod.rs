@@ -36,7 +36,7 @@ pub enum Library {
     /// clforge's library with no lowering rule applied, so that every primitive has its portable body.
     Portable,
     /// A bitcode file or a shared object. clforge's own library supplies what it lacks.
-    File(LibraryFile),
+    File(Box<LibraryFile>),
 }
 
 impl Library {

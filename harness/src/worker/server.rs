@@ -63,7 +63,8 @@ impl Server {
                     LibraryChoice::Portable => Library::Portable,
                     choice => Library::File(
                         LibraryFile::open_all(choice.files())
-                            .map_err(|error| Failure::Setup(error.to_string()))?,
+                            .map_err(|error| Failure::Setup(error.to_string()))?
+                            .into(),
                     ),
                 };
                 entry.insert(library)

@@ -1,5 +1,7 @@
 // The functions of libdevice that are not simply a builtin under another name. NVIDIA's libdevice
 // User's Guide describes each.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define NV(name) __nv_##name
 
 // The math functions that both types have. `f` is the suffix of the float function.
@@ -7,7 +9,7 @@
   real NV(nearbyint##f)(real x) { return rint(x); } \
   real NV(scalbn##f)(real x, int n) { return ldexp(x, n); } \
   int NV(ilogb##f)(real x) { return isnan(x) ? INT_MIN : ilogb(x); } \
-  real NV(nan##f)(const char *) { return NAN; } \
+  real NV(nan##f)(const char *tag) { return NAN; } \
   void NV(sincos##f)(real x, real * sine, real * cosine) { \
     real second; \
     *sine = sincos(x, &second); \
@@ -136,4 +138,4 @@ BITS(ulong, ll, 64)
 uint NV(abs)(int x) { return abs(x); }
 ulong NV(llabs)(long x) { return abs(x); }
 // The instruction would copy a byte's sign if the top bit of its selector were set.
-int NV(byte_perm)(int a, int b, int selectors) { return __nvvm_prmt(a, b, selectors & 0x7777); }
+uint NV(byte_perm)(uint a, uint b, uint selectors) { return __nvvm_prmt(a, b, selectors & 0x7777); }

@@ -1,4 +1,6 @@
 // The functions of OCML that are not simply a builtin under another name. `suffix` names the type.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define OCML(name, suffix) __ocml_##name##_##suffix
 
 #define UNARY(Result, real, suffix, name, builtin) \

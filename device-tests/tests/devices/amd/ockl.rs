@@ -77,7 +77,7 @@ fn their_library(target: &'static Target, file: &Path) -> Result<(Library, Vec<F
 
     let copy = tempfile::NamedTempFile::new()?;
     std::fs::write(&copy, clforge_ir::bitcode(&library))?;
-    Ok((Library::File(LibraryFile::open(copy.path())?), functions))
+    Ok((Library::File(LibraryFile::open(copy.path())?.into()), functions))
 }
 
 fn same_calls(device: Device, file: &Path) -> Result<(), Failed> {

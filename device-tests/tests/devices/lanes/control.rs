@@ -54,6 +54,36 @@ pub(super) fn returns_before_barriers(target: &'static Target) -> Result<(), Fai
     all_vector(&launches, &compare(target, &source, &launches)?)
 }
 
+/// Ids are compared with 64-bit bounds of any size, and indices are clamped in lanes that are running and in others.
+pub(super) fn bounds(target: &'static Target) -> Result<(), Failed> {
+    let bounds = ["(long)(int)n", "(long)n << 32", "LONG_MIN + n", "(long)n"];
+    let tests = bounds.into_iter().flat_map(|bound| {
+        let each = move |it| {
+            [
+                format!("l {it} {bound}"),
+                format!("{bound} {it} (long)l"),
+                format!("i - 9 {it} {bound}"),
+            ]
+        };
+        ["<", ">=", "=="].into_iter().flat_map(each)
+    });
+    let sum = String::from_iter(tests.map(|test| format!("x = x * 3 + ({test});")));
+    let rim = "int at = l, low = n % 20, high = 63 - n % 3;
+        if (at >= 1 && at < 63 && at >= low) x = tile[max(at - 1, low)] - 3 * tile[min(at + 1, high)];";
+    let (names, wait) = (["ids", "rim"], "tile[l] = x; barrier(CLK_LOCAL_MEM_FENCE);");
+    let source = String::from_iter(
+        names
+            .iter()
+            .zip([&*sum, rim])
+            .map(|(name, body)| kernel(name, &format!("{wait} {body} out[i] = x;"))),
+    );
+    let launches = names
+        .iter()
+        .flat_map(|name| [0, 1, 7, 8, 16, 37, 63, 64, u32::MAX].map(|n| launch(name, 1, n)));
+    let launches = Vec::from_iter(launches);
+    all_vector(&launches, &compare(target, &source, &launches)?)
+}
+
 /// The vectoriser's limits admit a long sequence of branches, whose code grows linearly. They stop a kernel whose code
 /// would grow quadratically, and one that is simply too long.
 pub(super) fn many_branches(target: &'static Target) -> Result<(), Failed> {

@@ -39,6 +39,7 @@ pub fn trials() -> Vec<Trial> {
         if is_deep() || ALWAYS.contains(&target.name) {
             trials.extend([
                 on_target("lanes::early_returns", target, control::returns_before_barriers),
+                on_target("lanes::bounds", target, control::bounds),
                 on_target("lanes::image_reads", target, images::reads),
                 on_target("lanes::image_writes", target, images::writes),
                 may_skip("lanes::casts", target, casts::casts),

@@ -146,7 +146,7 @@ fn add<'c>(
     let mask = received.next().map(|bits| lanes.mask_of(bits, v.unit));
     emit::build(
         &shapes,
-        Site { lanes, prologue: &prologue, unit: v.unit, parameters, mask, host: &host },
+        Site { lanes, prologue: &prologue, unit: v.unit, parameters, ids: &[], mask, host: &host },
     );
     let fields = (0..).zip(load_all());
     build.ret(Some(

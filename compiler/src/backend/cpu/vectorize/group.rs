@@ -13,7 +13,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use clforge_catalog::{Kernel, abi};
-use clforge_ir::Opcode::{LLVMAdd, LLVMOr};
+use clforge_ir::Opcode::{LLVMAdd, LLVMAnd, LLVMOr};
 use clforge_ir::Predicate::LLVMIntEQ;
 use clforge_ir::{
     Builder, Function, Layout, Type, Value, add_function, parameter_attributes, parameters,
@@ -39,6 +39,11 @@ const RUNNING: usize = 40;
 /// Where a vector's private memory starts in its state. The saved values follow that.
 const PRIVATE_MEMORY: usize = abi::MAX_ALIGNMENT;
 const CACHE_LINE: u64 = 64;
+/// The most instructions in a region that gets a second loop, for a work-group whose vectors all have every lane. A longer
+/// one spends little of its time on its mask.
+const MAX_COPIED_REGION: usize = 60;
+/// The most regions that get one.
+const MAX_COPIES: usize = 32;
 
 /// Where a value is kept across barriers.
 enum Place<'c> {
@@ -131,6 +136,8 @@ struct Group<'a, 'c> {
     parameters: Vec<Value<'c>>,
     places: Vec<Place<'c>>,
     state_size: u64,
+    /// The variable with the lanes that are running in every vector, from the end of the first region on.
+    in_every_vector: Value<'c>,
     /// The first block of each region.
     starts: Vec<Value<'c>>,
     /// The blocks that return `CLFORGE_DONE` and `CLFORGE_DIVERGED`.
@@ -210,6 +217,7 @@ pub(super) fn add<'c>(
         parameters,
         places,
         state_size,
+        in_every_vector: prologue.variable(build.types().integer(64)),
         starts,
         returns,
     };
@@ -226,13 +234,44 @@ pub(super) fn add<'c>(
 impl<'c> Group<'_, 'c> {
     /// Builds the loop of one region, and the branch to the next.
     fn region(&self, index: usize, shapes: &Shapes<'_, 'c>, callees: &Callees<'c>) {
+        let (build, word) = (self.lanes.build, self.lanes.build.types().integer(64));
+        // A bit for each successor that some vector has reached.
+        let (reached, after) = (self.prologue.variable(word), build.block());
+        build.store(word.zero(), reached);
+        let is_short =
+            shapes.flow.instructions().count() <= MAX_COPIED_REGION && shapes.flow.loops.is_empty();
+        if is_short && (1..=MAX_COPIES).contains(&index) {
+            let [full, other] = [(); 2].map(|()| build.block());
+            let running = build.load(word, self.in_every_vector);
+            build.branch(build.compare(LLVMIntEQ, running, self.lanes.bits(None)), full, other);
+            build.enter(full);
+            self.over_vectors(index, shapes, callees, reached, true);
+            build.jump(after);
+            build.enter(other);
+        }
+        self.over_vectors(index, shapes, callees, reached, false);
+        build.jump(after);
+        build.enter(after);
+        self.go_on(&self.regions.all[index], build.load(word, reached));
+    }
+
+    /// Builds a loop that runs a region for each vector. With `is_full`, every lane of each is running.
+    fn over_vectors(
+        &self,
+        index: usize,
+        shapes: &Shapes<'_, 'c>,
+        callees: &Callees<'c>,
+        reached: Value<'c>,
+        is_full: bool,
+    ) {
         let (&Self { lanes, prologue, regions, .. }, build) = (self, self.lanes.build);
         let (region, word) = (&regions.all[index], build.types().integer(64));
         let (arguments, &[first, end, exchange_slots]) =
             self.parameters.split_last_chunk().expect("the function has these parameters");
-        // A bit for each successor that some vector has reached.
-        let reached = prologue.variable(word);
-        build.store(word.zero(), reached);
+        let sets_running = !region.successors.is_empty() && (index == 0 || region.may_return);
+        if sets_running {
+            build.store(word.ones(), self.in_every_vector);
+        }
 
         let [header, body, latch, after] = [(); 4].map(|()| build.block());
         let before = build.jump(header).block();
@@ -240,12 +279,11 @@ impl<'c> Group<'_, 'c> {
         let state = build.phi(first.ty());
         let field = |offset| build.load(word, build.offset(state, offset));
         let running = field(if index == 0 { LANES } else { RUNNING });
-        match index {
-            0 => build.jump(body),
-            _ => build.branch(build.compare(LLVMIntEQ, running, word.zero()), latch, body),
+        match index == 0 || is_full {
+            true => build.jump(body),
+            false => build.branch(build.compare(LLVMIntEQ, running, word.zero()), latch, body),
         };
         build.enter(body);
-        let sets_running = !region.successors.is_empty() && (index == 0 || region.may_return);
         if sets_running && region.may_return {
             build.store(word.zero(), build.offset(state, RUNNING));
         }
@@ -315,20 +353,31 @@ impl<'c> Group<'_, 'c> {
                 _ => callees.build(values, old, mask),
             }
         };
-        let mask = Some(lanes.mask_of(running, self.v.unit));
+        let mask = (!is_full).then(|| lanes.mask_of(running, self.v.unit));
         emit::build(
             shapes,
-            Site { lanes, prologue, unit: self.v.unit, parameters, mask, host: &host },
+            Site {
+                lanes,
+                prologue,
+                unit: self.v.unit,
+                parameters,
+                ids: &own.local_id,
+                mask,
+                host: &host,
+            },
         );
         build.jump(latch);
 
         build.enter(latch);
+        if sets_running {
+            let so_far = build.load(word, self.in_every_vector);
+            build.store(build.binary(LLVMAnd, so_far, field(RUNNING)), self.in_every_vector);
+        }
         let next = build.offset(state, self.state_size as usize);
         state.add_edge(first, before);
         state.add_edge(next, latch);
         build.branch(build.compare(LLVMIntEQ, next, end), after, header);
         build.enter(after);
-        self.go_on(region, build.load(word, reached));
     }
 
     /// Builds the parts of a saved value.

@@ -259,6 +259,7 @@ fn add_vector<'c>(
     let lanes = Lanes { build: &build, width: vector.width, packing: vector.packing };
     let pairs = parameters(item).into_iter().zip(parameters(function));
     let site = Site {
+        ids: &Parameters::of(item, kernel).local_id,
         lanes,
         prologue: &prologue,
         unit: v.unit,

@@ -152,6 +152,23 @@ impl<'a, 'c> Shapes<'a, 'c> {
         false
     }
 
+    /// Whether a likely value is computed from a minimum or a maximum.
+    pub(super) fn is_clamped(&self, value: Value<'c>) -> bool {
+        /// The most values to look at.
+        const MAX_SIZE: usize = 16;
+        let mut pending = vec![value];
+        let parts = std::iter::from_fn(|| {
+            let part = pending.pop()?;
+            let is_likely =
+                |it: &Value<'c>| matches!(self.get(*it), Shape::Likely(_)) && it.opcode().is_some();
+            pending.extend(part.operands().into_iter().filter(is_likely));
+            Some(part)
+        });
+        parts
+            .take(MAX_SIZE)
+            .any(|part| matches!(self.rule(part), Some((_, Proviso::EndsFitInOrder { .. }))))
+    }
+
     /// Whether lanes that take an edge may find others at its end.
     pub(super) fn joins(&self, from: usize, to: usize) -> bool {
         self.frontiers[from].contains(&to)

@@ -1,7 +1,7 @@
 //! Widens loads and stores. A lane that is not running touches none of the kernel's memory.
 
 use clforge_ir::Opcode::*;
-use clforge_ir::Predicate::LLVMIntNE;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::{Type, Value};
 
 use super::lanes::{Mask, Packing};
@@ -65,7 +65,11 @@ impl<'c> Access<'_, 'c> {
                     true => lanes.either(is_full(), &|| self.regular(pattern, None), &masked),
                     false => masked(),
                 };
-                lanes.either(is_linear(), &linear, &irregular)
+                let is_clamped = pattern == Pattern::Consecutive
+                    && self.can_gather()
+                    && values.shapes.is_clamped(pointer);
+                let other = || if is_clamped { self.linear_where_running() } else { irregular() };
+                lanes.either(is_linear(), &linear, &other)
             }
         }
     }
@@ -102,6 +106,22 @@ impl<'c> Access<'_, 'c> {
     /// The access where its pattern does not hold, or cannot be masked. It is short code, for what seldom happens.
     fn irregular(&self) -> Vec<Value<'c>> {
         if self.can_gather() { self.gather() } else { self.in_a_loop() }
+    }
+
+    /// A load whose index is clamped, perhaps only in lanes that are not running, as at the rim of a tile.
+    fn linear_where_running(&self) -> Vec<Value<'c>> {
+        let Self { values, old, mask, .. } = *self;
+        let (build, lanes, (element, size)) = (values.build, values.lanes, self.element());
+        let (running, addresses) = (lanes.bits(mask), build.freeze(values.all(old.operand(0))));
+        let first = lanes.lowest(running);
+        let back =
+            build.binary(LLVMMul, first, first.ty().constant(u64::from(size).wrapping_neg()));
+        let start = build.advance(build.lane_at(addresses, first), back);
+        let apart = build.compare(LLVMIntNE, addresses, lanes.ramp(start, size.into()));
+        let apart = build.binary(LLVMAnd, lanes.bits(Some(apart)), running);
+        let is_linear = build.compare(LLVMIntEQ, apart, apart.ty().zero());
+        let load = || Vec::from_iter(self.transfer(element.vector(lanes.width), start, None, mask));
+        lanes.either(is_linear, &load, &|| self.gather())
     }
 
     /// Stores a value if there is one, and otherwise loads one.

@@ -43,6 +43,8 @@ pub(super) struct Site<'a, 'c> {
     pub(super) unit: VectorUnit,
     /// The parts of each parameter of the scalar function.
     pub(super) parameters: HashMap<Value<'c>, Vec<Value<'c>>>,
+    /// The parameters that are local ids.
+    pub(super) ids: &'a [Value<'c>],
     /// The lanes that enter.
     pub(super) mask: Mask<'c>,
     pub(super) host: Host<'a, 'c>,
@@ -66,7 +68,7 @@ struct Emitter<'a, 'c> {
 }
 
 pub(super) fn build<'a, 'c>(shapes: &'a Shapes<'a, 'c>, site: Site<'a, 'c>) {
-    let Site { lanes, prologue, unit, parameters, mask: entering, host } = site;
+    let Site { lanes, prologue, unit, parameters, ids, mask: entering, host } = site;
     let (flow, build) = (shapes.flow, lanes.build);
     // With no registers for masks, LLVM would pack one into bytes at the end of each block.
     let kept =
@@ -76,7 +78,7 @@ pub(super) fn build<'a, 'c>(shapes: &'a Shapes<'a, 'c>, site: Site<'a, 'c>) {
         |&first: &usize| (first < flow.exit()).then(|| ends.get(&first).unwrap_or(&first) + 1);
     let outermost = Vec::from_iter(std::iter::successors(Some(0), next));
     let mut emitter = Emitter {
-        values: Values::new(lanes, prologue, shapes, parameters),
+        values: Values::new(lanes, prologue, shapes, parameters, ids),
         prologue,
         unit,
         host,

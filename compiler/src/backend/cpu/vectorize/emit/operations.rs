@@ -1,7 +1,7 @@
 //! Widens the instructions that compute on scalars.
 
 use clforge_ir::Opcode::*;
-use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
+use clforge_ir::Predicate::*;
 use clforge_ir::{Type, Value, signature};
 
 use super::lanes::Mask;
@@ -29,8 +29,48 @@ impl<'c> Values<'_, 'c> {
                 let first = self.in_lane(old, 0);
                 vec![first, self.stays_linear(old, first, stride), self.in_all_lanes(old, mask)]
             }
-            (Shape::Varying, _) => vec![self.in_all_lanes(old, mask)],
+            (Shape::Varying, _) => {
+                vec![self.compare_lane_numbers(old).unwrap_or_else(|| self.in_all_lanes(old, mask))]
+            }
         }
+    }
+
+    /// Compares a 64-bit id with a uniform value in 32 bits: `id < n` becomes `lane < n - first_id`, with saturation.
+    fn compare_lane_numbers(&self, old: Value<'c>) -> Option<Value<'c>> {
+        let (build, width) = (self.build, self.shapes.width);
+        let &[a, b] = &old.operands()[..] else { return None };
+        (old.is(&[LLVMICmp]) && a.ty() == self.lanes.index(0).ty()).then_some(())?;
+        let (id, bound) = if self.shapes.is_uniform(b) { (a, b) } else { (b, a) };
+        (self.shapes.get(id) == Shape::Linear(1) && self.shapes.is_uniform(bound)).then_some(())?;
+        let (first, bound) = (self.first(id), self.first(bound));
+        let call = |name: &str, x, y| build.call(&format!("llvm.{name}.i64"), a.ty(), &[x, y]);
+        let (predicate, distance) = match old.predicate() {
+            predicate @ (LLVMIntEQ | LLVMIntNE) => (
+                predicate,
+                call("umin", build.binary(LLVMSub, bound, first), self.lanes.index(width)),
+            ),
+            _ if !self.ids.contains(&id) => return None,
+            predicate => {
+                let (predicate, is_signed) = match predicate {
+                    LLVMIntULT => (LLVMIntSLT, false),
+                    LLVMIntULE => (LLVMIntSLE, false),
+                    LLVMIntUGT => (LLVMIntSGT, false),
+                    LLVMIntUGE => (LLVMIntSGE, false),
+                    signed => (signed, true),
+                };
+                let last = build.binary(LLVMAdd, first, self.lanes.index(width));
+                let bound = call(if is_signed { "smin" } else { "umin" }, bound, last);
+                let before = build.binary(LLVMAdd, first, a.ty().ones());
+                (predicate, build.binary(LLVMSub, call("smax", bound, before), first))
+            }
+        };
+        let distance = self.lanes.splat(build.resize(distance, 32, true));
+        let lanes = distance.ty().element().constants((0..width).map(i64::from));
+        Some(if id == a {
+            build.compare(predicate, lanes, distance)
+        } else {
+            build.compare(predicate, distance, lanes)
+        })
     }
 
     /// The result in one lane, if the operands are linear. That lane may not be running, so nothing may be poison.

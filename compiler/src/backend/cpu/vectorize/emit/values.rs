@@ -20,6 +20,8 @@ pub(in super::super) struct Values<'a, 'c> {
     pub(super) build: &'a Builder<'c>,
     prologue: &'a Builder<'c>,
     pub(super) shapes: &'a Shapes<'a, 'c>,
+    /// The parameters that are local ids, which are never negative and never wrap around.
+    pub(super) ids: &'a [Value<'c>],
     /// The likely values whose lanes are computed anew at each use. Most uses are on ways that are seldom taken.
     lazy: HashSet<Value<'c>>,
     /// The likely values that a test has shown to be linear, in the code that is being built.
@@ -45,6 +47,7 @@ impl<'a, 'c> Values<'a, 'c> {
         prologue: &'a Builder<'c>,
         shapes: &'a Shapes<'a, 'c>,
         parameters: HashMap<Value<'c>, Vec<Value<'c>>>,
+        ids: &'a [Value<'c>],
     ) -> Self {
         let (mut homes, mut sizes) = (HashMap::new(), HashMap::new());
         let is_likely = |value| matches!(shapes.get(value), Shape::Likely(_));
@@ -67,7 +70,17 @@ impl<'a, 'c> Values<'a, 'c> {
             }
         }
         let (lazy, tested) = (sizes.into_keys().collect(), HashSet::new());
-        Self { lanes, build: lanes.build, prologue, shapes, lazy, tested, local: parameters, homes }
+        Self {
+            lanes,
+            build: lanes.build,
+            prologue,
+            shapes,
+            ids,
+            lazy,
+            tested,
+            local: parameters,
+            homes,
+        }
     }
 
     /// The types of the parts of a value.
