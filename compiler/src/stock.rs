@@ -36,7 +36,10 @@ pub(crate) fn compile(
         return Err(lacks(target, "this machine cannot run what stock tools generate for it"));
     }
     let context = clforge_ir::context();
-    let module = clforge_ir::parse_text(&context, &optimized(spir, library, target)?)?;
+    // Clang gives a CPU's kernels SPIR's calling convention, which IR cannot call and AArch64's back end does not know.
+    let text =
+        String::from_utf8_lossy(&optimized(spir, library, target)?).replace(" spir_kernel ", " ");
+    let module = clforge_ir::parse_text(&context, text.as_bytes())?;
     let mut c =
         Compilation::new(module, spir.name().into(), library, Options { isa: target, ..*options })?;
     c.kernels = Interface::all(spir)?.into_iter().map(|interface| interface.kernel).collect();
@@ -122,6 +125,8 @@ fn optimized(
                 called.iter().partition(|it| file.has_for_stock(it));
             (file.names, Some(file.as_shipped(&theirs, &build)?), supplied)
         }
+        // Only a test kernel keeps its source. Any other program is a spir64 module by now.
+        _ if spir.source().is_none() => (Names::Spir, None, called),
         Library::Own | Library::Portable => (Names::Native, None, called),
     };
     // clforge's part comes first, so that a kernel finds its inputs by work-item functions that fit the runtime.
@@ -188,7 +193,5 @@ fn from_source(
             .map(String::from)
     };
     let options = Vec::from_iter(files.1.iter().flat_map(link).chain(["-S".into()]));
-    let text = clang(target, OPENCL, &options, LABEL.replace_all(source, relabel).as_bytes())?;
-    // Clang gives a CPU's kernels SPIR's calling convention, which AArch64's back end does not know.
-    Ok(String::from_utf8_lossy(&text).replace(" spir_kernel ", " ").into())
+    clang(target, OPENCL, &options, LABEL.replace_all(source, relabel).as_bytes())
 }

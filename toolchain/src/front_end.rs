@@ -104,7 +104,8 @@ mod tests {
         let text = b"kernel void k(global float *x) { x[0] = sin(x[1]) * x[2] + 1; }";
         for target in ["--target=spir64", "--target=aarch64-linux-gnu"] {
             let options = "-x cl -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o -".split(' ');
-            let options = options.chain(["--no-default-config", target]);
+            // The command would otherwise choose by the version of a gcc for AArch64, if one is installed.
+            let options = options.chain(["--no-default-config", "-mno-outline-atomics", target]);
             let input = Input { text, ..Input::default() };
             let own = FrontEnd::find().unwrap().compile(options.clone(), &input).unwrap();
             let theirs = Clang::find().unwrap().run(options.chain(["-"]), text).unwrap();

@@ -31,9 +31,14 @@ fn with_killer() -> Folder {
 
 fn files(folder: &Folder, name: &str) -> BTreeMap<String, Vec<u8>> {
     let files = fs::read_dir(folder.path(name)).unwrap().map(Result::unwrap);
-    files
-        .map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap()))
-        .collect()
+    let within = |file: fs::DirEntry| {
+        let own = file.file_name().into_string().unwrap();
+        match file.path().is_dir() {
+            true => self::files(folder, &format!("{name}/{own}")),
+            false => [(own, fs::read(file.path()).unwrap())].into(),
+        }
+    };
+    files.flat_map(within).collect()
 }
 
 /// Whether each visible file of `some` equals the file of that name in `all`. A file is hidden while it is being written.

@@ -22,13 +22,15 @@ fn wrappers(options: &str) -> String {
 #[test]
 fn wrappers_alone_fit_a_library_that_they_have_never_seen() {
     for (options, target) in [("-t cpu_x86 -r 256", "x86-256"), ("--target cpu_arm", "aarch64")] {
+        // Stock tools compile a spir64 module only for x86.
+        let second = if target == "x86-256" { "stock" } else { "on" };
         let folder = Folder::new();
         folder.link("dist", &DIST);
         folder
             .run(&format!(
                 "clforge wrap {options} -g --fp16 -q wrappers.ll
                 llvm-link-22 dist/{target}/builtins.bc wrappers.ll -o lib.bc
-                clforge check --library lib.bc --inlining off --inlining stock --samples 100 'fract(float16, *)' 'nextafter(half*' 'upsample(char*'"
+                clforge check --library lib.bc --inlining off --inlining {second} --samples 100 'fract(float16, *)' 'nextafter(half*' 'upsample(char*'"
             ))
             .exits(0)
             .prints(&["32 passed"]);
@@ -80,6 +82,23 @@ fn a_forgotten_output_option_costs_no_library() {
     folder.run("clforge wrap -r 64 out.ll").refuses(&["128, 256, 512"]);
     folder.run("clforge wrap --prefix 'a\"b' out.ll").refuses(&["only letters"]);
     assert_eq!(fs::read(folder.path("lib")).unwrap(), b"BC\xc0\xde and the rest");
+}
+
+#[test]
+fn stock_tools_also_build_a_users_kernel() {
+    let case = "\"$REPOSITORY/device-tests/cases/barriers_in_loops_and_calls.cl\"";
+    let folder = Folder::new();
+    folder
+        .run(&format!("clforge run {case} --device x86-256 --inlining stock"))
+        .exits(0)
+        .prints(&[" 0 failed"]);
+    let compile =
+        "clforge compile \"$REPOSITORY/examples/wave.cl\" --inlining stock -o wave.o --target";
+    folder
+        .run(&format!("{compile} x86-256; llvm-nm-22 wave.o"))
+        .exits(0)
+        .prints(&["__clforge_launch_wave"]);
+    folder.run(&format!("{compile} aarch64")).refuses(&["rejects SPIR's calling conventions"]);
 }
 
 /// A `tail` call promises that the callee reads none of the caller's memory, which only `byval` on the call makes true.

@@ -56,6 +56,14 @@ fn digests(file: &str) -> Result<(), Skip> {
         let outcomes = report["outcomes"].as_array().unwrap().iter();
         assert!(outcomes.filter(|it| it["same_bits"] == "pass").count() >= 4, "{check}");
     }
+    // Every work-item of the reduction computes the same sum, which AMD's back end wants in scalar registers.
+    if file.ends_with("opencl.bc") {
+        folder
+            .run(&format!(
+                "clforge check 'work_group_reduce_add(float)' --library {file} --inlining stock"
+            ))
+            .exits(0);
+    }
     let refused = folder.run(&format!("CLFORGE_STOCK_OPTIONS=--no-such clforge check 'sin(float)' --library {file} --inlining stock"));
     assert!(refused.status != Some(0) && (refused.stdout + &refused.stderr).contains("--no-such"));
     Ok(())

@@ -15,7 +15,7 @@
 //! clforge's own back ends fuse nothing without a flag, so the programs that it compiles need none of this.
 
 use clforge_ir::Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFSub};
-use clforge_ir::{Builder, Module, Opcode, Value, all_instructions};
+use clforge_ir::{Builder, Module, Opcode, Value, all_instructions, attributes};
 
 const FENCE: &str = "llvm.arithmetic.fence";
 
@@ -49,4 +49,36 @@ fn fenced<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
         return x;
     }
     build.call(&format!("{FENCE}.{}", x.ty().suffix()), x.ty(), &[x])
+}
+
+/// Builds an operation whose operands and result pass through empty assembly, in AMD's vector registers. That back end
+/// gives the fence of a uniform value a scalar register, and can then fail with "illegal VGPR to SGPR copy".
+pub(crate) fn in_vector_registers<'c>(
+    build: &Builder<'c>,
+    opcode: Opcode,
+    operands: [Value<'c>; 2],
+) -> Value<'c> {
+    let hide = |x: Value<'c>| {
+        if x.is_constant()
+            || x.is_hiding()
+            || x.callee().is_some_and(|it| it.starts_with("llvm.fma."))
+        {
+            return x;
+        }
+        let call = build.hide(x, "v");
+        attributes(call).add("nounwind");
+        attributes(call).set_number("memory", 0);
+        call
+    };
+    let in_lane = |lane| {
+        let [a, b] = operands.map(|x| hide(build.lane(x, lane)));
+        hide(build.binary(opcode, a, b))
+    };
+    let ty = operands[0].ty();
+    match ty.lanes() {
+        None => in_lane(0),
+        Some(lanes) => {
+            (0..lanes).fold(ty.poison(), |all, lane| build.with_lane(all, lane, in_lane(lane)))
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The wrappers give what clang's own calls give, with inlining off and under LLVM's stock -O2.
+//! The wrappers give what clang's own calls give, with inlining off and under stock tools.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -64,6 +64,7 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
     overloads.retain(|overload| device.lacks(overload).is_none());
     let mut inlining = vec![Inlining::Direct, Inlining::Off, Inlining::Stock];
     inlining.retain(|inlining| inlining.suits(target));
+    inlining.extend((inlining.len() == 1).then_some(Inlining::On));
     let check = Check {
         patterns: overloads.iter().map(ToString::to_string).collect(),
         targets: vec![target],
@@ -76,10 +77,21 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
         return Err(failure.into());
     }
     let ran: Vec<_> = report.outcomes.iter().filter(|outcome| outcome.skipped.is_none()).collect();
-    assert!(ran.len() >= check.inlining.len() * overloads.len());
-    // A GPU's image unit has its own bits, which are compared with nothing.
+    let is_beyond_cuda =
+        |it: &&Outcome| it.skipped.as_ref().is_some_and(|why| why.contains("CUDA cannot pass"));
+    assert!(
+        ran.len() + report.outcomes.iter().filter(is_beyond_cuda).count()
+            >= check.inlining.len() * overloads.len()
+    );
+    // A GPU's image unit has its own bits, which are compared with nothing. Nor is a launch that had to become a plain grid.
+    let has_uniform_grids =
+        target.capabilities.stock_clang.is_some_and(|clang| clang.has_uniform_grids);
     let is_compared = |outcome: &&&Outcome| {
-        target.capabilities.image_unit.is_none() || outcome.family != Family::Image
+        let has_own_launch = outcome.inlining == Inlining::Stock
+            && has_uniform_grids
+            && outcome.same_bits == Verdict::NotJudged;
+        (target.capabilities.image_unit.is_none() || outcome.family != Family::Image)
+            && !has_own_launch
     };
     let apart = ran.iter().filter(is_compared).find(|outcome| outcome.same_bits != Verdict::Pass);
     assert_eq!(apart.map(|outcome| &outcome.builtin), None);
@@ -149,7 +161,8 @@ fn wrapped_library(target: &Target, overloads: &[Overload]) -> Result<Vec<u8>, F
         &context,
         &Clang::find()?.run(options.split(' '), text.as_bytes())?.stdout,
     )?;
-    for overload in overloads {
+    // A builtin with a wrapper shows that kernels are to call this library by SPIR's names.
+    for overload in overloads.iter().chain(Catalog::get().by_spir_name("_Z4fabsf")) {
         let callee = library
             .get_function(&overload.symbol(Mangling::Target))
             .ok_or("a callee is missing")?;

@@ -274,6 +274,13 @@ impl<'c> Builder<'c> {
             self.call_value(signature, value(code), arguments).0
         }
 
+        /// Passes a value through empty inline assembly, which hides how it was computed. `register` is a constraint.
+        pub fn hide(&self, x: Value<'c>, register: &str) {
+            let (signature, rules) = (x.ty().function(&[x.ty()]), format!("={register},0"));
+            let code = LLVMGetInlineAsm(signature.0, c"".as_ptr(), 0, rules.as_ptr().cast(), rules.len(), 0, 0, LLVMInlineAsmDialectATT, 0);
+            self.call_value(signature, value(code), &[x]).0
+        }
+
         /// Moves an instruction to the builder's place.
         pub fn take(&self, instruction: Value<'c>) {
             LLVMInstructionRemoveFromParent(instruction.raw_instruction());

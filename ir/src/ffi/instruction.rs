@@ -193,6 +193,16 @@ impl<'c> Value<'c> {
         pub fn drop_flags(self) { LLVMGEPSetNoWrapFlags(self.expect(&[LLVMGetElementPtr]), 0) }
         /// Whether a load or a store is volatile.
         pub fn is_volatile(self) -> bool { LLVMGetVolatile(self.expect(&[LLVMLoad, LLVMStore])) != 0 }
+        /// Whether it is a call of empty inline assembly that returns its one argument, as [`Builder::hide`](crate::Builder::hide) makes.
+        pub fn is_hiding(self) -> bool {
+            if !self.is(&[LLVMCall]) || LLVMIsAInlineAsm(LLVMGetCalledValue(self.0)).is_null() {
+                return false;
+            }
+            let (code, mut text, mut length) = (LLVMGetCalledValue(self.0), 0, 0);
+            LLVMGetInlineAsmAsmString(code, &raw mut text);
+            let rules = std::slice::from_raw_parts(LLVMGetInlineAsmConstraintString(code, &raw mut length).cast::<u8>(), length);
+            text == 0 && rules.ends_with(b",0") && self.arguments().len() == 1
+        }
         /// Says whether a load or a store is volatile, and returns it.
         pub fn with_volatile(self, is_volatile: bool) -> Self {
             LLVMSetVolatile(self.expect(&[LLVMLoad, LLVMStore]), is_volatile.into());

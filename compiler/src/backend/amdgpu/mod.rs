@@ -114,7 +114,7 @@ impl Backend for Amdgpu {
     }
 
     fn prepare_for_shipping(&self, library: &Module) -> Result<&'static [&'static str], Error> {
-        fences::protect(library, fences::with_fences);
+        fences::protect(library, fences::in_vector_registers);
         Ok(&[])
     }
 

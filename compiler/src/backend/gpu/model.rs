@@ -46,6 +46,9 @@ fn adapt<'c>(
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     relaxed::replace_operations(module, &model);
+    let hiding =
+        Vec::from_iter(module.get_functions().flat_map(calls).filter(|call| call.is_hiding()));
+    hiding.into_iter().for_each(|call| call.erase(Some(call.operand(0))));
     let is_assembly = |call: &Value| call.called_function().is_none();
     if module.get_functions().flat_map(calls).any(|call| is_assembly(&call)) {
         return Err(Error::NeedsHardware("inline assembly".into()));
