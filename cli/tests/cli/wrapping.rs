@@ -86,7 +86,8 @@ fn a_forgotten_output_option_costs_no_library() {
 
 #[test]
 fn stock_tools_also_build_a_users_kernel() {
-    let case = "\"$REPOSITORY/device-tests/cases/barriers_in_loops_and_calls.cl\"";
+    let case =
+        "\"$REPOSITORY/device-tests/cases\"/{barriers_in_loops_and_calls,struct_arguments}.cl";
     let folder = Folder::new();
     folder
         .run(&format!("clforge run {case} --device x86-256 --inlining stock"))

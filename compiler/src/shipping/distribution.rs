@@ -117,7 +117,8 @@ impl Distribution {
     ) -> Result<Vec<u8>, Error> {
         let units = overloads.iter().filter_map(|overload| Unit::of(overload));
         let context = clforge_ir::context();
-        let library = link(&context, build, units.chain([Unit::HELPERS]).collect(), || ())?;
+        let library =
+            link(&context, build, units.chain([Unit::HELPERS, Unit::ADDRESSES]).collect(), || ())?;
         let kept = overloads
             .iter()
             .flat_map(|it| [Mangling::Spir, Mangling::Target].map(|form| it.symbol(form)));

@@ -64,8 +64,13 @@ fn add_call<'c>(module: &Module<'c>, kernel: &Kernel) -> Result<Function<'c>, Er
     let (build, own) = (Builder::in_new_block(caller, ""), parameters(caller));
     let argument = |(index, ty): (usize, _)| -> Value<'c> {
         let address = build.load(pointer, build.offset(own[0], 8 * index));
+        // An argument may have any alignment, and the call assumes that of its type.
+        if let Some(ty) = by_value(callee, index) {
+            let copy = build.variable(ty).aligned(abi::MAX_ALIGNMENT as u32);
+            build.store(build.load(ty, address).aligned(1), copy);
+            return copy;
+        }
         match kernel.parameters[index].kind {
-            _ if by_value(callee, index).is_some() => address,
             ParameterKind::Local => {
                 let offset = build.load(types.integer(64), address).aligned(1);
                 build.cast_pointer(build.advance(own[1], offset), ty)
