@@ -1,5 +1,7 @@
 // A small runtime for kernels that are linked with opencl.bc or spir.bc. Threads take work-groups
 // from a counter. Each work-item is a fiber, which gives way to the others when it waits.
+#define _GNU_SOURCE
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -71,9 +73,22 @@ static int resume(struct fiber *lanes, clforge_u64 count, enum state state) {
   return active != 0;
 }
 
+// Tells to_local where local memory is. cpu.sed has put it among the thread-local variables of the
+// program, which is the first object that dl_iterate_phdr lists.
+static int find_local_memory(struct dl_phdr_info *program, size_t size, void *data) {
+  (void)size;
+  struct clforge_work_item *item = data;
+  item->local_memory = (clforge_u64)program->dlpi_tls_data;
+  for (int i = 0; i < program->dlpi_phnum; i++)
+    if (program->dlpi_phdr[i].p_type == PT_TLS)
+      item->range.local_memory_size = program->dlpi_phdr[i].p_memsz;
+  return 1;
+}
+
 // Makes a fiber for each work-item of a group, and returns their number. That is 0 past the last.
 static clforge_u64 start_group(struct fiber *fibers, clforge_u64 group) {
   struct clforge_work_item item = {.range = thread.launch->range};
+  dl_iterate_phdr(find_local_memory, &item);
   clforge_u64 size[3];
   for (int d = 0; d < 3; d++) {
     clforge_u64 all = item.range.global_size[d], each = item.range.local_size[d];

@@ -19,7 +19,7 @@ use crate::passes::undefined;
 use crate::pipeline::Compilation;
 use crate::{Build, Distribution, Error, Interface, Library, Options, SpirModule, backend};
 
-const OPENCL: &str = "-x cl -cl-std=CL3.0 -Xclang -cl-ext=+all -O2 -w -fPIC -emit-llvm -o - -";
+const OPENCL: &str = "-x cl -Xclang -cl-ext=+all -O2 -w -fPIC -emit-llvm -o - -";
 
 /// Compiles a program for `options.target`. With a `model`, the code that the tools have optimised then runs on the CPU
 /// `options.isa`.
@@ -125,7 +125,7 @@ fn optimized(
                 called.iter().partition(|it| file.has_for_stock(it));
             (file.names, Some(file.as_shipped(&theirs, &build)?), supplied)
         }
-        // Only a test kernel keeps its source. Any other program is a spir64 module by now.
+        // With clforge's own library, only a test kernel keeps its source.
         _ if spir.source().is_none() => (Names::Spir, None, called),
         Library::Own | Library::Portable => (Names::Native, None, called),
     };
@@ -168,7 +168,7 @@ fn through_spir(module: &Module, files: &Files, target: &Target) -> Result<Vec<u
 /// Compiles OpenCL C for the target's own triple, with `-mlink-builtin-bitcode`. The source calls the builtins that are
 /// under test by their SPIR symbols, in place of which it gets the library's.
 fn from_source(
-    source: &str,
+    (source, build_options): &(String, Vec<String>),
     names: Names,
     supplied: &HashSet<&Overload>,
     files: &Files,
@@ -192,6 +192,7 @@ fn from_source(
         ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", &path.display().to_string()]
             .map(String::from)
     };
-    let options = Vec::from_iter(files.1.iter().flat_map(link).chain(["-S".into()]));
+    let options = files.1.iter().flat_map(link).chain(build_options.iter().cloned());
+    let options = Vec::from_iter(options.chain(["-S".into()]));
     clang(target, OPENCL, &options, LABEL.replace_all(source, relabel).as_bytes())
 }

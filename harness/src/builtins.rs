@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use clforge_catalog::Catalog;
-use clforge_compiler::Summary;
+use clforge_compiler::{Inlining, Summary};
 use clforge_runtime::Device;
 use serde::{Deserialize, Serialize};
 
@@ -66,12 +66,18 @@ impl UsersLibrary {
     }
 
     /// Classifies the builtins that a kernel calls, given by their SPIR names, by whose code provides them.
-    pub fn builtins<'a>(&self, calls: impl IntoIterator<Item = &'a String>) -> Builtins {
+    pub fn builtins<'a>(
+        &self,
+        calls: impl IntoIterator<Item = &'a String>,
+        inlining: Inlining,
+    ) -> Builtins {
         let [mut from_library, mut incomplete, mut from_clforge, mut from_runtime] =
             [(); 4].map(|()| BTreeSet::new());
         for symbol in calls {
             let Some(overload) = Catalog::get().by_spir_name(symbol) else { continue };
-            if self.summary.symbols.contains(symbol) {
+            let is_for_stock =
+                inlining == Inlining::Stock && self.summary.only_stock.contains(symbol);
+            if is_for_stock || self.summary.symbols.contains(symbol) {
                 from_library.insert(overload.to_string());
                 if let Some(borrowed) = self.summary.borrows.get(symbol) {
                     incomplete.insert(overload.to_string());

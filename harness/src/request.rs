@@ -1,5 +1,6 @@
 //! Builds a user's program for any device, with either clforge's compiler or a platform's own.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use clforge_compiler::{Inlining, Source, SpirModule};
@@ -86,7 +87,15 @@ impl BuildRequest {
         inlining: Inlining,
     ) -> Result<BuiltProgram, Error> {
         if !device.has_own_builtins() {
-            return Ok(worker.build(self.spir()?, library, device, inlining)?);
+            let mut spir = Cow::Borrowed(self.spir()?);
+            // Only clang's own front end makes the calls that a file such as `opencl.bc` defines.
+            let needs_source = inlining == Inlining::Stock && !library.files().is_empty();
+            if let Some((text, folder)) = self.source.opencl_c().filter(|_| needs_source) {
+                let own = [self.standard(), format!("-I{}", folder.display())];
+                let options = [&own[..], &self.options].concat();
+                spir = Cow::Owned(spir.into_owned().with_source(text.to_string(), options));
+            }
+            return Ok(worker.build(&spir, library, device, inlining)?);
         }
         let refusal = |cause| Error::Input(format!("{} {cause}", device.name()));
         if self.is_reproducible {

@@ -20,6 +20,7 @@ const FILES: [&str; 7] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("native::the_example_runtime_is_right_under_any_options", example_runtime),
+        trial("native::the_example_kernel_is_right_on_gpus", example_kernel_on_gpus),
         trial("native::a_kernel_for_another_cpu_or_with_shared_locals_does_not_build", refusals),
         trial("native::an_older_llvm_reads_the_vendors_libraries", older_llvm),
         trial("native::mesas_library_has_only_what_mesa_computes_exactly", mesa),
@@ -40,6 +41,12 @@ fn with(targets: &[&str]) -> Folder {
 /// The builtins are those whose compensated sums, tables and tests for special values an option could break.
 fn digests(file: &str) -> Result<(), Skip> {
     let folder = with(&[file.split('/').next().unwrap()]);
+    if file.ends_with("opencl.bc") {
+        // LLVM deletes a call that has another calling convention than its callee. It renames a function whose name is taken.
+        let defined = format!("llvm-link-22 -S {file} -o - | grep -E '^define'");
+        let defined = folder.run(&defined).exits(0).stdout;
+        assert!(!defined.contains("spir_func") && defined.contains("@__to_local("));
+    }
     let patterns = if is_deep() {
         "math"
     } else {
@@ -69,39 +76,78 @@ fn digests(file: &str) -> Result<(), Skip> {
     Ok(())
 }
 
+/// What the example kernel gives work-item `item`: the sums over its work-group, and over its branch of its sub-group.
+fn sums(item: usize) -> [usize; 2] {
+    let group = item / 40 * 40;
+    let sub_group = group + item % 40 / 16 * 16;
+    let alike = (sub_group..(sub_group + 16).min(group + 40)).filter(|other| other % 2 == item % 2);
+    [(group..group + 40).sum(), alike.sum()]
+}
+
+/// Makes the example kernel's two branches call one function, whose sums are right only if `to_local` and its kin are.
+const SHARED_FUNCTION: &str = "
+__attribute__((noinline)) int add(int x, int *g, int *l, int *p) {
+  bool is_right = to_global(g) && to_local(l) && to_private(p) && !to_global(l) && !to_local(g) && !to_local(p);
+  return sub_group_non_uniform_reduce_add(is_right ? x : 0);
+}
+#define sub_group_non_uniform_reduce_add(x) add(x, of_group, partial, &x)
+";
+
 /// The two calls of one sub-group function, in an `if` and its `else`, must stay apart.
 fn example_runtime() -> Result<(), Skip> {
     let folder = with(&["x86-256"]);
-    let line = |item: usize| {
-        let group = item / 40 * 40;
-        let sub_group = group + item % 40 / 16 * 16;
-        let alike =
-            (sub_group..(sub_group + 16).min(group + 40)).filter(|other| other % 2 == item % 2);
-        format!(
-            "item {item}: group {}, branch {}\n",
-            (group..group + 40).sum::<usize>(),
-            alike.sum::<usize>()
-        )
-    };
-    let per_thread = "sed -E '/^@.* internal .*global .* undef/s/= internal /&thread_local /'";
-    for options in ["-O0", "-O2", "-O3 -ffast-math"] {
-        let kernel = format!(
-            "clang-22 -cl-std=CL3.0 {options} -w -S -emit-llvm x86-256/examples/groups.cl -o -"
-        );
-        let native = format!(
-            "{kernel} -march=x86-64-v3 -Xclang -mlink-builtin-bitcode -Xclang x86-256/opencl.bc | {per_thread} >k.ll"
-        );
-        let spir = format!(
-            "{kernel} --target=spir64 | {per_thread} | llvm-link-22 --only-needed - x86-256/spir.bc -S -o k.ll"
-        );
-        for link in [native, spir] {
-            let script = format!(
-                "{link}; clang-22 {options} -w -Ix86-256 x86-256/examples/runtime.c k.ll -pthread; ./a.out"
+    let line = |item| format!("item {item}: group {}, branch {}\n", sums(item)[0], sums(item)[1]);
+    folder.write("shared.cl", format!("{SHARED_FUNCTION}#include \"x86-256/examples/groups.cl\""));
+    let for_cpu = "sed -E -f x86-256/examples/cpu.sed";
+    for source in ["x86-256/examples/groups.cl", "shared.cl"] {
+        for options in ["-O0", "-O2", "-O3 -ffast-math"] {
+            let kernel = format!("clang-22 -cl-std=CL3.0 {options} -w -S -emit-llvm {source} -o -");
+            let native = format!(
+                "{kernel} -march=x86-64-v3 -Xclang -mlink-builtin-bitcode -Xclang x86-256/opencl.bc | {for_cpu} >k.ll"
             );
-            assert!(
-                folder.run(&script).exits(0).stdout == String::from_iter((0..1000).map(line)),
-                "{script}"
+            let spir = format!(
+                "{kernel} --target=spir64 | {for_cpu} | llvm-link-22 --only-needed - x86-256/spir.bc -S -o k.ll"
             );
+            for link in [native, spir] {
+                let script = format!(
+                    "{link}; clang-22 {options} -w -Ix86-256 x86-256/examples/runtime.c k.ll -pthread; ./a.out"
+                );
+                assert!(
+                    folder.run(&script).exits(0).stdout == String::from_iter((0..1000).map(line)),
+                    "{script}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn example_kernel_on_gpus() -> Result<(), Skip> {
+    let list = |of: fn(usize) -> usize| String::from_iter((0..80).map(|i| format!(" {}", of(i))));
+    let case = format!(
+        "/*!
+        [config]
+        kernel_name: sums
+        global_size: 80 0 0
+        local_size: 40 0 0
+        build_options: -I examples
+        [test]
+        arg_in: 0 buffer int[80]{}
+        arg_out: 1 buffer int[80]{}
+        arg_out: 2 buffer int[80]{}
+        !*/",
+        list(|i| i),
+        list(|i| sums(i)[0]),
+        list(|i| sums(i)[1])
+    );
+    for target in ["nvptx64", "gfx1100"] {
+        let folder = with(&[target]);
+        folder.link("examples", &built(target).join(target).join("examples"));
+        let run = format!("clforge run case.cl --library {target}/opencl.bc --inlining stock");
+        for start in ["", SHARED_FUNCTION] {
+            folder.write("case.cl", format!("{case}{start}\n#include <groups.cl>"));
+            let printed = folder.run(&run).exits(0).stdout;
+            assert!(printed.contains("1 of 1 passed"), "{printed}");
         }
     }
     Ok(())

@@ -20,7 +20,7 @@ pub struct SpirModule {
     name: String,
     ir: Ir,
     pub(crate) is_reproducible: bool,
-    source: Option<String>,
+    source: Option<(String, Vec<String>)>,
 }
 
 impl SpirModule {
@@ -83,14 +83,14 @@ impl SpirModule {
         Self { is_reproducible: true, ..self }
     }
 
-    /// Keeps the OpenCL C 3.0 that the module was compiled from, for stock tools to compile again.
+    /// Keeps the OpenCL C and the options that the module was compiled from, for stock tools to compile again.
     #[must_use]
-    pub fn with_source(self, text: String) -> Self {
-        Self { source: Some(text), ..self }
+    pub fn with_source(self, text: String, options: Vec<String>) -> Self {
+        Self { source: Some((text, options)), ..self }
     }
 
-    pub(crate) fn source(&self) -> Option<&str> {
-        self.source.as_deref()
+    pub(crate) fn source(&self) -> Option<&(String, Vec<String>)> {
+        self.source.as_ref()
     }
 
     /// A module with the same name and settings, and other contents.

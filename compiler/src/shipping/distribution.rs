@@ -148,8 +148,9 @@ impl Distribution {
 
 /// Leaves what `builtins.bc` has.
 fn drop_wrappers(library: &Module, build: &Build, only_for_spir: &[&str]) -> Result<(), Error> {
+    let casts = Catalog::casts().map(|(symbol, _)| symbol);
     let is_for_spir = |symbol: String| {
-        only_for_spir.contains(&symbol.as_str())
+        only_for_spir.iter().chain(&casts).any(|it| *it == symbol)
             || Catalog::get().by_spir_name(&symbol).or(Catalog::get().by_alias(&symbol)).is_some()
     };
     let wrappers = library.get_functions().filter(|&function| is_for_spir(name(function)));

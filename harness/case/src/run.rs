@@ -215,7 +215,9 @@ impl Runner {
                     let calls =
                         calls.iter().flat_map(|calls| calls.by_kernel.get(kernel)).flatten();
                     subtest.builtins =
-                        Some(library.map_or(Builtins::of(&device), |file| file.builtins(calls)));
+                        Some(library.map_or(Builtins::of(&device), |file| {
+                            file.builtins(calls, self.inlining)
+                        }));
                     let failure = outputs.err();
                     launches.push(Launched {
                         test: index,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clforge_case::{CaseFile, Config, reason_to_skip};
 use clforge_catalog::Evidence;
 use clforge_check::Claims;
+use clforge_compiler::Inlining;
 use clforge_compiler::trace::Calls;
 use clforge_compiler::{Interface, Source};
 use clforge_harness::worker::{BuiltProgram, Compiler, Failure, LibraryChoice, Worker};
@@ -141,7 +142,9 @@ impl Diff {
             let device = party.reproducer.device;
             progress(format!("running {} on {}", work.name, device.name()));
             let calls = calls.by_kernel.get(&work.kernel.name).into_iter().flatten();
-            let builtins = party.library.map_or(Builtins::of(&device), |file| file.builtins(calls));
+            let builtins = party
+                .library
+                .map_or(Builtins::of(&device), |file| file.builtins(calls, Inlining::On));
             let mut run = Run {
                 device: device.name().into(),
                 evidence: device.evidence,

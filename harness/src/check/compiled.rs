@@ -85,7 +85,7 @@ pub(super) fn to_spir(kernels: &[TestKernel]) -> Result<SpirModule, clforge_chec
     Ok(spir
         .map_err(|error| clforge_check::Error::Input(error.to_string()))?
         .module
-        .with_source(text))
+        .with_source(text, vec!["-cl-std=CL3.0".into()]))
 }
 
 struct Compiled<'a> {

@@ -24,8 +24,9 @@ pub(super) const TARGET_TEMPLATES: [(&str, &str); 3] = [
     ("-config-version.cmake", CMAKE_VERSION),
 ];
 
-/// A kernel for `opencl.bc`, and a runtime that runs it on a CPU.
-pub(super) const EXAMPLES: [(&str, &str); 2] = [
+/// A kernel for `opencl.bc`, and what it takes to run it on a CPU.
+pub(super) const EXAMPLES: [(&str, &str); 3] = [
+    ("examples/cpu.sed", include_str!("cpu.sed")),
     ("examples/groups.cl", include_str!("groups.cl")),
     ("examples/runtime.c", include_str!("runtime.c")),
 ];
