@@ -8,6 +8,7 @@ s/ spir_kernel / /
 
 # Inlines each function that may wait for other work-items. A runtime tells two calls of a sub-group
 # function apart by their addresses, and a shared function would give them the same one.
+/"clforge-out-of-line"/b
 /^attributes .* convergent/{
   s/ (noinline|optnone|alwaysinline)//g
   s/ convergent/& alwaysinline/

@@ -9,7 +9,7 @@
 //! So whatever leads to a hook is inlined into the kernel. There LLVM may neither merge two of its calls nor copy one.
 
 use clforge_catalog::abi;
-use clforge_ir::{Module, attributes, calls, is_defined, value_of};
+use clforge_ir::{Module, attributes, calls, is_defined};
 
 use crate::passes::leading_to;
 
@@ -17,13 +17,9 @@ use crate::passes::leading_to;
 pub(super) fn keep_apart(library: &Module) {
     let hooks = [abi::WAIT_HOOK, abi::ACTIVE_HOOK].map(|hook| library.get_function(hook));
     let functions = leading_to(library, hooks.into_iter().flatten());
-    // A runtime may inline all that is convergent, so a function that must stay out of line must not say that it is.
-    for function in library.get_functions().filter(|it| !functions.contains(it)) {
-        if attributes(function).has("noinline") {
-            let calls = value_of(function).users().into_iter().filter(|it| it.callee().is_some());
-            calls.for_each(|call| attributes(call).remove("convergent"));
-            attributes(function).remove("convergent");
-        }
+    // Clang makes all that it links convergent, and `examples/cpu.sed` inlines what is convergent unless it has this mark.
+    for function in library.get_functions().filter(|&it| attributes(it).has("noinline")) {
+        attributes(function).set_string("clforge-out-of-line", "true");
     }
     for &function in &functions {
         attributes(function).add("convergent");
