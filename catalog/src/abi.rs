@@ -19,8 +19,12 @@ pub(crate) use generated::{
 /// The text of `clforge.h`.
 pub const HEADER: &str = include_str!("../include/clforge.h");
 
+/// The name of the header that declares the correctly rounded builtins.
+pub const CR_HEADER: &str = "clforge_cr.h";
+
 /// The headers that kernels can include, by name.
-pub const KERNEL_HEADERS: [(&str, &str); 4] = [
+pub const KERNEL_HEADERS: [(&str, &str); 5] = [
+    (CR_HEADER, include_str!("../include/clforge_cr.h")),
     (crate::image::HEADER_NAME, crate::image::HEADER),
     ("clforge_igc.h", include_str!("../include/clforge_igc.h")),
     ("clforge_ockl.h", include_str!("../include/clforge_ockl.h")),

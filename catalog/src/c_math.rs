@@ -31,13 +31,13 @@ impl Function {
     /// Every math builtin but `mad`, whose bits differ between targets, and `nan`, which computes nothing.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Function>> =
-            LazyLock::new(|| Catalog::get().in_scope().iter().filter_map(Function::of).collect());
+            LazyLock::new(|| Catalog::get().overloads().iter().filter_map(Function::of).collect());
         &ALL
     }
 
     fn of(overload: &'static Overload) -> Option<Self> {
         let (real, stem) = (overload.operand()?.scalar, overload.name.as_str());
-        if overload.family != Family::Math
+        if !matches!(overload.family, Family::Math | Family::CrMath)
             || overload.width() != Width::One
             || !matches!(real, Scalar::Float | Scalar::Double)
             || stem == "mad"
@@ -77,7 +77,7 @@ impl Function {
 
     /// Whether the C function stores all its results through pointers, as the C library's `sincos` does.
     pub fn stores_all(&self) -> bool {
-        self.overload.name == "sincos"
+        self.overload.plain_name() == "sincos"
     }
 
     /// Whether a C library's function of this name must give what OpenCL's builtin does. For the others, C leaves some

@@ -18,6 +18,7 @@ use crate::{
 pub enum Family {
     Math,
     FastMath,
+    CrMath,
     Common,
     Geometric,
     Integer,
@@ -46,6 +47,7 @@ impl Family {
         match self {
             Self::Math => "math",
             Self::FastMath => "fast-math",
+            Self::CrMath => "cr-math",
             Self::Common => "common",
             Self::Geometric => "geometric",
             Self::Integer => "integer",
@@ -117,7 +119,7 @@ impl Overload {
 
     /// Whether it is clforge's own, and no part of OpenCL C.
     pub fn is_own(&self) -> bool {
-        self.name.starts_with("clforge_")
+        self.family == Family::CrMath || self.name.starts_with("clforge_")
     }
 
     /// The first scalar or vector among the parameters.
@@ -195,6 +197,17 @@ impl Overload {
         Catalog::get().by_spir_name(&mangle::mangle(Mangling::Spir, &name, &self.parameters))
     }
 
+    /// The overload of the correctly rounded tier that computes the same function, if there is one.
+    pub fn correctly_rounded(&self) -> Option<&'static Self> {
+        let name = format!("cr_{}", self.name);
+        Catalog::get().by_spir_name(&mangle::mangle(Mangling::Spir, &name, &self.parameters))
+    }
+
+    /// The builtin's name without the `cr_` of the correctly rounded tier.
+    pub fn plain_name(&self) -> &str {
+        self.name.strip_prefix("cr_").unwrap_or(&self.name)
+    }
+
     /// The overload that does to each of `width` lanes what this scalar one does to its arguments.
     pub fn widened(&self, width: Width) -> Option<&'static Self> {
         let widen = |ty: &Type| {
@@ -202,7 +215,7 @@ impl Overload {
         };
         let parameters = self.parameters.iter().map(widen).collect::<Option<Vec<Type>>>()?;
         let name = match self.family {
-            Family::Math | Family::FastMath | Family::Common | Family::Integer => self.name.clone(),
+            Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Integer => self.name.clone(),
             Family::Convert => {
                 self.name.replacen(&self.result.to_string(), &widen(&self.result)?.to_string(), 1)
             }

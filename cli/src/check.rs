@@ -63,6 +63,9 @@ pub struct Arguments {
     /// AArch64
     #[arg(long, conflicts_with_all = ["record", "against", "export"])]
     flush_to_zero: bool,
+    /// Hold every math builtin to correct rounding, and count the inputs that it misrounds
+    #[arg(long, conflicts_with_all = ["record", "against", "export"])]
+    correctly_rounded: bool,
     /// Run only part I of the check, split into N parts
     #[arg(long, value_name = "I/N", default_value_t = CheckShard::WHOLE)]
     shard: CheckShard,
@@ -110,6 +113,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
             .transpose()?,
         quick: arguments.quick,
         flush_to_zero: arguments.flush_to_zero,
+        correctly_rounded: arguments.correctly_rounded,
         shard: match arguments.record.is_some() || arguments.update_known_failures {
             true => arguments.shard.of_whole_tests(),
             false => arguments.shard,

@@ -36,6 +36,7 @@ mod spirv_words;
 mod stock;
 pub mod trace;
 
+pub use passes::correct_rounding::OPTION as CORRECTLY_ROUNDED_MATH;
 pub use backend::cpu::compile_in_parts;
 pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text, source_text};

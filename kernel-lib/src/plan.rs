@@ -32,6 +32,18 @@ const MATH: &[(&str, &[&str])] = &[
     ("math/rounding.cl", &["ceil", "floor", "fract", "modf", "rint", "round", "trunc"]),
 ];
 
+/// The builtins of each file of the correctly rounded tier, without their prefix.
+const CORRECTLY_ROUNDED: &[(&str, &[&str])] = &[
+    ("cr/erf.cl", &["erf", "erfc"]),
+    ("cr/exp.cl", &["cosh", "exp", "exp2", "exp10", "expm1", "sinh", "tanh"]),
+    ("cr/gamma.cl", &["lgamma", "lgamma_r", "tgamma"]),
+    ("cr/inverse_trig.cl", &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"]),
+    ("cr/log.cl", &["acosh", "asinh", "atanh", "log", "log2", "log10", "log1p"]),
+    ("cr/pow.cl", &["pow", "pown", "powr", "rootn"]),
+    ("cr/roots.cl", &["cbrt", "hypot", "rsqrt", "sqrt"]),
+    ("cr/trig.cl", &["cos", "cospi", "sin", "sincos", "sinpi", "tan", "tanpi"]),
+];
+
 /// Clang runs no passes, so that lowering still finds each primitive as a function of its own.
 const OPTIONS: &str = "-O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - -fPIC -ffp-contract=off \
     -fno-strict-aliasing -fno-ident -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function";
@@ -86,9 +98,9 @@ impl Unit {
     /// The unit that defines `overload`, if the library has it.
     pub fn of(overload: &Overload) -> Option<Self> {
         let (file, ty) = match overload.family {
-            Family::Math => {
-                let (file, _) =
-                    MATH.iter().find(|(_, names)| names.contains(&overload.name.as_str()))?;
+            Family::Math | Family::CrMath => {
+                let files = if overload.family == Family::Math { MATH } else { CORRECTLY_ROUNDED };
+                let (file, _) = files.iter().find(|(_, names)| names.contains(&overload.plain_name()))?;
                 (*file, computed_in(overload)?)
             }
             Family::FastMath => ("fast.cl", computed_in(overload)?),

@@ -26,7 +26,7 @@ pub(super) fn limit(name: &str, ty: Numeric) -> Option<Limit> {
     let n = ty.width.lanes() as f64;
     let ulps = |by_type: [f64; 3]| Fixed(Ulp(by_type[column]));
     Some(match name {
-        _ if lists(EXACT) => Fixed(CorrectlyRounded),
+        _ if lists(EXACT) || name.starts_with("cr_") => Fixed(CorrectlyRounded),
         "sqrt" => Fixed([Ulp(1.5), Ulp(3.0), CorrectlyRounded][column]),
         "lgamma" | "lgamma_r" => Fixed(Unbounded),
         // The oracle knows both of the roundings that are right.

@@ -2,7 +2,7 @@
 
 use super::{Declarations, declare};
 use crate::Qualifier::Plain;
-use crate::Scalar::{Float, Int};
+use crate::Scalar::{Float, Half, Int};
 use crate::{Numeric, Scalar, Space, Width};
 
 const UNARY: &str = "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc \
@@ -42,6 +42,22 @@ pub(super) fn fast_math(d: &mut Declarations) {
                 declare!(d, (format!("{tier}_{name}")): t => t);
             }
             declare!(d, (format!("{tier}_divide {tier}_powr")): t, t => t);
+        }
+    }
+}
+
+/// clforge's own correctly rounded forms. The math builtins that it leaves out are exact.
+pub(super) fn correctly_rounded(d: &mut Declarations) {
+    const EXACT: [&str; 7] = ["ceil", "fabs", "floor", "logb", "rint", "round", "trunc"];
+    let unary = UNARY.split_ascii_whitespace().filter(|name| !EXACT.contains(name));
+    let unary = String::from_iter(unary.map(|name| format!("cr_{name} ")));
+    for t in Numeric::all(&[Half, Float]) {
+        declare!(d, unary: t => t);
+        declare!(d, "cr_atan2 cr_atan2pi cr_hypot cr_pow cr_powr": t, t => t);
+        declare!(d, "cr_pown cr_rootn": t, t.with(Int) => t);
+        for space in Space::WRITABLE {
+            declare!(d, "cr_sincos": t, space.pointer(Plain, t) => t);
+            declare!(d, "cr_lgamma_r": t, space.pointer(Plain, t.with(Int)) => t);
         }
     }
 }

@@ -65,5 +65,6 @@ pub(crate) fn all() -> Vec<Overload> {
     declare(Family::SubGroup, groups::sub_group);
     // The overloads that are beyond the scope come last.
     declare(Family::Image, images::extensions);
+    declare(Family::CrMath, floating::correctly_rounded);
     d.overloads
 }

@@ -47,6 +47,9 @@ pub struct Arguments {
     /// Time libclforge_math instead, beside SLEEF and glibc, in loops that gcc compiles
     #[arg(long, group = "instead")]
     c_library: bool,
+    /// Time the correctly rounded builtins instead, beside the plain ones and those of Intel's SVML
+    #[arg(long, group = "instead")]
+    correctly_rounded: bool,
     /// Time inputs of which 1% take a builtin's slow path instead
     #[arg(long, group = "instead")]
     slow: bool,
@@ -96,6 +99,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         .map(|_| true)
     } else if arguments.c_library {
         end.show(bench::c_library(device, patterns, &peers, next_row)?, text::c_library)
+            .map(|_| true)
+    } else if arguments.correctly_rounded {
+        end.show(bench::correct_rounding(device, patterns, &peers, next_row)?, text::correct_rounding)
             .map(|_| true)
     } else if arguments.slow {
         end.show(bench::slow_inputs(device, patterns, &peers, next_row)?, text::slow_inputs)

@@ -3,7 +3,7 @@
 use clforge_bench::{
     Benchmark, Builds, CLibrary, CLibraryRow, CLibrarySpeedup, Checks, Cost, GpuBenchmark, GpuRow,
     GpuSpeedup, GroupSpeedup, Growth, GrowthRow, KernelRow, Kernels, LaunchRow, Launches, PeerTime,
-    Row, SlowInputs, SlowRow, Speedup, Sweep, Timing, WorstRow,
+    Rounded, RoundedRow, RoundedSpeedup, Row, SlowInputs, SlowRow, Speedup, Sweep, Timing, WorstRow,
 };
 
 use crate::output::table;
@@ -64,11 +64,8 @@ pub(super) fn c_library(benchmark: &CLibrary) -> String {
     let CLibrary { device, elements, repeats, .. } = benchmark;
     let row = |row: &CLibraryRow| {
         let [vector, array, scalar] = [row.vector, row.array, row.scalar].map(Some);
-        let cell = |timing: Option<Timing>| {
-            timing.map_or("-".into(), |it| format!("{:.3} ({:.2})", it.ns, it.worst_ulp))
-        };
         let [a, b, c, d, e, f] =
-            [vector, row.sleef, row.libmvec, array, scalar, row.libm].map(cell);
+            [vector, row.sleef, row.libmvec, array, scalar, row.libm].map(time_and_error);
         [row.builtin.into(), row.r#type.into(), a, b, c, d, e, f]
     };
     let header = ["builtin", "type", "vector", "SLEEF", "libmvec", "array", "scalar", "libm"];
@@ -84,7 +81,29 @@ pub(super) fn c_library(benchmark: &CLibrary) -> String {
     )
 }
 
-fn row(row: &Row) -> [String; 13] {
+pub(super) fn correct_rounding(benchmark: &Rounded) -> String {
+    let Rounded { device, elements, repeats, .. } = benchmark;
+    let row = |row: &RoundedRow| {
+        let [a, b, c] = [Some(row.rounded), Some(row.plain), row.svml].map(time_and_error);
+        [row.builtin.into(), row.range.name().into(), a, b, c]
+    };
+    let speedup = |RoundedSpeedup { peer, builtins, mean, worst, worst_builtin }: &_| {
+        format!(
+            "{mean:.2}x the speed of {peer} (geometric mean of {builtins}), at worst {worst:.2}x for {worst_builtin}\n"
+        )
+    };
+    format!(
+        "{device}: ns for each of {elements} floats on one core, best of {repeats}, and the worst error in ULP\n\n{}\n{}",
+        table(["builtin", "range", "cr_", "plain", "SVML"], benchmark.rows.iter().map(row)),
+        String::from_iter(benchmark.speedups.iter().map(speedup))
+    )
+}
+
+fn time_and_error(timing: Option<Timing>) -> String {
+    timing.map_or("-".into(), |it| format!("{:.3} ({:.2})", it.ns, it.worst_ulp))
+}
+
+fn row(row: &Row) -> [String; 14] {
     let ns =
         |timing: Option<Timing>| timing.map_or("-".into(), |timing| format!("{:.3}", timing.ns));
     let ulp = |timings: &[Option<Timing>]| {
@@ -94,6 +113,7 @@ fn row(row: &Row) -> [String; 13] {
     [
         row.builtin.into(),
         row.r#type.into(),
+        row.range.name().into(),
         ns(Some(row.scalar)),
         ns(Some(row.wide)),
         ns(row.sleef),
@@ -109,19 +129,21 @@ fn row(row: &Row) -> [String; 13] {
 }
 
 pub(super) fn math(benchmark: &Benchmark) -> String {
-    let Benchmark { device, elements, repeats, .. } = benchmark;
+    let Benchmark { device, elements, repeats, wide_lanes, .. } = benchmark;
+    let [ours, intel, pocl] = ["", "Intel ", "PoCL "].map(|it| format!("{it}{wide_lanes}-wide"));
     let mut text =
         format!("{device}: ns for each of {elements} elements on one core, best of {repeats}\n\n");
     let header = [
         "builtin",
         "type",
+        "range",
         "scalar",
-        "8-wide",
+        &ours,
         "SLEEF",
         "Intel scalar",
-        "Intel 8-wide",
+        &intel,
         "PoCL scalar",
-        "PoCL 8-wide",
+        &pocl,
         "ULP",
         "SLEEF ULP",
         "Intel ULP",
@@ -129,9 +151,9 @@ pub(super) fn math(benchmark: &Benchmark) -> String {
     ];
     text += &table(header, benchmark.rows.iter().map(row));
     text += "\n";
-    for Speedup { peer, builtins, r#type, scalar, wide } in &benchmark.speedups {
+    for Speedup { peer, builtins, r#type, scalar, wide, worst, worst_builtin } in &benchmark.speedups {
         text += &format!(
-            "{type}: scalar {scalar:.2}x, 8-wide {wide:.2}x the speed of {peer} (geometric mean of {builtins})\n"
+            "{type}: scalar {scalar:.2}x, {ours} {wide:.2}x the speed of {peer} (geometric mean of {builtins}), at worst {worst:.2}x for {worst_builtin}\n"
         );
     }
     text.extend(

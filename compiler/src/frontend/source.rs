@@ -11,7 +11,7 @@ use clforge_toolchain::{
 use super::features::{self, EXTENSIONS};
 use super::spir::Ir;
 use super::{OPT_DISABLE, spirv};
-use crate::{Error, SpirModule, check_build_options};
+use crate::{CORRECTLY_ROUNDED_MATH, Error, SpirModule, check_build_options};
 
 /// Clang's options for every kernel. Optimising waits until the library is linked. Mixed-up pointer types stay the
 /// warning that they were before clang 22, as real kernels have them. The lines are for errors that come after
@@ -116,6 +116,13 @@ impl Source {
     /// Runs clang as [`Self::to_spir`] does, with options that need not be UTF-8.
     pub fn to_spir_with(&self, build_options: &[impl AsRef<OsStr>]) -> Result<Spir, Error> {
         check_build_options(build_options)?;
+        let mut spir = self.compile(build_options)?;
+        let mut options = build_options.iter().map(AsRef::as_ref);
+        spir.module.is_correctly_rounded = options.any(|it| it == CORRECTLY_ROUNDED_MATH);
+        Ok(spir)
+    }
+
+    fn compile(&self, build_options: &[impl AsRef<OsStr>]) -> Result<Spir, Error> {
         let name = self.path.display().to_string();
         let text = match &self.content {
             Content::Ir(ir) => {
@@ -152,12 +159,14 @@ impl Source {
         let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
         options.extend(features::clang_options(&self.extensions).map(Into::into));
         options.extend(["-isystem", OWN_HEADERS, "-I", FrontEnd::MEMORY_FOLDER].map(Into::into));
+        options.extend(["-include".into(), Path::new(OWN_HEADERS).join(abi::CR_HEADER).into()]);
         options.extend(["-iquote".into(), self.folder().into()]);
         let build_options = build_options
             .iter()
             .map(AsRef::as_ref)
             // This promises that sub-groups need not progress apart. Clang does not know it.
             .filter(|&option| option != "-cl-no-subgroup-ifp")
+            .filter(|&option| option != CORRECTLY_ROUNDED_MATH)
             // This permits what clang does anyway. It warns of it from OpenCL C 1.1 on, which fails under -Werror.
             .filter(|&option| option != "-cl-strict-aliasing")
             // At -O0 clang would mark every function as not to be inlined or optimised.

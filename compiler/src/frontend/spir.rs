@@ -20,12 +20,14 @@ pub struct SpirModule {
     name: String,
     ir: Ir,
     pub(crate) is_reproducible: bool,
+    /// Whether the plain names of the math builtins mean their correctly rounded forms.
+    pub is_correctly_rounded: bool,
     source: Option<(String, Vec<String>)>,
 }
 
 impl SpirModule {
     pub(crate) fn new(name: String, ir: Ir) -> Self {
-        Self { name, ir, is_reproducible: false, source: None }
+        Self { name, ir, is_reproducible: false, is_correctly_rounded: false, source: None }
     }
 
     /// A module of bitcode. Messages call it `name`.
@@ -120,6 +122,9 @@ impl SpirModule {
             return Err(Error::NotSpir { name: self.name.clone(), triple });
         }
         rename_aliased_builtins(&module);
+        if self.is_correctly_rounded {
+            crate::passes::correct_rounding::apply(&module);
+        }
         Ok(module)
     }
 }

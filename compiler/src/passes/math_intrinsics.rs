@@ -15,7 +15,7 @@ const SAME_NAME: &str = "acos asin atan atan2 cos cosh exp exp10 exp2 frexp ldex
 
 pub(crate) const PASS: Pass = Pass::infallible("math-to-builtins", |c| to_builtins(&c.module));
 
-fn to_builtins(module: &Module) {
+pub(super) fn to_builtins(module: &Module) {
     for old in all_instructions(module) {
         if let Some(new) = builtin_for(old).and_then(|builtin| replacement(old, builtin)) {
             old.erase(Some(new));

@@ -3,6 +3,7 @@
 pub(crate) mod alignment;
 pub(crate) mod basic;
 pub(crate) mod call_graph;
+pub(crate) mod correct_rounding;
 mod direct;
 pub(crate) mod division;
 pub(crate) mod fast_tier;
@@ -13,6 +14,7 @@ pub(crate) mod linker_attributes;
 pub(crate) mod locals;
 pub(crate) mod math_intrinsics;
 pub(crate) mod print;
+mod redirect;
 pub(crate) mod reproducible;
 pub(crate) mod retarget;
 pub(crate) mod signature;

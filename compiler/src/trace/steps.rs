@@ -27,6 +27,7 @@ const IDS: [&str; 5] = [
 fn is_replayable(overload: &Overload) -> bool {
     use Family::*;
     match (overload.family, &overload.parameters[..]) {
+        (CrMath, _) => true,
         _ if overload.is_own() => false,
         (Math | FastMath | Common | Geometric | Integer | Relational | Shuffle | Convert, _) => {
             true

@@ -12,7 +12,7 @@ use clforge_runtime::Device;
 use clforge_toolchain::{self as toolchain, Tool};
 use serde::Serialize;
 
-use crate::ffi::Sleef;
+use crate::ffi::VectorLibrary;
 use crate::method::{
     ALTERNATIONS, ELEMENTS, REPEATS_PER_ALTERNATION, Timing, geometric_mean, must_be_this_cpu,
     select,
@@ -79,7 +79,7 @@ pub fn c_library(
     let library = Library::named(env::consts::ARCH)
         .ok_or_else(|| Error::Input(format!("there is no C library for {target}")))?;
     if let Some(path) = &peers.sleef {
-        Sleef::open(path, target).map_err(Error::Input)?;
+        VectorLibrary::sleef(path, target).map_err(Error::Input)?;
     }
     let folder = tempfile::tempdir().map_err(toolchain::Error::io("write in", &env::temp_dir()))?;
     CMath::new(library)?.build(|| ())?.write(folder.path())?;
@@ -142,7 +142,7 @@ impl Loops<'_> {
         })?;
         let (libmvec, sleef) = (
             variant.symbol(name, arity),
-            Sleef::symbol(self.target, &function.overload.name, real),
+            VectorLibrary::sleef_symbol(self.target, &function.overload.name, real),
         );
         let (cpu, bytes) = (self.target.cpu, bits / 8);
         let hardware =

@@ -1,5 +1,5 @@
-//! Loads SLEEF at run time, and times its functions. This is unsafe because Rust cannot check that the file is SLEEF.
-//! Its functions take vectors in registers, so they are called from `sleef_loops.c`.
+//! Loads SLEEF or SVML at run time, and times its functions. This is unsafe because Rust cannot check what the file is.
+//! The functions take vectors in registers, so they are called from `sleef_loops.c`.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
@@ -34,31 +34,55 @@ fn extension_for(target: &Target) -> Option<&'static str> {
     EXTENSIONS.iter().find(|(name, _)| *name == target.name).map(|&(_, extension)| extension)
 }
 
-/// The unit of SLEEF's arrays, which makes them page-aligned like the buffers of the kernels that they are compared
+/// The unit of the arrays, which makes them page-aligned like the buffers of the kernels that they are compared
 /// with.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(4096))]
 struct Page([u8; 4096]);
 
-pub(crate) struct Sleef {
+/// A library of math functions on vector registers.
+pub(crate) struct VectorLibrary {
     library: Library,
     target: &'static Target,
+    /// Gives the symbol of a builtin.
+    symbol: fn(&Target, &str, Scalar) -> String,
 }
 
-impl Sleef {
+impl VectorLibrary {
     /// Loads SLEEF from `path`. This CPU must be able to run `target`.
-    pub(crate) fn open(path: &Path, target: &'static Target) -> Result<Self, String> {
+    pub(crate) fn sleef(path: &Path, target: &'static Target) -> Result<Self, String> {
+        extension_for(target).ok_or_else(|| format!("SLEEF has nothing for {target}"))?;
+        Self::open("SLEEF", path, target, Self::sleef_symbol)
+    }
+
+    /// Loads the correctly rounded functions of SVML, from the conda environment of Intel's runtime.
+    pub(crate) fn svml(environment: &Path, target: &'static Target) -> Result<Self, String> {
+        Self::open("SVML", &environment.join("lib/libsvml.so"), target, |target, builtin, scalar| {
+            let name = if builtin == "rsqrt" { "invsqrt" } else { builtin };
+            let extension = match target.register_bits {
+                128 => "ex",
+                256 => "l9",
+                _ => "z0",
+            };
+            format!("__svml_{name}f{}_cr_{extension}", target.register_bits / scalar.bits())
+        })
+    }
+
+    fn open(
+        name: &str,
+        path: &Path,
+        target: &'static Target,
+        symbol: fn(&Target, &str, Scalar) -> String,
+    ) -> Result<Self, String> {
         // SAFETY: the user names the file, and trusts it as they would a program.
         let library = unsafe { Library::new(path) };
         let cause = |error: libloading::Error| {
             std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
         };
-        let library = library.map_err(|error| format!("cannot load SLEEF: {}", cause(error)))?;
-        extension_for(target).ok_or_else(|| format!("SLEEF has nothing for {target}"))?;
-        let sleef = Self { library, target };
-        let symbol = Self::symbol(target, "exp", Scalar::Float);
-        sleef.address(&symbol).ok_or_else(|| format!("this SLEEF has no {symbol}"))?;
-        Ok(sleef)
+        let library = library.map_err(|error| format!("cannot load {name}: {}", cause(error)))?;
+        let (own, exp) = (Self { library, target, symbol }, symbol(target, "exp", Scalar::Float));
+        own.address(&exp).ok_or_else(|| format!("this {name} has no {exp}"))?;
+        Ok(own)
     }
 
     fn address(&self, symbol: &str) -> Option<*const c_void> {
@@ -67,7 +91,7 @@ impl Sleef {
     }
 
     /// The name of SLEEF's function at the target's vector width: its 1-ULP variant, or the closest one that SLEEF has.
-    pub(crate) fn symbol(target: &Target, builtin: &str, scalar: Scalar) -> String {
+    pub(crate) fn sleef_symbol(target: &Target, builtin: &str, scalar: Scalar) -> String {
         let extension = extension_for(target).unwrap_or_default();
         let tier = match builtin {
             "cospi" | "hypot" | "sinpi" => "u05",
@@ -83,7 +107,7 @@ impl Sleef {
     }
 
     /// Runs a function `repeats` times over `columns`, which has an array for each argument. Returns the shortest time
-    /// and the results, or `None` for a builtin that SLEEF lacks.
+    /// and the results, or `None` for a builtin that the library lacks.
     pub(crate) fn time(
         &self,
         builtin: &str,
@@ -91,7 +115,7 @@ impl Sleef {
         columns: &[Vec<u8>],
         repeats: usize,
     ) -> Option<(Duration, Vec<u8>)> {
-        let function = self.address(&Self::symbol(self.target, builtin, scalar))?;
+        let function = self.address(&(self.symbol)(self.target, builtin, scalar))?;
         let bytes = columns[0].len();
         assert!(
             bytes.is_multiple_of(size_of::<Page>())

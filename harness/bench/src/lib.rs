@@ -4,6 +4,7 @@
 mod build;
 mod c_library;
 mod check;
+mod correct_rounding;
 mod data;
 mod ffi;
 mod gpu;
@@ -14,6 +15,7 @@ mod launch;
 mod math;
 mod method;
 mod platform;
+mod ranges;
 mod side;
 mod slow;
 mod sweep;
@@ -21,6 +23,8 @@ mod tasks;
 mod whole;
 mod work;
 
+pub use correct_rounding::{Rounded, RoundedRow, RoundedSpeedup, correct_rounding};
+pub use ranges::Range;
 pub use build::{Builds, builds};
 pub use c_library::{CLibrary, CLibraryRow, CLibrarySpeedup, c_library};
 pub use check::{Checks, checks};

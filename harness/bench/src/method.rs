@@ -100,7 +100,7 @@ pub(crate) fn matching<T, const N: usize>(
 /// Selects the overloads to time: the scalar ones in float and double whose arguments all have the result's type.
 pub(crate) fn select(patterns: &[String]) -> Result<Vec<&'static Overload>, Error> {
     let can_be_timed = |overload: &&Overload| {
-        matches!(overload.family, Family::Math | Family::FastMath)
+        matches!(overload.family, Family::Math | Family::FastMath | Family::CrMath)
             && [Scalar::Float, Scalar::Double]
                 .map(|scalar| Type::from(scalar.by(Width::One)))
                 .contains(&overload.result)

@@ -11,11 +11,12 @@ use clforge_oracle::{Function, Reference};
 use clforge_runtime::{Argument, Launch, NdRange};
 
 use crate::method::{ELEMENTS, Timing};
+use crate::ranges::Range;
 
 /// The number of timed results that the oracle checks, to show that the timed code computes the function.
 const JUDGED: usize = 1 << 13;
-/// The widths of the scalar and the wide kernel.
-pub(crate) const WIDTHS: [Width; 2] = [Width::One, Width::Eight];
+/// The widths of the kernels.
+const WIDTHS: [Width; 3] = [Width::One, Width::Eight, Width::Sixteen];
 
 /// The inputs of one builtin, and the reference results for the first `JUDGED` of them.
 pub(crate) struct Work {
@@ -27,12 +28,16 @@ pub(crate) struct Work {
 
 impl Work {
     pub(crate) fn new(overload: &'static Overload) -> Result<Self, Error> {
+        Self::over(overload, Range::Narrow)
+    }
+
+    pub(crate) fn over(overload: &'static Overload, range: Range) -> Result<Self, Error> {
         let function = Function::of(overload)
             .ok_or_else(|| Error::Input(format!("the oracle has no reference for {overload}")))?;
         let scalar = function.operand().scalar;
         // A `native_*` or `half_*` builtin gets the inputs of its full-precision counterpart.
         let mut inputs = Inputs::new(0, function.name(), 0, scalar);
-        let calls: Vec<_> = (0..ELEMENTS).map(|_| inputs.ordinary(function.name())).collect();
+        let calls: Vec<_> = (0..ELEMENTS).map(|_| range.draw(&mut inputs, function.name())).collect();
         let column = |argument: usize| {
             pack(scalar.into(), &calls.iter().map(|call| call[argument]).collect::<Vec<_>>())
         };

@@ -44,6 +44,8 @@ pub struct Check {
     pub quick: bool,
     /// Whether the CPU flushes subnormal floats and doubles to zero, as arguments and as results.
     pub flush_to_zero: bool,
+    /// Whether every builtin of the family `math` must be correctly rounded.
+    pub correctly_rounded: bool,
     /// The part of the work to do.
     pub shard: CheckShard,
     /// The time limit of each launch.
@@ -85,6 +87,7 @@ impl Default for Check {
             against: None,
             quick: false,
             flush_to_zero: false,
+            correctly_rounded: false,
             shard: CheckShard::WHOLE,
             time_limit: DEFAULT_TIME_LIMIT,
         }
@@ -109,6 +112,7 @@ impl Check {
         words.extend(self.exhaustive.then(|| "--exhaustive".into()));
         words.extend(self.search.then(|| "--search".into()));
         words.extend(self.flush_to_zero.then(|| "--flush-to-zero".into()));
+        words.extend(self.correctly_rounded.then(|| "--correctly-rounded".into()));
         if let Some(against) = &self.against {
             words.extend(["--against".into(), against.folder.display().to_string()]);
         }

@@ -76,13 +76,14 @@ fn compile(
 
 impl Executable {
     /// Compiles and loads a module, or fails with `code`. The cache key is the module, which already reflects included
-    /// files and options.
+    /// files and clang's options.
     pub(super) fn new(target: &'static Target, spir: &SpirModule, code: cl_int) -> Result<Self> {
         let make = || guarded(|| compile(target, spir))?;
         let entry = match driver() {
             Some(key) => {
                 let cache = Cache::open().map_err(Error::with(code))?;
-                cache.get_or_make(&key.with(target.name).with(spir.contents()), make)
+                let key = key.with(target.name).with([spir.is_correctly_rounded.into()]);
+                cache.get_or_make(&key.with(spir.contents()), make)
             }
             None => make(),
         };

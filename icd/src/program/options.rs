@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use clforge_compiler::{check_build_options, split_build_options};
+use clforge_compiler::{CORRECTLY_ROUNDED_MATH, check_build_options, split_build_options};
 
 use crate::cl::*;
 use crate::error::{Error, OrFail, Result, ensure};
@@ -17,7 +17,8 @@ const OF_BOTH: [&str; 6] = [
     "-cl-unsafe-math-optimizations",
 ];
 
-const OF_THE_COMPILER: [&str; 12] = [
+const OF_THE_COMPILER: [&str; 13] = [
+    CORRECTLY_ROUNDED_MATH,
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info",
     "-cl-mad-enable",

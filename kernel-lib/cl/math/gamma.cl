@@ -15,9 +15,9 @@
 // factors, or after the exponential of a logarithm as large as 2^10.
 #include "fitted/gamma.h"
 #include "math/exponential.h"
+#include "math/gamma_sign.h"
 #include "math/logarithm.h"
 #include "math/pair.h"
-#include "primitive/round.h"
 
 // Below this, gamma(x) equals 1 / x to more than the precision of a real.
 #define TINY POW2(-MANTISSA_BITS - 8)
@@ -67,13 +67,6 @@ INTERNAL double_word half_stirling(vreal a) {
 INTERNAL double_word reflection(vreal x, vreal a) {
   vreal r = fabs(x - round_to_integral(_rte, x));
   return dw_mul(dw_polynomial(two_product(r, r), SINC), two_product(r, a));
-}
-
-INTERNAL vmask is_pole(vreal x) { return (x <= 0) & is_integral(x); }
-
-// Gamma is negative where the floor of x is negative and odd.
-INTERNAL vmask gamma_is_negative(vreal x) {
-  return (x < 0) & !is_integral(0.5f * round_to_integral(_rtn, x));
 }
 
 // Returns |gamma(x)| for |x| < STIRLING_LIMIT, with one division for both directions of the
@@ -157,11 +150,7 @@ EXPORT vreal _cl_lgamma(vreal x) {
   return y;
 }
 
-// The two results of lgamma_r. The sign is 0 at the poles and for NaN.
-INTERNAL int_pair log_gamma_and_sign(vreal x) {
-  vmask sign = is_pole(x) | is_nan(x) ? (vmask)0 : gamma_is_negative(x) ? (vmask)-1 : (vmask)1;
-  return (int_pair){_cl_lgamma(x), CAST(vint, sign)};
-}
+INTERNAL int_pair log_gamma_and_sign(vreal x) { return (int_pair){_cl_lgamma(x), gamma_sign(x)}; }
 
 FOR_EACH_WRITABLE_SPACE(EXPORT_STORING_INT, _cl_lgamma_r, log_gamma_and_sign)
 EXPORT_HALF_UNARY(_cl_tgamma)

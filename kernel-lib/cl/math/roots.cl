@@ -1,8 +1,7 @@
 // rsqrt, cbrt and hypot. Each computes an approximation, and corrects it with a Newton step whose
 // residual comes from an fma.
-#include "fitted/cbrt.h"
+#include "math/cube_root.h"
 #include "math/half.h"
-#include "math/polynomial.h"
 #include "math/dw_arithmetic.h"
 
 // Below this argument a residual would underflow, so the slow paths scale it up first.
@@ -32,24 +31,10 @@ EXPORT vreal _cl_rsqrt(vreal x) {
   return y;
 }
 
-// Returns a^(-1/3) to within 3.5 %. Read as an integer, the bits of a number are nearly a scaled
-// and biased logarithm. So the result's bits are 4/3 of the bits of 1, minus 1/3 of the bits of a.
-// Only the top `kept` mantissa bits take part, and an offset of 1/15 centres the error.
-INTERNAL vreal inverse_cbrt_approx(vreal a) {
-  const int kept = 12;
-  const int start = (4 * EXPONENT_BIAS << kept) / 3 - (1 << kept) / 15;
-  vreal top = small_uint_to_real(bits(a) >> (MANTISSA_BITS - kept), 0);
-  return from_bits(bits(fma(top, -1 / (real)3, ROUND_SHIFT + start)) << (MANTISSA_BITS - kept));
-}
-
-// Returns the cube root of a finite a >= SMALL. For an estimate y of a^(-1/3), let e = 1 - a y^3.
-// Then a^(-1/3) = y (1 - e)^(-1/3) = y (1 + e CBRT_TAIL(e)), which has over half the digits of a
-// real. With that better y, c = a y^2 approximates the root, and a Newton step adds (a - c^3)
-// y^2 / 3.
+// Returns the cube root of a finite a >= SMALL. With y near a^(-1/3), c = a y^2 approximates the
+// root, and a Newton step adds (a - c^3) y^2 / 3.
 INTERNAL vreal cbrt_core(vreal a) {
-  vreal y = inverse_cbrt_approx(a);
-  vreal e = fma(-a * y, y * y, 1);
-  y = fma(y * e, polynomial(e, CBRT_TAIL), y);
+  vreal y = inverse_cbrt(a);
   vreal y_squared = y * y;
   vreal c = a * y_squared;
   double_word square = two_product(c, c);

@@ -1,7 +1,7 @@
 //! Fast estimates of the exact results, in double, for sweeps over half and float.
 //!
 //! A sweep screens each block of results against estimates, and sends to MPFR whatever it cannot
-//! accept that way. An estimate can only accept a result, and never reject one. So a wrong estimate
+//! accept that way. A verdict of failure always comes from MPFR. So a wrong estimate
 //! costs time, and hides a bug only if the library is wrong in exactly the same way.
 
 use clforge_catalog::Scalar;

@@ -45,7 +45,7 @@ impl Function {
     pub fn of(overload: &'static Overload) -> Option<Self> {
         let keep_width = overload.family == Family::Geometric;
         let lanes = |ty: Numeric| if keep_width { ty } else { ty.scalar.by(Width::One) };
-        let name = ["native_", "half_", "fast_"]
+        let name = ["native_", "half_", "fast_", "cr_"]
             .iter()
             .find_map(|tier| overload.name.strip_prefix(tier))
             .unwrap_or(&overload.name);
@@ -87,12 +87,12 @@ impl Function {
         })
     }
 
-    /// The name of the builtin, without any `native_`, `half_` or `fast_` prefix.
+    /// The name of the builtin, without the prefix of its tier, such as `native_`.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Whether this is the full-precision builtin, with no `native_`, `half_` or `fast_` prefix.
+    /// Whether this is the full-precision builtin, with no prefix of a tier.
     pub fn is_plain(&self) -> bool {
         self.is_plain
     }

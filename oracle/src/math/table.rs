@@ -37,7 +37,7 @@ const BY_MPFR: &[(&str, Operation, Method)] = &[
     ("fma", Ternary(mpfr::mpfr_fma), Direct(|x| libm::fma(x[0], x[1], x[2]))),
     ("hypot", Binary(mpfr::mpfr_hypot), Direct(|x| libm::hypot(x[0], x[1]))),
     ("ldexp", Binary(ffi::ldexp), Direct(|x| libm::ldexp(x[0], x[1] as i32))),
-    ("lgamma", Unary(ffi::lgamma), Oscillating(libm::lgamma)),
+    ("lgamma", Unary(ffi::lgamma), Oscillating(lgamma)),
     ("log", Unary(mpfr::mpfr_log), Smooth(libm::log)),
     ("log2", Unary(mpfr::mpfr_log2), Smooth(libm::log2)),
     ("log10", Unary(mpfr::mpfr_log10), Smooth(libm::log10)),
@@ -63,6 +63,12 @@ fn sinpi(x: f64) -> f64 {
     let nearest = libm::rint(x);
     let parity = if libm::rint(nearest / 2.0) == nearest / 2.0 { 1.0 } else { -1.0 };
     if x - nearest == 0.0 { 0_f64.copysign(x) } else { parity * libm::sin(PI * (x - nearest)) }
+}
+
+/// libm's lgamma has only an absolute accuracy near its negative zeros. NaN leaves those inputs to MPFR.
+fn lgamma(x: f64) -> f64 {
+    let y = libm::lgamma(x);
+    if x < 0.0 && y.abs() < 1.0 / 1024.0 { f64::NAN } else { y }
 }
 
 fn cospi(x: f64) -> f64 {

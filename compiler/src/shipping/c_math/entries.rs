@@ -112,7 +112,7 @@ fn write_loop(text: &mut String, function: &Function, level: usize, width: Width
 /// does not wait for the computation.
 fn watched(function: &Function) -> Vec<String> {
     let is_plain = function.inputs.len() == 1 && function.outputs == [function.real];
-    let underflows = signature::UNDERFLOWING.contains(&function.overload.name.as_str());
+    let underflows = signature::UNDERFLOWING.contains(&function.overload.plain_name());
     let inputs = function
         .inputs
         .iter()

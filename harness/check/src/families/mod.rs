@@ -37,7 +37,7 @@ pub(crate) fn test_of(
     claims: &Claims,
 ) -> Option<Box<dyn Test>> {
     Some(match overload.family {
-        Family::Math | Family::FastMath | Family::Common | Family::Geometric => {
+        Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Geometric => {
             Box::new(math::Math::new(overload, check, claims)?)
         }
         Family::Convert => Box::new(convert::Convert::new(overload, check, claims)?),

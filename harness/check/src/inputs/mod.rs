@@ -68,6 +68,18 @@ impl Inputs {
         self.format().nearest(value)
     }
 
+    /// A number from 10^low up to 10^high, as likely in one decade as in another.
+    pub fn decades(&mut self, low: f64, high: f64) -> u64 {
+        let value = libm::exp10(self.real(low, high));
+        self.format().nearest(value)
+    }
+
+    /// Like [`Self::decades`], with either sign.
+    pub fn signed_decades(&mut self, low: f64, high: f64) -> u64 {
+        let bits = self.decades(low, high);
+        self.either_sign(bits)
+    }
+
     fn edge(&mut self) -> u64 {
         let index = self.below(self.edges.len());
         self.edges[index]

@@ -42,7 +42,7 @@ fn is_judged_when_flushing(overload: &Overload) -> bool {
     use Family::*;
     matches!(
         overload.family,
-        Math | FastMath | Common | Geometric | Relational | Convert | LoadStore
+        Math | FastMath | CrMath | Common | Geometric | Relational | Convert | LoadStore
     )
 }
 

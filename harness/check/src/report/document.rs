@@ -39,6 +39,8 @@ pub struct Report {
     pub quick: bool,
     #[serde(default)]
     pub flush_to_zero: bool,
+    #[serde(default)]
+    pub correctly_rounded: bool,
     /// The fraction of the work that an interrupted run of the same check had already done.
     pub resumed: f64,
     pub shard: String,
@@ -105,6 +107,7 @@ impl Report {
             search: check.search,
             quick: check.quick,
             flush_to_zero: check.flush_to_zero,
+            correctly_rounded: check.correctly_rounded,
             resumed: 0.0,
             shard: check.shard.to_string(),
             devices,

@@ -120,6 +120,7 @@ fn matrix(index: &Index) -> Markup {
                 strong { (text.lines().last().unwrap_or_default()) } ". "
                 @if let Some(library) = &report.library { "The library is " code { (library) } ". " }
                 @if report.flush_to_zero { "Flush-to-zero was on. " }
+                @if report.correctly_rounded { "The math builtins were held to correct rounding. " }
                 "Seed " (report.seed) ", " (report.samples) " samples. A cell counts overloads, and has their worst error."
             }
             details { summary { "Whose code ran" } (facts(report.devices.iter().filter_map(|device| Some((device.name.as_str(), device.code.clone()?))))) }

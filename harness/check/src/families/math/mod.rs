@@ -49,8 +49,12 @@ impl Math {
         };
         // Trying every half value is cheap enough for each run.
         let samples = check.samples.get().max(if bits == 16 { 1 << 16 } else { 0 });
-        let (accuracy, coverage) =
+        let (mut accuracy, coverage) =
             (accuracy_of(overload, claims)?, Coverage::new(check, bits, samples));
+        if check.correctly_rounded && overload.family == Family::Math && overload.name != "mad" {
+            let exact = Limit::Fixed(Bound::CorrectlyRounded);
+            (accuracy.specified, accuracy.promised) = (exact, exact);
+        }
         // A correctly rounded builtin has no worst error to search for.
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
         let search = check.search && !coverage.exhaustive && !is_exact && overload.is_uniform();

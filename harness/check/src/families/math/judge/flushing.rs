@@ -8,7 +8,7 @@ use crate::families::lanewise::Place;
 use crate::verdict::Promise;
 
 impl Judge<'_> {
-    fn smallest_normal(&self) -> f64 {
+    pub(super) fn smallest_normal(&self) -> f64 {
         self.format.value(1 << self.format.mantissa_bits())
     }
 

@@ -191,12 +191,27 @@ impl<'a> Judge<'a> {
                             && self.format.value(bits).abs() <= size => {}
                     (Bound::Unbounded, _) if is_ordinary && !distance.is_nan() => {}
                     (Bound::Undefined, _) => {}
+                    (Bound::CorrectlyRounded, _) if self.counts_as_misrounded(error, exact, arguments) => {}
                     _ if error == 0.0 => {}
                     _ => self.exactly(index),
                 }
             }
         }
         [worst, worst_share].into_iter().flatten().for_each(|(_, index)| self.exactly(index));
+    }
+
+    /// Counts a result that the estimate shows to be misrounded, if MPFR has already rejected a worse one of this batch. A
+    /// routine that is not correctly rounded has millions of those. Returns whether it counted the result.
+    fn counts_as_misrounded(&mut self, error: f64, exact: f64, arguments: &[f64]) -> bool {
+        let may_be_flushed = self.accuracy.may_flush
+            && arguments.iter().chain([&exact]).any(|x| x.abs() < 2.0 * self.smallest_normal());
+        let is_worse = |miss: &&mut Miss| {
+            (miss.promise, miss.kind) == (Promise::Specification, Kind::Error)
+                && miss.error >= Some(error)
+        };
+        let is_sure = error > 0.5 + Screen::MARGIN && !may_be_flushed;
+        let worse = self.judgement.misses.iter_mut().find(is_worse).filter(|_| is_sure);
+        worse.map(|miss| miss.count += 1).is_some()
     }
 
     fn exactly(&mut self, index: usize) {
