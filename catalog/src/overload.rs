@@ -215,7 +215,9 @@ impl Overload {
         };
         let parameters = self.parameters.iter().map(widen).collect::<Option<Vec<Type>>>()?;
         let name = match self.family {
-            Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Integer => self.name.clone(),
+            Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Integer => {
+                self.name.clone()
+            }
             Family::Convert => {
                 self.name.replacen(&self.result.to_string(), &widen(&self.result)?.to_string(), 1)
             }

@@ -34,6 +34,8 @@ pub enum Primitive {
     DivInRange(Scalar),
     /// The square root of +0, of NaN, or of a finite number that is far from underflow.
     SqrtInRange(Scalar),
+    /// 1 / sqrt(x) to at least 14 bits, and on NVIDIA's GPUs 22. A subnormal x may count as zero.
+    RoughRsqrt(Scalar),
     /// Rounds to a whole number of the same type.
     Round(Scalar, Rounding),
     /// A conversion with a floating-point type on at least one side.
@@ -65,7 +67,12 @@ impl Primitive {
             Self::HalfRsqrt,
         ];
         for scalar in [Scalar::Float, Scalar::Double] {
-            all.extend([Self::Fma(scalar), Self::DivInRange(scalar), Self::SqrtInRange(scalar)]);
+            all.extend([
+                Self::Fma(scalar),
+                Self::DivInRange(scalar),
+                Self::SqrtInRange(scalar),
+                Self::RoughRsqrt(scalar),
+            ]);
             all.extend(Rounding::ALL.map(|rounding| Self::Round(scalar, rounding)));
         }
         for from in Scalar::ALL {
@@ -101,7 +108,9 @@ impl Primitive {
         let (result, operand, arity) = match self {
             Self::Fma(scalar) => (scalar, scalar, 3),
             Self::DivInRange(scalar) => (scalar, scalar, 2),
-            Self::Round(scalar, _) | Self::SqrtInRange(scalar) => (scalar, scalar, 1),
+            Self::Round(scalar, _) | Self::SqrtInRange(scalar) | Self::RoughRsqrt(scalar) => {
+                (scalar, scalar, 1)
+            }
             Self::Convert(conversion) => (conversion.to, conversion.from, 1),
             Self::NarrowToOdd => (Scalar::Float, Scalar::Double, 1),
             Self::UnpackUnorm8 => (Scalar::Float, Scalar::UChar, 1),
@@ -120,6 +129,7 @@ impl Primitive {
             }
             Self::DivInRange(scalar) => format!("div_in_range_{scalar}"),
             Self::SqrtInRange(scalar) => format!("sqrt_in_range_{scalar}"),
+            Self::RoughRsqrt(scalar) => format!("rough_rsqrt_{scalar}"),
             Self::NarrowToOdd => "narrow_to_odd".into(),
             Self::UnpackUnorm8 => "unpack_unorm8".into(),
             Self::PackUnorm8 => "pack_unorm8".into(),

@@ -36,7 +36,6 @@ mod spirv_words;
 mod stock;
 pub mod trace;
 
-pub use passes::correct_rounding::OPTION as CORRECTLY_ROUNDED_MATH;
 pub use backend::cpu::compile_in_parts;
 pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text, source_text};
@@ -50,5 +49,6 @@ pub use library::{
     Build, Exports, Library, LibraryFile, Naming, Reach, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
+pub use passes::correct_rounding::OPTION as CORRECTLY_ROUNDED_MATH;
 pub use pipeline::{Emit, Inlining, Options, compile, compile_for_model, run_passes};
 pub use shipping::{CMath, Distribution, Manifest, Package};

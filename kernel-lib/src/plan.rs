@@ -37,7 +37,10 @@ const CORRECTLY_ROUNDED: &[(&str, &[&str])] = &[
     ("cr/erf.cl", &["erf", "erfc"]),
     ("cr/exp.cl", &["cosh", "exp", "exp2", "exp10", "expm1", "sinh", "tanh"]),
     ("cr/gamma.cl", &["lgamma", "lgamma_r", "tgamma"]),
-    ("cr/inverse_trig.cl", &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"]),
+    (
+        "cr/inverse_trig.cl",
+        &["acos", "acospi", "asin", "asinpi", "atan", "atan2", "atan2pi", "atanpi"],
+    ),
     ("cr/log.cl", &["acosh", "asinh", "atanh", "log", "log2", "log10", "log1p"]),
     ("cr/pow.cl", &["pow", "pown", "powr", "rootn"]),
     ("cr/roots.cl", &["cbrt", "hypot", "rsqrt", "sqrt"]),
@@ -100,7 +103,8 @@ impl Unit {
         let (file, ty) = match overload.family {
             Family::Math | Family::CrMath => {
                 let files = if overload.family == Family::Math { MATH } else { CORRECTLY_ROUNDED };
-                let (file, _) = files.iter().find(|(_, names)| names.contains(&overload.plain_name()))?;
+                let (file, _) =
+                    files.iter().find(|(_, names)| names.contains(&overload.plain_name()))?;
                 (*file, computed_in(overload)?)
             }
             Family::FastMath => ("fast.cl", computed_in(overload)?),

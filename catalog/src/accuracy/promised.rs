@@ -50,13 +50,17 @@ fn fast_tier(name: &str) -> Limit {
         Ulp(3.0 + (slope * call.largest().min(150.0)).floor())
     }
     match name {
-        "native_cos" | "native_sin" => Varies("2^-17 absolute up to 2^16", |call| {
-            if call.largest() <= power_of_two(16) {
-                Absolute(power_of_two(-17))
-            } else {
-                AtMost(1.0)
-            }
-        }),
+        "native_cos" | "native_sin" => {
+            Varies("2^-22 absolute up to 2^8, and 2^-17 up to 2^16", |call| {
+                if call.largest() <= power_of_two(8) {
+                    Absolute(power_of_two(-22))
+                } else if call.largest() <= power_of_two(16) {
+                    Absolute(power_of_two(-17))
+                } else {
+                    AtMost(1.0)
+                }
+            })
+        }
         "native_exp" => Varies("3 + floor(2 abs(x)) ULP", |call| growing(call, 2.0)),
         "native_exp10" => Varies("3 + floor(4 abs(x)) ULP", |call| growing(call, 4.0)),
         "native_exp2" => Fixed(Ulp(3.0)),

@@ -101,8 +101,11 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
         end.show(bench::c_library(device, patterns, &peers, next_row)?, text::c_library)
             .map(|_| true)
     } else if arguments.correctly_rounded {
-        end.show(bench::correct_rounding(device, patterns, &peers, next_row)?, text::correct_rounding)
-            .map(|_| true)
+        end.show(
+            bench::correct_rounding(device, patterns, &peers, next_row)?,
+            text::correct_rounding,
+        )
+        .map(|_| true)
     } else if arguments.slow {
         end.show(bench::slow_inputs(device, patterns, &peers, next_row)?, text::slow_inputs)
             .map(|_| true)

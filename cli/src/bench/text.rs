@@ -3,7 +3,8 @@
 use clforge_bench::{
     Benchmark, Builds, CLibrary, CLibraryRow, CLibrarySpeedup, Checks, Cost, GpuBenchmark, GpuRow,
     GpuSpeedup, GroupSpeedup, Growth, GrowthRow, KernelRow, Kernels, LaunchRow, Launches, PeerTime,
-    Rounded, RoundedRow, RoundedSpeedup, Row, SlowInputs, SlowRow, Speedup, Sweep, Timing, WorstRow,
+    Rounded, RoundedRow, RoundedSpeedup, Row, SlowInputs, SlowRow, Speedup, Sweep, Timing,
+    WorstRow,
 };
 
 use crate::output::table;
@@ -151,7 +152,9 @@ pub(super) fn math(benchmark: &Benchmark) -> String {
     ];
     text += &table(header, benchmark.rows.iter().map(row));
     text += "\n";
-    for Speedup { peer, builtins, r#type, scalar, wide, worst, worst_builtin } in &benchmark.speedups {
+    for Speedup { peer, builtins, r#type, scalar, wide, worst, worst_builtin } in
+        &benchmark.speedups
+    {
         text += &format!(
             "{type}: scalar {scalar:.2}x, {ours} {wide:.2}x the speed of {peer} (geometric mean of {builtins}), at worst {worst:.2}x for {worst_builtin}\n"
         );

@@ -6,7 +6,10 @@ use clforge_ir::{
 };
 
 /// Redirects each call for which `choose` gives an overload. It gets the call, and the overload that that calls.
-pub(super) fn calls(module: &Module, choose: impl Fn(Value, &Overload) -> Option<&'static Overload>) {
+pub(super) fn calls(
+    module: &Module,
+    choose: impl Fn(Value, &Overload) -> Option<&'static Overload>,
+) {
     for call in Vec::from_iter(module.get_functions().flat_map(clforge_ir::calls)) {
         let Some(old) = call.called_function().filter(|&callee| !is_defined(callee)) else {
             continue;

@@ -122,7 +122,8 @@ fn speedup(
     theirs: fn(&RoundedRow) -> Option<Timing>,
 ) -> Option<RoundedSpeedup> {
     let ratio = |row: &RoundedRow| Some(theirs(row)?.ns / row.rounded.ns);
-    let worse = |both: &[RoundedRow]| Some((ratio(&both[0])?.min(ratio(&both[1])?), both[0].builtin));
+    let worse =
+        |both: &[RoundedRow]| Some((ratio(&both[0])?.min(ratio(&both[1])?), both[0].builtin));
     let ratios = Vec::from_iter(rows.chunks(2).filter_map(worse));
     let &(worst, worst_builtin) = ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
     let mean = geometric_mean(ratios.iter().map(|&(ratio, _)| ratio))?;

@@ -57,15 +57,20 @@ impl VectorLibrary {
 
     /// Loads the correctly rounded functions of SVML, from the conda environment of Intel's runtime.
     pub(crate) fn svml(environment: &Path, target: &'static Target) -> Result<Self, String> {
-        Self::open("SVML", &environment.join("lib/libsvml.so"), target, |target, builtin, scalar| {
-            let name = if builtin == "rsqrt" { "invsqrt" } else { builtin };
-            let extension = match target.register_bits {
-                128 => "ex",
-                256 => "l9",
-                _ => "z0",
-            };
-            format!("__svml_{name}f{}_cr_{extension}", target.register_bits / scalar.bits())
-        })
+        Self::open(
+            "SVML",
+            &environment.join("lib/libsvml.so"),
+            target,
+            |target, builtin, scalar| {
+                let name = if builtin == "rsqrt" { "invsqrt" } else { builtin };
+                let extension = match target.register_bits {
+                    128 => "ex",
+                    256 => "l9",
+                    _ => "z0",
+                };
+                format!("__svml_{name}f{}_cr_{extension}", target.register_bits / scalar.bits())
+            },
+        )
     }
 
     fn open(

@@ -16,8 +16,8 @@ use crate::method::{
     select,
 };
 use crate::platform::Peers;
-use crate::side::Side;
 use crate::ranges::Range;
+use crate::side::Side;
 use crate::work::Work;
 
 /// The timings of one builtin in one type.
@@ -106,11 +106,13 @@ pub fn run(
         Err(cause) => (None, Some(cause)),
     };
     let wide = if device.target.register_bits >= 512 { Width::Sixteen } else { Width::Eight };
-    let mut sides = Sides { wide, ours: Side::ours(device, peers)?, sleef, others: Side::others(peers)? };
+    let mut sides =
+        Sides { wide, ours: Side::ours(device, peers)?, sleef, others: Side::others(peers)? };
     let overloads = select(patterns)?;
     let (mut rows, mut other_rows) = (Vec::new(), Vec::new());
     for &overload in &overloads {
-        let mut both = [sides.measure(overload, Range::Narrow)?, sides.measure(overload, Range::Wide)?];
+        let mut both =
+            [sides.measure(overload, Range::Narrow)?, sides.measure(overload, Range::Wide)?];
         both.sort_by(|a, b| a.merit().total_cmp(&b.merit()));
         let [worse, better] = both;
         rows.push(worse);
@@ -156,10 +158,19 @@ fn speedup(
         Some(([scalar.ns / row.scalar.ns, wide.ns / row.wide.ns], row.builtin))
     };
     let ratios: Vec<_> = rows.iter().filter(|row| row.r#type == ty).filter_map(ratios).collect();
-    let [scalar, wide] = [0, 1].map(|side| geometric_mean(ratios.iter().map(|(pair, _)| pair[side])));
+    let [scalar, wide] =
+        [0, 1].map(|side| geometric_mean(ratios.iter().map(|(pair, _)| pair[side])));
     let least = ratios.iter().map(|&([scalar, wide], builtin)| (scalar.min(wide), builtin));
     let (worst, worst_builtin) = least.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(Speedup { peer, builtins: ratios.len(), r#type: ty, scalar: scalar?, wide: wide?, worst, worst_builtin })
+    Some(Speedup {
+        peer,
+        builtins: ratios.len(),
+        r#type: ty,
+        scalar: scalar?,
+        wide: wide?,
+        worst,
+        worst_builtin,
+    })
 }
 
 struct Sides {
@@ -176,7 +187,8 @@ impl Sides {
         let (name, scalar, columns) = (overload.name.as_str(), work.scalar, &work.columns);
         let timing = |time, results: &[u8]| work.timing(time, ELEMENTS, results);
 
-        let (source, launches) = (Work::source(overload), [Width::One, self.wide].map(|width| work.launch(width)));
+        let (source, launches) =
+            (Work::source(overload), [Width::One, self.wide].map(|width| work.launch(width)));
 
         let (mut ours, mut sleef, mut others) = ([Timing::NONE; 2], None, [[None; 2]; 2]);
         for _ in 0..ALTERNATIONS {

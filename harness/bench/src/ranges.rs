@@ -36,7 +36,9 @@ impl Range {
             "acosh" => inputs.decades(0.0, 12.0),
             "acos" | "acospi" | "asin" | "asinpi" | "atanh" => inputs.signed_decades(-6.0, 0.0),
             "asinh" | "atan" | "atanpi" | "cbrt" => inputs.signed_decades(-12.0, 12.0),
-            "atan2" | "atan2pi" | "hypot" => return [(); 3].map(|()| inputs.signed_decades(-6.0, 6.0)),
+            "atan2" | "atan2pi" | "hypot" => {
+                return [(); 3].map(|()| inputs.signed_decades(-6.0, 6.0));
+            }
             _ => inputs.uniform(-1e4, 1e4),
         };
         [first, second, third]

@@ -37,7 +37,8 @@ impl Work {
         let scalar = function.operand().scalar;
         // A `native_*` or `half_*` builtin gets the inputs of its full-precision counterpart.
         let mut inputs = Inputs::new(0, function.name(), 0, scalar);
-        let calls: Vec<_> = (0..ELEMENTS).map(|_| range.draw(&mut inputs, function.name())).collect();
+        let calls: Vec<_> =
+            (0..ELEMENTS).map(|_| range.draw(&mut inputs, function.name())).collect();
         let column = |argument: usize| {
             pack(scalar.into(), &calls.iter().map(|call| call[argument]).collect::<Vec<_>>())
         };

@@ -1,5 +1,6 @@
 //! How the error of a builtin varies with its first argument.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -50,7 +51,14 @@ impl Peaks {
 
     pub(crate) fn add(&mut self, x: f64, error: f64) {
         if x.is_finite() && x != 0.0 {
-            let stretch = (Profile::position(x.abs()) * Self::INTERVALS_PER_UNIT).floor() as i16;
+            // A sweep asks for nearly the same x many times, and the position takes three logarithms.
+            thread_local!(static LAST: Cell<(u64, i16)> = const { Cell::new((u64::MAX, 0)) });
+            let leading = x.abs().to_bits() >> 42 << 42;
+            if LAST.get().0 != leading {
+                let position = Profile::position(f64::from_bits(leading).max(f64::from_bits(1)));
+                LAST.set((leading, (position * Self::INTERVALS_PER_UNIT).floor() as i16));
+            }
+            let stretch = LAST.get().1;
             // JSON has no infinity.
             self.raise((x < 0.0, stretch), [x, error.min(f64::MAX)]);
         }

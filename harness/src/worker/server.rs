@@ -44,7 +44,7 @@ pub(super) enum Reply {
 /// If this process was started as a worker, serves its parent and exits. Otherwise does nothing.
 pub fn serve_if_asked() {
     let mut server = Server::default();
-    clforge_worker::serve_if_asked(|request| server.answer(request));
+    clforge_worker::serve_if_asked(move |request| server.answer(request));
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@
 //! A worker is a copy of the calling program, which must therefore first call [`serve_if_asked`].
 
 mod failure;
+mod fingerprint;
 mod process;
 mod program;
 mod protocol;
@@ -12,6 +13,7 @@ mod spread;
 mod worker;
 
 pub use failure::Failure;
+pub use fingerprint::{Contents, fingerprint};
 pub use program::BuiltProgram;
 pub use protocol::unexpected_message;
 pub use server::serve_if_asked;

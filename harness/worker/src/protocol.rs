@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::failure::Failure;
+use crate::fingerprint::Contents;
 
 /// The first argument of a process that is to serve as a worker.
 pub(crate) const FLAG: &str = "--clforge-worker";
@@ -29,6 +30,8 @@ pub(crate) enum Request {
         launch: Launch,
         repeats: Option<usize>,
     },
+    /// Runs kernels, and answers with a hash of the outputs of each.
+    Fingerprints(Vec<(u64, Launch, Vec<Contents>)>),
     KeepToOneCore,
     DriverVersion(Device),
     /// A serialised request for the handler that the program passed to `serve_if_asked`.
@@ -39,6 +42,7 @@ pub(crate) enum Request {
 pub(crate) enum Reply {
     Done,
     Outputs(Duration, Vec<ByteBuf>),
+    Fingerprints(Vec<u128>),
     DriverVersion(Option<String>),
     Other(ByteBuf),
 }

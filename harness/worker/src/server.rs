@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::mpsc;
 use std::time::Duration;
 
-use clforge_runtime::{Program, describe_if_asked};
+use clforge_runtime::{Program, describe_if_asked, spawn_launcher};
 use rustix::process::{self, Resource, Rlimit, Signal};
 use rustix::thread::{self, CpuSet};
 use serde::Serialize;
@@ -14,21 +15,29 @@ use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
 use crate::failure::Failure;
+use crate::fingerprint::fingerprint;
 use crate::protocol::{FLAG, Reply, Request, receive, send, unexpected_message};
 
 /// If this process was started as a worker, serves its parent and exits. Otherwise does nothing. `answer` handles the
 /// requests that the parent sends with [`Worker::ask_other`](crate::Worker::ask_other).
 pub fn serve_if_asked<Q: DeserializeOwned, A: Serialize>(
-    mut answer: impl FnMut(Q) -> Result<A, Failure>,
+    mut answer: impl FnMut(Q) -> Result<A, Failure> + Send + 'static,
 ) {
     describe_if_asked();
     if std::env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
-        // The loop ends when the parent closes the socket.
-        let _ = serve(&mut |bytes| {
-            let reply = answer(postcard::from_bytes(bytes).map_err(|_| unexpected_message())?)?;
-            postcard::to_stdvec(&reply).map_err(|_| unexpected_message())
+        let (sender, ended) = mpsc::channel();
+        // Any other thread would start a new one for each launch.
+        let started = spawn_launcher("worker", move || {
+            // The loop ends when the parent closes the socket.
+            let _ = sender.send(serve(&mut |bytes| {
+                let reply = answer(postcard::from_bytes(bytes).map_err(|_| unexpected_message())?)?;
+                postcard::to_stdvec(&reply).map_err(|_| unexpected_message())
+            }));
         });
-        std::process::exit(0);
+        let has_served =
+            started.inspect_err(|error| eprintln!("cannot start a thread: {error}")).is_ok()
+                && ended.recv().is_ok();
+        std::process::exit(i32::from(!has_served));
     }
 }
 
@@ -70,6 +79,13 @@ impl Server {
                     None => (Duration::ZERO, program.run(&launch)?),
                 };
                 Reply::Outputs(time, outputs.into_iter().map(ByteBuf::from).collect())
+            }
+            Request::Fingerprints(launches) => {
+                let one = |(id, launch, contents): (_, _, Vec<_>)| {
+                    let program = self.programs.get(&id).ok_or_else(unexpected_message)?;
+                    Ok(fingerprint(&program.run(&launch)?, &contents))
+                };
+                Reply::Fingerprints(launches.into_iter().map(one).collect::<Result<_, Failure>>()?)
             }
             Request::KeepToOneCore => keep_to_one_core().map(|()| Reply::Done)?,
             Request::DriverVersion(device) => Reply::DriverVersion(device.driver_version()?),

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
 use crate::failure::Failure;
+use crate::fingerprint::Contents;
 use crate::process::Process;
 use crate::program::BuiltProgram;
 use crate::protocol::{Reply, Request, receive, send, unexpected_message};
@@ -124,6 +125,21 @@ impl Worker {
     /// Runs a kernel.
     pub fn run(&mut self, program: &BuiltProgram, launch: Launch) -> Result<Outputs, Failure> {
         Ok(self.launch(program, launch, None)?.1)
+    }
+
+    /// Runs kernels on devices that are not installed platforms, and returns the [`fingerprint`](crate::fingerprint) of
+    /// each one's outputs. One message serves all, as waking a process takes longer than many kernels do.
+    pub fn fingerprints(
+        &mut self,
+        launches: Vec<(&BuiltProgram, Launch, Vec<Contents>)>,
+    ) -> Result<Vec<u128>, Failure> {
+        launches.iter().try_for_each(|(program, ..)| self.load(program))?;
+        let by_id =
+            launches.into_iter().map(|(program, launch, contents)| (program.id, launch, contents));
+        match self.ask(Request::Fingerprints(by_id.collect()), self.time_limit)? {
+            Reply::Fingerprints(hashes) => Ok(hashes),
+            _ => Err(unexpected_message()),
+        }
     }
 
     /// Runs a kernel `repeats` times on one core, and returns the shortest time and the outputs.

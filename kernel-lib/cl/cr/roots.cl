@@ -3,7 +3,7 @@
 #include "cr/estimate.h"
 #include "math/cube_root.h"
 #include "math/half.h"
-#include "primitive/division.h"
+#include "math/square_root.h"
 
 // Whether a is not between 2^-limit and 2^limit.
 INTERNAL vint is_extreme(vfloat a, int limit) {
@@ -20,9 +20,9 @@ INTERNAL rescaled for_root(vfloat a, int degree, bool is_general) {
 // For a float y near 1 / sqrt(x), a step of Newton's method gives y + y (1 - x y^2) / 2.
 INTERNAL estimate rsqrt_estimate(vfloat x, bool is_general) {
   rescaled a = for_root(x, 2, is_general);
-  wide y = widen(div_rte(1, sqrt_rte(a.x)));
-  wide e = w_mad(w_mul(widen(a.x), y), w_mul(y, WIDE_OF(-0.5)), WIDE_OF(0.5));
-  estimate z = estimate_of(w_mad(y, e, y), -a.n, a.is_rare);
+  vfloat y = ROUGH_RSQRT_BITS > 0 ? refined_rsqrt(a.x) : div_rte(1, sqrt_rte(a.x));
+  wide value = w_add(widen(y), widen(0.5f * y * rsqrt_residual(a.x, y)));
+  estimate z = estimate_of(value, -a.n, a.is_rare);
   z = with_special(z, x == INFINITY, 0);
   return with_special(z, x <= 0, x == 0 ? copysign(INFINITY, x) : (vfloat)NAN);
 }

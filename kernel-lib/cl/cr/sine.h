@@ -6,9 +6,6 @@
 
 INTERNAL wide sinpi_of_fraction(wide t) { return w_odd_polynomial(t, CR_SINPI); }
 
-// Reduces a >= 0 exactly to [-1, 1], modulo 2. Infinity gives NaN.
-INTERNAL vfloat reduce_modulo_2(vfloat a) { return mad(round_to_integral(_rte, 0.5f * a), -2, a); }
-
 // Returns sin(pi a) for a >= 0, by a reflection about 1/2 or -1/2. An integer gives +0.
 INTERNAL wide sinpi_of(vfloat a) {
   vfloat reduced = reduce_modulo_2(a);

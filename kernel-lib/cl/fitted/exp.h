@@ -21,14 +21,13 @@ static constant real EXP2_TAIL[] = {
     0x1.5f0b82p-10f,
     0x1.3fa206p-13f,
 };
-// Relative error below 2^-36.
+// Relative error below 2^-33.
 static constant real EXPM1_TAIL[] = {
-    0x1.555556p-3f,
-    0x1.55555ap-5f,
-    0x1.110ffp-7f,
-    0x1.6c0a1p-10f,
-    0x1.a26f7p-13f,
-    0x1.b13p-16f,
+    0x1.555554p-3f,
+    0x1.5554e6p-5f,
+    0x1.1113p-7f,
+    0x1.6d4f34p-10f,
+    0x1.9e1c7cp-13f,
 };
 #endif
 
@@ -60,18 +59,17 @@ static constant real EXP2_TAIL[] = {
     0x1.e61d4332c1a5fp-28,
     0x1.e97317a3287c3p-32,
 };
-// Relative error below 2^-67.
+// Relative error below 2^-63.
 static constant real EXPM1_TAIL[] = {
-    0x1.5555555555555p-3,
-    0x1.5555555555559p-5,
-    0x1.11111111112cdp-7,
-    0x1.6c16c16c1493bp-10,
-    0x1.a01a019f47e0dp-13,
-    0x1.a01a01af824abp-16,
-    0x1.71de3d3bb943ep-19,
-    0x1.27e4c7ff0eee7p-22,
-    0x1.ae5a99117350ep-26,
-    0x1.1f91cead08e8dp-29,
-    0x1.6ded6f13ca137p-33,
+    0x1.555555555555ap-3,
+    0x1.555555555552cp-5,
+    0x1.111111110f162p-7,
+    0x1.6c16c16c28fabp-10,
+    0x1.a01a01b1e673p-13,
+    0x1.a01a0148b229bp-16,
+    0x1.71ddf383e817cp-19,
+    0x1.27e5a14bc8976p-22,
+    0x1.af66bfeb11194p-26,
+    0x1.1e48a43c0cddep-29,
 };
 #endif

@@ -48,11 +48,12 @@ static constant real HALF_HALF_PI[] = {
     0x1.54p-20f,
     0x1.10b462p-30f,
 };
-// Relative error below 2^-19.
+// Relative error below 2^-27.
 static constant real NATIVE_SIN[] = {
-    -0x1.5550aap-3f,
-    0x1.106cbap-7f,
-    -0x1.84889ep-13f,
+    -0x1.555548p-3f,
+    0x1.110ecap-7f,
+    -0x1.9f6f28p-13f,
+    0x1.5daa48p-19f,
 };
 // Relative error below 2^-12.
 static constant real HALF_SIN[] = {

@@ -21,23 +21,6 @@ static constant real LOG_GAMMA_LO[] = {
     0x1.cp-28f,
     0x1.7fp-28f,
 };
-// Relative error below 2^-29.
-static constant real INVERSE_GAMMA[] = {
-    0x1p0f,
-    -0x1.b0ee62p-2f,
-    -0x1.dd6042p-3f,
-    0x1.875b54p-3f,
-    -0x1.924358p-6f,
-    -0x1.215992p-6f,
-    0x1.06e07ap-7f,
-    -0x1.7afd34p-11f,
-    -0x1.7ed1cap-12f,
-};
-static constant real INVERSE_GAMMA_LO[] = {
-    0x1.8p-33f,
-    0x1.bap-29f,
-    -0x1.31p-29f,
-};
 // Relative error below 2^-35.
 static constant real SINC[] = {
     0x1p0f,
@@ -51,13 +34,14 @@ static constant real SINC_LO[] = {
     -0x1p-36f,
     -0x1.fp-29f,
 };
-#define STIRLING_LIMIT (0x1.8p3f)
+#define STIRLING_LIMIT (0x1.8p2f)
 #define STIRLING_CONSTANT_HI (0x1.acfe3ap-2f)
 #define STIRLING_CONSTANT_LO (-0x1.e6d052p-27f)
-// Relative error below 2^-24.
+// Relative error below 2^-25.
 static constant real STIRLING[] = {
-    0x1.555554p-4f,
-    -0x1.6b5d5cp-9f,
+    0x1.555556p-4f,
+    -0x1.6c1c6ap-9f,
+    0x1.99e3bep-11f,
 };
 #endif
 
@@ -93,30 +77,6 @@ static constant real LOG_GAMMA_LO[] = {
     0x1.6ep-58,
     0x1.19p-56,
 };
-// Relative error below 2^-60.
-static constant real INVERSE_GAMMA[] = {
-    0x1p0,
-    -0x1.b0ee6072093cep-2,
-    -0x1.dd603fb6ac126p-3,
-    0x1.875ac578224f9p-3,
-    -0x1.92449b66f0d8fp-6,
-    -0x1.2119851174247p-6,
-    0x1.06e8179df426ap-7,
-    -0x1.a5b350a99296cp-11,
-    -0x1.7a5da90a56ccp-12,
-    0x1.315655c98ea94p-13,
-    -0x1.265f5cadcfc1cp-16,
-    -0x1.5b7d964175bc9p-19,
-    0x1.677082e1f1ca2p-20,
-    -0x1.b938aee575126p-23,
-    -0x1.8865e6732fea1p-30,
-    0x1.b1b9b9ecdc807p-28,
-};
-static constant real INVERSE_GAMMA_LO[] = {
-    0x1.6p-61,
-    -0x1.0ap-59,
-    -0x1.78p-60,
-};
 // Relative error below 2^-61.
 static constant real SINC[] = {
     0x1p0,
@@ -133,16 +93,18 @@ static constant real SINC_LO[] = {
     -0x1.2p-62,
     -0x1.b9cp-54,
 };
-#define STIRLING_LIMIT (0x1.8p3)
+#define STIRLING_LIMIT (0x1.8p2)
 #define STIRLING_CONSTANT_HI (0x1.acfe390c97d69p-2)
 #define STIRLING_CONSTANT_LO (0x1.3494bc9001442p-56)
 // Relative error below 2^-54.
 static constant real STIRLING[] = {
     0x1.5555555555555p-4,
-    -0x1.6c16c16c0dea8p-9,
-    0x1.a01a01173529ap-11,
-    -0x1.38129a00cd1d1p-11,
-    0x1.b890d891b7cf4p-11,
-    -0x1.cf27cafddb001p-10,
+    -0x1.6c16c16c11d19p-9,
+    0x1.a01a0175b3927p-11,
+    -0x1.38135868477a8p-11,
+    0x1.b93cf8b7c2217p-11,
+    -0x1.f3971f91fc2b8p-10,
+    0x1.8215e0823b216p-8,
+    -0x1.0cb156865b8e2p-6,
 };
 #endif

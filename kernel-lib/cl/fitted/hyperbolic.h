@@ -16,6 +16,15 @@ static constant real COSH_TAIL[] = {
     0x1.5554e4p-5f,
     0x1.6d5152p-10f,
 };
+#define HALF_LN2_HI (0x1.62e43p-2f)
+#define HALF_LN2_LO (-0x1.05c61p-30f)
+// Relative error below 2^-35.
+static constant real TANH_TAIL[] = {
+    -0x1.555556p-2f,
+    0x1.1111ccp-3f,
+    -0x1.ba8c76p-5f,
+    0x1.6be152p-6f,
+};
 #endif
 
 #if WORD_BITS == 64
@@ -35,5 +44,16 @@ static constant real COSH_TAIL[] = {
     0x1.6c16c18542318p-10,
     0x1.a019978143437p-16,
     0x1.28af86d333aa2p-22,
+};
+#define HALF_LN2_HI (0x1.62e42fefa39efp-2)
+#define HALF_LN2_LO (0x1.abc9e3b39803fp-57)
+// Relative error below 2^-56.
+static constant real TANH_TAIL[] = {
+    -0x1.5555555555419p-2,
+    0x1.11111110b8869p-3,
+    -0x1.ba1ba0b1d0d21p-5,
+    0x1.664e92f465f6p-6,
+    -0x1.222f065967916p-7,
+    0x1.c116766d03ad9p-9,
 };
 #endif

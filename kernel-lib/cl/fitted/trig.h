@@ -4,17 +4,22 @@
 #include "base/real.h"
 
 #if WORD_BITS == 32
-// Relative error below 2^-27.
-static constant real SIN_TAIL[] = {
-    -0x1.555544p-3f,
-    0x1.1106dp-7f,
-    -0x1.99214p-13f,
-};
 // Relative error below 2^-32.
-static constant real COS_TAIL[] = {
-    0x1.55554ap-5f,
-    -0x1.6c0c1ap-10f,
-    0x1.99e142p-16f,
+static constant real SIN_TAIL[] = {
+    -0x1.555556p-5f,
+    0x1.111116p-7f,
+    -0x1.a01a28p-13f,
+    0x1.71ab32p-19f,
+    -0x1.9e9632p-26f,
+};
+// Relative error below 2^-31.
+static constant real TAN_TOP[] = {
+    -0x1.555554p-3f,
+    0x1.a24ebcp-8f,
+};
+static constant real TAN_BOTTOM[] = {
+    0x1.455b26p-5f,
+    -0x1.1b8754p-11f,
 };
 #define TWO_OVER_PI (0x1.45f306p-1f)
 #define HALF_PI_1 (0x1.921fb6p0f)
@@ -34,23 +39,28 @@ static constant word TWO_OVER_PI_BITS[] = {
 #endif
 
 #if WORD_BITS == 64
-// Relative error below 2^-57.
+// Relative error below 2^-61.
 static constant real SIN_TAIL[] = {
-    -0x1.5555555555548p-3,
-    0x1.111111110f75bp-7,
-    -0x1.a01a019bf1b83p-13,
-    0x1.71de355e8d576p-19,
-    -0x1.ae5e5402e8afcp-26,
-    0x1.5d8e10c327159p-33,
+    -0x1.5555555555554p-5,
+    0x1.11111111110c9p-7,
+    -0x1.a01a01a014eb1p-13,
+    0x1.71de3a52aa6efp-19,
+    -0x1.ae6454d92caadp-26,
+    0x1.6123ce3ff79aep-33,
+    -0x1.ae43d71d48d02p-41,
+    0x1.883b6f79463d5p-49,
 };
-// Relative error below 2^-63.
-static constant real COS_TAIL[] = {
-    0x1.555555555554bp-5,
-    -0x1.6c16c16c15014p-10,
-    0x1.a01a019c8ee9ap-16,
-    -0x1.27e4f7f14c56ap-22,
-    0x1.1ee9db8f44131p-29,
-    -0x1.8fa65b619cf41p-37,
+// Relative error below 2^-62.
+static constant real TAN_TOP[] = {
+    -0x1.5555555555556p-3,
+    0x1.f84c11c04b261p-8,
+    -0x1.d2cecfb579c21p-14,
+    0x1.0be7f755d7f06p-22,
+};
+static constant real TAN_BOTTOM[] = {
+    0x1.501a93491a704p-5,
+    -0x1.1d78585b99345p-10,
+    0x1.f372752785849p-18,
 };
 #define TWO_OVER_PI (0x1.45f306dc9c883p-1)
 #define HALF_PI_1 (0x1.921fb54442d18p0)

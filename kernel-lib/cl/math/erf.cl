@@ -3,7 +3,7 @@
 //   erf a = 2 / sqrt(pi) * (the integral of e^(-t^2) for t from 0 to a)
 //   erf(-a) = -erf a,   erfc a = 1 - erf a,   erfc(-a) = 2 - erfc a
 //
-// erfc, and erf in double, expand around the nearest point of a table, which is faster than the
+// In double, both expand around the nearest point of a table, which is faster than the
 // long polynomials that the whole range would need. Let a = r + d, where r is a multiple of
 // 1 / ERF_STEPS and |d| <= 1 / (2 ERF_STEPS). Let s = 2 / sqrt(pi) e^(-r^2) be the slope of erf at
 // r. As e^(-(r + t)^2) = e^(-r^2) e^(-2 r t - t^2),
@@ -16,52 +16,34 @@
 //
 //   1 + E = the sum over j, k >= 0 of (-2 u)^k (-v)^j / (k! j! (k + 2 j + 1))   (3)
 //
-// erf in float uses two polynomials and no table. Beyond the table, erfc uses `erfc_unrounded`.
+// Float has no table. There, and beyond the table in double, erfc uses `erfc_unrounded`.
 // fit/erf.sollya makes all the tables and coefficients.
 #include "fitted/erf.h"
 #include "math/exponential.h"
 #include "math/half.h"
 
-// An argument a = r + d, where r = row / ERF_STEPS is the nearest point of the table.
-typedef struct {
-  vreal r, d;
-  vuint row;
-} table_point;
-
-// Splits a >= 0 exactly into r + d, after clamping it to ERF_TABLE_LIMIT. A NaN is passed on in d.
-// The row index is clamped again as an integer, because on AArch64 `select_min` lets a signalling
-// NaN through.
-INTERNAL table_point nearest_point(vreal a) {
-  vreal shifted = select_min(a, ERF_TABLE_LIMIT) + ROUND_SHIFT / ERF_STEPS;
-  vreal r = shifted - ROUND_SHIFT / ERF_STEPS;
-  vuint row = CAST(vuint, bits(shifted) - bits(ROUND_SHIFT / ERF_STEPS));
-  return (table_point){r, select_min(ERF_TABLE_LIMIT, a) - r,
-                       __builtin_elementwise_min(row, (vuint)(uint)(ERF_TABLE_LIMIT * ERF_STEPS))};
+// Returns erfc a as 2^n p, for 0 <= a <= ERFC_LIMIT, beyond which the result underflows:
+//
+//   erfc a = e^(-a^2) q ERFC(q - 1), where q = 4 / (a + 2)
+//
+// e^(a^2) erfc a falls off like 1 / a, as q does, so what is left for the polynomial varies little.
+// All three factors are double words, and a^2 is exact.
+INTERNAL scaled_dw erfc_unrounded(vreal a) {
+  // Adding 2 rounds q to so few bits that q - 1 = coarse - 3 and 4 - 2 q = 8 - 2 coarse are exact.
+  vreal coarse = div_in_range(4, a + 2) + 2;
+  vreal q = coarse - 2;
+  // The low word of q is the remainder 4 - q (a + 2) times 1 / (a + 2), which is about q / 4.
+  vreal low = fma(-q, a, fma(-2, coarse, 8)) * (0.25f * q);
+  double_word factor = dw_polynomial(((double_word){coarse - 3, low}), ERFC);
+  scaled_dw gaussian = exp_unrounded(two_product(a, -a));
+  return (scaled_dw){dw_mul(dw_normalize(gaussian.p), dw_mul(factor, (double_word){q, low})),
+                     gaussian.shifted_n};
 }
 
-// Gathers column[index] for each lane.
-INTERNAL vreal look_up(TABLE_SPACE real *column, vuint index) {
-  vreal found = 0;
-#pragma unroll
-  for (int i = 0; i < WIDTH; i++)
-    LANE(found, i) = column[(size_t)LANE(index, i)];
-  return found;
-}
-
-// Returns E of (3), with the terms grouped by their power of v:
-//
-//   E = u ERF_SERIES_0(u) + v ERF_SERIES_1(u) + v^2 ERF_SERIES_2(u) + v^3 ERF_SERIES_3[0]
-//
-// Float needs only the first two. Each polynomial in u omits its `omitted` highest coefficients.
-INTERNAL vreal taylor_correction(table_point point, int omitted) {
-  vreal u = point.r * point.d;
-  vreal v = point.d * point.d;
-  vreal sum = horner(u, ERF_SERIES_1, LENGTH(ERF_SERIES_1) - omitted, 0, 1);
-#if WORD_BITS == 64
-  sum = fma(fma(ERF_SERIES_3[0], v, horner(u, ERF_SERIES_2, LENGTH(ERF_SERIES_2) - omitted, 0, 1)),
-            v, sum);
-#endif
-  return fma(horner(u, ERF_SERIES_0, LENGTH(ERF_SERIES_0) - omitted, 0, 1), u, sum * v);
+// Returns erfc x for x > 0 or NaN. The result may be subnormal or zero.
+SLOW_PATH vreal erfc_large(vreal x) {
+  scaled_dw y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
+  return is_nan(x) ? x + x : scale_any((scaled){dw_round(y.p), y.shifted_n});
 }
 
 #if WORD_BITS == 32
@@ -90,57 +72,86 @@ EXPORT vreal _cl_erf(vreal x) {
   return copysign(y, x);
 }
 
+// Below this, erfc is a normal number.
+#define ERFC_NORMAL_LIMIT 9.125f
+
+// For a negative x, erfc x = 2 - erfc |x|, whose head keeps its rounding error. For another x, the
+// power of two comes last, so that no low word underflows.
+EXPORT vreal _cl_erfc(vreal x) {
+  scaled_dw z = erfc_unrounded(fabs(select_max(x, -ERF_LIMIT)));
+  vreal power = scale_normal((scaled){1, z.shifted_n}), head = fma(-power, z.p.hi, 2);
+  vreal y = x < 0 ? head + fma(-power, z.p.lo, fma(-power, z.p.hi, 2 - head)) : power * dw_round(z.p);
+  vmask rare = !(x < ERFC_NORMAL_LIMIT);
+  if (any_lane(rare))
+    y = rare ? erfc_large(x) : y;
+  return y;
+}
+
 #else
+
+// An argument a = r + d, where r = row / ERF_STEPS is the nearest point of the table.
+typedef struct {
+  vreal r, d;
+  vuint row;
+} table_point;
+
+// Splits a >= 0 exactly into r + d, after clamping it to `limit`. A NaN is passed on in d.
+// The row index is clamped again as an integer, because on AArch64 `select_min` lets a signalling
+// NaN through.
+INTERNAL table_point nearest_point(vreal a, real limit) {
+  vreal shifted = select_min(a, limit) + ROUND_SHIFT / ERF_STEPS;
+  vreal r = shifted - ROUND_SHIFT / ERF_STEPS;
+  vuint row = CAST(vuint, bits(shifted) - bits(ROUND_SHIFT / ERF_STEPS));
+  return (table_point){r, select_min(limit, a) - r,
+                       __builtin_elementwise_min(row, (vuint)(uint)(limit * ERF_STEPS))};
+}
+
+// Gathers column[index] for each lane.
+INTERNAL vreal look_up(TABLE_SPACE real *column, vuint index) {
+  vreal found = 0;
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++)
+    LANE(found, i) = column[(size_t)LANE(index, i)];
+  return found;
+}
+
+#define SERIES(c) horner(u, c, LENGTH(c) > omitted + 2 ? LENGTH(c) - omitted : 2, 0, 1)
+
+// Returns E of (3), with the terms grouped by their power of v:
+//
+//   E = u ERF_SERIES_0(u) + v ERF_SERIES_1(u) + v^2 ERF_SERIES_2(u) + v^3 ERF_SERIES_3(u)
+//
+// Each polynomial in u omits its `omitted` highest coefficients, but keeps at least two.
+INTERNAL vreal taylor_correction(table_point point, int omitted) {
+  vreal u = point.r * point.d;
+  vreal v = point.d * point.d;
+  vreal sum = fma(SERIES(ERF_SERIES_3), v, SERIES(ERF_SERIES_2));
+  return fma(SERIES(ERF_SERIES_0), u, fma(sum, v, SERIES(ERF_SERIES_1)) * v);
+}
 
 // Evaluates (1), rearranged so that its largest term is exact. With m = min(r, 1),
 //
 //   erf(r + d) = (m + d) + (erf r - m) + d (s E + (s - 1))
 //
 // A row of ERF_TABLE holds erf r - m and s - 1. The head m + d is exact, and the other terms are
-// under a fifth of the result. Where u is large, s is small, so E can omit two coefficients.
+// under a fifth of the result. Where u is large, s is small, so E can omit four coefficients.
 //
 // For a tiny argument r is 0, and the last term alone would be subnormal, which the CPU may be set
 // to flush to zero. So d moves from the head into the final fma.
 EXPORT vreal _cl_erf(vreal x) {
-  table_point point = nearest_point(fabs(x));
+  table_point point = nearest_point(fabs(x), ERF_TABLE_LIMIT);
   vmask tiny = fabs(x) < 8 * MIN_NORMAL;
   vreal head = tiny ? (vreal)0 : select_min(point.r, 1) + point.d;
   vreal tail = tiny ? point.d : look_up(ERF_TABLE, 2 * point.row);
   vreal slope_less_1 = look_up(ERF_TABLE + 1, 2 * point.row);
-  vreal factor = fma(slope_less_1 + 1, taylor_correction(point, 2), slope_less_1);
+  vreal factor = fma(slope_less_1 + 1, taylor_correction(point, 4), slope_less_1);
   return copysign(head + fma(factor, point.d, tail), x);
 }
 
-#endif
-
-// Returns erfc a as 2^n p, for 0 <= a <= ERFC_LIMIT, beyond which the result underflows:
-//
-//   erfc a = e^(-a^2) q ERFC(q - 1), where q = 4 / (a + 2)
-//
-// e^(a^2) erfc a falls off like 1 / a, as q does, so what is left for the polynomial varies little.
-// All three factors are double words, and a^2 is exact.
-INTERNAL scaled_dw erfc_unrounded(vreal a) {
-  // Adding 2 rounds q to so few bits that q - 1 = coarse - 3 and 4 - 2 q = 8 - 2 coarse are exact.
-  vreal coarse = div_in_range(4, a + 2) + 2;
-  vreal q = coarse - 2;
-  // The low word of q is the remainder 4 - q (a + 2) times 1 / (a + 2), which is about q / 4.
-  vreal low = fma(-q, a, fma(-2, coarse, 8)) * (0.25f * q);
-  double_word factor = dw_polynomial(((double_word){coarse - 3, low}), ERFC);
-  scaled_dw gaussian = exp_unrounded(two_product(a, -a));
-  return (scaled_dw){dw_mul(dw_normalize(gaussian.p), dw_mul(factor, (double_word){q, low})),
-                     gaussian.shifted_n};
-}
-
-// Returns erfc x for x >= ERF_TABLE_LIMIT or NaN. The result may be subnormal or zero.
-SLOW_PATH vreal erfc_large(vreal x) {
-  scaled_dw y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
-  return is_nan(x) ? x + x : scale_any((scaled){dw_round(y.p), y.shifted_n});
-}
-
 // Evaluates (2) as a double word hi + lo. A row of ERFC_TABLE holds the high and the low word of
-// erfc r, and s. For x <= -ERF_TABLE_LIMIT the last row is used, and the result rounds to 2.
+// erfc r, and s. For x <= -ERFC_TABLE_LIMIT the last row is used, and the result rounds to 2.
 EXPORT vreal _cl_erfc(vreal x) {
-  table_point point = nearest_point(fabs(x));
+  table_point point = nearest_point(fabs(x), ERFC_TABLE_LIMIT);
   vreal hi = look_up(ERFC_TABLE, 3 * point.row);
   vreal slope = look_up(ERFC_TABLE + 2, 3 * point.row);
   vreal lo = fma(-slope, fma(taylor_correction(point, 0), point.d, point.d),
@@ -152,11 +163,13 @@ EXPORT vreal _cl_erfc(vreal x) {
   vreal base = 1 - sign;
   vreal head = fma(sign, hi, base);
   vreal y = head + fma(sign, lo, fma(sign, hi, base - head));
-  vmask rare = !(x < ERF_TABLE_LIMIT);
+  vmask rare = !(x < ERFC_TABLE_LIMIT);
   if (any_lane(rare))
     y = rare ? erfc_large(x) : y;
   return y;
 }
+
+#endif
 
 EXPORT_HALF_UNARY(_cl_erf)
 EXPORT_HALF_UNARY(_cl_erfc)

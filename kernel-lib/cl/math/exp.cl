@@ -51,9 +51,28 @@ EXPORT vreal _cl_exp10(vreal x) {
   return y;
 }
 
+// Returns e^x - 1 for e^x in the normal range. With x = n ln 2 + r + lo and P = 2^n,
+//
+//   e^x - 1 = ((P - 1) + P r) + P (r^2/2 + r^3 EXPM1_TAIL(r) + lo (1 + r))
+//
+// The sum cancels up to two bits, so the head keeps its rounding errors.
+INTERNAL vreal expm1_core(vreal x) {
+  vreal shifted_n = fma(x, LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
+  vreal first = fma(n, -LN2_HI, x), r = fma(n, -LN2_LO, first);
+  vreal lo = fma(n, -LN2_LO, first - r), half_r = 0.5f * r, square = r * r;
+  vreal small = fma(square * r, polynomial(r, EXPM1_TAIL), fma(lo, r, lo));
+
+  vreal power = scale_normal((scaled){1, shifted_n});
+  double_word less_1 = fast_two_sum(power, -1);
+  vreal head = fma(power, r, less_1.hi);
+  vreal error = fma(power, r, less_1.hi - head) + less_1.lo;
+  return head + fma(power, fma(half_r, r, small), error);
+}
+
 EXPORT vreal _cl_expm1(vreal x) {
   // Copying the sign makes expm1(-0) = -0.
-  vreal y = copysign(expm1_dw(x).hi, x);
+  vreal y = copysign(expm1_core(x), x);
   vmask rare = !(fabs(x) < NORMAL_LIMIT * LN2_HI);
   if (any_lane(rare))
     y = rare ? exp_extreme(x) - 1 : y;

@@ -69,23 +69,3 @@ INTERNAL vreal exp_dw_any(double_word t) {
   t.hi = clamp_real(t.hi, -limit, limit);
   return scale_any(exp_dw(t));
 }
-
-// Returns e^x - 1 as a normalised double word, for e^x in the normal range. With x = n ln 2 + r,
-//
-//   e^x - 1 = (2^n - 1) + 2^n (r + r^2/2 + r^3 EXPM1_TAIL(r))
-//
-// The sum cancels up to two bits, so every term but the cubic one keeps its rounding error.
-INTERNAL double_word expm1_dw(vreal x) {
-  vreal shifted_n = fma(x, LOG2E_HI, ROUND_SHIFT);
-  vreal n = shifted_n - ROUND_SHIFT;
-  double_word r = two_sum(fma(n, -LN2_HI, x), n * -LN2_LO);
-  double_word half_square = two_product(r.hi, 0.5f * r.hi);
-  double_word p = fast_two_sum(r.hi, half_square.hi);
-  vreal small = (p.lo + half_square.lo) + fma(r.lo, p.hi, r.lo);
-  p.lo = fma(half_square.hi * (r.hi + r.hi), polynomial(r.hi, EXPM1_TAIL), small);
-
-  vreal power = scale_normal((scaled){1, shifted_n});
-  double_word power_less_1 = two_sum(power, -1);
-  double_word sum = fast_two_sum(power_less_1.hi, power * p.hi);
-  return fast_two_sum(sum.hi, fma(power, p.lo, sum.lo + power_less_1.lo));
-}

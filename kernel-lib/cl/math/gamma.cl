@@ -1,18 +1,16 @@
 // tgamma, lgamma and lgamma_r.
 //
-// For |x| < STIRLING_LIMIT, the recurrence gamma(x + 1) = x gamma(x) moves the argument to 2 + r,
-// where r = x - rint(x) and |r| <= 1/2. There,
-//
-//   1 / gamma(2 + r) = INVERSE_GAMMA(r)
-//   ln gamma(2 + r) = r LOG_GAMMA(r)
-//
 // For a = |x| >= STIRLING_LIMIT, Stirling's series and the reflection formula apply:
 //
 //   ln gamma(a) = (a - 1/2) (ln a - 1) + STIRLING_CONSTANT + STIRLING(1 / a^2) / a
 //   |gamma(-a)| = pi / (|a sin(pi a)| gamma(a))
 //
-// The arithmetic is in double words, because the result must stay within 1 ULP after up to thirteen
-// factors, or after the exponential of a logarithm as large as 2^10.
+// For a smaller a, tgamma moves the argument up by the recurrence gamma(x + 1) = x gamma(x). That
+// would cancel at the zeros of lgamma, which instead moves it to 2 + r, where r = x - rint(x). There,
+// ln gamma(2 + r) = r LOG_GAMMA(r).
+//
+// The arithmetic is in double words, because the result must stay within 1 ULP after several factors,
+// or after the exponential of a logarithm as large as 2^10.
 #include "fitted/gamma.h"
 #include "math/exponential.h"
 #include "math/gamma_sign.h"
@@ -51,15 +49,17 @@ INTERNAL recurrence apply_recurrence(vreal x) {
   return (recurrence){above, {r, 0}, {fabs(factors.hi), xor_sign(factors.lo, bits(factors.hi))}};
 }
 
-// Returns ln gamma(a) / 2 by Stirling's series, for a >= STIRLING_LIMIT. It is halved because the
-// full value could overflow before it is rounded.
-INTERNAL double_word half_stirling(vreal a) {
+// Returns ln gamma(z) / 2 by Stirling's series, for z >= STIRLING_LIMIT. It is halved because the
+// full value could overflow before it is rounded. The derivative is ln z - 1 / (2 z), nearly.
+INTERNAL double_word half_stirling(double_word z) {
+  vreal a = z.hi;
   double_word log = log_dw(reduce_normal(a, 0));
   double_word main = dw_mul(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
   vreal w = div_rte(1, a);
   double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * polynomial(w * w, STIRLING));
   double_word sum = fast_two_sum(main.hi, 0.5f * small.hi);
-  return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo + STIRLING_CONSTANT_LO, main.lo)};
+  small.lo = fma(z.lo, fma(w, -0.5f, log.hi), small.lo + STIRLING_CONSTANT_LO);
+  return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo, main.lo)};
 }
 
 // Returns |a sin(pi x)| / pi = a r SINC(r^2), where r is the distance from x to the nearest
@@ -69,44 +69,36 @@ INTERNAL double_word reflection(vreal x, vreal a) {
   return dw_mul(dw_polynomial(two_product(r, r), SINC), two_product(r, a));
 }
 
-// Returns |gamma(x)| for |x| < STIRLING_LIMIT, with one division for both directions of the
-// recurrence.
-INTERNAL vreal gamma_small(vreal x) {
-  recurrence reduced = apply_recurrence(x);
-  double_word inverse = dw_polynomial(reduced.r, INVERSE_GAMMA);
-  return dw_round(
-      dw_div_in_range(dw_select(reduced.above, reduced.factors, (double_word){1, 0}),
-                      dw_select(reduced.above, inverse, dw_mul(inverse, reduced.factors))));
+// Returns a (a + 1) ... (a + 5) = u (u + 4) (u + 6), where u = a (a + 5), for a < 8.
+INTERNAL double_word rising_factorial(vreal a) {
+  double_word u = dw_mul(fast_two_sum(5, a), a);
+  return dw_mul(dw_mul(u, dw_add(u, 4)), dw_add(u, 6));
 }
 
-// Returns |gamma(x)| for |x| >= STIRLING_LIMIT. That is e^(ln gamma(a)) for a positive x, and
-// e^(-ln gamma(a)) / reflection for a negative one. The power of two is applied last, so nothing
-// overflows or underflows early.
-INTERNAL vreal gamma_large(vreal x) {
-  vreal a = clamp_real(fabs(x), STIRLING_LIMIT, RANGE_LIMIT);
-  double_word t = dw_normalize(half_stirling(a));
+// With z = a + 6 if a is small and otherwise z = a, gamma(a) = e^t / factors. Here t = ln gamma(z).
+// The power of two is applied last, so nothing overflows
+// or underflows early. At the poles, a negative integer gives NaN and a zero the infinity of its sign.
+EXPORT vreal _cl_tgamma(vreal x) {
+  vreal a = select_min(fabs(x), RANGE_LIMIT);
+  vmask is_small = a < STIRLING_LIMIT;
+  double_word z = fast_two_sum(is_small ? (vreal)STIRLING_LIMIT : (vreal)0, a);
+  double_word t = dw_normalize(half_stirling(z));
   vreal twice = copysign(2, x);
   scaled_dw y = exp_unrounded((double_word){twice * t.hi, twice * t.lo});
-  vreal p = dw_round(y.p);
-  if (some_lane(x < 0))
-    p = x < 0 ? dw_round(dw_div(dw_normalize(y.p), reflection(x, a))) : p;
-  return scale_any((scaled){p, y.shifted_n});
-}
-
-// Lanes with a large x pass 2 to the recurrence, which bounds its loop. At the poles, a negative
-// integer gives NaN and a zero gives the infinity of its sign.
-EXPORT vreal _cl_tgamma(vreal x) {
-  vmask is_small = fabs(x) < STIRLING_LIMIT;
-  vreal y = x;
-  if (some_lane(is_small))
-    y = gamma_small(is_small ? x : (vreal)2);
-  if (some_lane(!is_small))
-    y = is_small ? y : gamma_large(x);
-  y = gamma_is_negative(x) ? -y : y;
+  double_word top = dw_normalize(y.p);
+  double_word bottom = dw_select(is_small, rising_factorial(a), (double_word){1, 0});
+  if (some_lane(x < 0)) {
+    top = dw_select(x < 0, dw_mul(top, bottom), top);
+    bottom = dw_select(x < 0, reflection(x, a), bottom);
+  }
+  vreal inverse = div_in_range(1, bottom.hi), first = top.hi * inverse;
+  vreal remainder = fma(-first, bottom.lo, fma(-first, bottom.hi, top.hi) + top.lo);
+  vreal result = scale_any((scaled){fma(remainder, inverse, first), y.shifted_n});
+  result = gamma_is_negative(x) ? -result : result;
   vmask rare = !(fabs(x) > TINY) | is_pole(x);
   if (any_lane(rare))
-    y = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? div_rte(1, x) : y;
-  return y;
+    result = (x < 0) & is_pole(x) ? (vreal)NAN : rare ? div_rte(1, x) : result;
+  return result;
 }
 
 // ln |gamma(x)| = ln gamma(2 + r) +- ln factors, for |x| < STIRLING_LIMIT.
@@ -120,7 +112,7 @@ INTERNAL vreal log_gamma_small(vreal x) {
 // Returns ln |gamma(x)| for |x| >= STIRLING_LIMIT. For a negative x, that is -(ln gamma(-x) + ln
 // reflection).
 INTERNAL vreal log_gamma_large(vreal x) {
-  double_word t = half_stirling(fabs(x));
+  double_word t = half_stirling((double_word){fabs(x), 0});
   vreal y = t.hi < INFINITY ? 2 * dw_round(t) : (vreal)INFINITY;
   if (some_lane(x < 0)) {
     double_word log = log_dw(reduce_dw(reflection(x, -x)));

@@ -44,12 +44,29 @@ EXPORT vreal _cl_sinh(vreal x) { return copysign(hyperbolic(fabs(x), true), x); 
 
 EXPORT vreal _cl_cosh(vreal x) { return hyperbolic(fabs(x), false); }
 
-// tanh a = E / (E + 2), where E = e^(2a) - 1, in double words. The argument is clamped to 20, which
-// keeps E finite; by then the result has rounded to 1.
+// From here on, tanh rounds to 1.
+#define TANH_LIMIT (WORD_BITS == 32 ? 9.02f : 19.07f)
+
+// With a = n (ln 2) / 2 + r, P = 2^n and t = tanh r, the addition theorem gives
+//
+//   tanh a = ((P - 1) + (P + 1) t) / ((P + 1) + (P - 1) t)
+//
+// Both sums and the quotient keep their rounding errors. n is rounded with a bias, so that no sum
+// falls below half its first term. n also stops where P + 1 would be inexact: r then grows to 1.05,
+// but the result is so near 1 that a rough t is enough.
 EXPORT vreal _cl_tanh(vreal x) {
-  vreal a = fabs(x);
-  double_word less_one = expm1_dw(a > 20 ? (vreal)40 : a + a);
-  return is_nan(x) ? x + x : copysign(dw_round(dw_div_in_range(less_one, dw_add(less_one, 2))), x);
+  vreal a = select_min(TANH_LIMIT, fabs(x));
+  vreal shifted_n = select_min(fma(a, 2 * LOG2E_HI, -0.03125f), MANTISSA_BITS) + ROUND_SHIFT;
+  vreal n = shifted_n - ROUND_SHIFT;
+  vreal r = fma(n, -HALF_LN2_HI, a), square = r * r;
+  double_word t = fast_two_sum(r, fma(r * square, polynomial(square, TANH_TAIL), n * -HALF_LN2_LO));
+
+  vreal power = scale_normal((scaled){1, shifted_n}), less = power - 1, more = power + 1;
+  vreal top = fma(more, t.hi, less), bottom = fma(less, t.hi, more);
+  vreal q = div_in_range(top, bottom);
+  vreal remainder = fma(-q, bottom, top) + fma(more, t.hi, less - top);
+  remainder = fma(t.lo, fma(-q, less, more), fma(-q, fma(less, t.hi, more - bottom), remainder));
+  return copysign(fma(remainder, recip_approx(bottom), q), x);
 }
 
 EXPORT_HALF_UNARY(_cl_sinh)

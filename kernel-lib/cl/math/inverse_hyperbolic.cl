@@ -8,16 +8,30 @@
 // lose most of the result's digits.
 #include "math/half.h"
 #include "math/logarithm.h"
+#include "math/square_root.h"
 
 // Below this, asinh a and atanh a round to a, and even a double word near 1 would be too coarse.
 #define TINY POW2(-MANTISSA_BITS / 2 - 2)
-// From here on, sqrt(a^2 + 1) and sqrt(a^2 - 1) equal a to twice the precision of a real.
-#define HUGE POW2(MANTISSA_BITS)
+// From here on, a^2 nearly overflows.
+#define HUGE POW2(EXPONENT_BIAS / 2)
 
-// Returns ln(a + sqrt(a^2 + one)), where `one` is 1 or -1.
-INTERNAL vreal log_of_sum_with_root(vreal a, real one) {
-  double_word radical = dw_sqrt(dw_normalize(dw_add(two_product(a, a), one)), true);
-  return log_core(reduce_dw(dw_add(radical, a)));
+// Returns ln(a + sqrt(a^2 + 1)). With w the rounded root, a Newton step adds (a^2 + 1 - w^2) / (2 w).
+// For a small a that is much of the result, so the rough 1 / (2 w) is one that is exact at w = 1.
+INTERNAL vreal asinh_core(vreal a) {
+  vreal sum = fma(a, a, 1), w = sqrt_beside_division(sum);
+  vreal residual = fma(-w, w, sum) + fma(a, a, 1 - sum);
+  double_word u = fast_two_sum(w, a);
+  u.lo = fma(residual, from_bits(bits(1.0f) + bits(0.5f) - bits(w)), u.lo);
+  return log_core(reduce_dw(u));
+}
+
+// Returns ln(a + sqrt(a^2 - 1)) in the same way, for a > 1.
+INTERNAL vreal acosh_core(vreal a) {
+  double_word square = two_product(a, a);
+  vreal w = sqrt_beside_division(fma(a, a, -1));
+  double_word u = fast_two_sum(a, w);
+  u.lo = fma(fma(-w, w, square.hi - 1) + square.lo, recip_approx(w + w), u.lo);
+  return log_core(reduce_dw(u));
 }
 
 // Returns ln(2a) for a >= HUGE, infinity or NaN. It adds 1 to the exponent, as 2a could overflow.
@@ -27,7 +41,7 @@ SLOW_PATH vreal log_of_twice(vreal a) {
 
 EXPORT vreal _cl_asinh(vreal x) {
   vreal a = fabs(x);
-  vreal y = a < TINY ? a : log_of_sum_with_root(a, 1);
+  vreal y = a < TINY ? a : asinh_core(a);
   vmask rare = !(a < HUGE);
   if (any_lane(rare))
     y = rare ? log_of_twice(a) : y;
@@ -35,17 +49,21 @@ EXPORT vreal _cl_asinh(vreal x) {
 }
 
 EXPORT vreal _cl_acosh(vreal x) {
-  vreal y = log_of_sum_with_root(x, -1);
+  vreal y = acosh_core(x);
   vmask rare = !((x > 1) & (x < HUGE));
   if (any_lane(rare))
     y = x < 1 ? (vreal)NAN : x == 1 ? (vreal)0 : rare ? log_of_twice(x) : y;
   return y;
 }
 
-// FastTwoSum gives 1 + a and 1 - a exactly for a <= 1.
+// FastTwoSum gives 1 + a and 1 - a exactly for a <= 1. The remainder of their quotient u is divided by
+// 1 - a, whose reciprocal is (u + 1) / 2.
 EXPORT vreal _cl_atanh(vreal x) {
   vreal a = fabs(x);
-  vreal y = 0.5f * log_core(reduce_dw(dw_div_in_range(fast_two_sum(1, a), fast_two_sum(1, -a))));
+  double_word top = fast_two_sum(1, a), bottom = fast_two_sum(1, -a);
+  vreal u = div_in_range(top.hi, bottom.hi);
+  vreal remainder = fma(-u, bottom.lo, fma(-u, bottom.hi, top.hi) + top.lo);
+  vreal y = 0.5f * log_core(reduce_dw((double_word){u, remainder * fma(u, 0.5f, 0.5f)}));
   y = a < TINY ? a : a < 1 ? y : a == 1 ? (vreal)INFINITY : (vreal)NAN;
   return copysign(y, x);
 }

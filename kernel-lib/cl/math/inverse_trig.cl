@@ -1,6 +1,6 @@
 // asin, acos, atan and atan2, and their forms that divide the result by pi.
 //
-// Each reduces its argument to at most 1/2 in magnitude, where one of two polynomials applies:
+// Each reduces its argument to about 1/2 in magnitude, where one of two polynomials applies:
 //
 //   asin s = s + s^3 ASIN_TAIL(s^2)
 //   atan t = t + t^3 ATAN_TAIL(t^2)
@@ -20,8 +20,9 @@ typedef struct {
 
 // Rounds an angle to a real. QUARTER_PI_HI is short, so its product with `octants` is exact.
 INTERNAL vreal in_radians(angle a) {
-  double_word head = fast_two_sum(a.octants * QUARTER_PI_HI, a.offset.hi);
-  return head.hi + (head.lo + fma(a.octants, QUARTER_PI_LO, a.offset.lo));
+  vreal head = fma(a.octants, QUARTER_PI_HI, a.offset.hi);
+  vreal error = fma(a.octants, QUARTER_PI_HI, -head) + a.offset.hi;
+  return head + (error + fma(a.octants, QUARTER_PI_LO, a.offset.lo));
 }
 
 // Scaled up by this factor, even a tiny angle has a low word that is a normal number.
@@ -144,7 +145,22 @@ EXPORT vreal _cl_acos(vreal x) { return in_radians(acos_angle(x)); }
 
 EXPORT vreal _cl_acospi(vreal x) { return over_pi(acos_angle(x), 1); }
 
-EXPORT vreal _cl_atan(vreal x) { return copysign(in_radians(atan_angle(x)), x); }
+// The reduction of `atan_core`, in fewer steps. With a = |x| and t = (c a - k) / (k a + c),
+//
+//   atan a = (k + 1 - c) pi/4 + atan t, where k = 1 if a > ATAN_SPLIT and c = 1 if a < 2, else 0
+//
+// Where k is 1, the result is at least 1/2 and atan t is below that. So rounding atan t costs at most
+// a quarter of an ULP.
+EXPORT vreal _cl_atan(vreal x) {
+  vreal a = select_min(ATAN_LIMIT, fabs(x));
+  vreal k = a > ATAN_SPLIT ? (vreal)1 : (vreal)0, c = a < 2 ? (vreal)1 : (vreal)0;
+  vreal numerator = fma(c, a, -k), denominator = fma(k, a, c);
+  vreal t = div_rte(numerator, denominator), square = t * t, octants = (k + 1) - c;
+  vreal remainder = fma(-t, fma(k, a, c - denominator), fma(-t, denominator, numerator));
+  vreal lo = fma(remainder, recip_approx(denominator), octants * QUARTER_PI_LO);
+  vreal offset = t + fma(t * square, polynomial(square, ATAN_TAIL), lo);
+  return copysign(fma(octants, QUARTER_PI_HI, offset), x);
+}
 
 EXPORT vreal _cl_atanpi(vreal x) { return copysign(over_pi(atan_angle(x), 1), x); }
 

@@ -42,14 +42,15 @@ EXPORT vreal _cl_log2(vreal x) { return logarithm(BASE_2, x); }
 
 EXPORT vreal _cl_log10(vreal x) { return logarithm(BASE_10, x); }
 
-// ln(1 + x), with the sum as an exact double word. That sum is never subnormal.
+// ln(1 + x), with the sum as an exact double word. That sum is never subnormal, and in the top binade
+// it is x.
 EXPORT vreal _cl_log1p(vreal x) {
-  double_word sum = two_sum(1, x);
+  double_word sum = fast_two_sum(select_max(1, x), select_min(1, x));
   // Copying the sign makes log1p(-0) = -0.
   vreal y = copysign(log_core(reduce_dw(sum)), x);
-  vmask rare = is_not_positive_normal(sum.hi);
+  vmask rare = bits(sum.hi) - HIDDEN_BIT >= bits(POW2(EXPONENT_BIAS)) - HIDDEN_BIT;
   if (any_lane(rare))
-    y = rare ? with_log_special_cases(sum.hi, y) : y;
+    y = rare ? log_special(BASE_E, sum.hi) : y;
   return y;
 }
 

@@ -37,16 +37,15 @@ INTERNAL log_reduced reduce_normal(vreal x, vreal extra) {
   return reduce_fraction(offset_bits(x), extra, fraction_of(offset_bits(x)));
 }
 
-// Reduces a double word whose high word is positive and normal. The low word is scaled by 2^-k and
-// added to f, since near 1 it may be all of f. In the top binades, where 2^-k is not normal, the
-// low word must be negligible.
+// Reduces a double word whose high word is positive, normal and below 2^EXPONENT_BIAS. The low word
+// is scaled by 2^-k and added to f, since near 1 it may be all of f.
 INTERNAL log_reduced reduce_dw(double_word x) {
   vword offset = offset_bits(x.hi);
-  vmask minus_k = EXPONENT_BIAS - AS(vmask, offset >> MANTISSA_BITS);
-  double_word f = fast_two_sum(fraction_of(offset),
-                               x.lo * pow2(clamp_int(minus_k, 1 - EXPONENT_BIAS, EXPONENT_BIAS)));
-  log_reduced y = reduce_fraction(offset, 0, f.hi);
-  y.residual += fma(-y.s, f.lo, f.lo);
+  vreal scale = from_bits(2 * bits(1.0f) - (offset & ~MANTISSA_MASK));
+  vreal head = fraction_of(offset), f = fma(x.lo, scale, head);
+  vreal lo = fma(x.lo, scale, head - f);
+  log_reduced y = reduce_fraction(offset, 0, f);
+  y.residual += fma(-y.s, lo, lo);
   return y;
 }
 

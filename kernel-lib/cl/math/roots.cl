@@ -3,6 +3,7 @@
 #include "math/cube_root.h"
 #include "math/half.h"
 #include "math/dw_arithmetic.h"
+#include "math/square_root.h"
 
 // Below this argument a residual would underflow, so the slow paths scale it up first.
 #define SMALL POW2(2 * MANTISSA_BITS + 4 - EXPONENT_BIAS)
@@ -23,12 +24,25 @@ SLOW_PATH vreal rsqrt_special(vreal x) {
   return (x > 0) & (x < SMALL) ? y : div_rte(1, sqrt_rte(x));
 }
 
-EXPORT vreal _cl_rsqrt(vreal x) {
+INTERNAL vreal rsqrt_by_division(vreal x) {
   vreal y = rsqrt_core(x);
   vmask rare = !((x >= SMALL) & (x < INFINITY));
   if (any_lane(rare))
     y = rare ? rsqrt_special(x) : y;
   return y;
+}
+
+SLOW_PATH vreal rsqrt_in_doubt(vreal x) { return rsqrt_by_division(x); }
+
+// The error of `rsqrt_core` before it rounds is also below ROOT_MARGIN. So where the rounding test
+// passes, both ways give the same bits.
+EXPORT vreal _cl_rsqrt(vreal x) {
+  if (ROUGH_RSQRT_BITS == 0)
+    return rsqrt_by_division(x);
+  vreal y = refined_rsqrt(x), e = rsqrt_residual(x, y);
+  vreal z = fma(e + ROOT_MARGIN, 0.5f * y, y);
+  vmask is_doubtful = z != fma(e - ROOT_MARGIN, 0.5f * y, y);
+  return any_lane(is_doubtful) ? rsqrt_in_doubt(x) : z;
 }
 
 // Returns the cube root of a finite a >= SMALL. With y near a^(-1/3), c = a y^2 approximates the
@@ -59,7 +73,7 @@ EXPORT vreal _cl_cbrt(vreal x) {
 // adds (a^2 + b^2 - h^2) / (2 h).
 INTERNAL vreal hypot_core(vreal a, vreal b) {
   vreal sum = fma(a, a, b * b);
-  vreal h = sqrt_rte(sum);
+  vreal h = WORD_BITS == 32 ? sqrt_rte(sum) : sqrt_beside_division(sum);
   return fma(fma(b, b, fma(a, a, -sum)) + fma(-h, h, sum), recip_approx(h + h), h);
 }
 

@@ -1,5 +1,5 @@
-// Argument reduction for sin, cos and tan: writes a >= 0 as n pi/2 + r, where |r| is at most
-// slightly over pi/4.
+// Argument reduction for sin, cos and tan: writes a >= 0 as a multiple of pi/2 or of pi, and a
+// small angle r.
 #pragma once
 
 #include "fitted/trig.h"
@@ -7,7 +7,7 @@
 #include "math/dw_arithmetic.h"
 
 typedef struct {
-  vword n; // The quadrant. Only its two lowest bits are meaningful.
+  vword n; // The multiple. Only its two lowest bits are meaningful.
   double_word r;
 } reduced_angle;
 
@@ -15,15 +15,29 @@ typedef struct {
 // can occur.
 #define CODY_WAITE_LIMIT POW2(WORD_BITS == 32 ? 17 : 40)
 
-// Cody-Waite reduction: subtracts n pi/2 with pi/2 in three parts. The first step is exact. The
-// rounding error of the second step and all of the third go to r.lo.
-INTERNAL reduced_angle reduce_cody_waite(vreal a) {
+// Cody-Waite reduction: returns a - n unit pi/2, with pi/2 in three parts. The rounding error of the
+// second step and all of the third go to the low word. The first step is exact, unless a is below
+// half of what it subtracts. With `is_lossy`, its error is recovered too.
+INTERNAL double_word subtract_multiple(vreal a, vreal n, real unit, bool is_lossy) {
+  vreal first = fma(n, -unit * HALF_PI_1, a);
+  vreal hi = first - n * (unit * HALF_PI_2);
+  vreal lost = is_lossy ? (first - hi) + (a - fma(n, unit * HALF_PI_1, first)) : first - hi;
+  return (double_word){hi, fma(n, -unit * HALF_PI_3, fma(n, -unit * HALF_PI_2, lost))};
+}
+
+// Writes a as n pi/2 + r, where |r| is at most slightly over pi/4.
+INTERNAL reduced_angle reduce_to_quadrant(vreal a) {
   vreal shifted_n = fma(a, TWO_OVER_PI, ROUND_SHIFT);
+  return (reduced_angle){bits(shifted_n), subtract_multiple(a, shifted_n - ROUND_SHIFT, 1, false)};
+}
+
+// Writes a, or for a cosine a + pi/2, as n pi + r, where |r| is at most slightly over pi/2.
+INTERNAL reduced_angle reduce_to_half_turn(vreal a, bool is_cosine) {
+  vreal shifted_n = is_cosine ? fma(a, TWO_OVER_PI / 2, 0.5f) + ROUND_SHIFT
+                              : fma(a, TWO_OVER_PI / 2, ROUND_SHIFT);
   vreal n = shifted_n - ROUND_SHIFT;
-  vreal first = fma(n, -HALF_PI_1, a);
-  vreal hi = first - n * HALF_PI_2;
-  vreal lo = fma(n, -HALF_PI_3, fma(n, -HALF_PI_2, first - hi));
-  return (reduced_angle){bits(shifted_n), {hi, lo}};
+  return (reduced_angle){bits(shifted_n),
+                         subtract_multiple(a, is_cosine ? n - 0.5f : n, 2, is_cosine)};
 }
 
 #define HALF_WORD (WORD_BITS / 2)
@@ -53,7 +67,7 @@ INTERNAL vword two_over_pi_at(vword position, int skipped) {
   return upper << shift | lower >> 1 >> (WORD_BITS - 1 - shift);
 }
 
-// Payne-Hanek reduction, for finite a >= CODY_WAITE_LIMIT. Write a = m 2^e with an integer m. The
+// Payne-Hanek reduction to n pi/2 + r, for finite a >= CODY_WAITE_LIMIT. Write a = m 2^e with an integer m. The
 // bits of 2/pi that are worth more than 2^(1 - e) add only multiples of 4 to a (2/pi), and so do
 // not change the quadrant. The next three words of 2/pi, multiplied by m and truncated to three
 // words p0 p1 p2, give a (2/pi) modulo 4 in fixed point.

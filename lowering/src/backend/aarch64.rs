@@ -23,8 +23,8 @@ fn rule(_: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>> {
         Primitive::NarrowToOdd => {
             vec![Step::Native(Native::new("llvm.aarch64.neon.fcvtxn.v2f32.v2f64", 2, Float))]
         }
-        // frsqrte has only 8 bits, which is too few for either.
-        Primitive::NativeRsqrt | Primitive::HalfRsqrt => return None,
+        // frsqrte has only 8 bits, which is too few for any of these.
+        Primitive::NativeRsqrt | Primitive::HalfRsqrt | Primitive::RoughRsqrt(_) => return None,
         Primitive::DivInRange(_) | Primitive::SqrtInRange(_) => return None,
         Primitive::UnpackUnorm8 => vec![Cast(Float), Divide(255.0)],
         Primitive::PackUnorm8 => {

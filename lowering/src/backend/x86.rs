@@ -3,7 +3,7 @@
 use clforge_catalog::Extension::{Avx2, Avx512};
 use clforge_catalog::Rounding::{Rte, Rtn, Rtp, Rtz};
 use clforge_catalog::Scalar::{Double, Float, Half, Int, UChar, UInt, UShort};
-use clforge_catalog::{Conversion, Primitive, Rounding, Target, Width};
+use clforge_catalog::{Conversion, Primitive, Rounding, Scalar, Target, Width};
 
 use super::Backend;
 use crate::Native;
@@ -23,7 +23,18 @@ fn rule(target: &Target, primitive: Primitive, width: Width) -> Option<Vec<Step>
         Primitive::PackUnorm8 => vec![Multiply(255.0), AtMost(255.0), cvtps2dq(), Saturate(UChar)],
         Primitive::HalfRsqrt => vec![rsqrtps(v3, width)],
         Primitive::NativeRsqrt => vec![rsqrtps(v3, width), RefineRsqrt],
+        Primitive::RoughRsqrt(scalar) if target.has(Avx512) => vec![vrsqrt14(scalar)],
         _ => return None,
+    })
+}
+
+/// AVX-512's estimate of a reciprocal square root, whose relative error is below 2^-14.
+fn vrsqrt14(scalar: Scalar) -> Step {
+    let (suffix, mask) = if scalar == Float { ("ps", UShort) } else { ("pd", UChar) };
+    let name = format!("llvm.x86.avx512.rsqrt14.{suffix}.512");
+    Step::Native(Native {
+        operands: vec![Zeros, Immediate(mask, mask.mask())],
+        ..Native::new(name, 512 / scalar.bits() as usize, scalar)
     })
 }
 

@@ -46,11 +46,12 @@ pub enum Argument {
     /// A buffer of this many bytes, which is filled with [`Argument::UNSET`] and is read back.
     Output(usize),
     /// A buffer of `count` consecutive integers, which start at `first` and wrap around. Each has 4 bytes if `wide`,
-    /// and otherwise 2.
+    /// and otherwise 2. If `is_padded`, every fourth place of the `count` is padding, and repeats the next integer.
     Counting {
         first: u32,
         count: usize,
         wide: bool,
+        is_padded: bool,
     },
     /// A buffer that holds `times` copies of `bytes`. Only the first copy is read back.
     Tiled {
@@ -127,24 +128,29 @@ impl Argument {
 
     /// Writes the argument's initial contents to `memory`, whose size is given by [`Self::extent`].
     pub(crate) fn write_to(&self, memory: &mut [u8]) {
-        fn count<const SIZE: usize>(memory: &mut [u8], number: impl Fn(u32) -> [u8; SIZE]) {
-            memory
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, bytes)| *bytes = number(index as u32));
+        fn count<const SIZE: usize>(memory: &mut [u8], first: u32, is_padded: bool) {
+            let (step, mut numbers) =
+                (4 - u32::from(is_padded), [0, 1, 2, 3].map(|it| first.wrapping_add(it)));
+            let write = |slots: &mut [[u8; SIZE]], numbers: [u32; 4]| {
+                let pairs = slots.iter_mut().zip(numbers);
+                pairs
+                    .for_each(|(slot, number)| slot.copy_from_slice(&number.to_le_bytes()[..SIZE]));
+            };
+            let (fours, rest) = memory.as_chunks_mut::<SIZE>().0.as_chunks_mut::<4>();
+            for four in fours {
+                write(four, numbers);
+                numbers = numbers.map(|number| number.wrapping_add(step));
+            }
+            write(rest, numbers);
         }
         match *self {
             Self::Buffer { ref bytes, .. } | Self::Image { pixels: ref bytes, .. } => {
                 memory.copy_from_slice(bytes)
             }
-            Self::Counting { first, wide: true, .. } => {
-                count(memory, |index| first.wrapping_add(index).to_le_bytes())
+            Self::Counting { first, wide: true, is_padded, .. } => {
+                count::<4>(memory, first, is_padded)
             }
-            Self::Counting { first, .. } => {
-                count(memory, |index| (first.wrapping_add(index) as u16).to_le_bytes())
-            }
+            Self::Counting { first, is_padded, .. } => count::<2>(memory, first, is_padded),
             Self::Tiled { ref bytes, .. } => {
                 memory.chunks_mut(bytes.len().max(1)).for_each(|tile| tile.copy_from_slice(bytes))
             }

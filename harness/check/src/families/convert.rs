@@ -3,6 +3,7 @@
 use clforge_catalog::{Conversion, Overload, Scalar};
 use clforge_oracle::float::Format;
 use clforge_runtime::{Argument, NdRange};
+use clforge_worker::Contents;
 
 use super::expected::{self, Expected};
 use super::lanewise::{self, Coverage, Lanes};
@@ -97,6 +98,10 @@ impl Batch for ConvertBatch {
 
     fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
         expected::blank_undefined(&self.expected, self.lanes.results(overload, outputs))
+    }
+
+    fn contents(&self, overload: &Overload) -> Option<Vec<Contents>> {
+        self.lanes.contents(overload)
     }
 
     fn judge(&self, results: &[u64]) -> Judgement {

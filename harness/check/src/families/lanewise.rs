@@ -6,6 +6,8 @@ use std::ops::Range;
 use clforge_catalog::{Numeric, Overload, Scalar, Space, Type, Width};
 use clforge_runtime::{Argument, NdRange};
 
+use clforge_worker::Contents;
+
 use crate::options::Check;
 use crate::values::{literal, pack, show, unpack_canonical};
 
@@ -131,15 +133,11 @@ impl Lanes {
             Some(match index.checked_sub(1).and_then(|index| self.columns.get(index)) {
                 None => Argument::Output(items * ty.size()),
                 // The worker can generate consecutive values itself, which is much quicker than sending them.
-                Some(column)
-                    if self.in_order
-                        && index == 1
-                        && ty.width != Width::Three
-                        && ty.scalar.size() > 1 =>
-                {
+                Some(column) if self.in_order && index == 1 && ty.scalar.size() > 1 => {
                     Argument::Counting {
                         first: column[0] as u32,
-                        count: column.len(),
+                        count: items * ty.width.slots(),
+                        is_padded: ty.width == Width::Three,
                         wide: ty.scalar.size() == 4,
                     }
                 }
@@ -156,6 +154,21 @@ impl Lanes {
         let types = [overload.result].into_iter().chain(overload.parameters.iter().copied());
         let range = NdRange { local: Some([GROUP_SIZE, 1, 1]), ..NdRange::linear(items as u64) };
         (range, types.enumerate().filter_map(buffer).collect())
+    }
+
+    /// The outputs that hold the results, if the batch is part of a sweep.
+    pub(super) fn contents(&self, overload: &Overload) -> Option<Vec<Contents>> {
+        let stored =
+            overload.parameters.get(self.columns.len()).map(|ty| (1 + self.columns.len(), ty));
+        let each = |(argument, ty): (usize, &Type)| {
+            Some(Contents::new(argument, ty.element()?, self.span(0).end))
+        };
+        [(0, &overload.result)]
+            .into_iter()
+            .chain(stored)
+            .map(each)
+            .collect::<Option<_>>()
+            .filter(|_| self.in_order)
     }
 
     pub(super) fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {

@@ -2,6 +2,7 @@
 
 use clforge_catalog::{Accuracy, ImageUnit, Overload, Scalar};
 use clforge_runtime::{Argument, NdRange};
+use clforge_worker::Contents;
 
 use super::judgement::Judgement;
 use crate::search::Leader;
@@ -61,6 +62,11 @@ pub(crate) trait Batch {
 
     /// The results, in an order and a form that do not depend on the width or the device.
     fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64>;
+
+    /// The parts of the outputs that decide the results. With those, a kernel's outputs are received only if their hash is new.
+    fn contents(&self, _: &Overload) -> Option<Vec<Contents>> {
+        None
+    }
 
     fn judge(&self, results: &[u64]) -> Judgement;
 

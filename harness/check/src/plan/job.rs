@@ -66,7 +66,8 @@ pub(crate) fn plan(groups: &[Group]) -> Vec<Job<'_>> {
         let (batches, most) = (group.batches.clone(), batches_in_one(group));
         // A math builtin has its own program, so that it is vectorised just as in a user's kernel.
         if group.test.batches() > most
-            || (matches!(group.overloads[0].family, Family::Math | Family::CrMath) && group.overloads[0].is_uniform())
+            || (matches!(group.overloads[0].family, Family::Math | Family::CrMath)
+                && group.overloads[0].is_uniform())
         {
             let build = jobs.len();
             jobs.extend(batches.clone().step_by(most as usize).map(|start| Job {

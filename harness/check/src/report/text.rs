@@ -48,7 +48,10 @@ fn details(failure: &Failure) -> String {
     };
     let lines = [
         ("problem:", &Some(failure.problem.clone())),
-        ("count:", &(failure.count > 1).then(|| format!("{} results fail in this way", failure.count))),
+        (
+            "count:",
+            &(failure.count > 1).then(|| format!("{} results fail in this way", failure.count)),
+        ),
         ("known, but", &failure.grown),
         ("input:", &failure.input),
         ("got:", &failure.got),

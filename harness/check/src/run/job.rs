@@ -1,9 +1,10 @@
 //! Runs one job: builds its programs, and launches each batch on each device in each inlining mode.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use clforge_runtime::Launch;
-use clforge_worker::{Failure, Worker};
+use clforge_worker::{Failure, Worker, fingerprint};
 
 use crate::error::Error;
 use crate::families::test::{Batch, Test};
@@ -141,44 +142,79 @@ impl Run<'_> {
         running: &mut [RunningResult],
         programs: &[Option<&Built>],
     ) -> Result<Vec<Leader>, Error> {
+        let kernels = running.iter().zip(programs).enumerate();
+        let kernels = Vec::from_iter(kernels.filter_map(|(member, (result, &built))| {
+            Some((member, built.filter(|_| !result.partial.stopped)?))
+        }));
+        let hashes =
+            self.fingerprints(worker, batch, running, kernels.get(1..).unwrap_or_default());
         // Nearly always all the kernels give identical results, so each distinct set is kept and judged once.
-        let mut variants = Vec::<Variant>::new();
-        for (member, (result, &built)) in running
-            .iter_mut()
-            .zip(programs)
-            .enumerate()
-            .filter(|(_, (result, _))| !result.partial.stopped)
-        {
-            let Some(built) = built else { continue };
-            let (mut range, arguments) = batch.launch(result.overload);
-            let device = &self.settings[result.setting].device;
-            let platform = device.installed_platform();
-            if let Some(platform) = platform {
-                range = with_groups_of_at_most(range, platform.description.max_group_size);
+        let (mut variants, mut seen) = (Vec::<Variant>::new(), HashMap::<u128, usize>::new());
+        for (member, built) in kernels {
+            let result = &mut running[member];
+            if let Some(&index) = hashes.get(&member).and_then(|hash| seen.get(hash)) {
+                result.partial.inputs += batch.inputs().unwrap_or_default() as u64;
+                variants[index].members.push(member);
+                continue;
             }
-            if self.settings[result.setting].has_uniform_groups() {
-                range = range.with_uniform_rows();
-            }
-            let inputs = batch.inputs().map_or(range.global.iter().product(), |count| count as u64);
-            let launch = Launch { kernel: kernel_name(result.overload), range, arguments };
-            match built.clone().and_then(|program| worker.run(&program, launch)) {
-                Ok(outputs) => {
-                    result.partial.inputs += inputs;
-                    let results = batch.results(result.overload, &outputs);
-                    let unit =
-                        device.target.capabilities.image_unit.filter(|&unit| batch.uses(unit));
-                    match variants
-                        .iter_mut()
-                        .find(|variant| variant.unit == unit && variant.results == results)
-                    {
-                        Some(variant) => variant.members.push(member),
-                        None => variants.push(Variant { results, unit, members: vec![member] }),
-                    }
-                }
+            let launch = self.launch(batch, result);
+            let inputs =
+                batch.inputs().map_or(launch.range.global.iter().product(), |count| count as u64);
+            let outputs = match built.clone().and_then(|program| worker.run(&program, launch)) {
+                Ok(outputs) => outputs,
                 Err(failure @ Failure::Setup(_)) => return Err(failure.into()),
-                Err(failure) => result.stop(&failure, self),
-            }
+                Err(failure) => {
+                    result.stop(&failure, self);
+                    continue;
+                }
+            };
+            result.partial.inputs += inputs;
+            let results = batch.results(result.overload, &outputs);
+            let target = self.settings[result.setting].device.target;
+            let unit = target.capabilities.image_unit.filter(|&unit| batch.uses(unit));
+            let index = variants.iter().position(|it| it.unit == unit && it.results == results);
+            let index = index.unwrap_or_else(|| {
+                variants.push(Variant { results, unit, members: Vec::new() });
+                variants.len() - 1
+            });
+            variants[index].members.push(member);
+            let contents = batch.contents(result.overload).filter(|_| !hashes.is_empty());
+            seen.extend(contents.map(|contents| (fingerprint(&outputs, &contents), index)));
         }
         Ok(record(self, purpose, batch, &variants, running))
+    }
+
+    /// The hash of the outputs of each of these kernels of a sweep, by the index of its result. It is empty if one fails:
+    /// each then runs by itself, which shows whose fault that was.
+    fn fingerprints(
+        &self,
+        worker: &mut Worker,
+        batch: &dyn Batch,
+        running: &[RunningResult],
+        kernels: &[(usize, &Built)],
+    ) -> HashMap<usize, u128> {
+        let (members, launches): (Vec<_>, Vec<_>) = kernels
+            .iter()
+            .filter_map(|&(member, built)| {
+                let (result, program) = (&running[member], built.as_deref().ok()?);
+                let is_direct = self.settings[result.setting].device.installed_platform().is_none();
+                let contents = batch.contents(result.overload).filter(|_| is_direct)?;
+                Some((member, (program, self.launch(batch, result), contents)))
+            })
+            .unzip();
+        let hashes = (!members.is_empty()).then(|| worker.fingerprints(launches).ok()).flatten();
+        members.into_iter().zip(hashes.unwrap_or_default()).collect()
+    }
+
+    fn launch(&self, batch: &dyn Batch, result: &RunningResult) -> Launch {
+        let (setting, (mut range, arguments)) =
+            (&self.settings[result.setting], batch.launch(result.overload));
+        if let Some(platform) = setting.device.installed_platform() {
+            range = with_groups_of_at_most(range, platform.description.max_group_size);
+        }
+        if setting.has_uniform_groups() {
+            range = range.with_uniform_rows();
+        }
+        Launch { kernel: kernel_name(result.overload), range, arguments }
     }
 }

@@ -36,6 +36,7 @@ fn rule(_: &Target, primitive: Primitive, _: Width) -> Option<Vec<Step>> {
         Primitive::UnpackUnorm8 => vec![Cast(Float), Divide(255.0)],
         Primitive::PackUnorm8 => vec![Multiply(255.0), Round(Rte), Saturate(UChar)],
         // v_rsq_f32 is within 1 ULP.
+        Primitive::RoughRsqrt(_) => return None,
         Primitive::NativeRsqrt | Primitive::HalfRsqrt => native("llvm.amdgcn.rsq.f32", Float),
         Primitive::NarrowToOdd | Primitive::DivInRange(_) | Primitive::SqrtInRange(_) => {
             return None;

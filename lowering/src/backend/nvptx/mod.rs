@@ -21,7 +21,9 @@ fn rule(_: &Target, primitive: Primitive, _: Width) -> Option<Vec<Step>> {
         Primitive::UnpackUnorm8 => vec![Cast(Float), Divide(255.0)],
         Primitive::PackUnorm8 => vec![Multiply(255.0), cvt(Float, UInt, Rte), Saturate(UChar)],
         // PTX ISA, "rsqrt": a relative error of at most 2^-22.9.
-        Primitive::NativeRsqrt | Primitive::HalfRsqrt => vec![Step::Native(estimate("rsqrt"))],
+        Primitive::NativeRsqrt | Primitive::HalfRsqrt | Primitive::RoughRsqrt(Float) => {
+            vec![Step::Native(estimate("rsqrt"))]
+        }
         // div.rn and sqrt.rn are these steps too, with a test of the range and a branch that cost as much again.
         Primitive::DivInRange(Float) => vec![Step::QuotientFrom(estimate("rcp"))],
         Primitive::SqrtInRange(Float) => vec![Step::RootFrom(estimate("rsqrt"))],

@@ -1,6 +1,6 @@
 //! Sets up a launch with each buffer between inaccessible pages, so that a stray access is a crash or an error.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::time::Duration;
 
 use clforge_catalog::{ImageUnit, Kernel, Target};
@@ -14,13 +14,14 @@ use crate::error::Error;
 use crate::launch::plan::{GAP, Plan};
 use crate::launch::{Argument, Launch, Outputs};
 
-/// The size of the largest mapping that is kept for the next launch.
-const SPARE_LIMIT: usize = 256 << 20;
+/// The most mappings that are kept for later launches, and their largest total size.
+const SPARE_COUNT: usize = 4;
+const SPARE_SIZE: usize = 256 << 20;
 
 thread_local! {
-    /// The previous launch's mapping, kept for reuse because faulting in new pages takes far longer than most kernels
-    /// do.
-    static SPARE: Cell<Option<Mapping>> = const { Cell::new(None) };
+    /// The mappings of the latest launches, oldest first. They are kept for reuse, because faulting in new pages takes far
+    /// longer than most kernels do.
+    static SPARES: RefCell<Vec<(Mapping, usize)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Maps and fills the memory for code that was compiled for `target`, executes the launch, and reads its outputs.
@@ -32,9 +33,8 @@ pub(super) fn launch(
 ) -> Result<(Duration, Outputs), Error> {
     let described = WithDescriptors::new(target, launch);
     let plan = Plan::new(kernel, &described.launch, thread_count(), GAP)?;
-    let mut span = SPARE
-        .take()
-        .filter(|span| span.suits(&plan))
+    let mut span = SPARES
+        .with_borrow_mut(|all| Some(all.remove(all.iter().position(|(it, _)| it.suits(&plan))?).0))
         .map_or_else(|| Mapping::new(&plan), Ok)
         .map_err(|error| Error::Unavailable(format!("cannot map the buffers: {error}")))?;
     let base = span.base();
@@ -56,7 +56,14 @@ pub(super) fn launch(
         local_memory: &|thread| plan.local_memory(base, thread),
     })?;
     let mut outputs = plan.results(&span.pages())?;
-    SPARE.set((plan.size <= SPARE_LIMIT).then_some(span));
+    SPARES.with_borrow_mut(|all| {
+        all.push((span, plan.size));
+        while all.len() > SPARE_COUNT
+            || all.iter().map(|(_, size)| size).sum::<usize>() > SPARE_SIZE
+        {
+            all.remove(0);
+        }
+    });
     described.complete(&mut outputs);
     Ok((time, outputs))
 }

@@ -123,7 +123,8 @@ impl Description {
         if let Some(feature) = features.find(|feature| !self.features.contains(feature)) {
             return Some(self.without(&feature));
         }
-        let computes = matches!(overload.family, Family::Math | Family::CrMath | Family::Geometric) && !is_double;
+        let computes = matches!(overload.family, Family::Math | Family::CrMath | Family::Geometric)
+            && !is_double;
         Some(match overload.parameters[..] {
             _ if own && overload.is_own() => "only clforge has it".into(),
             _ if !own && computes && !self.has_subnormal_floats => self.without("subnormal floats"),

@@ -5,6 +5,7 @@ mod judge;
 use clforge_catalog::{Accuracy, Bound, Family, Limit, Overload, Scalar, Width};
 use clforge_oracle::Function;
 use clforge_runtime::{Argument, NdRange};
+use clforge_worker::Contents;
 
 use super::lanewise::{self, Coverage, Lanes};
 use crate::claims::Claims;
@@ -180,6 +181,10 @@ impl Batch for MathBatch<'_> {
 
     fn results(&self, overload: &Overload, outputs: &[Vec<u8>]) -> Vec<u64> {
         self.lanes.results(overload, outputs)
+    }
+
+    fn contents(&self, overload: &Overload) -> Option<Vec<Contents>> {
+        self.lanes.contents(overload)
     }
 
     fn judge(&self, results: &[u64]) -> Judgement {

@@ -191,7 +191,8 @@ impl<'a> Judge<'a> {
                             && self.format.value(bits).abs() <= size => {}
                     (Bound::Unbounded, _) if is_ordinary && !distance.is_nan() => {}
                     (Bound::Undefined, _) => {}
-                    (Bound::CorrectlyRounded, _) if self.counts_as_misrounded(error, exact, arguments) => {}
+                    (Bound::CorrectlyRounded, _)
+                        if self.counts_as_misrounded(error, exact, arguments) => {}
                     _ if error == 0.0 => {}
                     _ => self.exactly(index),
                 }
