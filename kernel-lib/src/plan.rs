@@ -43,7 +43,8 @@ const CORRECTLY_ROUNDED: &[(&str, &[&str])] = &[
     ),
     ("cr/log.cl", &["acosh", "asinh", "atanh", "log", "log2", "log10", "log1p"]),
     ("cr/pow.cl", &["pow", "pown", "powr", "rootn"]),
-    ("cr/roots.cl", &["cbrt", "hypot", "rsqrt", "sqrt"]),
+    ("cr/roots.cl", &["cbrt", "hypot"]),
+    ("math/roots.cl", &["rsqrt", "sqrt"]),
     ("cr/trig.cl", &["cos", "cospi", "sin", "sincos", "sinpi", "tan", "tanpi"]),
 ];
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bench;
 mod commands;
+mod correct_rounding;
 mod counts;
 mod crates;
 mod damaged;

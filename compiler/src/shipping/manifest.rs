@@ -107,7 +107,7 @@ fn accuracy(
         builtin: String,
         types: BTreeMap<String, Value>,
     }
-    let overloads = Catalog::get().in_scope().iter().filter(|overload| is_defined(overload));
+    let overloads = Catalog::get().overloads().iter().filter(|overload| is_defined(overload));
     let defined = HashSet::<_>::from_iter(overloads.filter_map(|overload| {
         Some((overload.name.clone(), overload.floating_type()?.to_string()))
     }));

@@ -162,10 +162,10 @@ fn all_pass(
 /// The floating-point builtins keep their bounds when subnormal numbers are flushed. All widths have one source, so only a
 /// deep run takes more than one.
 fn flushing(target: &str) -> Result<(), Failed> {
-    let overloads = Catalog::get().in_scope().iter().filter(|overload| {
+    let overloads = Catalog::get().overloads().iter().filter(|overload| {
         matches!(
             overload.family,
-            Family::Math | Family::FastMath | Family::Common | Family::Geometric
+            Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Geometric
         ) && (is_deep() || overload.width() == Width::Four)
     });
     let patterns = Vec::from_iter(overloads.map(ToString::to_string));

@@ -94,10 +94,28 @@ impl Server {
     }
 }
 
-/// Pins this thread to its current core. The threads that a driver starts later inherit that affinity.
+/// Pins this thread to its current core. The threads that a driver starts later inherit that affinity. Intel's runtime
+/// reads the main thread's, so that is pinned too.
 fn keep_to_one_core() -> Result<(), Failure> {
     let mut core = CpuSet::new();
     core.set(thread::sched_getcpu());
-    thread::sched_setaffinity(None, &core)
+    [None, Some(process::getpid())]
+        .into_iter()
+        .try_for_each(|id| thread::sched_setaffinity(id, &core))
         .map_err(|error| Failure::Setup(format!("cannot keep to one core: {error}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_main_thread_is_pinned_too() {
+        let main = Some(process::getpid());
+        let before = thread::sched_getaffinity(main).unwrap();
+        std::thread::spawn(keep_to_one_core).join().unwrap().unwrap();
+        let cores = thread::sched_getaffinity(main).unwrap().count();
+        thread::sched_setaffinity(main, &before).unwrap();
+        assert_eq!(cores, 1);
+    }
 }

@@ -65,6 +65,7 @@ INTERNAL rounded round_general(estimate y) {
                    (inner != outer) & !y.is_special};
 }
 
+// The mask shows only whether any lane is doubtful.
 INTERNAL rounded round_fast(estimate y) {
   vfloat error = y.growth * POW2(-ERROR_BITS);
   vint is_near = y.error_varies

@@ -10,7 +10,7 @@ INTERNAL wide angle_of(vfloat octants, wide offset) {
 }
 
 // Returns factor asin a for a <= 1/2, and factor asin sqrt((1 - a) / 2) = factor (acos a) / 2 for a
-// larger a. That is NaN for a > 1.
+// larger a up to 1.
 INTERNAL wide arcsine(vfloat a, vfloat factor) {
   wide operand = widen(a > 0.5f ? mad(a, -0.5f, 0.5f) : a);
   wide s = w_select(a > 0.5f, w_sqrt(operand), operand);
@@ -22,6 +22,7 @@ INTERNAL estimate asin_estimate(vfloat x, bool is_general) {
   rescaled a = magnify(fabs(x), is_general);
   vfloat octants = a.x > 0.5f ? (vfloat)2 : (vfloat)0;
   wide value = angle_of(octants, arcsine(a.x, a.x > 0.5f ? (vfloat)-2 : (vfloat)1));
+  a.is_rare |= a.x > 1;
   return with_special(odd_estimate(value, a, x), a.x > 1, NAN);
 }
 
@@ -29,7 +30,7 @@ INTERNAL estimate acos_estimate(vfloat x, bool is_general __attribute__((unused)
   vfloat a = fabs(x);
   vfloat factor = xor_sign(a > 0.5f ? (vfloat)2 : (vfloat)-1, bits(x));
   wide value = angle_of(a > 0.5f ? 2 - factor : (vfloat)2, arcsine(a, factor));
-  return with_special(estimate_of(value, 0, 0), a > 1, NAN);
+  return with_special(estimate_of(value, 0, a > 1), a > 1, NAN);
 }
 
 // Returns atan(abs_y / abs_x), or pi minus that where `is_left`. The operands are not both zero.

@@ -1,37 +1,25 @@
-// The correctly rounded sqrt, rsqrt, cbrt and hypot.
+// The correctly rounded cbrt and hypot. math/roots.cl has sqrt and rsqrt, which are the plain ones.
 #include "cr/accurate/elementary.h"
 #include "cr/estimate.h"
 #include "math/cube_root.h"
-#include "math/half.h"
-#include "math/square_root.h"
 
 // Whether a is not between 2^-limit and 2^limit.
 INTERNAL vint is_extreme(vfloat a, int limit) {
   return bits(a) - bits(POW2(-limit)) >= (uint)(2 * limit) << MANTISSA_BITS;
 }
 
-// Writes a positive a as x 2^(degree n), with x between 2^-60 and 2^60.
-INTERNAL rescaled for_root(vfloat a, int degree, bool is_general) {
+// Writes a positive a as x 2^(3 n), with x between 2^-60 and 2^60.
+INTERNAL rescaled for_cube_root(vfloat a, bool is_general) {
   vint is_rare = is_extreme(a, 60);
-  vint n = is_general ? (!is_rare ? (vint)0 : a < 1 ? (vint)(-96 / degree) : (vint)(96 / degree)) : 0;
-  return (rescaled){is_general ? a * pow2(-degree * n) : a, n, is_rare};
-}
-
-// For a float y near 1 / sqrt(x), a step of Newton's method gives y + y (1 - x y^2) / 2.
-INTERNAL estimate rsqrt_estimate(vfloat x, bool is_general) {
-  rescaled a = for_root(x, 2, is_general);
-  vfloat y = ROUGH_RSQRT_BITS > 0 ? refined_rsqrt(a.x) : div_rte(1, sqrt_rte(a.x));
-  wide value = w_add(widen(y), widen(0.5f * y * rsqrt_residual(a.x, y)));
-  estimate z = estimate_of(value, -a.n, a.is_rare);
-  z = with_special(z, x == INFINITY, 0);
-  return with_special(z, x <= 0, x == 0 ? copysign(INFINITY, x) : (vfloat)NAN);
+  vint n = !is_general ? (vint)0 : !is_rare ? (vint)0 : a < 1 ? (vint)-32 : (vint)32;
+  return (rescaled){a * pow2(-3 * n), n, is_rare};
 }
 
 // For a float y near a^(-1/3), let c = a y^2 and e = 1 - c y. Then
 //
 //   a^(1/3) = c (1 - e)^(-2/3) = c (1 + 2 e / 3 + 5 e^2 / 9 + ...), where |e| < 2^-16
 INTERNAL estimate cbrt_estimate(vfloat x, bool is_general) {
-  rescaled a = for_root(fabs(x), 3, is_general);
+  rescaled a = for_cube_root(fabs(x), is_general);
   wide y = widen(inverse_cbrt(a.x));
   wide c = w_mul(widen(a.x), w_square(y));
   wide e = w_mad(w_neg(c), y, WIDE_OF(1.0));
@@ -50,8 +38,6 @@ INTERNAL estimate hypot_estimate(vfloat x, vfloat y, bool is_general) {
   return with_special(z, (fabs(x) == INFINITY) | (fabs(y) == INFINITY), INFINITY);
 }
 
-INTERNAL float128 rsqrt_accurate(float128 x) { return f128_pow(x, f128_scale(f128_of(-1), -1)); }
-
 INTERNAL float128 cbrt_accurate(float128 x) {
   return f128_neg_if(x.is_negative, f128_pow(x, f128_div(f128_of(1), f128_of(3))));
 }
@@ -61,13 +47,6 @@ INTERNAL float128 cbrt_accurate(float128 x) {
 INTERNAL float128 hypot_accurate(float128 x, float128 y) {
   return f128_sqrt(f128_add(f128_square(x), f128_square(y)));
 }
-
-EXPORT vfloat _cl_cr_sqrt(vfloat x) { return sqrt_rte(x); }
-
-EXPORT_HALF_UNARY(_cl_cr_sqrt)
-
-#define NAME rsqrt
-#include "cr/export.inc"
 
 #define NAME cbrt
 #include "cr/export.inc"

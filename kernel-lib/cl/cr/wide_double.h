@@ -1,7 +1,7 @@
 // Wide numbers as doubles. cr/wide_pair.h has the same functions.
 #pragma once
 
-#include "base/real.h"
+#include "math/square_root.h"
 
 typedef vdouble wide;
 
@@ -15,12 +15,19 @@ INTERNAL wide w_neg(wide a) { return -a; }
 INTERNAL wide w_add(wide a, wide b) { return a + b; }
 INTERNAL wide w_mul(wide a, wide b) { return a * b; }
 INTERNAL wide w_div(wide a, wide b) { return a / b; }
-INTERNAL wide w_sqrt(wide a) { return __builtin_elementwise_sqrt(a); }
 INTERNAL wide w_select(vint first, wide a, wide b) { return CAST(vlong, first) ? a : b; }
 
 INTERNAL wide w_mad(wide a, wide b, wide c) {
 #pragma OPENCL FP_CONTRACT ON
   return a * b + c;
+}
+
+// Takes a >= 0. From an estimate y of 1 / sqrt(a), s = a y gets one step of Newton's method.
+INTERNAL wide w_sqrt(wide a) {
+  if (ROUGH_RSQRT_BITS == 0)
+    return __builtin_elementwise_sqrt(a);
+  wide y = widen(refined_rsqrt(select_max(MIN_NORMAL, narrow(a)))), s = a * y;
+  return w_mad(w_mad(-s, s, a), 0.5 * y, s);
 }
 
 // A constant to about 80 bits. The product of its high word with a float is exact.
@@ -54,9 +61,14 @@ INTERNAL vfloat w_round_changed(wide a, vfloat change, vint n) {
 }
 
 // Whether a is within about 2^-error_bits, relatively, of a midpoint between two normal floats. The
-// 29 bits that a float lacks are then near 2^28.
+// 29 bits that a float lacks are then near 2^28. The lanes of the mask are in some other order, as
+// interleaving the two halves of a vector is cheaper than packing them.
 INTERNAL vint w_is_near_midpoint(wide a, int error_bits) {
   const uint distance = 1U << (53 - error_bits);
+#if WIDTH >= 4
+  vuint lost = AS(vuint, (AS(vulong, a).lo & 0xffffffff) | AS(vulong, a).hi << 32);
+#else
   vuint lost = CAST(vuint, AS(vulong, a));
+#endif
   return ((lost + (distance - (1U << 28))) & ((1U << 29) - 2 * distance)) == 0;
 }

@@ -19,30 +19,33 @@ INTERNAL vreal rsqrt_core(vreal x) {
   return fma(y, fma(fma(-s, s, x) * y, -0.5f * y, fma(-s, y, 1)), y);
 }
 
-SLOW_PATH vreal rsqrt_special(vreal x) {
-  vreal y = rsqrt_core(x * POW2(4 * MANTISSA_BITS)) * POW2(2 * MANTISSA_BITS);
-  return (x > 0) & (x < SMALL) ? y : div_rte(1, sqrt_rte(x));
+// Moves a float y that is within an ULP of 1 / sqrt(x) to the nearest one. For the significands X of x
+// and M of a midpoint next to y, X M^2 is near a power of two above 2^64. So the low 64 bits of that
+// product, read as a signed number, show on which side of the midpoint the exact value lies.
+INTERNAL vreal round_rsqrt(vreal x, vreal y) {
+  vulong significand = CAST(vulong, (bits(unpack(x).mantissa) & MANTISSA_MASK) | HIDDEN_BIT);
+  vulong twice = 2 * CAST(vulong, (bits(y) & MANTISSA_MASK) | HIDDEN_BIT);
+  vulong is_low = significand * (twice + 1) * (twice + 1) >> 63;
+  vulong is_high = ~(significand * (twice - 1) * (twice - 1)) >> 63;
+  return from_bits(bits(y) + CAST(vword, is_low) - CAST(vword, is_high));
 }
 
-INTERNAL vreal rsqrt_by_division(vreal x) {
-  vreal y = rsqrt_core(x);
-  vmask rare = !((x >= SMALL) & (x < INFINITY));
-  if (any_lane(rare))
-    y = rare ? rsqrt_special(x) : y;
-  return y;
+// Returns rsqrt for any x, without an estimate.
+SLOW_PATH vreal rsqrt_by_division(vreal x) {
+  vmask small = x < SMALL;
+  vreal y = rsqrt_core(small ? x * POW2(4 * MANTISSA_BITS) : x);
+  y = small ? y * POW2(2 * MANTISSA_BITS) : y;
+  y = WORD_BITS == 32 ? round_rsqrt(x, y) : y;
+  return (x > 0) & (x < INFINITY) ? y : div_rte(1, sqrt_rte(x));
 }
-
-SLOW_PATH vreal rsqrt_in_doubt(vreal x) { return rsqrt_by_division(x); }
 
 // The error of `rsqrt_core` before it rounds is also below ROOT_MARGIN. So where the rounding test
-// passes, both ways give the same bits.
+// passes, both ways give the same bits. In float, every result is correctly rounded.
 EXPORT vreal _cl_rsqrt(vreal x) {
-  if (ROUGH_RSQRT_BITS == 0)
-    return rsqrt_by_division(x);
   vreal y = refined_rsqrt(x), e = rsqrt_residual(x, y);
   vreal z = fma(e + ROOT_MARGIN, 0.5f * y, y);
   vmask is_doubtful = z != fma(e - ROOT_MARGIN, 0.5f * y, y);
-  return any_lane(is_doubtful) ? rsqrt_in_doubt(x) : z;
+  return any_lane(is_doubtful) ? rsqrt_by_division(x) : z;
 }
 
 // Returns the cube root of a finite a >= SMALL. With y near a^(-1/3), c = a y^2 approximates the
@@ -108,3 +111,13 @@ EXPORT vreal _cl_hypot(vreal x, vreal y) {
 EXPORT_HALF_UNARY(_cl_rsqrt)
 EXPORT_HALF_UNARY(_cl_cbrt)
 EXPORT_HALF_BINARY(_cl_hypot)
+
+// Rounding these to half is correct too: neither has a result in float that is a midpoint of halves.
+#if WORD_BITS == 32
+EXPORT vreal _cl_cr_rsqrt(vreal x) { return _cl_rsqrt(x); }
+
+EXPORT vreal _cl_cr_sqrt(vreal x) { return sqrt_rte(x); }
+#endif
+
+EXPORT_HALF_UNARY(_cl_cr_rsqrt)
+EXPORT_HALF_UNARY(_cl_cr_sqrt)

@@ -25,12 +25,12 @@ INTERNAL vreal tangent_core(reduced_angle x) {
   double_word bottom = {head, fma(square * square, polynomial(square, TAN_BOTTOM), error)};
 
   vmask odd = is_odd(x.n);
-  double_word numerator = dw_normalize(dw_select(odd, bottom, top));
+  double_word numerator = dw_select(odd, bottom, top);
   double_word denominator = dw_normalize(dw_select(odd, top, bottom));
   // One division gives a reciprocal, which yields both a first quotient and its correction from the
   // remainder.
   vreal inverse = div_in_range(1, denominator.hi);
-  vreal first = numerator.hi * inverse;
+  vreal first = dw_round(numerator) * inverse;
   vreal remainder =
       fma(-first, denominator.lo, fma(-first, denominator.hi, numerator.hi) + numerator.lo);
   return xor_sign(fma(remainder, inverse, first), x.n << (WORD_BITS - 1));

@@ -4,6 +4,7 @@
 //! That is why no function here comes from the system's math library.
 
 mod math;
+mod midpoints;
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;

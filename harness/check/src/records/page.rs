@@ -105,6 +105,9 @@ impl Records {
                 &["Builtin", "half", "float", "double", "Worst float input", "Worst double input"],
                 &Scalar::FLOATS,
             ),
+            Family::CrMath => {
+                (&["Builtin", "half", "float", "Promised"], &[Scalar::Half, Scalar::Float])
+            }
             Family::FastMath => (&["Builtin", "float", "Promised"], &[Scalar::Float]),
             _ => (&["Builtin", "half", "float", "double", "Promised in float"], &Scalar::FLOATS),
         };
@@ -150,6 +153,7 @@ impl Records {
     pub fn to_markdown(&self) -> String {
         let families = [
             ("Math", Family::Math),
+            ("The correctly rounded tier", Family::CrMath),
             ("The fast tier", Family::FastMath),
             ("Common", Family::Common),
             ("Geometric", Family::Geometric),

@@ -27,6 +27,8 @@ pub(super) struct Math {
     coverage: Coverage,
     seed: u64,
     search: bool,
+    /// Whether the samples include arguments whose exact result is a tie.
+    has_midpoints: bool,
 }
 
 /// The accuracy that is required of an overload, in a library that makes these claims.
@@ -59,7 +61,17 @@ impl Math {
         // A correctly rounded builtin has no worst error to search for.
         let is_exact = matches!(accuracy.promised, Limit::Fixed(Bound::CorrectlyRounded));
         let search = check.search && !coverage.exhaustive && !is_exact && overload.is_uniform();
-        Some(Self { overload, function, accuracy, sharing, coverage, seed: check.seed, search })
+        let has_midpoints = overload.family == Family::CrMath || check.correctly_rounded;
+        Some(Self {
+            overload,
+            function,
+            accuracy,
+            sharing,
+            coverage,
+            seed: check.seed,
+            search,
+            has_midpoints,
+        })
     }
 
     fn inputs(&self, purpose: &str, stream: u64) -> Inputs {
@@ -68,11 +80,14 @@ impl Math {
 
     fn sampled(&self, batch: u64, count: usize) -> Vec<Vec<u64>> {
         let mut inputs = self.inputs("", batch);
-        let calls = if self.overload.family == Family::Geometric {
+        let mut calls = if self.overload.family == Family::Geometric {
             inputs.for_geometry(self.function.operand().width.lanes(), count)
         } else {
             inputs.for_math(self.function.name(), count)
         };
+        if self.has_midpoints {
+            calls.extend(inputs.for_midpoints(self.function.name(), count / 8));
+        }
         let mut columns: Vec<Vec<_>> = (0..self.function.arity())
             .map(|index| calls.iter().map(|call| call[index]).collect())
             .collect();

@@ -2,7 +2,5 @@
 
 #include "common/cr/roots.cl"
 
-LANE_BY_LANE(UNARY, cr_rsqrt)
 LANE_BY_LANE(UNARY, cr_cbrt)
 LANE_BY_LANE(BINARY, cr_hypot)
-LANE_BY_LANE(UNARY, cr_sqrt)
