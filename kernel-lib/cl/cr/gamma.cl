@@ -28,8 +28,8 @@ INTERNAL wide stirling(wide z, vfloat rough_z, vint extra) {
   return w_mad(w_add(z, WIDE_OF(-0.5)), w_add(log, WIDE_OF(-WIDE_LOG2E)), rest);
 }
 
-// Factors gamma(x). The sine is that of pi |x|, and all else is computed at a. With u = a (a + 5), the
-// six factors of F multiply to u (u + 4) (u + 6).
+// Factors gamma(x). The sine is that of pi |x|, and all else is computed at a. With u = a (a + 5),
+// the six factors of F multiply to u (u + 4) (u + 6).
 INTERNAL factored factor_gamma(vfloat x, vfloat a, vint extra) {
   vfloat shift = a < 6 ? (vfloat)6 : (vfloat)0;
   wide t = stirling(w_add(widen(a), widen(shift)), a + shift, extra);
@@ -62,7 +62,8 @@ INTERNAL estimate lgamma_estimate(vfloat x, bool is_general) {
   factored parts = factor_gamma(small.x, large.x, large.n);
   vfloat rough_top = narrow(parts.numerator), rough_bottom = narrow(parts.denominator);
   vint k = rough_log2(fabs(rough_top), fabs(rough_bottom));
-  wide bottom = w_mul(parts.denominator, widen(xor_sign(pow2(k), bits(rough_top) ^ bits(rough_bottom))));
+  wide bottom =
+      w_mul(parts.denominator, widen(xor_sign(pow2(k), bits(rough_top) ^ bits(rough_bottom))));
   wide s = w_div(w_sub(parts.numerator, bottom), w_add(parts.numerator, bottom));
   wide value = w_mul(w_add(parts.t, log2_from(k - small.n, s, false)), WIDE_OF(WIDE_LN2));
 
@@ -74,9 +75,9 @@ INTERNAL estimate lgamma_estimate(vfloat x, bool is_general) {
 }
 
 // The coefficients B(2k) / (2k (2k - 1)) of Stirling's series, as fractions.
-static constant int STIRLING_SERIES[][2] = {{1, 12},        {-1, 360}, {1, 1260},
-                                            {-1, 1680},     {1, 1188}, {-691, 360360},
-                                            {1, 156}, {-3617, 122400}, {43867, 244188}};
+static constant int STIRLING_SERIES[][2] = {{1, 12},    {-1, 360},       {1, 1260},
+                                            {-1, 1680}, {1, 1188},       {-691, 360360},
+                                            {1, 156},   {-3617, 122400}, {43867, 244188}};
 
 // Returns ln |gamma(x)| to within 2^-94. The recurrence moves the argument to z >= 32.
 SHARED float128 lgamma_accurate(float128 x) {

@@ -52,8 +52,8 @@ INTERNAL estimate atan_estimate(vfloat x, bool is_general) {
 
 INTERNAL vint is_moderate(vfloat a) { return bits(a) - bits(0x1p-45f) < 90U << MANTISSA_BITS; }
 
-// The general estimate keeps only the operands' mantissas and a ratio of up to 2^60. If an operand is
-// zero or infinite, each is replaced by 0 or 1.
+// The general estimate keeps only the operands' mantissas and a ratio of up to 2^60. If an operand
+// is zero or infinite, each is replaced by 0 or 1.
 INTERNAL estimate atan2_estimate(vfloat y, vfloat x, bool is_general) {
   vfloat abs_y = fabs(y), abs_x = fabs(x);
   vint n = 0, is_rare = !(is_moderate(abs_y) & is_moderate(abs_x));

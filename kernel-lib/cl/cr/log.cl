@@ -9,8 +9,8 @@ INTERNAL estimate with_log_specials(estimate y, vfloat u) {
 }
 
 INTERNAL estimate log2_estimate(vfloat x, bool is_general) {
-  return with_log_specials(
-      estimate_of(log2_of(x, false, is_general), 0, is_not_positive_normal(x)), x);
+  return with_log_specials(estimate_of(log2_of(x, false, is_general), 0, is_not_positive_normal(x)),
+                           x);
 }
 
 INTERNAL estimate multiplied(estimate y, wide factor) {
@@ -48,8 +48,8 @@ INTERNAL estimate asinh_estimate(vfloat x, bool is_general) {
   wide w = w_sqrt(w_mad(widen(a.x), widen(a.x), WIDE_OF(1.0)));
   vint k = nearest_log2(a.x + narrow(w));
   wide power = widen(pow2(k)), is_far = widen(k == 0 ? (vfloat)0 : (vfloat)1);
-  wide s = w_div(w_mad(is_far, w_sub(w, power), widen(a.x)),
-                 w_mad(is_far, widen(a.x), w_add(w, power)));
+  wide s =
+      w_div(w_mad(is_far, w_sub(w, power), widen(a.x)), w_mad(is_far, widen(a.x), w_add(w, power)));
   estimate y = odd_estimate(w_mul(log2_from(k + large.n, s, false), WIDE_OF(WIDE_LN2)), a, x);
   y.is_rare |= large.is_rare;
   return with_special(y, fabs(x) == INFINITY, x);

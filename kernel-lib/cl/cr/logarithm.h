@@ -10,7 +10,9 @@
 #include "fitted/constants.h"
 
 // The integer that is nearest to log2 x, for a positive normal x.
-INTERNAL vint nearest_log2(vfloat x) { return AS(vint, bits(x) - bits(SQRT_HALF)) >> MANTISSA_BITS; }
+INTERNAL vint nearest_log2(vfloat x) {
+  return AS(vint, bits(x) - bits(SQRT_HALF)) >> MANTISSA_BITS;
+}
 
 // An integer within 0.586 of log2(a / b), for positive normal numbers. Read as an integer, the bits
 // of a number are within 0.086 of a scaled and biased logarithm.

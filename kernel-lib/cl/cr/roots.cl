@@ -27,8 +27,8 @@ INTERNAL estimate cbrt_estimate(vfloat x, bool is_general) {
   return with_special(odd_estimate(value, a, x), !is_finite_nonzero(x), x);
 }
 
-// The general estimate scales both operands by the exponent of the larger. An infinite operand gives
-// infinity even if the other is NaN.
+// The general estimate scales both operands by the exponent of the larger. An infinite operand
+// gives infinity even if the other is NaN.
 INTERNAL estimate hypot_estimate(vfloat x, vfloat y, bool is_general) {
   vfloat sum = fabs(x) + fabs(y);
   vint n = is_general ? unpack(select_max(fabs(x), fabs(y))).exponent : 0;

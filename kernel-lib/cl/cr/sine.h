@@ -1,4 +1,5 @@
-// sin(pi x) for the correctly rounded tier. For |t| up to just over 1/2, sin(pi t) = t CR_SINPI(t^2).
+// sin(pi x) for the correctly rounded tier. For |t| up to just over 1/2, sin(pi t) = t
+// CR_SINPI(t^2).
 #pragma once
 
 #include "cr/estimate.h"

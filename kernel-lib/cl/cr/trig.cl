@@ -1,5 +1,5 @@
-// The correctly rounded sin, cos, sincos, tan, sinpi, cospi and tanpi. Angles are in units of pi for
-// the sine, and of pi/2 for the tangent.
+// The correctly rounded sin, cos, sincos, tan, sinpi, cospi and tanpi. Angles are in units of pi
+// for the sine, and of pi/2 for the tangent.
 #include "cr/accurate/elementary.h"
 #include "cr/sine.h"
 #include "math/pair.h"
@@ -7,8 +7,8 @@
 
 // The angle n + t, in one of those units.
 typedef struct {
-  vuint n;
   wide t;
+  vuint n;
   vfloat growth;
 } turns;
 
@@ -17,11 +17,11 @@ typedef struct {
 INTERNAL turns reduce_large(vfloat a) {
   reduced_angle angle = reduce_payne_hanek(a);
   wide t = w_mul(w_add(widen(angle.r.hi), widen(angle.r.lo)), WIDE_OF(2 * WIDE_INVERSE_PI));
-  return (turns){angle.n, t, fabs(angle.r.hi) < 0x1p-18f ? (vfloat)0x1p12f : (vfloat)1};
+  return (turns){t, angle.n, fabs(angle.r.hi) < 0x1p-18f ? (vfloat)0x1p12f : (vfloat)1};
 }
 
 INTERNAL turns select_turns(vint first, turns a, turns b) {
-  return (turns){first ? a.n : b.n, w_select(first, a.t, b.t), first ? a.growth : b.growth};
+  return (turns){w_select(first, a.t, b.t), first ? a.n : b.n, first ? a.growth : b.growth};
 }
 
 INTERNAL estimate trig_estimate(wide value, turns angle, rescaled a, bool is_general) {
@@ -33,18 +33,18 @@ INTERNAL estimate trig_estimate(wide value, turns angle, rescaled a, bool is_gen
 // Estimates sin a, or cos a = sin(a + pi/2), for a >= 0.
 INTERNAL estimate sine_estimate(rescaled a, bool is_cosine, bool is_general) {
   const float rough = (float)WIDE_INVERSE_PI;
-  integer n = from_shifted(is_cosine ? mad(a.x, rough, 0.5f) + ROUND_SHIFT
-                                     : mad(a.x, rough, ROUND_SHIFT));
+  integer n =
+      from_shifted(is_cosine ? mad(a.x, rough, 0.5f) + ROUND_SHIFT : mad(a.x, rough, ROUND_SHIFT));
   wide t = w_reduce(a.x, SPLIT_OF(SPLIT_INVERSE_PI_HI, SPLIT_INVERSE_PI_LO),
                     is_cosine ? n.real - 0.5f : n.real, true);
-  turns angle = {AS(vuint, n.n), t, 1};
+  turns angle = {t, AS(vuint, n.n), 1};
   if (is_general && some_lane(a.x >= CODY_WAITE_LIMIT)) {
     // In an odd quadrant, sin(pi/2 + r) = sin(pi/2 - |r|).
     turns large = reduce_large(a.x);
     vuint quadrant = large.n + (uint)is_cosine;
     wide r = w_mul(large.t, WIDE_OF(0.5));
     r = w_select(is_odd(quadrant), w_add(WIDE_OF(0.5), w_select(narrow(r) < 0, r, w_neg(r))), r);
-    angle = select_turns(a.x >= CODY_WAITE_LIMIT, (turns){quadrant >> 1, r, large.growth}, angle);
+    angle = select_turns(a.x >= CODY_WAITE_LIMIT, (turns){r, quadrant >> 1, large.growth}, angle);
   }
   return trig_estimate(sinpi_of_fraction(angle.t), angle, a, is_general);
 }
@@ -70,7 +70,7 @@ INTERNAL estimate tan_estimate(vfloat x, bool is_general) {
   rescaled a = magnify(fabs(x), is_general);
   integer n = from_shifted(mad(a.x, TWO_OVER_PI, ROUND_SHIFT));
   wide t = w_reduce(a.x, SPLIT_OF(2 * SPLIT_INVERSE_PI_HI, 2 * SPLIT_INVERSE_PI_LO), n.real, true);
-  turns angle = {AS(vuint, n.n), t, 1};
+  turns angle = {t, AS(vuint, n.n), 1};
   if (is_general && some_lane(a.x >= CODY_WAITE_LIMIT))
     angle = select_turns(a.x >= CODY_WAITE_LIMIT, reduce_large(a.x), angle);
   return with_sign(trig_estimate(tangent_of(angle), angle, a, is_general), bits(x));
@@ -92,7 +92,7 @@ INTERNAL estimate tanpi_estimate(vfloat x, bool is_general) {
   rescaled a = magnify(fabs(x), is_general);
   vfloat quadrants = 2 * reduce_modulo_2(a.x);
   integer n = from_shifted(quadrants + ROUND_SHIFT);
-  turns angle = {AS(vuint, n.n), widen(quadrants - n.real), 1};
+  turns angle = {widen(quadrants - n.real), AS(vuint, n.n), 1};
   estimate y = with_sign(odd_estimate(tangent_of(angle), a, x), angle.n << 31);
   vint is_on_axis = quadrants == n.real;
   y.is_rare |= is_on_axis;

@@ -34,11 +34,16 @@ static constant real SINC_LO[] = {
     -0x1p-36f,
     -0x1.fp-29f,
 };
-#define STIRLING_LIMIT (0x1.8p2f)
+#define STIRLING_LIMIT (0x1.8p3f)
 #define STIRLING_CONSTANT_HI (0x1.acfe3ap-2f)
 #define STIRLING_CONSTANT_LO (-0x1.e6d052p-27f)
-// Relative error below 2^-25.
+// Relative error below 2^-24.
 static constant real STIRLING[] = {
+    0x1.555554p-4f,
+    -0x1.6b5d5cp-9f,
+};
+// Relative error below 2^-25.
+static constant real STIRLING_FROM_6[] = {
     0x1.555556p-4f,
     -0x1.6c1c6ap-9f,
     0x1.99e3bep-11f,
@@ -93,11 +98,20 @@ static constant real SINC_LO[] = {
     -0x1.2p-62,
     -0x1.b9cp-54,
 };
-#define STIRLING_LIMIT (0x1.8p2)
+#define STIRLING_LIMIT (0x1.8p3)
 #define STIRLING_CONSTANT_HI (0x1.acfe390c97d69p-2)
 #define STIRLING_CONSTANT_LO (0x1.3494bc9001442p-56)
 // Relative error below 2^-54.
 static constant real STIRLING[] = {
+    0x1.5555555555555p-4,
+    -0x1.6c16c16c0dea8p-9,
+    0x1.a01a01173529ap-11,
+    -0x1.38129a00cd1d1p-11,
+    0x1.b890d891b7cf4p-11,
+    -0x1.cf27cafddb001p-10,
+};
+// Relative error below 2^-54.
+static constant real STIRLING_FROM_6[] = {
     0x1.5555555555555p-4,
     -0x1.6c16c16c11d19p-9,
     0x1.a01a0175b3927p-11,

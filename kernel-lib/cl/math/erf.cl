@@ -80,7 +80,8 @@ EXPORT vreal _cl_erf(vreal x) {
 EXPORT vreal _cl_erfc(vreal x) {
   scaled_dw z = erfc_unrounded(fabs(select_max(x, -ERF_LIMIT)));
   vreal power = scale_normal((scaled){1, z.shifted_n}), head = fma(-power, z.p.hi, 2);
-  vreal y = x < 0 ? head + fma(-power, z.p.lo, fma(-power, z.p.hi, 2 - head)) : power * dw_round(z.p);
+  vreal y =
+      x < 0 ? head + fma(-power, z.p.lo, fma(-power, z.p.hi, 2 - head)) : power * dw_round(z.p);
   vmask rare = !(x < ERFC_NORMAL_LIMIT);
   if (any_lane(rare))
     y = rare ? erfc_large(x) : y;

@@ -1,16 +1,16 @@
 // tgamma, lgamma and lgamma_r.
 //
-// For a = |x| >= STIRLING_LIMIT, Stirling's series and the reflection formula apply:
+// For a large a = |x|, Stirling's series and the reflection formula apply:
 //
 //   ln gamma(a) = (a - 1/2) (ln a - 1) + STIRLING_CONSTANT + STIRLING(1 / a^2) / a
 //   |gamma(-a)| = pi / (|a sin(pi a)| gamma(a))
 //
-// For a smaller a, tgamma moves the argument up by the recurrence gamma(x + 1) = x gamma(x). That
-// would cancel at the zeros of lgamma, which instead moves it to 2 + r, where r = x - rint(x). There,
-// ln gamma(2 + r) = r LOG_GAMMA(r).
+// For a < 6, tgamma moves the argument up by the recurrence gamma(x + 1) = x gamma(x). That
+// would cancel at the zeros of lgamma, which below STIRLING_LIMIT moves it to 2 + r, where r = x -
+// rint(x). There, ln gamma(2 + r) = r LOG_GAMMA(r).
 //
-// The arithmetic is in double words, because the result must stay within 1 ULP after several factors,
-// or after the exponential of a logarithm as large as 2^10.
+// The arithmetic is in double words, because the result must stay within 1 ULP after several
+// factors, or after the exponential of a logarithm as large as 2^10.
 #include "fitted/gamma.h"
 #include "math/exponential.h"
 #include "math/gamma_sign.h"
@@ -49,14 +49,16 @@ INTERNAL recurrence apply_recurrence(vreal x) {
   return (recurrence){above, {r, 0}, {fabs(factors.hi), xor_sign(factors.lo, bits(factors.hi))}};
 }
 
-// Returns ln gamma(z) / 2 by Stirling's series, for z >= STIRLING_LIMIT. It is halved because the
-// full value could overflow before it is rounded. The derivative is ln z - 1 / (2 z), nearly.
-INTERNAL double_word half_stirling(double_word z) {
+// Returns ln gamma(z) / 2 by Stirling's series, for z >= STIRLING_LIMIT or z >= 6. It is halved
+// because the full value could overflow before it is rounded. The derivative is ln z - 1 / (2 z),
+// nearly.
+INTERNAL double_word half_stirling(double_word z, bool from_6) {
   vreal a = z.hi;
   double_word log = log_dw(reduce_normal(a, 0));
   double_word main = dw_mul(fast_two_sum(log.hi - 1, log.lo), fast_two_sum(0.5f * a, -0.25f));
   vreal w = div_rte(1, a);
-  double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * polynomial(w * w, STIRLING));
+  vreal series = from_6 ? polynomial(w * w, STIRLING_FROM_6) : polynomial(w * w, STIRLING);
+  double_word small = fast_two_sum(STIRLING_CONSTANT_HI, w * series);
   double_word sum = fast_two_sum(main.hi, 0.5f * small.hi);
   small.lo = fma(z.lo, fma(w, -0.5f, log.hi), small.lo + STIRLING_CONSTANT_LO);
   return (double_word){sum.hi, sum.lo + fma(0.5f, small.lo, main.lo)};
@@ -77,12 +79,13 @@ INTERNAL double_word rising_factorial(vreal a) {
 
 // With z = a + 6 if a is small and otherwise z = a, gamma(a) = e^t / factors. Here t = ln gamma(z).
 // The power of two is applied last, so nothing overflows
-// or underflows early. At the poles, a negative integer gives NaN and a zero the infinity of its sign.
+// or underflows early. At the poles, a negative integer gives NaN and a zero the infinity of its
+// sign.
 EXPORT vreal _cl_tgamma(vreal x) {
   vreal a = select_min(fabs(x), RANGE_LIMIT);
-  vmask is_small = a < STIRLING_LIMIT;
-  double_word z = fast_two_sum(is_small ? (vreal)STIRLING_LIMIT : (vreal)0, a);
-  double_word t = dw_normalize(half_stirling(z));
+  vmask is_small = a < 6;
+  double_word z = fast_two_sum(is_small ? (vreal)6 : (vreal)0, a);
+  double_word t = dw_normalize(half_stirling(z, true));
   vreal twice = copysign(2, x);
   scaled_dw y = exp_unrounded((double_word){twice * t.hi, twice * t.lo});
   double_word top = dw_normalize(y.p);
@@ -112,7 +115,7 @@ INTERNAL vreal log_gamma_small(vreal x) {
 // Returns ln |gamma(x)| for |x| >= STIRLING_LIMIT. For a negative x, that is -(ln gamma(-x) + ln
 // reflection).
 INTERNAL vreal log_gamma_large(vreal x) {
-  double_word t = half_stirling((double_word){fabs(x), 0});
+  double_word t = half_stirling((double_word){fabs(x), 0}, false);
   vreal y = t.hi < INFINITY ? 2 * dw_round(t) : (vreal)INFINITY;
   if (some_lane(x < 0)) {
     double_word log = log_dw(reduce_dw(reflection(x, -x)));

@@ -12,5 +12,7 @@ INTERNAL vmask gamma_is_negative(vreal x) {
 
 // The sign that lgamma_r stores, which is 0 at the poles and for NaN.
 INTERNAL vint gamma_sign(vreal x) {
-  return CAST(vint, is_pole(x) | is_nan(x) ? (vmask)0 : gamma_is_negative(x) ? (vmask)-1 : (vmask)1);
+  return CAST(vint, is_pole(x) | is_nan(x) ? (vmask)0
+                    : gamma_is_negative(x) ? (vmask)-1
+                                           : (vmask)1);
 }

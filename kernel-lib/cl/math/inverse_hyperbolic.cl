@@ -15,8 +15,9 @@
 // From here on, a^2 nearly overflows.
 #define HUGE POW2(EXPONENT_BIAS / 2)
 
-// Returns ln(a + sqrt(a^2 + 1)). With w the rounded root, a Newton step adds (a^2 + 1 - w^2) / (2 w).
-// For a small a that is much of the result, so the rough 1 / (2 w) is one that is exact at w = 1.
+// Returns ln(a + sqrt(a^2 + 1)). With w the rounded root, a Newton step adds (a^2 + 1 - w^2) / (2
+// w). For a small a that is much of the result, so the rough 1 / (2 w) is one that is exact at w
+// = 1.
 INTERNAL vreal asinh_core(vreal a) {
   vreal sum = fma(a, a, 1), w = sqrt_beside_division(sum);
   vreal residual = fma(-w, w, sum) + fma(a, a, 1 - sum);
@@ -56,8 +57,8 @@ EXPORT vreal _cl_acosh(vreal x) {
   return y;
 }
 
-// FastTwoSum gives 1 + a and 1 - a exactly for a <= 1. The remainder of their quotient u is divided by
-// 1 - a, whose reciprocal is (u + 1) / 2.
+// FastTwoSum gives 1 + a and 1 - a exactly for a <= 1. The remainder of their quotient u is divided
+// by 1 - a, whose reciprocal is (u + 1) / 2.
 EXPORT vreal _cl_atanh(vreal x) {
   vreal a = fabs(x);
   double_word top = fast_two_sum(1, a), bottom = fast_two_sum(1, -a);

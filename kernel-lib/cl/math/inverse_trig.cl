@@ -149,8 +149,8 @@ EXPORT vreal _cl_acospi(vreal x) { return over_pi(acos_angle(x), 1); }
 //
 //   atan a = (k + 1 - c) pi/4 + atan t, where k = 1 if a > ATAN_SPLIT and c = 1 if a < 2, else 0
 //
-// Where k is 1, the result is at least 1/2 and atan t is below that. So rounding atan t costs at most
-// a quarter of an ULP.
+// Where k is 1, the result is at least 1/2 and atan t is below that. So rounding atan t costs at
+// most a quarter of an ULP.
 EXPORT vreal _cl_atan(vreal x) {
   vreal a = select_min(ATAN_LIMIT, fabs(x));
   vreal k = a > ATAN_SPLIT ? (vreal)1 : (vreal)0, c = a < 2 ? (vreal)1 : (vreal)0;

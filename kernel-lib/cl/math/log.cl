@@ -42,8 +42,8 @@ EXPORT vreal _cl_log2(vreal x) { return logarithm(BASE_2, x); }
 
 EXPORT vreal _cl_log10(vreal x) { return logarithm(BASE_10, x); }
 
-// ln(1 + x), with the sum as an exact double word. That sum is never subnormal, and in the top binade
-// it is x.
+// ln(1 + x), with the sum as an exact double word. That sum is never subnormal, and in the top
+// binade it is x.
 EXPORT vreal _cl_log1p(vreal x) {
   double_word sum = fast_two_sum(select_max(1, x), select_min(1, x));
   // Copying the sign makes log1p(-0) = -0.

@@ -19,9 +19,10 @@ INTERNAL vreal rsqrt_core(vreal x) {
   return fma(y, fma(fma(-s, s, x) * y, -0.5f * y, fma(-s, y, 1)), y);
 }
 
-// Moves a float y that is within an ULP of 1 / sqrt(x) to the nearest one. For the significands X of x
-// and M of a midpoint next to y, X M^2 is near a power of two above 2^64. So the low 64 bits of that
-// product, read as a signed number, show on which side of the midpoint the exact value lies.
+// Moves a float y that is within an ULP of 1 / sqrt(x) to the nearest one. For the significands X
+// of x and M of a midpoint next to y, X M^2 is near a power of two above 2^64. So the low 64 bits
+// of that product, read as a signed number, show on which side of the midpoint the exact value
+// lies.
 INTERNAL vreal round_rsqrt(vreal x, vreal y) {
   vulong significand = CAST(vulong, (bits(unpack(x).mantissa) & MANTISSA_MASK) | HIDDEN_BIT);
   vulong twice = 2 * CAST(vulong, (bits(y) & MANTISSA_MASK) | HIDDEN_BIT);
@@ -112,7 +113,8 @@ EXPORT_HALF_UNARY(_cl_rsqrt)
 EXPORT_HALF_UNARY(_cl_cbrt)
 EXPORT_HALF_BINARY(_cl_hypot)
 
-// Rounding these to half is correct too: neither has a result in float that is a midpoint of halves.
+// Rounding these to half is correct too: neither has a result in float that is a midpoint of
+// halves.
 #if WORD_BITS == 32
 EXPORT vreal _cl_cr_rsqrt(vreal x) { return _cl_rsqrt(x); }
 

@@ -18,13 +18,14 @@
 
 INTERNAL vreal PRIMITIVE(rough_rsqrt_, ELEMENT)(vreal x) { return div_rte(1, sqrt_rte(x)); }
 
-// Returns 1 / sqrt(x) to 22 bits in float and 40 in double. For an estimate y, let e = 1 - x y^2. Then
-// 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 + ...). Zero, infinity and a negative x give NaN or infinity.
+// Returns 1 / sqrt(x) to 22 bits in float and 40 in double. For an estimate y, let e = 1 - x y^2.
+// Then 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 + ...). Zero, infinity and a negative x give NaN or
+// infinity.
 INTERNAL vreal refined_rsqrt(vreal x) {
   vreal y = ROUGH_RSQRT_BITS > 0 ? PRIMITIVE(rough_rsqrt_, ELEMENT)(x) : div_rte(1, sqrt_rte(x));
-  vreal e = fma(-x * y, y, 1);
   if (ROUGH_RSQRT_BITS == 0 || ROUGH_RSQRT_BITS >= 22)
     return y;
+  vreal e = fma(-x * y, y, 1);
   return WORD_BITS == 32 ? fma(0.5f * y, e, y) : fma(y * e, fma(e, 0.375f, 0.5f), y);
 }
 
@@ -37,8 +38,8 @@ INTERNAL vreal rsqrt_residual(vreal x, vreal y) {
 // After a further step of Newton's method, the relative error is well below half of this.
 #define ROOT_MARGIN POW2(WORD_BITS == 32 ? -40 : -74)
 
-// Returns what `sqrt_in_range` does. With AVX-512 a square root in double keeps the divider busy for
-// about 30 cycles, which is longer than all the rest of a builtin takes.
+// Returns what `sqrt_in_range` does. With AVX-512 a square root in double keeps the divider busy
+// for about 30 cycles, which is longer than all the rest of a builtin takes.
 INTERNAL vreal sqrt_beside_division(vreal x) {
   if (ROUGH_RSQRT_BITS == 0 || WORD_BITS == 32)
     return sqrt_in_range(x);

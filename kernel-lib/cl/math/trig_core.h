@@ -6,8 +6,9 @@
 
 #include "math/trig_reduction.h"
 
-// Returns the sine of a double-word angle. The head 1 - r^2/8 keeps its rounding error, and leaves a
-// tail of under a tenth of the result. The low word adds lo cos r, for which 1 - 0.42 r^2 is enough.
+// Returns the sine of a double-word angle. The head 1 - r^2/8 keeps its rounding error, and leaves
+// a tail of under a tenth of the result. The low word adds lo cos r, for which 1 - 0.42 r^2 is
+// enough.
 INTERNAL vreal sine_core(double_word angle) {
   vreal r = angle.hi, square = r * r, eighth = -0.125f * r;
   vreal head = fma(eighth, r, 1);

@@ -31,9 +31,9 @@ INTERNAL double_word sinpi_over(vreal t) {
   return (double_word){head, fma(t * t, polynomial(t * t, SINPI_TAIL), error)};
 }
 
-// The reduced argument is reflected about 1/2 or -1/2. An integer gives t = +0, so the result has the
-// sign of x, as the specification requires. For a tiny t the smaller product underflows, but it is
-// under half an ULP.
+// The reduced argument is reflected about 1/2 or -1/2. An integer gives t = +0, so the result has
+// the sign of x, as the specification requires. For a tiny t the smaller product underflows, but it
+// is under half an ULP.
 EXPORT vreal _cl_sinpi(vreal x) {
   vreal reduced = reduce_modulo_2(fabs(x));
   vreal t = select_max(select_min(reduced, 1 - reduced), -1 - reduced);
@@ -41,8 +41,8 @@ EXPORT vreal _cl_sinpi(vreal x) {
   return xor_sign(fma(t, factor.hi, t * factor.lo), bits(x));
 }
 
-// cos(pi r) = sin(pi (1/2 - |r|)), which is +0 at each zero. That difference is inexact for a small r,
-// and its low word adds lo pi sin(pi r), for which 9.4 lo r is enough.
+// cos(pi r) = sin(pi (1/2 - |r|)), which is +0 at each zero. That difference is inexact for a small
+// r, and its low word adds lo pi sin(pi r), for which 9.4 lo r is enough.
 EXPORT vreal _cl_cospi(vreal x) {
   vreal r = fabs(reduce_modulo_2(fabs(x)));
   double_word t = fast_two_sum(0.5f, -r), factor = sinpi_over(t.hi);

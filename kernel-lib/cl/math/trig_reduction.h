@@ -15,9 +15,9 @@ typedef struct {
 // can occur.
 #define CODY_WAITE_LIMIT POW2(WORD_BITS == 32 ? 17 : 40)
 
-// Cody-Waite reduction: returns a - n unit pi/2, with pi/2 in three parts. The rounding error of the
-// second step and all of the third go to the low word. The first step is exact, unless a is below
-// half of what it subtracts. With `is_lossy`, its error is recovered too.
+// Cody-Waite reduction: returns a - n unit pi/2, with pi/2 in three parts. The rounding error of
+// the second step and all of the third go to the low word. The first step is exact, unless a is
+// below half of what it subtracts. With `is_lossy`, its error is recovered too.
 INTERNAL double_word subtract_multiple(vreal a, vreal n, real unit, bool is_lossy) {
   vreal first = fma(n, -unit * HALF_PI_1, a);
   vreal hi = first - n * (unit * HALF_PI_2);
@@ -67,10 +67,10 @@ INTERNAL vword two_over_pi_at(vword position, int skipped) {
   return upper << shift | lower >> 1 >> (WORD_BITS - 1 - shift);
 }
 
-// Payne-Hanek reduction to n pi/2 + r, for finite a >= CODY_WAITE_LIMIT. Write a = m 2^e with an integer m. The
-// bits of 2/pi that are worth more than 2^(1 - e) add only multiples of 4 to a (2/pi), and so do
-// not change the quadrant. The next three words of 2/pi, multiplied by m and truncated to three
-// words p0 p1 p2, give a (2/pi) modulo 4 in fixed point.
+// Payne-Hanek reduction to n pi/2 + r, for finite a >= CODY_WAITE_LIMIT. Write a = m 2^e with an
+// integer m. The bits of 2/pi that are worth more than 2^(1 - e) add only multiples of 4 to a
+// (2/pi), and so do not change the quadrant. The next three words of 2/pi, multiplied by m and
+// truncated to three words p0 p1 p2, give a (2/pi) modulo 4 in fixed point.
 INTERNAL reduced_angle reduce_payne_hanek(vreal a) {
   // Lanes with a smaller argument or NaN also run this code, and must index within the table.
   vword raw = bits(a > CODY_WAITE_LIMIT ? a : CODY_WAITE_LIMIT);

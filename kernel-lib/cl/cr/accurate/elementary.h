@@ -45,8 +45,8 @@ INTERNAL float128 inverse_tangent(float128 s, float128 z, int terms) {
   return f128_mul(s, series(z, (linear){2, 1}, (linear){2, 3}, ALWAYS_1, terms));
 }
 
-// ln(1 + d) = k ln 2 + 2 atanh(f / (2 + f)), where u = 1 + d = 2^k (1 + f) and -1/4 <= f < 1/2. Both
-// u and d are given, as either may have lost the other's bits.
+// ln(1 + d) = k ln 2 + 2 atanh(f / (2 + f)), where u = 1 + d = 2^k (1 + f) and -1/4 <= f < 1/2.
+// Both u and d are given, as either may have lost the other's bits.
 SHARED float128 logarithm(float128 u, float128 d) {
   int k = u.exponent + (int)(u.hi >> 62 & 1);
   float128 f = k == 0 ? d : f128_add_int(f128_scale(u, -k), -1);
@@ -90,8 +90,8 @@ SHARED float128 f128_atan2(float128 y, float128 x) {
   bool is_far = f128_is_smaller(f128_scale(greatest, 1), f128_mul(least, f128_of(5)));
   float128 s = f128_div(is_far ? f128_sub(least, greatest) : least,
                         is_far ? f128_add(least, greatest) : greatest);
-  // A tiny quotient may be a midpoint between two subnormal floats, and its arctangent is just below
-  // that. So the square stays large enough for `f128_round` to see it.
+  // A tiny quotient may be a midpoint between two subnormal floats, and its arctangent is just
+  // below that. So the square stays large enough for `f128_round` to see it.
   float128 z = f128_neg_if(true, f128_square(s));
   z.exponent = __builtin_elementwise_max(z.exponent, -98);
   float128 angle = inverse_tangent(s, z, 50);

@@ -45,8 +45,8 @@ OVERLOADED float128 f128_of(int n) {
 // Converts a finite float. A zero keeps its sign.
 OVERLOADED float128 f128_of(float x) {
   uint biased = AS(uint, x) >> 23 & 0xff, fraction = AS(uint, x) & 0x7fffff;
-  float128 a = f128_normalize((float128){biased == 0 ? fraction << 1 : fraction | 1 << 23, 0,
-                                         (int)biased - 150 + 63, 0});
+  float128 a = f128_normalize(
+      (float128){biased == 0 ? fraction << 1 : fraction | 1 << 23, 0, (int)biased - 150 + 63, 0});
   a.is_negative = (int)(AS(uint, x) >> 31);
   return a;
 }
@@ -113,8 +113,9 @@ INTERNAL float128 f128_square(float128 a) { return f128_mul(a, a); }
 // Returns a / b for b other than zero. An integer division gives 30 bits of 1 / b, and each step of
 // Newton's method doubles those.
 SHARED float128 f128_div(float128 a, float128 b) {
+  ulong leading = b.hi >> 32 | 1UL << 31;
   float128 inverse =
-      f128_normalize((float128){(1UL << 63) / (b.hi >> 32), 0, 31 - b.exponent, b.is_negative});
+      f128_normalize((float128){(1UL << 63) / leading, 0, 31 - b.exponent, b.is_negative});
 #pragma nounroll
   for (int i = 0; i < 3; i++)
     inverse = f128_sub(inverse, f128_mul(inverse, f128_add_int(f128_mul(inverse, b), -1)));
