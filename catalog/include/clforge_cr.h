@@ -1,5 +1,5 @@
 // The correctly rounded math builtins, for OpenCL C. clforge's compiler and driver include this
-// header by themselves. docs/correct-rounding.md describes the functions.
+// header for a program that needs it. docs/correct-rounding.md describes the functions.
 #ifndef CLFORGE_CR_H
 #define CLFORGE_CR_H
 
@@ -9,13 +9,16 @@
       cr_lgamma_r(real, space integer *);
 
 #if defined(__opencl_c_generic_address_space) || __OPENCL_C_VERSION__ == 200
-#define CLFORGE_SPACES(real, integer) CLFORGE_STORING(real, integer, __generic)
+#define CLFORGE_GENERIC(real, integer) CLFORGE_STORING(real, integer, __generic)
 #else
+#define CLFORGE_GENERIC(real, integer)
+#endif
+
 #define CLFORGE_SPACES(real, integer) \
+  CLFORGE_GENERIC(real, integer) \
   CLFORGE_STORING(real, integer, __private) \
   CLFORGE_STORING(real, integer, __global) \
   CLFORGE_STORING(real, integer, __local)
-#endif
 
 #define CLFORGE_DECLARE(real, integer) \
   CLFORGE_PURE real cr_acos(real), cr_acosh(real), cr_acospi(real), cr_asin(real), cr_asinh(real), \
@@ -46,6 +49,7 @@ CLFORGE_WIDTHS(half)
 
 #undef CLFORGE_PURE
 #undef CLFORGE_STORING
+#undef CLFORGE_GENERIC
 #undef CLFORGE_SPACES
 #undef CLFORGE_DECLARE
 #undef CLFORGE_WIDTHS

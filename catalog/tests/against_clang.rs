@@ -45,6 +45,10 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
         ["-include", concat!(env!("CARGO_MANIFEST_DIR"), "/include/clforge_images.h")]
             .map(String::from),
     );
+    arguments.extend(
+        ["-include", concat!(env!("CARGO_MANIFEST_DIR"), "/include/clforge_cr.h")]
+            .map(String::from),
+    );
     // Only for SPIR does the header turn these on by itself.
     if !triple.starts_with("spir") {
         let spir = Clang::find().unwrap().run(
@@ -138,7 +142,7 @@ fn the_scope_has_the_documented_size() {
     let overloads = Catalog::get().in_scope();
     assert_eq!(overloads.len(), 13_910);
     assert!(!overloads.iter().any(|overload| overload.is_own()));
-    assert_eq!(Catalog::get().overloads().len(), 13_910 + 47);
+    assert_eq!(Catalog::get().overloads().len(), 13_910 + 47 + 576);
     assert_eq!(overloads.iter().filter(|overload| overload.conversion().is_some()).count(), 6_270);
     assert_eq!(overloads.iter().filter(|overload| overload.memory_access().is_some()).count(), 990);
     assert_eq!(overloads.iter().filter(|overload| overload.family == Family::Math).count(), 1_575);

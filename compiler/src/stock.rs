@@ -135,6 +135,12 @@ fn optimized(
     if names == Names::Spir {
         return through_spir(&module, &files, target);
     }
+    if spir.is_correctly_rounded {
+        return Err(lacks(
+            target,
+            "stock clang lacks -cl-correctly-rounded-math: include clforge_cr.h, and call cr_sin and its kin",
+        ));
+    }
     let source =
         spir.source().ok_or_else(|| lacks(target, "the program has no OpenCL C to compile"))?;
     from_source(source, names, &HashSet::from_iter(supplied), &files, target)

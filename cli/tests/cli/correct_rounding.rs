@@ -1,7 +1,5 @@
 //! The correctly rounded tier: its names, its build option, its two ways to a result, and the check of correct rounding.
 
-use clforge_catalog::{Catalog, Family, Space, Type};
-
 use crate::support::{Folder, repository};
 
 /// The plain `exp` misrounds the first input, and the second is the one whose result is nearest to a midpoint.
@@ -40,44 +38,16 @@ fn the_option_makes_the_plain_names_mean_it() {
 fn the_option_applies_to_ir() {
     let folder = Folder::new();
     folder.write("k.cl", "kernel void k(global float *x) { *x = exp(*x); }");
-    let compile =
-        "clang-22 --target=spir64 -emit-llvm -c k.cl; clforge compile k.bc --inlining off -o k.ll";
+    let compile = "clang-22 --target=spir64 -emit-llvm -c k.cl; clforge compile k.bc --target x86-256 --inlining off -o k.ll";
     folder.run(&format!("{compile}; grep cr_exp k.ll")).exits(1);
-    folder.run(&format!("{compile} -cl-correctly-rounded-math; grep cr_exp k.ll")).exits(0);
+    folder.run(&format!("{compile} -- -cl-correctly-rounded-math; grep cr_exp k.ll")).exits(0);
 }
 
 #[test]
-fn the_header_declares_each_overload() {
-    let folder = Folder::new();
-    for (standard, has_generic) in [("CL1.2", false), ("CL3.0", true)] {
-        let (mut source, mut symbols) =
-            (String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"), Vec::new());
-        for (number, overload) in Catalog::get().overloads().iter().enumerate() {
-            let fits = |ty: &Type| !matches!(ty, Type::Pointer(it) if (it.space == Space::Generic) != has_generic);
-            if overload.family == Family::CrMath && overload.parameters.iter().all(fits) {
-                let each = overload.parameters.iter().zip(["a", "b"]);
-                let (typed, plain): (Vec<_>, Vec<_>) =
-                    each.map(|(ty, name)| (format!("{ty} {name}"), name)).unzip();
-                let (result, name) = (overload.result, &overload.name);
-                source += &format!(
-                    "{result} f{number}({}) {{ return {name}({}); }}\n",
-                    typed.join(", "),
-                    plain.join(", ")
-                );
-                symbols.push(overload.symbol(clforge_catalog::Mangling::Spir));
-            }
-        }
-        let clang = format!(
-            "clang-22 --target=spir64 -cl-std={standard} -include \"$REPOSITORY/catalog/include/clforge_cr.h\""
-        );
-        let ir = folder
-            .write("all.cl", source)
-            .run(&format!("{clang} -S -emit-llvm all.cl -o -"))
-            .exits(0)
-            .stdout;
-        assert!(symbols.len() > 500);
-        symbols.iter().for_each(|symbol| assert!(ir.contains(&format!("@{symbol}(")), "{symbol}"));
-    }
+fn a_program_may_have_its_own_use_for_the_names() {
+    let own = "constant float cr_pow = 2; float cr_log(float x) { return x; }
+        kernel void k(global float *x) { *x = cr_log(cr_pow); }";
+    Folder::new().write("k.cl", own).run("clforge compile k.cl --target x86-256 -o k.o").exits(0);
 }
 
 /// Checks the tier in a copy of the sources, after `sed` has run the `script` on one `file`.

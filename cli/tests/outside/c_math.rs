@@ -52,7 +52,7 @@ fn every_form() -> Result<(), Skip> {
     folder
         .run(r#"cp "$REPOSITORY/cli/tests/outside/every_form.cpp" .
             sed -nE 's/^void (clforge_\w+)_array.*/FUNCTION(\1)/p' x86/include/clforge_math.h >functions.h
-            [ $(wc -l <functions.h) = 130 ]"#)
+            [ $(wc -l <functions.h) = 172 ]"#)
         .exits(0);
     let bitcode = |library| {
         format!(

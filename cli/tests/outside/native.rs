@@ -45,7 +45,8 @@ fn digests(file: &str) -> Result<(), Skip> {
         // LLVM deletes a call that has another calling convention than its callee. It renames a function whose name is taken.
         let defined = format!("llvm-link-22 -S {file} -o - | grep -E '^define'");
         let defined = folder.run(&defined).exits(0).stdout;
-        assert!(!defined.contains("spir_func") && defined.contains("@__to_local("));
+        assert!(!defined.contains("spir_func"));
+        folder.run(&format!("llvm-nm-22 {file} | grep 'W __to_local$'")).exits(0);
     }
     let patterns = if is_deep() {
         "math"

@@ -143,7 +143,16 @@ impl Source {
             files: embedded.chain(own).collect(),
             extensions: &self.extensions,
         };
-        match FrontEnd::find()?.compile(self.clang_options(build_options), &input) {
+        let (front_end, mut options) = (FrontEnd::find()?, self.clang_options(build_options));
+        let mut outcome = front_end.compile(options.clone(), &input);
+        // OpenCL C does not reserve the names of the correctly rounded builtins. So they are declared only for a program
+        // that uses one without declaring it.
+        if matches!(&outcome, Err(toolchain::Error::Failed { log, .. }) if log.contains("undeclared identifier 'cr_"))
+        {
+            options.extend(["-include".into(), Path::new(OWN_HEADERS).join(abi::CR_HEADER).into()]);
+            outcome = front_end.compile(options, &input);
+        }
+        match outcome {
             Ok(output) => {
                 Ok(Spir { module: SpirModule::from_bitcode(name, output.stdout), log: output.log })
             }
@@ -159,7 +168,6 @@ impl Source {
         let mut options: Vec<OsString> = OPTIONS.split(' ').map(Into::into).collect();
         options.extend(features::clang_options(&self.extensions).map(Into::into));
         options.extend(["-isystem", OWN_HEADERS, "-I", FrontEnd::MEMORY_FOLDER].map(Into::into));
-        options.extend(["-include".into(), Path::new(OWN_HEADERS).join(abi::CR_HEADER).into()]);
         options.extend(["-iquote".into(), self.folder().into()]);
         let build_options = build_options
             .iter()

@@ -95,10 +95,10 @@ impl SpirModule {
         self.source.as_ref()
     }
 
-    /// A module with the same name and settings, and other contents.
+    /// A module with the same name and settings, and other contents. Their calls are already the right ones.
     pub(crate) fn with_contents(&self, module: &Module) -> Self {
         let ir = Ir::Bitcode(clforge_ir::bitcode(module));
-        Self { name: self.name.clone(), ir, source: None, ..*self }
+        Self { name: self.name.clone(), ir, source: None, is_correctly_rounded: false, ..*self }
     }
 
     /// Reads and verifies the module, and drops its debug information.

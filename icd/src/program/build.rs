@@ -75,7 +75,12 @@ fn translate(
         }
         Origin::SpirV(module) => Source::from_spirv("the program", &module.specialized())
             .map_err(Error::with(failure))?,
-        Origin::Binary(binary) => return Ok(binary.module()),
+        Origin::Binary(binary) => {
+            let mut module = binary.module();
+            module.is_correctly_rounded =
+                options.iter().any(|it| it == clforge_compiler::CORRECTLY_ROUNDED_MATH);
+            return Ok(module);
+        }
         Origin::Link => unreachable!("the callers refuse it"),
     };
     let spir = source.to_spir_with(options).map_err(Error::with(failure))?;

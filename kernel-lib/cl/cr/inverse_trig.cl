@@ -50,23 +50,25 @@ INTERNAL estimate atan_estimate(vfloat x, bool is_general) {
   return odd_estimate(arctangent(a.x, 1, 0), a, x);
 }
 
-INTERNAL vint is_moderate(vfloat a) { return bits(a) - bits(0x1p-45f) < 90U << MANTISSA_BITS; }
+INTERNAL vint is_moderate(vfloat a) { return bits(a) - bits(0x1p-35f) < 70U << MANTISSA_BITS; }
 
 // The general estimate keeps only the operands' mantissas and a ratio of up to 2^60. If an operand
 // is zero or infinite, each is replaced by 0 or 1.
 INTERNAL estimate atan2_estimate(vfloat y, vfloat x, bool is_general) {
   vfloat abs_y = fabs(y), abs_x = fabs(x);
+  vint is_regular = is_finite_nonzero(y) & is_finite_nonzero(x);
   vint n = 0, is_rare = !(is_moderate(abs_y) & is_moderate(abs_x));
   if (is_general) {
     unpacked top = unpack(abs_y), bottom = unpack(abs_x);
     vint gap = top.exponent - bottom.exponent, kept = clamp_int(gap, -60, 60);
-    vint is_regular = is_finite_nonzero(y) & is_finite_nonzero(x);
     vint keeps_y = (abs_y >= abs_x) & (y != 0), keeps_x = abs_x >= abs_y;
     abs_y = is_regular ? top.mantissa * pow2(kept) : keeps_y ? (vfloat)1 : (vfloat)0;
     abs_x = is_regular ? bottom.mantissa : keeps_x ? (vfloat)1 : (vfloat)0;
     n = is_regular & !has_sign_bit(x) ? clamp_int(gap - kept, -100, 0) : (vint)0;
   }
   estimate z = estimate_of(arctangent(abs_y, abs_x, has_sign_bit(x)), n, is_rare);
+  // Those multiples of pi/4 are far from a midpoint, and cr/accurate/ has no infinity.
+  z = is_general ? with_growth(z, is_regular ? (vfloat)1 : (vfloat)0) : z;
   return with_special(with_sign(z, bits(y)), is_nan(x) | is_nan(y), x + y);
 }
 

@@ -7,6 +7,10 @@
 #include "cr/logarithm.h"
 #include "primitive/round.h"
 
+// As an unsigned integer, a negative x is greater than -0, even if it is subnormal and the CPU
+// flushes it.
+INTERNAL vint is_negative(vfloat x) { return bits(x) > SIGN_BIT; }
+
 INTERNAL estimate power_estimate(wide t, vfloat x, bool is_general) {
   vfloat rough = narrow(t);
   if (is_general)
@@ -33,17 +37,16 @@ INTERNAL estimate pow_estimate(vfloat x, vfloat y, bool is_general) {
   vint is_odd_power = is_integral(y) & !is_integral(0.5f * y) & (fabs(y) >= 1);
   estimate z = power_estimate(t, x, true);
   z = with_sign_and_limits(z, x, y, is_odd_power ? (vuint)SIGN_BIT : (vuint)0);
-  z = with_special(z, (x < 0) & is_finite(x) & !is_integral(y), NAN);
+  z = with_special(z, is_negative(x) & is_finite(x) & !is_integral(y), NAN);
   z = with_special(z, is_nan(x) | is_nan(y), x + y);
   return with_special(z, (x == 1) | (y == 0), 1);
 }
 
-// powr gives NaN for x < 0, and wherever y ln x is 0 times infinity. As an unsigned integer, a
-// negative x is greater than -0, even if it is subnormal and the CPU flushes it.
+// powr gives NaN for x < 0, and wherever y ln x is 0 times infinity.
 INTERNAL estimate powr_estimate(vfloat x, vfloat y, bool is_general) {
   estimate z = pow_estimate(is_general ? fabs(x) : x, y, is_general);
   vint is_undefined = (!is_finite_nonzero(x) & (y == 0)) | ((x == 1) & !is_finite(y));
-  return with_special(z, is_undefined | (bits(x) > SIGN_BIT), NAN);
+  return with_special(z, is_undefined | is_negative(x), NAN);
 }
 
 INTERNAL estimate integer_power_estimate(vfloat x, vint n, bool is_root, bool is_general) {
@@ -60,7 +63,7 @@ INTERNAL estimate pown_estimate(vfloat x, vint n, bool is_general) {
 
 INTERNAL estimate rootn_estimate(vfloat x, vint n, bool is_general) {
   estimate z = integer_power_estimate(x, n, true, is_general);
-  vint is_undefined = (x < 0) & !is_odd(AS(vuint, n));
+  vint is_undefined = is_negative(x) & !is_odd(AS(vuint, n));
   z.is_rare |= is_undefined;
   return with_special(z, is_undefined, NAN);
 }

@@ -33,7 +33,7 @@ INTERNAL estimate hypot_estimate(vfloat x, vfloat y, bool is_general) {
   vfloat sum = fabs(x) + fabs(y);
   vint n = is_general ? unpack(select_max(fabs(x), fabs(y))).exponent : 0;
   wide a = widen(is_general ? scale_pow2(x, -n) : x), b = widen(is_general ? scale_pow2(y, -n) : y);
-  estimate z = estimate_of(w_sqrt(w_mad(a, a, w_square(b))), n, is_extreme(sum, 45));
+  estimate z = estimate_of(w_sqrt(w_mad(a, a, w_square(b))), n, is_extreme(sum, 35));
   z = with_special(z, is_nan(sum) | (sum == 0), sum);
   return with_special(z, (fabs(x) == INFINITY) | (fabs(y) == INFINITY), INFINITY);
 }

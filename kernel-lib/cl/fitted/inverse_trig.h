@@ -13,9 +13,18 @@ static constant real ASIN_TAIL[] = {
     0x1.d7924cp-7f,
     0x1.33d432p-5f,
 };
+// Relative error below 2^-31.
+static constant real ATAN_TAIL[] = {
+    -0x1.555552p-2f,
+    0x1.999744p-3f,
+    -0x1.24503p-3f,
+    0x1.c07266p-4f,
+    -0x1.480d2ep-4f,
+    0x1.3fd504p-5f,
+};
 #define ATAN_SPLIT (0x1.18p-1f)
 // Relative error below 2^-30.
-static constant real ATAN_TAIL[] = {
+static constant real ATAN_LONG_TAIL[] = {
     -0x1.55554ap-2f,
     0x1.9993cp-3f,
     -0x1.240f98p-3f,
@@ -46,9 +55,24 @@ static constant real ASIN_TAIL[] = {
     -0x1.57fad0dea93ccp-6,
     0x1.0b45e9f72d94bp-5,
 };
+// Relative error below 2^-57.
+static constant real ATAN_TAIL[] = {
+    -0x1.5555555555516p-2,
+    0x1.9999999991142p-3,
+    -0x1.249249215de3bp-3,
+    0x1.c71c7090e8ec7p-4,
+    -0x1.745cf4cb39789p-4,
+    0x1.3b113dc14f3cdp-4,
+    -0x1.10f31f1dac3eap-4,
+    0x1.dfe977c6dc1ebp-5,
+    -0x1.a39864e5a4a3bp-5,
+    0x1.56f5c027c5166p-5,
+    -0x1.c17fb6ad5313p-6,
+    0x1.4b83dcb5d3b7ap-7,
+};
 #define ATAN_SPLIT (0x1.18p-1)
 // Relative error below 2^-58.
-static constant real ATAN_TAIL[] = {
+static constant real ATAN_LONG_TAIL[] = {
     -0x1.5555555555538p-2,
     0x1.9999999995c11p-3,
     -0x1.24924923291b4p-3,

@@ -158,7 +158,7 @@ EXPORT vreal _cl_atan(vreal x) {
   vreal t = div_rte(numerator, denominator), square = t * t, octants = (k + 1) - c;
   vreal remainder = fma(-t, fma(k, a, c - denominator), fma(-t, denominator, numerator));
   vreal lo = fma(remainder, recip_approx(denominator), octants * QUARTER_PI_LO);
-  vreal offset = t + fma(t * square, polynomial(square, ATAN_TAIL), lo);
+  vreal offset = t + fma(t * square, polynomial(square, ATAN_LONG_TAIL), lo);
   return copysign(fma(octants, QUARTER_PI_HI, offset), x);
 }
 

@@ -34,10 +34,10 @@ INTERNAL vreal round_rsqrt(vreal x, vreal y) {
 // Returns rsqrt for any x, without an estimate.
 SLOW_PATH vreal rsqrt_by_division(vreal x) {
   vmask small = x < SMALL;
-  vreal y = rsqrt_core(small ? x * POW2(4 * MANTISSA_BITS) : x);
+  vreal scaled = small ? x * POW2(4 * MANTISSA_BITS) : x, y = rsqrt_core(scaled);
   y = small ? y * POW2(2 * MANTISSA_BITS) : y;
   y = WORD_BITS == 32 ? round_rsqrt(x, y) : y;
-  return (x > 0) & (x < INFINITY) ? y : div_rte(1, sqrt_rte(x));
+  return (scaled >= SMALL) & (x < INFINITY) ? y : div_rte(1, sqrt_rte(x));
 }
 
 // The error of `rsqrt_core` before it rounds is also below ROOT_MARGIN. So where the rounding test

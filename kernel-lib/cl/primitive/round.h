@@ -1,8 +1,7 @@
 // Rounding to an integral value in floating-point format, in each rounding mode.
 #pragma once
 
-#include "base/real.h"
-#include "math/mad.h"
+#include "primitive/fma.h"
 
 // For |x| < 2^MANTISSA_BITS, adding and subtracting that power rounds to the nearest integer, and a
 // larger x is integral already. The directed modes then correct that integer by 1 if they must.
@@ -35,4 +34,4 @@ FOR_EACH_ROUNDING(STAMP)
 INTERNAL vmask is_integral(vreal x) { return round_to_integral(_rte, x) == x; }
 
 // Reduces a >= 0 exactly to [-1, 1], modulo 2. Infinity gives NaN.
-INTERNAL vreal reduce_modulo_2(vreal a) { return mad(round_to_integral(_rte, 0.5f * a), -2, a); }
+INTERNAL vreal reduce_modulo_2(vreal a) { return fma(round_to_integral(_rte, 0.5f * a), -2, a); }

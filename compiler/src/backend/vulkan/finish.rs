@@ -33,6 +33,9 @@ pub(super) fn complete(bytes: &[u8]) -> Result<Module, Error> {
         .map_err(|cause| clforge_ir::Error(format!("its SPIR-V is malformed: {cause}")))?;
     module.functions.iter_mut().for_each(fix_function);
     module.debug_names.clear();
+    // Only a kernel may say that a parameter is extended, as LLVM does for a `bool`.
+    let extension = Operand::Decoration(Decoration::FuncParamAttr);
+    module.annotations.retain(|each| !each.operands.contains(&extension));
     name_entry_points(&mut module);
 
     let mut builder = Builder::new_from_module(module);

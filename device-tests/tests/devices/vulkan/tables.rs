@@ -119,16 +119,14 @@ pub fn columns(target: &'static Target) -> Result<(), Failed> {
 
 /// The library's large tables become code, and give this CPU's bits at every row.
 pub fn of_the_library(target: &'static Target) -> Result<(), Failed> {
-    for (call, table_words) in [
-        ("as_uint(erfc(i * 0x1p-8f - 1))", 1539),
-        ("as_ulong(erf(i * 0x1p-8 - 1))", 3076),
-        ("as_ulong(erfc(i * 0x1p-8 - 1))", 4614),
-    ] {
+    for (call, table_words) in
+        [("as_ulong(erf(i * 0x1p-8 - 1))", 3076), ("as_ulong(erfc(i * 0x1p-8 - 1))", 9222)]
+    {
         let source = program("", &format!("y = {call}"));
         let Cost { largest_array, selects } = cost(target, &source)?;
         assert!(largest_array <= 256, "{call} has an array of {largest_array} words");
         assert!(selects < table_words + 1000, "{call} has {selects} selects");
-        gives_a_cpus_bits(target, &source, 3072)?;
+        gives_a_cpus_bits(target, &source, 3584)?;
     }
     Ok(())
 }

@@ -146,11 +146,11 @@ impl Run<'_> {
         let kernels = Vec::from_iter(kernels.filter_map(|(member, (result, &built))| {
             Some((member, built.filter(|_| !result.partial.stopped)?))
         }));
-        let hashes =
+        let (hashes, fault) =
             self.fingerprints(worker, batch, running, kernels.get(1..).unwrap_or_default());
         // Nearly always all the kernels give identical results, so each distinct set is kept and judged once.
         let (mut variants, mut seen) = (Vec::<Variant>::new(), HashMap::<u128, usize>::new());
-        for (member, built) in kernels {
+        for &(member, built) in &kernels {
             let result = &mut running[member];
             if let Some(&index) = hashes.get(&member).and_then(|hash| seen.get(hash)) {
                 result.partial.inputs += batch.inputs().unwrap_or_default() as u64;
@@ -179,20 +179,30 @@ impl Run<'_> {
             });
             variants[index].members.push(member);
             let contents = batch.contents(result.overload).filter(|_| !hashes.is_empty());
-            seen.extend(contents.map(|contents| (fingerprint(&outputs, &contents), index)));
+            let hash = contents.map(|contents| fingerprint(&outputs, &contents));
+            if hashes.get(&member).is_some_and(|&first| hash != Some(first)) {
+                let cause = "the kernel gave other results when it ran again";
+                result.stop(&Failure::Fault(cause.into()), self);
+            }
+            seen.extend(hash.map(|hash| (hash, index)));
+        }
+        // A fault that no kernel repeats by itself counts against all that could have caused it.
+        let is_repeated = kernels.iter().any(|&(member, _)| running[member].partial.stopped);
+        if let Some(fault) = fault.filter(|_| !is_repeated) {
+            kernels[1..].iter().for_each(|&(member, _)| running[member].stop(&fault, self));
         }
         Ok(record(self, purpose, batch, &variants, running))
     }
 
-    /// The hash of the outputs of each of these kernels of a sweep, by the index of its result. It is empty if one fails:
-    /// each then runs by itself, which shows whose fault that was.
+    /// The hash of the outputs of each of these kernels of a sweep, by the index of its result. If one fails, there are
+    /// no hashes, and a crash is returned. Each then runs by itself, which shows whose fault that was.
     fn fingerprints(
         &self,
         worker: &mut Worker,
         batch: &dyn Batch,
         running: &[RunningResult],
         kernels: &[(usize, &Built)],
-    ) -> HashMap<usize, u128> {
+    ) -> (HashMap<usize, u128>, Option<Failure>) {
         let (members, launches): (Vec<_>, Vec<_>) = kernels
             .iter()
             .filter_map(|&(member, built)| {
@@ -202,8 +212,11 @@ impl Run<'_> {
                 Some((member, (program, self.launch(batch, result), contents)))
             })
             .unzip();
-        let hashes = (!members.is_empty()).then(|| worker.fingerprints(launches).ok()).flatten();
-        members.into_iter().zip(hashes.unwrap_or_default()).collect()
+        match (!members.is_empty()).then(|| worker.fingerprints(launches)) {
+            Some(Ok(hashes)) => (members.into_iter().zip(hashes).collect(), None),
+            Some(Err(fault @ Failure::Fault(_))) => (HashMap::new(), Some(fault)),
+            _ => (HashMap::new(), None),
+        }
     }
 
     fn launch(&self, batch: &dyn Batch, result: &RunningResult) -> Launch {
