@@ -89,10 +89,6 @@ impl DeviceMath {
                 vec![
                     (NO_ROUTINE, named(special, &["", "f"])),
                     (
-                        "it is correctly rounded, and clforge's rsqrt is not",
-                        named("frsqrt_rn", &[""]),
-                    ),
-                    (
                         "it is no math function, and NVIDIA's libdevice no longer has it either",
                         named(video, &["2", "4"]),
                     ),

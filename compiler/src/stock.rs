@@ -21,6 +21,10 @@ use crate::{Build, Distribution, Error, Interface, Library, Options, SpirModule,
 
 const OPENCL: &str = "-x cl -Xclang -cl-ext=+all -O2 -w -fPIC -emit-llvm -o - -";
 
+/// What `examples/cpu.sed` deletes from clang's IR. That file gives the reasons.
+const REMOVED_ON_A_CPU: [&str; 3] =
+    [" spir_kernel", r#" "no-nans-fp-math"="true""#, r#" "no-infs-fp-math"="true""#];
+
 /// Compiles a program for `options.target`. With a `model`, the code that the tools have optimised then runs on the CPU
 /// `options.isa`.
 pub(crate) fn compile(
@@ -36,9 +40,10 @@ pub(crate) fn compile(
         return Err(lacks(target, "this machine cannot run what stock tools generate for it"));
     }
     let context = clforge_ir::context();
-    // Clang gives a CPU's kernels SPIR's calling convention, which IR cannot call and AArch64's back end does not know.
-    let text =
-        String::from_utf8_lossy(&optimized(spir, library, target)?).replace(" spir_kernel ", " ");
+    let mut text = String::from_utf8_lossy(&optimized(spir, library, target)?).into_owned();
+    if !target.is_gpu() {
+        text = REMOVED_ON_A_CPU.iter().fold(text, |text, removed| text.replace(removed, ""));
+    }
     let module = clforge_ir::parse_text(&context, text.as_bytes())?;
     let mut c =
         Compilation::new(module, spir.name().into(), library, Options { isa: target, ..*options })?;

@@ -36,7 +36,7 @@ INTERNAL double_word norm(double_word p) {
 #pragma unroll
   for (int i = 1; i < WIDTH; i++)
     sum = dw_add(sum, LANE(squares.hi, i));
-  return dw_sqrt(sum, false);
+  return dw_sqrt(sum);
 }
 
 // Returns the length of the vector p times `unit`, which holds a power of two for each lane.

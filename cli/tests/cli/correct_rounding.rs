@@ -50,8 +50,10 @@ fn a_program_may_have_its_own_use_for_the_names() {
     Folder::new().write("k.cl", own).run("clforge compile k.cl --target x86-256 -o k.o").exits(0);
 }
 
-/// Checks the tier in a copy of the sources, after `sed` has run the `script` on one `file`.
-fn passes_after(script: &str, file: &str) {
+/// With so wide an error bound, most estimates fail their rounding test.
+#[test]
+fn the_arithmetic_of_128_bits_is_right_by_itself() {
+    let (script, file) = ("s/^#define ERROR_BITS 40/#define ERROR_BITS 25/", "estimate.h");
     let folder = Folder::new();
     folder.link("cl", &repository().join("kernel-lib/cl"));
     folder
@@ -62,12 +64,6 @@ fn passes_after(script: &str, file: &str) {
     let check =
         "clforge check 'cr_*(float*' --width 1 --device x86-256 --inlining on --samples 5000";
     folder.run(&format!("CLFORGE_SOURCES=copy {check}")).exits(0);
-}
-
-/// With so wide an error bound, most estimates fail their rounding test.
-#[test]
-fn the_arithmetic_of_128_bits_is_right_by_itself() {
-    passes_after("s/^#define ERROR_BITS 40/#define ERROR_BITS 25/", "estimate.h");
 }
 
 #[test]

@@ -82,6 +82,12 @@ fn results_have_the_same_bits_under_any_flags() {
         llvm-link-22 --only-needed calls.bc '{library}/builtins.bc' -o linked.bc
         {clang} -O2 -ffast-math linked.bc -o tested.o"
     );
+    let as_in_the_guide = format!(
+        "{clang} -O3 -ffast-math {} -DPREFIX=tested calls.c -S -emit-llvm -o - |
+          sed -E -f '{library}/examples/cpu.sed' >linked.ll
+        {clang} -O3 -ffast-math linked.ll -o tested.o",
+        linking(&library)
+    );
     // Under -ffast-math a back end may give either answer to a comparison with NaN. This build gives the other one.
     let predicates = "(eq|ne|lt|le|gt|ge)";
     let with_nan_compared_wrongly = format!(
@@ -92,6 +98,7 @@ fn results_have_the_same_bits_under_any_flags() {
     // A caller that is compiled with -ffast-math promises that its calls take and give finite numbers.
     for (build, argument) in [
         (as_in_the_readme, ""),
+        (as_in_the_guide, ""),
         (as_libclc("-O1 -ffast-math -fno-finite-math-only"), ""),
         (as_libclc("-O3 -ffast-math"), "finite"),
         (with_nan_compared_wrongly, "finite"),

@@ -53,7 +53,7 @@ fn digests(file: &str) -> Result<(), Skip> {
     } else {
         "'sin(float)' 'pow(double, double)' 'erfc(float)' 'log1p(double)'"
     };
-    for options in ["-O0", "-O3", "-O3 -ffast-math -fno-finite-math-only"] {
+    for options in ["-O0", "-O3", "-O3 -ffast-math"] {
         let check = format!(
             "CLFORGE_STOCK_OPTIONS='{options}' clforge check {patterns} --width 1 --library {file} --inlining stock"
         );

@@ -31,6 +31,7 @@ pub fn trials() -> Vec<Trial> {
         printing("extensions", ""),
         printing("memory", ""),
         printing("threads", ""),
+        printing("correct_rounding", ""),
         printing("slow_paths", ""),
         printing("programs", "before\n0.5,2.0\nafter\n"),
         trial("a_binary_of_version_1_builds", stored_binary),

@@ -20,7 +20,7 @@ INTERNAL wide w_div(wide a, wide b) { return dw_normalize(dw_div(a, b)); }
 INTERNAL wide w_select(vint first, wide a, wide b) { return dw_select(first, a, b); }
 INTERNAL wide w_mad(wide a, wide b, wide c) { return w_add(dw_mul(a, b), c); }
 
-INTERNAL wide w_sqrt(wide a) { return dw_select(a.hi == 0, a, dw_normalize(dw_sqrt(a, false))); }
+INTERNAL wide w_sqrt(wide a) { return dw_select(a.hi == 0, a, dw_normalize(dw_sqrt(a))); }
 
 typedef struct {
   float hi, middle, lo;

@@ -26,25 +26,22 @@ static constant real ERF_LARGE[] = {
     0x1.3808e2p-12f,
 };
 #define ERFC_LIMIT (0x1.48p3f)
-// Relative error below 2^-31.
+#define ERFC_SLOPE (0x1.4p-1f)
+#define ERFC_SHIFT (0x1.58p0f)
+// Relative error below 2^-29.
 static constant real ERFC[] = {
-    0x1.058672p-2f,
-    0x1.5fd386p-3f,
-    0x1.1e2deep-4f,
-    0x1.2a8896p-7f,
-    -0x1.606c4ep-8f,
-    -0x1.a88482p-10f,
-    0x1.9498b2p-11f,
-    0x1.b3c922p-13f,
-    -0x1.53b044p-13f,
-    -0x1.c086cp-18f,
-    0x1.e2a772p-16f,
-    -0x1.d8c48p-18f,
-};
-static constant real ERFC_LO[] = {
-    -0x1.278p-28f,
-    0x1.2acp-28f,
-    -0x1.dbp-29f,
+    -0x1.578b74p-6f,
+    0x1.a4acacp-6f,
+    0x1.81752ap-4f,
+    0x1.eec4b4p-9f,
+    -0x1.bd8b7p-5f,
+    -0x1.335d6cp-8f,
+    0x1.1b70e4p-7f,
+    0x1.4b6ff8p-10f,
+    -0x1.ce6ae4p-10f,
+    -0x1.fd534ap-16f,
+    0x1.433ddp-12f,
+    -0x1.2d9a0ap-14f,
 };
 #endif
 

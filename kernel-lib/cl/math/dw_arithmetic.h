@@ -44,27 +44,15 @@ OVERLOADED double_word dw_mul(double_word a, double_word b) {
   return (double_word){p.hi, fma(a.hi, b.lo, p.lo)};
 }
 
-// Divides two reals for `dw_div_core` or `dw_sqrt`. `is_in_range` promises that the high words are
-// in the range of `div_in_range`. A low word outside that range is too small to matter.
-INTERNAL vreal real_div(vreal a, vreal b, bool is_in_range) {
-  return is_in_range ? div_in_range(a, b) : div_rte(a, b);
-}
-
 // Returns a / b for a normalised b. The low word is the remainder of the high words' quotient,
 // divided by b.hi.
-INTERNAL double_word dw_div_core(double_word a, double_word b, bool is_in_range) {
-  vreal hi = real_div(a.hi, b.hi, is_in_range);
-  return (double_word){hi,
-                       real_div(fma(-hi, b.lo, fma(-hi, b.hi, a.hi) + a.lo), b.hi, is_in_range)};
-}
-
-INTERNAL double_word dw_div(double_word a, double_word b) { return dw_div_core(a, b, false); }
-INTERNAL double_word dw_div_in_range(double_word a, double_word b) {
-  return dw_div_core(a, b, true);
+INTERNAL double_word dw_div(double_word a, double_word b) {
+  vreal hi = div_rte(a.hi, b.hi);
+  return (double_word){hi, div_rte(fma(-hi, b.lo, fma(-hi, b.hi, a.hi) + a.lo), b.hi)};
 }
 
 // Returns sqrt(a) for a normalised positive a. The low word is a Newton step, (a - hi^2) / (2 hi).
-INTERNAL double_word dw_sqrt(double_word a, bool is_in_range) {
-  vreal hi = is_in_range ? sqrt_in_range(a.hi) : sqrt_rte(a.hi);
-  return (double_word){hi, real_div(fma(-hi, hi, a.hi) + a.lo, hi + hi, is_in_range)};
+INTERNAL double_word dw_sqrt(double_word a) {
+  vreal hi = sqrt_rte(a.hi);
+  return (double_word){hi, div_rte(fma(-hi, hi, a.hi) + a.lo, hi + hi)};
 }

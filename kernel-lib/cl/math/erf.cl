@@ -16,34 +16,64 @@
 //
 //   1 + E = the sum over j, k >= 0 of (-2 u)^k (-v)^j / (k! j! (k + 2 j + 1))   (3)
 //
-// Float has no table. There, and beyond the table in double, erfc uses `erfc_unrounded`.
+// Float has no table. There, and beyond the table in double, erfc uses `erfc_scaled`.
 // fit/erf.sollya makes all the tables and coefficients.
 #include "fitted/erf.h"
 #include "math/exponential.h"
 #include "math/half.h"
 
-// Returns erfc a as 2^n p, for 0 <= a <= ERFC_LIMIT, beyond which the result underflows:
-//
-//   erfc a = e^(-a^2) q ERFC(q - 1), where q = 4 / (a + 2)
-//
-// e^(a^2) erfc a falls off like 1 / a, as q does, so what is left for the polynomial varies little.
-// All three factors are double words, and a^2 is exact.
-INTERNAL scaled_dw erfc_unrounded(vreal a) {
-  // Adding 2 rounds q to so few bits that q - 1 = coarse - 3 and 4 - 2 q = 8 - 2 coarse are exact.
-  vreal coarse = div_in_range(4, a + 2) + 2;
-  vreal q = coarse - 2;
-  // The low word of q is the remainder 4 - q (a + 2) times 1 / (a + 2), which is about q / 4.
-  vreal low = fma(-q, a, fma(-2, coarse, 8)) * (0.25f * q);
-  double_word factor = dw_polynomial(((double_word){coarse - 3, low}), ERFC);
-  scaled_dw gaussian = exp_unrounded(two_product(a, -a));
-  return (scaled_dw){dw_mul(dw_normalize(gaussian.p), dw_mul(factor, (double_word){q, low})),
-                     gaussian.shifted_n};
+// Splits 4 / (a + 2) into q + rest q / 4. Adding 2 rounds q to so few bits that z = q - 1 is exact,
+// and so is its product with ERFC_SLOPE.
+typedef struct {
+  vreal q, z, rest;
+} reciprocal;
+
+INTERNAL reciprocal four_over_plus_2(vreal a) {
+  vreal coarse = div_in_range(4, a + 2) + 2, q = coarse - 2;
+  return (reciprocal){q, coarse - 3, fma(-q, a, fma(-2, coarse, 8))};
 }
+
+// `erfc_scaled` returns erfc a as 2^n p, for 0 <= a <= ERFC_LIMIT, beyond which the result
+// underflows. e^(a^2) erfc a falls off like 1 / a, as q does, so their ratio varies little.
+#if WORD_BITS == 32
+
+// The logarithm of that ratio is within 1/40 of a straight line in z, which joins the exponent:
+//
+//   erfc a = e^t (q + ERFC(z)), where t = ERFC_SLOPE z - ERFC_SHIFT - a^2
+//
+// The polynomial is then so small that it needs no low word. t is reduced as in `exp_unrounded`.
+INTERNAL scaled erfc_scaled(vreal a) {
+  reciprocal w = four_over_plus_2(a);
+  vreal minus_square = fma(-a, a, -ERFC_SHIFT), square_lo = fma(-a, a, -ERFC_SHIFT - minus_square);
+  vreal shifted_n = fma(fma(w.z, ERFC_SLOPE, minus_square), LOG2E_HI, ROUND_SHIFT);
+  vreal n = shifted_n - ROUND_SHIFT;
+  vreal r_hi = fma(w.z, ERFC_SLOPE, fma(n, -LN2_HI, minus_square));
+  // What q lacks adds rest (1 + 0.64 q) / 4 to the logarithm of the result, nearly.
+  vreal r_lo = fma(w.rest, fma(w.q, 0.16f, 0.25f), fma(n, -LN2_LO, square_lo));
+  vreal r = r_hi + r_lo, tail = fma(r * r, polynomial(r, EXP_TAIL), r_lo);
+
+  vreal head = fma(w.q, r_hi, w.q), small = polynomial(w.z, ERFC);
+  vreal error = fma(small, 1 + r_hi, fma(w.q, r_hi, w.q - head));
+  return (scaled){head + fma(w.q + small, tail, error), shifted_n};
+}
+
+#else
+
+// erfc a = e^(-a^2) q ERFC(z). All three factors are double words, and a^2 is exact.
+INTERNAL scaled erfc_scaled(vreal a) {
+  reciprocal w = four_over_plus_2(a);
+  vreal low = w.rest * (0.25f * w.q);
+  double_word factor =
+      dw_mul(dw_polynomial(((double_word){w.z, low}), ERFC), (double_word){w.q, low});
+  scaled_dw gaussian = exp_unrounded(two_product(a, -a));
+  return (scaled){dw_round(dw_mul(dw_normalize(gaussian.p), factor)), gaussian.shifted_n};
+}
+
+#endif
 
 // Returns erfc x for x > 0 or NaN. The result may be subnormal or zero.
 SLOW_PATH vreal erfc_large(vreal x) {
-  scaled_dw y = erfc_unrounded(clamp_real(x, 0, ERFC_LIMIT));
-  return is_nan(x) ? x + x : scale_any((scaled){dw_round(y.p), y.shifted_n});
+  return is_nan(x) ? x + x : scale_any(erfc_scaled(clamp_real(x, 0, ERFC_LIMIT)));
 }
 
 #if WORD_BITS == 32
@@ -75,13 +105,11 @@ EXPORT vreal _cl_erf(vreal x) {
 // Below this, erfc is a normal number.
 #define ERFC_NORMAL_LIMIT 9.125f
 
-// For a negative x, erfc x = 2 - erfc |x|, whose head keeps its rounding error. For another x, the
-// power of two comes last, so that no low word underflows.
+// erfc x = (1 - sign) + sign erfc |x|. For a negative x the result is at least 1, so the error of
+// erfc |x| counts for at most half as many ULP.
 EXPORT vreal _cl_erfc(vreal x) {
-  scaled_dw z = erfc_unrounded(fabs(select_max(x, -ERF_LIMIT)));
-  vreal power = scale_normal((scaled){1, z.shifted_n}), head = fma(-power, z.p.hi, 2);
-  vreal y =
-      x < 0 ? head + fma(-power, z.p.lo, fma(-power, z.p.hi, 2 - head)) : power * dw_round(z.p);
+  vreal sign = copysign(1, x);
+  vreal y = fma(sign, scale_normal(erfc_scaled(fabs(select_max(x, -ERF_LIMIT)))), 1 - sign);
   vmask rare = !(x < ERFC_NORMAL_LIMIT);
   if (any_lane(rare))
     y = rare ? erfc_large(x) : y;

@@ -1,55 +1,51 @@
-// exp, exp2, exp10 and expm1. Each fast path assumes a normal result. Lanes whose result may
-// overflow, underflow or be NaN take a slow path, which clamps the argument and scales in two
-// steps.
+// exp, exp2, exp10 and expm1. Each fast path assumes a normal result. Other lanes mostly give 0,
+// infinity or NaN, as a masked softmax does. Only those in between take a slow path, which scales
+// in two steps.
 #include "math/half.h"
 #include "math/exponential.h"
 
-SLOW_PATH vreal exp_extreme(vreal x) {
-  const real limit = SATURATION_LIMIT * LN2_HI;
-  return is_nan(x) ? x + x : scale_any(exp_core(clamp_real(x, -limit, limit)));
-}
+// Once |log2(result)| reaches this, the result is 0 or infinite.
+#define UNDERFLOW_LIMIT (EXPONENT_BIAS + MANTISSA_BITS + 1)
 
-EXPORT vreal _cl_exp(vreal x) {
-  vreal y = scale_normal(exp_core(x));
-  vmask rare = !(fabs(x) < NORMAL_LIMIT * LN2_HI);
-  if (any_lane(rare))
-    y = rare ? exp_extreme(x) : y;
-  return y;
-}
+enum base { BASE_E, BASE_2, BASE_10 };
 
-// 2^x = 2^n 2^r, where n = rint(x); r = x - n is exact and |r| <= 1/2.
-INTERNAL scaled exp2_core(vreal x) {
+// Returns base^x for |log2(result)| < SATURATION_LIMIT.
+INTERNAL scaled power_of(enum base base, vreal x) {
+  if (base == BASE_E)
+    return exp_core(x);
+  // 10^x = e^(x ln 10), with the product as a double word.
+  if (base == BASE_10)
+    return exp_dw(dw_mul((double_word){LN10_HI, LN10_LO}, x));
+  // 2^x = 2^n 2^r, where n = rint(x); r = x - n is exact and |r| <= 1/2.
   vreal shifted_n = x + ROUND_SHIFT;
   vreal r = x - (shifted_n - ROUND_SHIFT);
   return (scaled){fma(polynomial(r, EXP2_TAIL), r, 1), shifted_n};
 }
 
-SLOW_PATH vreal exp2_extreme(vreal x) {
-  return is_nan(x) ? x + x
-                   : scale_any(exp2_core(clamp_real(x, -SATURATION_LIMIT, SATURATION_LIMIT)));
-}
+SLOW_PATH vreal power_near_limits(enum base base, vreal x) { return scale_any(power_of(base, x)); }
 
-EXPORT vreal _cl_exp2(vreal x) {
-  vreal y = scale_normal(exp2_core(x));
-  vmask rare = !(fabs(x) < NORMAL_LIMIT);
-  if (any_lane(rare))
-    y = rare ? exp2_extreme(x) : y;
+// Returns y, but base^x - less in the lanes where base^x may not be a normal number.
+INTERNAL vreal with_extremes(enum base base, vreal x, vreal y, real less) {
+  const real log_of_2 = base == BASE_E ? LN2_HI : base == BASE_10 ? LN2_HI / LN10_HI : 1;
+  vmask rare = !(fabs(x) < NORMAL_LIMIT * log_of_2);
+  if (any_lane(rare)) {
+    y = rare ? (x < 0 ? 0 - less : x + INFINITY) : y;
+    vmask is_near = rare & (fabs(x) < UNDERFLOW_LIMIT * log_of_2);
+    if (any_lane(is_near))
+      y = is_near ? power_near_limits(base, x) - less : y;
+  }
   return y;
 }
 
-// 10^x = e^(x ln 10), with the product as a double word.
-INTERNAL double_word times_ln10(vreal x) { return dw_mul((double_word){LN10_HI, LN10_LO}, x); }
-
-SLOW_PATH vreal exp10_extreme(vreal x) { return is_nan(x) ? x + x : exp_dw_any(times_ln10(x)); }
-
-EXPORT vreal _cl_exp10(vreal x) {
-  double_word t = times_ln10(x);
-  vreal y = scale_normal(exp_dw(t));
-  vmask rare = !(fabs(t.hi) < NORMAL_LIMIT * LN2_HI);
-  if (any_lane(rare))
-    y = rare ? exp10_extreme(x) : y;
-  return y;
+INTERNAL vreal exponential(enum base base, vreal x) {
+  return with_extremes(base, x, scale_normal(power_of(base, x)), 0);
 }
+
+EXPORT vreal _cl_exp(vreal x) { return exponential(BASE_E, x); }
+
+EXPORT vreal _cl_exp2(vreal x) { return exponential(BASE_2, x); }
+
+EXPORT vreal _cl_exp10(vreal x) { return exponential(BASE_10, x); }
 
 // Returns e^x - 1 for e^x in the normal range. With x = n ln 2 + r + lo and P = 2^n,
 //
@@ -70,14 +66,8 @@ INTERNAL vreal expm1_core(vreal x) {
   return head + fma(power, fma(half_r, r, small), error);
 }
 
-EXPORT vreal _cl_expm1(vreal x) {
-  // Copying the sign makes expm1(-0) = -0.
-  vreal y = copysign(expm1_core(x), x);
-  vmask rare = !(fabs(x) < NORMAL_LIMIT * LN2_HI);
-  if (any_lane(rare))
-    y = rare ? exp_extreme(x) - 1 : y;
-  return y;
-}
+// Copying the sign makes expm1(-0) = -0.
+EXPORT vreal _cl_expm1(vreal x) { return with_extremes(BASE_E, x, copysign(expm1_core(x), x), 1); }
 
 EXPORT_HALF_UNARY(_cl_exp)
 EXPORT_HALF_UNARY(_cl_exp2)

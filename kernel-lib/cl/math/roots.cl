@@ -40,12 +40,31 @@ SLOW_PATH vreal rsqrt_by_division(vreal x) {
   return (scaled >= SMALL) & (x < INFINITY) ? y : div_rte(1, sqrt_rte(x));
 }
 
+// Without AVX-512, x86 has no estimate in double, and its divider takes about 20 cycles for a
+// square root and a quotient. A vector is faster without it.
+#if defined(__AVX2__) && WORD_BITS == 64 && WIDTH >= 4 && ROUGH_RSQRT_BITS == 0
+#define AVOIDS_DIVIDER true
+#else
+#define AVOIDS_DIVIDER false
+#endif
+
+// Returns 1 / sqrt(x) to 40 bits, for a positive normal double. Read as an integer, the bits of x
+// are nearly its logarithm, so halving and negating them gives y to 4 %. The series of
+// `refine_rsqrt`, up to e^3, then gives 16 bits.
+INTERNAL vreal rsqrt_by_series(vreal x) {
+  vreal y = from_bits(bits(1.0f) + bits(1.0f) / 2 - HIDDEN_BIT / 15 - (bits(x) >> 1));
+  vreal e = fma(-x * y, y, 1);
+  return refine_rsqrt(x, fma(y * e, fma(fma(e, 0.3125f, 0.375f), e, 0.5f), y));
+}
+
 // The error of `rsqrt_core` before it rounds is also below ROOT_MARGIN. So where the rounding test
 // passes, both ways give the same bits. In float, every result is correctly rounded.
 EXPORT vreal _cl_rsqrt(vreal x) {
-  vreal y = refined_rsqrt(x), e = rsqrt_residual(x, y);
+  vreal y = AVOIDS_DIVIDER ? rsqrt_by_series(x) : refined_rsqrt(x), e = rsqrt_residual(x, y);
   vreal z = fma(e + ROOT_MARGIN, 0.5f * y, y);
   vmask is_doubtful = z != fma(e - ROOT_MARGIN, 0.5f * y, y);
+  if (AVOIDS_DIVIDER)
+    is_doubtful |= is_not_positive_normal(x);
   return any_lane(is_doubtful) ? rsqrt_by_division(x) : z;
 }
 

@@ -18,15 +18,19 @@
 
 INTERNAL vreal PRIMITIVE(rough_rsqrt_, ELEMENT)(vreal x) { return div_rte(1, sqrt_rte(x)); }
 
-// Returns 1 / sqrt(x) to 22 bits in float and 40 in double. For an estimate y, let e = 1 - x y^2.
-// Then 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 + ...). Zero, infinity and a negative x give NaN or
-// infinity.
-INTERNAL vreal refined_rsqrt(vreal x) {
-  vreal y = ROUGH_RSQRT_BITS > 0 ? PRIMITIVE(rough_rsqrt_, ELEMENT)(x) : div_rte(1, sqrt_rte(x));
-  if (ROUGH_RSQRT_BITS == 0 || ROUGH_RSQRT_BITS >= 22)
-    return y;
+// Improves an estimate y of 14 bits. With e = 1 - x y^2,
+//
+//   1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16 + ...)
+INTERNAL vreal refine_rsqrt(vreal x, vreal y) {
   vreal e = fma(-x * y, y, 1);
   return WORD_BITS == 32 ? fma(0.5f * y, e, y) : fma(y * e, fma(e, 0.375f, 0.5f), y);
+}
+
+// Returns 1 / sqrt(x) to 22 bits in float and 40 in double. Zero, infinity and a negative x give
+// NaN or infinity.
+INTERNAL vreal refined_rsqrt(vreal x) {
+  vreal y = ROUGH_RSQRT_BITS > 0 ? PRIMITIVE(rough_rsqrt_, ELEMENT)(x) : div_rte(1, sqrt_rte(x));
+  return ROUGH_RSQRT_BITS == 0 || ROUGH_RSQRT_BITS >= 22 ? y : refine_rsqrt(x, y);
 }
 
 // Returns 1 - x y^2 for a y near 1 / sqrt(x), with an error far below an ULP of 1.

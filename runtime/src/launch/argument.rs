@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU8;
 
 use clforge_catalog::image::{Layout, Sampler};
 use clforge_catalog::{ParameterKind, abi};
+use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 /// A buffer or an image that the caller owns, and that a kernel on this CPU accesses in place.
@@ -128,20 +129,13 @@ impl Argument {
 
     /// Writes the argument's initial contents to `memory`, whose size is given by [`Self::extent`].
     pub(crate) fn write_to(&self, memory: &mut [u8]) {
+        #[multiversion(targets("x86_64+avx2"))]
         fn count<const SIZE: usize>(memory: &mut [u8], first: u32, is_padded: bool) {
-            let (step, mut numbers) =
-                (4 - u32::from(is_padded), [0, 1, 2, 3].map(|it| first.wrapping_add(it)));
-            let write = |slots: &mut [[u8; SIZE]], numbers: [u32; 4]| {
-                let pairs = slots.iter_mut().zip(numbers);
-                pairs
-                    .for_each(|(slot, number)| slot.copy_from_slice(&number.to_le_bytes()[..SIZE]));
-            };
-            let (fours, rest) = memory.as_chunks_mut::<SIZE>().0.as_chunks_mut::<4>();
-            for four in fours {
-                write(four, numbers);
-                numbers = numbers.map(|number| number.wrapping_add(step));
+            let padding = u32::from(is_padded);
+            for (index, slot) in memory.as_chunks_mut::<SIZE>().0.iter_mut().enumerate() {
+                let number = first.wrapping_add(index as u32 - index as u32 / 4 * padding);
+                slot.copy_from_slice(&number.to_le_bytes()[..SIZE]);
             }
-            write(rest, numbers);
         }
         match *self {
             Self::Buffer { ref bytes, .. } | Self::Image { pixels: ref bytes, .. } => {

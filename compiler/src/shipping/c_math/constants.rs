@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use clforge_ir::Opcode::{
-    LLVMAdd, LLVMAnd, LLVMFAdd, LLVMFCmp, LLVMFMul, LLVMFSub, LLVMOr, LLVMXor,
+    LLVMAdd, LLVMAnd, LLVMFAdd, LLVMFCmp, LLVMFMul, LLVMFSub, LLVMOr, LLVMSelect, LLVMXor,
 };
 use clforge_ir::{
     Builder, Function, Linkage, Module, Value, add_global, instructions, set_initializer, value_of,
@@ -15,8 +15,10 @@ use clforge_ir::{
 /// Replaces the constants in the arithmetic of `function` by loads. No optimisation may follow.
 pub(super) fn load_whole<'c>(module: &Module<'c>, function: Function<'c>) {
     let mut addresses = HashMap::new();
+    // A comparison and its select become one minimum or maximum only if they have the same operands.
     let takes_memory = |it: &Value| {
         it.is(&[LLVMFAdd, LLVMFSub, LLVMFMul, LLVMFCmp, LLVMAdd, LLVMAnd, LLVMOr, LLVMXor])
+            || it.is(&[LLVMSelect])
             || it.callee().is_some_and(|callee| callee.starts_with("llvm.fma."))
     };
     for operation in instructions(function).into_iter().filter(takes_memory) {

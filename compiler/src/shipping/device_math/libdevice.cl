@@ -27,6 +27,9 @@
 MATH(float, f)
 MATH(double, )
 
+// clforge's rsqrt is correctly rounded in float.
+float NV(frsqrt_rn)(float x) { return rsqrt(x); }
+
 // `t` is the letter for the type in the names of these functions, and in those of NVVM's
 // intrinsics.
 #define QUERIES(real, t) \
