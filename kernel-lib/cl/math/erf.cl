@@ -84,8 +84,9 @@ SLOW_PATH vreal erfc_large(vreal x) {
 //   1 - 2^t / 4 = (1 + c) + c (2^r - 1), where c = -2^n / 4 and 2^r - 1 = r EXP2_TAIL(r)
 //
 // 1 + c is exact until the result is within an ULP of 1, so only the small term has an error.
+// The clamp keeps a NaN, which a caller with finite math may send this way.
 INTERNAL vreal erf_large(vreal a) {
-  vreal t = polynomial(select_min(a, ERF_LIMIT) - ERF_SPLIT, ERF_LARGE);
+  vreal t = polynomial(select_min(ERF_LIMIT, a) - ERF_SPLIT, ERF_LARGE);
   vreal shifted_n = t + ROUND_SHIFT;
   vreal r = t - (shifted_n - ROUND_SHIFT);
   vreal c = scale_normal((scaled){-0.25f, shifted_n});
