@@ -18,7 +18,7 @@ all: driver
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
 driver:
-	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd
+	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use clforge_catalog::ParameterKind;
 use clforge_compiler::{Interface, Source};
-use clforge_diff::CommandLineLaunch;
+use clforge_launches::CommandLineLaunch;
 use clforge_runtime::Argument;
 
 const PARAMETERS: [&str; 12] = [

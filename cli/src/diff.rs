@@ -1,44 +1,32 @@
-//! `clforge diff`: runs one kernel on several devices, and explains each difference.
+//! `clforge diff`: runs a kernel or a capture on several devices, and explains each difference.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use clforge_catalog::Target;
-use clforge_check::command_line;
-use clforge_diff::{CommandLineLaunch, Diff, Findings, Tolerance, Verdict};
+use clforge_catalog::{Evidence, Target};
+use clforge_diff::{Diff, Findings, Tolerance, Verdict};
 use clforge_harness::{Device, Platform};
 use clforge_report::Folder;
 
-use crate::output::{Output, progress};
+use crate::output::{Output, advance, progress};
 use crate::{Ending, options};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A case file, or with --arg any kernel file
+    /// A capture, a case file, or with --arg any kernel file
+    #[arg(value_name = "INPUT")]
     file: PathBuf,
+    /// A second capture of the same program, to find where the two part
+    #[arg(value_name = "CAPTURE")]
+    other: Option<PathBuf>,
     /// A target, or an OpenCL platform whose name contains TEXT: spirv64:TEXT with clforge's library, and opencl:TEXT
     /// with its own builtins. Each is compared with the first [default: this CPU, the main targets that run
     /// here, and each platform]
     #[arg(long = "device", value_name = "D", value_parser = options::device)]
     devices: Vec<String>,
-    /// The kernel's next argument: comma-separated numbers, out:N, zeros:N, random:N[:LOW:HIGH], FILE.npy, local:N,
-    /// FILE.png, out:WxH[:ORDER:TYPE], random:WxH[:ORDER:TYPE], or sampler:[normalized,]MODE,FILTER
-    #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are for the help")]
-    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true, help_heading = BARE)]
-    arguments: Vec<String>,
-    /// The kernel to run, if the file has several
-    #[arg(long, value_name = "NAME", help_heading = BARE)]
-    kernel: Option<String>,
-    /// The global size [default: one work-item for each element or pixel of the first output]
-    #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',', help_heading = BARE)]
-    global: Vec<u64>,
-    /// The size of a work-group [default: the kernel's own, or up to 64]
-    #[arg(long, value_name = "X[,Y[,Z]]", value_delimiter = ',', help_heading = BARE)]
-    local: Vec<u64>,
-    /// The seed of the random arguments
-    #[arg(long, default_value_t = 1, help_heading = BARE)]
-    seed: u64,
+    #[command(flatten)]
+    launches: options::Launches,
     /// Accept values whose absolute difference is at most X
     #[arg(long, value_name = "X", value_parser = amount, help_heading = TOLERANCES)]
     abs: Option<f64>,
@@ -50,7 +38,8 @@ pub struct Arguments {
     ulp: Option<u64>,
     #[command(flatten, next_help_heading = "Options")]
     reproducible: options::Reproducible,
-    /// In a large launch, keep tracing the values that differ even after the verdict is known
+    /// In a large launch, keep tracing the values that differ even after the verdict is known. In a capture,
+    /// explain every launch that differs
     #[arg(long)]
     follow_all: bool,
     /// Write the reproducers, which are small case files, to DIR [default: the report's folder, or the current one]
@@ -68,7 +57,6 @@ pub struct Arguments {
     build_options: Vec<String>,
 }
 
-const BARE: &str = "For a kernel with no case";
 const TOLERANCES: &str = "Tolerances, of which any one will do";
 
 fn amount(text: &str) -> Result<f64, &'static str> {
@@ -78,9 +66,11 @@ fn amount(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a finite number from 0 up")
 }
 
-fn default_devices(with_platforms: bool) -> Result<Vec<Device>> {
+/// A whole program would take too long under emulation.
+fn default_devices(with_platforms: bool, is_capture: bool) -> Result<Vec<Device>> {
     let mut devices = vec![Device::host()?];
     devices.extend(Target::main().into_iter().filter_map(|target| Device::open(target).ok()));
+    devices.retain(|device| !is_capture || device.evidence != Evidence::Emulated);
     for platform in with_platforms.then(Platform::all).into_iter().flatten() {
         devices.push(Device::named(&format!("{}{}", Device::PLATFORMS_OWN, platform.label))?);
     }
@@ -88,13 +78,13 @@ fn default_devices(with_platforms: bool) -> Result<Vec<Device>> {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
-    let Arguments { kernel, global, local, seed, .. } = arguments;
-    let gives_launch = !(arguments.arguments.is_empty()
-        && kernel.is_none()
-        && global.is_empty()
-        && local.is_empty());
+    let (launch, is_capture) = (arguments.launches.of(&arguments.file)?, arguments.file.is_dir());
+    ensure!(
+        is_capture || arguments.other.is_none(),
+        "only two captures can be compared, and {} is not a folder",
+        arguments.file.display()
+    );
     let reproducible = arguments.reproducible.get();
-    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let folder = arguments
         .report
         .as_deref()
@@ -102,16 +92,12 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         .transpose()?;
     let diff = Diff {
         file: arguments.file,
-        launch: gives_launch.then_some(CommandLineLaunch {
-            kernel,
-            arguments: arguments.arguments,
-            global,
-            local,
-            seed,
-        }),
+        other: arguments.other,
+        selection: arguments.launches.chosen.selection(),
+        launch,
         build_options: arguments.build_options,
         devices: if arguments.devices.is_empty() {
-            default_devices(!reproducible)?
+            default_devices(!reproducible, is_capture)?
         } else {
             options::distinct(&options::open(&arguments.devices)?)
         },
@@ -126,10 +112,13 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         draws: folder.is_some(),
         cases: arguments.cases.or(arguments.report).unwrap_or_default(),
         time_limit: arguments.time_limit.get(),
-        replay: command_line(&Vec::from_iter(["clforge".into()].into_iter().chain(words))),
+        replay: options::replay(),
     };
-    let bar = progress(String::new(), 0).with_style(indicatif::ProgressStyle::default_spinner());
-    let findings = diff.run(|doing| bar.set_message(doing))?;
+    let bar = progress(String::new(), 0);
+    let bar =
+        if is_capture { bar } else { bar.with_style(indicatif::ProgressStyle::default_spinner()) };
+    let findings =
+        diff.run(&|doing| bar.set_message(doing), &|done, all| advance(&bar, done, all))?;
     drop(bar);
     folder.into_iter().try_for_each(|folder| folder.add_other(&findings))?;
     show(&findings, output)

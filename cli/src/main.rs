@@ -4,16 +4,19 @@ mod accuracy;
 mod bench;
 mod build;
 mod cache;
+mod capture;
 mod check;
 mod compile;
 mod completions;
 mod coverage;
 mod diff;
+mod extract;
 mod list;
 mod options;
 mod output;
 mod report;
 mod run;
+mod sanitize;
 mod wrap;
 
 use std::io::{self, Write};
@@ -58,8 +61,14 @@ enum Command {
     Accuracy(accuracy::Arguments),
     /// Run case files, in the format of piglit's OpenCL program tests
     Run(run::Arguments),
-    /// Run one kernel on several devices, and explain each difference
+    /// Record the builds and launches of an unmodified OpenCL program
+    Capture(capture::Arguments),
+    /// List the launches of a capture, or write one as a case file
+    Extract(extract::Arguments),
+    /// Run a kernel or a capture on several devices, and explain each difference
     Diff(Box<diff::Arguments>),
+    /// Find data races, uninitialised values and stray accesses in a kernel, a capture or a program
+    Sanitize(Box<sanitize::Arguments>),
     /// Time the math builtins against SLEEF, Intel's runtime and PoCL
     Bench(bench::Arguments),
     /// List the targets
@@ -95,6 +104,9 @@ fn main() -> ExitCode {
         Command::Accuracy(arguments) => accuracy::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Diff(arguments) => diff::run(*arguments, output),
+        Command::Capture(arguments) => capture::run(&arguments, output),
+        Command::Extract(arguments) => extract::run(&arguments, output),
+        Command::Sanitize(arguments) => sanitize::run(*arguments, output),
         Command::Bench(arguments) => bench::run(&arguments, output),
         Command::Targets => list::targets(output),
         Command::Devices => list::devices(output),

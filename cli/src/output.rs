@@ -48,3 +48,9 @@ pub fn progress(what: String, length: u64) -> ProgressBar {
         .with_message(what)
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// Shows that `done` of `all` steps are done.
+pub fn advance(bar: &ProgressBar, done: usize, all: usize) {
+    bar.set_length(all as u64);
+    bar.set_position(done as u64);
+}

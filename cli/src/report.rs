@@ -9,7 +9,7 @@ use clforge_report::{Contents, Folder, Regressions};
 use serde_json::json;
 
 use crate::output::Output;
-use crate::{Ending, check, diff};
+use crate::{Ending, check, diff, sanitize};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -90,6 +90,7 @@ fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
     let endings = [
         contents.check.as_ref().map(|report| check::show(report, next())),
         contents.diff.as_ref().map(|findings| diff::show(findings, next())),
+        contents.sanitized.as_ref().map(|report| sanitize::show(report, next())),
         contents
             .speeds
             .as_ref()

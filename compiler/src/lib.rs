@@ -23,7 +23,7 @@
 //! | `pipeline` | Runs a back end's passes on a module |
 //! | `passes` | The passes that several back ends share |
 //! | `backend` | A folder for each back end, with its list of passes |
-//! | [`trace`] | Instruments kernels, for `clforge diff` and case files |
+//! | [`trace`] | Instruments kernels, for `clforge sanitize`, `clforge diff` and case files |
 
 mod backend;
 mod error;
@@ -42,8 +42,8 @@ pub use clforge_toolchain::{read_bytes, read_text, source_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use frontend::{
-    Declared, EXTENSIONS, FEATURES, Interface, Source, Spir, SpirModule, SpirvModule,
-    check_build_options, has_spirv_translator, split_build_options,
+    Declared, EXTENSIONS, FEATURES, Interface, LINK_OPTIONS, Source, Spir, SpirModule, SpirvModule,
+    check_build_options, has_spirv_translator, is_portable_option, split_build_options,
 };
 pub use library::{
     Build, Exports, Library, LibraryFile, Naming, Reach, Summary, WRAPPERS_SOURCE,

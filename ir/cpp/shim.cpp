@@ -7,6 +7,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
+#include "debug.h"
 #include "evolution.h"
 #include "portable.h"
 #include "retype.h"
@@ -82,6 +83,8 @@ LLVMValueRef clforge_ir_evolution_ends(void *Analysis, LLVMValueRef *Accesses, s
   transform(Found, Ends, [](Value *End) { return wrap(End); });
   return wrap(Wraps);
 }
+
+void clforge_ir_complete_debug_info(LLVMModuleRef M) { clforge::completeDebugInfo(*unwrap(M)); }
 
 bool clforge_ir_inline(LLVMValueRef Call) {
   auto &Site = *unwrap<CallBase>(Call);

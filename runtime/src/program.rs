@@ -72,6 +72,9 @@ impl Program {
         if !self.executable.can_share_memory() && launch.shares_memory() {
             return Err(Error::Lacks(format!("{name} cannot reach this process's memory")));
         }
+        if !self.executable.can_alias() && launch.has_aliases() {
+            return Err(Error::Lacks(format!("on {name}, two arguments cannot share a buffer")));
+        }
         Ok(kernel)
     }
 }

@@ -7,7 +7,38 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::Error;
+use crate::{CORRECTLY_ROUNDED_MATH, Error};
+
+/// OpenCL's options for both the compiler and the linker. They only permit optimisations, so a link may ignore them.
+pub const LINK_OPTIONS: [&str; 6] = [
+    "-cl-denorms-are-zero",
+    "-cl-fast-relaxed-math",
+    "-cl-finite-math-only",
+    "-cl-no-signed-zeros",
+    "-cl-no-subgroup-ifp",
+    "-cl-unsafe-math-optimizations",
+];
+
+const OF_THE_COMPILER: [&str; 13] = [
+    CORRECTLY_ROUNDED_MATH,
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    "-cl-opt-disable",
+    "-cl-single-precision-constant",
+    "-cl-std=CL1.0",
+    "-cl-std=CL1.1",
+    "-cl-std=CL1.2",
+    "-cl-std=CL2.0",
+    "-cl-std=CL3.0",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+];
+
+/// Whether an option is one of the `-cl-` options of OpenCL or of clforge, and not some other vendor's.
+pub fn is_portable_option(option: &str) -> bool {
+    LINK_OPTIONS.contains(&option) || OF_THE_COMPILER.contains(&option)
+}
 
 /// Splits the options at blanks, as other drivers do. `None` if a double quote is not closed.
 ///

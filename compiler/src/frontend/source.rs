@@ -10,7 +10,7 @@ use clforge_toolchain::{
 
 use super::features::{self, EXTENSIONS};
 use super::spir::Ir;
-use super::{OPT_DISABLE, spirv};
+use super::{DEBUG, OPT_DISABLE, spirv};
 use crate::{CORRECTLY_ROUNDED_MATH, Error, SpirModule, check_build_options};
 
 /// Clang's options for every kernel. Optimising waits until the library is linked. Mixed-up pointer types stay the
@@ -63,6 +63,11 @@ impl Source {
         Self::of(path, Content::Ir(Ir::Text(text.into())))
     }
 
+    /// The bitcode of a spir64 module.
+    pub fn from_bitcode(path: impl Into<PathBuf>, bitcode: Vec<u8>) -> Self {
+        Self::of(path, Content::Ir(Ir::Bitcode(bitcode)))
+    }
+
     /// A SPIR-V module, which Khronos's translator reads.
     pub fn from_spirv(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self, Error> {
         let path = path.into();
@@ -104,6 +109,11 @@ impl Source {
         Some((source_text(bytes), self.folder()))
     }
 
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
     fn folder(&self) -> PathBuf {
         Path::new(".").join(self.path.parent().unwrap_or(Path::new("")))
     }
@@ -123,7 +133,7 @@ impl Source {
     }
 
     fn compile(&self, build_options: &[impl AsRef<OsStr>]) -> Result<Spir, Error> {
-        let name = self.path.display().to_string();
+        let name = self.name();
         let text = match &self.content {
             Content::Ir(ir) => {
                 return Ok(Spir { module: SpirModule::new(name, ir.clone()), log: String::new() });
@@ -184,6 +194,17 @@ impl Source {
                 ["-Xclang", "-default-function-attr", "-Xclang", OPT_DISABLE].map(Into::into),
             );
         }
+        if build_options
+            .clone()
+            .filter(|&option| option == "-g" || option == "-g0")
+            .last()
+            .is_some_and(|option| option == "-g")
+        {
+            options.extend(["-Xclang", "-default-function-attr", "-Xclang", DEBUG].map(Into::into));
+        }
+        // The names of private variables are for the messages of a traced run.
+        let keeps_names = build_options.clone().any(|option| option == "-cl-kernel-arg-info");
+        options.extend(keeps_names.then(|| "-fno-discard-value-names".into()));
         options.extend(build_options.map(Into::into));
         options.extend(["-I".into(), self.folder().into(), "-I.".into()]);
         options

@@ -35,9 +35,14 @@ impl SpirModule {
         Self::new(name.into(), Ir::Bitcode(bitcode))
     }
 
-    /// The module's bitcode, without debug information, and so without the paths of its sources.
+    /// The module's bitcode, which has debug information and the paths of its sources only if it was compiled with `-g`.
     pub fn to_bitcode(&self) -> Result<Vec<u8>, Error> {
-        Ok(clforge_ir::bitcode(&self.parse(&clforge_ir::context())?))
+        let context = clforge_ir::context();
+        let module = self.parse_with_lines(&context)?;
+        if !super::is_for_debugging(&module) {
+            module.strip_debug_info();
+        }
+        Ok(clforge_ir::bitcode(&module))
     }
 
     /// Joins modules that were compiled apart.
@@ -45,7 +50,7 @@ impl SpirModule {
         let context = clforge_ir::context();
         let whole = context.create_module("");
         for module in modules {
-            clforge_ir::link(&whole, module.parse(&context)?)?;
+            clforge_ir::link(&whole, module.parse_with_lines(&context)?)?;
         }
         Ok(Self::from_bitcode(name, clforge_ir::bitcode(&whole)))
     }

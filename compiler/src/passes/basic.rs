@@ -2,9 +2,10 @@
 
 use crate::pipeline::Pass;
 
-/// Drops the lines that clang recorded for error messages: `ret void, !dbg !7` becomes `ret void`.
+/// Drops the lines that clang recorded for error messages: `ret void, !dbg !7` becomes `ret void`. A program that is
+/// for debugging keeps them.
 pub(crate) const STRIP_DEBUG_INFO: Pass =
-    Pass::infallible("strip-debug-info", |c| _ = c.module.strip_debug_info());
+    Pass::infallible("strip-debug-info", |c| _ = c.is_for_debugging || c.module.strip_debug_info());
 
 /// Gives the module the target's triple and data layout: `spir64` becomes `x86_64-unknown-linux-gnu`, for example.
 pub(crate) const SET_TRIPLE: Pass = Pass::infallible("set-triple", |c| c.machine.adopt(&c.module));

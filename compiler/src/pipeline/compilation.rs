@@ -9,7 +9,7 @@ use clforge_ir::{Context, Machine, Module, attributes};
 use super::notes::Notes;
 use super::{Options, Pass};
 use crate::backend::{self, Backend};
-use crate::frontend::OPT_DISABLE;
+use crate::frontend::{OPT_DISABLE, is_for_debugging};
 use crate::{Build, Error, Library, SpirModule};
 
 /// A program on its way to one target.
@@ -21,6 +21,8 @@ pub(crate) struct Compilation<'a, 'c> {
     pub(crate) is_reproducible: bool,
     /// Whether the kernels may be vectorised. `-cl-opt-disable` forbids that for the whole program.
     pub(crate) may_vectorize: bool,
+    /// Whether a CPU's code is to have debug information, and to keep its variables in memory. `-g` asks for that.
+    pub(crate) is_for_debugging: bool,
     pub(crate) backend: &'static dyn Backend,
     pub(crate) machine: Machine,
     pub(crate) library: &'a Library,
@@ -81,12 +83,14 @@ impl<'a, 'c> Compilation<'a, 'c> {
         let stays_scalar = module
             .get_functions()
             .any(|function| attributes(function).string(OPT_DISABLE).is_some());
+        let is_for_debugging = is_for_debugging(&module) && !options.target.is_gpu();
         Ok(Self {
+            is_for_debugging,
             module,
             name,
             options,
             is_reproducible: false,
-            may_vectorize: !stays_scalar,
+            may_vectorize: !stays_scalar && !is_for_debugging,
             backend: backend::of(options.target),
             machine: Machine::new(options.isa)?,
             library,

@@ -1,58 +1,38 @@
 // The checks of a traced kernel's accesses and barriers. This follows support.cl.
 
-static void record(global struct trace_fault *first, struct trace_fault fault) {
-  if (first->kind == 0)
-    *first = fault;
-  first->count += first->kind == fault.kind;
+static ulong site_of(ulong mark) { return mark >> TRACE_ITEM_BITS; }
+
+__attribute__((noinline)) static void record(control c, struct trace_fault fault) {
+  c->is_astray |= fault.kind <= TRACE_OTHER_BARRIER;
+  ulong at = site_of(fault.mark) * 29 + fault.other_site * 7 + fault.kind;
+  for (ulong n = 0; n < TRACE_FAULT_SLOTS; n++) {
+    global struct trace_fault *slot = c->faults + (at + n) % TRACE_FAULT_SLOTS;
+    if (slot->kind == 0)
+      *slot = fault, slot->order = c->fault_count++;
+    if (slot->kind == fault.kind && site_of(slot->mark) == site_of(fault.mark) &&
+        slot->other_site == fault.other_site) {
+      slot->count++;
+      return;
+    }
+  }
+  c->is_incomplete = 1;
 }
 
 // Whether a work-item may start another iteration of a loop.
-ulong TRACE(may_iterate)(control c) {
-  return c->fault.kind == 0 || ++c->iterations_after_fault < TRACE_ITERATIONS_AFTER_FAULT;
+ulong INLINED(may_iterate)(control c) {
+  return !c->is_astray || ++c->iterations_after_fault < TRACE_ITERATIONS_AFTER_FAULT;
 }
 
 void TRACE(divide)(control c, ulong mark, ulong by_zero) {
   if (by_zero)
-    record(&c->division, (struct trace_fault){TRACE_DIVIDED_BY_ZERO, 0, mark});
-}
-
-// The log of accesses.
-
-static global struct trace_event *last_event(control c) {
-  return (global struct trace_event *)c->log + (c->events - 1 - c->first_event);
-}
-
-// Gives whether the event is among those that the log takes.
-static bool log_event(control c, struct trace_event event) {
-  bool is_logged = c->events++ - c->first_event < c->event_capacity;
-  if (is_logged)
-    *last_event(c) = event;
-  return is_logged;
-}
-
-static ulong hash_of(ulong address, ulong size) {
-  ulong hash = 0;
-  for (ulong n = 0; n < size; n++)
-    hash = (rotate(hash, 23UL) ^ ((global uchar *)address)[n]) * 0x9e3779b97f4a7c15UL;
-  return hash;
-}
-
-// Follows a write, to learn whether it changed anything.
-void TRACE(written)(control c) {
-  if (c->pending_write != 0)
-    last_event(c)->changes_nothing =
-        hash_of(c->pending_write, last_event(c)->size) == c->replaced_bytes;
-  c->pending_write = 0;
-}
-
-static bool may_race(control c, ulong object) {
-  return object < c->objects ? objects(c)[object].is_written : !(object & TRACE_UNSHARED);
+    record(c, (struct trace_fault){TRACE_DIVIDED_BY_ZERO, mark});
 }
 
 // Memory.
 
 struct bounds {
   ulong object, base, length;
+  ulong shadow; // The address of a private variable's shadow, if the kernel is sanitized.
 };
 
 // The entry of a table of all objects that an access of `address` is held to, if its pointer was
@@ -78,42 +58,49 @@ static void note_writer(control c, ulong object, ulong unit, ulong mark) {
   ((global ulong *)c->writers)[objects(c)[object].first_writer + unit] = mark + 1;
 }
 
-// An access of `count` elements of `size` bytes, `stride` elements apart, in an object of `length`
-// bytes at `base`. Gives 0 if it is inside, and otherwise the way to the scratch memory.
-ulong TRACE(access)(control c, ulong mark, ulong object, ulong base, ulong length, ulong address,
-                    ulong size, ulong count, ulong stride, ulong alignment, ulong is_write) {
-  c->pending_write = 0;
-  if (count == 0)
-    return 0;
-  ulong offset = address - base, span = mad_sat(mad_sat(count - 1, stride, 1UL), size, 0UL);
-  if (offset > length || span > length - offset) {
-    record(&c->fault,
-           (struct trace_fault){TRACE_OUTSIDE_OBJECT, 0, mark, object, {offset, span, length}});
-    return (ulong)c->scratch - address;
+// Whether `span` bytes from `address` on are within an object. If they are not, that is a fault.
+static bool is_inside(control c, ulong mark, struct bounds of, ulong address, ulong span,
+                      ulong alignment) {
+  ulong offset = address - of.base;
+  if (offset > of.length || span > of.length - offset) {
+    record(c, (struct trace_fault){TRACE_OUTSIDE_OBJECT, mark, of.object, {offset, span, of.length}});
+    return false;
   }
   // Where a variable lies is no fault of the kernel's, and a kernel may align an address itself.
   if ((offset & (alignment - 1)) != 0 && (address & (alignment - 1)) != 0)
-    record(&c->unportable,
-           (struct trace_fault){TRACE_MISALIGNED, 0, mark, object, {offset, span, alignment}});
+    record(c, (struct trace_fault){TRACE_MISALIGNED, mark, of.object, {offset, span, alignment}});
+  return true;
+}
 
-  // An event has no gaps, so the strided side of a copy is left out.
-  if (c->event_capacity != 0 && may_race(c, object) && stride == 1 &&
-      log_event(c, (struct trace_event){mark, object, offset, span}) && is_write)
-    c->pending_write = address, c->replaced_bytes = hash_of(address, span);
-  if (is_write && object < c->objects) {
-    objects(c)[object].is_written = 1;
-    ulong bytes = objects(c)[object].unit;
-    for (ulong n = 0, first = offset; bytes != 0 && n < count; n++, first += stride * size)
-      for (ulong unit = first / bytes; unit * bytes < first + size; unit++)
-        note_writer(c, object, unit, mark);
-  }
+// The bytes from the first to the last of `count` elements of `size` bytes, `stride` elements apart.
+static ulong span_of(ulong size, ulong count, ulong stride) {
+  ulong last, span;
+  bool overflows = __builtin_mul_overflow(count - 1, stride, &last) || last == ULONG_MAX ||
+                   __builtin_mul_overflow(last + 1, size, &span);
+  return overflows ? ULONG_MAX : span;
+}
+
+// An access of such elements in an object of `length` bytes at `base`. Gives 0 if it is inside, and
+// otherwise the way to the scratch memory.
+ulong TRACE(access)(control c, ulong mark, ulong object, ulong base, ulong length, ulong address,
+                    ulong size, ulong count, ulong stride, ulong alignment, ulong is_write) {
+  if (count == 0)
+    return 0;
+  const struct bounds of = {object, base, length};
+  if (!is_inside(c, mark, of, address, span_of(size, count, stride), alignment))
+    return (ulong)c->scratch - address;
+  ulong bytes = is_write && object < c->objects ? objects(c)[object].unit : 0;
+  for (ulong n = 0, first = address - base; bytes != 0 && n < count; n++, first += stride * size)
+    for (ulong unit = first / bytes; unit * bytes < first + size; unit++)
+      note_writer(c, object, unit, mark);
   return 0;
 }
 
-// An access of an element of an array that is a member of a struct.
-void TRACE(member)(control c, ulong mark, ulong object, ulong index, ulong length) {
-  if (index >= length)
-    record(&c->fault, (struct trace_fault){TRACE_OUTSIDE_MEMBER, 0, mark, object, {index, length}});
+// An access of an element of an array within a struct or another array. `detour` is what `access`
+// gave, as an access that strays from the whole object is one fault.
+void INLINED(member)(control c, ulong mark, ulong object, ulong index, ulong length, ulong detour) {
+  if (index >= length && detour == 0)
+    record(c, (struct trace_fault){TRACE_OUTSIDE_MEMBER, mark, object, {index, length}});
 }
 
 // Images.
@@ -124,31 +111,29 @@ static bool is_image(control c, ulong object) {
 
 static void check_color(control c, ulong mark, ulong object, ulong color) {
   if (color != objects(c)[object].color)
-    record(&c->unportable, (struct trace_fault){TRACE_UNSUITED_COLOR, 0, mark, object, {color}});
+    record(c, (struct trace_fault){TRACE_UNSUITED_COLOR, mark, object, {color}});
 }
 
-// An access of a pixel, with no sampler.
-void TRACE(pixel)(control c, ulong mark, ulong object, ulong color, ulong dimensions, ulong x,
+// An access of a pixel, with no sampler. Gives 1 more than its index in the first level, or else 0.
+ulong TRACE(pixel)(control c, ulong mark, ulong object, ulong color, ulong dimensions, ulong x,
                   ulong y, ulong z, ulong level, ulong sample, ulong is_write) {
   if (!is_image(c, object))
-    return;
+    return 0;
   check_color(c, mark, object, color);
   global struct trace_object *image = objects(c) + object;
   const ulong at[] = {x, y, z};
-  bool is_inside = level < image->levels && sample < image->samples;
+  bool is_within = level < image->levels && sample < image->samples;
   for (ulong axis = 0; axis < 3; axis++)
-    is_inside &= at[axis] < max(image->extent[axis] >> (axis < dimensions ? level : 0), 1UL);
-  if (!is_inside) {
-    record(&c->unportable,
-           (struct trace_fault){TRACE_OUTSIDE_IMAGE, 0, mark, object, {x, y, z, level, sample}});
-    return;
+    is_within &= at[axis] < max(image->extent[axis] >> (axis < dimensions ? level : 0), 1UL);
+  if (!is_within) {
+    record(c,
+           (struct trace_fault){TRACE_OUTSIDE_IMAGE, mark, object, {x, y, z, level, sample}});
+    return 0;
   }
   ulong index = (z * image->extent[1] + y) * image->extent[0] + x;
-  if (c->event_capacity != 0 && may_race(c, object) && level == 0)
-    log_event(c, (struct trace_event){mark, object, 4 * index, 4});
-  image->is_written |= is_write;
   if (is_write && image->unit != 0)
     note_writer(c, object, index, mark);
+  return level == 0 ? index + 1 : 0;
 }
 
 // A read with a sampler. Each coordinate is the bits of a float. A layer is always clamped.
@@ -163,13 +148,13 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
   bool is_linear = sampler & CLK_FILTER_LINEAR;
   if ((has_integer_coordinates && (is_normalized || is_linear)) || (repeats && !is_normalized) ||
       (is_linear && color != TRACE_FLOAT_COLOR)) {
-    record(&c->unportable,
+    record(c,
            (struct trace_fault){
-               TRACE_UNSUITED_SAMPLER, 0, mark, object, {sampler, has_integer_coordinates}});
+               TRACE_UNSUITED_SAMPLER, mark, object, {sampler, has_integer_coordinates}});
     return;
   }
   const ulong at[] = {x, y, z};
-  bool is_inside = true;
+  bool is_within = true;
   for (ulong axis = 0; axis < dimensions; axis++) {
     float size = objects(c)[object].extent[axis];
     float u = as_float((uint)at[axis]) * (is_normalized && !repeats ? size : 1.0f);
@@ -177,13 +162,13 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
     // may be only the rounding of a normalised coordinate.
     const float margin = 0.5f - 0x1p-9f;
     if (mode == CLK_ADDRESS_NONE)
-      is_inside &= is_linear ? u >= margin && u <= size - margin : u >= 0 && u < size;
+      is_within &= is_linear ? u >= margin && u <= size - margin : u >= 0 && u < size;
     if (repeats)
-      is_inside &= __builtin_isfinite(u);
+      is_within &= __builtin_isfinite(u);
   }
-  if (!is_inside)
-    record(&c->unportable,
-           (struct trace_fault){TRACE_SAMPLED_OUTSIDE, 0, mark, object, {x, y, z, sampler}});
+  if (!is_within)
+    record(c,
+           (struct trace_fault){TRACE_SAMPLED_OUTSIDE, mark, object, {x, y, z, sampler}});
 }
 
 // Barriers. One work-group runs at a time, and no work-item leaves a barrier until each has come
@@ -193,8 +178,8 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
 ulong TRACE(arrive)(control c, ulong mark) {
   if (c->arrivals == 0)
     c->first_arrival = mark;
-  if (mark >> TRACE_ITEM_BITS != c->first_arrival >> TRACE_ITEM_BITS) {
-    record(&c->fault, (struct trace_fault){TRACE_OTHER_BARRIER, 0, mark, 0, {c->first_arrival}});
+  if (site_of(mark) != site_of(c->first_arrival)) {
+    record(c, (struct trace_fault){TRACE_OTHER_BARRIER, mark, 0, {c->first_arrival}});
     return 0;
   }
   c->arrivals++;
@@ -206,15 +191,8 @@ void TRACE(leave)(control c, ulong barrier) {
   if (barrier == c->barriers + 1) {
     ulong all = get_local_size(0) * get_local_size(1) * get_local_size(2);
     if (c->arrivals != all)
-      record(&c->fault, (struct trace_fault){
-                            TRACE_MISSED_BARRIER, 0, c->first_arrival, 0, {c->arrivals, all}});
-    if (c->event_capacity != 0)
-      log_event(c, (struct trace_event){c->first_arrival});
+      record(c, (struct trace_fault){
+                            TRACE_MISSED_BARRIER, c->first_arrival, 0, {c->arrivals, all}});
     c->barriers++, c->arrivals = 0;
   }
-}
-
-void TRACE(leave_sub_group)(control c, ulong mark) {
-  if (c->event_capacity != 0)
-    log_event(c, (struct trace_event){mark});
 }

@@ -11,7 +11,9 @@ enum {
   TRACE_SCRATCH_BYTES = 256,
   // After a fault a loop may never end, so work-items stop once the launch has made this many
   // further iterations.
-  TRACE_ITERATIONS_AFTER_FAULT = 1 << 24
+  TRACE_ITERATIONS_AFTER_FAULT = 1 << 24,
+  // The size of the hash table of faults, which is a power of two.
+  TRACE_FAULT_SLOTS = 256
 };
 
 // An object is an argument or a variable. Its number is the argument's index, or the variable's
@@ -27,7 +29,11 @@ enum {
 // The type of an image's colours.
 enum { TRACE_FLOAT_COLOR = 1, TRACE_INT_COLOR, TRACE_UINT_COLOR };
 
-// An argument of the kernel. One for each follows the control block.
+// What the sanitizer knows of an object.
+enum { TRACE_LOCAL = 1, TRACE_READ_ONLY = 2, TRACE_WRITE_ONLY = 4 };
+
+// An argument or a variable. One for each follows the control block, with the arguments first, and
+// then one of zeros for TRACE_UNKNOWN. Without the sanitizer, only the arguments have them.
 struct trace_object {
   trace_word size;      // In bytes. An image has 1.
   trace_word extent[3]; // Of an image: columns, rows, and slices or layers.
@@ -37,8 +43,15 @@ struct trace_object {
   // Each pixel, or each so many bytes, has a word among the writers. With 0 there are none.
   trace_word unit;
   trace_word first_writer;
-  // Set by a write. Accesses of an argument are only logged if it is set from the start.
-  trace_word is_written;
+
+  // The rest is the sanitizer's. sanitize/shadow.h describes the shadow and the history.
+  trace_word flags;
+  trace_word channels; // A bit for each lane of a colour that an image stores.
+  trace_word shadow;   // An offset into the buffer of shadows, or 0 if all of it has a value.
+  trace_word history;  // An offset into the buffer of histories, or 0 if nothing can race.
+  trace_word start;    // Where the object starts in the memory that the history covers.
+  trace_word cell_shift;
+  trace_word cell_words;
 };
 
 // What a kernel can do wrong, with the `details` that each has.
@@ -52,25 +65,26 @@ enum {
   TRACE_SAMPLED_OUTSIDE,    // Bits of three float coordinates, and of the sampler.
   TRACE_UNSUITED_SAMPLER,   // Bits of the sampler, and whether the coordinates are integers.
   TRACE_UNSUITED_COLOR,     // Type of the builtin's colour.
-  TRACE_DIVIDED_BY_ZERO
+  TRACE_DIVIDED_BY_ZERO,
+  // Only the sanitizer finds these.
+  TRACE_FORBIDDEN_ACCESS, // Offset and size of the access.
+  TRACE_RACE,             // Offset, the other access's record, and whether a barrier lacks a fence.
+  TRACE_SAME_VALUE,       // As for a race, of two writes that store the same bytes.
+  TRACE_UNINITIALIZED,    // Origin of the value.
+  TRACE_DIVERGENT_COPY,   // Work-items that made the call, or 0 if its arguments differ.
+  TRACE_UNWAITED_COPY,
+  TRACE_INVALID_EVENT
 };
 
-// The first of some faults.
+// The first of the faults that have one kind and one site. Races also share the other site.
 struct trace_fault {
-  trace_word kind;  // 0 if there was none.
-  trace_word count; // Of those of this kind.
+  trace_word kind; // 0 in a free slot.
   trace_word mark;
   trace_word object;
   trace_word details[5];
-};
-
-// An entry in the log of accesses. A wait has only its mark.
-struct trace_event {
-  trace_word mark;
-  trace_word object;
-  trace_word offset;
-  trace_word size;
-  trace_word changes_nothing; // Whether a write stored the bytes that were there.
+  trace_word other_site;
+  trace_word count;
+  trace_word order; // The number of slots that were taken before this one.
 };
 
 struct trace_control {
@@ -84,9 +98,6 @@ struct trace_control {
   trace_word has_selection;
   trace_word answer_slots; // 0, or a power of two.
   trace_word log_capacity; // In words.
-  // If this is not 0, the log takes so many events, from number `first_event` on, and no calls.
-  trace_word event_capacity;
-  trace_word first_event;
 
   // The addresses of the other buffers.
   //
@@ -101,24 +112,27 @@ struct trace_control {
 
   trace_word log_used;
   trace_word log_wanted;
-  trace_word events; // All that there were, logged or not.
-  // The address of the write that was logged last, if it is yet to be made, and a hash of the bytes
-  // that it replaces.
-  trace_word pending_write;
-  trace_word replaced_bytes;
 
   // The barriers that have been passed, the work-items that wait at the next, and the first's mark.
   trace_word barriers;
   trace_word arrivals;
   trace_word first_arrival;
 
-  // A stray access or a divergent barrier, after which the launch has no meaning.
-  struct trace_fault fault;
+  // Set by a stray access or a divergent barrier, after which the launch has no meaning.
+  trace_word is_astray;
   trace_word iterations_after_fault;
-  // What OpenCL leaves undefined and clforge's CPUs define, such as a read outside an image.
-  struct trace_fault unportable;
-  // An integer division whose value is unspecified.
-  struct trace_fault division;
+  trace_word fault_count;
+  // Set if some faults found no slot, or the sanitizer ran out of room and so left out checks.
+  trace_word is_incomplete;
+  struct trace_fault faults[TRACE_FAULT_SLOTS];
+
+  // For the sanitizer: the number of variables, and the sizes of the fields of a record.
+  trace_word variables;
+  trace_word item_bits;
+  trace_word clock_bits;
+  // The sizes of its tables of releases by work-item and by work-group: 0, or powers of two.
+  trace_word item_slots;
+  trace_word group_slots;
 };
 
 #endif

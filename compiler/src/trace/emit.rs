@@ -4,9 +4,9 @@ use clforge_ir::Opcode::{LLVMAlloca, LLVMOr};
 use clforge_ir::Predicate::LLVMIntNE;
 use clforge_ir::{Builder, Function, Machine, Module, Type, Value, instructions, parameters};
 
-use super::control::TRACE_ITEM_BITS;
+use super::control::{TRACE_ITEM_BITS, trace_item};
 use super::objects::Objects;
-use super::{BUFFERS, Site, Step, Variable};
+use super::{BUFFERS, Mode, Site, Step, Variable};
 
 /// The most words that the operands and the results of one step take: five vectors of sixteen lanes.
 const STEP_WORDS: usize = 5 * 16;
@@ -30,6 +30,8 @@ pub(super) struct Emitter<'a, 'c> {
     pub(super) start: Value<'c>,
     pub(super) objects: Objects<'c>,
     pub(super) found: &'a mut Found,
+    /// In a sanitized kernel: its `trace_state`, and the work-item's `trace_item`.
+    pub(super) state: Option<[Value<'c>; 2]>,
     /// A block that only returns.
     end: Value<'c>,
     control: Value<'c>,
@@ -42,6 +44,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         module: &'a Module<'c>,
         machine: &'a Machine,
         kernel: Function<'c>,
+        mode: Mode,
         found: &'a mut Found,
     ) -> Self {
         let (parameters, first) = (parameters(kernel), instructions(kernel)[0]);
@@ -61,6 +64,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let word = build.types().integer(64);
         let mut emitter = Self {
             words: build.variable(word.array(STEP_WORDS)),
+            state: (mode == Mode::Sanitize)
+                .then(|| [buffers[5], build.variable(word.array(size_of::<trace_item>() / 8))]),
             control: buffers[0],
             item: word.zero(),
             objects: Objects::default(),
@@ -75,7 +80,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
         };
         emitter.add_arguments();
         emitter.item = emitter.call("get_global_linear_id", &[]);
-        let addresses = buffers[1..].iter().map(|&buffer| emitter.build.address(buffer));
+        if emitter.state.is_some() {
+            emitter.add_shadows();
+            emitter.call_for_item("start_item", &[emitter.build.address(buffers[6])]);
+        }
+        let addresses = buffers[1..5].iter().map(|&buffer| emitter.build.address(buffer));
         let operands = Vec::from_iter([emitter.item].into_iter().chain(addresses));
         emitter.build.branch(emitter.is_set(emitter.call("begin", &operands)), body, end);
         emitter
@@ -121,6 +130,16 @@ impl<'a, 'c> Emitter<'a, 'c> {
         self.build.call_function(function, &[&[self.control], operands].concat())
     }
 
+    /// Calls a function of the sanitizer with the control block, its state and these operands.
+    pub(super) fn call_with_state(&self, name: &str, operands: &[Value<'c>]) -> Value<'c> {
+        self.call(name, &[self.state.map(|[state, _]| state).as_slice(), operands].concat())
+    }
+
+    /// Calls a function of the sanitizer that also takes the work-item's state.
+    pub(super) fn call_for_item(&self, name: &str, operands: &[Value<'c>]) -> Value<'c> {
+        self.call(name, &[self.state.as_slice().as_flattened(), operands].concat())
+    }
+
     /// Adds a site, and builds its mark.
     pub(super) fn mark(&mut self, site: Site) -> Value<'c> {
         let index = self.found.sites.len();
@@ -130,8 +149,13 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     /// Adds a site whose operands and results are not logged, and builds its mark.
     pub(super) fn mark_plain(&mut self, place: &str, step: Step) -> Value<'c> {
+        self.mark_access(place, step, 0)
+    }
+
+    /// Adds such a site with the flags of `shadow.h`.
+    pub(super) fn mark_access(&mut self, place: &str, step: Step, flags: u32) -> Value<'c> {
         let (place, constants) = (place.into(), Vec::new());
-        self.mark(Site { place, step, constants, is_relaxed: false, words: [0; 2] })
+        self.mark(Site { place, step, constants, is_relaxed: false, words: [0; 2], flags })
     }
 
     /// Builds the index of the argument that is the image of a call, before that call.

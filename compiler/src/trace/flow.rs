@@ -13,36 +13,25 @@ pub(super) fn calls_a_wave(instruction: Value) -> bool {
     instruction.callee().is_some_and(|symbol| symbol.contains("clforge_wave_"))
 }
 
-/// What an instruction waits for, if anything.
-fn wait_of(instruction: Value) -> Option<Step> {
-    if calls_a_wave(instruction) {
-        return Some(Step::SubGroupWait);
-    }
-    let overload = builtin_of(instruction)?;
-    match (overload.family, overload.name.as_str()) {
-        (Family::WorkGroup, _) | (_, "barrier" | "work_group_barrier" | "wait_group_events") => {
-            Some(Step::Barrier)
-        }
-        (Family::SubGroup, name) if !name.starts_with("get_") => Some(Step::SubGroupWait),
-        _ => None,
-    }
+/// Whether an instruction waits for the whole work-group.
+fn is_barrier(instruction: Value) -> bool {
+    builtin_of(instruction).is_some_and(|overload| {
+        overload.family == Family::WorkGroup
+            || matches!(
+                overload.name.as_str(),
+                "barrier" | "work_group_barrier" | "wait_group_events"
+            )
+    })
 }
 
 pub(super) fn check_wait<'c>(emitter: &mut Emitter<'_, 'c>, call: Value<'c>, place: &str) {
-    let (Some(step), Some(next)) = (wait_of(call), call.next_instruction()) else {
-        return;
-    };
+    let Some(next) = call.next_instruction().filter(|_| is_barrier(call)) else { return };
     emitter.build.move_before(call);
-    let mark = emitter.mark_plain(place, step.clone());
-    let (function, operand) = if step == Step::Barrier {
-        let barrier = emitter.call("arrive", &[mark]);
-        emitter.return_unless(barrier, call);
-        ("leave", barrier)
-    } else {
-        ("leave_sub_group", mark)
-    };
+    let mark = emitter.mark_plain(place, Step::Barrier);
+    let barrier = emitter.call("arrive", &[mark]);
+    emitter.return_unless(barrier, call);
     emitter.build.move_before(next);
-    emitter.call(function, &[operand]);
+    emitter.call("leave", &[barrier]);
 }
 
 /// The branches that lead to their own block or an earlier one. Every loop has one.

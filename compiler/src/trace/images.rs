@@ -4,9 +4,9 @@ use clforge_catalog::{Overload, Scalar, Type};
 use clforge_ir::Opcode::{LLVMBitCast, LLVMSIToFP};
 use clforge_ir::Value;
 
-use super::Step;
 use super::control::{TRACE_FLOAT_COLOR, TRACE_INT_COLOR, TRACE_UINT_COLOR};
 use super::emit::Emitter;
+use super::{Step, Use, sanitize};
 
 /// What `control.h` calls the colours of this type.
 pub fn color_code(scalar: Scalar) -> u32 {
@@ -17,24 +17,36 @@ pub fn color_code(scalar: Scalar) -> u32 {
     }
 }
 
+/// A pixel that a builtin accesses with no sampler.
+pub(super) struct Pixel<'c> {
+    pub(super) mark: Value<'c>,
+    /// The index of the image's argument.
+    pub(super) image: Value<'c>,
+    /// What `pixel` of `checks.cl` gives.
+    pub(super) place: Value<'c>,
+}
+
 /// Checks one call of an image builtin. The library keeps a wrong access from doing harm, so the call stays as it is.
 pub(super) fn check<'c>(
     emitter: &mut Emitter<'_, 'c>,
     call: Value<'c>,
     overload: &Overload,
     place: &str,
-) {
+) -> Option<Pixel<'c>> {
     let parameters = &overload.parameters[..];
     let &[Type::Image(shape, _), second, .., last] = &[parameters, &[overload.result]].concat()[..]
     else {
-        return;
+        return None;
     };
     let is_write = last == Type::Void;
     let color = if is_write { parameters[parameters.len() - 1] } else { last };
-    let Some(color) = color.numeric().filter(|_| !overload.is_own()) else { return };
+    let color = color.numeric().filter(|_| !overload.is_own())?;
 
     emitter.build.move_before(call);
-    let mark = emitter.mark_plain(place, if is_write { Step::Write } else { Step::Read });
+    let step = if is_write { Step::Write } else { Step::Read };
+    let flags = sanitize::flags_of(call, &step);
+    let mark = emitter.mark_access(place, step, flags);
+    emitter.note_use(call.operand(0), Use::of(flags, 1, None));
     let image = emitter.image(call);
     let [color, dimensions] =
         [color_code(color.scalar) as usize, shape.dimensions()].map(|each| emitter.number(each));
@@ -55,7 +67,7 @@ pub(super) fn check<'c>(
         let ([x, y, z], are_integers) = (at, emitter.number(are_integers.into()));
         let operands = [mark, image, color, dimensions, x, y, z, sampler, are_integers];
         emitter.call("sample", &operands);
-        return;
+        return None;
     }
 
     let axes = (0..shape.dimensions()).chain(shape.is_array().then_some(2));
@@ -67,5 +79,5 @@ pub(super) fn check<'c>(
     let [level, sample] = if shape.is_multisample() { [zero, index] } else { [index, zero] };
     let ([x, y, z], is_write) = (at, emitter.number(is_write.into()));
     let operands = [mark, image, color, dimensions, x, y, z, level, sample, is_write];
-    emitter.call("pixel", &operands);
+    Some(Pixel { mark, image, place: emitter.call("pixel", &operands) })
 }

@@ -1,8 +1,7 @@
 //! Makes a kernel tell what it does, when it runs on one thread of a CPU.
 //!
 //! The traced kernel checks each access against its object or image, and that work-items come to each barrier together.
-//! It can also note who wrote each output, log its accesses of shared memory, log each step whose result may differ
-//! between devices, take another device's results for those, and run its work-items in reverse.
+//! Each [`Mode`] but the first adds more.
 
 mod accesses;
 mod calls;
@@ -11,33 +10,61 @@ mod flow;
 mod images;
 mod objects;
 mod prepare;
+mod sanitize;
 mod steps;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Type};
-use clforge_ir::{Machine, Value, instructions};
+use clforge_ir::{Machine, Value, attributes, instructions};
 use serde::{Deserialize, Serialize};
 
 pub use self::calls::Calls;
 use self::emit::{Emitter, Found};
 pub use self::images::color_code;
 use self::prepare::{flatten, with_buffers};
+pub use self::sanitize::Use;
+use self::sanitize::{Declarations, Sanitizer};
+use crate::frontend::OPT_DISABLE;
 use crate::passes::{reproducible, retarget};
 use crate::{Error, Source, SpirModule};
 
-/// The structs of `control.h`, which describes them.
+/// The structs of `control.h` and `sanitize/shadow.h`, which describe them.
 #[allow(missing_docs, non_camel_case_types)]
 pub mod control {
     include!(concat!(env!("OUT_DIR"), "/control.rs"));
 }
 
-/// The buffers that follow the kernel's own arguments: control, selection, answers, writers and log.
-const BUFFERS: usize = 5;
+/// The buffers that follow the kernel's own arguments: control, selection, answers, writers, log, histories and
+/// shadows.
+const BUFFERS: usize = 7;
+
+/// What a traced kernel does beside checking its accesses and barriers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    /// Nothing, which is quickest to compile.
+    Checks,
+    /// It can note who wrote each output, log each step whose result may differ between devices, take another device's
+    /// results for those, and run its work-items in reverse.
+    Steps,
+    /// It finds data races, uninitialised values, forbidden accesses and wrong asynchronous copies.
+    Sanitize,
+}
+
+/// What needs a value to be initialised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Consumer {
+    Branch,
+    Address,
+    Output,
+    Print,
+    GroupFunction,
+}
 
 /// What a site does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
     /// Calls the builtin of this SPIR name. An image is logged as the index of its argument, and a sampler as its bits.
     Builtin(String),
@@ -67,8 +94,10 @@ pub enum Step {
     },
     /// Waits for the work-group.
     Barrier,
-    /// Waits for the sub-group.
-    SubGroupWait,
+    /// Starts the life of a private variable.
+    Declare,
+    /// Needs a value to be initialised.
+    Use(Consumer),
     /// Divides integers.
     IntegerDivide,
 }
@@ -86,6 +115,8 @@ pub struct Site {
     pub is_relaxed: bool,
     /// The words of its operands and of its results, in the log.
     pub words: [usize; 2],
+    /// What an access does, in the flags of `shadow.h`.
+    pub flags: u32,
 }
 
 /// A variable that a traced kernel may access.
@@ -93,8 +124,10 @@ pub struct Site {
 pub struct Variable {
     /// What messages call it.
     pub name: String,
-    /// Whether it is in local memory.
-    pub is_local: bool,
+    /// The number of its address space.
+    pub space: u32,
+    /// Its size in bytes.
+    pub size: usize,
 }
 
 /// Traced kernels.
@@ -106,6 +139,8 @@ pub struct Traced {
     pub sites: Vec<Site>,
     /// The objects that are no arguments.
     pub variables: Vec<Variable>,
+    /// By kernel and by the number of an object: how it is accessed. `TRACE_UNKNOWN` has the accesses that may be of any.
+    pub uses: BTreeMap<String, BTreeMap<u32, Use>>,
     /// The calls that are not logged, with their places: those whose results rest on other work-items or on memory.
     pub others: Vec<(String, String)>,
     /// Whether it calls the wave functions of `clforge_shader.h`, which are no builtins.
@@ -113,18 +148,8 @@ pub struct Traced {
 }
 
 impl Traced {
-    /// Instruments one kernel for all that a trace can do. Damaged bitcode can crash LLVM, so do this in a worker
-    /// process.
-    pub fn of(spir: &SpirModule, kernel: &str) -> Result<Self, Error> {
-        Self::new(spir, &[kernel.into()], true)
-    }
-
-    /// Instruments several kernels only to check their accesses and barriers, which is quicker to compile and to run.
-    pub fn with_checks_only(spir: &SpirModule, kernels: &[String]) -> Result<Self, Error> {
-        Self::new(spir, kernels, false)
-    }
-
-    fn new(spir: &SpirModule, kernels: &[String], logs: bool) -> Result<Self, Error> {
+    /// Instruments some kernels of a module. Damaged bitcode can crash LLVM, so do this in a worker process.
+    pub fn new(spir: &SpirModule, kernels: &[String], mode: Mode) -> Result<Self, Error> {
         let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);
         let module = spir.parse_with_lines(&context)?;
         if spir.is_reproducible {
@@ -134,50 +159,76 @@ impl Traced {
         let placed = |instruction| {
             (instruction, Value::source_location(instruction).unwrap_or_else(|| spir.name().into()))
         };
-        let bodies: Vec<(_, Vec<_>)> = flatten(&module, &machine, kernels)?
+        let mut declarations = Declarations::default();
+        let marked = (mode == Mode::Sanitize).then_some(&mut declarations);
+        let body_of = |kernel| {
+            if mode != Mode::Sanitize {
+                return instructions(kernel);
+            }
+            sanitize::narrow_accesses(kernel);
+            sanitize::in_order(kernel)
+        };
+        let bodies: Vec<(_, Vec<_>)> = flatten(&module, &machine, kernels, marked)?
             .into_iter()
-            .map(|kernel| (kernel, instructions(kernel).into_iter().map(placed).collect()))
+            .map(|kernel| (kernel, body_of(kernel).into_iter().map(placed).collect()))
             .collect();
         module.strip_debug_info();
-        let support = support()?.parse(&context)?;
+        let support = support(mode)?.parse(&context)?;
         retarget::renumber(&support, retarget::SPIR);
         clforge_ir::link(&module, support)?;
 
         let (mut found, mut others, mut uses_waves) = (Found::default(), Vec::new(), false);
-        for (kernel, body) in bodies {
+        let mut uses = BTreeMap::new();
+        for ((kernel, body), name) in bodies.into_iter().zip(kernels) {
             let kernel = with_buffers(&module, kernel);
             let loops = flow::backward_branches(kernel);
             let constant_loads: HashSet<_> = instructions(kernel)
                 .into_iter()
                 .filter(|&each| steps::is_constant_load(each))
                 .collect();
-            let emitter = &mut Emitter::begin(&module, &machine, kernel, &mut found);
+            let emitter = &mut Emitter::begin(&module, &machine, kernel, mode, &mut found);
             // A step that replaces an instruction must come after the checks of its accesses.
-            for (instruction, place) in body {
-                let overload = builtin_of(instruction);
+            for (instruction, place) in &body {
+                let (instruction, overload) = (*instruction, builtin_of(*instruction));
                 overload.map_or(Ok(()), |overload| check_types(instruction, overload))?;
-                match overload {
-                    Some(overload) if overload.family == Family::Image => {
-                        images::check(emitter, instruction, overload, &place)
-                    }
-                    _ => accesses::check(emitter, instruction, &place, logs),
-                }
-                flow::check_wait(emitter, instruction, &place);
                 uses_waves |= flow::calls_a_wave(instruction);
-                if logs {
-                    steps::check_divisor(emitter, instruction, &place);
+                if mode != Mode::Sanitize {
+                    check(emitter, instruction, place);
                 }
-                if !(logs && steps::follow(emitter, instruction, &place, &constant_loads)?) {
-                    others
-                        .extend(overload.map(|overload| (overload.symbol(Mangling::Spir), place)));
+                if mode == Mode::Steps {
+                    steps::check_divisor(emitter, instruction, place);
                 }
+                if !(mode == Mode::Steps
+                    && steps::follow(emitter, instruction, place, &constant_loads)?)
+                {
+                    others.extend(overload.map(|it| (it.symbol(Mangling::Spir), place.clone())));
+                }
+            }
+            if mode == Mode::Sanitize {
+                Sanitizer::run(emitter, &body, &declarations);
+                // The work-items must run one after another.
+                attributes(kernel).set_string(OPT_DISABLE, "");
             }
             loops.into_iter().for_each(|branch| flow::limit_loop(emitter, branch));
             emitter.keep_variables_alive();
+            uses.insert(name.clone(), std::mem::take(&mut emitter.objects.uses));
+        }
+        let Found { sites, variables } = found;
+        let has_room = sites.len() < 1 << control::TRACE_SITE_BITS
+            && variables.len() < control::TRACE_FIRST_VARIABLE as usize - 1;
+        if mode == Mode::Sanitize && !has_room {
+            return Err(Error::Unsupported(
+                "with all functions inlined, it has over 131,071 checks or 65,534 variables".into(),
+            ));
         }
         clforge_ir::verify(&module)?;
-        let Found { sites, variables } = found;
-        Ok(Self { module: spir.with_contents(&module), sites, variables, others, uses_waves })
+        Ok(Self { module: spir.with_contents(&module), sites, variables, uses, others, uses_waves })
+    }
+
+    /// How a kernel may access the object of this number, which has no flags.
+    pub fn use_of(&self, kernel: &str, object: u32) -> Use {
+        let of = |object| self.uses.get(kernel)?.get(&object).copied();
+        [of(object), of(control::TRACE_UNKNOWN)].into_iter().flatten().fold(Use::NONE, Use::and)
     }
 
     /// The overloads of [`Self::others`], each with its place.
@@ -213,6 +264,17 @@ impl Traced {
     }
 }
 
+/// Checks an instruction's accesses, or that all work-items come to it.
+fn check<'c>(emitter: &mut Emitter<'_, 'c>, instruction: Value<'c>, place: &str) {
+    match builtin_of(instruction) {
+        Some(overload) if overload.family == Family::Image => {
+            _ = images::check(emitter, instruction, overload, place)
+        }
+        _ => _ = accesses::check(emitter, instruction, &accesses::of(emitter, instruction), place),
+    }
+    flow::check_wait(emitter, instruction, place);
+}
+
 fn builtin_of(instruction: Value) -> Option<&'static Overload> {
     Catalog::get().by_spir_name(&instruction.callee()?)
 }
@@ -231,13 +293,16 @@ fn check_types(call: Value, overload: &Overload) -> Result<(), Error> {
 }
 
 /// What traced kernels call. Clang compiles it once for each process.
-fn support() -> Result<&'static SpirModule, Error> {
-    static SUPPORT: OnceLock<SpirModule> = OnceLock::new();
-    if let Some(module) = SUPPORT.get() {
+fn support(mode: Mode) -> Result<&'static SpirModule, Error> {
+    static SUPPORT: [OnceLock<SpirModule>; 2] = [OnceLock::new(), OnceLock::new()];
+    let (slot, more) =
+        if mode == Mode::Sanitize { (&SUPPORT[1], sanitize::SUPPORT) } else { (&SUPPORT[0], "") };
+    if let Some(module) = slot.get() {
         return Ok(module);
     }
     let text =
         concat!(include_str!("control.h"), include_str!("support.cl"), include_str!("checks.cl"));
-    let module = Source::new("the tracer", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
-    Ok(SUPPORT.get_or_init(|| module))
+    let module =
+        Source::new("the tracer", [text, more].concat()).to_spir(&["-cl-std=CL3.0".into()])?.module;
+    Ok(slot.get_or_init(|| module))
 }

@@ -4,7 +4,7 @@
 //! several, or come from memory or an integer. For those the kernel carries the root's address, its origin, through
 //! each `select` and `phi`, and looks that up in a table of all its objects.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use clforge_catalog::Space;
 use clforge_ir::Opcode::*;
@@ -14,10 +14,10 @@ use clforge_ir::{
 
 use super::control::{TRACE_FIRST_VARIABLE, TRACE_UNKNOWN, TRACE_UNSHARED};
 use super::emit::Emitter;
-use super::{BUFFERS, Variable};
+use super::{BUFFERS, Use, Variable, sanitize};
 
-/// An object's number, its address and its length in bytes, as in `struct bounds`.
-pub(super) type Bounds<'c> = [Value<'c>; 3];
+/// An object's number, its address, its length in bytes and the address of its shadow, as in `struct bounds`.
+pub(super) type Bounds<'c> = [Value<'c>; 4];
 
 /// An argument or a variable.
 #[derive(Clone, Copy)]
@@ -35,6 +35,9 @@ pub(super) struct Objects<'c> {
     origins: HashMap<Value<'c>, Value<'c>>,
     /// The address of the table, and the number of objects in it.
     table: Option<[Value<'c>; 2]>,
+    /// In a sanitized kernel: each private variable of a fixed size, and its shadow.
+    pub(super) shadows: Vec<(Value<'c>, Value<'c>)>,
+    pub(super) uses: BTreeMap<u32, Use>,
 }
 
 /// The pointers that an instruction or a constant expression offsets, casts or chooses among. Any other value has none.
@@ -102,6 +105,46 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
+    /// Whether a private variable is the kernel's own, and not one that tracing has added.
+    fn is_kernels(&self, variable: Value<'c>) -> bool {
+        variable != self.words
+            && self.state.is_none_or(|[_, item]| variable != item)
+            && self.objects.shadows.iter().all(|&(_, shadow)| variable != shadow)
+    }
+
+    /// Gives each private variable of a fixed size a shadow.
+    pub(super) fn add_shadows(&mut self) {
+        let variables = self
+            .start
+            .instructions()
+            .into_iter()
+            .filter(|&it| it.is(&[LLVMAlloca]) && self.is_kernels(it));
+        let with_shadow = |variable: Value<'c>| {
+            let count = variable.operand(0).number().unwrap_or(1) as usize;
+            let size = count * self.machine.size_of(variable.allocated_type());
+            (variable, self.build.variable(self.word.types().integer(8).array(size)).aligned(16))
+        };
+        self.objects.shadows = variables.map(with_shadow).collect();
+    }
+
+    /// The shadow of a private variable.
+    pub(super) fn shadow_of(&self, start: Value<'c>) -> Option<Value<'c>> {
+        Some(self.objects.shadows.iter().find(|&&(variable, _)| variable == start)?.1)
+    }
+
+    /// Records an access for each object that a pointer may come from.
+    pub(super) fn note_use(&mut self, pointer: Value<'c>, access: Use) {
+        for root in roots(pointer).into_iter().filter(|root| !root.is_zero_or_undefined()) {
+            let number =
+                self.object_at(root).map_or(TRACE_UNKNOWN, |it| it.number & !TRACE_UNSHARED);
+            self.objects
+                .uses
+                .entry(number)
+                .and_modify(|all| *all = all.and(access))
+                .or_insert(access);
+        }
+    }
+
     /// The object that starts at a pointer, if that is an argument or a variable.
     fn object_at(&mut self, start: Value<'c>) -> Option<Object<'c>> {
         if let Some(&object) = self.objects.known.get(&start) {
@@ -109,15 +152,18 @@ impl<'c> Emitter<'_, 'c> {
         }
         let (ty, name) = match self.module.get_globals().find(|&global| value_of(global) == start) {
             Some(global) => (value_type(global), name_of(global)),
-            None => (
-                start.is(&[LLVMAlloca]).then(|| start.allocated_type())?,
-                "a private variable".into(),
-            ),
+            None => {
+                (start.is(&[LLVMAlloca]).then(|| start.allocated_type())?, sanitize::name_of(start))
+            }
         };
-        let is_local = is_in(start, Space::Local);
-        let flag = if is_local || is_in(start, Space::Global) { 0 } else { TRACE_UNSHARED };
+        let is_shared = is_in(start, Space::Local) || is_in(start, Space::Global);
+        let flag = if is_shared { 0 } else { TRACE_UNSHARED };
         let number = (TRACE_FIRST_VARIABLE + self.found.variables.len() as u32) | flag;
-        self.found.variables.push(Variable { name, is_local });
+        self.found.variables.push(Variable {
+            name,
+            space: start.ty().address_space(),
+            size: self.machine.size_of(ty),
+        });
         Some(*self.objects.known.entry(start).or_insert(Object { number, ty: Some(ty) }))
     }
 
@@ -136,7 +182,8 @@ impl<'c> Emitter<'_, 'c> {
             }
             None => size,
         };
-        [self.number(object.number as usize), self.build.address(start), length]
+        let shadow = self.shadow_of(start).map_or(self.number(0), |it| self.build.address(it));
+        [self.number(object.number as usize), self.build.address(start), length, shadow]
     }
 
     /// Builds the bounds for an access of `address` through `pointer`, before `access`.
@@ -160,7 +207,7 @@ impl<'c> Emitter<'_, 'c> {
             self.call("locate", &[table, count, origin, address]),
             self.words.ty(),
         );
-        [0, 1, 2].map(|index| self.build.load(self.word, self.build.offset(entry, 8 * index)))
+        [0, 1, 2, 3].map(|index| self.build.load(self.word, self.build.offset(entry, 8 * index)))
     }
 
     /// Has each work-item start by listing all objects. Returns the address of that table, and their number.
@@ -177,7 +224,7 @@ impl<'c> Emitter<'_, 'c> {
             .into_iter()
             .chain(globals.filter(|global| !global.name().starts_with("llvm.")))
             .chain(fixed);
-        let starts = Vec::from_iter(starts.filter(|&start| start != self.words));
+        let starts = Vec::from_iter(starts.filter(|&start| self.is_kernels(start)));
 
         self.move_to_start();
         let mut entries = Vec::new();
@@ -189,8 +236,8 @@ impl<'c> Emitter<'_, 'c> {
         let count = self.number(entries.len());
         // What `alloca` gives at run time is not listed, so then any address may be valid.
         let length = if dynamic.is_empty() { 0 } else { usize::MAX };
-        entries.push([TRACE_UNKNOWN as usize, 0, length].map(|number| self.number(number)));
-        let table = self.build.variable(self.word.array(3 * entries.len()));
+        entries.push([TRACE_UNKNOWN as usize, 0, length, 0].map(|number| self.number(number)));
+        let table = self.build.variable(self.word.array(4 * entries.len()));
         for (index, word) in entries.into_iter().flatten().enumerate() {
             self.build.store(word, self.build.offset(table, 8 * index));
         }

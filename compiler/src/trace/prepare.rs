@@ -8,14 +8,17 @@ use clforge_ir::{
 };
 
 use super::BUFFERS;
+use super::sanitize::Declarations;
 use crate::Error;
 use crate::passes::{self, call_graph, inline, linkage};
 
 /// Leaves the kernels as the only functions, with their variables in registers and their constants in their places.
+/// With `declarations`, it stays known where a variable has no value.
 pub(super) fn flatten<'c>(
     module: &Module<'c>,
     machine: &Machine,
     kernels: &[String],
+    declarations: Option<&mut Declarations>,
 ) -> Result<Vec<Function<'c>>, Error> {
     linkage::keep_only(module, machine, |symbol| kernels.iter().any(|kernel| kernel == symbol))?;
     // LLVM would fold a read past a constant array to poison, and leave nothing to check.
@@ -31,7 +34,12 @@ pub(super) fn flatten<'c>(
         inline::force(function);
         calls(function).into_iter().for_each(|call| attributes(call).remove("noinline"));
     }
-    machine.run(module, "always-inline,globaldce,function(mem2reg,instsimplify)")?;
+    machine.run(module, "always-inline,globaldce")?;
+    if let Some(declarations) = declarations {
+        machine.run(module, "function(unreachableblockelim)")?;
+        module.get_functions().for_each(|function| declarations.mark(function));
+    }
+    machine.run(module, "function(mem2reg,instsimplify)")?;
     hide_tables(false);
     // A block's literal holds the address of a function that has been inlined. One with a barrier cannot stay.
     let is_called = |function| {

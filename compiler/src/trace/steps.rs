@@ -135,6 +135,7 @@ pub(super) fn follow<'c>(
             .collect(),
         is_relaxed: instruction.allows_approximation(),
         words: counts,
+        flags: 0,
         step: step.clone(),
     });
     let (build, [operand_words, result_words]) =

@@ -1,5 +1,6 @@
 // What a traced kernel calls. It runs on one thread, so nothing here is atomic.
 #define TRACE(name) __attribute__((noinline)) __clforge_trace_##name
+#define INLINED(name) __attribute__((always_inline)) __clforge_trace_##name
 
 typedef global struct trace_control *control;
 

@@ -29,9 +29,18 @@ pub(crate) fn parse(text: &str, is_output: bool, file: &Path) -> Result<Spec, St
         image::parse(&mut tokens, file)?
     } else if tokens.take("sampler") {
         Value::Sampler(image::sampler(&mut tokens)?)
+    } else if tokens.take("within") {
+        let argument = number::unsigned(tokens.next("the other argument's index")?)? as usize;
+        let offset = number::unsigned(tokens.after("offset")?)? as usize;
+        Value::Within { argument, offset, size: number::unsigned(tokens.after("size")?)? as usize }
     } else {
-        let ty = type_named(tokens.next("the type")?)?;
-        Value::Plain(array(ty, 1, tokens.data(ty)?)?)
+        let text = tokens.next("the type")?;
+        let (ty, count) = if text.ends_with(']') {
+            declaration(&mut Tokens(text))?
+        } else {
+            (type_named(text)?, 1)
+        };
+        Value::Plain(array(ty, count, tokens.data(ty)?)?)
     };
 
     let tolerance = match &value {

@@ -56,6 +56,9 @@ pub(crate) fn arguments(test: &Test, kernel: &Kernel) -> Result<Vec<Argument>, S
                 pixels: image::spread(layout, array.ty, &bytes(array)),
                 read_back,
             },
+            &Value::Within { argument, offset, size } => {
+                Argument::Within { argument, offset, size }
+            }
             Value::Local(size) => Argument::Local(*size),
             Value::Sampler(sampler) => Argument::Sampler(*sampler),
         })

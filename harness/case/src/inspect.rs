@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clforge_compiler::Inlining;
+use clforge_compiler::trace::Mode;
 use clforge_harness::worker::{Compiler, Failure, LibraryChoice, Worker};
 use clforge_harness::{BuildRequest, Error};
 use clforge_runtime::{Device, NdRange};
@@ -41,7 +42,7 @@ pub(crate) fn inspect(
     let mut kernels = Vec::from_iter(works.iter().map(|work| work.kernel.name.clone()));
     kernels.sort();
     kernels.dedup();
-    let traced = worker.trace_checks(request.spir()?, &kernels)?;
+    let traced = worker.trace(request.spir()?, &kernels, Mode::Checks)?;
     let program =
         worker.build(&traced.module, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
     let uses_sub_groups = traced.uses_sub_groups();

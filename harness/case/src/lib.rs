@@ -13,6 +13,7 @@ mod run;
 mod tokens;
 mod value;
 mod work;
+mod write;
 
 use clforge_harness::Error;
 
@@ -20,6 +21,7 @@ pub use compare::Strictness;
 pub use parse::{CaseFile, Config, Test};
 pub use run::{FileResult, Runner, Status, Subtest, reason_to_skip};
 pub use tokens::choice;
+pub use write::{image_text, sampler_text};
 
 /// Reads the text of the case file at `path`, and gives the names of its tests. Nothing is compiled.
 pub fn test_names(path: &std::path::Path, text: &str) -> Result<Vec<String>, Error> {

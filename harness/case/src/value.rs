@@ -46,6 +46,12 @@ pub(crate) enum Value {
     Buffer(Array),
     /// Local memory of this size in bytes.
     Local(usize),
+    /// A part of another argument's buffer.
+    Within {
+        argument: usize,
+        offset: usize,
+        size: usize,
+    },
     Image(Array, Layout),
     Sampler(Sampler),
 }

@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use clforge_catalog::Family;
 use clforge_check::values::show;
+use clforge_compiler::Source;
 use clforge_compiler::trace::{Site, Step, Traced};
 use clforge_harness::worker::Failure;
+use clforge_launches::source_line;
 use clforge_runtime::Argument;
-use clforge_trace::{Cause, CauseKind, Setting, Trace, Tracer, View, Work, faults, unmark};
+use clforge_trace::{
+    Cause, CauseKind, Sanitized, Setting, Trace, Tracer, View, Work, faults, unmark,
+};
 
 use crate::findings::Verdict;
-use crate::races::{self, MAX_EVENTS, Search};
 use crate::tolerance::Tolerance;
 
 /// A second fill byte for the outputs. A run with it shows which values the kernel writes.
@@ -39,7 +42,6 @@ pub(crate) struct Causes<'a> {
     symptoms: Vec<(String, Option<usize>)>,
     /// The arguments that are known to depend on the order of the work-items.
     ordered: HashSet<usize>,
-    search: Option<Search>,
 }
 
 /// Whether the site is an atomic write that does not commute, so that the order of such writes decides the final value.
@@ -79,7 +81,6 @@ impl<'a> Causes<'a> {
             undefined_at: None,
             symptoms: Vec::new(),
             ordered: HashSet::new(),
-            search: None,
         }
     }
 
@@ -172,11 +173,9 @@ impl<'a> Causes<'a> {
                 .change(view, [&repeated[0], refilled], |pair| !is_filling(pair))
                 .filter(|_| unstable.is_none())
             {
-                self.add(
-                    CauseKind::ReadBeforeWritten,
-                    Some(device),
-                    format!("What an output held before the launch changes {words}"),
-                );
+                let text = format!("What an output held before the launch changes {words}");
+                self.add(CauseKind::ReadBeforeWritten, Some(device), text.clone());
+                self.symptoms.push((text, None));
             }
         }
     }
@@ -210,34 +209,22 @@ impl<'a> Causes<'a> {
         true
     }
 
-    /// Searches for a data race, unless that has been done or the kernel is already known to have a bug.
-    fn seek_race(&mut self, tracer: &mut Tracer, usual: &Trace) -> Result<(), Failure> {
-        if self.undefined_at.is_none() && self.search.is_none() {
-            let mut search = races::search(tracer, usual)?;
-            match search.race.take() {
-                Some(race) => self.blame_kernel(race),
-                None if search.is_partial => self.notes.push(format!(
-                    "Only the first {MAX_EVENTS} accesses of shared memory were searched for a data race."
-                )),
-                None => {}
-            }
-            self.search = Some(search);
-        }
-        Ok(())
-    }
-
-    /// Whether the kernel's use of shared memory is to blame for a result that has been seen to vary.
-    pub(crate) fn is_kernel_at_fault(
+    /// Blames the kernel for each error that the sanitizer has found in `source`.
+    pub(crate) fn of_sanitizer(
         &mut self,
-        tracer: &mut Tracer,
-        usual: &Trace,
-    ) -> Result<bool, Failure> {
-        self.seek_race(tracer, usual)?;
-        let read = self.search.as_mut().and_then(|search| search.unwritten_read.take());
-        if let Some(read) = read.filter(|_| self.undefined_at.is_none()) {
-            self.blame_kernel(read);
-        }
-        Ok(self.undefined_at.is_some())
+        Sanitized { findings, lack, .. }: Sanitized,
+        source: &Source,
+    ) {
+        let errors = Vec::from_iter(
+            findings.into_iter().map(|finding| finding.cause).filter(|cause| !cause.allowed),
+        );
+        self.undefined_at = errors.first().and_then(|first| first.place.clone());
+        let line = self.undefined_at.as_ref().and_then(|place| {
+            Some(format!("{place} is in the line: {}", source_line(source, place)?))
+        });
+        self.notes.extend(line);
+        errors.into_iter().rev().for_each(|cause| self.blame_kernel(cause));
+        self.notes.extend(lack.map(|lack| format!("The sanitizer left out some checks: {lack}.")));
     }
 
     /// Records that an argument's values depend on the order of the work-items. On several cores that order differs
@@ -254,27 +241,17 @@ impl<'a> Causes<'a> {
 
     /// Explains an argument's varying values if atomic writes in an unspecified order produce them. Reversing the order
     /// may not reveal this: a floating-point sum can be the same in each order that was traced.
-    pub(crate) fn of_atomic_writes(
-        &mut self,
-        tracer: &mut Tracer,
-        usual: &Trace,
-        argument: usize,
-    ) -> Result<(), Failure> {
-        let traced = tracer.traced.clone();
-        let Some(mark) = usual
+    pub(crate) fn of_atomic_writes(&mut self, traced: &Traced, usual: &Trace, argument: usize) {
+        let ordered = usual
             .writers_of(argument)
-            .find(|&mark| is_ordered_write(&traced.sites[unmark(mark).0]))
-        else {
-            return Ok(());
-        };
-        if !self.ordered.contains(&argument) && !self.is_kernel_at_fault(tracer, usual)? {
-            let reason = order_is_open(&traced, &traced.sites[unmark(mark).0]);
+            .find(|&mark| is_ordered_write(&traced.sites[unmark(mark).0]));
+        if let Some(mark) = ordered.filter(|_| !self.ordered.contains(&argument)) {
+            let reason = order_is_open(traced, &traced.sites[unmark(mark).0]);
             let text = format!("{reason}, and they write {}", self.work.labels[argument]);
             let cause =
-                faults::cause_at(&traced, self.work, mark, CauseKind::ChangesWithOrder, text);
+                faults::cause_at(traced, self.work, mark, CauseKind::ChangesWithOrder, text);
             self.of_order(argument, Cause { allowed: true, ..cause });
         }
-        Ok(())
     }
 
     /// Finds the causes that lie in the kernel, from a trace in the usual order and from others in reverse.
@@ -302,25 +279,15 @@ impl<'a> Causes<'a> {
             }
         }
         let unstable = Vec::from_iter(self.symptoms.iter().filter_map(|&(_, argument)| argument));
-        if changes.is_empty() && unstable.is_empty() {
-            // Where the work-items of a group cannot be reversed, only the search shows a missing barrier.
-            return if traced.orders_items() { self.seek_race(tracer, usual) } else { Ok(()) };
-        }
-
-        let is_undefined = self.is_kernel_at_fault(tracer, usual)?;
-        let reason = match (atomic, &self.undefined_at) {
-            (_, Some(place)) if self.found[0].kind == CauseKind::DataRace => {
-                format!("The data race at {place} can do that, and a barrier may be missing")
-            }
-            (_, Some(place)) => format!("The read at {place} can do that"),
-            (Some(site), _) => order_is_open(&traced, site),
-            _ => "No atomic operation can do that, so it is a data race, or a variable is read before it is written".into(),
+        let reason = match atomic {
+            Some(site) => order_is_open(&traced, site),
+            None => "No atomic operation can do that, so it is a data race, or a variable is read before it is written".into(),
         };
         for (view, (first, words)) in changes.into_values() {
             let writer = tracer.writer(usual, view.index, view.unit(first));
             let cause = Cause {
                 kind: CauseKind::ChangesWithOrder,
-                allowed: atomic.is_some() && !is_undefined,
+                allowed: atomic.is_some(),
                 devices: Vec::new(),
                 place: writer.map(|(site, _)| site.place.clone()),
                 work_item: writer.map(|(_, item)| work.global_id(item)),
@@ -328,6 +295,7 @@ impl<'a> Causes<'a> {
             };
             self.of_order(view.index, cause);
         }
-        unstable.into_iter().try_for_each(|argument| self.of_atomic_writes(tracer, usual, argument))
+        unstable.into_iter().for_each(|argument| self.of_atomic_writes(&traced, usual, argument));
+        Ok(())
     }
 }

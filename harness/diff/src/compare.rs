@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use clforge_case::{CaseFile, Config, reason_to_skip};
+use clforge_case::{Config, reason_to_skip};
 use clforge_catalog::Evidence;
 use clforge_check::Claims;
 use clforge_compiler::Inlining;
 use clforge_compiler::trace::Calls;
-use clforge_compiler::{Interface, Source};
 use clforge_harness::worker::{BuiltProgram, Compiler, Failure, LibraryChoice, Worker};
 use clforge_harness::{BuildRequest, Builtins, Error, UsersLibrary};
+use clforge_launches::FileLaunches;
 use clforge_runtime::{Argument, Device};
-use clforge_trace::{Setting, TRACE_SLOWDOWN, Trace, Tracer, Work};
+use clforge_trace::{Sanitizer, Setting, TRACE_SLOWDOWN, Trace, Tracer, Work};
 
 use crate::causes::{Causes, OTHER_FILLING, Runs};
 use crate::findings::*;
@@ -31,16 +31,60 @@ struct DeviceProgram<'a> {
 }
 
 impl Diff {
-    /// Runs the diff. `progress` is called with a description of each stage.
-    pub fn run(&self, progress: impl Fn(String)) -> Result<Findings, Error> {
-        let case = if self.launch.is_some() { None } else { Some(CaseFile::read(&self.file)?) };
-        let mut request = match &case {
-            Some(case) => case.build_request(),
-            None => BuildRequest::new(Source::read(&self.file)?, Vec::new()),
+    /// Runs the diff. `progress` is called with a description of each stage, and for a capture `count` with the number of
+    /// launches that are done and the number of all.
+    pub fn run(
+        &self,
+        progress: &dyn Fn(String),
+        count: &dyn Fn(usize, usize),
+    ) -> Result<Findings, Error> {
+        let (comparisons, same_launches) = match &self.other {
+            Some(other) => self.of_two_captures(other, progress, count)?,
+            None if self.file.is_dir() => self.of_capture(progress, count)?,
+            None => {
+                let worker = &mut Worker::new(self.time_limit);
+                let FileLaunches { case, request, works } = FileLaunches::read(
+                    worker,
+                    &self.file,
+                    self.launch.as_ref(),
+                    &self.build_options,
+                    self.reproducible,
+                )?;
+                (
+                    self.explain_all(
+                        &case.map(|case| case.config).unwrap_or_default(),
+                        &request,
+                        &works,
+                        progress,
+                    )?,
+                    0,
+                )
+            }
         };
-        request.options.extend(self.build_options.iter().cloned());
-        request.is_reproducible = self.reproducible;
-        let mut comparisons = self.compare_all(case.as_ref(), &request, &progress)?;
+        let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
+        // An earlier release can read a document that has no newer kind of cause, and is of no capture.
+        let least = if self.file.is_dir() { FORMAT.1 } else { 1 };
+        Ok(Findings {
+            format: FORMAT.0.into(),
+            version: causes.map(|cause| cause.kind.version()).fold(least, u32::max),
+            file: self.file.display().to_string(),
+            reproducible: self.reproducible,
+            tolerance: self.tolerance,
+            replay: self.replay.clone(),
+            comparisons,
+            same_launches,
+        })
+    }
+
+    /// Compares some launches of one program, and explains each difference.
+    pub(crate) fn explain_all(
+        &self,
+        config: &Config,
+        request: &BuildRequest,
+        works: &[Work],
+        progress: &dyn Fn(String),
+    ) -> Result<Vec<Comparison>, Error> {
+        let mut comparisons = self.compare_all(config, request, works, progress)?;
         if comparisons.iter().flat_map(|each| &each.pairs).any(relaxations::is_excused) {
             // The steps of the run without relaxing options are not reported, so its case files are not kept.
             let cases = tempfile::tempdir().map_err(clforge_toolchain::Error::io(
@@ -49,42 +93,31 @@ impl Diff {
             ))?;
             let strict = Self { cases: cases.path().into(), draws: false, ..self.clone() };
             let request = request.uncontracted(|option| !relaxations::is_relaxing(option));
-            let strict = strict.compare_all(case.as_ref(), &request, &progress)?;
+            let strict = strict.compare_all(config, &request, works, progress)?;
             comparisons
                 .iter_mut()
                 .zip(&strict)
                 .for_each(|(each, strict)| relaxations::hold_to(each, strict));
         }
-        let causes = comparisons.iter().flat_map(|comparison| &comparison.causes);
-        Ok(Findings {
-            format: FORMAT.0.into(),
-            // An earlier release can read a document that has no newer kind of cause.
-            version: causes.map(|cause| cause.kind.version()).max().unwrap_or(1),
-            file: self.file.display().to_string(),
-            reproducible: self.reproducible,
-            tolerance: self.tolerance,
-            replay: self.replay.clone(),
-            comparisons,
-        })
+        Ok(comparisons)
     }
 
     /// Builds the program for each device, and compares each launch.
     fn compare_all(
         &self,
-        case: Option<&CaseFile>,
+        config: &Config,
         request: &BuildRequest,
+        works: &[Work],
         progress: &dyn Fn(String),
     ) -> Result<Vec<Comparison>, Error> {
         let mut worker = Worker::new(self.time_limit);
-        let works = self.works(case, &worker.interfaces(request.spir()?)?)?;
-
         let users = UsersLibrary::open(&mut worker, &self.library)?;
         let suits = |device: &Device| {
             users.as_ref().map_or(!device.has_own_builtins(), |library| library.suits(device))
         };
         users.iter().try_for_each(|library| library.check_devices(&self.devices))?;
         let calls = worker.calls(request.spir()?)?;
-        let (no_config, mut parties) = (Config::default(), Vec::new());
+        let mut parties = Vec::new();
         for &device in &self.devices {
             progress(format!("building for {}", device.name()));
             let file = users.as_ref().filter(|_| suits(&device));
@@ -95,8 +128,7 @@ impl Diff {
             let library = if suits(&device) { &self.library } else { &LibraryChoice::Own };
             let mut reproducer =
                 Reproducer::new(device, claims, library, request, Worker::new(self.time_limit));
-            let program = match reason_to_skip(case.map_or(&no_config, |case| &case.config), device)
-            {
+            let program = match reason_to_skip(config, device) {
                 Some(reason) => Err(Failure::Skipped(reason)),
                 None => match reproducer.build(request) {
                     Err(Error::Worker(failure))
@@ -113,19 +145,6 @@ impl Diff {
             .iter()
             .map(|work| self.compare(work, request, &calls, &mut parties, progress))
             .collect()
-    }
-
-    fn works(&self, case: Option<&CaseFile>, interfaces: &[Interface]) -> Result<Vec<Work>, Error> {
-        let file = self.file.display();
-        let Some(case) = case.filter(|case| !case.tests.is_empty()) else {
-            let work = self.launch.clone().unwrap_or_default().work(interfaces);
-            return Ok(vec![work.map_err(|cause| Error::Input(format!("{file}: {cause}")))?]);
-        };
-        let works = case.tests.iter().map(|test| {
-            test.work(interfaces)
-                .map_err(|cause| Error::Input(format!("{file}:{}: {cause}", test.line)))
-        });
-        works.collect()
     }
 
     fn compare(
@@ -185,7 +204,9 @@ impl Diff {
 
         progress(format!("tracing {}", work.name));
         let is_worth_it = !ran.is_empty() || !causes.found.is_empty();
-        let traced = is_worth_it.then(|| self.full_trace(work, request, &mut causes)).transpose();
+        // A kernel that has a bug needs no other explanation.
+        let is_sound = is_worth_it && self.sanitize(work, request, &mut causes);
+        let traced = is_sound.then(|| self.full_trace(work, request, &mut causes)).transpose();
         let mut traced = traced.unwrap_or_else(|error| {
             causes.notes.push(format!(
                 "The kernel could not be traced, so no access and no step was checked: {error}"
@@ -249,6 +270,17 @@ impl Diff {
         }
     }
 
+    /// Adds the causes that the sanitizer finds. Returns whether there are none.
+    fn sanitize(&self, work: &Work, request: &BuildRequest, causes: &mut Causes) -> bool {
+        let worker = &mut Worker::new(self.time_limit * TRACE_SLOWDOWN);
+        let sanitizer = Sanitizer::new(worker, request, std::slice::from_ref(&work.kernel.name));
+        match sanitizer.and_then(|sanitizer| Ok(sanitizer.run(worker, work)?)) {
+            Ok(sanitized) => causes.of_sanitizer(sanitized, &request.source),
+            Err(error) => causes.notes.push(format!("The kernel could not be sanitized: {error}")),
+        }
+        causes.undefined_at.is_none()
+    }
+
     /// Traces the whole launch, to find the causes that lie in the kernel.
     fn full_trace<'w>(
         &self,
@@ -259,7 +291,7 @@ impl Diff {
         let mut tracer = Tracer::new(request, work, Worker::new(self.time_limit * TRACE_SLOWDOWN))?;
         let usual = tracer.run(Setting { notes_writers: true, ..Setting::default() })?;
         if let Err(failure) = causes.of_traces(&mut tracer, &usual) {
-            causes.notes.push(format!("The search for data races gave no result: {failure}"));
+            causes.notes.push(format!("The run in reverse gave no result: {failure}"));
         }
         Ok((tracer, usual))
     }
@@ -267,7 +299,7 @@ impl Diff {
     /// Gives a verdict to a pair that has differences.
     fn explain(
         &self,
-        mut traced: Option<&mut (Tracer, Trace)>,
+        traced: Option<&mut (Tracer, Trace)>,
         reproducers: [&mut Reproducer; 2],
         differences: Vec<Difference>,
         causes: &mut Causes,
@@ -276,10 +308,15 @@ impl Diff {
     ) -> Result<(), Error> {
         let arguments =
             BTreeSet::from_iter(differences.iter().map(|each| each.argument(causes.work)));
-        if let Some((tracer, full_trace)) = &mut traced {
+        if let Some(place) = &causes.undefined_at {
+            (pair.verdict, pair.suspects) =
+                (Verdict::NotAllowed, vec![format!("the kernel at {place}, and neither device")]);
+            return Ok(());
+        }
+        if let Some((tracer, full_trace)) = &traced {
             arguments
                 .iter()
-                .try_for_each(|&each| causes.of_atomic_writes(tracer, full_trace, each))?;
+                .for_each(|&each| causes.of_atomic_writes(&tracer.traced, full_trace, each));
         }
         if arguments.iter().all(|each| causes.unsettled.contains(each)) {
             pair.verdict = causes.verdict_on_values();
@@ -298,12 +335,6 @@ impl Diff {
                 pair,
                 progress,
             )?;
-        }
-        if pair.verdict == Verdict::Unexplained && causes.is_kernel_at_fault(tracer, full_trace)? {
-            pair.verdict = Verdict::NotAllowed;
-        }
-        if let Some(place) = &causes.undefined_at {
-            pair.suspects = vec![format!("the kernel at {place}, and neither device")];
         }
         Ok(())
     }

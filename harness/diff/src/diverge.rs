@@ -1,7 +1,7 @@
 //! Finds the steps at which two devices give different results for the same operands, and judges those results with the
 //! oracle.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clforge_catalog::Bound;
 use clforge_check::values::{literal, show};
@@ -218,16 +218,24 @@ impl<'a> Divergences<'a> {
         let relaxations = first.relaxations;
         let out_of_range = calls.iter().filter(|call| is_out_of_range(&sites[call.site], call));
         self.casts_out_of_range.extend(out_of_range.map(|call| call.site));
+        // Inlining and macros give one place in the source several sites, which count as the first of them.
+        let mut firsts = HashMap::new();
+        let first_like = Vec::from_iter(
+            sites
+                .iter()
+                .enumerate()
+                .map(|(index, site)| *firsts.entry((&site.place, &site.step)).or_insert(index)),
+        );
         calls.iter().for_each(|call| {
             self.by_site
-                .entry(call.site)
+                .entry(first_like[call.site])
                 .or_insert(SiteSummary { calls: 0, differing: 0, worst: None })
                 .calls += 1
         });
         for batch in calls.chunks(1 << 12) {
             let differing = batch.par_iter().filter_map(|call| {
                 Some((
-                    call.site,
+                    first_like[call.site],
                     Lane::worst(lanes(&sites[call.site], call, work, sides, claims, relaxations)?)?,
                 ))
             });

@@ -55,6 +55,9 @@ pub struct Findings {
     /// The command that reproduces these findings.
     pub replay: String,
     pub comparisons: Vec<Comparison>,
+    /// The number of a capture's launches that gave the same bits, and so have no comparison.
+    #[serde(default)]
+    pub same_launches: usize,
 }
 
 impl Findings {
@@ -68,7 +71,13 @@ impl Findings {
 
     /// The worst verdict of all the comparisons.
     pub fn verdict(&self) -> Verdict {
-        self.comparisons.iter().map(|each| each.verdict).max().unwrap_or(Verdict::NotCompared)
+        let same = (self.same_launches > 0).then_some(Verdict::Same);
+        self.comparisons
+            .iter()
+            .map(|each| each.verdict)
+            .chain(same)
+            .max()
+            .unwrap_or(Verdict::NotCompared)
     }
 }
 

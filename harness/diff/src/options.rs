@@ -4,16 +4,20 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clforge_check::LibraryChoice;
+use clforge_launches::{CommandLineLaunch, Selection};
 use clforge_runtime::Device;
 
-use crate::command_line::CommandLineLaunch;
 use crate::tolerance::Tolerance;
 
 /// What to compare, and how.
 #[derive(Clone, Debug)]
 pub struct Diff {
-    /// A case file, or with `launch` any kernel file.
+    /// A capture, a case file, or with `launch` any kernel file.
     pub file: PathBuf,
+    /// A second capture, to compare with the first.
+    pub other: Option<PathBuf>,
+    /// The launches of a capture to compare.
+    pub selection: Selection,
     /// The launch, if the file does not give it.
     pub launch: Option<CommandLineLaunch>,
     /// Build options, which follow a case file's own.
@@ -26,7 +30,8 @@ pub struct Diff {
     pub tolerance: Tolerance,
     /// See [`clforge_compiler::SpirModule::reproducible`].
     pub reproducible: bool,
-    /// Whether to go on following the differences of a large launch once its verdict is known.
+    /// Whether to go on following the differences of a large launch once its verdict is known, and to explain
+    /// every launch of a capture that differs.
     pub follows_all: bool,
     /// Whether the findings have pictures.
     pub draws: bool,

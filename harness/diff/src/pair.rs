@@ -316,6 +316,5 @@ fn other_suspects(tracer: &Tracer, reproducers: &[&mut Reproducer; 2]) -> Vec<St
                 .into(),
         );
     }
-    suspects.push("a local or private variable may be read before it is written".into());
     suspects
 }

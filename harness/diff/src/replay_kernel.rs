@@ -12,8 +12,6 @@ use clforge_runtime::{Argument, Launch, NdRange};
 use clforge_trace::Work;
 use clforge_trace::faults::name_of;
 
-use crate::command_line;
-
 pub(crate) const PRAGMA: &str =
     "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
 /// The work-group size. It is fixed, as some drivers compile a kernel again for each size.
@@ -203,7 +201,7 @@ impl<'a> ReplayKernel<'a> {
     pub(crate) fn sink(&self, count: usize) -> Option<Layout> {
         let (layout, _) = self.image.filter(|_| self.form.writes_a_pixel())?;
         let shape = if layout.shape.is_depth() { Shape::D2Depth } else { Shape::D2 };
-        Some(command_line::layout(
+        Some(clforge_launches::layout(
             shape,
             layout.format,
             [count.min(ROW) as u32, count.div_ceil(ROW) as u32, 1],

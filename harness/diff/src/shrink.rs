@@ -3,8 +3,8 @@
 use std::fs;
 
 use clforge_case::picture::in_a_file_name;
-use clforge_case::{Runner, Status, Strictness};
-use clforge_catalog::image::{Addressing, ChannelOrder, ChannelType, Filter, Layout};
+use clforge_case::{Runner, Status, Strictness, image_text, sampler_text};
+use clforge_catalog::image::Layout;
 use clforge_catalog::{Bound, Catalog, Numeric, Overload, Scalar, Type, Width};
 use clforge_check::Assessment;
 use clforge_check::values::{literal, show, unpack};
@@ -15,9 +15,7 @@ use clforge_oracle::float::Format;
 use clforge_oracle::integer_value;
 use clforge_toolchain::{self as toolchain, write_atomically};
 use clforge_trace::axes;
-use clforge_trace::faults::name_of;
 
-use crate::command_line;
 use crate::diverge::Lane;
 use crate::findings::Case;
 use crate::options::Diff;
@@ -130,7 +128,7 @@ impl Trial {
                 };
             }
         }
-        let small = command_line::layout(layout.shape, layout.format, extent);
+        let small = clforge_launches::layout(layout.shape, layout.format, extent);
         let source = |at: [u32; 4]| {
             &pixels[level.offset(std::array::from_fn(|axis| corner[axis] + at[axis]))..]
                 [..layout.format.size()]
@@ -170,25 +168,6 @@ fn numbers(scalar: Scalar, lanes: &[u64]) -> String {
     lanes.iter().map(|&bits| literal(scalar, bits)).collect::<Vec<_>>().join(" ")
 }
 
-fn image_line(layout: &Layout, data: &str) -> Option<String> {
-    let Layout { shape, format, width, height, depth, layers, .. } = *layout;
-    let storage = format.channel_type.storage();
-    let mut sizes = format!("image_width {width} image_height {height}");
-    sizes.extend(
-        [("image_depth", depth), ("image_array_size", layers)]
-            .iter()
-            .filter(|(_, count)| *count > 1)
-            .map(|(key, count)| format!(" {key} {count}")),
-    );
-    Some(format!(
-        "image {} {data} \\\n  image_type {} {sizes} image_channel_order {} image_channel_data_type {}",
-        storage.by(Width::of(format.size() / storage.size())?),
-        &shape.name()["image".len()..],
-        name_of(format.order, &ChannelOrder::NAMED),
-        name_of(format.channel_type, &ChannelType::NAMED),
-    ))
-}
-
 /// The text of the case file, in which `items` work-items all make the call.
 fn text(
     trial: &Trial,
@@ -209,7 +188,7 @@ fn text(
     if let Some(sink) = replay.sink(items) {
         let pixel: Vec<_> = assessments.iter().map(|each| each.right).collect::<Option<_>>()?;
         arguments.push(
-            image_line(&sink, &format!("{repeat}{}", numbers(*scalar, &pixel)))? + &tolerance,
+            image_text(&sink, &format!("{repeat}{}", numbers(*scalar, &pixel)))? + &tolerance,
         );
     } else {
         arguments.push(format!(
@@ -219,19 +198,14 @@ fn text(
         if let Some((layout, pixels)) = replay.image {
             let storage = layout.format.channel_type.storage();
             arguments
-                .push(image_line(&layout, &numbers(storage, &unpack(storage.into(), pixels)))?);
+                .push(image_text(&layout, &numbers(storage, &unpack(storage.into(), pixels)))?);
         }
-        arguments
-            .extend(replay.sampler.filter(|(_, is_constant)| !is_constant).map(|(sampler, _)| {
-            let (addressing, filter) = (
-                name_of(sampler.addressing, &Addressing::NAMED),
-                name_of(sampler.filter, &Filter::NAMED),
-            );
-            format!(
-                "sampler normalized_coords {} addressing_mode {addressing} filter_mode {filter}",
-                u8::from(sampler.normalized)
-            )
-        }));
+        arguments.extend(
+            replay
+                .sampler
+                .filter(|(_, is_constant)| !is_constant)
+                .map(|(sampler, _)| sampler_text(sampler)),
+        );
     }
     arguments.extend(replay.variables().map(|(index, ty)| {
         format!("buffer {ty}[{items}] {repeat}{}", numbers(ty.scalar, &trial.operands[index]))

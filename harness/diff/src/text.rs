@@ -151,13 +151,42 @@ impl Display for Comparison {
             writeln!(f, "  {}: {cause}", if cause.allowed { "allowed" } else { "NOT ALLOWED" })
         })?;
         self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
-        self.pairs.iter().try_for_each(|pair| pair.fmt(f))
+        // Devices that give the same results would repeat each other's lines.
+        let mut shown = Vec::<(String, &str)>::new();
+        for pair @ Pair { devices: [first, second], verdict, .. } in &self.pairs {
+            let text = Pair { devices: [first.clone(), String::new()], ..pair.clone() }.to_string();
+            match shown.iter().find(|(earlier, _)| *earlier == text && !pair.outputs.is_empty()) {
+                Some((_, like)) => {
+                    writeln!(f, "  {first} and {second}: {verdict}, just as with {like}")?
+                }
+                None => pair.fmt(f)?,
+            }
+            shown.push((text, second));
+        }
+        Ok(())
     }
 }
 
 impl Display for Findings {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.comparisons.iter().try_for_each(|comparison| writeln!(f, "{comparison}"))?;
+        let (listed, explained): (Vec<_>, Vec<_>) =
+            self.comparisons.iter().partition(|each| each.runs.is_empty());
+        explained.iter().try_for_each(|comparison| writeln!(f, "{comparison}"))?;
+        // Neighbouring launches of a capture often share a note.
+        for alike in listed.chunk_by(|a, b| a.notes == b.notes) {
+            for Comparison { name, verdict, pairs, .. } in alike {
+                let differing =
+                    pairs.iter().find_map(|pair| Some((&pair.devices, pair.outputs.first()?)));
+                let how = differing.map(|([first, second], output)| {
+                    format!("; on {first} and {second}, {output}")
+                });
+                writeln!(f, "{name}: {verdict}{}", how.unwrap_or_default())?;
+            }
+            alike[0].notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
+        }
+        if self.same_launches > 0 {
+            writeln!(f, "launches with the same bits: {}", self.same_launches)?;
+        }
         write!(f, "{}: {}", self.file, self.verdict())?;
         if self.verdict() > Verdict::NotCompared {
             write!(f, "\nreplay: {}", self.replay)

@@ -5,6 +5,7 @@ use std::path::Path;
 use clforge_check::{Report, format};
 use clforge_diff::Findings;
 use clforge_harness::Error;
+use clforge_sanitize::Report as Sanitized;
 use clforge_toolchain::read_text;
 
 use crate::speeds::Speeds;
@@ -15,6 +16,7 @@ use crate::speeds::Speeds;
 pub struct Contents {
     pub check: Option<Report>,
     pub diff: Option<Findings>,
+    pub sanitized: Option<Sanitized>,
     pub speeds: Option<Speeds>,
 }
 
@@ -28,21 +30,25 @@ impl Contents {
             contents.add(path)?;
         }
         match contents {
-            Self { check: None, diff: None, speeds: None } => Err(Error::Input(format!(
-                "{} has no {}, {} or {}",
-                path.display(),
-                Report::FILE,
-                Findings::FILE,
-                Speeds::FILE
-            ))),
+            Self { check: None, diff: None, sanitized: None, speeds: None } => {
+                Err(Error::Input(format!(
+                    "{} has no {}, {}, {} or {}",
+                    path.display(),
+                    Report::FILE,
+                    Findings::FILE,
+                    Sanitized::FILE,
+                    Speeds::FILE
+                )))
+            }
             contents => Ok(contents),
         }
     }
 
     pub(crate) fn of_folder(folder: &Path, but: &str) -> Result<Self, Error> {
         let mut contents = Self::default();
-        let files =
-            [Report::FILE, Findings::FILE, Speeds::FILE].into_iter().filter(|&name| name != but);
+        let files = [Report::FILE, Findings::FILE, Sanitized::FILE, Speeds::FILE]
+            .into_iter()
+            .filter(|&name| name != but);
         files
             .map(|name| folder.join(name))
             .filter(|file| file.exists())
@@ -57,6 +63,7 @@ impl Contents {
     pub(crate) fn add_text(&mut self, file: &Path, text: &str) -> Result<(), Error> {
         match format::of(file, text)?.as_str() {
             "clforge-diff" => self.diff = Some(Findings::parse(file, text)?),
+            "clforge-sanitize" => self.sanitized = Some(Sanitized::parse(file, text)?),
             name @ ("clforge-bench" | "clforge-bench-gpu") => {
                 self.speeds = Some(Speeds::parse(file, text, name)?)
             }

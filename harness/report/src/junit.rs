@@ -13,6 +13,7 @@ pub(super) fn of(contents: &Contents) -> Result<String, Error> {
     let mut report = quick_junit::Report::new("clforge");
     report.add_test_suites(contents.check.iter().flat_map(of_check));
     report.add_test_suites(contents.diff.iter().map(of_diff));
+    report.add_test_suites(contents.sanitized.iter().map(of_sanitizer));
     report.to_string().map_err(|error| Error::Input(format!("cannot make the JUnit file: {error}")))
 }
 
@@ -90,6 +91,29 @@ fn of_check(report: &Report) -> Vec<TestSuite> {
     suites
 }
 
+/// A test case for each kernel. One with a launch that was not checked counts as skipped, and not as passed.
+fn of_sanitizer(report: &clforge_sanitize::Report) -> TestSuite {
+    let mut suite = TestSuite::new(&report.input);
+    for kernel in &report.kernels {
+        let status = match kernel.errors().next() {
+            Some(first) => failed(
+                "kernel".into(),
+                &first.finding.cause.to_string(),
+                format!("{kernel}replay: {}", report.replay),
+            ),
+            None if kernel.unchecked > 0 => skipped(&kernel.to_string()),
+            None => TestCaseStatus::success(),
+        };
+        let mut case = TestCase::new(&kernel.kernel, status);
+        case.set_classname(&report.input).set_system_out(kernel.to_string());
+        suite.add_test_case(case);
+    }
+    suite.add_test_cases(
+        report.stopped.iter().map(|reason| TestCase::new("later launches", skipped(reason))),
+    );
+    suite
+}
+
 fn of_diff(findings: &Findings) -> TestSuite {
     let mut suite = TestSuite::new(&findings.file);
     for comparison in &findings.comparisons {
@@ -105,5 +129,9 @@ fn of_diff(findings: &Findings) -> TestSuite {
         case.set_classname(&findings.file).set_system_out(text);
         suite.add_test_case(case);
     }
+    let same = format!("{} launches with the same bits", findings.same_launches);
+    suite.add_test_cases(
+        (findings.same_launches > 0).then(|| TestCase::new(same, TestCaseStatus::success())),
+    );
     suite
 }

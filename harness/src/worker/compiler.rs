@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clforge_catalog::Artifact;
 use clforge_check::LibraryChoice;
-use clforge_compiler::trace::{Calls, Traced};
+use clforge_compiler::trace::{Calls, Mode, Traced};
 use clforge_compiler::{Exports, Inlining, Interface, Naming, Options, SpirModule, Summary};
 use clforge_runtime::Device;
 use clforge_worker::{BuiltProgram, Failure, Worker, unexpected_message};
@@ -35,11 +35,13 @@ pub trait Compiler {
     /// The interfaces of a module's kernels.
     fn interfaces(&mut self, spir: &SpirModule) -> Result<Vec<Interface>, Failure>;
 
-    /// Runs [`Traced::of`] in the worker.
-    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure>;
-
-    /// Runs [`Traced::with_checks_only`] in the worker.
-    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure>;
+    /// Instruments some kernels of a module.
+    fn trace(
+        &mut self,
+        spir: &SpirModule,
+        kernels: &[String],
+        mode: Mode,
+    ) -> Result<Traced, Failure>;
 
     /// Runs [`Calls::of`] in the worker.
     fn calls(&mut self, spir: &SpirModule) -> Result<Calls, Failure>;
@@ -114,16 +116,13 @@ impl Compiler for Worker {
         }
     }
 
-    fn trace(&mut self, spir: &SpirModule, kernel: &str) -> Result<Traced, Failure> {
-        match ask(self, &Request::Trace { spir: spir.clone(), kernel: kernel.into() }, spir.name())?
-        {
-            Reply::Traced(traced) => Ok(traced),
-            _ => Err(unexpected_message()),
-        }
-    }
-
-    fn trace_checks(&mut self, spir: &SpirModule, kernels: &[String]) -> Result<Traced, Failure> {
-        let request = Request::TraceChecks { spir: spir.clone(), kernels: kernels.into() };
+    fn trace(
+        &mut self,
+        spir: &SpirModule,
+        kernels: &[String],
+        mode: Mode,
+    ) -> Result<Traced, Failure> {
+        let request = Request::Trace { spir: spir.clone(), kernels: kernels.into(), mode };
         match ask(self, &request, spir.name())? {
             Reply::Traced(traced) => Ok(traced),
             _ => Err(unexpected_message()),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clforge_catalog::{Artifact, Target};
 use clforge_check::LibraryChoice;
-use clforge_compiler::trace::{Calls, Traced};
+use clforge_compiler::trace::{Calls, Mode, Traced};
 use clforge_compiler::{
     self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, Source,
     SpirModule, Summary,
@@ -20,8 +20,7 @@ pub(super) enum Request {
     Summarize(Vec<PathBuf>),
     ListExports(PathBuf),
     ListKernels(SpirModule),
-    Trace { spir: SpirModule, kernel: String },
-    TraceChecks { spir: SpirModule, kernels: Vec<String> },
+    Trace { spir: SpirModule, kernels: Vec<String>, mode: Mode },
     ListCalls(SpirModule),
     Wrap { library: PathBuf, naming: Naming, as_text: bool },
     Compile { spir: SpirModule, library: LibraryChoice, options: Options },
@@ -82,9 +81,8 @@ impl Server {
             }
             Request::ListExports(path) => Exports::of(&path).map(Reply::Exports),
             Request::ListKernels(spir) => Interface::all(&spir).map(Reply::Interfaces),
-            Request::Trace { spir, kernel } => Traced::of(&spir, &kernel).map(Reply::Traced),
-            Request::TraceChecks { spir, kernels } => {
-                Traced::with_checks_only(&spir, &kernels).map(Reply::Traced)
+            Request::Trace { spir, kernels, mode } => {
+                Traced::new(&spir, &kernels, mode).map(Reply::Traced)
             }
             Request::ListCalls(spir) => Calls::of(&spir).map(Reply::Calls),
             Request::Wrap { library, naming, as_text } => {

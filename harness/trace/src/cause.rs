@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum CauseKind {
     OutOfBounds,
     NeverWritten,
-    /// The kernel reads an output's initial contents, or local memory that nothing has written.
+    /// The kernel uses memory or a variable that nothing has written.
     ReadBeforeWritten,
     ChangesBetweenRuns,
     ChangesWithOrder,
@@ -22,13 +22,25 @@ pub enum CauseKind {
     InvalidImageAccess,
     DivergentBarrier,
     DataRace,
+    /// The kernel writes memory that is read-only, or reads memory that is write-only.
+    ForbiddenAccess,
+    /// An asynchronous copy is not waited for, the work-items disagree on it, or its event is not valid.
+    InvalidCopy,
 }
 
 impl CauseKind {
     /// The first version of the format `clforge-diff` that has the kind.
     pub fn version(self) -> u32 {
         use CauseKind::*;
-        if matches!(self, Misaligned | InvalidImageAccess | DivergentBarrier | DataRace) {
+        if matches!(
+            self,
+            Misaligned
+                | InvalidImageAccess
+                | DivergentBarrier
+                | DataRace
+                | ForbiddenAccess
+                | InvalidCopy
+        ) {
             2
         } else {
             1

@@ -1,16 +1,13 @@
 //! Runs an instrumented kernel on this CPU, and reads back its trace.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::rc::Rc;
 
+use bytemuck::Zeroable;
 use clforge_catalog::abi;
 use clforge_compiler::Inlining;
-use clforge_compiler::trace::control::{
-    TRACE_ITEM_BITS, TRACE_ITERATIONS_AFTER_FAULT, trace_control, trace_event, trace_fault,
-    trace_object,
-};
-use clforge_compiler::trace::{Site, Traced, color_code};
+use clforge_compiler::trace::control::*;
+use clforge_compiler::trace::{Mode, Site, Traced, color_code};
 use clforge_harness::worker::{BuiltProgram, Compiler, Failure, LibraryChoice, Worker};
 use clforge_harness::{BuildRequest, Error};
 use clforge_runtime::{Argument, Device, Launch};
@@ -50,8 +47,6 @@ pub struct Setting<'a> {
     pub fused_sizes: usize,
     /// The capacity of the log of calls, in 64-bit words.
     pub log_words: usize,
-    /// The range of events to log in place of calls, with an earlier trace that says which arguments are written.
-    pub events: Option<(&'a Trace, &'a Range<u64>)>,
 }
 
 /// What a traced kernel did.
@@ -67,8 +62,6 @@ pub struct Trace {
     pub division: Option<trace_fault>,
     /// Whether work-items were stopped early, because they kept looping after an error.
     pub is_cut_short: bool,
-    /// The total number of events, if the setting asked to log any.
-    pub event_count: u64,
     /// The number of words that the complete log would take.
     pub log_words: usize,
     objects: Vec<trace_object>,
@@ -109,7 +102,7 @@ fn table(answers: &Answers) -> (usize, Vec<u64>) {
 }
 
 /// The descriptor of each argument for the instrumented kernel, and the number of words in the table of last writers.
-fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
+pub(crate) fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
     let (mut objects, mut writer_words) = (vec![trace_object::default(); work.arguments.len()], 0);
     for (index, (object, argument)) in objects.iter_mut().zip(&work.arguments).enumerate() {
         let view = work.views.iter().find(|view| view.index == index && notes_writers);
@@ -131,7 +124,7 @@ fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
                 view.filter(|_| layout.levels * layout.samples == 1)
                     .map_or((0, 0), |_| (1, layout.pixels()))
             }
-            &Argument::Local(size) => {
+            &Argument::Local(size) | &Argument::Within { size, .. } => {
                 object.size = size as u64;
                 (0, 0)
             }
@@ -148,8 +141,8 @@ fn objects(work: &Work, notes_writers: bool) -> (Vec<trace_object>, usize) {
 /// The launch of `work`, with the extra arguments that a traced kernel takes.
 pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
     let (slots, answers) = setting.answers.map(table).unwrap_or_default();
-    let (mut objects, writer_words) = objects(work, setting.notes_writers);
-    let mut control = trace_control {
+    let (objects, writer_words) = objects(work, setting.notes_writers);
+    let control = trace_control {
         objects: objects.len() as u64,
         reverses_groups: setting.reverses_groups.into(),
         reverses_items: (setting.reverses_items && !traced.orders_items()).into(),
@@ -157,26 +150,17 @@ pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
         has_selection: setting.selection.is_some().into(),
         answer_slots: slots as u64,
         log_capacity: setting.log_words as u64,
-        ..Default::default()
+        ..Zeroable::zeroed()
     };
-    let mut log_bytes = 8 * setting.log_words;
-    if let Some((earlier, events)) = setting.events {
-        (control.first_event, control.event_capacity) = (events.start, events.end - events.start);
-        log_bytes = control.event_capacity as usize * size_of::<trace_event>();
-        for (object, (known, argument)) in
-            objects.iter_mut().zip(earlier.objects.iter().zip(&work.arguments))
-        {
-            object.is_written =
-                known.is_written | u64::from(matches!(argument, Argument::Local(_)));
-        }
-    }
     let kept = |bytes| Argument::Buffer { bytes, alignment: abi::MAX_ALIGNMENT, read_back: true };
     let buffers = [
         kept([bytemuck::bytes_of(&control), bytemuck::cast_slice(&objects)].concat()),
         Argument::input(setting.selection.unwrap_or_default().into()),
         Argument::input(bytemuck::cast_slice(&answers).into()),
         kept(vec![0; 8 * writer_words]),
-        Argument::Output(log_bytes),
+        Argument::Output(8 * setting.log_words),
+        Argument::Null,
+        Argument::Null,
     ];
     let or_null = |buffer: Argument| match &buffer {
         Argument::Buffer { bytes, .. } if bytes.is_empty() => Argument::Null,
@@ -184,6 +168,13 @@ pub fn launch(traced: &Traced, work: &Work, setting: Setting) -> Launch {
         _ => buffer,
     };
     work.launch(Argument::UNSET, buffers.map(or_null).into())
+}
+
+/// The faults that a launch has recorded, in the order of their first occurrences.
+pub(crate) fn faults_of(control: &trace_control) -> Vec<trace_fault> {
+    let mut faults = Vec::from_iter(control.faults.into_iter().filter(|fault| fault.kind != 0));
+    faults.sort_by_key(|fault| fault.order);
+    faults
 }
 
 impl Trace {
@@ -199,21 +190,27 @@ impl Trace {
         let own = outputs.split_off(work.arguments.len());
         let (control, objects) = own[0].split_at(size_of::<trace_control>());
         let control: trace_control = bytemuck::pod_read_unaligned(control);
-        let events = control.events.saturating_sub(control.first_event).min(control.event_capacity);
-        let log_bytes = 8 * control.log_used as usize + events as usize * size_of::<trace_event>();
-        let [fault, unportable, division] = [control.fault, control.unportable, control.division]
-            .map(|fault| Some(fault).filter(|fault| fault.kind != 0));
+        let faults = faults_of(&control);
+        let kinds = [
+            TRACE_OUTSIDE_OBJECT..=TRACE_OTHER_BARRIER,
+            TRACE_MISALIGNED..=TRACE_UNSUITED_COLOR,
+            TRACE_DIVIDED_BY_ZERO..=TRACE_DIVIDED_BY_ZERO,
+        ];
+        let [fault, unportable, division] = kinds.map(|kinds| {
+            let first = faults.iter().find(|fault| kinds.contains(&(fault.kind as u32)))?;
+            let alike = faults.iter().filter(|fault| fault.kind == first.kind);
+            Some(trace_fault { count: alike.map(|fault| fault.count).sum(), ..*first })
+        });
         Ok(Self {
             outputs,
             fault,
             unportable,
             division,
             is_cut_short: control.iterations_after_fault >= TRACE_ITERATIONS_AFTER_FAULT.into(),
-            event_count: control.events,
             log_words: control.log_wanted as usize,
             objects: bytemuck::pod_collect_to_vec(objects),
             writers: bytemuck::pod_collect_to_vec(&own[3]),
-            log: bytemuck::pod_collect_to_vec(&own[4][..log_bytes]),
+            log: bytemuck::pod_collect_to_vec(&own[4][..8 * control.log_used as usize]),
         })
     }
 
@@ -228,17 +225,16 @@ impl Trace {
         };
         self.writers[range].iter().filter_map(|writer| writer.checked_sub(1))
     }
-
-    /// The events that were logged, if the setting asked for any.
-    pub fn events(&self) -> &[trace_event] {
-        bytemuck::cast_slice(&self.log)
-    }
 }
 
 impl<'a> Tracer<'a> {
     /// Instruments the work's kernel, and compiles it in the worker.
     pub fn new(request: &BuildRequest, work: &'a Work, mut worker: Worker) -> Result<Self, Error> {
-        let traced = Rc::new(worker.trace(request.spir()?, &work.kernel.name)?);
+        let traced = Rc::new(worker.trace(
+            request.spir()?,
+            std::slice::from_ref(&work.kernel.name),
+            Mode::Steps,
+        )?);
         let program =
             worker.build(&traced.module, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
         Ok(Self { traced, work, program, worker })

@@ -1,6 +1,9 @@
 //! One launch to trace or to compare, from a case file's test or from the command line.
 
-use clforge_catalog::Kernel;
+use std::ops::Range;
+
+use clforge_catalog::image::Access;
+use clforge_catalog::{Kernel, Space};
 use clforge_compiler::Interface;
 use clforge_runtime::{Argument, Launch, NdRange};
 
@@ -26,6 +29,10 @@ pub struct Work {
     pub labels: Vec<String>,
     /// The arguments that the kernel may write.
     pub views: Vec<View>,
+    /// What the kernel may do with the memory of each argument.
+    pub access: Vec<Access>,
+    /// For each argument, the bytes of its buffer that nothing has written, in increasing order.
+    pub unwritten: Vec<Vec<Range<usize>>>,
 }
 
 /// The name that messages use for a kernel's argument, as in "argument 0 (out)".
@@ -54,7 +61,28 @@ impl Work {
             range.local.iter_mut().for_each(|local| local[unused] = 1);
         }
         let labels = (0..arguments.len()).map(|index| label(interface, index)).collect();
-        Self { name, kernel: interface.kernel.clone(), range, arguments, labels, views }
+        let is_constant = |space| space == Space::Constant as u64;
+        let access = interface
+            .declared
+            .iter()
+            .map(|it| if is_constant(it.space) { Access::ReadOnly } else { Access::ReadWrite })
+            .collect();
+        let mut unwritten = vec![Vec::new(); arguments.len()];
+        for view in views.iter().filter(|view| view.is_unset) {
+            if let Argument::Buffer { bytes, .. } = &arguments[view.index] {
+                unwritten[view.index].push(0..bytes.len());
+            }
+        }
+        Self {
+            name,
+            kernel: interface.kernel.clone(),
+            range,
+            arguments,
+            labels,
+            views,
+            access,
+            unwritten,
+        }
     }
 
     /// The launch, with the byte `filling` in each output that has no initial contents. The arguments in `more` follow
@@ -93,14 +121,21 @@ impl Work {
             .collect()
     }
 
-    /// The linear group id and the linear local id of the work-item with this linear global id.
-    pub fn group_and_local_id(&self, item: u64) -> [u64; 2] {
-        let (at, local) = (self.position(item), self.range.local.unwrap_or([1; 3]));
-        (0..3).rfold([0, 0], |[group, id], d| {
-            let (global, start) = (self.range.global[d], at[d] / local[d] * local[d]);
-            let size = local[d].min(global - start);
-            [group * global.div_ceil(local[d]) + at[d] / local[d], id * size + at[d] - start]
-        })
+    /// The number of work-groups in each dimension.
+    pub(crate) fn groups(&self) -> [u64; 3] {
+        let local = self.range.local.unwrap_or([1; 3]);
+        std::array::from_fn(|d| self.range.global[d].div_ceil(local[d].max(1)))
+    }
+
+    /// The linear global id of the work-item with this linear group id and local linear id.
+    pub(crate) fn item_of(&self, mut group: u64, mut id: u64) -> u64 {
+        let (local, groups, mut at) = (self.range.local.unwrap_or([1; 3]), self.groups(), [0; 3]);
+        for d in 0..3 {
+            let start = group % groups[d] * local[d];
+            let size = local[d].min(self.range.global[d] - start);
+            (at[d], group, id) = (start + id % size, group / groups[d], id / size);
+        }
+        (0..3).rfold(0, |item, d| item * self.range.global[d] + at[d])
     }
 
     /// The linear ids of all the work-items in the same group as `item`.

@@ -40,6 +40,14 @@ impl Device {
     }
 }
 
+/// Whether `CLFORGE_REPRODUCIBLE` asks for the same bits on every target.
+pub(crate) fn is_reproducible() -> bool {
+    static IS_SET: LazyLock<bool> = LazyLock::new(|| {
+        env::var_os("CLFORGE_REPRODUCIBLE").is_some_and(|value| !value.is_empty() && value != "0")
+    });
+    *IS_SET
+}
+
 fn target() -> std::result::Result<&'static Target, String> {
     let Some(name) = env::var_os("CLFORGE_TARGET").filter(|name| !name.is_empty()) else {
         return Ok(clforge_runtime::Device::host().map_err(|error| error.to_string())?.target);

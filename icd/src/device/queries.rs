@@ -117,7 +117,9 @@ fn limit(query: u32) -> Option<Value> {
 }
 
 fn capability(device: &Device, query: u32) -> Option<Value> {
-    let lanes = |bits: u32| Value::from((device.target.register_bits / bits).min(16));
+    // Programs choose their kernels by these widths.
+    let register_bits = if super::is_reproducible() { 128 } else { device.target.register_bits };
+    let lanes = |bits: u32| Value::from((register_bits / bits).min(16));
     let ieee = CL_FP_DENORM
         | CL_FP_INF_NAN
         | CL_FP_FMA

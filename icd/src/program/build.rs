@@ -1,11 +1,13 @@
 //! Builds, compiles and links programs. Each call is synchronous, and runs its callback before it returns.
 
 use std::ffi::{OsString, c_char};
+use std::fs;
 use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clforge_compiler::{Source, SpirModule};
-use clforge_toolchain::guarded;
+use clforge_toolchain::{Cache, Key, guarded, write_atomically};
 
 use super::executable::{Executable, on_build_thread};
 use super::{Binary, Build, Origin, ProgramObject, options};
@@ -15,6 +17,9 @@ use crate::device::Device;
 use crate::error::{Error, OrFail, Result, ensure};
 use crate::features;
 use crate::ffi::{Host, In, OnObject, Text};
+
+/// What messages call a program's source.
+const SOURCE_NAME: &str = "program.cl";
 
 /// The name and the text of an embedded header.
 type Header<'a> = (OsString, &'a [u8]);
@@ -59,6 +64,17 @@ fn run(
     outcome
 }
 
+/// Writes a source to a file in which a debugger can show its lines, and gives the path.
+fn for_debuggers(text: &[u8]) -> Option<PathBuf> {
+    let folder = Cache::open()
+        .ok()?
+        .folder()
+        .join("sources")
+        .join(&hex::encode(Key::default().with(text).digest())[..16]);
+    fs::create_dir_all(&folder).ok()?;
+    Some(folder.join(SOURCE_NAME)).filter(|path| write_atomically(path, text).is_ok())
+}
+
 /// Produces a spir64 module from a program's source, SPIR-V or binary. The program must not be the result of a link.
 fn translate(
     program: &ProgramObject,
@@ -69,8 +85,10 @@ fn translate(
 ) -> Result<SpirModule> {
     let source = match &program.origin {
         Origin::Source(text) => {
-            let source =
-                Source::from_bytes("program.cl", text).with_extensions(features::extensions());
+            let path =
+                options.iter().any(|option| option == "-g").then(|| for_debuggers(text)).flatten();
+            let source = Source::from_bytes(path.unwrap_or_else(|| SOURCE_NAME.into()), text)
+                .with_extensions(features::extensions());
             headers.iter().fold(source, |source, (name, text)| source.with_header(name, text))
         }
         Origin::SpirV(module) => Source::from_spirv("the program", &module.specialized())

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cl::*;
 use crate::error::{Error, Result, contained};
-use crate::{exit, ffi, fork};
+use crate::{device, exit, ffi, fork};
 
 pub(crate) struct Executable {
     /// The loaded code, which also holds the program-scope variables.
@@ -78,11 +78,15 @@ impl Executable {
     /// Compiles and loads a module, or fails with `code`. The cache key is the module, which already reflects included
     /// files and clang's options.
     pub(super) fn new(target: &'static Target, spir: &SpirModule, code: cl_int) -> Result<Self> {
+        let spir =
+            &if device::is_reproducible() { spir.clone().reproducible() } else { spir.clone() };
         let make = || guarded(|| compile(target, spir))?;
         let entry = match driver() {
             Some(key) => {
                 let cache = Cache::open().map_err(Error::with(code))?;
-                let key = key.with(target.name).with([spir.is_correctly_rounded.into()]);
+                let key = key
+                    .with(target.name)
+                    .with([spir.is_correctly_rounded.into(), device::is_reproducible().into()]);
                 cache.get_or_make(&key.with(spir.contents()), make)
             }
             None => make(),

@@ -229,6 +229,8 @@ impl<'c> Value<'c> {
         pub fn real_predicate(self) -> RealPredicate { LLVMGetFCmpPredicate(self.expect(&[LLVMFCmp])) }
         /// The predicate of an `icmp`.
         pub fn predicate(self) -> Predicate { LLVMGetICmpPredicate(self.expect(&[LLVMICmp])) }
+        /// The lane of its two sources that a `shufflevector` takes for one of its own. `None` if that is poison.
+        pub fn shuffled_lane(self, lane: u32) -> Option<u32> { LLVMGetMaskValue(self.expect(&[LLVMShuffleVector]), lane).try_into().ok() }
         /// The first index of an `extractvalue`.
         pub fn index(self) -> usize { *LLVMGetIndices(self.expect(&[LLVMExtractValue])) as usize }
         /// All the indices of an `extractvalue` or an `insertvalue`.

@@ -10,7 +10,7 @@ use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 
 use super::diagnostics::outcome;
-use super::shim::clforge_ir_make_portable;
+use super::shim::{clforge_ir_complete_debug_info, clforge_ir_make_portable};
 use super::take_message;
 use crate::{Error, Module};
 
@@ -71,6 +71,12 @@ pub(crate) fn read_text<'c>(
         }
         Ok(Module::new(module))
     }
+}
+
+/// Gives debug information to the functions that lead to one that has it, so that inlining keeps its lines.
+pub fn complete_debug_info(module: &Module) {
+    // SAFETY: the module is live, and only gains metadata.
+    unsafe { clforge_ir_complete_debug_info(module.as_mut_ptr()) }
 }
 
 /// Drops the attributes, flags and metadata that LLVM 16 cannot read. The caller must drop its handles to instructions

@@ -18,6 +18,7 @@ unsafe extern "C" {
         signature: LLVMTypeRef,
     ) -> LLVMValueRef;
     pub(super) fn clforge_ir_make_portable(module: LLVMModuleRef);
+    pub(super) fn clforge_ir_complete_debug_info(module: LLVMModuleRef);
     pub(super) fn clforge_ir_cycles(
         function: LLVMValueRef,
         state: *mut c_void,

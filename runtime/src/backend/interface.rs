@@ -40,6 +40,12 @@ pub(crate) trait Executable: Send + Sync {
         repeats: usize,
     ) -> Result<(Duration, Outputs), Error>;
 
+    /// Whether two arguments can point into one buffer. If not, no launch has an
+    /// [`Argument::Within`](crate::Argument::Within).
+    fn can_alias(&self) -> bool {
+        true
+    }
+
     /// Whether kernels can access this process's memory. If not, no launch has an
     /// [`Argument::Shared`](crate::Argument::Shared).
     fn can_share_memory(&self) -> bool {

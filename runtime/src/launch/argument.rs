@@ -46,6 +46,15 @@ pub enum Argument {
     },
     /// A buffer of this many bytes, which is filled with [`Argument::UNSET`] and is read back.
     Output(usize),
+    /// A buffer of this many zero bytes, which is not read back. It may be larger than [`Argument::MAX_BYTES`].
+    Zeros(usize),
+    /// A pointer to `size` bytes at `offset` in the buffer of another argument, as a sub-buffer or one buffer that is passed
+    /// twice gives.
+    Within {
+        argument: usize,
+        offset: usize,
+        size: usize,
+    },
     /// A buffer of `count` consecutive integers, which start at `first` and wrap around. Each has 4 bytes if `wide`,
     /// and otherwise 2. If `is_padded`, every fourth place of the `count` is padding, and repeats the next integer.
     Counting {
@@ -98,7 +107,7 @@ impl Argument {
         Some(match *self {
             Self::Buffer { ref bytes, alignment, .. } => (bytes.len(), alignment),
             Self::PrintBuffer(size) => (size.saturating_add(size_of::<abi::PrintBuffer>()), 8),
-            Self::Output(size) => (size, abi::MAX_ALIGNMENT),
+            Self::Output(size) | Self::Zeros(size) => (size, abi::MAX_ALIGNMENT),
             Self::Tiled { ref bytes, times } => {
                 (bytes.len().saturating_mul(times), abi::MAX_ALIGNMENT)
             }
@@ -106,7 +115,12 @@ impl Argument {
                 (count.saturating_mul(if wide { 4 } else { 2 }), abi::MAX_ALIGNMENT)
             }
             Self::Image { ref pixels, .. } => (pixels.len(), 1),
-            Self::Value(_) | Self::Null | Self::Local(_) | Self::Sampler(_) | Self::Shared(_) => {
+            Self::Value(_)
+            | Self::Null
+            | Self::Within { .. }
+            | Self::Local(_)
+            | Self::Sampler(_)
+            | Self::Shared(_) => {
                 return None;
             }
         })
@@ -152,6 +166,7 @@ impl Argument {
                 memory.fill(0);
                 start_print_buffer(memory, size);
             }
+            Self::Zeros(_) => memory.fill(0),
             _ => memory.fill(Self::UNSET),
         }
     }
@@ -164,6 +179,8 @@ impl Argument {
             | Self::Output(_)
             | Self::Counting { .. }
             | Self::Tiled { .. }
+            | Self::Zeros(_)
+            | Self::Within { .. }
             | Self::Null => ParameterKind::Buffer,
             Self::Local(_) => ParameterKind::Local,
             Self::Image { layout, .. } => ParameterKind::Image(layout.shape),
@@ -178,7 +195,8 @@ impl Argument {
     /// Why the argument is not valid for a parameter of the `wanted` kind, or `None` if it is valid.
     pub(super) fn problem(&self, wanted: ParameterKind) -> Option<String> {
         use ParameterKind as Kind;
-        if self.extent().is_some_and(|(size, _)| size > Self::MAX_BYTES) {
+        let is_large = self.extent().is_some_and(|(size, _)| size > Self::MAX_BYTES);
+        if is_large && !matches!(self, Self::Zeros(_)) {
             return Some("it is larger than the limit of 1 GiB".into());
         }
         Some(match (self.kind(), wanted) {

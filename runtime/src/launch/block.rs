@@ -26,6 +26,8 @@ impl<'a> Slot<'a> {
             | Argument::Output(_)
             | Argument::Counting { .. }
             | Argument::Tiled { .. }
+            | Argument::Zeros(_)
+            | Argument::Within { .. }
             | Argument::Local(_) => Self::Word(place),
             Argument::PrintBuffer(_) => Self::Bytes(&[]),
             Argument::Null => Self::Word(0),

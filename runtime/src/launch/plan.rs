@@ -105,7 +105,13 @@ impl<'a> Plan<'a> {
     /// How each argument is stored. `address` gives the address of a segment's contents.
     fn slots(&self, address: impl Fn(usize) -> u64) -> Vec<Slot<'a>> {
         let slot = |(argument, &place): (&'a Argument, &usize)| {
-            Slot::of(argument, argument.extent().map_or(place as u64, |_| address(place)))
+            let place = match *argument {
+                Argument::Within { argument, offset, .. } => {
+                    address(self.places[argument]) + offset as u64
+                }
+                _ => argument.extent().map_or(place as u64, |_| address(place)),
+            };
+            Slot::of(argument, place)
         };
         self.launch.arguments.iter().zip(&self.places).map(slot).collect()
     }

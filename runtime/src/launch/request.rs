@@ -50,6 +50,17 @@ impl Launch {
         }
     }
 
+    /// Whether any argument is [`Argument::Within`].
+    pub(crate) fn has_aliases(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument, Argument::Within { .. }))
+    }
+
+    fn stray_part(&self, argument: &Argument) -> Option<String> {
+        let &Argument::Within { argument, offset, size } = argument else { return None };
+        let fits = matches!(self.arguments.get(argument), Some(Argument::Buffer { bytes, .. }) if offset.saturating_add(size) <= bytes.len());
+        (!fits).then(|| format!("it is no part of the buffer of argument {argument}"))
+    }
+
     /// Fails unless there is a valid argument for each of the kernel's parameters.
     pub(crate) fn check_arguments(&self, kernel: &Kernel) -> Result<(), Error> {
         let invalid = |message: String| Err(Error::InvalidLaunch(message));
@@ -65,7 +76,9 @@ impl Launch {
         for (index, (argument, parameter)) in
             self.arguments.iter().zip(&kernel.parameters).enumerate()
         {
-            if let Some(problem) = argument.problem(parameter.kind) {
+            if let Some(problem) =
+                argument.problem(parameter.kind).or_else(|| self.stray_part(argument))
+            {
                 return invalid(format!(
                     "argument {index} of {name} has the type {}, but {problem}",
                     parameter.type_name

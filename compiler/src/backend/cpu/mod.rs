@@ -8,6 +8,7 @@ mod barriers;
 mod block_order;
 mod call_sites;
 mod casts;
+mod debug;
 mod float_state;
 mod group_use;
 mod launch;
@@ -86,6 +87,7 @@ const ASSEMBLE: &[Pass] = &[
     local_atomics::LOWER,
     launch::LINK_SCHEDULERS,
     launch::PASS,
+    debug::PASS,
     basic::SET_TARGET_ATTRIBUTES,
     basic::VERIFY,
     slow_paths::PROMOTE_ARGUMENTS,

@@ -23,12 +23,19 @@ pub(super) const KEEP_ENTRY_POINTS: Pass = Pass::new("keep-entry-points", |c| {
 });
 
 /// Brings each kernel into its work-item loop: `@k.items` no longer calls `@k.cl`, and has its instructions.
-pub(super) const INLINE: Pass = Pass::llvm("inline", INLINE_PIPELINE);
+pub(super) const INLINE: Pass = Pass::new("inline", |c| {
+    // A debugger reads the variables from memory.
+    Ok(c.machine.run(
+        &c.module,
+        if c.is_for_debugging { "always-inline,globaldce" } else { INLINE_PIPELINE },
+    )?)
+});
 
 /// Runs LLVM's `-O3`, which also splits the coroutines. A
 /// program whose builtins stay calls gets `-O0`: it checks the library as it is shipped, and that has been optimised.
+/// So does one that is for debugging.
 pub(super) const PASS: Pass = Pass::new("optimize", |c| {
-    if has_real_calls(&c.options) {
+    if has_real_calls(&c.options) || c.is_for_debugging {
         return Ok(c.machine.run(&c.module, "default<O0>")?);
     }
     c.optimize_with(&c.machine, "default<O3>")

@@ -31,6 +31,7 @@ pub(super) fn section(findings: &Findings) -> Markup {
         section #diff {
             h2 { "Differences in " (findings.file) }
             (command(&findings.replay))
+            @if findings.same_launches > 0 { p { "Launches with the same bits: " (findings.same_launches) } }
             @for comparison in &findings.comparisons {
                 h3 { (comparison.name) " " (badge(comparison.verdict)) }
                 (facts(comparison.runs.iter().map(|run| (run.device.as_str(), how_it_ran(run)))))

@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod markup;
+mod sanitize;
 
 use clforge_check::values::show_ulps;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -15,7 +16,7 @@ const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub(super) fn of(contents: &Contents) -> String {
-    let Contents { check, diff, speeds } = contents;
+    let Contents { check, diff, sanitized, speeds } = contents;
     let parts = [
         (
             check.is_some(),
@@ -23,6 +24,7 @@ pub(super) fn of(contents: &Contents) -> String {
         ),
         (speeds.is_some(), &[("speed", "Speed")]),
         (diff.is_some(), &[("diff", "Differences")]),
+        (sanitized.is_some(), &[("sanitize", "Kernel errors")]),
     ];
     let page = html! {
         (DOCTYPE)
@@ -44,6 +46,7 @@ pub(super) fn of(contents: &Contents) -> String {
                     @if let Some(report) = check { (check::sections(report)) }
                     @if let Some(speeds) = speeds { (speed(speeds)) }
                     @if let Some(findings) = diff { (diff::section(findings)) }
+                    @if let Some(report) = sanitized { (sanitize::section(report)) }
                 }
                 script type="module" { (PreEscaped(include_str!("page.js"))) }
             }

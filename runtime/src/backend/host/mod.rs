@@ -8,6 +8,8 @@ mod ffi;
 mod frame;
 mod guarded;
 mod in_place;
+#[cfg(feature = "jit")]
+mod perf_map;
 mod pool;
 mod program;
 mod sharing;

@@ -125,6 +125,10 @@ impl Executable for HostProgram {
         self.launch(kernel, launch, Some(repeats))
     }
 
+    fn can_alias(&self) -> bool {
+        matches!(self.placement, Placement::Guarded(_))
+    }
+
     fn can_share_memory(&self) -> bool {
         true
     }

@@ -57,6 +57,15 @@ impl Buffer {
         Ok(Self { object: unsafe { cl::Buffer::create(context, FLAGS, size, start) }?, size })
     }
 
+    /// A sub-buffer.
+    pub(super) fn part(&self, offset: usize, size: usize) -> Result<Self> {
+        // SAFETY: the platform checks the region.
+        Ok(Self {
+            object: unsafe { self.object.create_sub_buffer(CL_MEM_READ_WRITE, offset, size) }?,
+            size,
+        })
+    }
+
     pub(super) fn read(&self, queue: &CommandQueue) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.size];
         // SAFETY: `bytes` has the size of the buffer, and the read is blocking.
@@ -133,6 +142,10 @@ impl Image {
 pub(super) enum Binding {
     Value(Vec<u8>),
     Buffer(Buffer),
+    /// A sub-buffer of another argument.
+    Part(Buffer),
+    /// The buffer of the argument with this index.
+    Again(usize),
     Null,
     Local(usize),
     Image(Image),
@@ -148,6 +161,8 @@ pub(super) fn run(
     is_sized: bool,
 ) -> Result<Event> {
     for (index, argument) in (0..).zip(arguments) {
+        let argument =
+            if let &Binding::Again(other) = argument { &arguments[other] } else { argument };
         // SAFETY: each value has the size that is passed with it. The caller has checked the kinds of the arguments
         // against the kernel's parameters, so no value is mistaken for a handle.
         unsafe {
@@ -155,8 +170,10 @@ pub(super) fn run(
                 Binding::Value(bytes) => {
                     set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())?
                 }
-                Binding::Buffer(buffer) => kernel.set_arg(index, &buffer.object.get())?,
-                Binding::Null => kernel.set_arg(index, &ptr::null::<u8>())?,
+                Binding::Buffer(buffer) | Binding::Part(buffer) => {
+                    kernel.set_arg(index, &buffer.object.get())?
+                }
+                Binding::Null | Binding::Again(_) => kernel.set_arg(index, &ptr::null::<u8>())?,
                 Binding::Local(size) => kernel.set_arg_local_buffer(index, *size)?,
                 Binding::Image(image) => kernel.set_arg(index, &image.object.get())?,
                 Binding::Sampler(sampler) => kernel.set_arg(index, &sampler.get())?,

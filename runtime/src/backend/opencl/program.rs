@@ -74,8 +74,26 @@ impl PlatformProgram {
         // The platform has its own buffer for printf.
         let arguments =
             launch.arguments.iter().filter(|each| !matches!(each, Argument::PrintBuffer(_)));
-        let bindings =
+        let mut bindings =
             arguments.map(|argument| self.bind(argument)).collect::<Result<Vec<_>, _>>()?;
+        for (index, argument) in launch.arguments.iter().enumerate() {
+            if let &Argument::Within { argument, offset, size } = argument
+                && let Binding::Buffer(whole) = &bindings[argument]
+            {
+                let lack = |_| {
+                    Error::Lacks(
+                        self.driver
+                            .description
+                            .without(&format!("a sub-buffer at offset {offset}")),
+                    )
+                };
+                bindings[index] = if offset == 0 {
+                    Binding::Again(argument)
+                } else {
+                    Binding::Part(whole.part(offset, size).map_err(lack)?)
+                };
+            }
+        }
         let mut best = Duration::MAX;
         for _ in 0..repeats {
             let event = ffi::run(&self.driver.queue, kernel, &bindings, &range, is_sized)
@@ -141,7 +159,7 @@ impl PlatformProgram {
         let Driver { context, description, .. } = self.driver;
         Ok(match *argument {
             Argument::Value(ref bytes) => Binding::Value(bytes.clone()),
-            Argument::Null => Binding::Null,
+            Argument::Null | Argument::Within { .. } => Binding::Null,
             Argument::Local(size) => Binding::Local(size.max(1)),
             Argument::Sampler(sampler) => Binding::Sampler(images::sampler(context, sampler)?),
             Argument::Image { ref layout, ref pixels, .. } => {

@@ -72,6 +72,10 @@ impl VulkanProgram {
 }
 
 impl Executable for VulkanProgram {
+    fn can_alias(&self) -> bool {
+        false
+    }
+
     fn time(&self, _: &Kernel, _: &Launch, _: usize) -> Result<(Duration, Outputs), Error> {
         Err(Error::Unavailable("clforge cannot time a shader".into()))
     }

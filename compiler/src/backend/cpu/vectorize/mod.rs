@@ -51,8 +51,11 @@ pub(super) const PASS: Pass = Pass::new("vectorize-work-items", |c| {
     if c.options.inlining == Inlining::On && c.may_vectorize {
         return vectorize_all(c);
     }
-    let reason =
-        if c.may_vectorize { "the builtins are not inlined" } else { "optimisation is disabled" };
+    let reason = match (c.may_vectorize, c.is_for_debugging) {
+        (true, _) => "the builtins are not inlined",
+        (_, true) => "it is compiled for debugging",
+        _ => "optimisation is disabled",
+    };
     for kernel in &mut c.kernels {
         kernel.vectorization = Some(Vectorization::Scalar { reason: reason.into(), place: None });
     }

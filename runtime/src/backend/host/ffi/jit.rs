@@ -1,6 +1,6 @@
 //! Links object files into this process with LLVM's ORC JIT.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr;
@@ -10,11 +10,15 @@ use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{
     LLVMConsumeError, LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage,
 };
+use inkwell::llvm_sys::execution_engine::LLVMCreateGDBRegistrationListener;
+use inkwell::llvm_sys::orc2::ee::*;
 use inkwell::llvm_sys::orc2::lljit::*;
 use inkwell::llvm_sys::orc2::{
-    LLVMOrcCreateDynamicLibrarySearchGeneratorForPath, LLVMOrcJITDylibAddGenerator,
+    LLVMOrcCreateDynamicLibrarySearchGeneratorForPath, LLVMOrcExecutionSessionRef,
+    LLVMOrcJITDylibAddGenerator, LLVMOrcObjectLayerRef,
 };
 use inkwell::targets::{InitializationConfig, Target};
+use object::Object;
 
 use crate::dependencies;
 
@@ -29,6 +33,23 @@ unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
         let text = CStr::from_ptr(message).to_string_lossy().into_owned();
         LLVMDisposeErrorMessage(message);
         Err(text)
+    }
+}
+
+/// Makes a linker that tells debuggers of each object, through GDB's interface for JIT compilers.
+extern "C" fn linker_for_debugging(
+    _: *mut c_void,
+    session: LLVMOrcExecutionSessionRef,
+    _: *const c_char,
+) -> LLVMOrcObjectLayerRef {
+    // SAFETY: the session is live, the JIT takes ownership of the linker, and the listener is never freed.
+    unsafe {
+        let linker = LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+        LLVMOrcRTDyldObjectLinkingLayerRegisterJITEventListener(
+            linker,
+            LLVMCreateGDBRegistrationListener(),
+        );
+        linker
     }
 }
 
@@ -47,8 +68,20 @@ impl Jit {
             LazyLock::new(|| Target::initialize_native(&InitializationConfig::default()));
         NATIVE.clone()?;
         let mut jit = ptr::null_mut();
-        // SAFETY: a null builder asks for the defaults.
-        unsafe { check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))? };
+        let has_lines = object::File::parse(object)
+            .is_ok_and(|file| file.section_by_name(".debug_line").is_some());
+        // SAFETY: creating the JIT consumes the builder.
+        unsafe {
+            let builder = LLVMOrcCreateLLJITBuilder();
+            if has_lines {
+                LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(
+                    builder,
+                    linker_for_debugging,
+                    ptr::null_mut(),
+                );
+            }
+            check(LLVMOrcCreateLLJIT(&mut jit, builder))?;
+        }
         let jit = Self(jit);
         dependencies::of(object).iter().try_for_each(|path| jit.search(path))?;
         jit.add(object).map(|()| jit)

@@ -44,6 +44,11 @@ impl LinkedCode {
     pub(super) fn load(bytes: &[u8], parts: &[Vec<u8>]) -> Result<Self, String> {
         let linker = Linker::load(bytes)?;
         parts.iter().try_for_each(|part| linker.add(part))?;
+        #[cfg(feature = "jit")]
+        if let Linker::Linked(jit) = &linker {
+            let objects = [bytes].into_iter().chain(parts.iter().map(Vec::as_slice));
+            super::perf_map::add(objects, |symbol| jit.address(symbol).ok());
+        }
         Ok(Self { linker, resolved: HashMap::new() })
     }
 

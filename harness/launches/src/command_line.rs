@@ -252,11 +252,7 @@ fn sampler(modes: &str) -> Result<Sampler, String> {
 }
 
 /// A layout of one level with these columns, rows, and slices or layers.
-pub(crate) fn layout(
-    shape: Shape,
-    format: PixelFormat,
-    [width, height, slices]: [u32; 3],
-) -> Layout {
+pub fn layout(shape: Shape, format: PixelFormat, [width, height, slices]: [u32; 3]) -> Layout {
     let (depth, layers) = if shape.is_array() { (1, slices) } else { (slices, 1) };
     Layout { width, height, depth, layers, ..Layout::new(shape, format) }
 }
