@@ -70,7 +70,8 @@ pub fn record(
     let mut program = Command::new(name);
     program.args(arguments).envs(NO_BINARIES).env("OPENCL_LAYERS", env::join_paths(layers)?);
     let vendors = tempfile::tempdir()?;
-    if Platform::all().next().is_none()
+    // The program sees only the platforms of the system's loader.
+    if Platform::all().all(|platform| !platform.environment.is_empty())
         && let Ok(driver) = own_library("libclforge_icd.so")
     {
         fs::write(vendors.path().join("clforge.icd"), driver.as_os_str().as_encoded_bytes())?;

@@ -64,6 +64,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
         advance(&bar, done, all);
     })?;
     drop(bar);
+    // The capture of a program goes when this command ends, so messages name its sources without the folder.
+    let gone = format!("{}/programs/", scratch.path().display());
+    let report: Report = serde_json::from_str(&serde_json::to_string(&report)?.replace(&gone, ""))?;
     folder.into_iter().try_for_each(|folder| folder.add_other(&report))?;
     show(&report, output)
 }

@@ -84,6 +84,12 @@ LLVMValueRef clforge_ir_evolution_ends(void *Analysis, LLVMValueRef *Accesses, s
   return wrap(Wraps);
 }
 
+void clforge_ir_adapt_debug_info(LLVMModuleRef M, unsigned LocalSpace) {
+  clforge::adaptDebugInfo(*unwrap(M), LocalSpace);
+}
+
+void clforge_ir_keep_debuggable(LLVMModuleRef M) { clforge::keepDebuggable(*unwrap(M)); }
+
 void clforge_ir_complete_debug_info(LLVMModuleRef M) { clforge::completeDebugInfo(*unwrap(M)); }
 
 bool clforge_ir_inline(LLVMValueRef Call) {

@@ -49,7 +49,7 @@ pub use ffi::global::{
 };
 pub use ffi::layout::Layout;
 pub use ffi::metadata::Metadata;
-pub use ffi::module::{complete_debug_info, make_portable};
+pub use ffi::module::{adapt_debug_info, complete_debug_info, keep_debuggable, make_portable};
 pub use ffi::retype::{change_parameters, map_types};
 pub use ffi::types::{Type, Types};
 pub use ffi::value::{Value, value_of};

@@ -77,7 +77,7 @@ fn an_access_out_of_bounds() {
     // Stray accesses of private and local memory crash no device, so only the trace can find them.
     let private =
         cause("float a[4] = {1, 2, 3, 4}; out[i] = a[(int)(x[i] * 5)];", "out-of-bounds", 1);
-    says(&private["text"], "at offset 16 of a private variable");
+    says(&private["text"], "at offset 16 of the variable a");
     let local = "local float t[64]; t[i] = 0; vstore2((float2)x[i], 0, t + i); out[i] = 0;";
     says(&cause(local, "out-of-bounds", 1)["text"], "writes 8 bytes at offset 252");
 }
@@ -92,7 +92,7 @@ fn a_result_that_changes_between_runs() {
 #[test]
 fn a_result_that_changes_with_the_order_of_work_items() {
     let race = "local float t[64]; t[i] = 0; barrier(CLK_LOCAL_MEM_FENCE); t[i] = x[i]; out[i] = t[i ^ 1];";
-    says(&cause(race, "changes-with-order", 1)["text"], "data race");
+    says(&cause(race, "data-race", 1)["text"], "data race");
     let ticket = cause("out[i] = atomic_inc((global int *)x) & 63;", "changes-with-order", 0);
     says(&ticket["text"], "atomic_inc at k.cl:3:");
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bench;
+mod captures;
 mod commands;
 mod correct_rounding;
 mod counts;
@@ -23,6 +24,7 @@ mod planted;
 mod races;
 mod records;
 mod reports;
+mod sanitize;
 mod saved_files;
 mod shards;
 mod spir_input;

@@ -139,6 +139,7 @@ impl Folder {
             .current_dir(&self.0)
             .env("PATH", path)
             .env("OCL_ICD_VENDORS", self.path("bin"))
+            .env("CLFORGE_LIBRARIES", Path::new(CLFORGE).with_file_name("deps"))
             .env("REPOSITORY", repository())
             .output()
             .unwrap();

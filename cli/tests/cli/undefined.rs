@@ -72,7 +72,7 @@ fn run_finds_an_access_past_any_object() {
         ("out[i] = 0; __sync_fetch_and_or(shared + l + 1, 0);", "offset 16 of argument 3"),
         (
             "int a[8]; for (int n = 0; n <= 8; n++) a[n] = in[i]; out[i] = a[i];",
-            "writes 4 bytes at offset 32 of a private variable, which has 32",
+            "writes 4 bytes at offset 32 of the variable a, which has 32",
         ),
         ("local int t[4], u[4]; t[l + 1] = u[l] = 0; out[i] = 0;", "offset 16 of the variable t"),
         ("out[i] = primes[l] == 12345;", "offset 12 of the variable primes"),

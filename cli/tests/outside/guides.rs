@@ -30,6 +30,11 @@ fn follow(section: &str) -> Result<(), Skip> {
                 printed.clear();
                 for command in commands.replace("\\\n", "").lines() {
                     platforms_of(command)?;
+                    if command.contains("ffmpeg")
+                        && !folder.run("ffmpeg -filters").stdout.contains("_opencl")
+                    {
+                        return Err("there is no ffmpeg with OpenCL".into());
+                    }
                     let status = command
                         .split_once("# exit status ")
                         .map_or(0, |(_, status)| status.parse().unwrap());

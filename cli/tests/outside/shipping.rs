@@ -42,7 +42,8 @@ fn checkout() -> Result<Folder, Skip> {
         folder.link(name, &repository().join(name));
     }
     folder.run("mkdir -p target/release; echo 'echo cargo $* >>cargo.log' >bin/cargo; chmod +x bin/cargo").exits(0);
-    for file in ["clforge", "clforge-replay", "deps/libclforge_icd.so"].map(|name| built.join(name))
+    for file in ["clforge", "clforge-replay", "deps/libclforge_icd.so", "deps/libclforge_layer.so"]
+        .map(|name| built.join(name))
     {
         if !file.exists() {
             return Err(format!(

@@ -63,7 +63,8 @@ static bool is_inside(control c, ulong mark, struct bounds of, ulong address, ul
                       ulong alignment) {
   ulong offset = address - of.base;
   if (offset > of.length || span > of.length - offset) {
-    record(c, (struct trace_fault){TRACE_OUTSIDE_OBJECT, mark, of.object, {offset, span, of.length}});
+    record(c,
+           (struct trace_fault){TRACE_OUTSIDE_OBJECT, mark, of.object, {offset, span, of.length}});
     return false;
   }
   // Where a variable lies is no fault of the kernel's, and a kernel may align an address itself.
@@ -72,7 +73,8 @@ static bool is_inside(control c, ulong mark, struct bounds of, ulong address, ul
   return true;
 }
 
-// The bytes from the first to the last of `count` elements of `size` bytes, `stride` elements apart.
+// The bytes from the first to the last of `count` elements of `size` bytes, `stride` elements
+// apart.
 static ulong span_of(ulong size, ulong count, ulong stride) {
   ulong last, span;
   bool overflows = __builtin_mul_overflow(count - 1, stride, &last) || last == ULONG_MAX ||
@@ -116,7 +118,7 @@ static void check_color(control c, ulong mark, ulong object, ulong color) {
 
 // An access of a pixel, with no sampler. Gives 1 more than its index in the first level, or else 0.
 ulong TRACE(pixel)(control c, ulong mark, ulong object, ulong color, ulong dimensions, ulong x,
-                  ulong y, ulong z, ulong level, ulong sample, ulong is_write) {
+                   ulong y, ulong z, ulong level, ulong sample, ulong is_write) {
   if (!is_image(c, object))
     return 0;
   check_color(c, mark, object, color);
@@ -126,8 +128,7 @@ ulong TRACE(pixel)(control c, ulong mark, ulong object, ulong color, ulong dimen
   for (ulong axis = 0; axis < 3; axis++)
     is_within &= at[axis] < max(image->extent[axis] >> (axis < dimensions ? level : 0), 1UL);
   if (!is_within) {
-    record(c,
-           (struct trace_fault){TRACE_OUTSIDE_IMAGE, mark, object, {x, y, z, level, sample}});
+    record(c, (struct trace_fault){TRACE_OUTSIDE_IMAGE, mark, object, {x, y, z, level, sample}});
     return 0;
   }
   ulong index = (z * image->extent[1] + y) * image->extent[0] + x;
@@ -148,9 +149,8 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
   bool is_linear = sampler & CLK_FILTER_LINEAR;
   if ((has_integer_coordinates && (is_normalized || is_linear)) || (repeats && !is_normalized) ||
       (is_linear && color != TRACE_FLOAT_COLOR)) {
-    record(c,
-           (struct trace_fault){
-               TRACE_UNSUITED_SAMPLER, mark, object, {sampler, has_integer_coordinates}});
+    record(c, (struct trace_fault){
+                  TRACE_UNSUITED_SAMPLER, mark, object, {sampler, has_integer_coordinates}});
     return;
   }
   const ulong at[] = {x, y, z};
@@ -167,8 +167,7 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
       is_within &= __builtin_isfinite(u);
   }
   if (!is_within)
-    record(c,
-           (struct trace_fault){TRACE_SAMPLED_OUTSIDE, mark, object, {x, y, z, sampler}});
+    record(c, (struct trace_fault){TRACE_SAMPLED_OUTSIDE, mark, object, {x, y, z, sampler}});
 }
 
 // Barriers. One work-group runs at a time, and no work-item leaves a barrier until each has come
@@ -191,8 +190,8 @@ void TRACE(leave)(control c, ulong barrier) {
   if (barrier == c->barriers + 1) {
     ulong all = get_local_size(0) * get_local_size(1) * get_local_size(2);
     if (c->arrivals != all)
-      record(c, (struct trace_fault){
-                            TRACE_MISSED_BARRIER, c->first_arrival, 0, {c->arrivals, all}});
+      record(c,
+             (struct trace_fault){TRACE_MISSED_BARRIER, c->first_arrival, 0, {c->arrivals, all}});
     c->barriers++, c->arrivals = 0;
   }
 }

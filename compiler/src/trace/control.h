@@ -73,7 +73,8 @@ enum {
   TRACE_UNINITIALIZED,    // Origin of the value.
   TRACE_DIVERGENT_COPY,   // Work-items that made the call, or 0 if its arguments differ.
   TRACE_UNWAITED_COPY,
-  TRACE_INVALID_EVENT
+  TRACE_INVALID_EVENT,
+  TRACE_OTHER_FENCES // Mark of a work-item that gave a barrier other flags.
 };
 
 // The first of the faults that have one kind and one site. Races also share the other site.

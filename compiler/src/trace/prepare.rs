@@ -1,10 +1,11 @@
 //! Brings kernels into the form that is traced: each one function, with parameters for the trace's buffers.
 
 use clforge_catalog::Space;
+use clforge_ir::Opcode::LLVMLoad;
 use clforge_ir::calling_convention::SPIR_KERNEL;
 use clforge_ir::{
-    Function, Machine, Metadata, Module, Types, append_parameter, attributes, calls,
-    delete_function, is_defined, name, value_of, value_type,
+    Function, Machine, Metadata, Module, Types, Value, append_parameter, attributes, calls,
+    delete_function, instructions, is_defined, name, value_of, value_type,
 };
 
 use super::BUFFERS;
@@ -38,6 +39,14 @@ pub(super) fn flatten<'c>(
     if let Some(declarations) = declarations {
         machine.run(module, "function(unreachableblockelim)")?;
         module.get_functions().for_each(|function| declarations.mark(function));
+        // A read may race or stray even if nothing uses its value.
+        let is_shared = |load: &Value| {
+            [Space::Global, Space::Local, Space::Generic]
+                .iter()
+                .any(|&it| load.accessed().0.ty().points_into(it as u32))
+        };
+        let loads = module.get_functions().flat_map(instructions).filter(|it| it.is(&[LLVMLoad]));
+        loads.filter(is_shared).for_each(|load| _ = load.with_volatile(true));
     }
     machine.run(module, "function(mem2reg,instsimplify)")?;
     hide_tables(false);

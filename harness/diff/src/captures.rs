@@ -20,6 +20,8 @@ use crate::pair;
 /// The comparisons of the launches that differ or were not compared, and the number of the others.
 type Outcome = (Vec<Comparison>, usize);
 
+const HOW_TO_EXPLAIN: &str = "--launch explains one of these, and --follow-all explains all.";
+
 /// A device, with the programs that it has built so far.
 struct Runner<'a> {
     device: Device,
@@ -118,18 +120,21 @@ fn mismatch(a: &Launch, b: &Launch) -> Option<String> {
 
 /// What else differs between two launches that are alike, and may explain their outputs.
 fn other_inputs(a: &Launch, b: &Launch, work: &Work) -> Vec<String> {
-    let differs = |&index: &usize| match [a, b].map(|it| &it.arguments[index]) {
-        [x, y] if x.memory().is_none() => x != y,
-        [x, y] => {
-            x.memory().map(|it| it.contents) != y.memory().map(|it| it.contents)
-                && work.views.iter().all(|view| view.index != index)
+    let note = |(index, name): (usize, &String)| {
+        let [x, y] = [a, b].map(|it| &it.arguments[index]);
+        let has_view = work.views.iter().any(|view| view.index == index);
+        match x.memory().zip(y.memory()) {
+            None if x == y => None,
+            Some((x, y)) if x.contents == y.contents || (has_view && x.layout.is_some()) => None,
+            _ if work.unwritten[index].is_empty() => {
+                Some(format!("{name} differs before the launch."))
+            }
+            _ => Some(format!(
+                "{name} differs before the launch, and the program has not written all of it."
+            )),
         }
     };
-    let mut notes = Vec::from_iter(
-        (0..a.arguments.len())
-            .filter(differs)
-            .map(|index| format!("{} differs before the launch.", work.labels[index])),
-    );
+    let mut notes = Vec::from_iter(work.labels.iter().enumerate().filter_map(note));
     notes.extend(
         (a.program != b.program)
             .then(|| "The program built other code, or with other options.".into()),
@@ -179,7 +184,7 @@ impl Diff {
         let (capture, mut runners) = (replay.capture.clone(), self.runners()?);
         let (mut worker, mut sanitized) =
             (Worker::new(self.time_limit * TRACE_SLOWDOWN), HashSet::new());
-        let (mut comparisons, mut same, mut has_explained) = (Vec::new(), 0, false);
+        let (mut comparisons, mut same, mut worst) = (Vec::new(), 0, None);
         for (index, Recorded { launch, .. }) in capture.launches.iter().enumerate() {
             let made = self
                 .selection
@@ -225,18 +230,34 @@ impl Diff {
                     "a comparison needs two devices that run the kernel",
                 )),
                 Some(Verdict::Same) => same += 1,
-                Some(Verdict::Unexplained) if !has_explained || has_bug || self.follows_all => {
-                    comparisons.extend(self.explain_launch(&program, work, progress)?);
-                    has_explained = true;
+                // Until one launch fails, the verdict on the whole rests on each of them.
+                Some(Verdict::Unexplained)
+                    if worst < Some(Verdict::Unexplained) || has_bug || self.follows_all =>
+                {
+                    for explained in self.explain_launch(&program, work, progress)? {
+                        let verdict = explained.verdict;
+                        let is_brief =
+                            worst.is_some() && verdict == Verdict::Allowed && !self.follows_all;
+                        worst = worst.max(Some(verdict));
+                        comparisons.push(match is_brief {
+                            true => listed(
+                                explained.name,
+                                &launch.kernel,
+                                verdict,
+                                explained.pairs,
+                                HOW_TO_EXPLAIN.into(),
+                            ),
+                            false => explained,
+                        });
+                    }
                 }
                 Some(verdict @ Verdict::Unexplained) => {
-                    let note = "Only the first launch that differs is explained. --launch picks another, and --follow-all explains all.";
                     comparisons.push(listed(
                         work.name,
                         &launch.kernel,
                         verdict,
                         pairs,
-                        note.into(),
+                        HOW_TO_EXPLAIN.into(),
                     ));
                 }
                 Some(verdict) => comparisons.push(Comparison {

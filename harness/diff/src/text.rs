@@ -175,12 +175,14 @@ impl Display for Findings {
         // Neighbouring launches of a capture often share a note.
         for alike in listed.chunk_by(|a, b| a.notes == b.notes) {
             for Comparison { name, verdict, pairs, .. } in alike {
-                let differing =
-                    pairs.iter().find_map(|pair| Some((&pair.devices, pair.outputs.first()?)));
-                let how = differing.map(|([first, second], output)| {
-                    format!("; on {first} and {second}, {output}")
-                });
-                writeln!(f, "{name}: {verdict}{}", how.unwrap_or_default())?;
+                writeln!(f, "{name}: {verdict}")?;
+                if let Some(Pair { devices: [first, second], outputs, .. }) =
+                    pairs.iter().find(|pair| !pair.outputs.is_empty())
+                {
+                    outputs.iter().try_for_each(|output| {
+                        writeln!(f, "  on {first} and {second}, {output}")
+                    })?;
+                }
             }
             alike[0].notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
         }

@@ -68,8 +68,8 @@ fn run(
 fn for_debuggers(text: &[u8]) -> Option<PathBuf> {
     let folder = Cache::open()
         .ok()?
-        .folder()
-        .join("sources")
+        .sources()
+        .ok()?
         .join(&hex::encode(Key::default().with(text).digest())[..16]);
     fs::create_dir_all(&folder).ok()?;
     Some(folder.join(SOURCE_NAME)).filter(|path| write_atomically(path, text).is_ok())

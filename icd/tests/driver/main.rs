@@ -5,6 +5,7 @@ mod machine;
 mod outside;
 mod own;
 mod spirv;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -22,9 +23,10 @@ fn trial(name: &str, test: impl FnOnce(Machine) -> Result<(), Skip> + Send + 'st
 }
 
 fn main() -> ExitCode {
-    let trials = [own::trials(), spirv::trials(), kernels::trials(), outside::trials()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let trials =
+        [own::trials(), spirv::trials(), tools::trials(), kernels::trials(), outside::trials()]
+            .into_iter()
+            .flatten()
+            .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

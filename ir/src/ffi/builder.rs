@@ -283,8 +283,9 @@ impl<'c> Builder<'c> {
 
         /// Moves an instruction to the builder's place.
         pub fn take(&self, instruction: Value<'c>) {
+            let name = c_string(&instruction.name());
             LLVMInstructionRemoveFromParent(instruction.raw_instruction());
-            LLVMInsertIntoBuilder(self.0, instruction.0);
+            LLVMInsertIntoBuilderWithName(self.0, instruction.0, name.as_ptr());
             instruction.0
         }
         /// A copy of an instruction, with other operands of the same types.

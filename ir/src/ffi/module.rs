@@ -10,7 +10,10 @@ use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 
 use super::diagnostics::outcome;
-use super::shim::{clforge_ir_complete_debug_info, clforge_ir_make_portable};
+use super::shim::{
+    clforge_ir_adapt_debug_info, clforge_ir_complete_debug_info, clforge_ir_keep_debuggable,
+    clforge_ir_make_portable,
+};
 use super::take_message;
 use crate::{Error, Module};
 
@@ -71,6 +74,20 @@ pub(crate) fn read_text<'c>(
         }
         Ok(Module::new(module))
     }
+}
+
+/// Rewrites the debug information of a spir64 module for a debugger on a CPU.
+pub fn adapt_debug_info(module: &Module) {
+    // SAFETY: the module is live, and only gains instructions.
+    unsafe {
+        clforge_ir_adapt_debug_info(module.as_mut_ptr(), clforge_catalog::Space::Local as u32)
+    }
+}
+
+/// Makes each function that has debug information `optnone`, with its variables at addresses that are on the stack.
+pub fn keep_debuggable(module: &Module) {
+    // SAFETY: the module is live, and only gains instructions.
+    unsafe { clforge_ir_keep_debuggable(module.as_mut_ptr()) }
 }
 
 /// Gives debug information to the functions that lead to one that has it, so that inlining keeps its lines.

@@ -18,6 +18,8 @@ unsafe extern "C" {
         signature: LLVMTypeRef,
     ) -> LLVMValueRef;
     pub(super) fn clforge_ir_make_portable(module: LLVMModuleRef);
+    pub(super) fn clforge_ir_adapt_debug_info(module: LLVMModuleRef, local_space: u32);
+    pub(super) fn clforge_ir_keep_debuggable(module: LLVMModuleRef);
     pub(super) fn clforge_ir_complete_debug_info(module: LLVMModuleRef);
     pub(super) fn clforge_ir_cycles(
         function: LLVMValueRef,

@@ -58,6 +58,11 @@ impl Cache {
         self.root().unwrap_or(Path::new(""))
     }
 
+    /// The folder for the sources of programs that are built for debugging.
+    pub fn sources(&self) -> Result<PathBuf, Error> {
+        Ok(self.root()?.join("debug-sources"))
+    }
+
     fn root(&self) -> Result<&Path, Error> {
         self.root.as_deref().ok_or(Error::NoCache)
     }

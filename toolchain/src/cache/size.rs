@@ -114,9 +114,10 @@ impl Cache {
         })
     }
 
-    /// Removes every entry, and no other file. Other processes may be using it.
+    /// Removes every entry and the sources for debuggers, and no other file. Other processes may be using it.
     pub fn clear(&self) -> Result<(), Error> {
         let root = self.root()?;
+        let _ = fs::remove_dir_all(self.sources()?);
         let clear = || {
             let Lock(ledger) = &self.ledger()?;
             self.stored()?.iter().try_for_each(Stored::remove)?;

@@ -53,6 +53,7 @@ use crate::{Emit, Error, Inlining, Options};
 /// The passes that make the program itself ready for the library.
 const PREPARE: &[Pass] = &[
     basic::SET_TRIPLE,
+    debug::ADAPT,
     linker_attributes::PASS,
     translated::PASS,
     linkage::INTERNALIZE,
@@ -87,7 +88,7 @@ const ASSEMBLE: &[Pass] = &[
     local_atomics::LOWER,
     launch::LINK_SCHEDULERS,
     launch::PASS,
-    debug::PASS,
+    debug::COMPLETE,
     basic::SET_TARGET_ATTRIBUTES,
     basic::VERIFY,
     slow_paths::PROMOTE_ARGUMENTS,
@@ -107,6 +108,7 @@ const OPTIMIZE: &[Pass] = &[
     variants::INLINE,
     vector_code::OPTIMIZE,
     launch::MARK_LOOPS_OPTNONE,
+    debug::KEEP,
     optimize::HIDE_HELPERS,
     slow_paths::RESTORE,
     stack::READ_COROUTINE_FRAMES,

@@ -59,11 +59,10 @@ fn narrow_store(store: Value) -> Option<()> {
     let (value, pointer) = (store.operand(0), store.operand(1));
     let lanes = value.ty().lanes().filter(|_| value.is(&[LLVMInsertElement, LLVMShuffleVector]))?;
     let is_written_back = |load: Value| {
-        let mut between =
-            std::iter::successors(load.next_instruction(), |it| it.next_instruction());
+        let between = || std::iter::successors(Some(load), |it| it.next_instruction());
         load.is(&[LLVMLoad])
             && load.operand(0) == pointer
-            && between.find(|it| it.is(&[LLVMStore, LLVMCall])) == Some(store)
+            && between().find(|it| it.is(&[LLVMStore, LLVMCall])) == Some(store)
     };
     let is_kept =
         |lane| source(value, lane).is_some_and(|(from, at)| at == lane && is_written_back(from));

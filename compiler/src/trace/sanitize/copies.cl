@@ -21,8 +21,9 @@ ulong TRACE(start_copy)(control c, state s, item me, ulong mark, ulong arguments
   } else if (number >= s->first_copy) {
     copy->calls++;
     if (site_of(copy->mark) != site_of(mark) || copy->arguments != arguments)
-      record(c, (struct trace_fault){
-                    TRACE_DIVERGENT_COPY, mark, TRACE_UNKNOWN, {0, copy->mark}, site_of(copy->mark)});
+      record(c,
+             (struct trace_fault){
+                 TRACE_DIVERGENT_COPY, mark, TRACE_UNKNOWN, {0, copy->mark}, site_of(copy->mark)});
   }
   return event != 0 ? event : number + 1;
 }
@@ -57,7 +58,8 @@ void TRACE(await)(control c, state s, ulong mark, ulong count, ulong list) {
   if (c->arrivals == 1)
     s->awaited_events = hash;
   else if (hash != s->awaited_events)
-    record(c, (struct trace_fault){TRACE_DIVERGENT_COPY, mark, TRACE_UNKNOWN, {0, c->first_arrival}});
+    record(c,
+           (struct trace_fault){TRACE_DIVERGENT_COPY, mark, TRACE_UNKNOWN, {0, c->first_arrival}});
 }
 
 // Follows a wait.

@@ -23,7 +23,7 @@ void TRACE(start_item)(control c, state s, item me, ulong shadows) {
 }
 
 static ulong origin_of(ulong mark, ulong object, ulong offset) {
-  ulong place = site_of(mark) << TRACE_SITE_BITS | (object & ((1 << TRACE_SITE_BITS) - 1));
+  ulong place = (site_of(mark) + 1) << TRACE_SITE_BITS | (object & ((1 << TRACE_SITE_BITS) - 1));
   return place << TRACE_OFFSET_BITS | (offset & ((1 << TRACE_OFFSET_BITS) - 1));
 }
 

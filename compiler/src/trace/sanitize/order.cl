@@ -82,9 +82,13 @@ static bool fences(ulong flags, ulong memory) {
 }
 
 // Follows a barrier. The first work-item to leave it advances the clock for all.
-void TRACE(fence_group)(control c, state s, item me, ulong flags) {
-  if (++me->barriers <= s->barriers)
+void TRACE(fence_group)(control c, state s, item me, ulong flags, ulong mark) {
+  if (++me->barriers <= s->barriers) {
+    if (flags != s->barrier_flags && !c->is_astray)
+      record(c, (struct trace_fault){TRACE_OTHER_FENCES, mark, TRACE_UNKNOWN, {s->barrier_mark}});
     return;
+  }
+  s->barrier_mark = mark, s->barrier_flags = flags;
   s->barriers++, s->last_barrier = tick(c, s);
   for (int n = 0; n < 2; n++) {
     s->fenced[n] = fences(flags, n) ? s->now : s->fenced[n];
@@ -134,7 +138,8 @@ static void observe(state s, item me, global const ulong *cell, ulong how) {
 // before a barrier that the fence follows.
 static void release(control c, state s, item me, global ulong *cell, ulong how) {
   if (how & TRACE_RELEASES)
-    __clforge_trace_fence(c, s, me, CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, how & ~TRACE_ACQUIRES);
+    __clforge_trace_fence(c, s, me, CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE,
+                          how & ~TRACE_ACQUIRES);
   for (int scope = 0; scope < scopes_of(how); scope++)
     for (int memory = 0; memory < 2; memory++) {
       ulong own = me->fenced.before[memory][scope];

@@ -30,7 +30,8 @@ __attribute__((always_inline)) static struct visit visit_of(control c, state s, 
   return (struct visit){mark, object, memory, id, how, offset, record};
 }
 
-static struct trace_fault race_with(control c, state s, const private struct visit *v, ulong other) {
+static struct trace_fault race_with(control c, state s, const private struct visit *v,
+                                    ulong other) {
   bool lacks_fence = time_in(c, other) >= s->start && time_in(c, other) < s->last_barrier;
   return (struct trace_fault){
       TRACE_RACE, v->mark, v->object, {v->offset, other, lacks_fence}, site_in(other)};
@@ -61,8 +62,9 @@ __attribute__((noinline)) static void compare_pair(control c, state s, item me,
 // with one of the accesses also races with one of the pair.
 #define REMEMBER(pair) ((pair)[!IS_ORDERED((pair)[0])] = v->record)
 
-__attribute__((always_inline)) static void
-read_cell(control c, state s, item me, const private struct visit *v, global ulong *cell, ulong words) {
+__attribute__((always_inline)) static void read_cell(control c, state s, item me,
+                                                     const private struct visit *v,
+                                                     global ulong *cell, ulong words) {
   if (!IS_ORDERED(cell[TRACE_LAST_WRITE]))
     conflict(c, s, v, cell[TRACE_LAST_WRITE], 0);
   if (words == TRACE_CELL_WORDS)
@@ -162,7 +164,8 @@ __attribute__((noinline)) static void touch(control c, state s, item me, ulong m
   global ulong *cell = cell_at(s, of, offset);
   for (ulong done = 0; done < size; done += step, v.offset += step, cell += words)
     if (how & TRACE_WRITES)
-      write_cell(c, s, me, &v, cell, words, address + done, size - done < step ? size - done : step);
+      write_cell(c, s, me, &v, cell, words, address + done,
+                 size - done < step ? size - done : step);
     else
       read_cell(c, s, me, &v, cell, words);
 }

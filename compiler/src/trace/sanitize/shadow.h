@@ -10,8 +10,8 @@
 
 enum {
   TRACE_SITE_BITS = 17,
-  // An origin says where a value that is uninitialised was read. Its fields are the site, the low
-  // TRACE_SITE_BITS bits of the object, and an offset of this size.
+  // An origin says where a value that is uninitialised was read. Its fields are 1 more than the
+  // site, the low TRACE_SITE_BITS bits of the object, and an offset of this size.
   TRACE_OFFSET_BITS = 30,
   // The most asynchronous copies that are followed at once.
   TRACE_COPY_SLOTS = 1024,
@@ -86,7 +86,7 @@ struct trace_item {
 };
 
 struct trace_copy {
-  trace_word mark; // Of the first work-item to call.
+  trace_word mark;      // Of the first work-item to call.
   trace_word arguments; // A hash.
   trace_word event;
   trace_word time;
@@ -116,6 +116,9 @@ struct trace_state {
   trace_word has_overflowed; // Whether the clock has, so that races can no longer be told.
   trace_word barriers;
   trace_word last_barrier;
+  // The mark of the first work-item to leave that barrier, and its flags.
+  trace_word barrier_mark;
+  trace_word barrier_flags;
   trace_word fenced[2]; // By memory: the time of the last barrier with that fence.
   // By scope: the latest release that any work-item has acquired, now and at the last barrier.
   trace_word acquired_by_any[2];

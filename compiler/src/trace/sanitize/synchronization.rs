@@ -107,10 +107,12 @@ impl<'c> Sanitizer<'_, '_, 'c> {
             "atomic_work_item_fence" => ("fence", Some(of_order(call, overload))),
             _ => return,
         };
+        self.emitter.build.move_before(next);
+        let mark =
+            (function == "fence_group").then(|| self.emitter.mark_plain(place, Step::Barrier));
         let emitter = &*self.emitter;
-        emitter.build.move_before(next);
         let how = how.map(|how| emitter.number(how as usize));
-        let operands = [emitter.unsigned(call.operand(0))].into_iter().chain(how);
+        let operands = [emitter.unsigned(call.operand(0))].into_iter().chain(how).chain(mark);
         emitter.call_for_item(function, &Vec::from_iter(operands));
     }
 }

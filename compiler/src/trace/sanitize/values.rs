@@ -141,7 +141,7 @@ impl<'e, 'a, 'c> Sanitizer<'e, 'a, 'c> {
         let found = &mut *self.emitter.found;
         let object = TRACE_FIRST_VARIABLE as usize + found.variables.len();
         found.variables.push(Variable { name: name.clone(), space: 0, size: 0 });
-        let origin = (found.sites.len() << TRACE_SITE_BITS | object) << TRACE_OFFSET_BITS;
+        let origin = ((found.sites.len() + 1) << TRACE_SITE_BITS | object) << TRACE_OFFSET_BITS;
         self.emitter.mark_plain(declared.as_deref().unwrap_or(place), Step::Declare);
         self.shadows
             .insert(marker, Shadow { bits: ty.ones(), origin: self.emitter.number(origin) });

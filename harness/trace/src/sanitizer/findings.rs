@@ -1,5 +1,7 @@
 //! Turns the faults of a sanitized launch into one finding for each place in the source.
 
+use clforge_catalog::Space;
+use clforge_catalog::image::Access;
 use clforge_compiler::trace::control::*;
 use clforge_compiler::trace::{Consumer, Step, Traced};
 use clforge_runtime::Argument;
@@ -65,21 +67,26 @@ fn split(word: u64, bits: impl Into<u64>) -> (u64, u64) {
 }
 
 /// The site, the object and the offset of an origin.
-fn origin_of(fault: &trace_fault) -> (usize, u64, u64) {
+fn origin_of(fault: &trace_fault) -> (Option<usize>, u64, u64) {
     let (place, offset) = split(fault.details[0], TRACE_OFFSET_BITS);
     let (site, object) = split(place, TRACE_SITE_BITS);
-    (site as usize, object, offset)
+    ((site as usize).checked_sub(1), object, offset)
 }
 
 impl Observed<'_> {
     pub(super) fn findings(&self, mut faults: Vec<trace_fault>) -> Vec<Finding> {
-        // A read that is too early also finds no value. That is the race's fault.
+        // A read of local memory that is too early also finds no value. That is the race's fault.
         let is_race =
             |fault: &&trace_fault| fault.kind == u64::from(TRACE_RACE) && !self.is_guess(fault);
-        let raced = Vec::from_iter(faults.iter().filter(is_race).map(|fault| fault.object));
+        let raced = faults.iter().filter(is_race).map(|fault| fault.object);
+        let raced = Vec::from_iter(raced.filter(|&object| self.is_local(object)));
         faults.retain(|fault| {
             fault.kind != u64::from(TRACE_UNINITIALIZED) || !raced.contains(&origin_of(fault).1)
         });
+        // Once work-items wait at two barriers, the counts at the later ones mean nothing.
+        if faults.iter().any(|fault| fault.kind == u64::from(TRACE_OTHER_BARRIER)) {
+            faults.retain(|fault| fault.kind != u64::from(TRACE_MISSED_BARRIER));
+        }
         // Work-items that miss a barrier or a wait go on to race.
         faults.sort_by_key(|fault| matches!(fault.kind as u32, TRACE_RACE | TRACE_SAME_VALUE));
 
@@ -112,6 +119,13 @@ impl Observed<'_> {
         [[own, other], [other, own]]
             .iter()
             .any(|&[a, b]| self.has(a, TRACE_GUESSES) && self.has(b, TRACE_ATOMIC))
+    }
+
+    fn is_local(&self, object: u64) -> bool {
+        match object.checked_sub(TRACE_FIRST_VARIABLE.into()) {
+            Some(index) => self.traced.variables[index as usize].space == Space::Local as u32,
+            None => matches!(self.work.arguments[object as usize], Argument::Local(_)),
+        }
     }
 
     fn name(&self, object: u64) -> Option<&str> {
@@ -182,8 +196,8 @@ impl Observed<'_> {
             }
             TRACE_UNINITIALIZED => self.uninitialized(fault),
             TRACE_FORBIDDEN_ACCESS => {
-                let is_write_only = self.work.access.get(fault.object as usize)
-                    == Some(&clforge_catalog::image::Access::WriteOnly);
+                let is_write_only =
+                    self.work.access.get(fault.object as usize) == Some(&Access::WriteOnly);
                 let (verb, memory) =
                     (verb(self.step(fault.mark)), self.memory(fault.object, first));
                 let text = format!(
@@ -205,6 +219,13 @@ impl Observed<'_> {
                 )),
                 None,
             ),
+            TRACE_OTHER_FENCES => {
+                let other = whereabouts(self.traced, self.work, first);
+                let text = format!(
+                    "All work-items of a group must give a barrier the same flags: this one differs from {other}"
+                );
+                with(cause(CauseKind::DivergentBarrier, text), Some(self.site_of(first)))
+            }
             TRACE_UNWAITED_COPY => with(
                 copy("The kernel returns with no wait_group_events for this asynchronous copy"),
                 None,
@@ -231,12 +252,6 @@ impl Observed<'_> {
             place: self.traced.sites[other_site].place.clone(),
             work_item: (!other_is_copy).then(|| self.work.global_id(item)),
         };
-        let is_local = match fault.object.checked_sub(TRACE_FIRST_VARIABLE.into()) {
-            Some(index) => {
-                self.traced.variables[index as usize].space == clforge_catalog::Space::Local as u32
-            }
-            None => matches!(self.work.arguments[fault.object as usize], Argument::Local(_)),
-        };
         let advice = match self.work.group_of(item).any(|member| member == unmark(fault.mark).1) {
             false if self.has(site, TRACE_ATOMIC) && self.has(other_site, TRACE_ATOMIC) => {
                 "in another work-group, which the scope leaves out".into()
@@ -245,7 +260,7 @@ impl Observed<'_> {
             true if other_is_copy => "with no wait_group_events between them".into(),
             true if lacks_fence != 0 => format!(
                 "and no barrier between them has CLK_{}_MEM_FENCE",
-                if is_local { "LOCAL" } else { "GLOBAL" }
+                if self.is_local(fault.object) { "LOCAL" } else { "GLOBAL" }
             ),
             true => String::from("with no barrier between them"),
         };
@@ -271,7 +286,7 @@ impl Observed<'_> {
     fn uninitialized(&self, fault: &trace_fault) -> Finding {
         let (site, object, offset) = origin_of(fault);
         // A value that came from another work-item has no origin.
-        let source = self.traced.sites.get(site).filter(|_| fault.details[0] != 0);
+        let source = site.and_then(|site| self.traced.sites.get(site));
         let variable = source.and(self.name(object));
         let from = match source {
             Some(site) if site.step == Step::Declare => format!(

@@ -84,7 +84,12 @@ impl Driver {
     pub(super) fn build(&self, source: &str, options: &str) -> Result<Program, Error> {
         let program = Program::create_from_source(&self.context, source);
         let version = if options.contains("-cl-std=") { "" } else { self.options };
-        self.finish(program, &format!("{version} {options}"))
+        let lacks_images = self.description.formats.is_empty()
+            && ["image1d", "image2d", "image3d"].iter().any(|ty| source.contains(ty));
+        self.finish(program, &format!("{version} {options}")).map_err(|refusal| {
+            let lack = || Error::Lacks("the program has images, and the device has none".into());
+            if lacks_images { lack() } else { refusal }
+        })
     }
 
     /// Builds a SPIR-V module. clforge's math needs correctly rounded division and square root, so they are requested.
