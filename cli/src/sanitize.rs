@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use clforge_launches::Selection;
 use clforge_report::Folder;
 use clforge_sanitize::{Report, Sanitize};
 
@@ -42,7 +41,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Ending> {
     let (name, build_options) = match input {
         Some(path) => (path.display().to_string(), words),
         None => {
-            let only_these = std::mem::replace(&mut selection, Selection::default());
+            let only_these = std::mem::take(&mut selection);
             ending = Some(capture::record(&path, &rest, only_these, &limit, output)?.1)
                 .filter(|status| !status.success());
             (words[0].clone(), Vec::new())

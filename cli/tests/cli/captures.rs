@@ -45,6 +45,16 @@ fn a_launch_with_every_kind_of_argument_becomes_a_case_file() {
 }
 
 #[test]
+fn a_linked_program_becomes_a_case_file_with_bitcode() {
+    let folder = with_program();
+    folder
+        .run("clforge capture --out c -- ./program linked; clforge extract c --out k.cl; rm -r c")
+        .exits(0);
+    folder.run("clforge run k.cl").exits(0).prints(&["1 passed"]);
+    assert!(folder.read("k.cl").contains("arg_out: 0 buffer int[1] 7"));
+}
+
+#[test]
 fn diff_explains_the_first_launch_that_differs_in_the_type_that_is_stored() {
     let folder = with_program();
     folder.run("clforge capture --out c -- ./program fused").exits(0);

@@ -67,6 +67,18 @@ static void large(void) {
   puts("done");
 }
 
+// A kernel that is linked with a function from another program, and has an embedded header.
+static void linked(void) {
+  cl_program header = source("int seven(void);");
+  cl_program parts[] = {
+      source("#include \"seven.h\"\nkernel void k(global int *p) { *p = seven(); }"),
+      source("int seven(void) { return 7; }")};
+  for (int n = 0; n < 2; n++)
+    OK(clCompileProgram(parts[n], 0, NULL, "", 1, &header, &(const char *){"seven.h"}, NULL, NULL));
+  cl_program whole = MADE(clLinkProgram, context, 0, NULL, "", 2, parts, NULL, NULL);
+  EQUAL(result_of(MADE(clCreateKernel, whole, "k")), 7);
+}
+
 int main(int count, char **words) {
   start_on("clforge");
   const char *mode = words[1];
@@ -76,6 +88,8 @@ int main(int count, char **words) {
     fused();
   if (!strcmp(mode, "unwritten"))
     unwritten();
+  if (!strcmp(mode, "linked"))
+    linked();
   if (!strcmp(mode, "large"))
     large();
   if (!strcmp(mode, "crash"))

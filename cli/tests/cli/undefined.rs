@@ -80,11 +80,11 @@ fn run_finds_an_access_past_any_object() {
         ("Pair s = {0}; s.a[l + 1] = 0; out[i] = s.b;", "writes element 4 of an array of 4"),
         (
             "int a[4] = {0}, b[4] = {0}; out[i] = (i & 1 ? a : b)[l + 1] == 12345;",
-            "offset 16 of a private",
+            "offset 16 of the variable a",
         ),
         (
             "int a[4] = {0}; Span s[1] = {{a}}; out[i] = s[in[0]].p[l + 2] == 12345;",
-            "offset 16 of a private",
+            "offset 16 of the variable a",
         ),
         (
             "out[i] = *(global int *)((ulong)in + 4 * i + 4) == 12345;",

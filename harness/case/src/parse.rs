@@ -101,7 +101,10 @@ impl CaseFile {
         {
             Some((text, 1))
         } else {
-            sources.push(Source::new(path, text));
+            // A file that is only a configuration may name its program there.
+            let is_only_comment = text.trim().starts_with("/*!") && text.trim().ends_with("!*/");
+            let names_program = is_only_comment && text.contains("program_");
+            sources.extend((!names_program).then(|| Source::new(path, text)));
             lines::embedded(text)?
         };
         let (mut config, mut defaults, mut tests) = (Config::default(), None, Vec::new());

@@ -1,6 +1,7 @@
 //! Turns the launches of a capture into launches that clforge can run.
 
 use std::collections::HashMap;
+use std::iter::once;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
@@ -286,8 +287,7 @@ impl Replay {
             let (Range { start, end }, own) =
                 (memory.part.clone(), unwritten.and_then(|all| all.get(index)));
             let inside = own.into_iter().flatten().map(|it| it.start + start..it.end + start);
-            let left =
-                Vec::from_iter([0..start].into_iter().chain(inside).chain([end..usize::MAX]));
+            let left = Vec::from_iter(once(0..start).chain(inside).chain(once(end..usize::MAX)));
             let known = self
                 .unwritten
                 .entry((launch.process, memory.storage))

@@ -1,5 +1,6 @@
 //! Runs the launches of a file or of a capture under the sanitizer, and gathers the findings by kernel.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -166,17 +167,18 @@ impl Sanitize {
                     continue;
                 }
             };
-            if !sanitizers.contains_key(&launch.program) {
+            if let Entry::Vacant(entry) = sanitizers.entry(launch.program) {
                 // The kernels of a program are compiled together, as they share its variables.
                 let own = launches().filter(|it| {
                     it.program == launch.program && self.selection.has(it.number, &it.kernel)
                 });
                 let mut kernels = BTreeSet::from_iter(own.map(|it| it.kernel.clone()));
                 kernels.retain(|name| program.interfaces.iter().any(|it| it.kernel.name == *name));
-                sanitizers.insert(
-                    launch.program,
-                    or_reason(Sanitizer::new(worker, &program.request, &Vec::from_iter(kernels)))?,
-                );
+                entry.insert(or_reason(Sanitizer::new(
+                    worker,
+                    &program.request,
+                    &Vec::from_iter(kernels),
+                ))?);
             }
             let outcome = match &sanitizers[&launch.program] {
                 Ok(sanitizer) => or_reason(sanitizer.run(worker, &work))?,

@@ -35,7 +35,7 @@ static void *work(void *own) {
 
 int main(void) {
   start_on("clforge");
-  total = buffer_of(4, NULL);
+  total = buffer_of(4, &(int){0});
   pthread_t threads[THREADS];
   int ids[THREADS];
   // Far too small a stack for LLVM.

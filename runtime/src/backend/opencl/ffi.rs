@@ -60,10 +60,8 @@ impl Buffer {
     /// A sub-buffer.
     pub(super) fn part(&self, offset: usize, size: usize) -> Result<Self> {
         // SAFETY: the platform checks the region.
-        Ok(Self {
-            object: unsafe { self.object.create_sub_buffer(CL_MEM_READ_WRITE, offset, size) }?,
-            size,
-        })
+        let object = unsafe { self.object.create_sub_buffer(CL_MEM_READ_WRITE, offset, size) }?;
+        Ok(Self { object, size })
     }
 
     pub(super) fn read(&self, queue: &CommandQueue) -> Result<Vec<u8>> {
