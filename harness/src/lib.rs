@@ -55,4 +55,4 @@ pub mod worker;
 pub use builtins::{Builtins, UsersLibrary};
 pub use clforge_runtime::{Device, Platform};
 pub use error::Error;
-pub use request::BuildRequest;
+pub use request::{BuildRequest, PlatformVersion};

@@ -9,14 +9,25 @@ use clforge_runtime::{Code, Device, SourceCode};
 use crate::error::Error;
 use crate::worker::{BuiltProgram, Compiler, LibraryChoice, Worker};
 
+/// The version of OpenCL C that a platform is asked for, unless the options name one.
+#[derive(Clone, Copy)]
+pub enum PlatformVersion {
+    /// Its latest, as it may lack OpenCL C 2.0.
+    Latest,
+    /// The request's own.
+    Same,
+    /// None, as in a program that gives no `-cl-std`. Some platforms treat `-cl-std=CL1.2` otherwise.
+    Default,
+}
+
 /// The source of a program and its build options.
 pub struct BuildRequest {
     /// OpenCL C, or IR for spir64.
     pub source: Source,
     /// The version of OpenCL C, times ten. A `-cl-std` among the options overrides it.
     pub version: u64,
-    /// Whether a platform may use its own latest version in place of `version`, as it may lack OpenCL C 2.0.
-    pub takes_latest: bool,
+    /// The version on a platform that compiles the program itself.
+    pub on_platform: PlatformVersion,
     /// The build options, one command-line word each.
     pub options: Vec<String>,
     /// Whether to compile as `--reproducible` does.
@@ -30,7 +41,7 @@ impl BuildRequest {
         Self {
             source,
             version: 20,
-            takes_latest: true,
+            on_platform: PlatformVersion::Latest,
             options,
             is_reproducible: false,
             spir: OnceCell::new(),
@@ -106,7 +117,11 @@ impl BuildRequest {
         // The kernels' interfaces come from clforge's front end, even though the platform compiles the program.
         let kernels =
             worker.interfaces(self.spir()?)?.into_iter().map(|each| each.kernel).collect();
-        let standard = (!self.takes_latest).then(|| self.standard());
+        let standard = match self.on_platform {
+            PlatformVersion::Latest => None,
+            PlatformVersion::Same => Some(self.standard()),
+            PlatformVersion::Default => Some(SourceCode::DEFAULT_VERSION.into()),
+        };
         let words = standard
             .into_iter()
             .chain(self.options.iter().cloned())

@@ -24,6 +24,11 @@ pub struct SourceCode {
     pub kernels: Option<Vec<Kernel>>,
 }
 
+impl SourceCode {
+    /// As the first option, this leaves the version of OpenCL C to the platform, which gets no `-cl-std` for it.
+    pub const DEFAULT_VERSION: &str = "-cl-std=default";
+}
+
 impl Code {
     /// OpenCL C with no build options and no kernel interfaces. The caller must ensure that each launch matches its
     /// kernel.

@@ -7,19 +7,9 @@ use crate::undefined::says;
 
 const TWO_DEVICES: &str = "--device x86-256 --device x86-128";
 
-/// A folder with the program of `recorded.c`, and its header.
 fn with_program() -> Folder {
     let folder = Folder::new();
-    let paths = option_env!("CLFORGE_PREFIX")
-        .map(|prefix| format!("-I{prefix}/include -Wl,-L{prefix}/lib,-rpath,{prefix}/lib"));
-    let source = "\"$REPOSITORY\"/cli/tests/cli/recorded.c";
-    folder
-        .write("include/pair.h", "typedef struct { int a, b; } Pair;\n")
-        .run(&format!(
-            "clang-22 {source} -o program -l:libOpenCL.so.1 {}",
-            paths.unwrap_or_default()
-        ))
-        .exits(0);
+    folder.recorded_program();
     folder
 }
 

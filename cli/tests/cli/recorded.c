@@ -24,7 +24,7 @@ static void every_kind(void) {
   OK(clSetKernelArg(kernel, 3, 8, (int[]){1, 20}));
   set(kernel, 4,
       MADE(clCreateImage2D, context, CL_MEM_COPY_HOST_PTR,
-           &(cl_image_format){CL_RG, CL_SIGNED_INT32}, 2, 1, 0, (int[]){0, 0, 0, 300}));
+           &(cl_image_format){CL_RGBA, CL_SIGNED_INT32}, 2, 1, 0, (int[8]){[5] = 300}));
   cl_sampler sampler =
       MADE(clCreateSampler, context, 0, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST);
   OK(clSetKernelArg(kernel, 5, sizeof(cl_sampler), &sampler));

@@ -196,6 +196,18 @@ fn a_report_has_a_page_and_a_junit_file_in_which_the_source_stays_text() {
 }
 
 #[test]
+fn the_line_is_shown_whatever_ends_it() {
+    for end in ["\n", "\r\n", "\r"] {
+        let source = ["kernel void k(global int *out) {", "out[4] = 1;", "}"].join(end);
+        Folder::new()
+            .write("k.cl", source)
+            .run("clforge sanitize k.cl --arg out:1")
+            .exits(1)
+            .prints(&["k.cl:2: out[4] = 1;\n"]);
+    }
+}
+
+#[test]
 fn a_kernel_that_does_not_end_is_no_pass() {
     let folder = Folder::new();
     folder.write("k.cl", "kernel void k(volatile global int *out) { while (*out == 0) {} }");

@@ -126,6 +126,20 @@ impl Folder {
         self
     }
 
+    /// Makes `program` from `recorded.c`, and the header of its kernel.
+    pub fn recorded_program(&self) -> &Self {
+        let paths = option_env!("CLFORGE_PREFIX")
+            .map(|prefix| format!("-I{prefix}/include -Wl,-L{prefix}/lib,-rpath,{prefix}/lib"));
+        let source = "\"$REPOSITORY\"/cli/tests/cli/recorded.c";
+        self.write("include/pair.h", "typedef struct { int a, b; } Pair;\n")
+            .run(&format!(
+                "clang-22 {source} -o program -l:libOpenCL.so.1 {}",
+                paths.unwrap_or_default()
+            ))
+            .exits(0);
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -17,9 +17,18 @@ pub fn trials() -> Vec<Trial> {
         trial("platforms::a_driver_that_is_installed_twice_is_listed_once", installed_twice),
         trial("platforms::opencl_2_has_what_its_version_requires", opencl_2),
         trial("platforms::opencl_1_skips_what_came_later", opencl_1),
+        trial("platforms::a_capture_is_built_with_no_version", capture_on_pocl),
         trial("platforms::too_much_local_memory_is_a_skip", too_much_local_memory),
         trial("platforms::what_a_vulkan_device_lacks_is_said", float_controls),
     ]
+}
+
+/// PoCL lacks the image builtins under `-cl-std=CL1.2`, which the recorded program did not ask for.
+fn capture_on_pocl() -> Result<(), Skip> {
+    crate::peers::platforms_of("opencl:Portable")?;
+    let script = "clforge capture --out c -- ./program every; clforge diff c --device x86-256 --device opencl:Portable";
+    Folder::new().recorded_program().run(script).exits(0).prints(&["c: the same bits"]);
+    Ok(())
 }
 
 /// A machine whose first platform is an older Intel runtime. The system's loader has the real one.

@@ -156,7 +156,7 @@ void TRACE(sample)(control c, ulong mark, ulong object, ulong color, ulong dimen
   const ulong at[] = {x, y, z};
   bool is_within = true;
   for (ulong axis = 0; axis < dimensions; axis++) {
-    float size = objects(c)[object].extent[axis];
+    float size = (float)objects(c)[object].extent[axis];
     float u = as_float((uint)at[axis]) * (is_normalized && !repeats ? size : 1.0f);
     // Within half a pixel of an edge, a linear filter takes a pixel beyond it. A weight below 2^-9
     // may be only the rounding of a normalised coordinate.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clforge_compiler::{Source, read_bytes, source_text, split_build_options};
-use clforge_harness::{BuildRequest, Error};
+use clforge_harness::{BuildRequest, Error, PlatformVersion};
 use clforge_runtime::NdRange;
 use regex::Regex;
 
@@ -69,7 +69,9 @@ impl CaseFile {
     pub fn build_request(&self) -> BuildRequest {
         let mut request = BuildRequest::new(self.source.clone(), self.config.build_options.clone());
         request.version = self.config.version();
-        request.takes_latest = self.config.version_max.is_none_or(|max| max >= 30);
+        if self.config.version_max.is_some_and(|max| max < 30) {
+            request.on_platform = PlatformVersion::Same;
+        }
         request
     }
 

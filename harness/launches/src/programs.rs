@@ -5,7 +5,7 @@ use clforge_compiler::{
     Interface, Source, SpirModule, SpirvModule, is_portable_option, read_bytes, split_build_options,
 };
 use clforge_harness::worker::{Compiler, Worker};
-use clforge_harness::{BuildRequest, Error};
+use clforge_harness::{BuildRequest, Error, PlatformVersion};
 
 /// The most links of links that are followed.
 const MAX_DEPTH: usize = 16;
@@ -69,7 +69,7 @@ fn request_of(capture: &Capture, hash: Hash, depth: usize) -> Result<BuildReques
         }
     };
     let mut request = BuildRequest::new(source, options);
-    (request.version, request.takes_latest) = (12, false);
+    (request.version, request.on_platform) = (12, PlatformVersion::Default);
     Ok(request)
 }
 

@@ -20,7 +20,7 @@ int main(int count, char **words) {
   cl_kernel kernel = kernel_of(text, words[1]);
   cl_mem out = buffer_of(16, NULL);
   set(kernel, 0, out);
-  OK(clSetKernelArg(kernel, 1, 8, &(long){atol(words[2])}));
+  OK(clSetKernelArg(kernel, 1, 8, &(long){strtol(words[2], NULL, 10)}));
   OK(clSetKernelArg(kernel, 2, 4, &(float){0x1.001p0f}));
   OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){4}, &(size_t){4}, ALONE));
   printf("%x %u\n", int_at(out, 0),

@@ -13,6 +13,7 @@ use opencl3::program::Program;
 
 use super::description::Description;
 use super::{ffi, names};
+use crate::SourceCode;
 use crate::error::Error;
 
 impl From<ClError> for Error {
@@ -84,12 +85,8 @@ impl Driver {
     pub(super) fn build(&self, source: &str, options: &str) -> Result<Program, Error> {
         let program = Program::create_from_source(&self.context, source);
         let version = if options.contains("-cl-std=") { "" } else { self.options };
-        let lacks_images = self.description.formats.is_empty()
-            && ["image1d", "image2d", "image3d"].iter().any(|ty| source.contains(ty));
-        self.finish(program, &format!("{version} {options}")).map_err(|refusal| {
-            let lack = || Error::Lacks("the program has images, and the device has none".into());
-            if lacks_images { lack() } else { refusal }
-        })
+        let options = options.strip_prefix(SourceCode::DEFAULT_VERSION).unwrap_or(options);
+        self.finish(program, &format!("{version} {options}"))
     }
 
     /// Builds a SPIR-V module. clforge's math needs correctly rounded division and square root, so they are requested.
