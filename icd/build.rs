@@ -5,9 +5,10 @@ use std::{env, error::Error, path::PathBuf};
 use bindgen::callbacks::{IntKind, ParseCallbacks};
 
 /// The prefixes of the macros that name the bits of a `cl_bitfield`.
-const FLAGS: [&str; 10] = [
+const FLAGS: &[&str] = &[
     "CL_DEVICE_ATOMIC_",
     "CL_DEVICE_INTEGER_DOT_",
+    "CL_DEVICE_SVM_",
     "CL_DEVICE_TYPE_",
     "CL_EXEC_",
     "CL_FP_",
@@ -16,6 +17,7 @@ const FLAGS: [&str; 10] = [
     "CL_MEM_",
     "CL_MIGRATE_",
     "CL_QUEUE_",
+    "CL_UNIFIED_SHARED_MEMORY_",
 ];
 
 /// The non-negative constants that have the type `cl_int`, which bindgen would otherwise make unsigned.
@@ -45,6 +47,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .allowlist_type(
             "cl_(icd_dispatch|name_version|command_type|build_status|program_binary_type)",
         )
+        .allowlist_type("cl[A-Za-z]*Mem[A-Za-z]*INTEL_fn")
         .allowlist_var("CL_.*")
         .generate_comments(false)
         .parse_callbacks(Box::new(Typed))

@@ -42,8 +42,8 @@ pub use clforge_toolchain::{read_bytes, read_text, source_text};
 pub use clforge_wrapper_gen::wrappable;
 pub use error::Error;
 pub use frontend::{
-    Declared, EXTENSIONS, FEATURES, Interface, LINK_OPTIONS, Source, Spir, SpirModule, SpirvModule,
-    check_build_options, has_spirv_translator, is_portable_option, split_build_options,
+    Declared, EXTENSIONS, FEATURES, Interface, LINK_OPTIONS, Source, Spir, SpirModule,
+    check_build_options, is_portable_option, spirv, split_build_options,
 };
 pub use library::{
     Build, Exports, Library, LibraryFile, Naming, Reach, Summary, WRAPPERS_SOURCE,

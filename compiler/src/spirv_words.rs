@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use rspirv::grammar::{self, CoreInstructionTable, OperandKind, OperandQuantifier};
+use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind, OperandQuantifier};
 use rspirv::spirv::{Capability, Op};
 
 use crate::Error;
@@ -24,7 +24,7 @@ impl Instruction {
 
     fn operands(&self) -> Option<&'static [grammar::LogicalOperand]> {
         static GRAMMAR: LazyLock<HashMap<Op, &grammar::Instruction>> = LazyLock::new(|| {
-            CoreInstructionTable::iter().map(|each| (each.opcode, each)).collect()
+            INSTRUCTION_TABLE.iter().map(|each| (each.opcode, each)).collect()
         });
         Some(GRAMMAR.get(&self.op)?.operands)
     }
@@ -49,10 +49,14 @@ impl Instruction {
 
     /// The string that starts at this word.
     pub(crate) fn text(&self, start: usize) -> String {
-        let bytes = self.words[start..].iter().flat_map(|word| word.to_le_bytes());
-        String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>())
-            .into_owned()
+        text(&self.words[start..])
     }
+}
+
+/// The string that starts at the first of these words.
+pub(crate) fn text(words: &[u32]) -> String {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    String::from_utf8_lossy(&Vec::from_iter(bytes.take_while(|&byte| byte != 0))).into_owned()
 }
 
 pub(crate) struct Words {

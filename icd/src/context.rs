@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::allocations::Allocations;
 use crate::cl::*;
 use crate::device::{self, Device};
 use crate::error::{Error, OrFail, Result, ensure};
@@ -16,6 +17,7 @@ use crate::properties::Properties;
 pub(crate) struct Context {
     handle: Handle,
     pub(crate) device: Arc<Device>,
+    pub(crate) allocations: Allocations,
     properties: Properties,
     on_error: Option<(OnError, Host)>,
     destructors: Destructors,
@@ -96,8 +98,8 @@ fn new(
     let is_truth = properties.get(CL_CONTEXT_INTEROP_USER_SYNC).is_none_or(|value| value <= 1);
     ensure(is_truth, CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is not a cl_bool")?;
     let (on_error, device) = (optional(callback, data)?, device()?);
-    let destructors = Destructors::default();
-    Ok(handle::register(|handle| Context { handle, device, properties, on_error, destructors }))
+    let (allocations, destructors) = Default::default();
+    Ok(handle::register(|handle| Context { handle, device, allocations, properties, on_error, destructors }))
 }
 
 pub(crate) fn create(

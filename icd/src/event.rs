@@ -1,7 +1,7 @@
 //! Event objects, which hold the execution status of a command or a status that the application sets.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc;
 
 use clforge_runtime::spin_until;
 use parking_lot::Mutex;
@@ -40,11 +40,14 @@ struct State {
     /// The time at which the event reached each status, indexed by that status.
     times: [u64; 4],
     callbacks: Vec<Callback>,
-    /// The threads that wait for the event. Each channel receives the final status, and has spare capacity for it.
-    waiters: Vec<(Process, SyncSender<cl_int>)>,
+    /// What wakes each thread or command that waits for the event.
+    waiters: Vec<(Process, Waiter)>,
     /// The failures that count as reported once the application has seen this event fail.
     failures: Vec<Arc<Failure>>,
 }
+
+/// A function that takes the final status of an event, and does not block.
+type Waiter = Box<dyn FnOnce(cl_int) + Send>;
 
 struct Callback {
     awaits: cl_int,
@@ -77,11 +80,24 @@ impl Event {
         let due = Vec::from_iter(state.callbacks.extract_if(.., |each| status <= each.awaits));
         let waiters = Vec::from_iter(state.waiters.extract_if(.., |_| status <= CL_COMPLETE));
         drop(state);
-        for (_, waiter) in waiters.iter().filter(|(of, _)| *of == Process::current()) {
-            let _ = waiter.try_send(status);
+        for (of, waiter) in waiters {
+            // A forked child must neither run its parent's commands, nor free what they hold.
+            if of == Process::current() { waiter(status) } else { std::mem::forget(waiter) }
         }
         due.into_iter().for_each(|callback| self.call(callback, status));
         true
+    }
+
+    /// Calls `waiter` with the final status, at once if the event has one.
+    pub(crate) fn when_ended(&self, waiter: impl FnOnce(cl_int) + Send + 'static) {
+        self.fail_if_inherited();
+        let mut state = self.state.lock();
+        let status = state.status;
+        if status > CL_COMPLETE {
+            return state.waiters.push((Process::current(), Box::new(waiter)));
+        }
+        drop(state);
+        waiter(status);
     }
 
     pub(crate) fn fail(&self, code: cl_int, failures: Vec<Arc<Failure>>) {
@@ -126,12 +142,8 @@ pub(crate) fn wait_for_all(events: &[Arc<Event>]) -> Result {
     }
     let (sender, statuses) = mpsc::sync_channel(events.len());
     for event in events {
-        event.fail_if_inherited();
-        let mut state = event.state.lock();
-        match state.status {
-            ..=CL_COMPLETE => _ = sender.try_send(state.status),
-            _ => state.waiters.push((Process::current(), sender.clone())),
-        }
+        let sender = sender.clone();
+        event.when_ended(move |status| _ = sender.try_send(status));
     }
     let next = |_| spin_until(|| statuses.try_recv().ok()).or_else(|| statuses.recv().ok());
     let is_complete = events.iter().map(next).all(|status| status == Some(CL_COMPLETE));

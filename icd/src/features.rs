@@ -1,8 +1,9 @@
 //! The extensions and the SPIR-V versions that the device advertises.
 
-use std::sync::LazyLock;
+use std::ffi::CStr;
+use std::ops::RangeInclusive;
 
-use clforge_compiler::{EXTENSIONS, has_spirv_translator};
+use clforge_compiler::{EXTENSIONS, spirv};
 
 use crate::info::{Value, version};
 
@@ -10,26 +11,28 @@ use crate::info::{Value, version};
 /// with OpenGL, or independent forward progress of sub-groups. OpenCL C 3.0's sub-group feature does not require that.
 const WITHHELD: &[&str] = &["cl_khr_gl_msaa_sharing", "cl_khr_subgroups"];
 
-/// The extensions of the host API, which add nothing to OpenCL C.
-const OF_THE_API: [&str; 5] = [
+/// The extensions of the host API and of SPIR-V, which add nothing to OpenCL C.
+const OF_THE_API: &[&str] = &[
+    "cl_intel_spirv_subgroups",
+    "cl_intel_unified_shared_memory",
     "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
     "cl_khr_extended_versioning",
     "cl_khr_icd",
     "cl_khr_il_program",
     "cl_khr_image2d_from_buffer",
+    "cl_khr_spirv_extended_debug_info",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+    "cl_khr_spirv_queries",
+    "cl_khr_suggested_local_work_size",
 ];
 
-/// The minor versions of SPIR-V 1.x that the driver accepts. There are none if the SPIR-V translator is missing.
-pub(crate) fn spirv_versions() -> std::ops::Range<u32> {
-    static IS_THERE: LazyLock<bool> = LazyLock::new(has_spirv_translator);
-    0..if *IS_THERE { 3 } else { 0 }
-}
+/// The minor versions of SPIR-V 1.x that the driver accepts.
+pub(crate) const SPIRV_VERSIONS: RangeInclusive<u32> = 0..=spirv::LATEST_MINOR_VERSION;
 
 pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
-    let works = |name: &&str| {
-        !WITHHELD.contains(name) && (*name != "cl_khr_il_program" || !spirv_versions().is_empty())
-    };
-    EXTENSIONS.iter().copied().chain(OF_THE_API).filter(works)
+    EXTENSIONS.iter().chain(OF_THE_API).copied().filter(|name| !WITHHELD.contains(name))
 }
 
 pub(crate) fn extension_names() -> Value {
@@ -37,6 +40,15 @@ pub(crate) fn extension_names() -> Value {
 }
 
 pub(crate) fn extension_versions() -> Value {
-    let major = |name| if name == "cl_khr_integer_dot_product" { 2 } else { 1 };
-    Value::versions(extensions().map(|name| (name, version(major(name), 0))))
+    let version_of = |name| match name {
+        "cl_khr_integer_dot_product" => version(2, 0),
+        "cl_intel_unified_shared_memory" => version(1, 2),
+        _ => version(1, 0),
+    };
+    Value::versions(extensions().map(|name| (name, version_of(name))))
+}
+
+/// A list of pointers to names, as the queries of `cl_khr_spirv_queries` return.
+pub(crate) fn pointers_to(names: &[&'static CStr]) -> Value {
+    Value::list(&Vec::from_iter(names.iter().map(|name| name.as_ptr().expose_provenance())))
 }

@@ -1,4 +1,4 @@
-//! An OpenCL 3.0 driver for CPUs, which the ICD loader opens. `docs/driver.md` is its manual.
+//! An OpenCL 3.1 driver for CPUs, which the ICD loader opens. `docs/driver.md` is its manual.
 //!
 //! Each OpenCL call is a safe function, in the module of the object that it acts on. `dispatch` puts those functions in
 //! the dispatch table, and converts their C arguments.
@@ -9,6 +9,7 @@
 // The functions mirror OpenCL's calls, some of which have many parameters.
 #![allow(clippy::too_many_arguments)]
 
+mod allocations;
 mod cl;
 mod command;
 mod context;
@@ -25,9 +26,11 @@ mod handle;
 mod info;
 mod kernel;
 mod memory;
+mod order;
 mod platform;
 mod program;
 mod properties;
 mod queue;
 mod sampler;
 mod submit;
+mod workers;

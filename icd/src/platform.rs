@@ -11,8 +11,8 @@ use crate::{exit, features, fork};
 
 pub(crate) const NAME: &str = "clforge";
 pub(crate) const PROFILE: &str = "FULL_PROFILE";
-pub(crate) const VERSION: &str = concat!("OpenCL 3.0 clforge ", env!("CARGO_PKG_VERSION"));
-pub(crate) const NUMERIC_VERSION: u32 = version(3, 0);
+pub(crate) const VERSION: &str = concat!("OpenCL 3.1 clforge ", env!("CARGO_PKG_VERSION"));
+pub(crate) const NUMERIC_VERSION: u32 = version(3, 1);
 
 pub(crate) struct Platform {
     handle: Handle,

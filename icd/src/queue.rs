@@ -1,30 +1,36 @@
-//! In-order queues. Each has a thread, which runs its commands and the callbacks of their events.
+//! Command queues. An in-order queue has one thread. An out-of-order queue starts more as commands pile up.
 
-use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 
-use clforge_runtime::spin_until;
+use clforge_runtime::thread_count;
 use parking_lot::Mutex;
 
 use crate::cl::*;
 use crate::context::{Context, InContext};
 use crate::device::Device;
-use crate::error::{Error, OrFail, Result, ensure};
+use crate::error::{Error, Result, ensure};
+use crate::event::Event;
 use crate::failure::{Failure, Unseen};
-use crate::ffi::{self, In};
-use crate::fork::Process;
+use crate::ffi::In;
 use crate::handle::{self, Handle, object};
 use crate::info::{Value, unknown};
+use crate::order::Order;
 use crate::properties::Properties;
+use crate::workers::{Work, Workers};
+
+/// An out-of-order queue runs as many commands at once as there are cores, and at least this many.
+const MIN_OVERLAP: usize = 4;
 
 pub(crate) struct Queue {
     handle: Handle,
     pub(crate) context: Arc<Context>,
     flags: u64,
     properties: Properties,
-    thread: Mutex<Thread>,
+    workers: Mutex<Workers>,
+    /// It is `None` for an in-order queue.
+    pub(crate) order: Option<Mutex<Order<Event>>>,
     /// The number of commands that have been enqueued and have not finished.
     pending: AtomicUsize,
     pub(crate) unseen: Unseen,
@@ -34,38 +40,6 @@ object!(Queue, _cl_command_queue, "command queue", CL_INVALID_COMMAND_QUEUE);
 impl InContext for Queue {
     fn context(self: &Arc<Self>) -> Option<&Arc<Context>> {
         Some(&self.context)
-    }
-}
-
-/// What a queue's thread runs for one command.
-type Work = Box<dyn FnOnce() + Send>;
-
-/// The handle of a queue's thread. Each command's event keeps the queue alive, so the thread outlasts all commands.
-struct Thread {
-    jobs: Option<Sender<Work>>,
-    started_in: Process,
-}
-
-impl Thread {
-    fn start() -> Result<Self> {
-        let (jobs, receiver) = mpsc::channel::<Work>();
-        let serve = move || {
-            while let Some(work) =
-                spin_until(|| receiver.try_recv().ok()).or_else(|| receiver.recv().ok())
-            {
-                work();
-            }
-        };
-        ffi::without_signals(|| clforge_runtime::spawn_launcher("clforge-queue", serve))
-            .map_err(Error::with(CL_OUT_OF_HOST_MEMORY))?;
-        Ok(Self { jobs: Some(jobs), started_in: Process::current() })
-    }
-}
-
-impl Drop for Thread {
-    /// Leaks the channel in a forked child, as the parent's thread may have held its lock at the time of the fork.
-    fn drop(&mut self) {
-        mem::forget(self.jobs.take_if(|_| self.started_in != Process::current()));
     }
 }
 
@@ -79,18 +53,19 @@ impl Queue {
         self.pending.fetch_sub(1, Ordering::Relaxed);
     }
 
-    /// Sends work to the queue's thread. In a forked child, this first starts a new thread.
-    pub(crate) fn send(&self, job: Work) -> Result {
-        let mut thread = self.thread.lock();
-        if thread.started_in != Process::current() {
-            *thread = Thread::start()?;
+    /// Counts a new command, and returns the channel for its work. In a forked child, this first starts new threads.
+    pub(crate) fn admit(&self) -> Result<Sender<Work>> {
+        let mut workers = self.workers.lock();
+        if workers.are_inherited() {
+            *workers = Workers::start()?;
             if self.pending.swap(0, Ordering::Relaxed) > 0 {
                 self.unseen.add(&[Failure::new("it had yet to end when the process forked")]);
             }
         }
+        let most = if self.order.is_some() { thread_count().max(MIN_OVERLAP) } else { 1 };
+        let sender = workers.grow_to(most.min(self.pending.load(Ordering::Relaxed) + 1))?;
         self.pending.fetch_add(1, Ordering::Relaxed);
-        let sent = thread.jobs.as_ref().and_then(|jobs| jobs.send(job).ok());
-        sent.or_fail(CL_OUT_OF_RESOURCES, "the queue's thread has ended")
+        Ok(sender)
     }
 }
 
@@ -101,16 +76,17 @@ fn new(context: Arc<Context>, flags: u64, properties: Properties) -> Result<Arc<
         && (has(CL_QUEUE_ON_DEVICE) || properties.get(CL_QUEUE_SIZE).is_none())
         && (has(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) || !has(CL_QUEUE_ON_DEVICE));
     ensure(is_valid, CL_INVALID_VALUE, "no queue can have those properties")?;
-    let cause = "queues are in order and on the host";
-    ensure(!has(!CL_QUEUE_PROFILING_ENABLE), CL_INVALID_QUEUE_PROPERTIES, cause)?;
+    ensure(!has(CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES, "queues are on the host")?;
 
-    let (thread, (pending, unseen)) = (Mutex::new(Thread::start()?), Default::default());
+    let (workers, (pending, unseen)) = (Mutex::new(Workers::start()?), Default::default());
+    let order = has(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).then(Mutex::default);
     Ok(handle::register(|handle| Queue {
         handle,
         context,
         flags,
         properties,
-        thread,
+        workers,
+        order,
         pending,
         unseen,
     }))

@@ -1,36 +1,20 @@
 //! Enqueues commands, and runs each after the events in its wait list.
 
 use std::slice;
-use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use crate::cl::*;
-use crate::command::Command;
+use crate::command::{Command, Role};
 use crate::error::{Error, Result, contained, ensure};
 use crate::event::{Event, wait_for_all};
 use crate::failure::Failure;
 use crate::ffi::{In, Out};
 use crate::handle;
 use crate::queue::Queue;
-
-const LAUNCHES: [cl_command_type; 2] = [CL_COMMAND_NDRANGE_KERNEL, CL_COMMAND_TASK];
-
-/// The commands that return results to the application.
-const READS: [cl_command_type; 5] = [
-    CL_COMMAND_READ_BUFFER,
-    CL_COMMAND_READ_BUFFER_RECT,
-    CL_COMMAND_READ_IMAGE,
-    CL_COMMAND_MAP_BUFFER,
-    CL_COMMAND_MAP_IMAGE,
-];
-
-/// The commands that fill a memory object with the application's data.
-const WRITES: [cl_command_type; 5] = [
-    CL_COMMAND_WRITE_BUFFER,
-    CL_COMMAND_WRITE_BUFFER_RECT,
-    CL_COMMAND_WRITE_IMAGE,
-    CL_COMMAND_FILL_BUFFER,
-    CL_COMMAND_FILL_IMAGE,
-];
+use crate::workers::Work;
 
 /// An enqueued command, with its wait list and its own event.
 struct Job {
@@ -43,14 +27,14 @@ impl Job {
     /// Waits for the wait list, and runs the command. The command drops its references before its event completes, so
     /// an application that waits and then releases a buffer has really freed it.
     fn run(self) {
-        let Self { command: Command { kind, work, .. }, after, event } = self;
+        let Self { command: Command { role, work, .. }, after, event } = self;
         let queue = event.queue().expect("a command has a queue");
         event.advance(CL_SUBMITTED);
         let awaited = wait_for_all(&after);
         let mut failures = Vec::from_iter(after.into_iter().flat_map(|each| each.failures()));
         // A transfer that a failed event cancelled is not a new failure, as the application knows of it. A cancelled
         // launch is, as its missing result must never look valid.
-        let is_news = awaited.is_ok() || LAUNCHES.contains(&kind);
+        let is_news = awaited.is_ok() || role == Role::Launch;
         let mut outcome = awaited.and_then(|()| {
             event.advance(CL_RUNNING);
             contained(work)
@@ -58,7 +42,7 @@ impl Job {
         if let Err(error) = &outcome {
             failures.extend(is_news.then(|| Failure::new(&error.cause)));
             queue.unseen.add(&failures);
-        } else if READS.contains(&kind) {
+        } else if role == Role::Read {
             failures = queue.unseen.all();
             outcome = failures.first().map_or(Ok(()), |failure| Err(failure.error()));
         }
@@ -69,6 +53,33 @@ impl Job {
                 queue.context.notify(&error);
                 event.fail(error.code, failures);
             }
+        }
+    }
+}
+
+/// A job that goes to a queue's threads when the last reference to this value is dropped.
+struct Held(Mutex<Option<Job>>, Sender<Work>);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.get_mut().take().into_iter().for_each(|job| job.send(&self.1));
+    }
+}
+
+impl Job {
+    fn send(self, workers: &Sender<Work>) {
+        // The job's event holds the queue, which holds the other end of the channel.
+        let _ = workers.send(Box::new(move || self.run()));
+    }
+
+    /// Sends the job once its wait list and the `earlier` events have ended, so that it takes no thread until then.
+    fn send_after(self, earlier: &[Weak<Event>], workers: Sender<Work>) {
+        let awaited = self.after.iter().cloned().chain(earlier.iter().filter_map(Weak::upgrade));
+        let awaited = Vec::from_iter(awaited);
+        let held = Arc::new(Held(Mutex::new(Some(self)), workers));
+        for event in awaited {
+            let held = held.clone();
+            event.when_ended(move |_| drop(held));
         }
     }
 }
@@ -93,11 +104,17 @@ impl Queue {
     fn submit(self: &Arc<Self>, command: Command, after: Vec<Arc<Event>>) -> Result<Arc<Event>> {
         after.iter().try_for_each(|event| self.context.owns(event))?;
         let (event, is_blocking) = (Event::of_command(self, command.kind), command.is_blocking);
-        if LAUNCHES.contains(&command.kind) || WRITES.contains(&command.kind) {
+        if matches!(command.role, Role::Launch | Role::Write) {
             self.unseen.move_on();
         }
-        let job = Job { command, after, event: event.clone() };
-        self.send(Box::new(move || job.run()))?;
+        let (job, workers) = (Job { command, after, event: event.clone() }, self.admit()?);
+        match &self.order {
+            None => job.send(&workers),
+            Some(order) => {
+                let earlier = order.lock().add(&event, job.command.kind, !job.after.is_empty());
+                job.send_after(&earlier, workers);
+            }
+        }
         if is_blocking && wait_for_all(slice::from_ref(&event)).is_err() {
             let cause = event.failures().first().map(|failure| failure.error().cause);
             return Err(Error::new(event.report(), cause.unwrap_or("the command failed".into())));
@@ -106,7 +123,7 @@ impl Queue {
     }
 }
 
-/// Implements `clFlush` and `clEnqueueBarrier` as no-ops: commands reach the queue's thread at once, and run in order.
+/// Implements `clFlush`, which has nothing to do: each command starts as soon as it can.
 pub(crate) fn flush(_: Arc<Queue>) -> Result {
     Ok(())
 }
@@ -128,6 +145,10 @@ pub(crate) fn bare_marker(queue: Arc<Queue>, event: Out<cl_event>) -> Result {
     ensure(!event.is_null(), CL_INVALID_VALUE, "the event's pointer is null")?;
     event.set(handle::give(&queue.submit(marker(&queue)?, Vec::new())?));
     Ok(())
+}
+
+pub(crate) fn bare_barrier(queue: Arc<Queue>) -> Result {
+    queue.submit(barrier(&queue)?, Vec::new()).map(drop)
 }
 
 pub(crate) fn wait_for_events(queue: Arc<Queue>, count: u32, list: In<cl_event>) -> Result {

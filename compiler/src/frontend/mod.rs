@@ -6,7 +6,7 @@ mod features;
 mod interface;
 mod source;
 mod spir;
-pub(crate) mod spirv;
+pub mod spirv;
 
 pub use build_options::{
     LINK_OPTIONS, check_build_options, is_portable_option, split_build_options,
@@ -15,7 +15,6 @@ pub use features::{EXTENSIONS, FEATURES};
 pub use interface::{Declared, Interface};
 pub use source::{Source, Spir};
 pub use spir::SpirModule;
-pub use spirv::{SpirvModule, has_spirv_translator};
 
 /// The attribute of each function that was compiled with `-cl-opt-disable`. As part of the module, it survives linking
 /// and program binaries.

@@ -68,7 +68,7 @@ impl Source {
         Self::of(path, Content::Ir(Ir::Bitcode(bitcode)))
     }
 
-    /// A SPIR-V module, which Khronos's translator reads.
+    /// A SPIR-V module.
     pub fn from_spirv(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self, Error> {
         let path = path.into();
         let bitcode = spirv::to_bitcode(&path, bytes)?;

@@ -113,5 +113,5 @@ fn forbid_fast_math(module: &mut Words) {
     };
     let ids = module.instructions.iter().filter(is_arithmetic).filter_map(Instruction::id);
     let none = |id| Instruction::new(Op::Decorate, [id, Decoration::FPFastMathMode as u32, 0]);
-    module.insert(ids.map(none).collect(), |next| rspirv::grammar::reflect::is_type(next.op));
+    module.insert(ids.map(none).collect(), |next| next.op.is_type());
 }

@@ -4,8 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use clforge_catalog::abi::{MAX_ALIGNMENT, SUB_GROUP_SIZE};
-use clforge_compiler::FEATURES;
+use clforge_compiler::{FEATURES, spirv};
 use clforge_runtime::NdRange;
+use clforge_toolchain::Key;
 
 use super::*;
 use crate::info::{Value, unknown, version};
@@ -25,20 +26,24 @@ fn cpuinfo_field(field: &str) -> Option<String> {
     Some(value.trim().into())
 }
 
+fn name(device: &Device) -> String {
+    let model = cpuinfo_field("model name").map(|model| format!(" on {model}"));
+    format!("{} {}{}", platform::NAME, device.target, model.unwrap_or_default())
+}
+
+/// A UUID that is the same wherever `text` is.
+fn uuid(text: &str) -> Value {
+    Value::list(&Key::default().with(text).digest()[..CL_UUID_SIZE_KHR as usize])
+}
+
 fn identity(device: &Device, query: u32) -> Option<Value> {
-    let spirv = features::spirv_versions();
+    let spirv = features::SPIRV_VERSIONS;
     Some(match query {
         CL_DEVICE_TYPE => CL_DEVICE_TYPE_CPU.into(),
         CL_DEVICE_PLATFORM => Platform::get().into(),
-        CL_DEVICE_NAME => {
-            let model = cpuinfo_field("model name").map(|model| format!(" on {model}"));
-            Value::text(format!(
-                "{} {}{}",
-                platform::NAME,
-                device.target,
-                model.unwrap_or_default()
-            ))
-        }
+        CL_DEVICE_NAME => Value::text(name(device)),
+        CL_DEVICE_UUID_KHR => uuid(&name(device)),
+        CL_DRIVER_UUID_KHR => uuid(platform::VERSION),
         CL_DEVICE_VENDOR => Value::text(platform::NAME),
         CL_DEVICE_VENDOR_ID => 0_u32.into(),
         CL_DEVICE_PROFILE => Value::text(platform::PROFILE),
@@ -50,7 +55,7 @@ fn identity(device: &Device, query: u32) -> Option<Value> {
         CL_DEVICE_OPENCL_C_VERSION => Value::text("OpenCL C 1.2 clforge"),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => version(1, 2).into(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Value::versions(
-            [(1, 0), (1, 1), (1, 2), (3, 0)]
+            [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)]
                 .map(|(major, minor)| ("OpenCL C", version(major, minor))),
         ),
         CL_DEVICE_OPENCL_C_FEATURES => {
@@ -64,6 +69,9 @@ fn identity(device: &Device, query: u32) -> Option<Value> {
         CL_DEVICE_ILS_WITH_VERSION => {
             Value::versions(spirv.map(|minor| ("SPIR-V", version(1, minor))))
         }
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR => features::pointers_to(spirv::INSTRUCTION_SETS),
+        CL_DEVICE_SPIRV_EXTENSIONS_KHR => features::pointers_to(spirv::EXTENSIONS),
+        CL_DEVICE_SPIRV_CAPABILITIES_KHR => Value::list(&Vec::from_iter(spirv::capabilities())),
         CL_DEVICE_REFERENCE_COUNT => 1_u32.into(),
         _ => return None,
     })
@@ -144,7 +152,18 @@ fn capability(device: &Device, query: u32) -> Option<Value> {
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => true.into(),
         CL_DEVICE_EXECUTION_CAPABILITIES => CL_EXEC_KERNEL.into(),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => CL_QUEUE_PROFILING_ENABLE.into(),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).into(),
+        CL_DEVICE_SVM_CAPABILITIES => (CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+            | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+            | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+            | CL_DEVICE_SVM_ATOMICS).into(),
+        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => {
+            (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL
+                | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL
+                | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL
+                | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL).into()
+        }
+        CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => ALL_CLOCK_SCOPES.into(),
         CL_DEVICE_SINGLE_FP_CONFIG => (ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into(),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => ieee.into(),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => atomics.into(),
@@ -183,6 +202,8 @@ fn absence(query: u32) -> Option<Value> {
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
+        | CL_DEVICE_LUID_VALID_KHR
+        | CL_DEVICE_NODE_MASK_KHR
         | CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
@@ -197,7 +218,7 @@ fn absence(query: u32) -> Option<Value> {
         CL_DEVICE_PARENT_DEVICE
         | CL_DEVICE_PARTITION_PROPERTIES
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN
-        | CL_DEVICE_SVM_CAPABILITIES
+        | CL_DEVICE_LUID_KHR
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 8,
         // Six `cl_bool` fields, each saying whether one form of the dot product has hardware acceleration.

@@ -36,8 +36,14 @@ impl Bytes {
 
     /// Allocates zeroed memory that is aligned for any OpenCL C type.
     pub(crate) fn new(size: usize) -> Result<Self> {
+        Self::aligned(size, MAX_ALIGNMENT)
+    }
+
+    /// Allocates zeroed memory that has at least this alignment, and that is aligned for any OpenCL C type.
+    pub(crate) fn aligned(size: usize, alignment: usize) -> Result<Self> {
+        let alignment = alignment.max(MAX_ALIGNMENT);
         // Align by hand: only with a small alignment does the allocator leave fresh zero pages untouched.
-        let layout = Layout::array::<u8>(size.saturating_add(MAX_ALIGNMENT)).ok();
+        let layout = Layout::array::<u8>(size.saturating_add(alignment)).ok();
         // SAFETY: the size is not 0.
         let allocate =
             |layout| (unsafe { alloc::alloc_zeroed(layout) }.expose_provenance(), layout);
@@ -46,7 +52,7 @@ impl Bytes {
             .filter(|&(start, _)| start != 0)
             .or_fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has too little memory")?;
         let owner = Arc::new(Allocation(start, layout));
-        Ok(Self { start: start.next_multiple_of(MAX_ALIGNMENT), size, owner: Some(owner) })
+        Ok(Self { start: start.next_multiple_of(alignment), size, owner: Some(owner) })
     }
 
     /// Returns another view of this memory, which also keeps `object` alive.

@@ -7,5 +7,5 @@ mod pointers;
 mod system;
 
 pub(crate) use bytes::Bytes;
-pub(crate) use pointers::{Host, In, OnError, OnObject, OnStatus, Out, Text};
+pub(crate) use pointers::{Host, In, OnError, OnFree, OnObject, OnStatus, Out, Text};
 pub(crate) use system::{at_exit, at_fork, cache_size, driver_path, print, without_signals};

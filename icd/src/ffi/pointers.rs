@@ -162,5 +162,7 @@ impl Host {
 pub(crate) type OnObject = Box<dyn Fn(&Handle, Host) + Send + Sync>;
 /// The application's callback for a change in an event's status.
 pub(crate) type OnStatus = Box<dyn Fn(&Handle, cl_int, Host) + Send + Sync>;
+/// The application's callback that frees the pointers of `clEnqueueSVMFree`.
+pub(crate) type OnFree = Box<dyn Fn(cl_command_queue, &[Host], Host) + Send + Sync>;
 /// The application's callback for the error messages of a context.
 pub(crate) type OnError = Box<dyn Fn(&str, Host) + Send + Sync>;

@@ -1,6 +1,7 @@
 //! The commands that run a kernel.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_catalog::{Kernel as Compiled, Vectorization};
@@ -12,9 +13,26 @@ use crate::cl::*;
 use crate::command::Command;
 use crate::device::{LOCAL_MEMORY, PRINT_BUFFER};
 use crate::error::{Error, OrFail, Result, ensure};
-use crate::ffi::{self, In};
+use crate::ffi::{self, In, Out};
 use crate::program::executable::Executable;
 use crate::queue::Queue;
+
+fn read_range(
+    dimensions: u32,
+    offset: In<usize>,
+    global: In<usize>,
+    local: Option<In<usize>>,
+) -> Result<NdRange> {
+    let cause = "a range has 1 to 3 dimensions";
+    ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION, cause)?;
+    let dimensions = dimensions as usize;
+    let read = |sizes: In<usize>, unused| {
+        let size = |axis| if axis < dimensions { sizes.at(axis).unwrap_or(0) } else { unused };
+        [0, 1, 2].map(|axis| size(axis) as u64)
+    };
+    let local = local.map(|local| read(local, 1));
+    Ok(NdRange { dimensions, offset: read(offset, 0), global: read(global, 1), local })
+}
 
 pub(crate) fn range(
     queue: &Queue,
@@ -24,16 +42,28 @@ pub(crate) fn range(
     global: In<usize>,
     local: In<usize>,
 ) -> Result<Command> {
-    let cause = "a range has 1 to 3 dimensions";
-    ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION, cause)?;
-    let dimensions = dimensions as usize;
-    let read = |sizes: In<usize>, unused| {
-        let size = |axis| if axis < dimensions { sizes.at(axis).unwrap_or(0) } else { unused };
-        [0, 1, 2].map(|axis| size(axis) as u64)
-    };
-    let local = (!local.is_null()).then(|| read(local, 1));
-    let range = NdRange { dimensions, offset: read(offset, 0), global: read(global, 1), local };
+    let range = read_range(dimensions, offset, global, Some(local).filter(|it| !it.is_null()))?;
     command(queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, range)
+}
+
+/// Implements `clGetKernelSuggestedLocalWorkSize`: the local size that a kernel sees if its launch gives none.
+pub(crate) fn suggest_local_size(
+    queue: Arc<Queue>,
+    kernel: Arc<Kernel>,
+    dimensions: u32,
+    offset: In<usize>,
+    global: In<usize>,
+    local: Out<usize>,
+) -> Result {
+    arguments_of(&queue, &kernel)?;
+    let range = read_range(dimensions, offset, global, None)?;
+    let cause = "the global size is null or 0";
+    ensure(!range.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, cause)?;
+    ensure(!local.is_null(), CL_INVALID_VALUE, "the result's pointer is null")?;
+    validate_extent(&range)?;
+    let sizes = local_size(&kernel, &range);
+    (0..range.dimensions).for_each(|axis| local.set_at(axis, sizes[axis] as usize));
+    Ok(())
 }
 
 pub(crate) fn task(queue: &Queue, kernel: Arc<Kernel>) -> Result<Command> {
@@ -66,15 +96,26 @@ fn share_of_work(range: &NdRange, kernel: &Compiled) -> [u64; 3] {
     local
 }
 
-/// Validates a non-empty range, and fills in its local size.
-fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
-    let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
-    let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
+fn local_size(kernel: &Kernel, range: &NdRange) -> [u64; 3] {
+    let given = range.local.or(kernel.interface().kernel.required_group_size);
+    given.unwrap_or_else(|| chosen_group(range, kernel.max_group_size() as u64))
+}
+
+fn product(sizes: [u64; 3]) -> u64 {
+    sizes.into_iter().fold(1, u64::saturating_mul)
+}
+
+fn validate_extent(range: &NdRange) -> Result {
     let cause = "a launch has at most 2^40 work-items";
     ensure(product(range.global) <= NdRange::MAX_ITEMS, CL_INVALID_GLOBAL_WORK_SIZE, cause)?;
     let fits = (0..3).all(|axis| range.offset[axis].checked_add(range.global[axis]).is_some());
-    ensure(fits, CL_INVALID_GLOBAL_OFFSET, "the offset takes ids past 2^64")?;
+    ensure(fits, CL_INVALID_GLOBAL_OFFSET, "the offset takes ids past 2^64")
+}
 
+/// Validates a non-empty range, and fills in its local size.
+fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
+    validate_extent(&range)?;
+    let (interface, most) = (kernel.interface(), kernel.max_group_size() as u64);
     let required = interface.kernel.required_group_size;
     if range.local.or(required).is_none()
         && interface.kernel.ignores_groups
@@ -82,7 +123,7 @@ fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     {
         return Ok(NdRange { local: Some(share_of_work(&range, &interface.kernel)), ..range });
     }
-    let local = range.local.or(required).unwrap_or_else(|| chosen_group(&range, most));
+    let local = local_size(kernel, &range);
     let fits = local.iter().all(|&size| size <= NdRange::MAX_GROUP_SIZE);
     ensure(fits, CL_INVALID_WORK_ITEM_SIZE, "a local size is over CL_DEVICE_MAX_WORK_ITEM_SIZES")?;
     let group = |holds, cause| ensure(holds, CL_INVALID_WORK_GROUP_SIZE, cause);
@@ -100,12 +141,16 @@ fn validate_range(kernel: &Kernel, range: NdRange) -> Result<NdRange> {
     Ok(NdRange { local: Some(local), ..range })
 }
 
-fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Result<Command> {
+fn arguments_of(queue: &Queue, kernel: &Arc<Kernel>) -> Result<Vec<Argument>> {
     queue.context.owns(kernel)?;
-    let held = |binding: &Option<Binding>| binding.as_ref()?.argument();
+    let held = |binding: &Option<Binding>| binding.as_ref()?.argument(&queue.context);
     let arguments = kernel.arguments.lock().iter().map(held).collect::<Option<Vec<_>>>();
     let cause = "an argument has not been set, or its object has been released";
-    let mut arguments = arguments.or_fail(CL_INVALID_KERNEL_ARGS, cause)?;
+    arguments.or_fail(CL_INVALID_KERNEL_ARGS, cause)
+}
+
+fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Result<Command> {
+    let mut arguments = arguments_of(queue, kernel)?;
     if range.global.contains(&0) {
         return Ok(Command::idle(kind, ()));
     }
@@ -119,7 +164,12 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     arguments.extend(prints.then_some(Argument::PrintBuffer(PRINT_BUFFER)));
     let (launch, executable) =
         (Launch { kernel: name.clone(), range, arguments }, kernel.executable.clone());
-    Ok(Command::new(kind, move || run(&executable, &launch)))
+    let has_indirect_access = kernel.has_indirect_access.load(Ordering::Relaxed);
+    let access = has_indirect_access.then(|| queue.context.allocations.indirect_access());
+    Ok(Command::new(kind, move || {
+        let _until_the_end = access;
+        run(&executable, &launch)
+    }))
 }
 
 fn run(executable: &Executable, launch: &Launch) -> Result {

@@ -6,6 +6,7 @@ pub(crate) mod launch;
 pub(crate) mod queries;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_compiler::Interface;
@@ -29,6 +30,8 @@ pub(crate) struct Kernel {
     attachment: Arc<()>,
     index: usize,
     arguments: Mutex<Vec<Option<Binding>>>,
+    /// Whether the application has ever said that the kernel reaches memory which is no argument.
+    has_indirect_access: AtomicBool,
 }
 object!(Kernel, _cl_kernel, "kernel", CL_INVALID_KERNEL);
 
@@ -53,6 +56,7 @@ impl Kernel {
             attachment,
             index,
             arguments,
+            has_indirect_access: false.into(),
         })
     }
 
@@ -109,5 +113,7 @@ pub(crate) fn copy(kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
     let built = (kernel.executable.clone(), kernel.attachment.clone());
     let copy = Kernel::new(kernel.program.clone(), built, kernel.index);
     copy.arguments.lock().clone_from(&kernel.arguments.lock());
+    let has_indirect_access = kernel.has_indirect_access.load(Ordering::Relaxed);
+    copy.has_indirect_access.store(has_indirect_access, Ordering::Relaxed);
     Ok(copy)
 }

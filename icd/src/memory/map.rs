@@ -13,9 +13,13 @@ use crate::error::{OrFail, Result, ensure};
 use crate::ffi::{Host, In, Out};
 use crate::queue::Queue;
 
-fn allow(memory: &Memory, flags: u64) -> Result {
+pub(super) fn validate_flags(flags: u64) -> Result {
     let is_valid = flags <= CL_MAP_READ | CL_MAP_WRITE || flags == CL_MAP_WRITE_INVALIDATE_REGION;
-    ensure(is_valid, CL_INVALID_VALUE, "the flags are unknown, or exclude each other")?;
+    ensure(is_valid, CL_INVALID_VALUE, "the flags are unknown, or exclude each other")
+}
+
+fn allow(memory: &Memory, flags: u64) -> Result {
+    validate_flags(flags)?;
     let uses = [(CL_MAP_READ, HostUse::Read), (!CL_MAP_READ, HostUse::Write)];
     uses.iter()
         .filter(|(bits, _)| flags & bits != 0)

@@ -8,7 +8,9 @@ pub(crate) mod formats;
 pub(crate) mod image;
 pub(crate) mod map;
 pub(crate) mod pixels;
+pub(crate) mod svm;
 pub(crate) mod transfer;
+pub(crate) mod usm;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
@@ -123,7 +125,10 @@ pub(crate) fn info(memory: Arc<Memory>, query: u32) -> Result<Value> {
         CL_MEM_OFFSET => {
             memory.parent.as_ref().map_or(0, |parent| address - parent.storage.address()).into()
         }
-        CL_MEM_USES_SVM_POINTER => false.into(),
+        CL_MEM_USES_SVM_POINTER => {
+            let allocation = memory.context.allocations.find(Host(address));
+            (memory.layout.is_none() && allocation.is_some_and(|it| it.unified.is_none())).into()
+        }
         CL_MEM_PROPERTIES => memory.properties.value(),
         _ => return unknown(query),
     })

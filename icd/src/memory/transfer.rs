@@ -9,7 +9,7 @@ use super::{HostUse, Memory};
 use crate::cl::*;
 use crate::command::Command;
 use crate::error::{OrFail, Result, ensure};
-use crate::ffi::{Host, In};
+use crate::ffi::{Bytes, Host, In};
 use crate::queue::Queue;
 
 pub(crate) fn read(
@@ -134,6 +134,18 @@ pub(crate) fn fill(
     size: usize,
 ) -> Result<Command> {
     let bytes = buffer.buffer_for(queue, HostUse::None)?.part(offset, size)?;
+    filling(CL_COMMAND_FILL_BUFFER, &bytes, offset, pattern, length)
+}
+
+/// A command that fills `bytes`, which lie at `offset`, with a pattern of `length` bytes.
+pub(super) fn filling(
+    kind: u32,
+    bytes: &Bytes,
+    offset: usize,
+    pattern: Host,
+    length: usize,
+) -> Result<Command> {
+    let size = bytes.size();
     let is_type = length.is_power_of_two() && length <= MAX_ALIGNMENT;
     ensure(is_type, CL_INVALID_VALUE, "the pattern has the size of no type")?;
     let is_whole = (offset | size).is_multiple_of(length);
@@ -143,18 +155,22 @@ pub(crate) fn fill(
         "the offset or the size is not a multiple of the pattern's",
     )?;
     let pattern = pattern.bytes(length)?.to_vec();
-    let block = Place::linear(0, size).within(&bytes)?;
-    Ok(Command::new(CL_COMMAND_FILL_BUFFER, move || {
+    let block = Place::linear(0, size).within(bytes)?;
+    Ok(Command::new(kind, move || {
         block.fill(&pattern);
         Ok(())
     }))
 }
 
+pub(super) fn validate_migration(flags: u64) -> Result {
+    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    ensure(flags & !known == 0, CL_INVALID_VALUE, "the flags are unknown")
+}
+
 pub(crate) fn migrate(queue: &Queue, count: u32, list: In<cl_mem>, flags: u64) -> Result<Command> {
     let objects: Vec<Arc<Memory>> = list.objects(count, CL_INVALID_VALUE)?;
     objects.iter().try_for_each(|object| queue.context.owns(object))?;
-    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    ensure(flags & !known == 0, CL_INVALID_VALUE, "the flags are unknown")?;
+    validate_migration(flags)?;
     ensure(count > 0, CL_INVALID_VALUE, "there is no object to migrate")?;
     Ok(Command::idle(CL_COMMAND_MIGRATE_MEM_OBJECTS, objects))
 }

@@ -14,8 +14,7 @@ use parking_lot::Mutex;
 use crate::cl::*;
 use crate::context::{Context, InContext};
 use crate::device::Device;
-use crate::error::{OrFail, Result, ensure};
-use crate::features;
+use crate::error::{OrFail, Result};
 use crate::ffi::{Host, In, Out};
 use crate::handle::{self, Handle, object};
 use crate::info::{Value, unknown};
@@ -121,17 +120,11 @@ pub(crate) fn from_binary(
     Ok(ProgramObject::new(context, Origin::Binary(Arc::new(binary))))
 }
 
-fn require_spirv() -> Result {
-    let cause = "SPIR-V needs Khronos's llvm-spirv: install it, or set CLFORGE_LLVM_SPIRV";
-    ensure(!features::spirv_versions().is_empty(), CL_INVALID_OPERATION, cause)
-}
-
 pub(crate) fn from_il(
     context: Arc<Context>,
     il: Host,
     length: usize,
 ) -> Result<Arc<ProgramObject>> {
-    require_spirv()?;
     Ok(ProgramObject::new(
         context,
         Origin::SpirV(Box::new(SpirV::new(il.bytes(length)?.to_vec())?)),
@@ -139,7 +132,6 @@ pub(crate) fn from_il(
 }
 
 pub(crate) fn specialize(program: Arc<ProgramObject>, id: u32, size: usize, value: Host) -> Result {
-    require_spirv()?;
     let module = if let Origin::SpirV(module) = &program.origin { Some(module) } else { None };
     module
         .or_fail(CL_INVALID_PROGRAM, "the program is not from SPIR-V")?

@@ -1,6 +1,6 @@
 //! A program in SPIR-V, and its specialisation constants.
 
-use clforge_compiler::SpirvModule;
+use clforge_compiler::spirv::SpirvModule;
 use parking_lot::Mutex;
 
 use crate::cl::*;

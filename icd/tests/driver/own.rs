@@ -106,9 +106,6 @@ fn stored_binary(machine: Machine) -> Result<(), Skip> {
 pub fn assembled(machine: &Machine, path: &Path) -> Result<Command, Skip> {
     let assembler = Tool::find("spirv-as", "CLFORGE_SPIRV_AS", &["spirv-as".into()]);
     let mut command = machine.command(assembler.map_err(|error| error.to_string())?.path);
-    if !clforge_compiler::has_spirv_translator() {
-        return Err("there is no llvm-spirv".into());
-    }
     output_of(command.args(["--target-env", "spv1.2", "-o", "k.spv"]).arg(path));
     let mut stored = machine.compiled("stored");
     stored.arg("k.spv");
@@ -118,7 +115,6 @@ pub fn assembled(machine: &Machine, path: &Path) -> Result<Command, Skip> {
 fn spirv(machine: Machine) -> Result<(), Skip> {
     let mut stored = assembled(&machine, &program("magnitude.spvasm"))?;
     assert_eq!(output_of(&mut stored), "5\n");
-    // The translator is a child process, and must need no temporary folder.
     assert_eq!(output_of(stored.arg("-19").env("TMPDIR", "/dev/null")), "19\n");
     let mut bytes = fs::read(machine.path("k.spv")).unwrap();
     bytes.chunks_mut(4).for_each(<[u8]>::reverse);

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use clforge_ir::{Module, is_defined, name};
-use rspirv::grammar::{self, CoreInstructionTable, OperandKind};
+use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind};
 use rspirv::spirv::{Capability, Decoration, GroupOperation, ImageOperands, Op};
 
 use crate::Error;
@@ -28,7 +28,7 @@ fn unmangled(symbol: &str) -> Option<&str> {
 }
 
 fn grammar_of(name: &str) -> Option<&'static grammar::Instruction<'static>> {
-    CoreInstructionTable::iter().find(|each| name.split('_').next() == Some(each.opname))
+    INSTRUCTION_TABLE.iter().find(|each| name.split('_').next() == Some(each.opname))
 }
 
 /// Renames the functions that stand for instructions. Built-in variables and extended instructions stay the code
@@ -85,7 +85,7 @@ pub(super) fn reveal(module: &mut Words) -> Result<(), Error> {
         !(matches!(each.op, Op::Name | Op::Decorate) && dropped.contains(&each.words[0]))
     });
     module.insert(types, |next| next.op == Op::Function);
-    module.insert(decorations, |next| rspirv::grammar::reflect::is_type(next.op));
+    module.insert(decorations, |next| next.op.is_type());
     capabilities.into_iter().for_each(|capability| module.require(capability));
     Ok(())
 }

@@ -1,43 +1,43 @@
 //! Computes each `OpSpecConstantOp` on numbers, now that its operands are known.
 //!
-//! The translator crashes on some of the operations, and version 19 makes invalid IR of every conversion. Those on
-//! addresses are left to it.
+//! LLVM has no constant expression for most of them, and the length of an array must be a plain number. Operations on
+//! addresses are left to the reader.
 
 use half::f16;
 use rspirv::spirv::Op;
 
-use super::types::Types;
+use super::definitions::Definitions;
 use crate::spirv_words::{Instruction, Words};
 
 pub(super) fn fold_constants(module: &mut Words) {
-    let mut types = Types::of(module);
+    let mut known = Definitions::of(module);
     for instruction in std::mem::take(&mut module.instructions) {
         let is_folded =
-            instruction.op == Op::SpecConstantOp && fold(&mut types, &instruction).is_some();
-        module.instructions.append(&mut types.added);
+            instruction.op == Op::SpecConstantOp && fold(&mut known, &instruction).is_some();
+        module.instructions.append(&mut known.added);
         module.instructions.extend((!is_folded).then_some(instruction));
     }
-    module.set_bound(types.bound);
+    module.set_bound(known.bound);
 }
 
-fn fold(types: &mut Types, instruction: &Instruction) -> Option<()> {
+fn fold(known: &mut Definitions, instruction: &Instruction) -> Option<()> {
     let [ty, id, op, ref operands @ ..] = instruction.words[..] else { return None };
-    let (op, (to_bits, count)) = (Op::from_u32(op)?, types.shape(ty)?);
+    let (op, (to_bits, count)) = (Op::from_u32(op)?, known.shape(ty)?);
     let lanes = match (op, operands) {
-        (Op::CompositeExtract, &[whole, ref indices @ ..]) => extract(types, whole, indices)?,
+        (Op::CompositeExtract, &[whole, ref indices @ ..]) => extract(known, whole, indices)?,
         (Op::CompositeInsert, &[part, vector, index]) => {
-            let mut lanes = types.lanes(vector)?;
-            *lanes.get_mut(index as usize)? = *types.lanes(part)?.first()?;
+            let mut lanes = known.lanes(vector)?;
+            *lanes.get_mut(index as usize)? = *known.lanes(part)?.first()?;
             lanes
         }
         (Op::VectorShuffle, &[first, second, ref indices @ ..]) => {
-            let both = [types.lanes(first)?, types.lanes(second)?].concat();
+            let both = [known.lanes(first)?, known.lanes(second)?].concat();
             indices.iter().map(|&index| both.get(index as usize).copied().unwrap_or(0)).collect()
         }
         (_, &[first, ..]) => {
-            let (bits, first_count) = types.shape(types.of_value(first)?)?;
+            let (bits, first_count) = known.shape(known.of_value(first)?)?;
             let values =
-                operands.iter().map(|&each| types.lanes(each)).collect::<Option<Vec<_>>>()?;
+                operands.iter().map(|&each| known.lanes(each)).collect::<Option<Vec<_>>>()?;
             if op == Op::Bitcast && first_count != count {
                 return None;
             }
@@ -52,16 +52,16 @@ fn fold(types: &mut Types, instruction: &Instruction) -> Option<()> {
         }
         _ => return None,
     };
-    types.define_constant(ty, id, &lanes)
+    known.define_constant(ty, id, &lanes)
 }
 
-fn extract(types: &Types, whole: u32, indices: &[u32]) -> Option<Vec<u64>> {
-    match (indices, types.lanes(whole)) {
+fn extract(known: &Definitions, whole: u32, indices: &[u32]) -> Option<Vec<u64>> {
+    match (indices, known.lanes(whole)) {
         ([], lanes) => lanes,
         (&[index], Some(lanes)) => Some(vec![*lanes.get(index as usize)?]),
-        (&[index, ref rest @ ..], _) => match types.definition(whole)? {
+        (&[index, ref rest @ ..], _) => match known.definition(whole)? {
             (Op::ConstantComposite | Op::SpecConstantComposite, [_, _, parts @ ..]) => {
-                extract(types, *parts.get(index as usize)?, rest)
+                extract(known, *parts.get(index as usize)?, rest)
             }
             _ => None,
         },

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Decoration, MAGIC_NUMBER, Op};
 
-use super::types::Types;
+use super::definitions::Definitions;
 use crate::Error;
 use crate::spirv_words::{Instruction, Words};
 
@@ -51,7 +51,7 @@ impl SpirvModule {
     /// The bytes of a specialisation constant's value. A Boolean has one.
     pub fn constant_size(&self, spec_id: u32) -> Option<usize> {
         let constant = &self.0.instructions[*self.constants(spec_id).first()?];
-        let (bits, _) = Types::of(&self.0).shape(constant.result_type()?)?;
+        let (bits, _) = Definitions::of(&self.0).shape(constant.result_type()?)?;
         Some(bits.div_ceil(8) as usize)
     }
 

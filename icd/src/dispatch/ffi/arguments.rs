@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::cl::*;
 use crate::context::{Context, InContext};
 use crate::error::Result;
-use crate::ffi::{Host, In, OnError, OnObject, OnStatus, Out, Text};
+use crate::ffi::{Host, In, OnError, OnFree, OnObject, OnStatus, Out, Text};
 use crate::handle::{self, Handle, Object};
 
 pub(super) trait FromRaw<Raw>: Sized {
@@ -86,6 +86,13 @@ from_raw! {
     <> |function: Option<unsafe extern "C" fn(cl_event, cl_int, *mut c_void)>| -> Option<OnStatus> {
         // SAFETY: the application supplied the callback, which gets the arguments that OpenCL specifies.
         function.map(|f| Box::new(move |event: &_, status, data: Host| unsafe { f(raw(event), status, data.pointer()) }) as _)
+    }
+    <> |function: Option<unsafe extern "C" fn(cl_command_queue, u32, *mut *mut c_void, *mut c_void)>| -> Option<OnFree> {
+        function.map(|f| Box::new(move |queue, pointers: &[Host], data: Host| {
+            let mut pointers = Vec::from_iter(pointers.iter().map(|it| it.pointer()));
+            // SAFETY: the application supplied the callback, which gets the arguments that OpenCL specifies.
+            unsafe { f(queue, pointers.len() as u32, pointers.as_mut_ptr(), data.pointer()) }
+        }) as _)
     }
     <> |function: Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>| -> Option<OnError> {
         function.map(|f| Box::new(move |cause: &str, data: Host| {

@@ -12,13 +12,19 @@ use crate::event::{self, Event};
 use crate::ffi::Text;
 use crate::handle::{release, retain};
 use crate::kernel::{self, Kernel};
-use crate::memory::{self, Memory, buffer, image, map, pixels, transfer};
+use crate::memory::{self, Memory, buffer, image, map, pixels, svm, transfer, usm};
 use crate::program::{self, ProgramObject, build};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
 use crate::{device, platform, submit};
 
-struct Table(cl_icd_dispatch);
+/// The dispatch table, and room for the entry of OpenCL 3.1, which older headers lack.
+#[repr(C)]
+struct Table(cl_icd_dispatch, usize);
+
+type SuggestLocalSize = Option<
+    unsafe extern "C" fn(cl_command_queue, cl_kernel, u32, *const usize, *const usize, *mut usize) -> cl_int,
+>;
 
 // SAFETY: every pointer in the table is a function pointer or null.
 unsafe impl Send for Table {}
@@ -28,11 +34,15 @@ unsafe impl Sync for Table {}
 pub(super) fn table() -> &'static cl_icd_dispatch {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
         // SAFETY: each field is a pointer that may be null.
-        let mut table = unsafe { mem::zeroed() };
-        for fill in [objects, memory_objects, programs, commands, refusals] {
-            fill(&mut table);
+        let mut table: Table = unsafe { mem::zeroed() };
+        for fill in [objects, memory_objects, shared_memory, programs, commands, refusals] {
+            fill(&mut table.0);
         }
-        Table(table)
+        let last_of_3_0 = mem::offset_of!(cl_icd_dispatch, clSetContextDestructorCallback);
+        let suggest: SuggestLocalSize = entry(Plain, kernel::launch::suggest_local_size);
+        // SAFETY: the word after that entry lies within `table`, whichever headers define its first field.
+        unsafe { (&raw mut table).byte_add(last_of_3_0).cast::<SuggestLocalSize>().add(1).write(suggest) };
+        table
     });
     &TABLE.0
 }
@@ -95,6 +105,31 @@ fn memory_objects(table: &mut cl_icd_dispatch) {
     table.clGetSamplerInfo = entry(Query, sampler::info);
 }
 
+fn shared_memory(table: &mut cl_icd_dispatch) {
+    table.clEnqueueSVMFree = entry(Enqueue, svm::free_later);
+    table.clEnqueueSVMMemcpy = entry(Enqueue, svm::copy::<CL_COMMAND_SVM_MEMCPY>);
+    table.clEnqueueSVMMemFill = entry(Enqueue, svm::fill::<CL_COMMAND_SVM_MEMFILL>);
+    table.clEnqueueSVMMap = entry(Enqueue, svm::map);
+    table.clEnqueueSVMUnmap = entry(Enqueue, svm::unmap);
+    table.clEnqueueSVMMigrateMem = entry(Enqueue, svm::migrate);
+    table.clSetKernelArgSVMPointer = entry(Plain, kernel::arguments::set_pointer);
+    table.clSetKernelExecInfo = entry(Plain, kernel::arguments::set_execution_info);
+
+    // These two calls have no status. The context's callback still receives their errors.
+    unsafe extern "C" fn allocate(context: cl_context, flags: u64, size: usize, alignment: u32) -> *mut c_void {
+        let call: Option<unsafe extern "C" fn(_, _, _, _, *mut cl_int) -> *mut c_void> = entry(Create, svm::allocate);
+        // SAFETY: the arguments are the application's, and the status may be null.
+        call.map_or(ptr::null_mut(), |call| unsafe { call(context, flags, size, alignment, ptr::null_mut()) })
+    }
+    unsafe extern "C" fn free(context: cl_context, pointer: *mut c_void) {
+        let call: clMemFreeINTEL_fn = entry(Plain, svm::free);
+        // SAFETY: the arguments are the application's.
+        call.map(|call| unsafe { call(context, pointer) });
+    }
+    table.clSVMAlloc = Some(allocate);
+    table.clSVMFree = Some(free);
+}
+
 fn programs(table: &mut cl_icd_dispatch) {
     table.clCreateProgramWithSource = entry(Create, program::from_source);
     table.clCreateProgramWithBinary = entry(Create, program::from_binary);
@@ -148,7 +183,7 @@ fn commands(table: &mut cl_icd_dispatch) {
     table.clEnqueueMarkerWithWaitList = entry(Enqueue, submit::marker);
     table.clEnqueueBarrierWithWaitList = entry(Enqueue, submit::barrier);
     table.clEnqueueMarker = entry(Plain, submit::bare_marker);
-    table.clEnqueueBarrier = entry(Plain, submit::flush);
+    table.clEnqueueBarrier = entry(Plain, submit::bare_barrier);
     table.clEnqueueWaitForEvents = entry(Plain, submit::wait_for_events);
 }
 
@@ -158,9 +193,7 @@ fn refusals(table: &mut cl_icd_dispatch) {
         ($code:ident: $($call:ident)*) => { $(table.$call = refuse::<$code, _>();)* };
     }
     with!(CL_INVALID_OPERATION:
-        clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap
-        clEnqueueSVMMigrateMem clSetKernelArgSVMPointer clSetKernelExecInfo clCreatePipe
-        clSetDefaultDeviceCommandQueue clSetCommandQueueProperty clSetProgramReleaseCallback
+        clCreatePipe clSetDefaultDeviceCommandQueue clSetCommandQueueProperty clSetProgramReleaseCallback
         clEnqueueNativeKernel clGetGLContextInfoKHR clCreateFromEGLImageKHR clCreateEventFromEGLSyncKHR
         clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clRetainDeviceEXT clReleaseDeviceEXT);
     with!(CL_INVALID_CONTEXT:
@@ -170,29 +203,39 @@ fn refusals(table: &mut cl_icd_dispatch) {
     with!(CL_INVALID_GL_OBJECT: clGetGLObjectInfo clGetGLTextureInfo);
     with!(CL_INVALID_VALUE: clCreateSubDevices clCreateSubDevicesEXT clCreateProgramWithBuiltInKernels);
     with!(CL_INVALID_MEM_OBJECT: clGetPipeInfo);
-
-    extern "C" fn allocate(_: cl_context, _: u64, _: usize, _: u32) -> *mut c_void {
-        ptr::null_mut()
-    }
-    extern "C" fn free(_: cl_context, _: *mut c_void) {}
-    table.clSVMAlloc = Some(allocate);
-    table.clSVMFree = Some(free);
 }
 
 /// # Safety
 /// `name` must be null or a C string.
 pub(super) unsafe extern "C" fn extension(_: cl_platform_id, name: *const c_char) -> *mut c_void {
-    type Platforms = unsafe extern "C" fn(u32, *mut cl_platform_id, *mut u32) -> cl_int;
-    let platforms: Option<Platforms> = entry(Plain, platform::list);
+    type Platforms = Option<unsafe extern "C" fn(u32, *mut cl_platform_id, *mut u32) -> cl_int>;
+    /// The address of a function, which must have the type that the extension gives it.
+    macro_rules! of {
+        ($function:expr $(, $ty:ty)?) => {{
+            let function $(: $ty)? = $function;
+            function.map_or(ptr::null_mut(), |function| function as *mut c_void)
+        }};
+    }
     // SAFETY: the caller guarantees that `name` is null or a C string.
-    let address = match unsafe { Text::from_raw(name) }.ok().flatten().as_deref() {
-        Some(b"clIcdGetPlatformIDsKHR") => platforms.map(|f| f as _),
-        Some(b"clGetPlatformInfo") => table().clGetPlatformInfo.map(|f| f as _),
-        Some(b"clCreateProgramWithILKHR") => table().clCreateProgramWithIL.map(|f| f as _),
-        Some(b"clCreateCommandQueueWithPropertiesKHR") => {
-            table().clCreateCommandQueueWithProperties.map(|f| f as _)
-        }
-        _ => None,
-    };
-    address.unwrap_or(ptr::null_mut())
+    match &unsafe { Text::from_raw(name) }.ok().flatten().unwrap_or_default()[..] {
+        b"clIcdGetPlatformIDsKHR" => of!(entry(Plain, platform::list), Platforms),
+        b"clGetPlatformInfo" => of!(table().clGetPlatformInfo),
+        b"clCreateProgramWithILKHR" => of!(table().clCreateProgramWithIL),
+        b"clCreateCommandQueueWithPropertiesKHR" => of!(table().clCreateCommandQueueWithProperties),
+        b"clGetKernelSubGroupInfoKHR" => of!(table().clGetKernelSubGroupInfo),
+        b"clGetKernelSuggestedLocalWorkSizeKHR" => of!(entry(Plain, kernel::launch::suggest_local_size), SuggestLocalSize),
+        b"clHostMemAllocINTEL" => of!(entry(Create, usm::on_host), clHostMemAllocINTEL_fn),
+        b"clDeviceMemAllocINTEL" => of!(entry(Create, usm::on_device), clDeviceMemAllocINTEL_fn),
+        b"clSharedMemAllocINTEL" => of!(entry(Create, usm::shared), clSharedMemAllocINTEL_fn),
+        b"clMemFreeINTEL" => of!(entry(Plain, svm::free), clMemFreeINTEL_fn),
+        b"clMemBlockingFreeINTEL" => of!(entry(Plain, usm::free_when_unused), clMemBlockingFreeINTEL_fn),
+        b"clGetMemAllocInfoINTEL" => of!(entry(Query, usm::info), clGetMemAllocInfoINTEL_fn),
+        b"clSetKernelArgMemPointerINTEL" => of!(table().clSetKernelArgSVMPointer),
+        b"clEnqueueMemFillINTEL" => of!(entry(Enqueue, svm::fill::<CL_COMMAND_MEMFILL_INTEL>), clEnqueueMemFillINTEL_fn),
+        b"clEnqueueMemsetINTEL" => of!(entry(Enqueue, usm::set), clEnqueueMemsetINTEL_fn),
+        b"clEnqueueMemcpyINTEL" => of!(entry(Enqueue, svm::copy::<CL_COMMAND_MEMCPY_INTEL>), clEnqueueMemcpyINTEL_fn),
+        b"clEnqueueMigrateMemINTEL" => of!(entry(Enqueue, usm::migrate), clEnqueueMigrateMemINTEL_fn),
+        b"clEnqueueMemAdviseINTEL" => of!(entry(Enqueue, usm::advise), clEnqueueMemAdviseINTEL_fn),
+        _ => ptr::null_mut(),
+    }
 }

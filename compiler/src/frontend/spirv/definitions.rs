@@ -1,41 +1,34 @@
-//! The types and constants of a SPIR-V module, and the making of new ones.
+//! The numeric types and constants of a SPIR-V module, and the making of new constants.
 
 use std::collections::HashMap;
 
-use rspirv::spirv::{Capability, Op};
+use rspirv::spirv::Op;
 
 use crate::spirv_words::{Instruction, Words};
 
-/// What defines each id. Every query gives `None` for a module that is not valid, which the translator then refuses.
-pub(super) struct Types {
+/// What defines each id. Every query gives `None` for a module that is not valid, which the reader then refuses.
+pub(super) struct Definitions {
     definitions: HashMap<u32, Instruction>,
-    /// The id of each type, by its opcode and operands. SPIR-V allows most types only once.
-    ids: HashMap<(Op, Vec<u32>), u32>,
-    /// The new types and constants, in the order in which they must be declared.
+    /// The new constants, in the order in which they must be declared.
     pub(super) added: Vec<Instruction>,
-    /// The capabilities that the new types need.
-    pub(super) capabilities: Vec<Capability>,
     /// One past the greatest id.
     pub(super) bound: u32,
 }
 
-impl Types {
+impl Definitions {
     pub(super) fn of(module: &Words) -> Self {
-        let (definitions, ids, added, capabilities) = Default::default();
-        let mut types = Self { definitions, ids, added, capabilities, bound: module.bound() };
-        module.instructions.iter().for_each(|each| types.note(each));
-        types
+        let (definitions, added) = Default::default();
+        let mut all = Self { definitions, added, bound: module.bound() };
+        module.instructions.iter().for_each(|each| all.note(each));
+        all
     }
 
-    pub(super) fn note(&mut self, instruction: &Instruction) {
+    fn note(&mut self, instruction: &Instruction) {
         let Some(id) = instruction.id() else { return };
-        if instruction.result_type().is_none() {
-            self.ids.entry((instruction.op, instruction.words[1..].into())).or_insert(id);
-        }
         self.definitions.insert(id, instruction.clone());
     }
 
-    pub(super) fn new_id(&mut self) -> u32 {
+    fn new_id(&mut self) -> u32 {
         self.bound = self.bound.saturating_add(1);
         self.bound - 1
     }
@@ -49,7 +42,7 @@ impl Types {
     }
 
     /// The element type of a vector, and any other type itself.
-    pub(super) fn element(&self, ty: u32) -> u32 {
+    fn element(&self, ty: u32) -> u32 {
         if let Some((Op::TypeVector, &[_, element, _])) = self.definition(ty) {
             element
         } else {
@@ -93,35 +86,9 @@ impl Types {
         }
     }
 
-    pub(super) fn add(&mut self, instruction: Instruction) {
+    fn add(&mut self, instruction: Instruction) {
         self.note(&instruction);
         self.added.push(instruction);
-    }
-
-    /// Finds a type, or adds it.
-    pub(super) fn get(&mut self, op: Op, operands: &[u32]) -> u32 {
-        if let Some(&id) = self.ids.get(&(op, operands.into())) {
-            return id;
-        }
-        self.capabilities.extend(match (op, operands) {
-            (Op::TypeInt, [8, _]) => Some(Capability::Int8),
-            (Op::TypeInt, [64, _]) => Some(Capability::Int64),
-            (Op::TypeFloat, [16]) => Some(Capability::Float16),
-            _ => None,
-        });
-        let id = self.new_id();
-        self.add(Instruction::new(op, [&[id], operands].concat()));
-        id
-    }
-
-    /// A vector of `element`, or that itself for one lane.
-    pub(super) fn vector(&mut self, element: u32, lanes: u32) -> u32 {
-        if lanes == 1 { element } else { self.get(Op::TypeVector, &[element, lanes]) }
-    }
-
-    pub(super) fn integer(&mut self, bits: u32, lanes: u32) -> u32 {
-        let element = self.get(Op::TypeInt, &[bits, 0]);
-        self.vector(element, lanes)
     }
 
     /// Adds a constant of a scalar or vector type, with these bits in its lanes.
@@ -142,15 +109,8 @@ impl Types {
     }
 
     /// A new constant with the same bits in each lane.
-    pub(super) fn splat(&mut self, ty: u32, bits: u64) -> Option<u32> {
+    fn splat(&mut self, ty: u32, bits: u64) -> Option<u32> {
         let (id, (_, count)) = (self.new_id(), self.shape(ty)?);
         self.define_constant(ty, id, &vec![bits; count as usize]).map(|()| id)
-    }
-
-    /// A new `OpUndef` or `OpConstantNull`.
-    pub(super) fn blank(&mut self, op: Op, ty: u32) -> u32 {
-        let id = self.new_id();
-        self.add(Instruction::new(op, [ty, id]));
-        id
     }
 }
