@@ -23,6 +23,10 @@ impl Overload {
         let own = match self.family {
             Family::Integer if self.name.starts_with("bit") => Some("cl_khr_extended_bit_ops"),
             Family::Integer if self.name.starts_with("dot") => Some("cl_khr_integer_dot_product"),
+            Family::Integer if self.name.starts_with("amd_") => Some(self.media_extension()),
+            Family::AsyncCopy if self.is_extended_copy() => Some("cl_khr_extended_async_copies"),
+            Family::Synchronization if self.is_clock() => Some("cl_khr_kernel_clock"),
+            Family::SubGroup if self.name.starts_with("intel_") => Some(self.intel_extension()),
             Family::Atomic => self.atomic_extension(),
             Family::SubGroup => Some(self.sub_group_extension()),
             _ => None,
@@ -36,8 +40,30 @@ impl Overload {
             .collect()
     }
 
+    fn media_extension(&self) -> &'static str {
+        let is_first =
+            ["pack", "align", "lerp", "sadhi", "sad4"].iter().any(|word| self.name.contains(word));
+        if is_first || self.name == "amd_sad" { "cl_amd_media_ops" } else { "cl_amd_media_ops2" }
+    }
+
+    fn intel_extension(&self) -> &'static str {
+        let data = self.result.numeric().or_else(|| self.parameters.last()?.numeric());
+        match data.map(|ty| ty.scalar) {
+            Some(Scalar::Char | Scalar::UChar) => "cl_intel_subgroups_char",
+            // Each of the three later extensions adds the names with `_ui`.
+            _ if self.name.contains("_ui") => "cl_intel_subgroups_short",
+            Some(Scalar::Short | Scalar::UShort) => "cl_intel_subgroups_short",
+            Some(Scalar::ULong) if self.is_block_access() => "cl_intel_subgroups_long",
+            _ => "cl_intel_subgroups",
+        }
+    }
+
     fn image_extensions(&self) -> Vec<&'static str> {
-        let [Type::Image(shape, _), ref rest @ ..] = self.parameters[..] else { return Vec::new() };
+        let (Family::Image, &[Type::Image(shape, _), ref rest @ ..]) =
+            (self.family, &self.parameters[..])
+        else {
+            return Vec::new();
+        };
         let (writes, operands) =
             (self.result == Type::Void, rest.iter().filter_map(|ty| ty.numeric()).count());
         let names_a_level = shape.has_levels() && operands > 1 + usize::from(writes);

@@ -122,6 +122,26 @@ impl Overload {
         self.family == Family::CrMath || self.name.starts_with("clforge_")
     }
 
+    /// Whether it is one of Intel's block reads and writes, of a buffer or of an image.
+    pub fn is_block_access(&self) -> bool {
+        self.name.starts_with("intel_sub_group_block_")
+    }
+
+    /// Whether it is a block read or write of an image.
+    pub fn is_image_block_access(&self) -> bool {
+        self.is_block_access() && matches!(self.parameters[0], Type::Image(..))
+    }
+
+    /// Whether it is one of the two copies of `cl_khr_extended_async_copies`.
+    pub fn is_extended_copy(&self) -> bool {
+        self.name.starts_with("async_work_group_copy_")
+    }
+
+    /// Whether it reads a clock of `cl_khr_kernel_clock`.
+    pub fn is_clock(&self) -> bool {
+        self.name.starts_with("clock_read")
+    }
+
     /// The first scalar or vector among the parameters.
     pub fn operand(&self) -> Option<Numeric> {
         self.parameters.iter().find_map(|ty| ty.numeric())
@@ -234,14 +254,25 @@ impl fmt::Display for Overload {
     }
 }
 
-/// Every overload in scope: all that clang declares but vendors' extensions, pipes, device-side
-/// enqueue and clocks. And clforge's own builtins.
+/// Every overload in scope: those of OpenCL C and of its extensions, apart from what [`Catalog::OUT_OF_SCOPE`] lists.
+/// And clforge's own builtins.
 pub struct Catalog {
     overloads: Vec<Overload>,
     by_spir_name: HashMap<String, usize>,
 }
 
 impl Catalog {
+    /// What clang declares and the library leaves out, with the reason.
+    pub const OUT_OF_SCOPE: [(&str, &str); 4] = [
+        ("pipes", "they need a runtime's own memory objects"),
+        ("device-side enqueue", "it needs a runtime's own queues"),
+        ("Intel's video motion estimation", "it is an interface to fixed-function hardware"),
+        (
+            "vendors' extensions but cl_amd_media_ops, cl_amd_media_ops2 and cl_intel_subgroups with its char, short and long forms",
+            "they are not implemented",
+        ),
+    ];
+
     /// The builtins in scope that are not overloaded, under the symbols that clang calls.
     pub const UNMANGLED: [&str; 4] = ["printf", "__to_global", "__to_local", "__to_private"];
 

@@ -27,10 +27,10 @@ struct Spelling {
 }
 
 fn in_scope(name: &str) -> bool {
-    const VENDORS_ENQUEUE_PIPES_AND_CLOCKS: &str = "amd_ arm_ intel_ ndrange_ enqueue_ get_default_queue \
-        retain_event release_event create_user_event is_valid_ set_user_event capture_event clock_read_";
+    const VENDORS_ENQUEUE_AND_PIPES: &str = "arm_ intel_convert_ intel_sub_group_avc_ ndrange_ enqueue_ \
+        get_default_queue retain_event release_event create_user_event is_valid_ set_user_event capture_event";
     !Catalog::UNMANGLED.contains(&name)
-        && !VENDORS_ENQUEUE_PIPES_AND_CLOCKS.split(' ').any(|prefix| name.starts_with(prefix))
+        && !VENDORS_ENQUEUE_AND_PIPES.split(' ').any(|prefix| name.starts_with(prefix))
 }
 
 /// The result type of each symbol that clang declares for `triple`, with `prefix` on every builtin.
@@ -41,6 +41,7 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
         -D__opencl_c_named_address_space_builtins=1 -Xclang -ast-dump=json -";
     let mut arguments = vec![format!("--target={triple}"), format!("-cl-std=CL{version}")];
     arguments.extend(options.split(' ').map(String::from));
+    arguments.extend(["char", "long"].map(|ty| format!("-Dcl_intel_subgroups_{ty}=1")));
     arguments.extend(
         ["-include", concat!(env!("CARGO_MANIFEST_DIR"), "/include/clforge_images.h")]
             .map(String::from),
@@ -79,6 +80,10 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
                 "unsigned long" => "ulong",
                 result => result,
             };
+            // The header declares these writes for an image that is only read, and Intel's specification does not.
+            let access =
+                if name.starts_with("intel_sub_group_block_write_ui") { "_wo" } else { "_ro" };
+            let signature = signature.replace("_ro", access);
             declared.insert(
                 format!("_Z{}{prefix}{name}{signature}", prefix.len() + name.len()),
                 result.into(),
@@ -89,7 +94,9 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
 }
 
 fn assert_matches_clang(triple: &str, mangling: Mangling) {
-    let overloads = Catalog::get().overloads();
+    // Clang does not declare the extended copies.
+    let overloads =
+        Vec::from_iter(Catalog::get().overloads().iter().filter(|it| !it.is_extended_copy()));
     let ours: BTreeMap<_, _> =
         overloads.iter().map(|o| (o.symbol(mangling), o.result.to_string())).collect();
     assert_eq!(ours.len(), overloads.len(), "two overloads share a symbol");

@@ -50,5 +50,6 @@ pub use library::{
     wrap_declarations, wrap_file,
 };
 pub use passes::correct_rounding::OPTION as CORRECTLY_ROUNDED_MATH;
+pub use passes::sub_group_size::SUB_GROUP_SIZES;
 pub use pipeline::{Emit, Inlining, Options, compile, compile_for_model, run_passes};
 pub use shipping::{CMath, Distribution, Manifest, Package};

@@ -23,9 +23,8 @@ impl Instruction {
     }
 
     fn operands(&self) -> Option<&'static [grammar::LogicalOperand]> {
-        static GRAMMAR: LazyLock<HashMap<Op, &grammar::Instruction>> = LazyLock::new(|| {
-            INSTRUCTION_TABLE.iter().map(|each| (each.opcode, each)).collect()
-        });
+        static GRAMMAR: LazyLock<HashMap<Op, &grammar::Instruction>> =
+            LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|each| (each.opcode, each)).collect());
         Some(GRAMMAR.get(&self.op)?.operands)
     }
 

@@ -99,7 +99,14 @@ fn new(
     ensure(is_truth, CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is not a cl_bool")?;
     let (on_error, device) = (optional(callback, data)?, device()?);
     let (allocations, destructors) = Default::default();
-    Ok(handle::register(|handle| Context { handle, device, allocations, properties, on_error, destructors }))
+    Ok(handle::register(|handle| Context {
+        handle,
+        device,
+        allocations,
+        properties,
+        on_error,
+        destructors,
+    }))
 }
 
 pub(crate) fn create(

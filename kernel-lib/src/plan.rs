@@ -71,6 +71,8 @@ impl Unit {
     pub const ADDRESSES: Self = Self::new("support/address.cl", Scalar::ULong.by(Width::One));
     /// What `printf` becomes. Only the compiler can pack its arguments, so it is no part of the library.
     pub const PRINT: Self = Self::new("support/print.cl", Scalar::ULong.by(Width::One));
+    /// `printf` for a kernel that clang compiles for the target's own triple. Only `opencl.bc` has it.
+    pub const STOCK_PRINT: Self = Self::new("support/stock_print.c", Scalar::ULong.by(Width::One));
     /// The C functions that LLVM calls in place of instructions that x86-64's baseline lacks. They too go into
     /// compiled programs alone.
     pub const LIBM: [Self; 2] = [
@@ -217,6 +219,7 @@ fn for_every_type(overload: &Overload) -> (&'static str, Numeric) {
         Family::Integer if name.starts_with("dot") => {
             return ("integer/dot.cl", Scalar::Float.by(Width::Four));
         }
+        Family::Integer if name.starts_with("amd_") => "integer/media.cl",
         Family::Integer if BITS.contains(&name) || name.starts_with("bitfield") => {
             "integer/bits.cl"
         }
@@ -229,6 +232,11 @@ fn for_every_type(overload: &Overload) -> (&'static str, Numeric) {
             width = overload.result.numeric().map_or(width, |ty| ty.width);
             "relational/shuffle.cl"
         }
+        _ if overload.is_image_block_access() => {
+            return ("image/block.cl", Scalar::Float.by(Width::Four));
+        }
+        _ if overload.is_block_access() => "group/block.cl",
+        _ if overload.is_clock() => return ("group/clock.cl", Scalar::Float.into()),
         Family::Atomic => "atomic/atomic.cl",
         Family::WorkGroup => "group/work_group.cl",
         _ if overload.family == Family::Synchronization

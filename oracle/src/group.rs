@@ -27,7 +27,11 @@ impl Group<'_> {
         let (name, is_work_group) = match overload.name.strip_prefix("work_group_") {
             Some(name) => (name, true),
             None => (
-                overload.name.trim_start_matches("sub_group_").trim_start_matches("non_uniform_"),
+                overload
+                    .name
+                    .trim_start_matches("intel_")
+                    .trim_start_matches("sub_group_")
+                    .trim_start_matches("non_uniform_"),
                 false,
             ),
         };
@@ -103,6 +107,15 @@ impl Group<'_> {
             "broadcast" | "shuffle" => value_of(argument(1)),
             "broadcast_first" => value_of(active().next()?.0 as i64),
             "shuffle_xor" => value_of(own_id as i64 ^ argument(1)),
+            // Intel's forms shuffle from the lanes of two values, one after the other.
+            "shuffle_down" | "shuffle_up" if own.len() == 3 => {
+                let size = max_sub_group_size as i64;
+                let index = own_id as i64
+                    + if name == "shuffle_up" { size - argument(2) } else { argument(2) };
+                let call = scope.get(index.rem_euclid(size) as usize).and_then(Option::as_ref);
+                call.filter(|_| (0..2 * size).contains(&index))
+                    .map(|call| call[(index / size) as usize][lane])
+            }
             "shuffle_up" => value_of(own_id as i64 - argument(1)),
             "shuffle_down" => value_of(own_id as i64 + argument(1)),
             "rotate" => value_of(rotated(max_sub_group_size as i64)),

@@ -20,6 +20,9 @@ pub fn exact_answer(overload: &Overload, arguments: &[&[u64]], lane: usize) -> O
     let result = overload.result.numeric()?;
     let call = Call { overload, arguments, lane, result };
     let value = match overload.family {
+        Family::Integer if overload.name.starts_with("amd_") => {
+            crate::media::answer(&overload.name, call.scalar(0), arguments, lane)?.map(i128::from)
+        }
         Family::Integer => call.integer()?,
         Family::Relational => Some(call.relational()?),
         Family::Shuffle => Some(call.shuffle()),

@@ -9,9 +9,11 @@
 //! | Integer, relational and shuffle | [`exact_answer`] |
 //! | Conversions | [`convert()`] |
 //! | Work-group and sub-group | [`Group`] |
+//! | Block accesses and extended copies | [`block`] |
 //! | Atomics | [`combine`] |
 //! | Images | [`image`] |
 
+pub mod block;
 mod convert;
 mod ffi;
 pub mod float;
@@ -19,6 +21,7 @@ mod group;
 pub mod image;
 mod integer;
 mod math;
+mod media;
 mod operation;
 
 pub use convert::{convert, integer_value};

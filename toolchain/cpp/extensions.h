@@ -47,6 +47,7 @@ class ExtensionNames : public ExternalSemaSource {
 
   static bool isFunctionOfExtension(StringRef Name) {
     return Name.starts_with("bit_") || Name.starts_with("bitfield_") || Name.starts_with("dot_") ||
+           Name.starts_with("amd_") || Name.starts_with("clock_read_") ||
            Name.contains("sub_group") || Name == "get_image_num_mip_levels";
   }
 

@@ -69,6 +69,15 @@ pub(super) fn async_copy(d: &mut Declarations) {
         }
         declare!(d, "prefetch": Global.pointer(Const, t), SIZE_T => Type::Void);
     }
+    for (to, from) in [(Local, Global), (Global, Local)] {
+        let (to, from) = (to.pointer(Plain, Pointee::Void), from.pointer(Const, Pointee::Void));
+        for (name, sizes) in [("async_work_group_copy_2D2D", 6), ("async_work_group_copy_3D3D", 9)]
+        {
+            let parameters =
+                [&[to, SIZE_T.into(), from][..], &vec![SIZE_T.into(); sizes], &[Type::Event]];
+            d.add(name, Type::Event, &parameters.concat());
+        }
+    }
     // Only OpenCL C 1 declares the private form.
     for space in [Generic, Space::Private] {
         declare!(d, "wait_group_events": Int, space.pointer(Plain, Pointee::Event) => Type::Void);

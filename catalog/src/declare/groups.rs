@@ -23,10 +23,14 @@ pub(super) fn synchronization(d: &mut Declarations) {
     for qualifier in [Plain, Const] {
         declare!(d, "get_fence": Space::Generic.pointer(qualifier, Pointee::Void) => FENCE_FLAGS);
     }
+    for scope in ["device", "work_group", "sub_group"] {
+        declare!(d, (format!("clock_read_{scope}")): => ULong);
+        declare!(d, (format!("clock_read_hilo_{scope}")): => UInt.by(Width::Two));
+    }
 }
 
 /// The names of the reduction and the two scans for each operation.
-fn collectives(prefix: &str, operations: &str) -> String {
+pub(super) fn collectives(prefix: &str, operations: &str) -> String {
     let kinds = ["reduce", "scan_exclusive", "scan_inclusive"];
     operations
         .split(' ')

@@ -7,6 +7,7 @@ mod floating;
 mod groups;
 mod images;
 mod integer;
+mod vendors;
 
 use crate::{Family, Overload, Scalar, Type};
 
@@ -42,7 +43,7 @@ macro_rules! declare {
 use declare;
 
 pub(crate) fn all() -> Vec<Overload> {
-    let mut d = Declarations { family: Family::Math, overloads: Vec::with_capacity(14_000) };
+    let mut d = Declarations { family: Family::Math, overloads: Vec::with_capacity(16_000) };
     let mut declare = |family, declare: fn(&mut Declarations)| {
         d.family = family;
         declare(&mut d);
@@ -52,6 +53,7 @@ pub(crate) fn all() -> Vec<Overload> {
     declare(Family::Common, floating::common);
     declare(Family::Geometric, floating::geometric);
     declare(Family::Integer, integer::integer);
+    declare(Family::Integer, vendors::media);
     declare(Family::Relational, integer::relational);
     declare(Family::Shuffle, data::shuffle);
     declare(Family::Convert, data::convert);
@@ -63,6 +65,7 @@ pub(crate) fn all() -> Vec<Overload> {
     declare(Family::Atomic, atomics::atomics);
     declare(Family::WorkGroup, groups::work_group);
     declare(Family::SubGroup, groups::sub_group);
+    declare(Family::SubGroup, vendors::sub_group);
     // The overloads that are beyond the scope come last.
     declare(Family::Image, images::extensions);
     declare(Family::CrMath, floating::correctly_rounded);

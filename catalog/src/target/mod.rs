@@ -168,6 +168,13 @@ impl Target {
 
     /// Why the target's library does not have an overload, if it does not.
     pub fn lacks(&self, overload: &Overload) -> Option<&'static str> {
+        let converts_pixels =
+            matches!(self.capabilities.image_unit, Some(ImageUnit::Amd | ImageUnit::Driver));
+        if converts_pixels && overload.is_image_block_access() {
+            return Some(
+                "the target's image instructions convert each pixel, and give no access to its bytes",
+            );
+        }
         match self.arch {
             Arch::SpirV => spirv::lacks(overload),
             Arch::Vulkan => vulkan::lacks(overload),

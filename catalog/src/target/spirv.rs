@@ -55,6 +55,9 @@ pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
         Family::Atomic if overload.parameters.iter().any(is_half) => {
             Some("SPIR-V for OpenCL has no 16-bit compare-and-exchange")
         }
+        Family::Synchronization if overload.is_clock() => {
+            Some("a module that reads a clock needs SPV_KHR_shader_clock, which few consumers have")
+        }
         _ => None,
     }
 }

@@ -39,6 +39,9 @@ pub(super) fn lacks(overload: &Overload) -> Option<&'static str> {
         Family::SubGroup => Some(
             "a sub-group has 16 work-items, and a wave has the device's own number: use clforge_wave_*",
         ),
+        Family::Synchronization if overload.is_clock() => {
+            Some("a shader can read a clock only with the optional VK_KHR_shader_clock")
+        }
         _ => None,
     }
 }

@@ -19,7 +19,7 @@ pub const LINK_OPTIONS: [&str; 6] = [
     "-cl-unsafe-math-optimizations",
 ];
 
-const OF_THE_COMPILER: [&str; 13] = [
+const OF_THE_COMPILER: [&str; 14] = [
     CORRECTLY_ROUNDED_MATH,
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info",
@@ -31,6 +31,7 @@ const OF_THE_COMPILER: [&str; 13] = [
     "-cl-std=CL1.2",
     "-cl-std=CL2.0",
     "-cl-std=CL3.0",
+    "-cl-std=CL3.1",
     "-cl-strict-aliasing",
     "-cl-uniform-work-group-size",
 ];

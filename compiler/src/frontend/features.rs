@@ -2,10 +2,18 @@
 
 /// The extensions that kernels may use.
 pub const EXTENSIONS: &[&str] = &[
+    "cl_amd_media_ops",
+    "cl_amd_media_ops2",
     "cl_ext_float_atomics",
+    "cl_intel_required_subgroup_size",
+    "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_long",
+    "cl_intel_subgroups_short",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_depth_images",
+    "cl_khr_extended_async_copies",
     "cl_khr_extended_bit_ops",
     "cl_khr_fp16",
     "cl_khr_fp64",
@@ -15,6 +23,7 @@ pub const EXTENSIONS: &[&str] = &[
     "cl_khr_int64_base_atomics",
     "cl_khr_int64_extended_atomics",
     "cl_khr_integer_dot_product",
+    "cl_khr_kernel_clock",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
     "cl_khr_mipmap_image",
@@ -53,6 +62,9 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_ext_fp64_local_atomic_min_max",
     "__opencl_c_integer_dot_product_input_4x8bit",
     "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__opencl_c_kernel_clock_scope_device",
+    "__opencl_c_kernel_clock_scope_sub_group",
+    "__opencl_c_kernel_clock_scope_work_group",
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
     "__opencl_c_fp64",
@@ -65,8 +77,13 @@ pub const FEATURES: &[&str] = &[
 ];
 
 /// The features that the extensions' builtins depend on, or are switched on by, start with one of these.
-const OF_EXTENSIONS: [&str; 4] =
-    ["__opencl_c_atomic_", "__opencl_c_ext_", "__opencl_c_integer_dot_", "__opencl_c_subgroups"];
+const OF_EXTENSIONS: [&str; 5] = [
+    "__opencl_c_atomic_",
+    "__opencl_c_ext_",
+    "__opencl_c_integer_dot_",
+    "__opencl_c_kernel_clock_",
+    "__opencl_c_subgroups",
+];
 
 /// The orders of sRGB images, for `cl_khr_srgb_image_writes`. Clang's header repeats them from OpenCL C 2.0 on.
 const SRGB_ORDERS: [&str; 4] =

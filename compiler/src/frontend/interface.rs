@@ -5,7 +5,7 @@ use clforge_ir::{Function, Machine, attributes, value_of};
 use serde::{Deserialize, Serialize};
 
 use crate::passes::signature::{self, kernel_names};
-use crate::passes::{linkage, own_function};
+use crate::passes::{linkage, own_function, sub_group_size};
 use crate::{Error, SpirModule};
 
 /// What the source says of a parameter.
@@ -53,6 +53,8 @@ pub struct Interface {
     pub attributes: Vec<String>,
     /// Whether its language version or its options have the local size divide the global one.
     pub has_uniform_groups: bool,
+    /// The size of its sub-groups, if it requires one.
+    pub required_sub_group_size: Option<u32>,
 }
 
 impl Interface {
@@ -72,6 +74,7 @@ impl Interface {
                     .collect(),
                 attributes: source_attributes(function),
                 has_uniform_groups: uniform.is_some_and(|value| value == "true"),
+                required_sub_group_size: sub_group_size::required_by(function),
             })
         };
         names.iter().map(interface).collect()
@@ -96,7 +99,12 @@ fn source_attributes(kernel: Function) -> Vec<String> {
         );
         (!sizes.is_empty()).then(|| format!("{kind}({})", sizes.join(",")))
     };
-    let all = [sizes("reqd_work_group_size"), sizes("work_group_size_hint"), type_hint(kernel)];
+    let all = [
+        sizes("reqd_work_group_size"),
+        sizes("work_group_size_hint"),
+        sizes("intel_reqd_sub_group_size"),
+        type_hint(kernel),
+    ];
     all.into_iter().flatten().collect()
 }
 

@@ -7,6 +7,7 @@ mod interface;
 mod source;
 mod spir;
 pub mod spirv;
+pub(crate) mod undeclared;
 
 pub use build_options::{
     LINK_OPTIONS, check_build_options, is_portable_option, split_build_options,

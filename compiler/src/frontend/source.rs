@@ -10,14 +10,14 @@ use clforge_toolchain::{
 
 use super::features::{self, EXTENSIONS};
 use super::spir::Ir;
-use super::{DEBUG, OPT_DISABLE, spirv};
+use super::{DEBUG, OPT_DISABLE, spirv, undeclared};
 use crate::{CORRECTLY_ROUNDED_MATH, Error, SpirModule, check_build_options};
 
 /// Clang's options for every kernel. Optimising waits until the library is linked. Mixed-up pointer types stay the
 /// warning that they were before clang 22, as real kernels have them. The lines are for errors that come after
 /// linking. Complex products and quotients are computed in place, as there is no C library to call.
 const OPTIONS: &str = "--target=spir64 -x cl -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes -emit-llvm -c -o - \
-    -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
+    -D__OPENCL_VERSION__=310 -DCL_VERSION_3_1=310 -D__IMAGE_SUPPORT__=1 -Wno-error=incompatible-pointer-types \
     -Wno-unused-command-line-argument -fcomplex-arithmetic=improved \
     -gline-tables-only -fdebug-compilation-dir=.";
 
@@ -147,7 +147,7 @@ impl Source {
         let embedded = self.headers.iter().map(|(name, text)| (name.clone(), &text[..]));
         let own = abi::KERNEL_HEADERS
             .map(|(name, text)| (Path::new(OWN_HEADERS).join(name), text.as_bytes()));
-        let input = Input {
+        let mut input = Input {
             text: &text,
             folder: self.folder(),
             files: embedded.chain(own).collect(),
@@ -155,12 +155,19 @@ impl Source {
         };
         let (front_end, mut options) = (FrontEnd::find()?, self.clang_options(build_options));
         let mut outcome = front_end.compile(options.clone(), &input);
-        // OpenCL C does not reserve the names of the correctly rounded builtins. So they are declared only for a program
-        // that uses one without declaring it.
-        if matches!(&outcome, Err(toolchain::Error::Failed { log, .. }) if log.contains("undeclared identifier 'cr_"))
+        // Clang stops after some errors, so the need for a second header may show only with the first.
+        let mut included = Vec::new();
+        while let Err(toolchain::Error::Failed { log, .. }) = &outcome
+            && let Some(header) =
+                undeclared::headers_for(log).into_iter().find(|it| !included.contains(it))
         {
-            options.extend(["-include".into(), Path::new(OWN_HEADERS).join(abi::CR_HEADER).into()]);
-            outcome = front_end.compile(options, &input);
+            let path = Path::new(OWN_HEADERS).join(header);
+            if header == undeclared::HEADER_NAME {
+                input.files.push((path.clone(), undeclared::header().as_bytes()));
+            }
+            included.push(header);
+            options.extend(["-include".into(), path.into()]);
+            outcome = front_end.compile(options.clone(), &input);
         }
         match outcome {
             Ok(output) => {
@@ -205,7 +212,21 @@ impl Source {
         // The names of private variables are for the messages of a traced run.
         let keeps_names = build_options.clone().any(|option| option == "-cl-kernel-arg-info");
         options.extend(keeps_names.then(|| "-fno-discard-value-names".into()));
-        options.extend(build_options.map(Into::into));
+        // OpenCL C 3.1 only makes core of some extensions, so to clang it is 3.0 with another number.
+        let mut versions =
+            build_options.clone().filter(|it| it.as_encoded_bytes().starts_with(b"-cl-std="));
+        if versions.next_back().is_some_and(|version| version == "-cl-std=CL3.1") {
+            let number = [
+                "-Wno-builtin-macro-redefined",
+                "-U__OPENCL_C_VERSION__",
+                "-D__OPENCL_C_VERSION__=310",
+            ];
+            options.extend(number.map(Into::into));
+        }
+        options.extend(
+            build_options
+                .map(|it| if it == "-cl-std=CL3.1" { "-cl-std=CL3.0".into() } else { it.into() }),
+        );
         options.extend(["-I".into(), self.folder().into(), "-I.".into()]);
         options
     }

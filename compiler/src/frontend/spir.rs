@@ -127,6 +127,7 @@ impl SpirModule {
             return Err(Error::NotSpir { name: self.name.clone(), triple });
         }
         rename_aliased_builtins(&module);
+        crate::passes::sub_group_size::infer_from_rows(&module);
         if self.is_correctly_rounded {
             crate::passes::correct_rounding::apply(&module);
         }

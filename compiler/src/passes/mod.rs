@@ -18,6 +18,8 @@ mod redirect;
 pub(crate) mod reproducible;
 pub(crate) mod retarget;
 pub(crate) mod signature;
+pub(crate) mod sub_group_size;
+pub(crate) mod substitute;
 pub(crate) mod translated;
 pub(crate) mod undefined;
 pub(crate) mod work_item;

@@ -135,6 +135,7 @@ impl Distribution {
         if !is_spir {
             drop_wrappers(&library, build, only_for_spir)?;
             opencl::convert(&library, build.target)?;
+            opencl::add_printf(&library, build)?;
         }
         Ok(clforge_ir::bitcode(&library))
     }
@@ -172,9 +173,9 @@ fn stand_ins(
     if target.capabilities.stock_clang.is_some() {
         let defined = opencl::convert(builtins, target)?;
         clforge_ir::verify(builtins)?;
-        let opencl = clforge_ir::bitcode(builtins);
         if let Some(vendor) = target.capabilities.device_math {
-            let (bytes, names) = device_math::build(vendor, target, &opencl)?;
+            let (bytes, names) =
+                device_math::build(vendor, target, &clforge_ir::bitcode(builtins))?;
             let missing =
                 vendor.missing().into_iter().map(|(reason, names)| (reason.into(), names));
             add(
@@ -183,7 +184,12 @@ fn stand_ins(
                 Coverage { defined: names.len(), missing: missing.collect() },
             );
         }
-        add(opencl::FILE, opencl, Coverage { defined, ..Coverage::default() });
+        opencl::add_printf(builtins, build)?;
+        add(
+            opencl::FILE,
+            clforge_ir::bitcode(builtins),
+            Coverage { defined, ..Coverage::default() },
+        );
     }
     if target.capabilities.driver == Some(Driver::OpenCl) {
         add(

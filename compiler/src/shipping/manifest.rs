@@ -31,6 +31,9 @@ pub struct Manifest {
     pub families: BTreeMap<Family, Coverage>,
     /// The builtins that are not overloaded and are missing.
     pub missing_unmangled: Vec<String>,
+    /// The parts of OpenCL C that no library of clforge's has, each with the reason.
+    #[serde(default)]
+    pub out_of_scope: BTreeMap<String, String>,
     /// The libraries beside `builtins.bc` and `spir.bc`, by the name of the file.
     #[serde(default)]
     pub libraries: BTreeMap<String, Coverage>,
@@ -90,6 +93,10 @@ pub(super) fn of(library: &Module, build: &Build, hooks: Vec<String>) -> Manifes
             .into_iter()
             .filter(|symbol| !defines(symbol))
             .map(Into::into)
+            .collect(),
+        out_of_scope: Catalog::OUT_OF_SCOPE
+            .iter()
+            .map(|&(what, why)| (what.into(), why.into()))
             .collect(),
         libraries: BTreeMap::new(),
         accuracy: match build.sources {

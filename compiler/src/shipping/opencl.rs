@@ -14,9 +14,10 @@ use clforge_ir::{
     Builder, Function, Linkage, Module, Types, add_function, add_global, attributes, is_defined,
     parameter_attributes, parameters, set_prefix, signature, value_of,
 };
+use clforge_kernel_lib::Unit;
 use clforge_wrapper_gen::{add_native_wrapper, has_wide_vector};
 
-use crate::{Error, backend};
+use crate::{Build, Error, backend};
 
 pub(super) const FILE: &str = "opencl.bc";
 
@@ -52,6 +53,20 @@ pub(super) fn convert(library: &Module, target: &'static Target) -> Result<usize
     }
     backend.as_stock().map_or(Ok(()), |stock| stock.prepare_library(library, target))?;
     Ok(exported.len())
+}
+
+/// Adds `printf`, or on AMD's GPUs the function that LLVM turns its calls into.
+pub(super) fn add_printf(library: &Module, build: &Build) -> Result<(), Error> {
+    let print =
+        clforge_ir::parse_bitcode(library.get_context(), &build.unit_bitcode(Unit::STOCK_PRINT)?)?;
+    let is_exported =
+        |function: &Function| is_defined(*function) && function.get_linkage() == Linkage::External;
+    let exported = Vec::from_iter(print.get_functions().filter(is_exported).map(clforge_ir::name));
+    clforge_ir::link(library, print)?;
+    for function in exported.iter().filter_map(|name| library.get_function(name)) {
+        function.set_linkage(Linkage::LinkOnceODR);
+    }
+    Ok(())
 }
 
 /// Each builtin that the library defines, with its native name. Where a private and a generic overload have one name, the

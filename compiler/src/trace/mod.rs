@@ -6,6 +6,7 @@
 mod accesses;
 mod calls;
 mod emit;
+mod expand;
 mod flow;
 mod images;
 mod objects;

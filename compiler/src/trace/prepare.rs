@@ -22,6 +22,7 @@ pub(super) fn flatten<'c>(
     declarations: Option<&mut Declarations>,
 ) -> Result<Vec<Function<'c>>, Error> {
     linkage::keep_only(module, machine, |symbol| kernels.iter().any(|kernel| kernel == symbol))?;
+    super::expand::block_accesses(module)?;
     // LLVM would fold a read past a constant array to poison, and leave nothing to check.
     let hide_tables = |are_hidden| {
         let tables =

@@ -2,7 +2,8 @@
 
 use clforge_capture::{Capture, Hash, Origin};
 use clforge_compiler::{
-    Interface, Source, SpirModule, SpirvModule, is_portable_option, read_bytes, split_build_options,
+    Interface, Source, SpirModule, is_portable_option, read_bytes, spirv::SpirvModule,
+    split_build_options,
 };
 use clforge_harness::worker::{Compiler, Worker};
 use clforge_harness::{BuildRequest, Error, PlatformVersion};

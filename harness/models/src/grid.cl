@@ -7,3 +7,5 @@ const private struct clforge_work_item *__clforge_work_item(void);
 void model_describe_grid(private struct clforge_work_item *grid) {
   *grid = (struct clforge_work_item){.range = __clforge_work_item()->range};
 }
+
+ulong model_readsteadycounter(void) { return clock_read_device(); }

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use clforge_catalog::abi::{MAX_ALIGNMENT, SUB_GROUP_SIZE};
-use clforge_compiler::{FEATURES, spirv};
+use clforge_compiler::{FEATURES, SUB_GROUP_SIZES, spirv};
 use clforge_runtime::NdRange;
 use clforge_toolchain::Key;
 
@@ -69,7 +69,9 @@ fn identity(device: &Device, query: u32) -> Option<Value> {
         CL_DEVICE_ILS_WITH_VERSION => {
             Value::versions(spirv.map(|minor| ("SPIR-V", version(1, minor))))
         }
-        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR => features::pointers_to(spirv::INSTRUCTION_SETS),
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR => {
+            features::pointers_to(spirv::INSTRUCTION_SETS)
+        }
         CL_DEVICE_SPIRV_EXTENSIONS_KHR => features::pointers_to(spirv::EXTENSIONS),
         CL_DEVICE_SPIRV_CAPABILITIES_KHR => Value::list(&Vec::from_iter(spirv::capabilities())),
         CL_DEVICE_REFERENCE_COUNT => 1_u32.into(),
@@ -90,7 +92,8 @@ fn limit(query: u32) -> Option<Value> {
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Value::list(&[group; 3]),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => group.into(),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (SUB_GROUP_SIZE as usize).into(),
-        CL_DEVICE_MAX_NUM_SUB_GROUPS => (group as u32 / SUB_GROUP_SIZE).into(),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => (group as u32 / SUB_GROUP_SIZES[0]).into(),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => Value::list(&SUB_GROUP_SIZES.map(u64::from)),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => 1_usize.into(),
 
         CL_DEVICE_GLOBAL_MEM_SIZE => global_memory().into(),
@@ -152,16 +155,20 @@ fn capability(device: &Device, query: u32) -> Option<Value> {
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => true.into(),
         CL_DEVICE_EXECUTION_CAPABILITIES => CL_EXEC_KERNEL.into(),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).into(),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => {
+            (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).into()
+        }
         CL_DEVICE_SVM_CAPABILITIES => (CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
             | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
             | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
-            | CL_DEVICE_SVM_ATOMICS).into(),
+            | CL_DEVICE_SVM_ATOMICS)
+            .into(),
         CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => {
             (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL
                 | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL
                 | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL
-                | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL).into()
+                | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL)
+                .into()
         }
         CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => ALL_CLOCK_SCOPES.into(),
         CL_DEVICE_SINGLE_FP_CONFIG => (ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into(),

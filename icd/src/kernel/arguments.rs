@@ -88,7 +88,12 @@ pub(crate) fn set_pointer(kernel: Arc<Kernel>, index: u32, pointer: Host) -> Res
 }
 
 /// Implements `clSetKernelExecInfo`. A kernel can reach all memory anyway, so only a blocking free needs to know.
-pub(crate) fn set_execution_info(kernel: Arc<Kernel>, name: u32, size: usize, value: Host) -> Result {
+pub(crate) fn set_execution_info(
+    kernel: Arc<Kernel>,
+    name: u32,
+    size: usize,
+    value: Host,
+) -> Result {
     let is_valid = match name {
         CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => {
             size.is_multiple_of(size_of::<usize>()) && (size == 0 || !value.is_null())

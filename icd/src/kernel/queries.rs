@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clforge_catalog::abi::SUB_GROUP_SIZE;
 use clforge_catalog::{ParameterKind, Space};
+use clforge_compiler::SUB_GROUP_SIZES;
 
 use super::Kernel;
 use crate::cl::*;
@@ -77,6 +78,7 @@ pub(crate) fn work_group_info(
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => LANES.min(kernel.max_group_size()).into(),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Value::list(&required_size(&kernel).unwrap_or([0; 3])),
         CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_memory().into(),
+        CL_KERNEL_SPILL_MEM_SIZE_INTEL => 0_u64.into(),
         CL_KERNEL_PRIVATE_MEM_SIZE => kernel.interface().kernel.stack.of_one_item().into(),
         _ => return unknown(query),
     })
@@ -89,6 +91,9 @@ pub(crate) fn sub_group_info(
     size: usize,
     input: Host,
 ) -> Result<Value> {
+    let required = kernel.interface().required_sub_group_size;
+    let lanes =
+        required.filter(|size| SUB_GROUP_SIZES.contains(size)).map_or(LANES, |size| size as usize);
     let product = |most: usize| {
         let is_sizes = size.is_multiple_of(size_of::<usize>())
             && (1..=most).contains(&(size / size_of::<usize>()));
@@ -97,17 +102,18 @@ pub(crate) fn sub_group_info(
         Ok(sizes.into_iter().fold(1, usize::saturating_mul))
     };
     Ok(match query {
-        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product(3)?.min(LANES).into(),
-        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product(3)?.div_ceil(LANES).into(),
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product(3)?.min(lanes).into(),
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product(3)?.div_ceil(lanes).into(),
         CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
-            let items = product(1)?.saturating_mul(LANES);
+            let items = product(1)?.saturating_mul(lanes);
             let sizes = required_size(&kernel).unwrap_or([items, 1, 1]);
             let total = sizes.into_iter().fold(1, usize::saturating_mul);
             let suits = (1..=kernel.max_group_size()).contains(&total)
-                && total.next_multiple_of(LANES) == items;
+                && total.next_multiple_of(lanes) == items;
             Value::Leading(if suits { sizes } else { [0; 3] })
         }
-        CL_KERNEL_MAX_NUM_SUB_GROUPS => kernel.max_group_size().div_ceil(LANES).into(),
+        CL_KERNEL_MAX_NUM_SUB_GROUPS => kernel.max_group_size().div_ceil(lanes).into(),
+        CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => (required.unwrap_or(0) as usize).into(),
         CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0_usize.into(),
         _ => return unknown(query),
     })

@@ -48,3 +48,5 @@ EXPORT SCALAR _cl_sub_group_rotate(SCALAR x, int delta) {
   return from_lane(x, (uint)((lane_id() + delta % size + size) % size));
 }
 #endif
+
+#include "group/intel_moves.inc"

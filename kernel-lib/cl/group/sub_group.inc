@@ -49,3 +49,5 @@ EXPORT int _cl_sub_group_non_uniform_all_equal(SCALAR x) {
   end_exchange(SOME_LANES);
   return all;
 }
+
+#include "group/intel_scans.inc"

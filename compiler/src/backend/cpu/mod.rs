@@ -44,7 +44,8 @@ use super::{Backend, Stock};
 use crate::library::imports;
 use crate::passes::{
     alignment, basic, division, fast_tier, inline, link, linkage, linker_attributes, locals,
-    math_intrinsics, print, reachable, reproducible, retarget, signature, translated, work_item,
+    math_intrinsics, print, reachable, reproducible, retarget, signature, sub_group_size,
+    translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
 use crate::shipping::fences;
@@ -56,6 +57,7 @@ const PREPARE: &[Pass] = &[
     debug::ADAPT,
     linker_attributes::PASS,
     translated::PASS,
+    sub_group_size::PASS,
     linkage::INTERNALIZE,
     alignment::pass::<{ abi::MAX_ALIGNMENT }>(),
     math_intrinsics::PASS,

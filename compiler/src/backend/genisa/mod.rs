@@ -18,7 +18,7 @@ use super::cpu::Cpu;
 use super::{Backend, Stock};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, print, reproducible,
-    signature, translated,
+    signature, sub_group_size, translated,
 };
 use crate::pipeline::{Compilation, Pass, output};
 use crate::{Error, Options};
@@ -29,6 +29,7 @@ fn kernel_passes(for_spirv: bool) -> Vec<Pass> {
         basic::SET_TRIPLE,
         linker_attributes::PASS,
         translated::PASS,
+        sub_group_size::PASS,
         linkage::INTERNALIZE,
         division::PASS,
         reproducible::ARITHMETIC,

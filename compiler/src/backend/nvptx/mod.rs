@@ -12,7 +12,7 @@ use super::{Backend, Stock, gpu};
 use crate::passes::retarget::{self, Numbering};
 use crate::passes::{
     basic, division, fast_tier, inline, link, linkage, linker_attributes, locals, math_intrinsics,
-    print, reproducible, signature, translated, work_item,
+    print, reproducible, signature, sub_group_size, translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
 use crate::shipping::fences;
@@ -23,6 +23,7 @@ const PASSES: &[Pass] = &[
     basic::SET_TRIPLE,
     linker_attributes::PASS,
     translated::PASS,
+    sub_group_size::PASS,
     linkage::INTERNALIZE,
     gpu::ALIGN_VARIABLES,
     math_intrinsics::PASS,

@@ -13,9 +13,8 @@ fn moved_operands(overload: &Overload) -> usize {
     match overload.family {
         Family::Relational if name.ends_with("select") => 2,
         Family::Shuffle => overload.parameters.len() - 1,
-        Family::WorkGroup | Family::SubGroup => {
-            usize::from(name.contains("broadcast") || name.contains("shuffle"))
-        }
+        Family::SubGroup if name.contains("shuffle") => overload.parameters.len() - 1,
+        Family::WorkGroup | Family::SubGroup => usize::from(name.contains("broadcast")),
         _ => 0,
     }
 }

@@ -196,6 +196,9 @@ impl Collective {
                 .enumerate()
                 .map(|(index, ty)| match index {
                     0 => self.values(&mut inputs, count * ty.width.lanes(), allows_special),
+                    1 if self.parameters.len() == 3 && self.overload.name.contains("shuffle") => {
+                        self.values(&mut inputs, count * ty.width.lanes(), allows_special)
+                    }
                     _ => self.control(&mut inputs, index, size),
                 })
                 .collect();

@@ -68,6 +68,10 @@ impl Exact {
                         u64::from((*bits as i32 >> 8) as u32)
                     }
                     "mul24" | "mad24" if index < 2 => *bits >> 8,
+                    "amd_pack" => (inputs.below(1 << 14) as f32 / 16.0).to_bits().into(),
+                    "amd_msad" | "amd_mqsad" if index == 1 => {
+                        *bits & !(0xff << (8 * inputs.below(4)))
+                    }
                     "all" | "any" if inputs.below(16) > 0 => {
                         *bits & (ty.scalar.mask() >> 1)
                             | (item as u64 % 2) << (ty.scalar.bits() - 1)

@@ -4,12 +4,15 @@
 
 mod assessment;
 mod atomic;
+mod block;
 mod call;
+mod clock;
 mod collective;
 mod convert;
 mod exact;
 mod exchange;
 mod expected;
+mod extended_copy;
 mod image;
 pub(crate) mod judgement;
 mod lanewise;
@@ -37,6 +40,13 @@ pub(crate) fn test_of(
     claims: &Claims,
 ) -> Option<Box<dyn Test>> {
     Some(match overload.family {
+        _ if overload.is_block_access() => {
+            Box::new(block::Block::new(overload, check.seed, claims)?)
+        }
+        _ if overload.is_extended_copy() => {
+            Box::new(extended_copy::ExtendedCopy { overload, seed: check.seed })
+        }
+        _ if overload.is_clock() => Box::new(clock::Clock(overload)),
         Family::Math | Family::FastMath | Family::CrMath | Family::Common | Family::Geometric => {
             Box::new(math::Math::new(overload, check, claims)?)
         }

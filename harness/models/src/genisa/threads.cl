@@ -13,6 +13,8 @@ uint3 model_getGlobalSize_v3i32(void) { return EACH_DIMENSION(get_global_size); 
 uint3 model_getLocalSize_v3i32(void) { return EACH_DIMENSION(get_local_size); }
 uint3 model_getEnqueuedLocalSize_v3i32(void) { return EACH_DIMENSION(get_enqueued_local_size); }
 
+uint2 model_cycleCounter(void) { return clock_read_hilo_device(); }
+
 uint8 model_getR0_v8i32(void) {
   uint3 group = EACH_DIMENSION(get_group_id);
   return (uint8)(JUNK, group.x, (uint4)JUNK, group.yz);

@@ -23,7 +23,14 @@ use crate::{device, platform, submit};
 struct Table(cl_icd_dispatch, usize);
 
 type SuggestLocalSize = Option<
-    unsafe extern "C" fn(cl_command_queue, cl_kernel, u32, *const usize, *const usize, *mut usize) -> cl_int,
+    unsafe extern "C" fn(
+        cl_command_queue,
+        cl_kernel,
+        u32,
+        *const usize,
+        *const usize,
+        *mut usize,
+    ) -> cl_int,
 >;
 
 // SAFETY: every pointer in the table is a function pointer or null.
@@ -41,7 +48,9 @@ pub(super) fn table() -> &'static cl_icd_dispatch {
         let last_of_3_0 = mem::offset_of!(cl_icd_dispatch, clSetContextDestructorCallback);
         let suggest: SuggestLocalSize = entry(Plain, kernel::launch::suggest_local_size);
         // SAFETY: the word after that entry lies within `table`, whichever headers define its first field.
-        unsafe { (&raw mut table).byte_add(last_of_3_0).cast::<SuggestLocalSize>().add(1).write(suggest) };
+        unsafe {
+            (&raw mut table).byte_add(last_of_3_0).cast::<SuggestLocalSize>().add(1).write(suggest)
+        };
         table
     });
     &TABLE.0
@@ -116,10 +125,18 @@ fn shared_memory(table: &mut cl_icd_dispatch) {
     table.clSetKernelExecInfo = entry(Plain, kernel::arguments::set_execution_info);
 
     // These two calls have no status. The context's callback still receives their errors.
-    unsafe extern "C" fn allocate(context: cl_context, flags: u64, size: usize, alignment: u32) -> *mut c_void {
-        let call: Option<unsafe extern "C" fn(_, _, _, _, *mut cl_int) -> *mut c_void> = entry(Create, svm::allocate);
+    unsafe extern "C" fn allocate(
+        context: cl_context,
+        flags: u64,
+        size: usize,
+        alignment: u32,
+    ) -> *mut c_void {
+        let call: Option<unsafe extern "C" fn(_, _, _, _, *mut cl_int) -> *mut c_void> =
+            entry(Create, svm::allocate);
         // SAFETY: the arguments are the application's, and the status may be null.
-        call.map_or(ptr::null_mut(), |call| unsafe { call(context, flags, size, alignment, ptr::null_mut()) })
+        call.map_or(ptr::null_mut(), |call| unsafe {
+            call(context, flags, size, alignment, ptr::null_mut())
+        })
     }
     unsafe extern "C" fn free(context: cl_context, pointer: *mut c_void) {
         let call: clMemFreeINTEL_fn = entry(Plain, svm::free);
@@ -223,18 +240,28 @@ pub(super) unsafe extern "C" fn extension(_: cl_platform_id, name: *const c_char
         b"clCreateProgramWithILKHR" => of!(table().clCreateProgramWithIL),
         b"clCreateCommandQueueWithPropertiesKHR" => of!(table().clCreateCommandQueueWithProperties),
         b"clGetKernelSubGroupInfoKHR" => of!(table().clGetKernelSubGroupInfo),
-        b"clGetKernelSuggestedLocalWorkSizeKHR" => of!(entry(Plain, kernel::launch::suggest_local_size), SuggestLocalSize),
+        b"clGetKernelSuggestedLocalWorkSizeKHR" => {
+            of!(entry(Plain, kernel::launch::suggest_local_size), SuggestLocalSize)
+        }
         b"clHostMemAllocINTEL" => of!(entry(Create, usm::on_host), clHostMemAllocINTEL_fn),
         b"clDeviceMemAllocINTEL" => of!(entry(Create, usm::on_device), clDeviceMemAllocINTEL_fn),
         b"clSharedMemAllocINTEL" => of!(entry(Create, usm::shared), clSharedMemAllocINTEL_fn),
         b"clMemFreeINTEL" => of!(entry(Plain, svm::free), clMemFreeINTEL_fn),
-        b"clMemBlockingFreeINTEL" => of!(entry(Plain, usm::free_when_unused), clMemBlockingFreeINTEL_fn),
+        b"clMemBlockingFreeINTEL" => {
+            of!(entry(Plain, usm::free_when_unused), clMemBlockingFreeINTEL_fn)
+        }
         b"clGetMemAllocInfoINTEL" => of!(entry(Query, usm::info), clGetMemAllocInfoINTEL_fn),
         b"clSetKernelArgMemPointerINTEL" => of!(table().clSetKernelArgSVMPointer),
-        b"clEnqueueMemFillINTEL" => of!(entry(Enqueue, svm::fill::<CL_COMMAND_MEMFILL_INTEL>), clEnqueueMemFillINTEL_fn),
+        b"clEnqueueMemFillINTEL" => {
+            of!(entry(Enqueue, svm::fill::<CL_COMMAND_MEMFILL_INTEL>), clEnqueueMemFillINTEL_fn)
+        }
         b"clEnqueueMemsetINTEL" => of!(entry(Enqueue, usm::set), clEnqueueMemsetINTEL_fn),
-        b"clEnqueueMemcpyINTEL" => of!(entry(Enqueue, svm::copy::<CL_COMMAND_MEMCPY_INTEL>), clEnqueueMemcpyINTEL_fn),
-        b"clEnqueueMigrateMemINTEL" => of!(entry(Enqueue, usm::migrate), clEnqueueMigrateMemINTEL_fn),
+        b"clEnqueueMemcpyINTEL" => {
+            of!(entry(Enqueue, svm::copy::<CL_COMMAND_MEMCPY_INTEL>), clEnqueueMemcpyINTEL_fn)
+        }
+        b"clEnqueueMigrateMemINTEL" => {
+            of!(entry(Enqueue, usm::migrate), clEnqueueMigrateMemINTEL_fn)
+        }
         b"clEnqueueMemAdviseINTEL" => of!(entry(Enqueue, usm::advise), clEnqueueMemAdviseINTEL_fn),
         _ => ptr::null_mut(),
     }

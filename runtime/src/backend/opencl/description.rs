@@ -40,10 +40,23 @@ pub struct Description {
 }
 
 /// The extensions that clforge's library implements with no support from the device.
-const COMPUTED: [&str; 3] =
-    ["cl_ext_float_atomics", "cl_khr_extended_bit_ops", "cl_khr_integer_dot_product"];
+const COMPUTED: [&str; 6] = [
+    "cl_amd_media_ops",
+    "cl_amd_media_ops2",
+    "cl_khr_extended_async_copies",
+    "cl_ext_float_atomics",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_integer_dot_product",
+];
 /// The extensions that clforge's library implements with `cl_khr_subgroup_shuffle`.
-const SHUFFLED: [&str; 2] = ["cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle_relative"];
+const SHUFFLED: [&str; 6] = [
+    "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_long",
+    "cl_intel_subgroups_short",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle_relative",
+];
 
 impl Description {
     pub(super) fn of(name: String, device: Device, context: &Context) -> Result<Self, Error> {

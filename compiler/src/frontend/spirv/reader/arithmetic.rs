@@ -78,7 +78,10 @@ fn builtin_for(op: Op) -> Option<(&'static str, Sign)> {
 }
 
 impl Reader<'_> {
-    pub(super) fn arithmetic(&mut self, &Operation { op, id, ref ty, operands }: &Operation) -> Translated {
+    pub(super) fn arithmetic(
+        &mut self,
+        &Operation { op, id, ref ty, operands }: &Operation,
+    ) -> Translated {
         use Op::*;
         if let (Some(opcode), &[a, b]) = (operator(op), operands) {
             let (a, b) = (self.value(a)?, self.value(b)?);
@@ -99,9 +102,9 @@ impl Reader<'_> {
             // A further operand says that a scalar holds four bytes, which is the only choice.
             SDot | UDot | SUDot => operands.get(..2).unwrap_or(operands),
             SDotAccSat | UDotAccSat | SUDotAccSat => operands.get(..3).unwrap_or(operands),
-            SNegate | FNegate | Not | LogicalNot | SMod | FMod | VectorTimesScalar | Dot | Any | All | Select
-            | BitCount | BitFieldInsert | BitFieldSExtract | BitFieldUExtract | IAddCarry | ISubBorrow
-            | UMulExtended | SMulExtended => operands,
+            SNegate | FNegate | Not | LogicalNot | SMod | FMod | VectorTimesScalar | Dot | Any
+            | All | Select | BitCount | BitFieldInsert | BitFieldSExtract | BitFieldUExtract
+            | IAddCarry | ISubBorrow | UMulExtended | SMulExtended => operands,
             _ => return Ok(None),
         };
         Ok(Some(match (op, &self.values(operands)?[..]) {
@@ -126,7 +129,10 @@ impl Reader<'_> {
                 let count = self.intrinsic("ctpop", &a.ty, &[a]);
                 self.resize(&count, ty.bits(), false)
             }
-            (BitFieldInsert | BitFieldSExtract | BitFieldUExtract, [values @ .., offset, count]) => {
+            (
+                BitFieldInsert | BitFieldSExtract | BitFieldUExtract,
+                [values @ .., offset, count],
+            ) => {
                 let name = match op {
                     BitFieldInsert => "bitfield_insert",
                     BitFieldSExtract => "bitfield_extract_signed",
@@ -135,11 +141,17 @@ impl Reader<'_> {
                 let field = [offset, count].map(|it| self.resize(it, 32, false));
                 self.builtin(name, Either, &[values, &field].concat())?
             }
-            (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, [a, b]) => self.with_high_part(op, ty, a, b)?,
+            (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, [a, b]) => {
+                self.with_high_part(op, ty, a, b)?
+            }
             (SDot | UDot | SUDot, [a, b]) => self.integer_dot(op, ty, a, b),
             (SDotAccSat | UDotAccSat | SUDotAccSat, [a, b, sum]) => {
                 let dot = self.integer_dot(op, ty, a, b);
-                self.intrinsic(if op == UDotAccSat { "uadd.sat" } else { "sadd.sat" }, ty, &[&dot, sum])
+                self.intrinsic(
+                    if op == UDotAccSat { "uadd.sat" } else { "sadd.sat" },
+                    ty,
+                    &[&dot, sum],
+                )
             }
             _ => return Ok(None),
         }))
@@ -148,15 +160,21 @@ impl Reader<'_> {
     fn with_wrap_flags(&self, opcode: &str, id: u32) -> String {
         let may_wrap = ["add", "sub", "mul", "shl"].contains(&opcode);
         let flag = |kind, text| if may_wrap && self.index.has(id, kind) { text } else { "" };
-        format!("{opcode}{}{}", flag(Decoration::NoUnsignedWrap, " nuw"), flag(Decoration::NoSignedWrap, " nsw"))
+        format!(
+            "{opcode}{}{}",
+            flag(Decoration::NoUnsignedWrap, " nuw"),
+            flag(Decoration::NoSignedWrap, " nsw")
+        )
     }
 
     /// The remainder that has the sign of the divisor.
     fn integer_modulus(&mut self, a: &Value, b: &Value) -> Value {
         let remainder = self.binary("srem", a, b);
         let signs = self.binary("xor", &remainder, b);
-        let (differ, is_inexact) = (self.compare("icmp slt", &signs, &a.ty.zero()), self.is_nonzero(&remainder));
-        let (is_off, moved) = (self.binary("and", &differ, &is_inexact), self.binary("add", &remainder, b));
+        let (differ, is_inexact) =
+            (self.compare("icmp slt", &signs, &a.ty.zero()), self.is_nonzero(&remainder));
+        let (is_off, moved) =
+            (self.binary("and", &differ, &is_inexact), self.binary("add", &remainder, b));
         self.select(&is_off, &moved, &remainder)
     }
 
@@ -164,7 +182,8 @@ impl Reader<'_> {
     fn real_modulus(&mut self, a: &Value, b: &Value) -> Outcome<Value> {
         let remainder = self.builtin("fmod", Either, &[a.clone(), b.clone()])?;
         let signed = self.intrinsic("copysign", &a.ty, &[&remainder, b]);
-        let (is_off, moved) = (self.compare("fcmp one", &signed, &remainder), self.binary("fadd", &remainder, b));
+        let (is_off, moved) =
+            (self.compare("fcmp one", &signed, &remainder), self.binary("fadd", &remainder, b));
         Ok(self.select(&is_off, &moved, &signed))
     }
 
@@ -186,7 +205,8 @@ impl Reader<'_> {
     }
 
     fn integer_dot(&mut self, op: Op, ty: &Ty, a: &Value, b: &Value) -> Value {
-        let signs = [!matches!(op, Op::UDot | Op::UDotAccSat), matches!(op, Op::SDot | Op::SDotAccSat)];
+        let signs =
+            [!matches!(op, Op::UDot | Op::UDotAccSat), matches!(op, Op::SDot | Op::SDotAccSat)];
         let [a, b] = [(a, signs[0]), (b, signs[1])].map(|(value, is_signed)| {
             let lanes = if value.ty.lanes() == 1 { Ty::Integer(8).by(4) } else { value.ty.clone() };
             let lanes = self.cast("bitcast", value, &lanes);

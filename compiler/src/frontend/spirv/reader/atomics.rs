@@ -29,7 +29,9 @@ fn update(op: Op) -> Option<(&'static str, Sign)> {
 impl Reader<'_> {
     /// The memory semantics of an operand. If it is no constant, the strongest stand in for it.
     fn semantics(&self, id: u32) -> MemorySemantics {
-        self.index.number(id).map_or(MemorySemantics::all(), |bits| MemorySemantics::from_bits_retain(bits as u32))
+        self.index
+            .number(id)
+            .map_or(MemorySemantics::all(), |bits| MemorySemantics::from_bits_retain(bits as u32))
     }
 
     /// OpenCL C's `memory_order`.
@@ -40,7 +42,12 @@ impl Reader<'_> {
             (MemorySemantics::RELEASE, 3),
             (MemorySemantics::ACQUIRE, 2),
         ];
-        INT.value(orders.iter().find(|(bit, _)| self.semantics(semantics).contains(*bit)).map_or(0, |it| it.1))
+        INT.value(
+            orders
+                .iter()
+                .find(|(bit, _)| self.semantics(semantics).contains(*bit))
+                .map_or(0, |it| it.1),
+        )
     }
 
     /// OpenCL C's `cl_mem_fence_flags`.
@@ -50,7 +57,13 @@ impl Reader<'_> {
             (MemorySemantics::CROSS_WORKGROUP_MEMORY, 2),
             (MemorySemantics::IMAGE_MEMORY, 4),
         ];
-        INT.value(flags.iter().filter(|(bit, _)| self.semantics(semantics).contains(*bit)).map(|it| it.1).sum::<u32>())
+        INT.value(
+            flags
+                .iter()
+                .filter(|(bit, _)| self.semantics(semantics).contains(*bit))
+                .map(|it| it.1)
+                .sum::<u32>(),
+        )
     }
 
     pub(super) fn scope(&self, id: u32) -> Option<Scope> {
@@ -71,28 +84,53 @@ impl Reader<'_> {
     /// The address of an atomic object. OpenCL C has no atomic function on a private pointer.
     fn object(&mut self, id: u32) -> Outcome<Value> {
         let pointer = self.value(id)?;
-        Ok(if pointer.ty == Ty::Pointer(Space::Private) { self.in_space(&pointer, Space::Generic) } else { pointer })
+        Ok(if pointer.ty == Ty::Pointer(Space::Private) {
+            self.in_space(&pointer, Space::Generic)
+        } else {
+            pointer
+        })
     }
 
-    pub(super) fn atomic(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
+    pub(super) fn atomic(
+        &mut self,
+        &Operation { op, ref ty, operands, .. }: &Operation,
+    ) -> Translated {
         use Op::*;
         let (name, sign, values) = match (op, operands, update(op)) {
             (ControlBarrier, &[execution, memory, semantics], _) => {
                 let name = format!("{}_barrier", self.group_prefix(execution)?);
-                return self.builtin(&name, Either, &[self.fence_flags(semantics), self.memory_scope(memory)]).map(Some);
+                return self
+                    .builtin(
+                        &name,
+                        Either,
+                        &[self.fence_flags(semantics), self.memory_scope(memory)],
+                    )
+                    .map(Some);
             }
             (MemoryBarrier, &[memory, semantics], _) => {
-                let arguments = [self.fence_flags(semantics), self.order(semantics), self.memory_scope(memory)];
+                let arguments =
+                    [self.fence_flags(semantics), self.order(semantics), self.memory_scope(memory)];
                 return self.builtin("atomic_work_item_fence", Either, &arguments).map(Some);
             }
-            (AtomicCompareExchange | AtomicCompareExchangeWeak, &[object, scope, equal, unequal, new, expected], _) => {
-                let rest = [self.value(new)?, self.order(equal), self.order(unequal), self.memory_scope(scope)];
+            (
+                AtomicCompareExchange | AtomicCompareExchangeWeak,
+                &[object, scope, equal, unequal, new, expected],
+                _,
+            ) => {
+                let rest = [
+                    self.value(new)?,
+                    self.order(equal),
+                    self.order(unequal),
+                    self.memory_scope(scope),
+                ];
                 return self.compare_exchange(object, expected, rest).map(Some);
             }
             (AtomicLoad, [_, _, _], _) => ("load", Either, vec![]),
             (AtomicFlagTestAndSet, [_, _, _], _) => ("flag_test_and_set", Either, vec![]),
             (AtomicFlagClear, [_, _, _], _) => ("flag_clear", Either, vec![]),
-            (AtomicIIncrement | AtomicIDecrement, [_, _, _], Some((name, sign))) => (name, sign, vec![ty.value(1)]),
+            (AtomicIIncrement | AtomicIDecrement, [_, _, _], Some((name, sign))) => {
+                (name, sign, vec![ty.value(1)])
+            }
             (_, &[_, _, _, value], Some((name, sign))) => (name, sign, vec![self.value(value)?]),
             _ => return Ok(None),
         };
@@ -107,7 +145,8 @@ impl Reader<'_> {
         let variable = self.variable(&expected.ty, 1);
         self.store(&expected, &variable);
         let is_generic = object.ty == Ty::Pointer(Space::Generic);
-        let pointer = self.in_space(&variable, if is_generic { Space::Generic } else { Space::Private });
+        let pointer =
+            self.in_space(&variable, if is_generic { Space::Generic } else { Space::Private });
         let arguments = [&[object, pointer][..], &rest].concat();
         self.builtin_of(&BOOL, "atomic_compare_exchange_strong_explicit", Either, &arguments)?;
         Ok(self.emit(&expected.ty, format_args!("load {}, {variable}", expected.ty)))

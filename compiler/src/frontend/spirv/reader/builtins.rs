@@ -21,19 +21,29 @@ impl Sign {
     fn suits(self, overload: &Overload) -> bool {
         let first = overload.parameters.iter().find_map(|ty| ty.element());
         self == Self::Either
-            || first.is_none_or(|ty| ty.scalar.is_float() || ty.scalar.is_signed() == (self == Self::Signed))
+            || first.is_none_or(|ty| {
+                ty.scalar.is_float() || ty.scalar.is_signed() == (self == Self::Signed)
+            })
     }
 }
 
 /// The first overload of a builtin that takes these arguments, and that `accepts` accepts.
-pub(super) fn find(name: &str, arguments: &[Value], accepts: impl Fn(&Overload) -> bool) -> Outcome<&'static Overload> {
+pub(super) fn find(
+    name: &str,
+    arguments: &[Value],
+    accepts: impl Fn(&Overload) -> bool,
+) -> Outcome<&'static Overload> {
     static BY_NAME: LazyLock<HashMap<&str, Vec<&Overload>>> = LazyLock::new(|| {
         let mut all = HashMap::<_, Vec<_>>::new();
-        Catalog::get().overloads().iter().for_each(|it| all.entry(&it.name[..]).or_default().push(it));
+        Catalog::get()
+            .overloads()
+            .iter()
+            .for_each(|it| all.entry(&it.name[..]).or_default().push(it));
         all
     });
     let types = || arguments.iter().map(|it| it.ty.clone());
-    let fits = |it: &&Overload| it.parameters.iter().map(|&ty| Ty::from(ty)).eq(types()) && accepts(it);
+    let fits =
+        |it: &&Overload| it.parameters.iter().map(|&ty| Ty::from(ty)).eq(types()) && accepts(it);
     let found = BY_NAME.get(name).and_then(|all| all.iter().copied().find(fits));
     found.ok_or_else(|| format!("OpenCL C has no such builtin as `{name}({})`", list(types())))
 }
@@ -54,13 +64,32 @@ impl Reader<'_> {
         let symbol = overload.symbol(Mangling::Spir);
         let is_pure = matches!(
             overload.family,
-            Math | FastMath | Common | Geometric | Integer | Relational | Shuffle | Convert | WorkItem
+            Math | FastMath
+                | Common
+                | Geometric
+                | Integer
+                | Relational
+                | Shuffle
+                | Convert
+                | WorkItem
         ) && !overload.parameters.iter().any(|ty| matches!(ty, Type::Pointer(_)));
-        let attributes = if is_pure { "convergent nounwind willreturn memory(none)" } else { "convergent nounwind" };
-        let head = format!("spir_func {} {} @{symbol}", extension(overload.result), Ty::from(overload.result));
-        let types = overload.parameters.iter().map(|&ty| format!("{} {}", Ty::from(ty), extension(ty)));
-        self.helpers.entry(symbol).or_insert_with(|| format!("declare {head}({}) {attributes}", list(types.clone())));
-        let arguments = types.zip(arguments).map(|(ty, argument)| format!("{ty} {}", argument.text));
+        let attributes = if is_pure {
+            "convergent nounwind willreturn memory(none)"
+        } else {
+            "convergent nounwind"
+        };
+        let head = format!(
+            "spir_func {} {} @{symbol}",
+            extension(overload.result),
+            Ty::from(overload.result)
+        );
+        let types =
+            overload.parameters.iter().map(|&ty| format!("{} {}", Ty::from(ty), extension(ty)));
+        self.helpers
+            .entry(symbol)
+            .or_insert_with(|| format!("declare {head}({}) {attributes}", list(types.clone())));
+        let arguments =
+            types.zip(arguments).map(|(ty, argument)| format!("{ty} {}", argument.text));
         format!("call {head}({}) {attributes}", list(arguments))
     }
 
@@ -70,12 +99,23 @@ impl Reader<'_> {
     }
 
     /// Calls the overload that takes these arguments.
-    pub(super) fn builtin(&mut self, name: &str, sign: Sign, arguments: &[Value]) -> Outcome<Value> {
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        sign: Sign,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
         Ok(self.call_overload(find(name, arguments, |it| sign.suits(it))?, arguments))
     }
 
     /// Calls the overload that takes these arguments, and whose result has the type `ty`.
-    pub(super) fn builtin_of(&mut self, ty: &Ty, name: &str, sign: Sign, arguments: &[Value]) -> Outcome<Value> {
+    pub(super) fn builtin_of(
+        &mut self,
+        ty: &Ty,
+        name: &str,
+        sign: Sign,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
         let overload = find(name, arguments, |it| sign.suits(it) && Ty::from(it.result) == *ty)?;
         Ok(self.call_overload(overload, arguments))
     }

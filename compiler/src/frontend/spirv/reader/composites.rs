@@ -6,7 +6,10 @@ use super::emit::list;
 use super::{Operation, Outcome, Reader, Translated, Ty, Value};
 
 impl Reader<'_> {
-    pub(super) fn composite(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
+    pub(super) fn composite(
+        &mut self,
+        &Operation { op, ref ty, operands, .. }: &Operation,
+    ) -> Translated {
         Ok(Some(match (op, operands) {
             (Op::VectorExtractDynamic, &[vector, index]) => {
                 let (vector, index) = (self.value(vector)?, self.value(index)?);
@@ -70,7 +73,9 @@ impl Reader<'_> {
             }
         };
         Ok(match whole.ty {
-            Ty::Vector(..) => self.emit(&whole.ty, format_args!("insertelement {whole}, {member}, i32 {index}")),
+            Ty::Vector(..) => {
+                self.emit(&whole.ty, format_args!("insertelement {whole}, {member}, i32 {index}"))
+            }
             _ => self.emit(&whole.ty, format_args!("insertvalue {whole}, {member}, {index}")),
         })
     }
@@ -78,12 +83,14 @@ impl Reader<'_> {
     /// LLVM's own shuffle takes only two vectors of one length.
     fn shuffle(&mut self, ty: &Ty, first: &Value, second: &Value, indices: &[u32]) -> Value {
         if first.ty == second.ty {
-            let index = |&it: &u32| if it == u32::MAX { "i32 poison".into() } else { format!("i32 {it}") };
+            let index =
+                |&it: &u32| if it == u32::MAX { "i32 poison".into() } else { format!("i32 {it}") };
             let mask = format!("<{} x i32> <{}>", indices.len(), list(indices.iter().map(index)));
             return self.emit(ty, format_args!("shufflevector {first}, {second}, {mask}"));
         }
         let both = [self.lanes(first), self.lanes(second)].concat();
-        let lane = |&index: &u32| both.get(index as usize).cloned().unwrap_or_else(|| ty.element().zero());
+        let lane =
+            |&index: &u32| both.get(index as usize).cloned().unwrap_or_else(|| ty.element().zero());
         self.vector(ty, &Vec::from_iter(indices.iter().map(lane)))
     }
 
@@ -93,7 +100,9 @@ impl Reader<'_> {
         const MAX_BYTES: u64 = 1 << 16;
         let count = match to {
             _ if value.ty == *to => return Ok(value.clone()),
-            _ if to.layout().size > MAX_BYTES => return Err("the value is over the limit of 64 KiB".into()),
+            _ if to.layout().size > MAX_BYTES => {
+                return Err("the value is over the limit of 64 KiB".into());
+            }
             Ty::Array(_, length) => (*length).min(MAX_BYTES) as u32,
             Ty::Struct(it) => it.fields.len() as u32,
             _ => return Err(format!("{} and {to} do not match", value.ty)),

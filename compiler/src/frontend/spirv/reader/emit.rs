@@ -58,8 +58,12 @@ impl Reader<'_> {
             Some((Op::ConstantSampler, &[_, _, addressing, normalized, filter])) => {
                 self.in_prologue(|r| r.constant_sampler(addressing, normalized, filter))
             }
-            Some((Op::Variable | Op::UntypedVariableKHR, _)) => self.in_prologue(|r| r.input(id))?,
-            Some((Op::SpecConstantOp, &[_, _, _, base, ..])) if self.is_input(base) => self.cast_input(id, base)?,
+            Some((Op::Variable | Op::UntypedVariableKHR, _)) => {
+                self.in_prologue(|r| r.input(id))?
+            }
+            Some((Op::SpecConstantOp, &[_, _, _, base, ..])) if self.is_input(base) => {
+                self.cast_input(id, base)?
+            }
             _ => return Err(format!("%{id} has no value here")),
         };
         self.body.values.insert(id, value.clone());
@@ -93,7 +97,9 @@ impl Reader<'_> {
     /// Makes a private variable, and gives its address.
     pub(super) fn variable(&mut self, ty: &Ty, alignment: u64) -> Value {
         let alignment = alignment.max(ty.layout().alignment);
-        self.in_prologue(|r| r.emit(&Ty::Pointer(Space::Private), format_args!("alloca {ty}, align {alignment}")))
+        self.in_prologue(|r| {
+            r.emit(&Ty::Pointer(Space::Private), format_args!("alloca {ty}, align {alignment}"))
+        })
     }
 
     pub(super) fn store(&mut self, value: &Value, pointer: &Value) {
@@ -119,7 +125,11 @@ impl Reader<'_> {
 
     /// A cast, or the value itself if it has that type.
     pub(super) fn cast(&mut self, opcode: &str, value: &Value, to: &Ty) -> Value {
-        if value.ty == *to { value.clone() } else { self.emit(to, format_args!("{opcode} {value} to {to}")) }
+        if value.ty == *to {
+            value.clone()
+        } else {
+            self.emit(to, format_args!("{opcode} {value} to {to}"))
+        }
     }
 
     pub(super) fn in_space(&mut self, pointer: &Value, space: Space) -> Value {
@@ -141,7 +151,9 @@ impl Reader<'_> {
     /// The lanes of a vector, or a scalar alone.
     pub(super) fn lanes(&mut self, value: &Value) -> Vec<Value> {
         let Ty::Vector(element, lanes) = &value.ty else { return vec![value.clone()] };
-        (0..*lanes).map(|lane| self.emit(element, format_args!("extractelement {value}, i32 {lane}"))).collect()
+        (0..*lanes)
+            .map(|lane| self.emit(element, format_args!("extractelement {value}, i32 {lane}")))
+            .collect()
     }
 
     /// Builds a scalar or a vector from its first lanes. Any further ones are zero.
@@ -167,7 +179,8 @@ impl Reader<'_> {
         mut apply: impl FnMut(&mut Self, usize, Value) -> Outcome<Value>,
     ) -> Outcome<Value> {
         let lanes = self.lanes(value).into_iter().enumerate();
-        let lanes = lanes.map(|(index, lane)| apply(self, index, lane)).collect::<Outcome<Vec<_>>>()?;
+        let lanes =
+            lanes.map(|(index, lane)| apply(self, index, lane)).collect::<Outcome<Vec<_>>>()?;
         Ok(self.vector(&lanes[0].ty.by(value.ty.lanes()), &lanes))
     }
 }

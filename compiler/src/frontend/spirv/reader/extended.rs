@@ -10,14 +10,22 @@ use super::{Operation, Outcome, Reader, Translated, Ty, Value};
 use crate::spirv_words::text;
 
 impl Reader<'_> {
-    pub(super) fn extended(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
-        let (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, number, ref operands @ ..]) = (op, operands) else {
+    pub(super) fn extended(
+        &mut self,
+        &Operation { op, ref ty, operands, .. }: &Operation,
+    ) -> Translated {
+        let (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, number, ref operands @ ..]) =
+            (op, operands)
+        else {
             return Ok(None);
         };
-        let Some((Op::ExtInstImport, [_, set @ ..])) = self.index.definition(set) else { return Ok(None) };
+        let Some((Op::ExtInstImport, [_, set @ ..])) = self.index.definition(set) else {
+            return Ok(None);
+        };
         match &text(set)[..] {
             "OpenCL.std" => {
-                let op = Std::from_u32(number).ok_or(format!("OpenCL.std has no instruction {number}"))?;
+                let op = Std::from_u32(number)
+                    .ok_or(format!("OpenCL.std has no instruction {number}"))?;
                 self.standard(op, ty, operands).map(Some)
             }
             "OpenCL.DebugInfo.100" | "DebugInfo" | "SPIRV.debug" => Ok(Some(Value::none())),
@@ -55,7 +63,9 @@ impl Reader<'_> {
     /// An instruction such as `vloadn` or `vstorea_halfn_r`. An `n` stands for the width, and `_r` for a rounding mode.
     fn load_or_store(&mut self, name: &str, ty: &Ty, operands: &[u32]) -> Outcome<Value> {
         let is_load = name.starts_with("vload");
-        let (ids, literals) = operands.split_at_checked(if is_load { 2 } else { 3 }).ok_or("an operand is missing")?;
+        let (ids, literals) = operands
+            .split_at_checked(if is_load { 2 } else { 3 })
+            .ok_or("an operand is missing")?;
         let arguments = self.values(ids)?;
         let rounding = match (name.ends_with("_r"), literals) {
             (true, &[mode]) => rounding_suffix(mode)?,
@@ -75,7 +85,11 @@ impl Reader<'_> {
         // it a generic pointer again.
         *format = self.in_space(format, Space::Constant);
         let format_type = format.ty.clone();
-        self.helpers.insert("printf".into(), format!("declare spir_func i32 @printf({format_type}, ...)"));
-        Ok(self.emit(ty, format_args!("call spir_func i32 ({format_type}, ...) @printf({})", list(&arguments))))
+        self.helpers
+            .insert("printf".into(), format!("declare spir_func i32 @printf({format_type}, ...)"));
+        Ok(self.emit(
+            ty,
+            format_args!("call spir_func i32 ({format_type}, ...) @printf({})", list(&arguments)),
+        ))
     }
 }

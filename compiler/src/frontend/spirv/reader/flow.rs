@@ -16,7 +16,15 @@ struct Block<'m> {
 }
 
 fn is_terminator(op: Op) -> bool {
-    matches!(op, Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Unreachable)
+    matches!(
+        op,
+        Op::Branch
+            | Op::BranchConditional
+            | Op::Switch
+            | Op::Return
+            | Op::ReturnValue
+            | Op::Unreachable
+    )
 }
 
 /// The labels of the blocks that can be reached, in reverse postorder. Each definition then comes before its uses,
@@ -24,7 +32,8 @@ fn is_terminator(op: Op) -> bool {
 fn reachable(entry: u32, blocks: &HashMap<u32, Block>) -> Outcome<Vec<u32>> {
     let (mut order, mut seen, mut path) = (Vec::new(), HashSet::from([entry]), vec![(entry, 0)]);
     while let Some((label, next)) = path.pop() {
-        let block = blocks.get(&label).ok_or_else(|| format!("%{label} is no block of its function"))?;
+        let block =
+            blocks.get(&label).ok_or_else(|| format!("%{label} is no block of its function"))?;
         match block.successors.iter().nth_back(next) {
             Some(&successor) => {
                 path.push((label, next + 1));
@@ -51,7 +60,9 @@ impl<'m> Reader<'m> {
     /// Splits off the block whose label is the first of `instructions`.
     fn block(&self, instructions: &'m [Instruction]) -> Outcome<Block<'m>> {
         let end = instructions.iter().position(|it| is_terminator(it.op));
-        let end = end.ok_or_else(|| located(&instructions[0], "the block has no terminator that is supported"))?;
+        let end = end.ok_or_else(|| {
+            located(&instructions[0], "the block has no terminator that is supported")
+        })?;
         let terminator = &instructions[end];
         let successors = match (terminator.op, &terminator.words[..]) {
             (Op::Branch, labels) => labels.into(),
@@ -67,13 +78,17 @@ impl<'m> Reader<'m> {
     /// Writes the blocks of a function. The first instruction is a label.
     pub(super) fn blocks(&mut self, instructions: &'m [Instruction]) -> Outcome<()> {
         let each = instructions.chunk_by(|_, next| next.op != Op::Label);
-        let blocks = each.map(|all| Ok((all[0].words[0], self.block(all)?))).collect::<Outcome<HashMap<_, _>>>()?;
+        let blocks = each
+            .map(|all| Ok((all[0].words[0], self.block(all)?)))
+            .collect::<Outcome<HashMap<_, _>>>()?;
         let order = reachable(instructions[0].words[0], &blocks)?;
         let (mut edges, mut phis) = (HashMap::<_, usize>::new(), Vec::new());
         self.emit(&Ty::Void, format_args!("br label %b{}", order[0]));
         for label in order {
             let Block { body, terminator, successors } = &blocks[&label];
-            successors.iter().for_each(|&successor| *edges.entry((label, successor)).or_default() += 1);
+            successors
+                .iter()
+                .for_each(|&successor| *edges.entry((label, successor)).or_default() += 1);
             self.body.code.push(format!("b{label}:"));
             for instruction in *body {
                 let written = match (instruction.op, &instruction.words[..]) {
@@ -89,13 +104,19 @@ impl<'m> Reader<'m> {
             self.terminator(terminator).map_err(|cause| located(terminator, &cause))?;
         }
         for (line, label, phi) in phis {
-            self.body.code[line] = self.phi(label, phi, &edges).map_err(|cause| located(phi, &cause))?;
+            self.body.code[line] =
+                self.phi(label, phi, &edges).map_err(|cause| located(phi, &cause))?;
         }
         Ok(())
     }
 
     /// LLVM's phi has an entry for each edge, and SPIR-V's for each predecessor, even one that cannot be reached.
-    fn phi(&mut self, label: u32, phi: &Instruction, edges: &HashMap<(u32, u32), usize>) -> Outcome<String> {
+    fn phi(
+        &mut self,
+        label: u32,
+        phi: &Instruction,
+        edges: &HashMap<(u32, u32), usize>,
+    ) -> Outcome<String> {
         let mut entries = Vec::new();
         for &[value, from] in phi.words[2..].as_chunks().0 {
             if let Some(&count) = edges.get(&(from, label)) {
@@ -113,7 +134,9 @@ impl<'m> Reader<'m> {
             }
             (Op::Switch, &[selector, default, ref cases @ ..]) => {
                 let (cases, selector) = (self.cases(selector, cases)?, self.value(selector)?);
-                let cases = cases.iter().map(|(value, label)| format!(" {} {value}, label %b{label}", selector.ty));
+                let cases = cases
+                    .iter()
+                    .map(|(value, label)| format!(" {} {value}, label %b{label}", selector.ty));
                 format!("switch {selector}, label %b{default} [{} ]", String::from_iter(cases))
             }
             (Op::Return, _) => "ret void".into(),

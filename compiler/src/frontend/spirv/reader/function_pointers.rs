@@ -16,7 +16,12 @@ impl Reader<'_> {
         pointer.value(format_args!("inttoptr (i64 {} to {pointer})", address(function)))
     }
 
-    pub(super) fn call_indirectly(&mut self, ty: &Ty, pointer: u32, arguments: &[u32]) -> Outcome<Value> {
+    pub(super) fn call_indirectly(
+        &mut self,
+        ty: &Ty,
+        pointer: u32,
+        arguments: &[u32],
+    ) -> Outcome<Value> {
         let function_type = self.index.pointee_of(pointer)?;
         let (pointer, arguments) = (self.value(pointer)?, self.values(arguments)?);
         let number = self.cast("ptrtoint", &pointer, &super::types::LONG);
@@ -29,8 +34,16 @@ impl Reader<'_> {
         Ok(self.emit(ty, format_args!("call spir_func {ty} @{symbol}({operands})")))
     }
 
-    fn dispatcher(&self, symbol: &str, ty: &Ty, function_type: u32, arguments: &[Value]) -> Outcome<String> {
-        let parameters = Vec::from_iter(arguments.iter().enumerate().map(|(at, it)| it.ty.value(format!("%p{at}"))));
+    fn dispatcher(
+        &self,
+        symbol: &str,
+        ty: &Ty,
+        function_type: u32,
+        arguments: &[Value],
+    ) -> Outcome<String> {
+        let parameters = Vec::from_iter(
+            arguments.iter().enumerate().map(|(at, it)| it.ty.value(format!("%p{at}"))),
+        );
         let (mut cases, mut blocks) = (String::new(), String::new());
         for &function in self.index.addressed_functions(function_type) {
             cases += &format!(" i64 {}, label %f{function}", address(function));
@@ -40,7 +53,9 @@ impl Reader<'_> {
                 _ => format!("f{function}:\n  %r{function} = {call}\n  ret {ty} %r{function}\n"),
             };
         }
-        let parameters = list(["i64 %address".into()].into_iter().chain(parameters.iter().map(Value::to_string)));
+        let parameters = list(
+            ["i64 %address".into()].into_iter().chain(parameters.iter().map(Value::to_string)),
+        );
         // A call of any other address is undefined. It does nothing, so that the kernel still ends.
         let nothing = if *ty == Ty::Void { Value::none() } else { ty.zero() };
         Ok(format!(

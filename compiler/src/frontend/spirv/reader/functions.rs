@@ -8,7 +8,9 @@ use crate::spirv_words::Instruction;
 
 impl<'m> Reader<'m> {
     pub(super) fn has_attribute(&self, id: u32, attribute: Attribute) -> bool {
-        self.index.decorations(id, Decoration::FuncParamAttr).any(|words| words == [attribute as u32])
+        self.index
+            .decorations(id, Decoration::FuncParamAttr)
+            .any(|words| words == [attribute as u32])
     }
 
     /// LLVM's attributes for a parameter, or for the result of a function. A call repeats them.
@@ -18,8 +20,12 @@ impl<'m> Reader<'m> {
             Ty::Integer(..32) if has(Attribute::Zext) => "zeroext".into(),
             Ty::Integer(..32) if has(Attribute::Sext) => "signext".into(),
             Ty::Pointer(_) if has(Attribute::ByVal) || has(Attribute::Sret) => {
-                let (kind, pointee) = (if has(Attribute::ByVal) { "byval" } else { "sret" }, self.pointee(id)?);
-                format!("{kind}({pointee}) align {}", self.alignment(id).max(pointee.layout().alignment))
+                let (kind, pointee) =
+                    (if has(Attribute::ByVal) { "byval" } else { "sret" }, self.pointee(id)?);
+                format!(
+                    "{kind}({pointee}) align {}",
+                    self.alignment(id).max(pointee.layout().alignment)
+                )
             }
             Ty::Pointer(_) if has(Attribute::NoAlias) => "noalias".into(),
             _ => String::new(),
@@ -36,7 +42,8 @@ impl<'m> Reader<'m> {
 
     /// The parameters of a function, as registers.
     pub(super) fn parameters(&self, function: u32) -> Outcome<Vec<Value>> {
-        let parameter = |&id: &u32| Ok(self.ty(self.index.type_of(id)?)?.value(format_args!("%p{id}")));
+        let parameter =
+            |&id: &u32| Ok(self.ty(self.index.type_of(id)?)?.value(format_args!("%p{id}")));
         self.index.parameters(function).iter().map(parameter).collect()
     }
 
@@ -45,22 +52,35 @@ impl<'m> Reader<'m> {
         let ids = self.index.parameters(function);
         let types = self.parameters(function)?.into_iter().map(|it| it.ty);
         if !types.eq(values.iter().map(|it| it.ty.clone())) {
-            return Err(format!("the arguments do not have the types of the parameters of %{function}"));
+            return Err(format!(
+                "the arguments do not have the types of the parameters of %{function}"
+            ));
         }
-        let operand = |(&id, Value { ty, text }): (&u32, &Value)| Ok(format!("{ty} {} {text}", self.attributes(id, ty)?));
+        let operand = |(&id, Value { ty, text }): (&u32, &Value)| {
+            Ok(format!("{ty} {} {text}", self.attributes(id, ty)?))
+        };
         Ok(list(ids.iter().zip(values).map(operand).collect::<Outcome<Vec<_>>>()?))
     }
 
     /// What follows `define`, `declare` or `call`.
     pub(super) fn head(&self, function: u32, values: &[Value]) -> Outcome<String> {
         let (result, (_, symbol)) = (self.result_of(function)?, self.index.symbol(function));
-        let attributes = if let Ty::Integer(_) = result { self.attributes(function, &result)? } else { String::new() };
-        Ok(format!("spir_func {attributes} {result} {symbol}({})", self.operand_list(function, values)?))
+        let attributes = if let Ty::Integer(_) = result {
+            self.attributes(function, &result)?
+        } else {
+            String::new()
+        };
+        Ok(format!(
+            "spir_func {attributes} {result} {symbol}({})",
+            self.operand_list(function, values)?
+        ))
     }
 
     /// Reads the instructions from an `OpFunction` to its `OpFunctionEnd`.
     pub(super) fn function(&mut self, instructions: &'m [Instruction]) -> Outcome<()> {
-        let Some(start) = instructions.iter().find(|it| it.op == Op::Function) else { return Ok(()) };
+        let Some(start) = instructions.iter().find(|it| it.op == Op::Function) else {
+            return Ok(());
+        };
         let id = start.words[1];
         let parameters = self.parameters(id).map_err(|cause| located(start, &cause))?;
         let head = self.head(id, &parameters).map_err(|cause| located(start, &cause))?;
@@ -76,18 +96,25 @@ impl<'m> Reader<'m> {
         // The kernel that wraps an entry point only passes its arguments on.
         let inlining = if self.index.is_entry_point(id) { "alwaysinline" } else { "" };
         let (linkage, lines) = (self.index.symbol(id).0, [prologue, code].concat().join("\n"));
-        self.out += &format!("define {linkage} {head} {inlining} convergent nounwind {subprogram} {{\n{lines}\n}}\n");
+        self.out += &format!(
+            "define {linkage} {head} {inlining} convergent nounwind {subprogram} {{\n{lines}\n}}\n"
+        );
         Ok(())
     }
 
-    pub(super) fn call(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
+    pub(super) fn call(
+        &mut self,
+        &Operation { op, ref ty, operands, .. }: &Operation,
+    ) -> Translated {
         Ok(Some(match (op, operands) {
             (Op::FunctionCall, &[function, ref arguments @ ..]) => {
                 let arguments = self.values(arguments)?;
                 let head = self.head(function, &arguments)?;
                 self.emit(ty, format_args!("call {head}"))
             }
-            (Op::FunctionPointerCallINTEL, &[pointer, ref arguments @ ..]) => self.call_indirectly(ty, pointer, arguments)?,
+            (Op::FunctionPointerCallINTEL, &[pointer, ref arguments @ ..]) => {
+                self.call_indirectly(ty, pointer, arguments)?
+            }
             _ => return Ok(None),
         }))
     }

@@ -15,7 +15,9 @@ impl Reader<'_> {
     pub(super) fn global(&mut self, instruction: &Instruction) -> Outcome<()> {
         let (op, words) = (instruction.op, &instruction.words[..]);
         match (instruction.result_type(), words) {
-            (None, &[id, ref operands @ ..]) if instruction.id().is_some() || op == Op::TypeForwardPointer => {
+            (None, &[id, ref operands @ ..])
+                if instruction.id().is_some() || op == Op::TypeForwardPointer =>
+            {
                 // A type that is not supported is an error only where something needs it.
                 if let Some(ty) = self.declare_type(op, id, operands)? {
                     self.types.insert(id, ty);
@@ -57,7 +59,8 @@ impl Reader<'_> {
             (Op::Undef, _) => ty.value("undef"),
             (Op::Constant | Op::SpecConstant, words) if ty.bits() > 0 => {
                 let (bits, words) = (ty.bits(), words.iter().take(4));
-                let number = words.rfold(0, |high, &low| high << 32 | u128::from(low)) & u128::MAX >> (128 - bits);
+                let number = words.rfold(0, |high, &low| high << 32 | u128::from(low))
+                    & u128::MAX >> (128 - bits);
                 match ty {
                     Ty::Float(_) => ty.value(format_args!("bitcast (i{bits} {number} to {ty})")),
                     _ => ty.value(number),
@@ -72,7 +75,9 @@ impl Reader<'_> {
                 };
                 ty.value(format_args!("{open}{}{close}", self.known_list(parts)?))
             }
-            (Op::ConstantFunctionPointerINTEL, &[function]) => Self::function_address(&ty, function),
+            (Op::ConstantFunctionPointerINTEL, &[function]) => {
+                Self::function_address(&ty, function)
+            }
             (Op::SpecConstantOp, &[op, base, ref rest @ ..]) if !self.is_input(base) => {
                 self.address_expression(Op::from_u32(op).unwrap_or(Op::Nop), &ty, base, rest)?
             }
@@ -91,10 +96,14 @@ impl Reader<'_> {
         let (value, operand) = (self.known(base)?, self.known_list(&[base])?);
         let cast = |opcode| ty.value(format_args!("{opcode} ({operand} to {ty})"));
         Ok(match (op, &value.ty, ty) {
-            (Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr, from, to) if from == to => value.clone(),
-            (Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr, Ty::Pointer(_), Ty::Pointer(_)) => {
-                cast("addrspacecast")
+            (Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr, from, to) if from == to => {
+                value.clone()
             }
+            (
+                Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr,
+                Ty::Pointer(_),
+                Ty::Pointer(_),
+            ) => cast("addrspacecast"),
             (Op::Bitcast | Op::ConvertPtrToU, Ty::Pointer(_), _) => cast("ptrtoint"),
             (Op::Bitcast | Op::ConvertUToPtr, _, Ty::Pointer(_)) => cast("inttoptr"),
             (Op::Bitcast, ..) => cast("bitcast"),
@@ -102,7 +111,13 @@ impl Reader<'_> {
                 let opcode = if op == Op::IAdd { "add" } else { "sub" };
                 ty.value(format_args!("{opcode} ({operand}, {})", self.known_list(rest)?))
             }
-            (Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain, ..) => {
+            (
+                Op::AccessChain
+                | Op::InBoundsAccessChain
+                | Op::PtrAccessChain
+                | Op::InBoundsPtrAccessChain,
+                ..,
+            ) => {
                 let pointee = self.pointee(base)?;
                 let indices = rest.iter().map(|&id| Ok((id, self.known(id)?.clone())));
                 let indices = self.chain(op, &pointee, indices.collect::<Outcome<_>>()?)?;
@@ -112,7 +127,13 @@ impl Reader<'_> {
         })
     }
 
-    fn global_variable(&mut self, id: u32, ty: &Ty, content: &Ty, initializer: &[u32]) -> Outcome<Value> {
+    fn global_variable(
+        &mut self,
+        id: u32,
+        ty: &Ty,
+        content: &Ty,
+        initializer: &[u32],
+    ) -> Outcome<Value> {
         let &Ty::Pointer(space @ (Space::Global | Space::Constant | Space::Local)) = ty else {
             return Err("a variable outside a function cannot have this storage class".into());
         };
@@ -123,13 +144,15 @@ impl Reader<'_> {
             (_, &[initializer, ..]) => (linkage, self.known(initializer)?.clone()),
             _ => (linkage, content.zero()),
         };
-        let is_constant =
-            space == Space::Constant || space == Space::Global && self.index.has(id, Decoration::Constant);
+        let is_constant = space == Space::Constant
+            || space == Space::Global && self.index.has(id, Decoration::Constant);
         let kind = if is_constant { "constant" } else { "global" };
         let (space, alignment) = (space as u32, self.alignment(id).max(content.layout().alignment));
         self.make_room(initializer.text.len())?;
         self.constant_bytes += initializer.text.len();
-        self.out += &format!("{symbol} = {linkage} addrspace({space}) {kind} {initializer}, align {alignment}\n");
+        self.out += &format!(
+            "{symbol} = {linkage} addrspace({space}) {kind} {initializer}, align {alignment}\n"
+        );
         Ok(ty.value(symbol))
     }
 

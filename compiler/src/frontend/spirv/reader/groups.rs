@@ -69,7 +69,10 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn group(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
+    pub(super) fn group(
+        &mut self,
+        &Operation { op, ref ty, operands, .. }: &Operation,
+    ) -> Translated {
         use Op::*;
         Ok(Some(match (op, operands, collective(op), builtin_for(op)) {
             (_, &[scope, kind, ref ids @ ..], Some((operation, sign, is_non_uniform)), _) => {
@@ -78,9 +81,15 @@ impl Reader<'_> {
                     _ if is_non_uniform => "non_uniform_",
                     _ => "",
                 };
-                let kind = ["reduce", "scan_inclusive", "scan_exclusive", "reduce"].get(kind as usize);
+                let kind =
+                    ["reduce", "scan_inclusive", "scan_exclusive", "reduce"].get(kind as usize);
                 let kind = kind.ok_or("OpenCL has no such group operation")?;
-                self.exchange(&format!("{}_{family}{kind}_{operation}", self.group_prefix(scope)?), sign, ty, ids)?
+                self.exchange(
+                    &format!("{}_{family}{kind}_{operation}", self.group_prefix(scope)?),
+                    sign,
+                    ty,
+                    ids,
+                )?
             }
             (GroupNonUniformRotateKHR, [_, ids @ .., _], ..) if ids.len() == 2 => {
                 self.exchange("sub_group_clustered_rotate", Either, ty, &operands[1..])?
@@ -92,19 +101,30 @@ impl Reader<'_> {
                 let kind = ["bit_count", "inclusive_scan", "exclusive_scan"][kind as usize];
                 self.exchange(&format!("sub_group_ballot_{kind}"), Either, ty, &[ballot])?
             }
-            (SubgroupShuffleINTEL, ids, ..) => self.exchange("sub_group_shuffle", Either, ty, ids)?,
-            (SubgroupShuffleXorINTEL, ids, ..) => self.exchange("sub_group_shuffle_xor", Either, ty, ids)?,
+            (SubgroupShuffleINTEL, ids, ..) => {
+                self.exchange("sub_group_shuffle", Either, ty, ids)?
+            }
+            (SubgroupShuffleXorINTEL, ids, ..) => {
+                self.exchange("sub_group_shuffle_xor", Either, ty, ids)?
+            }
             (SubgroupShuffleDownINTEL | SubgroupShuffleUpINTEL, &[first, second, delta], ..) => {
                 let way = if op == SubgroupShuffleUpINTEL { "up" } else { "down" };
-                let (first, second, delta) = (self.value(first)?, self.value(second)?, self.value(delta)?);
+                let (first, second, delta) =
+                    (self.value(first)?, self.value(second)?, self.value(delta)?);
                 let (seconds, delta) = (self.lanes(&second), self.resize(&delta, 32, false));
                 self.each_lane(&first, |r, index, lane| {
                     let other = seconds.get(index).ok_or("the two values differ in type")?.clone();
-                    r.builtin(&format!("intel_sub_group_shuffle_{way}"), Either, &[lane, other, delta.clone()])
+                    r.builtin(
+                        &format!("intel_sub_group_shuffle_{way}"),
+                        Either,
+                        &[lane, other, delta.clone()],
+                    )
                 })?
             }
             (
-                SubgroupBlockReadINTEL | SubgroupBlockWriteINTEL | SubgroupImageBlockReadINTEL
+                SubgroupBlockReadINTEL
+                | SubgroupBlockWriteINTEL
+                | SubgroupImageBlockReadINTEL
                 | SubgroupImageBlockWriteINTEL,
                 ids @ [_, ..],
                 ..,
@@ -121,11 +141,16 @@ impl Reader<'_> {
             }
             (GroupWaitEvents, &[_, count, events], ..) => {
                 let (count, events) = (self.value(count)?, self.value(events)?);
-                let arguments = [self.resize(&count, 32, false), self.in_space(&events, Space::Generic)];
+                let arguments =
+                    [self.resize(&count, 32, false), self.in_space(&events, Space::Generic)];
                 self.builtin("wait_group_events", Either, &arguments)?
             }
             (ReadClockKHR, &[scope], ..) => {
-                let scope = if self.scope(scope) == Some(Scope::Device) { "device" } else { self.group_prefix(scope)? };
+                let scope = if self.scope(scope) == Some(Scope::Device) {
+                    "device"
+                } else {
+                    self.group_prefix(scope)?
+                };
                 let clock = self.builtin(&format!("clock_read_{scope}"), Either, &[])?;
                 self.cast("bitcast", &clock, ty)
             }
@@ -142,13 +167,20 @@ impl Reader<'_> {
             let resized = self.resize(value, bits, false);
             self.lanes(&resized)
         }));
-        let call = |r: &mut Self, first: Value| r.builtin(name, sign, &[&[first][..], &rest].concat());
+        let call =
+            |r: &mut Self, first: Value| r.builtin(name, sign, &[&[first][..], &rest].concat());
         let result = match values.first() {
             None => self.builtin(name, sign, &[])?,
             Some(first) => {
-                let first = if first.ty.bits() == 1 { self.resize(first, 32, false) } else { first.clone() };
+                let first = if first.ty.bits() == 1 {
+                    self.resize(first, 32, false)
+                } else {
+                    first.clone()
+                };
                 match call(self, first.clone()) {
-                    Err(_) if first.ty.lanes() > 1 => self.each_lane(&first, |r, _, lane| call(r, lane))?,
+                    Err(_) if first.ty.lanes() > 1 => {
+                        self.each_lane(&first, |r, _, lane| call(r, lane))?
+                    }
                     whole => whole?,
                 }
             }
@@ -166,7 +198,8 @@ impl Reader<'_> {
     /// A block read, or with a void result a block write, whose last operand is the data.
     fn block_access(&mut self, ty: &Ty, ids: &[u32]) -> Outcome<Value> {
         let arguments = self.values(ids)?;
-        let (verb, data) = if *ty == Ty::Void { ("write", &arguments[ids.len() - 1].ty) } else { ("read", ty) };
+        let (verb, data) =
+            if *ty == Ty::Void { ("write", &arguments[ids.len() - 1].ty) } else { ("read", ty) };
         let element = match data.bits() {
             8 => "_uc",
             16 => "_us",

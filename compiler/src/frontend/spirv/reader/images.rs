@@ -18,16 +18,28 @@ struct Options<'m> {
 }
 
 fn shape_of(image: &Value) -> Outcome<Shape> {
-    if let Ty::Image(shape, _) = image.ty { Ok(shape) } else { Err(format!("{} is no image", image.ty)) }
+    if let Ty::Image(shape, _) = image.ty {
+        Ok(shape)
+    } else {
+        Err(format!("{} is no image", image.ty))
+    }
 }
 
 impl Reader<'_> {
-    pub(super) fn constant_sampler(&mut self, addressing: u32, normalized: u32, filter: u32) -> Value {
+    pub(super) fn constant_sampler(
+        &mut self,
+        addressing: u32,
+        normalized: u32,
+        filter: u32,
+    ) -> Value {
         let bits = normalized & 1 | (addressing & 7) << 1 | 0x10 << (filter & 1);
         self.unmangled(&Ty::Sampler, "__translate_sampler_initializer", &INT.value(bits))
     }
 
-    pub(super) fn image(&mut self, &Operation { op, id, ref ty, operands }: &Operation) -> Translated {
+    pub(super) fn image(
+        &mut self,
+        &Operation { op, id, ref ty, operands }: &Operation,
+    ) -> Translated {
         use Op::*;
         Ok(Some(match (op, operands) {
             (SampledImage, &[image, sampler]) => {
@@ -38,10 +50,13 @@ impl Reader<'_> {
             (Image, &[sampled]) => self.value(sampled)?,
             (ImageSampleExplicitLod, &[sampled, at, ref rest @ ..]) => {
                 let sampler = self.body.samplers.get(&sampled).cloned();
-                let sampler = sampler.ok_or("the sampled image is not the result of an OpSampledImage")?;
+                let sampler =
+                    sampler.ok_or("the sampled image is not the result of an OpSampledImage")?;
                 self.read_image(ty, sampled, Some(sampler), at, rest)?
             }
-            (ImageRead, &[image, at, ref rest @ ..]) => self.read_image(ty, image, None, at, rest)?,
+            (ImageRead, &[image, at, ref rest @ ..]) => {
+                self.read_image(ty, image, None, at, rest)?
+            }
             (ImageWrite, &[image, at, color, ref rest @ ..]) => {
                 let (options, color) = (self.options(rest), self.value(color)?);
                 let mut arguments = self.place(image, None, at, &options)?;
@@ -49,11 +64,18 @@ impl Reader<'_> {
                 arguments.push(self.with_lanes(&color, lanes));
                 self.access("write", &color.ty, &options, &arguments)?
             }
-            (ImageQuerySize | ImageQuerySizeLod, &[image, ref level @ ..]) => self.image_size(ty, image, level)?,
-            (ImageQueryFormat | ImageQueryOrder | ImageQueryLevels | ImageQuerySamples, &[image]) => {
+            (ImageQuerySize | ImageQuerySizeLod, &[image, ref level @ ..]) => {
+                self.image_size(ty, image, level)?
+            }
+            (
+                ImageQueryFormat | ImageQueryOrder | ImageQueryLevels | ImageQuerySamples,
+                &[image],
+            ) => {
                 // SPIR-V numbers the formats and the orders from 0, in OpenCL's order.
                 let (name, first) = match op {
-                    ImageQueryFormat => ("get_image_channel_data_type", ChannelType::SnormInt8 as u32),
+                    ImageQueryFormat => {
+                        ("get_image_channel_data_type", ChannelType::SnormInt8 as u32)
+                    }
                     ImageQueryOrder => ("get_image_channel_order", ChannelOrder::R as u32),
                     ImageQueryLevels => ("get_image_num_mip_levels", 0),
                     _ => ("get_image_num_samples", 0),
@@ -70,7 +92,8 @@ impl Reader<'_> {
     fn options<'m>(&self, operands: &'m [u32]) -> Options<'m> {
         let (&mask, ids) = operands.split_first().unwrap_or((&0, &[]));
         let mask = ImageOperands::from_bits_retain(mask);
-        let is_base_level = mask.contains(ImageOperands::LOD) && ids.first().and_then(|&id| self.index.number(id)) == Some(0);
+        let is_base_level = mask.contains(ImageOperands::LOD)
+            && ids.first().and_then(|&id| self.index.number(id)) == Some(0);
         Options { mask, ids: &ids[usize::from(is_base_level)..] }
     }
 
@@ -84,7 +107,13 @@ impl Reader<'_> {
     }
 
     /// The arguments of a builtin that say which pixel it accesses.
-    fn place(&mut self, image: u32, sampler: Option<Value>, at: u32, options: &Options) -> Outcome<Vec<Value>> {
+    fn place(
+        &mut self,
+        image: u32,
+        sampler: Option<Value>,
+        at: u32,
+        options: &Options,
+    ) -> Outcome<Vec<Value>> {
         let (image, at) = (self.value(image)?, self.value(at)?);
         let shape = shape_of(&image)?;
         let lanes = |count: usize| count.next_power_of_two() as u32;
@@ -92,12 +121,22 @@ impl Reader<'_> {
         let at = self.with_lanes(&at, lanes(shape.dimensions() + usize::from(shape.is_array())));
         let mut more = self.values(options.ids)?;
         if options.mask.contains(ImageOperands::GRAD) {
-            more = more.iter().map(|gradient| self.with_lanes(gradient, lanes(shape.dimensions()))).collect();
+            more = more
+                .iter()
+                .map(|gradient| self.with_lanes(gradient, lanes(shape.dimensions())))
+                .collect();
         }
         Ok([image].into_iter().chain(sampler).chain([at]).chain(more).collect())
     }
 
-    fn read_image(&mut self, ty: &Ty, image: u32, sampler: Option<Value>, at: u32, rest: &[u32]) -> Outcome<Value> {
+    fn read_image(
+        &mut self,
+        ty: &Ty,
+        image: u32,
+        sampler: Option<Value>,
+        at: u32,
+        rest: &[u32],
+    ) -> Outcome<Value> {
         let options = self.options(rest);
         let arguments = self.place(image, sampler, at, &options)?;
         let color = self.access("read", ty, &options, &arguments)?;
@@ -105,7 +144,13 @@ impl Reader<'_> {
     }
 
     /// Calls `read_image` or `write_image` for a colour of this type.
-    fn access(&mut self, verb: &str, color: &Ty, options: &Options, arguments: &[Value]) -> Outcome<Value> {
+    fn access(
+        &mut self,
+        verb: &str,
+        color: &Ty,
+        options: &Options,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
         let suffix = match color.element() {
             Ty::Float(16) => "h",
             Ty::Float(_) => "f",
@@ -121,8 +166,11 @@ impl Reader<'_> {
         let overload = |suffix| find(&format!("{verb}_image{suffix}"), arguments, |_| true);
         let (signed, unsigned) = (overload("i")?, overload("ui")?);
         let query = find("get_image_channel_data_type", &arguments[..1], |_| true)?;
-        let (symbol, ty) = (format!("either_sign.{}", signed.symbol(Mangling::Spir)), Ty::from(signed.result));
-        let parameters = Vec::from_iter(arguments.iter().enumerate().map(|(at, it)| it.ty.value(format!("%p{at}"))));
+        let (symbol, ty) =
+            (format!("either_sign.{}", signed.symbol(Mangling::Spir)), Ty::from(signed.result));
+        let parameters = Vec::from_iter(
+            arguments.iter().enumerate().map(|(at, it)| it.ty.value(format!("%p{at}"))),
+        );
         let mut branch = |overload, label| match (self.call_text(overload, &parameters), &ty) {
             (call, Ty::Void) => format!("{label}:\n  {call}\n  ret void"),
             (call, _) => format!("{label}:\n  %{label}.color = {call}\n  ret {ty} %{label}.color"),
@@ -135,7 +183,8 @@ impl Reader<'_> {
             self.call_text(query, &parameters[..1]),
             ChannelType::UnsignedInt8 as u32,
         );
-        let result = self.emit(&ty, format_args!("call spir_func {ty} @{symbol}({})", list(arguments)));
+        let result =
+            self.emit(&ty, format_args!("call spir_func {ty} @{symbol}({})", list(arguments)));
         self.helpers.insert(symbol, definition);
         Ok(result)
     }
@@ -146,7 +195,8 @@ impl Reader<'_> {
         let names = ["width", "height", "depth"].into_iter().take(shape.dimensions());
         let mut lanes = Vec::new();
         for name in names.chain(shape.is_array().then_some("array_size")) {
-            let size = self.builtin(&format!("get_image_{name}"), Either, std::slice::from_ref(&image))?;
+            let size =
+                self.builtin(&format!("get_image_{name}"), Either, std::slice::from_ref(&image))?;
             let mut size = self.resize(&size, ty.bits(), false);
             if let Some(level) = level.as_ref().filter(|_| name != "array_size") {
                 let level = self.resize(level, ty.bits(), false);

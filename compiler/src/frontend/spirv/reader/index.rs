@@ -74,7 +74,9 @@ impl<'m> Index<'m> {
                     index.modes.entry(*id).or_default().push(mode);
                 }
                 (Op::Function, &[_, id, ..]) => function = id,
-                (Op::FunctionParameter, &[_, id]) => index.parameters.entry(function).or_default().push(id),
+                (Op::FunctionParameter, &[_, id]) => {
+                    index.parameters.entry(function).or_default().push(id)
+                }
                 (Op::ConstantFunctionPointerINTEL, &[_, _, function]) => addressed.push(function),
                 _ => {}
             }
@@ -162,7 +164,8 @@ impl<'m> Index<'m> {
     }
 
     pub(super) fn linkage(&self, id: u32) -> Option<(String, LinkageType)> {
-        let (&kind, name) = self.decorations(id, Decoration::LinkageAttributes).next()?.split_last()?;
+        let (&kind, name) =
+            self.decorations(id, Decoration::LinkageAttributes).next()?.split_last()?;
         Some((text(name), LinkageType::from_u32(kind)?))
     }
 

@@ -46,7 +46,10 @@ impl Reader<'_> {
 
     /// Makes the copy of a built-in variable, and gives its address.
     pub(super) fn input(&mut self, id: u32) -> Outcome<Value> {
-        let number = self.index.decoration(id, Decoration::BuiltIn).ok_or(format!("%{id} has no value here"))?;
+        let number = self
+            .index
+            .decoration(id, Decoration::BuiltIn)
+            .ok_or(format!("%{id} has no value here"))?;
         let (name, takes_dimension) = BuiltIn::from_u32(number)
             .and_then(builtin_for)
             .ok_or_else(|| format!("OpenCL has no built-in variable {number}"))?;

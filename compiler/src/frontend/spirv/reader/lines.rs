@@ -29,7 +29,9 @@ impl Lines {
 
     /// The subprogram of the kernel that wraps a function, and the location of its call. Both are empty without lines.
     pub(super) fn of_wrapper(&self, function: u32) -> (String, String) {
-        let texts = |&(node, line)| (format!("!dbg !{node}"), format!(", !dbg !DILocation(line: {line}, scope: !{node})"));
+        let texts = |&(node, line)| {
+            (format!("!dbg !{node}"), format!(", !dbg !DILocation(line: {line}, scope: !{node})"))
+        };
         self.wrappers.get(&function).map(texts).unwrap_or_default()
     }
 
@@ -43,24 +45,41 @@ impl Lines {
 !0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !DIFile(filename: "spirv", directory: ""), emissionKind: LineTablesOnly)
 !1 = !DISubroutineType(types: !{})
 "#;
-        let nodes = self.nodes.iter().map(String::as_str).chain([r#"!{i32 2, !"Debug Info Version", i32 3}"#]);
-        let nodes = String::from_iter((2..).zip(nodes).map(|(number, node)| format!("!{number} = {node}\n")));
+        let nodes = self
+            .nodes
+            .iter()
+            .map(String::as_str)
+            .chain([r#"!{i32 2, !"Debug Info Version", i32 3}"#]);
+        let nodes = String::from_iter(
+            (2..).zip(nodes).map(|(number, node)| format!("!{number} = {node}\n")),
+        );
         start.replace("VERSION", &(self.nodes.len() + 2).to_string()) + &nodes
     }
 }
 
 impl Reader<'_> {
     fn file(&self, id: u32) -> String {
-        let name = if let Some((Op::String, [_, name @ ..])) = self.index.definition(id) { text(name) } else { "".into() };
+        let name = if let Some((Op::String, [_, name @ ..])) = self.index.definition(id) {
+            text(name)
+        } else {
+            "".into()
+        };
         format!("!DIFile(filename: {}, directory: \"\")", quoted(&name))
     }
 
     /// Starts the debug information of a function, and gives the text that attaches it. A function with no line has none.
-    pub(super) fn start_subprogram(&mut self, function: u32, instructions: &[Instruction]) -> String {
-        let Some(&[file, line, column]) = instructions.iter().find(|it| it.op == Op::Line).map(|it| &it.words[..]) else {
+    pub(super) fn start_subprogram(
+        &mut self,
+        function: u32,
+        instructions: &[Instruction],
+    ) -> String {
+        let Some(&[file, line, column]) =
+            instructions.iter().find(|it| it.op == Op::Line).map(|it| &it.words[..])
+        else {
             return String::new();
         };
-        let (name, node) = (quoted(self.index.name(function).unwrap_or("function")), self.file(file));
+        let (name, node) =
+            (quoted(self.index.name(function).unwrap_or("function")), self.file(file));
         if self.index.is_entry_point(function) {
             let wrapper = self.lines.add_subprogram(&name, &node, line);
             self.lines.wrappers.insert(function, (wrapper, line));
@@ -72,8 +91,10 @@ impl Reader<'_> {
 
     pub(super) fn set_line(&mut self, file: u32, line: u32, column: u32) -> Value {
         let (subprogram, file, column) = (self.lines.current, self.file(file), column.min(0xffff));
-        let scope = format!("!DILexicalBlockFile(scope: !{subprogram}, file: {file}, discriminator: 0)");
-        self.body.location = format!(", !dbg !DILocation(line: {line}, column: {column}, scope: {scope})");
+        let scope =
+            format!("!DILexicalBlockFile(scope: !{subprogram}, file: {file}, discriminator: 0)");
+        self.body.location =
+            format!(", !dbg !DILocation(line: {line}, column: {column}, scope: {scope})");
         Value::none()
     }
 }

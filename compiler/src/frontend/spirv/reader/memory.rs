@@ -11,7 +11,8 @@ use super::{Operation, Outcome, Reader, Translated, Ty, Value};
 /// Whether an access is volatile, and the alignment that its memory operands give.
 fn memory_operands(operands: &[u32]) -> (bool, Option<u32>) {
     let mask = MemoryAccess::from_bits_retain(*operands.first().unwrap_or(&0));
-    let alignment = operands.get(1).copied().filter(|&it| mask.contains(MemoryAccess::ALIGNED) && it != 0);
+    let alignment =
+        operands.get(1).copied().filter(|&it| mask.contains(MemoryAccess::ALIGNED) && it != 0);
     (mask.contains(MemoryAccess::VOLATILE), alignment)
 }
 
@@ -23,10 +24,15 @@ fn access_words(operands: &[u32]) -> (&'static str, String) {
 }
 
 impl Reader<'_> {
-    pub(super) fn memory(&mut self, &Operation { op, id, ref ty, operands }: &Operation) -> Translated {
+    pub(super) fn memory(
+        &mut self,
+        &Operation { op, id, ref ty, operands }: &Operation,
+    ) -> Translated {
         use Op::*;
         Ok(Some(match (op, operands) {
-            (Variable, [_, initializer @ ..]) => self.private_variable(id, &self.pointee(id)?, initializer)?,
+            (Variable, [_, initializer @ ..]) => {
+                self.private_variable(id, &self.pointee(id)?, initializer)?
+            }
             (UntypedVariableKHR, &[_, content, ref initializer @ ..]) => {
                 self.private_variable(id, &self.ty(content)?, initializer)?
             }
@@ -58,9 +64,10 @@ impl Reader<'_> {
                 let size = self.resize(&size, 64, false);
                 self.copy(to, from, &size, rest)?
             }
-            (AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain, &[base, ref indices @ ..]) => {
-                self.access_chain(op, &self.pointee(base)?, base, indices)?
-            }
+            (
+                AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain,
+                &[base, ref indices @ ..],
+            ) => self.access_chain(op, &self.pointee(base)?, base, indices)?,
             (
                 UntypedAccessChainKHR
                 | UntypedInBoundsAccessChainKHR
@@ -109,7 +116,12 @@ impl Reader<'_> {
         let aligned = |pointer: Value, alignment: Option<u32>| {
             pointer.ty.value(format_args!("align {} {}", alignment.unwrap_or(1), pointer.text))
         };
-        let operands = [&aligned(to, target.1), &aligned(from, source.1), size, &BOOL.value(target.0 || source.0)];
+        let operands = [
+            &aligned(to, target.1),
+            &aligned(from, source.1),
+            size,
+            &BOOL.value(target.0 || source.0),
+        ];
         Ok(self.intrinsic("memcpy", &Ty::Void, &operands))
     }
 
@@ -121,14 +133,20 @@ impl Reader<'_> {
     }
 
     /// The indices of a `getelementptr`, given the id and the value of each index of an access chain.
-    pub(super) fn chain(&self, op: Op, pointee: &Ty, mut indices: Vec<(u32, Value)>) -> Outcome<String> {
+    pub(super) fn chain(
+        &self,
+        op: Op,
+        pointee: &Ty,
+        mut indices: Vec<(u32, Value)>,
+    ) -> Outcome<String> {
         if !format!("{op:?}").contains("PtrAccess") {
             indices.insert(0, (0, INT.value(0)));
         }
         let mut ty = pointee.clone();
         for (id, index) in indices.iter_mut().skip(1) {
             // LLVM takes only an i32 for the member of a struct.
-            let member = if let Ty::Struct(_) = ty { Some(self.index.required_number(*id)?) } else { None };
+            let member =
+                if let Ty::Struct(_) = ty { Some(self.index.required_number(*id)?) } else { None };
             *index = member.map_or(index.clone(), |member| INT.value(member));
             ty = ty.member(member.unwrap_or(0))?;
         }
@@ -139,7 +157,9 @@ impl Reader<'_> {
     /// private pointer can only become generic.
     pub(super) fn cast_pointer(&mut self, pointer: &Value, to: &Ty) -> Value {
         match (&pointer.ty, to) {
-            (Ty::Pointer(Space::Private), &Ty::Pointer(space)) if space != Space::Generic => pointer.clone(),
+            (Ty::Pointer(Space::Private), &Ty::Pointer(space)) if space != Space::Generic => {
+                pointer.clone()
+            }
             _ => self.cast("addrspacecast", pointer, to),
         }
     }

@@ -77,7 +77,9 @@ type Translated = Outcome<Option<Value>>;
 pub(super) fn to_ir(mut module: Words) -> Outcome<String> {
     if module.version() > LATEST_MINOR_VERSION {
         let version = module.version();
-        return Err(format!("it has version 1.{version}, and the latest is 1.{LATEST_MINOR_VERSION}"));
+        return Err(format!(
+            "it has version 1.{version}, and the latest is 1.{LATEST_MINOR_VERSION}"
+        ));
     }
     let opencl = [AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32];
     if module.of(Op::MemoryModel).any(|model| model.words != opencl) {
@@ -151,7 +153,9 @@ impl<'m> Reader<'m> {
     /// The instructions that do not change what a kernel computes.
     fn hint(&mut self, &Operation { op, ref ty, operands, .. }: &Operation) -> Translated {
         Ok(Some(match (op, operands) {
-            (Op::CopyObject | Op::ExpectKHR | Op::ArithmeticFenceEXT, &[value, ..]) => self.value(value)?,
+            (Op::CopyObject | Op::ExpectKHR | Op::ArithmeticFenceEXT, &[value, ..]) => {
+                self.value(value)?
+            }
             (Op::Undef, _) => ty.value("undef"),
             (Op::Line, &[file, line, column]) => self.set_line(file, line, column),
             (

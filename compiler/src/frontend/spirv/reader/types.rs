@@ -104,8 +104,12 @@ impl Ty {
     pub(super) fn layout(&self) -> Layout {
         let plain = |size: u64| Layout { size, alignment: size, depth: 0 };
         match self {
-            Self::Integer(bits) | Self::Float(bits) => plain(bits.div_ceil(8).next_power_of_two().into()),
-            Self::Vector(element, lanes) => plain(element.layout().size * u64::from(lanes.next_power_of_two())),
+            Self::Integer(bits) | Self::Float(bits) => {
+                plain(bits.div_ceil(8).next_power_of_two().into())
+            }
+            Self::Vector(element, lanes) => {
+                plain(element.layout().size * u64::from(lanes.next_power_of_two()))
+            }
             Self::Array(element, length) => {
                 let Layout { size, alignment, depth } = element.layout();
                 Layout { size: size.saturating_mul(*length), alignment, depth: depth + 1 }
@@ -157,7 +161,11 @@ impl From<Type> for Ty {
 
 /// The operands Dim, Depth, Arrayed and MS of an `OpTypeImage`.
 fn image_operands(shape: Shape) -> [u32; 4] {
-    let dim = if shape == Shape::D1Buffer { Dim::DimBuffer as u32 } else { shape.dimensions() as u32 - 1 };
+    let dim = if shape == Shape::D1Buffer {
+        Dim::DimBuffer as u32
+    } else {
+        shape.dimensions() as u32 - 1
+    };
     [dim, shape.is_depth().into(), shape.is_array().into(), shape.is_multisample().into()]
 }
 
@@ -176,7 +184,10 @@ impl fmt::Display for Ty {
             &Self::Image(shape, access) => {
                 let [dim, depth, arrayed, samples] = image_operands(shape);
                 let access = access as u32;
-                write!(f, "target(\"spirv.Image\", void, {dim}, {depth}, {arrayed}, {samples}, 0, 0, {access})")
+                write!(
+                    f,
+                    "target(\"spirv.Image\", void, {dim}, {depth}, {arrayed}, {samples}, 0, 0, {access})"
+                )
             }
             Self::Sampler => f.write_str("target(\"spirv.Sampler\")"),
             Self::Event => f.write_str("target(\"spirv.Event\")"),
@@ -210,7 +221,12 @@ impl Reader<'_> {
     }
 
     /// Reads the declaration of a type. Gives `None` for one that no value can have, or that is not supported.
-    pub(super) fn declare_type(&mut self, op: Op, id: u32, operands: &[u32]) -> Outcome<Option<Ty>> {
+    pub(super) fn declare_type(
+        &mut self,
+        op: Op,
+        id: u32,
+        operands: &[u32],
+    ) -> Outcome<Option<Ty>> {
         let ty = match (op, operands) {
             (Op::TypeVoid, _) => Ty::Void,
             (Op::TypeBool, _) => BOOL,
@@ -226,9 +242,10 @@ impl Reader<'_> {
             (Op::TypeRuntimeArray, &[element]) => Ty::Array(self.ty(element)?.into(), 0),
             (Op::TypeStruct, fields) => self.declare_struct(id, fields)?,
             (Op::TypeOpaque, _) => self.declare_struct(id, &[])?,
-            (Op::TypePointer | Op::TypeForwardPointer | Op::TypeUntypedPointerKHR, &[class, ..]) => {
-                Ty::Pointer(space_of(class)?)
-            }
+            (
+                Op::TypePointer | Op::TypeForwardPointer | Op::TypeUntypedPointerKHR,
+                &[class, ..],
+            ) => Ty::Pointer(space_of(class)?),
             (Op::TypeImage, &[_, dim, depth, arrayed, samples, _, _, ref access @ ..]) => {
                 let operands = [dim, depth & 1, arrayed, samples];
                 let shape = Shape::ALL.into_iter().find(|&it| image_operands(it) == operands);
@@ -251,7 +268,8 @@ impl Reader<'_> {
     fn declare_struct(&mut self, id: u32, fields: &[u32]) -> Outcome<Ty> {
         let fields = fields.iter().map(|&field| self.ty(field)).collect::<Outcome<Vec<_>>>()?;
         let is_packed = self.index.has(id, Decoration::CPacked);
-        let pad = |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+        let pad =
+            |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
         let mut layout = Layout { size: 0, alignment: 1, depth: 1 };
         for field in fields.iter().map(Ty::layout) {
             let alignment = if is_packed { 1 } else { field.alignment };

@@ -51,3 +51,9 @@ EXPORT SCALAR _cl_sub_group_rotate(SCALAR x, int delta) {
   return shuffle_wrapping(x, __clg_lane() + delta % size + size);
 }
 #endif
+
+OVERLOADED vscalar from_lane(vscalar x, uint lane) {
+  return moved(SHUFFLE, x, lane % max_sub_group_size());
+}
+
+#include "group/intel_moves.inc"

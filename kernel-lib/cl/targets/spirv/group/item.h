@@ -12,6 +12,9 @@ INTERNAL size_t local_linear_id(void) {
   return row * __clg_local_size(0) + __clg_local_id(0);
 }
 
+INTERNAL uint lane_id(void) { return __clg_lane(); }
+INTERNAL uint max_sub_group_size(void) { return __clg_max_sub_group_size(); }
+
 // The number of the first lane in each word of a ballot.
 #define FIRST_LANES ((uint4)(0, 32, 64, 96))
 

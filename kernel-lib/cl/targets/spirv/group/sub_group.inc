@@ -46,3 +46,5 @@ EXPORT SCALAR _cl_sub_group_non_uniform_scan_exclusive_mul(SCALAR x) {
 EXPORT SCALAR _cl_sub_group_clustered_reduce_mul(SCALAR x, uint size) {
   return multiply_lanes(__clg_lane() & -size, (__clg_lane() & -size) + size, x);
 }
+
+#include "group/intel_scans.inc"
