@@ -20,6 +20,7 @@ mod kernel;
 mod mangle;
 mod overload;
 mod primitive;
+pub mod relative_pointer;
 mod target;
 mod types;
 pub mod vulkan;

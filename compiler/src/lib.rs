@@ -49,6 +49,7 @@ pub use library::{
     Build, Exports, Library, LibraryFile, Naming, Reach, Summary, WRAPPERS_SOURCE,
     wrap_declarations, wrap_file,
 };
+pub use passes::added_parameters::SharedParameters;
 pub use passes::correct_rounding::OPTION as CORRECTLY_ROUNDED_MATH;
 pub use passes::sub_group_size::SUB_GROUP_SIZES;
 pub use pipeline::{Emit, Inlining, Options, compile, compile_for_model, run_passes};

@@ -20,11 +20,7 @@
 //! let mut worker = Worker::new(worker::DEFAULT_TIME_LIMIT);
 //! let program = worker.build(&spir, &LibraryChoice::Own, Device::host()?, Inlining::On)?;
 //!
-//! let launch = |items| Launch {
-//!     kernel: "k".into(),
-//!     range: NdRange::linear(items),
-//!     arguments: vec![Argument::Output(4 * size_of::<f32>())],
-//! };
+//! let launch = |items| Launch::new("k", NdRange::linear(items), vec![Argument::Output(4 * size_of::<f32>())]);
 //! let outputs = worker.run(&program, launch(4))?;
 //! assert_eq!(outputs[0], [1.0, 2.0, 4.0, 8.0].map(f32::to_ne_bytes).concat());
 //! assert!(matches!(worker.run(&program, launch(1000)), Err(worker::Failure::Fault(_))));
@@ -41,7 +37,7 @@
 //! let (spir, device) = (Source::new("zeros.cl", text).to_spir(&[])?.module, Device::host()?);
 //! let artifact = compile(&spir, &Library::Own, &Options::new(device.target))?;
 //! let arguments = vec![Argument::Output(4), Argument::Value(255_i32.to_ne_bytes().into())];
-//! let launch = Launch { kernel: "k".into(), range: NdRange::linear(1), arguments };
+//! let launch = Launch::new("k", NdRange::linear(1), arguments);
 //! assert_eq!(Program::load(&device, &artifact)?.run(&launch)?[0], 24_i32.to_ne_bytes());
 //! # Ok::<(), clforge_harness::Error>(())
 //! ```

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::{env, process};
 
-use clforge_capture::{
-    Argument, Error, Event, FOLDER_VARIABLE, Hash, Launch, MAX_CONTENTS, Memory, Recorder,
-};
+use clforge_capture::{Argument, Error, Event, FOLDER_VARIABLE, Hash, Launch, Recorder};
+use clforge_catalog::relative_pointer::Places;
 
+use crate::arguments::{Gathered, points_into_process};
 use crate::ffi::driver::{self, Described, Reading};
-use crate::objects::{Binding, Handle, OBJECTS};
+use crate::objects::{Handle, OBJECTS};
 use crate::programs::Built;
 
 static RECORDER: LazyLock<Option<Recorder>> = LazyLock::new(|| {
@@ -35,6 +35,8 @@ pub(crate) struct Started {
     queue: Handle,
     /// The memory of each argument that the kernel may write.
     outputs: Vec<Option<Described>>,
+    /// Where its shared memory lies.
+    places: Places,
     /// The reads that the launch must wait for.
     pub(crate) reading: Reading,
 }
@@ -55,59 +57,24 @@ fn may_block() -> bool {
     OBJECTS.lock().open_user_events == 0
 }
 
-/// The program and the arguments of a kernel, with the memory that each has. Their contents are yet to be read.
-type Gathered = (Arc<Built>, Vec<(Argument, Option<Described>)>);
-
-fn gather(kernel: Handle) -> Result<Gathered, String> {
-    let (program, count) =
-        driver::program_and_arguments(kernel).ok_or("the driver does not describe its kernel")?;
-    let objects = OBJECTS.lock();
-    let built = objects.builds.get(&program).ok_or("its program was not built from code")?.clone();
-    let bindings = objects.kernels.get(&kernel).cloned().unwrap_or_default();
-    drop(objects);
-    let argument = |index| {
-        let handle =
-            match bindings.get(&index).ok_or("it was set through an extension, or not at all")? {
-                Binding::Value(bytes) => return Ok((Argument::value(bytes), None)),
-                &Binding::Size(size) => return Ok((Argument::Size(size), None)),
-                &Binding::Sampler(sampler) => return Ok((Argument::Sampler(sampler), None)),
-                Binding::SharedPointer => return Err("it points into shared virtual memory"),
-                &Binding::Memory(handle) => handle,
-            };
-        let objects = OBJECTS.lock();
-        let place = *objects.places.get(&handle).ok_or("its memory has been released")?;
-        let unwritten = objects.unwritten.get(&place.storage).cloned().unwrap_or_default();
-        drop(objects);
-        let it = driver::describe(handle).ok_or("it is a kind of image that is not recorded")?;
-        if it.size > MAX_CONTENTS {
-            return Err("it is larger than the limit of 1 GiB");
-        }
-        let memory = Memory {
-            storage: place.storage,
-            part: place.offset..place.offset + it.size,
-            is_readable: it.is_readable(),
-            is_writable: it.is_writable(),
-            layout: it.layout,
-            unwritten,
-            contents: Hash::of(&[]),
-        };
-        Ok((Argument::Memory(memory), Some(it)))
-    };
-    let arguments = (0..count).map(|index| {
-        argument(index)
-            .map_err(|why: &str| format!("argument {index} cannot be recorded, as {why}"))
-    });
-    Ok((built, arguments.collect::<Result<_, _>>()?))
+/// The program and the arguments of a launch.
+fn gather(request: &Request) -> Result<(Arc<Built>, Gathered), String> {
+    let (program, count) = driver::program_and_arguments(request.kernel)
+        .ok_or("the driver does not describe its kernel")?;
+    let built = OBJECTS.lock().builds.get(&program).cloned();
+    let built = built.ok_or("its program was not built from code")?;
+    let mut gathered = Gathered::of(request.kernel, count)?;
+    gathered.add_reached(request.queue, &request.waits_for, may_block())?;
+    Ok((built, gathered))
 }
 
-/// Notes that a launch which is not in the capture may write all its memory.
-fn pass_over(kernel: Handle) {
-    let mut objects = OBJECTS.lock();
-    for binding in objects.kernels.get(&kernel).cloned().unwrap_or_default().into_values() {
-        if let Binding::Memory(memory) = binding {
-            objects.write_all(memory);
-        }
-    }
+/// The contents of those of some memories that may hold pointers.
+fn of_buffers<'a>(
+    memories: &[Option<Described>],
+    contents: &'a mut [Option<Vec<u8>>],
+) -> Vec<&'a mut [u8]> {
+    let pairs = memories.iter().flatten().zip(contents.iter_mut().flatten());
+    pairs.filter(|(memory, _)| memory.layout.is_none()).map(|(_, bytes)| &mut bytes[..]).collect()
 }
 
 fn store(recorder: &Recorder, contents: &[Option<Vec<u8>>]) -> Result<Vec<Option<Hash>>, Error> {
@@ -122,15 +89,13 @@ pub(crate) fn start(request: Request) -> Option<Started> {
     let kernel = request.kernel;
     let started = try_to_start(request);
     if started.is_none() {
-        pass_over(kernel);
+        OBJECTS.lock().pass_over(kernel);
     }
     started
 }
 
-fn try_to_start(
-    Request { queue, kernel, offset, global, local, waits_for }: Request,
-) -> Option<Started> {
-    let (recorder, name) = (RECORDER.as_ref()?, driver::kernel_name(kernel)?);
+fn try_to_start(request: Request) -> Option<Started> {
+    let (recorder, name) = (RECORDER.as_ref()?, driver::kernel_name(request.kernel)?);
     let number = or_stop(recorder, recorder.next_launch(&name))??;
     let lose = {
         let name = name.clone();
@@ -141,9 +106,10 @@ fn try_to_start(
             )
         }
     };
-    let (built, arguments) = gather(kernel).map_err(&lose).ok()?;
-    let (arguments, memories): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
+    let (built, mut gathered) = gather(&request).map_err(&lose).ok()?;
+    let Request { queue, offset, global, local, waits_for, .. } = request;
     let (process, device) = (process::id(), driver::device_name(queue).unwrap_or_default());
+    let (memories, places) = (gathered.memories.clone(), gathered.places());
     let mut launch = Launch {
         number,
         process,
@@ -153,12 +119,18 @@ fn try_to_start(
         offset,
         global,
         local,
-        arguments,
+        has_pointers: gathered.make_values_relative(),
+        has_system_pointers: false,
+        reached: gathered.reached,
+        arguments: gathered.arguments.clone(),
     };
     let record = move |contents: Option<Vec<_>>| {
-        let Some(contents) = contents else {
-            return lose("the driver did not give the contents of its arguments".into());
-        };
+        let Some(mut contents) = contents else { return lose(driver::UNREADABLE.into()) };
+        let (mut buffers, places) =
+            (of_buffers(&gathered.memories, &mut contents), gathered.places());
+        buffers.iter_mut().for_each(|bytes| launch.has_pointers |= places.make_relative(bytes));
+        launch.has_system_pointers =
+            points_into_process(buffers.iter().map(|it| &**it).chain(gathered.values()));
         let recorded =
             built.store(recorder).and_then(|()| store(recorder, &contents)).and_then(|hashes| {
                 for (argument, hash) in launch.arguments.iter_mut().zip(hashes) {
@@ -173,21 +145,24 @@ fn try_to_start(
     let reading = driver::read(queue, &memories, &waits_for, may_block(), Box::new(record));
     let outputs =
         memories.into_iter().map(|memory| memory.filter(Described::is_writable)).collect();
-    Some(Started { recorder, number, queue, outputs, reading })
+    Some(Started { recorder, number, queue, outputs, places, reading })
 }
 
 impl Started {
     /// Ends the record of a launch that has this event, or that the driver has refused.
     pub(crate) fn finish(self, event: Option<Handle>) {
-        let Self { recorder, number, queue, outputs, .. } = self;
+        let Self { recorder, number, queue, outputs, places, .. } = self;
         let Some(event) = event else {
             or_stop(recorder, recorder.add(&Event::Refused { number }));
             return;
         };
+        let memories = outputs.clone();
         let record = move |contents: Option<Vec<_>>| {
-            let add = |contents| recorder.add(&Event::Outputs { number, contents });
-            contents
-                .and_then(|contents| or_stop(recorder, store(recorder, &contents).and_then(add)));
+            let Some(mut contents) = contents else { return };
+            let buffers = of_buffers(&memories, &mut contents).into_iter();
+            let has_pointers = buffers.fold(false, |has, it| places.make_relative(it) | has);
+            let add = |contents| recorder.add(&Event::Outputs { number, contents, has_pointers });
+            or_stop(recorder, store(recorder, &contents).and_then(add));
         };
         driver::read(queue, &outputs, &[event], may_block(), Box::new(record));
     }

@@ -1,6 +1,6 @@
 //! What the layer knows of the program's OpenCL objects, by their handles.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -30,7 +30,30 @@ pub(crate) enum Binding {
     Size(usize),
     Sampler(Sampler),
     Memory(Handle),
-    SharedPointer,
+    /// An address in shared virtual memory or unified shared memory.
+    SharedPointer(usize),
+}
+
+/// An allocation of shared virtual memory or of unified shared memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Allocation {
+    pub(crate) start: usize,
+    pub(crate) size: usize,
+    pub(crate) storage: u64,
+    /// Its `cl_svm_mem_flags`.
+    pub(crate) flags: u64,
+    pub(crate) is_unified: bool,
+}
+
+/// Allocations, by their starts.
+#[derive(Clone, Default)]
+pub(crate) struct Allocations(pub(crate) BTreeMap<usize, Allocation>);
+
+impl Allocations {
+    /// The allocation that an address is in, or at the end of.
+    pub(crate) fn find(&self, address: usize) -> Option<Allocation> {
+        Some(*self.0.range(..=address).next_back()?.1).filter(|it| address - it.start <= it.size)
+    }
 }
 
 #[derive(Default)]
@@ -42,6 +65,7 @@ pub(crate) struct Objects {
     pub(crate) kernels: HashMap<Handle, HashMap<u32, Binding>>,
     pub(crate) samplers: HashMap<Handle, Sampler>,
     pub(crate) places: HashMap<Handle, Place>,
+    pub(crate) allocations: Allocations,
     /// By storage: the bytes that neither the host nor a launch that was not recorded has written.
     pub(crate) unwritten: HashMap<u64, Vec<Range<usize>>>,
     storages: u64,
@@ -70,10 +94,36 @@ impl Objects {
 
     /// Notes that `size` bytes of a memory object now have a value.
     pub(crate) fn write(&mut self, memory: Handle, offset: usize, size: usize) {
-        let Some(place) = self.places.get(&memory) else { return };
-        let start = place.offset.saturating_add(offset);
+        if let Some(place) = self.places.get(&memory) {
+            self.write_storage(place.storage, place.offset.saturating_add(offset), size);
+        }
+    }
+
+    /// Adds an allocation. Unless the host needs a command to write it, all its bytes count as written.
+    pub(crate) fn allocate(&mut self, mut allocation: Allocation, is_written_by_commands: bool) {
+        self.storages += 1;
+        allocation.storage = self.storages;
+        self.unwritten
+            .extend(is_written_by_commands.then(|| (self.storages, vec![0..allocation.size; 1])));
+        self.allocations.0.insert(allocation.start, allocation);
+    }
+
+    pub(crate) fn free(&mut self, start: usize) {
+        if let Some(allocation) = self.allocations.0.remove(&start) {
+            self.unwritten.remove(&allocation.storage);
+        }
+    }
+
+    /// Notes that `size` bytes at an address now have a value.
+    pub(crate) fn write_at(&mut self, address: usize, size: usize) {
+        if let Some(allocation) = self.allocations.find(address) {
+            self.write_storage(allocation.storage, address - allocation.start, size);
+        }
+    }
+
+    fn write_storage(&mut self, storage: u64, start: usize, size: usize) {
         let end = start.saturating_add(size);
-        self.unwritten.entry(place.storage).and_modify(|ranges| {
+        self.unwritten.entry(storage).and_modify(|ranges| {
             let (first, last) = (
                 ranges.partition_point(|it| it.end <= start),
                 ranges.partition_point(|it| it.start < end),
@@ -88,6 +138,22 @@ impl Objects {
     /// Notes that any byte of a memory object may have a value.
     pub(crate) fn write_all(&mut self, memory: Handle) {
         self.write(memory, 0, usize::MAX);
+    }
+
+    /// Notes that a launch which is not in the capture may write all the memory that its kernel can reach.
+    pub(crate) fn pass_over(&mut self, kernel: Handle) {
+        for binding in self.kernels.get(&kernel).cloned().unwrap_or_default().into_values() {
+            if let Binding::Memory(memory) = binding {
+                self.write_all(memory);
+            }
+        }
+        self.allocations.0.values().for_each(|it| _ = self.unwritten.remove(&it.storage));
+    }
+
+    /// Notes an argument that points into shared memory, or is null.
+    pub(crate) fn set_pointer(&mut self, kernel: Handle, index: u32, address: usize) {
+        let binding = if address == 0 { Binding::Size(0) } else { Binding::SharedPointer(address) };
+        self.kernels.entry(kernel).or_default().insert(index, binding);
     }
 
     /// Notes an argument. A value counts as an object if it has the bytes of a live one's handle.

@@ -35,6 +35,29 @@ fn a_launch_with_every_kind_of_argument_becomes_a_case_file() {
 }
 
 #[test]
+fn shared_memory_is_replayed_with_the_pointers_that_it_holds() {
+    let folder = with_program();
+    folder.run("for c in a b; do clforge capture --out $c -- ./program shared; done").exits(0);
+    folder.run("clforge sanitize a").exits(0).prints(&["0 errors in 2 launches"]);
+    folder
+        .run(&format!("clforge diff a {TWO_DEVICES} --device aarch64"))
+        .exits(0)
+        .prints(&["a: the same bits"]);
+    folder.run("clforge diff a b").exits(0).prints(&["launches with the same bits: 2"]);
+    folder.run("clforge extract a --launch 2 --out k.cl").refuses(&["pointers to shared memory"]);
+    folder.run("SYSTEM=1 clforge sanitize -- ./program shared").prints(&[
+        "launch 3 (k)",
+        "memory that no OpenCL call has allocated",
+        "0 errors",
+    ]);
+    let report = folder.run("FAULTY=1 clforge sanitize --json -- ./program shared").exits(1).json();
+    let findings = report["kernels"][0]["findings"].as_array().unwrap();
+    let found =
+        Vec::from_iter(findings.iter().map(|it| format!("{} {}", it["launch"], it["offset"])));
+    assert_eq!(found, [r#""launch 3 (k)" 8"#, r#""launch 4 (k)" 12"#], "{report:#}");
+}
+
+#[test]
 fn a_linked_program_becomes_a_case_file_with_bitcode() {
     let folder = with_program();
     folder

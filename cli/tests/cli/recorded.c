@@ -79,6 +79,40 @@ static void linked(void) {
   EQUAL(result_of(MADE(clCreateKernel, whole, "k")), 7);
 }
 
+// Launches that get shared memory: through a struct and a list, at an offset, and then with a fault.
+static void shared(void) {
+  cl_kernel link = kernel_of("kernel void k(global ulong *first, global int *second) { *first = (ulong)second; }", "");
+  cl_kernel follow = kernel_of("typedef struct { global int *global *list; int at; } Lambda;\n"
+                               "kernel void k(global int *middle, Lambda l) {\n"
+                               "  middle[-1] = l.list[0][l.at] + 1;\n}",
+                               "-cl-std=CL3.0");
+  int *out = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 16, 0);
+  int *data = MADE(EXTENSION(clDeviceMemAllocINTEL), context, device, NULL, 12, 0);
+  struct {
+    int **list, at;
+  } lambda = {MADE(EXTENSION(clSharedMemAllocINTEL), context, device, NULL, 8, 0)};
+  memset(out, 0, 16);
+  *lambda.list = NULL;
+  OK(EXTENSION(clEnqueueMemcpyINTEL)(queue, CL_TRUE, data, (int[]){6, 41}, 8, ALONE));
+  OK(clSetKernelArgSVMPointer(link, 0, lambda.list));
+  OK(EXTENSION(clSetKernelArgMemPointerINTEL)(link, 1, data + 1));
+  launch(link, 1);
+  OK(clSetKernelArgSVMPointer(follow, 0, out + 2));
+  for (; lambda.at < 3; lambda.at++) {
+    OK(clSetKernelArg(follow, 1, sizeof lambda, &lambda));
+    launch(follow, 1);
+    OK(clFinish(queue));
+    if (!getenv("FAULTY"))
+      break;
+  }
+  EQUAL(getenv("FAULTY") || out[1] == 42, 1);
+  if (getenv("SYSTEM")) {
+    *lambda.list = (int[1]){0};
+    launch(follow, 1);
+    OK(clFinish(queue));
+  }
+}
+
 int main(int count, char **words) {
   start_on("clforge");
   const char *mode = words[1];
@@ -90,6 +124,8 @@ int main(int count, char **words) {
     unwritten();
   if (!strcmp(mode, "linked"))
     linked();
+  if (!strcmp(mode, "shared"))
+    shared();
   if (!strcmp(mode, "large"))
     large();
   if (!strcmp(mode, "crash"))

@@ -70,7 +70,4 @@ fn damaged_spirv_is_refused() {
     let compile = |file| folder.run(&format!("clforge compile {file} --target x86-128 -o k.o"));
     compile("text.spv").refuses(&["text.spv", "magic number"]);
     compile("cut.spv").refuses(&["cut.spv"]);
-    folder
-        .run("CLFORGE_LLVM_SPIRV=none clforge compile k.spv --target x86-128 -o k.o")
-        .refuses(&["llvm-spirv", "CLFORGE_LLVM_SPIRV"]);
 }

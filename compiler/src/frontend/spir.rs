@@ -55,6 +55,17 @@ impl SpirModule {
         Ok(Self::from_bitcode(name, clforge_ir::bitcode(&whole)))
     }
 
+    /// The module in which each of the named kernels takes its shared virtual memory as buffers.
+    pub fn with_shared_parameters<'a>(
+        &self,
+        kernels: impl IntoIterator<Item = (&'a String, &'a crate::SharedParameters)>,
+    ) -> Result<Self, Error> {
+        let context = clforge_ir::context();
+        let module = self.parse_with_lines(&context)?;
+        kernels.into_iter().try_for_each(|(name, added)| added.add_to(&module, name))?;
+        Ok(self.with_contents(&module))
+    }
+
     /// The bytes that its variables in `global` memory take.
     pub fn variables_size(&self) -> Result<usize, Error> {
         let (context, machine) = (clforge_ir::context(), Machine::for_spir()?);

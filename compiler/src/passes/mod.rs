@@ -1,5 +1,6 @@
 //! The passes that several back ends share. Each back end's `mod.rs` lists the ones that it runs.
 
+pub(crate) mod added_parameters;
 pub(crate) mod alignment;
 pub(crate) mod basic;
 pub(crate) mod call_graph;
@@ -8,6 +9,7 @@ mod direct;
 pub(crate) mod division;
 pub(crate) mod fast_tier;
 pub(crate) mod inline;
+pub(crate) mod known_spaces;
 pub(crate) mod link;
 pub(crate) mod linkage;
 pub(crate) mod linker_attributes;

@@ -2,10 +2,9 @@
 
 use clforge_catalog::Space;
 use clforge_ir::Opcode::LLVMLoad;
-use clforge_ir::calling_convention::SPIR_KERNEL;
 use clforge_ir::{
-    Function, Machine, Metadata, Module, Types, Value, append_parameter, attributes, calls,
-    delete_function, instructions, is_defined, name, value_of, value_type,
+    Function, Machine, Module, Value, attributes, calls, delete_function, instructions, is_defined,
+    name, value_of, value_type,
 };
 
 use super::BUFFERS;
@@ -78,28 +77,6 @@ pub(super) fn flatten<'c>(
 }
 
 /// Gives the kernel its further parameters.
-pub(super) fn with_buffers<'c>(module: &Module<'c>, mut kernel: Function<'c>) -> Function<'c> {
-    let (types, global) = (Types::of(module), Space::Global as u32);
-    let (space, text) = (
-        Metadata::constant(types.integer(32).constant(global.into())),
-        Metadata::string(module, "ulong*"),
-    );
-    let descriptions = [
-        ("kernel_arg_addr_space", space),
-        ("kernel_arg_type", text),
-        ("kernel_arg_base_type", text),
-    ]
-    .map(|(kind, added)| {
-        (kind, [value_of(kernel).metadata_operands(kind), vec![added; BUFFERS]].concat())
-    });
-    for _ in 0..BUFFERS {
-        let longer = append_parameter(module, kernel, types.pointer(global));
-        value_of(kernel).replace(value_of(longer));
-        delete_function(std::mem::replace(&mut kernel, longer));
-    }
-    for (kind, operands) in descriptions {
-        value_of(kernel).set_metadata(kind, Metadata::node(module, &operands));
-    }
-    kernel.set_call_conventions(SPIR_KERNEL);
-    kernel
+pub(super) fn with_buffers<'c>(module: &Module<'c>, kernel: Function<'c>) -> Function<'c> {
+    passes::added_parameters::append_buffers(module, kernel, BUFFERS, "ulong*")
 }

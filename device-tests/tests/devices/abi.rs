@@ -218,11 +218,8 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
                 (0..SLOT * types.len()).map(|_| random.random::<u8>() & 0xbf).collect();
             let arguments =
                 vec![Argument::Output(input.len() + SLOT), Argument::input(input.clone())];
-            let launch = Launch {
-                kernel: format!("run_{}", overload.name),
-                range: NdRange::linear(1),
-                arguments,
-            };
+            let launch =
+                Launch::new(format!("run_{}", overload.name), NdRange::linear(1), arguments);
             let output = &worker.run(&program, launch)?[0];
             let last = types.len() - 1;
             for (slot, source) in (0..).zip((0..=last).chain([last])) {

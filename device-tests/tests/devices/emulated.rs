@@ -35,10 +35,7 @@ fn agrees(emulated: Device) -> Result<(), Failed> {
     let mut run = |device, items| {
         let program = worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?;
         let range = NdRange { local: Some([32, 1, 1]), ..NdRange::linear(items) };
-        worker.run(
-            &program,
-            Launch { kernel: "k".into(), range, arguments: vec![Argument::Output(4 * 64)] },
-        )
+        worker.run(&program, Launch::new("k", range, vec![Argument::Output(4 * 64)]))
     };
     assert_eq!(run(emulated, 64)?, run(Device::host()?, 64)?);
     assert!(matches!(run(emulated, 128), Err(Failure::Fault(_))));

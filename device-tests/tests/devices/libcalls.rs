@@ -52,8 +52,7 @@ fn evaluate<T: Pod>(
         Argument::Output(size_of::<T>() * count * pairs.len()),
         Argument::input(bytemuck::cast_slice(pairs).to_vec()),
     ];
-    let launch =
-        Launch { kernel: "k".into(), range: NdRange::linear(pairs.len() as u64), arguments };
+    let launch = Launch::new("k", NdRange::linear(pairs.len() as u64), arguments);
     let results = bytemuck::pod_collect_to_vec::<_, T>(&worker.run(&program, launch)?[0]);
     Ok(results.chunks(count).map(Vec::from).collect())
 }

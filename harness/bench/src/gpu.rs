@@ -93,13 +93,11 @@ pub fn on_gpu(
         let mut pair = |kernel: &str, items: usize, calls: usize| {
             let tiles =
                 [vec![0; work.columns[0].len()]].into_iter().chain(work.columns.iter().cloned());
-            let launch = Launch {
-                kernel: kernel.into(),
-                range: NdRange { local: Some([GROUP_SIZE, 1, 1]), ..NdRange::linear(items as u64) },
-                arguments: tiles
-                    .map(|bytes| Argument::Tiled { bytes, times: items / ELEMENTS })
-                    .collect(),
-            };
+            let launch = Launch::new(
+                kernel,
+                NdRange { local: Some([GROUP_SIZE, 1, 1]), ..NdRange::linear(items as u64) },
+                tiles.map(|bytes| Argument::Tiled { bytes, times: items / ELEMENTS }).collect(),
+            );
             let [ours, theirs] = sides.each_mut().map(|side| {
                 let (time, output) = side.time(&text, &launch, REPEATS)?;
                 Ok::<_, Error>(work.timing(time, items * calls, &output))

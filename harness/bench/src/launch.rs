@@ -67,7 +67,7 @@ fn measure(label: &'static str, platform: &Platform) -> Result<LaunchRow, Error>
     let empty_launch_us = empty_launch(platform)?.as_secs_f64() * 1e6;
     let mut sides = [Side::of(platform)?, Side::of(platform)?];
     let arguments = vec![Argument::Output(4 * ITEMS)];
-    let launch = Launch { kernel: "k".into(), range: NdRange::linear(ITEMS as u64), arguments };
+    let launch = Launch::new("k", NdRange::linear(ITEMS as u64), arguments);
     let mut times = Vec::new();
     // The first build is not counted: it starts the platform, and compiles the parts of the library that are needed.
     for _ in 0..=BUILDS {

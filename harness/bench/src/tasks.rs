@@ -64,7 +64,7 @@ pub(crate) struct Task {
 impl Task {
     pub(crate) fn launch(&self) -> Launch {
         let arguments = self.data.iter().zip(0..).map(|(data, seed)| data.argument(seed));
-        Launch { kernel: self.kernel.into(), range: self.range, arguments: arguments.collect() }
+        Launch::new(self.kernel, self.range, arguments.collect())
     }
 
     /// The element type of the output.

@@ -62,14 +62,11 @@ impl Work {
 
     pub(crate) fn launch(&self, width: Width) -> Launch {
         let inputs = self.columns.iter().cloned().map(Argument::input);
-        Launch {
-            kernel: format!("timed_{}", width.lanes()),
-            range: NdRange::linear((ELEMENTS / width.lanes()) as u64),
-            arguments: [Argument::Output(ELEMENTS * self.scalar.size())]
-                .into_iter()
-                .chain(inputs)
-                .collect(),
-        }
+        Launch::new(
+            format!("timed_{}", width.lanes()),
+            NdRange::linear((ELEMENTS / width.lanes()) as u64),
+            [Argument::Output(ELEMENTS * self.scalar.size())].into_iter().chain(inputs).collect(),
+        )
     }
 
     /// Computes the time for each of `calls` calls, and the worst error in `results`.

@@ -124,7 +124,7 @@ pub struct Program {
     pub options: String,
 }
 
-/// A buffer or an image, as a launch finds it.
+/// A buffer, an image or an allocation of shared virtual memory, as a launch finds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     /// A number for the storage, which a buffer shares with its sub-buffers. It is unique within a process.
@@ -141,6 +141,9 @@ pub struct Memory {
     pub unwritten: Vec<Range<usize>>,
     /// Its contents.
     pub contents: Hash,
+    /// Of an allocation: the byte that the argument points to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offset: usize,
 }
 
 /// What a program has set as an argument.
@@ -183,7 +186,21 @@ pub struct Launch {
     pub global: Vec<u64>,
     /// The local size, unless the program left that to the driver.
     pub local: Option<Vec<u64>>,
+    /// The kernel's own arguments, and then the reached allocations.
     pub arguments: Vec<Argument>,
+    /// The number of allocations that the kernel can reach only through pointers in its arguments.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reached: usize,
+    /// Whether its values and contents hold [relative pointers](clforge_catalog::relative_pointer).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_pointers: bool,
+    /// Whether they may hold pointers to memory that no OpenCL call has allocated, and that is not recorded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_system_pointers: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A line of the log.
@@ -196,6 +213,9 @@ pub enum Event {
     Outputs {
         number: u64,
         contents: Vec<Option<Hash>>,
+        /// Whether those hold relative pointers.
+        #[serde(default, skip_serializing_if = "is_default")]
+        has_pointers: bool,
     },
     /// The driver refused a launch.
     Refused {

@@ -68,8 +68,11 @@ impl Capture {
                 Ok(Event::Launch(launch)) => {
                     _ = launches.insert(launch.number, Recorded { launch, outputs: None })
                 }
-                Ok(Event::Outputs { number, contents }) => {
-                    _ = launches.entry(number).and_modify(|it| it.outputs = Some(contents))
+                Ok(Event::Outputs { number, contents, has_pointers }) => {
+                    launches.entry(number).and_modify(|it| {
+                        it.outputs = Some(contents);
+                        it.launch.has_pointers |= has_pointers;
+                    });
                 }
                 Ok(Event::Refused { number }) => _ = launches.remove(&number),
                 Ok(Event::Lost { number, kernel, reason }) => lost.push((number, kernel, reason)),

@@ -312,7 +312,7 @@ impl Runner {
             .ok_or_else(|| Failure::Rejected(format!("the program has no kernel `{name}`")))?;
         let mut arguments = arguments(test, kernel).map_err(Failure::Rejected)?;
         arguments.extend(kernel.prints.then_some(Argument::PrintBuffer(PRINT_BUFFER_BYTES)));
-        let launch = Launch { kernel: name, range: test.settings.range, arguments };
+        let launch = Launch::new(name, test.settings.range, arguments);
         let outputs = match worker.run(program, launch) {
             Err(failure @ (Failure::Fault(_) | Failure::TimedOut(_))) => {
                 return without_outputs(Status::Fail, failure);

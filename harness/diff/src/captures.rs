@@ -125,6 +125,9 @@ fn other_inputs(a: &Launch, b: &Launch, work: &Work) -> Vec<String> {
         let has_view = work.views.iter().any(|view| view.index == index);
         match x.memory().zip(y.memory()) {
             None if x == y => None,
+            Some((x, y)) if x.offset != y.offset => {
+                Some(format!("The program passed another offset into {name}."))
+            }
             Some((x, y)) if x.contents == y.contents || (has_view && x.layout.is_some()) => None,
             _ if work.unwritten[index].is_empty() => {
                 Some(format!("{name} differs before the launch."))
@@ -134,7 +137,8 @@ fn other_inputs(a: &Launch, b: &Launch, work: &Work) -> Vec<String> {
             )),
         }
     };
-    let mut notes = Vec::from_iter(work.labels.iter().enumerate().filter_map(note));
+    let mut notes =
+        Vec::from_iter(work.labels.iter().take(a.arguments.len()).enumerate().filter_map(note));
     notes.extend(
         (a.program != b.program)
             .then(|| "The program built other code, or with other options.".into()),

@@ -327,7 +327,7 @@ impl<'a> ReplayKernel<'a> {
         }));
         let range =
             NdRange { local: Some([GROUP_SIZE as u64, 1, 1]), ..NdRange::linear(count as u64) };
-        Launch { kernel: name.into(), range, arguments }
+        Launch::new(name, range, arguments)
     }
 
     /// The lanes of each call's results, from the outputs of a [`Self::launch`].

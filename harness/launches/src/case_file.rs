@@ -111,6 +111,9 @@ impl Replay {
             Error::Input(format!("{} cannot be a case file: {reason}", name_of(launch)))
         };
         let (program, mut work) = self.work(launch)?.map_err(cannot)?;
+        if work.has_pointers {
+            return Err(cannot("its arguments hold pointers to shared memory".into()));
+        }
         self.add_views(launch, &program, &mut work);
         let interface = program.interfaces.iter().find(|it| it.kernel.name == launch.kernel);
         let sizes = |sizes: [u64; 3]| sizes.map(|size| size.to_string()).join(" ");

@@ -37,11 +37,8 @@ pub struct CommandLineLaunch {
 impl CommandLineLaunch {
     /// Builds the launch of one of these kernels, with its range and its arguments.
     pub fn launch(&self, interfaces: &[Interface]) -> Result<Launch, String> {
-        self.work(interfaces).map(|Work { kernel, range, arguments, .. }| Launch {
-            kernel: kernel.name,
-            range,
-            arguments,
-        })
+        self.work(interfaces)
+            .map(|Work { kernel, range, arguments, .. }| Launch::new(kernel.name, range, arguments))
     }
 
     pub(crate) fn work(&self, interfaces: &[Interface]) -> Result<Work, String> {

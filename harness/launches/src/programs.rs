@@ -1,9 +1,11 @@
 //! Builds the programs of a capture with clforge's front end.
 
+use std::collections::BTreeMap;
+
 use clforge_capture::{Capture, Hash, Origin};
 use clforge_compiler::{
-    Interface, Source, SpirModule, is_portable_option, read_bytes, spirv::SpirvModule,
-    split_build_options,
+    Interface, SharedParameters, Source, SpirModule, is_portable_option, read_bytes,
+    spirv::SpirvModule, split_build_options,
 };
 use clforge_harness::worker::{Compiler, Worker};
 use clforge_harness::{BuildRequest, Error, PlatformVersion};
@@ -16,6 +18,24 @@ const MAX_DEPTH: usize = 16;
 pub struct Program {
     pub request: BuildRequest,
     pub interfaces: Vec<Interface>,
+    /// By kernel: the parameters that have been added to it, which are enough for each of its launches.
+    pub(crate) added: BTreeMap<String, SharedParameters>,
+}
+
+fn added_parameters(capture: &Capture, hash: Hash) -> BTreeMap<String, SharedParameters> {
+    let mut all = BTreeMap::<_, SharedParameters>::new();
+    for launch in capture.launches.iter().map(|it| &it.launch).filter(|it| it.program == hash) {
+        let added = all.entry(launch.kernel.clone()).or_default();
+        added.reached = added.reached.max(launch.reached.min(launch.arguments.len()));
+        for (index, argument) in launch.arguments.iter().enumerate() {
+            if argument.memory().is_some_and(|it| it.offset != 0) && !added.shifted.contains(&index)
+            {
+                added.shifted.push(index);
+            }
+        }
+    }
+    all.retain(|_, added| *added != SharedParameters::default());
+    all
 }
 
 /// The options that are OpenCL's own, less the `-I` folders. Any other was for the compiler of the recorded driver.
@@ -84,7 +104,13 @@ impl Program {
     ) -> Result<Self, Error> {
         let mut request = request_of(capture, hash, 0)?;
         request.options.extend(options.iter().cloned());
+        let added = added_parameters(capture, hash);
+        if !added.is_empty() {
+            let bitcode = request.spir()?.with_shared_parameters(&added)?.contents().into();
+            let source = Source::from_bitcode(&hash.program_in(&capture.folder), bitcode);
+            request = BuildRequest::new(source, Vec::new());
+        }
         request.is_reproducible = is_reproducible;
-        Ok(Self { interfaces: worker.interfaces(request.spir()?)?, request })
+        Ok(Self { interfaces: worker.interfaces(request.spir()?)?, request, added })
     }
 }

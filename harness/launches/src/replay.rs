@@ -10,6 +10,7 @@ use clforge_capture::{self as capture, Capture, Hash, Launch, Memory};
 use clforge_catalog::image::Access;
 use clforge_catalog::{Numeric, ParameterKind, Scalar, abi};
 use clforge_compiler::Interface;
+use clforge_compiler::trace::control::TRACE_UNKNOWN;
 use clforge_compiler::trace::{Mode, Traced};
 use clforge_harness::Error;
 use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Failure, Worker};
@@ -109,18 +110,31 @@ impl Replay {
             Ok(program) => program,
             Err(reason) => return Ok(Err(reason)),
         };
+        let added = program.added.get(&launch.kernel).cloned().unwrap_or_default();
+        let own_count = launch.arguments.len().saturating_sub(launch.reached);
         let is_it = |it: &&Interface| {
-            it.kernel.name == launch.kernel && it.declared.len() == launch.arguments.len()
+            it.kernel.name == launch.kernel
+                && it.declared.len() == own_count + added.reached + added.shifted.len()
         };
         let Some(interface) = program.interfaces.iter().find(is_it) else {
             return Ok(Err("as clforge builds it, its program has no such kernel".into()));
         };
+        if launch.has_system_pointers && self.follows_pointers(launch, &program) {
+            return Ok(Err(
+                "it may follow a pointer to memory that no OpenCL call has allocated".into()
+            ));
+        }
         let arguments =
             (0..launch.arguments.len()).map(|index| self.argument(launch, interface, index));
-        let arguments = match arguments.collect::<Result<Result<Vec<_>, _>, _>>()? {
+        let mut arguments = match arguments.collect::<Result<Result<Vec<_>, _>, _>>()? {
             Ok(arguments) => arguments,
             Err(reason) => return Ok(Err(reason)),
         };
+        arguments.resize(own_count + added.reached, Argument::Null);
+        arguments.extend(added.shifted.iter().map(|&at| {
+            let offset = launch.arguments.get(at).and_then(|it| Some(it.memory()?.offset));
+            Argument::Value((offset.unwrap_or(0) as u64).to_le_bytes().into())
+        }));
         let padded = |sizes: &[u64], unused| {
             std::array::from_fn(|d| sizes.get(d).copied().unwrap_or(unused))
         };
@@ -131,8 +145,14 @@ impl Replay {
             local: launch.local.as_ref().map(|local| padded(local, 1)),
         };
         let mut work = Work::new(name_of(launch), interface, range, arguments, Vec::new());
+        work.has_pointers = launch.has_pointers;
         for (index, argument) in launch.arguments.iter().enumerate() {
             let Some(memory) = argument.memory() else { continue };
+            if index >= own_count {
+                work.labels[index] = format!("shared allocation {}", memory.storage);
+            } else if memory.offset != 0 {
+                work.labels[index].insert_str(0, "the allocation of ");
+            }
             work.access[index] = match memory {
                 Memory { is_writable: false, .. } => Access::ReadOnly,
                 Memory { is_readable: false, .. } => Access::WriteOnly,
@@ -226,13 +246,23 @@ impl Replay {
         }))
     }
 
+    /// A launch's kernel with checks in it, which tells how it uses each argument.
+    fn traced(&mut self, launch: &Launch, program: &Program) -> Option<&Traced> {
+        let kernels = std::slice::from_ref(&launch.kernel);
+        let trace = || self.worker.trace(program.request.spir().ok()?, kernels, Mode::Checks).ok();
+        self.traces.entry((launch.program, launch.kernel.clone())).or_insert_with(trace).as_ref()
+    }
+
+    /// Whether a launch's kernel may access memory through a pointer that it loads, or makes from an integer.
+    fn follows_pointers(&mut self, launch: &Launch, program: &Program) -> bool {
+        let usage = self.traced(launch, program).map(|it| it.use_of(&launch.kernel, TRACE_UNKNOWN));
+        usage.is_none_or(|usage| usage.reads || usage.writes)
+    }
+
     /// Gives a launch a view of each argument that the kernel may write. A buffer is viewed as the type that the kernel
     /// stores there, which need not be the one that it declares.
     pub fn add_views(&mut self, launch: &Launch, program: &Program, work: &mut Work) {
-        let kernels = std::slice::from_ref(&launch.kernel);
-        let trace = || self.worker.trace(program.request.spir().ok()?, kernels, Mode::Checks).ok();
-        let traced =
-            self.traces.entry((launch.program, launch.kernel.clone())).or_insert_with(trace);
+        let traced = self.traced(launch, program);
         let interface = program.interfaces.iter().find(|it| it.kernel.name == launch.kernel);
         for (index, argument) in work.arguments.iter().enumerate() {
             let size = match argument {
@@ -253,7 +283,7 @@ impl Replay {
                     .map(|at| traced.use_of(&launch.kernel, at as u32))
                     .reduce(|a, b| a.and(b))
             };
-            let usage = traced.as_ref().and_then(uses);
+            let usage = traced.and_then(uses);
             let declared =
                 interface.and_then(|it| Numeric::named(it.declared[index].element.as_deref()?));
             let stored = usage.and_then(|usage| usage.stored);

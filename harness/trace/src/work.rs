@@ -33,6 +33,8 @@ pub struct Work {
     pub access: Vec<Access>,
     /// For each argument, the bytes of its buffer that nothing has written, in increasing order.
     pub unwritten: Vec<Vec<Range<usize>>>,
+    /// Whether its arguments and outputs may hold [relative pointers](clforge_catalog::relative_pointer).
+    pub has_pointers: bool,
 }
 
 /// The name that messages use for a kernel's argument, as in "argument 0 (out)".
@@ -82,6 +84,7 @@ impl Work {
             views,
             access,
             unwritten,
+            has_pointers: false,
         }
     }
 
@@ -98,7 +101,10 @@ impl Work {
         }
         arguments.extend(more);
         arguments.extend(self.kernel.prints.then_some(Argument::PrintBuffer(PRINT_BUFFER_BYTES)));
-        Launch { kernel: self.kernel.name.clone(), range: self.range, arguments }
+        Launch {
+            has_pointers: self.has_pointers,
+            ..Launch::new(&self.kernel.name, self.range, arguments)
+        }
     }
 
     /// The number of work-items.

@@ -244,7 +244,7 @@ mod tests {
     fn shared_memory_is_refused_before_a_process_starts() {
         let program = BuiltProgram::from_code(Device::host().unwrap(), Code::source(""));
         let arguments = vec![Argument::Shared(Arc::new(Byte(Default::default())))];
-        let launch = Launch { kernel: "k".into(), range: NdRange::linear(1), arguments };
+        let launch = Launch::new("k", NdRange::linear(1), arguments);
         let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
         assert!(matches!(worker.run(&program, launch), Err(Failure::Rejected(_))));
         assert!(worker.process.is_none());

@@ -163,7 +163,7 @@ fn command(queue: &Queue, kernel: &Arc<Kernel>, kind: u32, range: NdRange) -> Re
     let Compiled { name, prints, .. } = &kernel.interface().kernel;
     arguments.extend(prints.then_some(Argument::PrintBuffer(PRINT_BUFFER)));
     let (launch, executable) =
-        (Launch { kernel: name.clone(), range, arguments }, kernel.executable.clone());
+        (Launch::new(name.clone(), range, arguments), kernel.executable.clone());
     let has_indirect_access = kernel.has_indirect_access.load(Ordering::Relaxed);
     let access = has_indirect_access.then(|| queue.context.allocations.indirect_access());
     Ok(Command::new(kind, move || {

@@ -22,6 +22,12 @@ fn new(
     let flags = Flags::with_pointer(flags, host)?;
     let cause = "the size is 0, or over CL_DEVICE_MAX_MEM_ALLOC_SIZE";
     ensure((1..=max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE, cause)?;
+    if let Some(allocation) =
+        context.allocations.find(host).filter(|_| flags.has(CL_MEM_USE_HOST_PTR))
+    {
+        let cause = "the buffer is larger than the shared virtual memory that it uses";
+        ensure(size <= allocation.bytes.size(), CL_INVALID_BUFFER_SIZE, cause)?;
+    }
     let storage = if flags.has(CL_MEM_USE_HOST_PTR) { host.bytes(size) } else { Bytes::new(size) }?;
     if flags.has(CL_MEM_COPY_HOST_PTR) {
         storage.copy(0, &host.bytes(size)?, 0, size);

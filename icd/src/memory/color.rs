@@ -29,11 +29,11 @@ pub(super) fn to_pixel(
     }
     let layout = Layout::new(Shape::D1, format);
     let pixel = Argument::Image { layout, pixels: vec![0; format.size()], read_back: true };
-    let launch = Launch {
-        kernel: format!("of_{}", format.channel_type.color().name()),
-        range: NdRange::linear(1),
-        arguments: vec![pixel, Argument::Value(color)],
-    };
+    let launch = Launch::new(
+        format!("of_{}", format.channel_type.color().name()),
+        NdRange::linear(1),
+        vec![pixel, Argument::Value(color)],
+    );
     let mut outputs = writers.program.run(&launch).map_err(Error::with(CL_OUT_OF_RESOURCES))?;
     Ok(outputs.swap_remove(0))
 }

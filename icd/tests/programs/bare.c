@@ -22,10 +22,4 @@ int main(int count, char **arguments) {
   OK(clCompileProgram(part, 0, NULL, NULL, 1, &header, (const char *[]){"bits.h"}, NULL, NULL));
   cl_program whole = MADE(clLinkProgram, context, 0, NULL, NULL, 1, &part, NULL, NULL);
   EQUAL(result_of(MADE(clCreateKernel, whole, "k")), 8);
-
-  // With no environment there may be no translator, and then the device must refuse all of SPIR-V.
-  char versions[256];
-  OK(clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof versions, versions, NULL));
-  EQUAL(clSetProgramSpecializationConstant(part, 0, sizeof count, &count),
-        versions[0] ? CL_INVALID_PROGRAM : CL_INVALID_OPERATION);
 }

@@ -41,6 +41,8 @@ static inline void equal(long got, long expected, const char *what, int line) {
     value; \
   })
 #define ALONE 0, NULL, NULL
+// The platform's function of an extension.
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
 
 static inline void hear(const char *text, const void *more, size_t size, void *data) {
   snprintf(cause, sizeof cause, "%s", text);

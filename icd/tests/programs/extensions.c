@@ -22,6 +22,8 @@ static const char *const USES =
     "  CHECK(sub_group_shuffle(id, 3u) == 3)\n"
     "  int below = sub_group_shuffle_up(id, 1u), next = sub_group_clustered_rotate(id, 1, 4u);\n"
     "  CHECK((id == 0 || below == id - 1) && next == (id + 1) % 4)\n"
+    "  CHECK(intel_sub_group_shuffle_xor((float2)id, 1u).y == (id ^ 1))\n"
+    "  CHECK(amd_bfe(0xabcdu, 4u, 8u) == 0xbc && amd_bytealign(0x11u, 0x22000000u, 3u) == 0x1122)\n"
     "  volatile global atomic_float *total = (volatile global atomic_float *)sum;\n"
     "  atomic_fetch_add(total, 1.5f);\n"
     "  atomic_fetch_max_explicit(total, 1.0f, memory_order_relaxed, memory_scope_device);\n"
@@ -57,8 +59,9 @@ int main(void) {
                             "-Werror -cl-std=CL1.1",
                             "-Werror -cl-std=CL1.2",
                             "-Werror -cl-std=CL2.0",
-                            "-Werror -cl-std=CL3.0"};
-  for (int i = 0; i < 6; i++) {
+                            "-Werror -cl-std=CL3.0",
+                            "-Werror -cl-std=CL3.1"};
+  for (int i = 0; i < 7; i++) {
     cl_kernel kernel = kernel_of(text, versions[i]);
     cl_mem wrong = buffer_of(4, &(int){0}), sum = buffer_of(4, &(float){0});
     set(kernel, 0, wrong);

@@ -1,12 +1,9 @@
 // Builds the binary or the SPIR-V in a file, and prints what its kernel gives. For SPIR-V, a second
 // argument sets the constant 3. A kernel with a second parameter gets a depth image.
 #include "check.h"
-#include <signal.h>
 
 int main(int count, char **arguments) {
   static unsigned char bytes[1 << 16];
-  // The driver then cannot learn how the translator of SPIR-V ended.
-  signal(SIGCHLD, SIG_IGN);
   start_on("clforge");
   FILE *file = fopen(arguments[1], "rb");
   HOLDS(file);

@@ -6,7 +6,11 @@ use std::ptr::{null, null_mut};
 use clforge_catalog::image::{Addressing, Filter, Layout, PixelFormat, Sampler, Shape};
 use opencl_sys::*;
 
-use crate::objects::Handle;
+use super::shared;
+use crate::objects::{Allocation, Handle};
+
+/// Why a launch whose arguments cannot be read is not recorded.
+pub(crate) const UNREADABLE: &str = "the driver did not give the contents of its arguments";
 
 /// The answer to a query, as a list of plain values of one type.
 macro_rules! query {
@@ -50,6 +54,20 @@ pub(crate) fn device_name(queue: Handle) -> Option<String> {
     query!(clGetDeviceInfo, device, CL_DEVICE_NAME, u8).map(text)
 }
 
+/// The platform of a context.
+pub(super) fn platform_of(context: Handle) -> Option<Handle> {
+    let device = value!(clGetContextInfo, context, CL_CONTEXT_DEVICES, Handle)?;
+    value!(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, Handle)
+}
+
+pub(super) fn context_of_queue(queue: Handle) -> Option<Handle> {
+    value!(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, Handle)
+}
+
+pub(super) fn context_of_kernel(kernel: Handle) -> Option<Handle> {
+    value!(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT, Handle)
+}
+
 pub(super) fn binary_sizes(program: Handle) -> Vec<usize> {
     query!(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, usize).unwrap_or_default()
 }
@@ -73,14 +91,31 @@ pub(super) fn sampler(sampler: Handle) -> Option<Sampler> {
     Some(Sampler::new(word(CL_SAMPLER_NORMALIZED_COORDS)? != 0, addressing, filter))
 }
 
-/// A buffer or an image.
+/// The commands that read some memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Object,
+    Shared,
+    Unified,
+}
+
+/// A buffer, an image or an allocation.
 #[derive(Clone)]
 pub(crate) struct Described {
+    kind: Kind,
+    /// Its handle, or its address.
     handle: Handle,
     flags: u64,
     /// The size of its contents, with no padding.
     pub(crate) size: usize,
     pub(crate) layout: Option<Layout>,
+}
+
+impl From<Allocation> for Described {
+    fn from(Allocation { start, size, flags, is_unified, .. }: Allocation) -> Self {
+        let kind = if is_unified { Kind::Unified } else { Kind::Shared };
+        Self { kind, handle: start, flags, size, layout: None }
+    }
 }
 
 impl Described {
@@ -123,7 +158,7 @@ pub(crate) fn describe(handle: Handle) -> Option<Described> {
         CL_MEM_OBJECT_BUFFER => (value!(clGetMemObjectInfo, handle, CL_MEM_SIZE, usize)?, None),
         kind => layout_of(handle, kind).map(|layout| (layout.size(), Some(layout)))?,
     };
-    Some(Described { handle, flags, size, layout })
+    Some(Described { kind: Kind::Object, handle, flags, size, layout })
 }
 
 /// What takes the contents of some memory objects, or `None` if they could not be read.
@@ -162,6 +197,19 @@ impl Reading {
         to: *mut c_void,
     ) -> bool {
         let (object, size, origin) = (memory.handle as cl_mem, memory.size, [0; 3]);
+        if memory.kind != Kind::Object {
+            // SAFETY: the copy has the allocation's own size, and the caller keeps `to` alive.
+            return self.then(first, |n, list, event| unsafe {
+                match memory.kind {
+                    Kind::Unified => {
+                        shared::copy(queue, CL_FALSE, to, object, size, n, list, event)
+                    }
+                    _ => {
+                        next!(clEnqueueSVMMemcpy(queue, CL_FALSE, to, object, size, n, list, event))
+                    }
+                }
+            });
+        }
         let region = memory.layout.map(|it| match it.shape.dimensions() {
             1 => [it.width, it.layers, 1].map(|size| size as usize),
             _ => [it.width, it.height, it.depth * it.layers].map(|size| size as usize),

@@ -10,18 +10,18 @@ use clforge_capture::Hash;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
-use super::driver;
+use super::{driver, shared};
 use crate::launch::{self, Request};
-use crate::objects::{Binding, Handle, OBJECTS};
+use crate::objects::{Handle, OBJECTS};
 use crate::programs::{Built, Code};
 
-type Object = *mut c_void;
-type List = *const Object;
+pub(super) type Object = *mut c_void;
+pub(super) type List = *const Object;
 type Sizes = *const usize;
 type Callback = Option<unsafe extern "C" fn(Object, Object)>;
 
 /// What an OpenCL function returns: a status, or an object.
-trait Outcome {
+pub(super) trait Outcome {
     fn is_success(&self) -> bool;
 }
 
@@ -88,7 +88,11 @@ fn add_memory(memory: Object, unwritten: Option<usize>) {
     watch(memory);
 }
 
-fn add_buffer(buffer: Object) {
+/// Writes through a buffer are not followed into the shared memory that it uses, so that counts as written.
+fn add_buffer(buffer: Object, flags: u64, host: Object, size: usize) {
+    if flags & CL_MEM_USE_HOST_PTR != 0 {
+        write_at(host, size);
+    }
     add_memory(buffer, driver::unwritten_size(buffer as Handle));
 }
 
@@ -101,6 +105,10 @@ unsafe fn add_image(image: Object, description: *const cl_image_desc) {
 
 fn write(memory: Object, offset: usize, size: usize) {
     OBJECTS.lock().write(memory as Handle, offset, size);
+}
+
+pub(super) fn write_at(address: Object, size: usize) {
+    OBJECTS.lock().write_at(address as usize, size);
 }
 
 fn write_all(memory: Object) {
@@ -219,9 +227,9 @@ fn count_user_events(change: isize) {
 }
 
 observers! {
-    clCreateBuffer(context: Object, flags: u64, size: usize, host: Object, status: *mut i32) -> buffer: Object => add_buffer(buffer);
+    clCreateBuffer(context: Object, flags: u64, size: usize, host: Object, status: *mut i32) -> buffer: Object => add_buffer(buffer, flags, host, size);
     clCreateBufferWithProperties(context: Object, properties: *const u64, flags: u64, size: usize, host: Object, status: *mut i32)
-        -> buffer: Object => if list(properties, 1).iter().all(|&it| it == 0) { add_buffer(buffer) } else { add_memory(buffer, None) };
+        -> buffer: Object => if list(properties, 1).iter().all(|&it| it == 0) { add_buffer(buffer, flags, host, size) } else { add_memory(buffer, None) };
     clCreateSubBuffer(parent: Object, flags: u64, kind: u32, region: *const c_void, status: *mut i32) -> buffer: Object => {
         OBJECTS.lock().add_sub_buffer(buffer as Handle, parent as Handle, (*region.cast::<cl_buffer_region>()).origin);
         watch(buffer)
@@ -281,7 +289,24 @@ observers! {
     clSetKernelArg(kernel: Object, index: u32, size: usize, value: *const c_void) -> _: i32 =>
         OBJECTS.lock().set_argument(kernel as Handle, index, size, (!value.is_null()).then(|| list(value.cast(), size)));
     clSetKernelArgSVMPointer(kernel: Object, index: u32, pointer: *const c_void)
-        -> _: i32 => OBJECTS.lock().kernels.entry(kernel as Handle).or_default().insert(index, Binding::SharedPointer);
+        -> _: i32 => OBJECTS.lock().set_pointer(kernel as Handle, index, pointer as usize);
+
+    clSVMAlloc(context: Object, flags: u64, size: usize, alignment: u32) -> start: Object => shared::allocate(start, size, flags);
+    clEnqueueSVMMemcpy(queue: Object, blocks: u32, to: Object, from: *const c_void, size: usize, count: u32, events: List,
+        event: *mut Object) -> _: i32 => write_at(to, size);
+    clEnqueueSVMMemFill(queue: Object, to: Object, pattern: *const c_void, length: usize, size: usize, count: u32, events: List,
+        event: *mut Object) -> _: i32 => write_at(to, size);
+    clEnqueueSVMMap(queue: Object, blocks: u32, flags: u64, start: Object, size: usize, count: u32, events: List,
+        event: *mut Object) -> _: i32 => (flags != CL_MAP_READ).then(|| write_at(start, size));
+    clEnqueueSVMFree(queue: Object, length: u32, starts: *mut Object, free: shared::Free, data: Object, count: u32, events: List,
+        event: *mut Object) -> _: i32 => free.is_none().then(|| list(starts, length as usize).iter().copied().for_each(shared::free));
+    clEnqueueReadBuffer(queue: Object, buffer: Object, blocks: u32, offset: usize, size: usize, to: Object, count: u32,
+        events: List, event: *mut Object) -> _: i32 => write_at(to, size);
+    clEnqueueReadBufferRect(queue: Object, buffer: Object, blocks: u32, origin: Sizes, start: Sizes, region: Sizes, row: usize,
+        slice: usize, host_row: usize, host_slice: usize, to: Object, count: u32, events: List, event: *mut Object)
+        -> _: i32 => write_at(to, usize::MAX);
+    clEnqueueReadImage(queue: Object, image: Object, blocks: u32, origin: Sizes, region: Sizes, row: usize, slice: usize,
+        to: Object, count: u32, events: List, event: *mut Object) -> _: i32 => write_at(to, usize::MAX);
 
     clCreateUserEvent(context: Object, status: *mut i32) -> _: Object => count_user_events(1);
     clSetUserEventStatus(event: Object, status: i32) -> _: i32 => count_user_events(-1);
@@ -391,6 +416,7 @@ unsafe extern "C" fn enqueue_task(
 /// Replaces the functions that the loader has by the hooks.
 pub(super) fn install(table: &mut cl_icd_dispatch) {
     install_observers(table);
+    shared::install(table);
     table.clEnqueueNDRangeKernel = Some(enqueue_range);
     table.clEnqueueTask = Some(enqueue_task);
 }

@@ -13,6 +13,7 @@ macro_rules! next {
 
 pub(crate) mod driver;
 mod hooks;
+mod shared;
 
 use std::ffi::c_void;
 use std::sync::OnceLock;

@@ -4,7 +4,9 @@
 //! gap on both sides. The contents lie at the segment's end, and known bytes fill the rest.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use clforge_catalog::relative_pointer::Places;
 use clforge_catalog::{Kernel, abi};
 
 use super::argument::Argument;
@@ -34,6 +36,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) segments: Vec<Segment>,
     /// For each argument: the index of its segment, or its offset in local memory.
     places: Vec<usize>,
+    /// Where the buffers have been filled, if the launch holds pointers to them.
+    pointees: OnceLock<Places>,
 }
 
 impl<'a> Plan<'a> {
@@ -57,7 +61,16 @@ impl<'a> Plan<'a> {
         let local_size = local.size()?;
 
         let range = abi::Range { local_memory_size: local_size as u64, ..range };
-        let mut plan = Self { launch, range, gap, groups, size: gap, segments: Vec::new(), places };
+        let mut plan = Self {
+            launch,
+            range,
+            gap,
+            groups,
+            size: gap,
+            segments: Vec::new(),
+            places,
+            pointees: OnceLock::new(),
+        };
         plan.add_segment(block::size(&plan.slots(|_| 0)), 8);
         (0..threads).for_each(|_| plan.add_segment(local_size, abi::MAX_ALIGNMENT));
         buffers.into_iter().for_each(|(size, alignment)| plan.add_segment(size, alignment));
@@ -133,6 +146,21 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// The index and the segment of each buffer that may hold a pointer or be pointed to.
+    fn pointer_holders(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.buffers().filter_map(|(index, segment, argument)| {
+            matches!(argument, Argument::Buffer { .. }).then_some((index, segment))
+        })
+    }
+
+    fn pointees_at(&self, base: u64) -> Places {
+        let place = |(index, segment)| {
+            let start = self.address(base, segment);
+            (start..start + self.contents(segment).len() as u64, index)
+        };
+        Places::new(self.pointer_holders().map(place).collect())
+    }
+
     /// Where a segment's contents lie within its pages.
     fn contents(&self, segment: usize) -> Range<usize> {
         let Segment { pages, contents } = &self.segments[segment];
@@ -173,6 +201,13 @@ impl<'a> Plan<'a> {
         for (_, segment, argument) in self.buffers() {
             argument.write_to(&mut pages[segment].as_mut()[self.contents(segment)]);
         }
+        if self.launch.has_pointers {
+            let pointees = self.pointees.get_or_init(|| self.pointees_at(base));
+            // The block holds each value at its own alignment.
+            for segment in self.pointer_holders().map(|(_, segment)| segment).chain([0]) {
+                pointees.make_absolute(&mut pages[segment].as_mut()[self.contents(segment)]);
+            }
+        }
         for (_, segment, guard) in self.guards() {
             let bytes = pages[segment].as_mut()[guard.clone()].iter_mut();
             bytes.zip(Self::guard_bytes(segment, guard)).for_each(|(byte, value)| *byte = value);
@@ -194,6 +229,10 @@ impl<'a> Plan<'a> {
         {
             let contents = &pages[segment].as_ref()[self.contents(segment)];
             results[index] = contents[..argument.tile_size().unwrap_or(contents.len())].to_vec();
+        }
+        if let Some(pointees) = self.pointees.get() {
+            self.pointer_holders()
+                .for_each(|(index, _)| _ = pointees.make_relative(&mut results[index]));
         }
         Ok(results)
     }

@@ -17,9 +17,16 @@ pub struct Launch {
     pub kernel: String,
     pub range: NdRange,
     pub arguments: Vec<Argument>,
+    /// Whether its values and buffers hold [relative pointers](clforge_catalog::relative_pointer), as its outputs then do.
+    pub has_pointers: bool,
 }
 
 impl Launch {
+    /// A launch whose arguments hold no pointers.
+    pub fn new(kernel: impl Into<String>, range: NdRange, arguments: Vec<Argument>) -> Self {
+        Self { kernel: kernel.into(), range, arguments, has_pointers: false }
+    }
+
     /// Whether any argument is [`Argument::Shared`].
     pub fn shares_memory(&self) -> bool {
         self.arguments.iter().any(|argument| matches!(argument, Argument::Shared(_)))
@@ -53,6 +60,12 @@ impl Launch {
     /// Whether any argument is [`Argument::Within`].
     pub(crate) fn has_aliases(&self) -> bool {
         self.arguments.iter().any(|argument| matches!(argument, Argument::Within { .. }))
+    }
+
+    /// Fails if its arguments hold pointers, for a device whose buffers have no known address.
+    pub(crate) fn refuse_pointers(&self) -> Result<(), Error> {
+        let lack = || Error::Lacks("the launch's arguments hold pointers to shared memory".into());
+        if self.has_pointers { Err(lack()) } else { Ok(()) }
     }
 
     fn stray_part(&self, argument: &Argument) -> Option<String> {

@@ -43,8 +43,8 @@ use vector_unit::VectorUnit;
 use super::{Backend, Stock};
 use crate::library::imports;
 use crate::passes::{
-    alignment, basic, division, fast_tier, inline, link, linkage, linker_attributes, locals,
-    math_intrinsics, print, reachable, reproducible, retarget, signature, sub_group_size,
+    alignment, basic, division, fast_tier, inline, known_spaces, link, linkage, linker_attributes,
+    locals, math_intrinsics, print, reachable, reproducible, retarget, signature, sub_group_size,
     translated, work_item,
 };
 use crate::pipeline::{Compilation, Pass, output};
@@ -58,6 +58,7 @@ const PREPARE: &[Pass] = &[
     linker_attributes::PASS,
     translated::PASS,
     sub_group_size::PASS,
+    known_spaces::PASS,
     linkage::INTERNALIZE,
     alignment::pass::<{ abi::MAX_ALIGNMENT }>(),
     math_intrinsics::PASS,

@@ -62,7 +62,7 @@ pub fn formats(target: &'static Target) -> Result<(), Failed> {
     for layout in layouts.filter(|layout| layout.validate().is_ok() && has_amd_descriptor(layout)) {
         let image = Argument::Image { layout, pixels: vec![0; layout.size()], read_back: false };
         let arguments = vec![Argument::Output(4), image];
-        let launch = Launch { kernel: "k".into(), range: NdRange::linear(1), arguments };
+        let launch = Launch::new("k", NdRange::linear(1), arguments);
         let field =
             u32::from_le_bytes(worker.run(&program, launch)?[0][..].try_into()?) >> 12 & 127;
 

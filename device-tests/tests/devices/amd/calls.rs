@@ -189,6 +189,6 @@ impl Function {
             indices,
             Argument::input(reals(16 * CALLS)),
         ];
-        Launch { kernel: self.name(), range: NdRange::linear(1), arguments }
+        Launch::new(self.name(), NdRange::linear(1), arguments)
     }
 }

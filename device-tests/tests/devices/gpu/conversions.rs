@@ -115,7 +115,7 @@ pub fn cast_to_half(target: &'static Target) -> Result<(), Failed> {
         let artifact = compile_for_model(&spir, &Library::Own, &options, &model)?;
         let input = Argument::input(1.0009_f64.to_le_bytes().to_vec());
         let (range, arguments) = (NdRange::linear(1), vec![Argument::Output(2), input]);
-        let launch = Launch { kernel: "k".into(), range, arguments };
+        let launch = Launch::new("k", range, arguments);
         let outputs = worker.run(&BuiltProgram::new(device, artifact), launch)?;
         assert_eq!(outputs[0][..], expected.to_le_bytes());
     }

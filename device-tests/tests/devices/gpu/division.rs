@@ -132,11 +132,11 @@ fn apply(
             let all = pairs.iter().flat_map(|pair| bytes(pair).into_iter().take(size));
             Argument::input(all.collect::<Vec<_>>())
         };
-        let launch = Launch {
-            kernel: format!("k{number}"),
-            range: NdRange::linear(pairs.len() as u64 / 2),
-            arguments: vec![Argument::Output(size * pairs.len()), input(0), input(1)],
-        };
+        let launch = Launch::new(
+            format!("k{number}"),
+            NdRange::linear(pairs.len() as u64 / 2),
+            vec![Argument::Output(size * pairs.len()), input(0), input(1)],
+        );
         let bits = |bytes: &[u8]| bytes.iter().rfold(0, |all, &byte| all << 8 | u64::from(byte));
         let outputs = worker.run(&program, launch)?;
         Ok(outputs[0].chunks(size).map(|bytes| format.value(bits(bytes))).collect())

@@ -68,11 +68,11 @@ fn evaluate(model: &str, expressions: &[(String, Vec<u64>)]) -> Result<Vec<Vec<u
     let program = worker.build(&spir, &LibraryChoice::Own, Device::host()?, Inlining::Off)?;
     let run = |(index, (_, inputs)): (usize, &(String, Vec<u64>))| {
         let input = Argument::input(bytemuck::cast_slice(inputs).to_vec());
-        let launch = Launch {
-            kernel: format!("k{index}"),
-            range: NdRange::linear(inputs.len() as u64),
-            arguments: vec![Argument::Output(8 * inputs.len()), input],
-        };
+        let launch = Launch::new(
+            format!("k{index}"),
+            NdRange::linear(inputs.len() as u64),
+            vec![Argument::Output(8 * inputs.len()), input],
+        );
         Ok(bytemuck::pod_collect_to_vec(&worker.run(&program, launch)?[0]))
     };
     expressions.iter().enumerate().map(run).collect()

@@ -86,8 +86,7 @@ pub fn filters_alike() -> Result<Completion, Failed> {
                 Argument::Image { layout, pixels, read_back: false },
                 Argument::Sampler(sampler),
             ];
-            let launch =
-                Launch { kernel: "k".into(), range: NdRange::linear(READS as u64), arguments };
+            let launch = Launch::new("k", NdRange::linear(READS as u64), arguments);
             let mut results = Vec::new();
             for program in &programs {
                 let bytes = worker.run(program.as_ref()?, launch.clone())?.swap_remove(0);

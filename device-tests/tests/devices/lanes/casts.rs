@@ -128,14 +128,16 @@ fn compare_forms(
 
     let (numbers, integers, mut only_scalar) = (numbers(), Vec::from_iter(integers()), Vec::new());
     for (n, &(from, form)) in all.iter().enumerate() {
-        let launch = |size: usize| Launch {
-            kernel: format!("k{n}"),
-            range: NdRange { local: Some([size as u64, 1, 1]), ..NdRange::linear(ITEMS as u64) },
-            arguments: vec![
-                Argument::Output(8 * ITEMS * integers.len()),
-                Argument::input(bytemuck::cast_slice(&numbers).to_vec()),
-                Argument::Value(1_i32.to_le_bytes().into()),
-            ],
+        let launch = |size: usize| {
+            Launch::new(
+                format!("k{n}"),
+                NdRange { local: Some([size as u64, 1, 1]), ..NdRange::linear(ITEMS as u64) },
+                vec![
+                    Argument::Output(8 * ITEMS * integers.len()),
+                    Argument::input(bytemuck::cast_slice(&numbers).to_vec()),
+                    Argument::Value(1_i32.to_le_bytes().into()),
+                ],
+            )
         };
         let (wide, is_vector) = looped.run_probed(launch(ITEMS))?;
         if !is_vector && !vectorised.contains(&format!("k{n}")) {

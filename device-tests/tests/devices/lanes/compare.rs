@@ -134,14 +134,14 @@ pub(super) fn can_fail(target: &'static Target) -> Result<(), Failed> {
         )
     }));
     let failure = |kernel: &str, inlining| {
-        let launches = [Launch {
-            kernel: kernel.into(),
-            range: NdRange { local: Some([64, 1, 1]), ..NdRange::linear(64) },
-            arguments: vec![
+        let launches = [Launch::new(
+            kernel,
+            NdRange { local: Some([64, 1, 1]), ..NdRange::linear(64) },
+            vec![
                 Argument::Buffer { bytes: vec![0; 4 * 65], alignment: 4, read_back: true },
                 Argument::Value(5_u32.to_le_bytes().into()),
             ],
-        }];
+        )];
         let are_vector = compare_builds(target, &source, inlining, &launches);
         let failure = are_vector.and_then(|are_vector| all_vector(&launches, &are_vector)).err()?;
         failure.message().map(String::from)

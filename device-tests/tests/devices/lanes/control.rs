@@ -14,15 +14,15 @@ use super::remarks::remarks;
 const ITEMS: u64 = 192;
 
 fn launch(kernel: &str, outputs: usize, bound: u32) -> Launch {
-    Launch {
-        kernel: kernel.into(),
-        range: NdRange { local: Some([64, 1, 1]), ..NdRange::linear(ITEMS) },
-        arguments: vec![
+    Launch::new(
+        kernel,
+        NdRange { local: Some([64, 1, 1]), ..NdRange::linear(ITEMS) },
+        vec![
             Argument::Output(4 * outputs * ITEMS as usize),
             Argument::input(bytes(1, 4 * ITEMS as usize)),
             Argument::Value(bound.to_le_bytes().into()),
         ],
-    }
+    )
 }
 
 fn kernel(name: &str, body: &str) -> String {

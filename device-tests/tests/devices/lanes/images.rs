@@ -68,10 +68,8 @@ fn compare_formats(
         global: [WIDTH, HEIGHT, 1],
         local: Some([WIDTH, 1, 1]),
     };
-    let launch = |index, format| Launch {
-        kernel: format!("k{index}"),
-        range,
-        arguments: vec![output(format), input(format)],
+    let launch = |index, format| {
+        Launch::new(format!("k{index}"), range, vec![output(format), input(format)])
     };
     let launches =
         Vec::from_iter((0..count).flat_map(|index| FORMATS.map(|format| launch(index, format))));

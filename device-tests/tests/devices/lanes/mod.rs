@@ -98,6 +98,7 @@ fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> La
     let shared = 4 * (x * y) as usize;
     Launch {
         kernel: format!("k{seed}"),
+        has_pointers: false,
         range: NdRange { dimensions: 2, offset: [offset, offset % 7, 0], global, local },
         arguments: vec![
             Argument::Output(4 * OUTPUTS * ITEMS),

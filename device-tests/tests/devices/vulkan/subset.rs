@@ -60,15 +60,17 @@ pub fn runtime_refuses(target: &'static Target) -> Result<(), Failed> {
     let spir = Source::new("limits.cl", text).to_spir(&[])?.module;
     let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
     let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, Inlining::On)?;
-    let launch = |items, bytes, local_bytes| Launch {
-        kernel: "k".into(),
-        range: NdRange { local: Some([items, 1, 1]), ..NdRange::linear(items) },
-        arguments: vec![Argument::Output(bytes), Argument::Local(local_bytes)],
+    let launch = |items, bytes, local_bytes| {
+        Launch::new(
+            "k",
+            NdRange { local: Some([items, 1, 1]), ..NdRange::linear(items) },
+            vec![Argument::Output(bytes), Argument::Local(local_bytes)],
+        )
     };
     assert_eq!(worker.run(&program, launch(1, 8, 4))?[0][4..], [1, 0, 0, 0]);
     is_refusal(worker.run(&program, launch(4096, 8, 4)), "4096 work-items")?;
     is_refusal(worker.run(&program, launch(1, 8, 1 << 20)), "1048576 bytes of local memory")?;
-    let shade = Launch { kernel: "shade".into(), range: NdRange::linear(1), arguments: Vec::new() };
+    let shade = Launch::new("shade", NdRange::linear(1), Vec::new());
     is_refusal(worker.run(&program, shade), "shade is a fragment shader")?;
     let overrun = worker.run(&program, launch(1, 4, 4));
     assert!(matches!(overrun, Err(Failure::Fault(message)) if message.contains("argument 0")));

@@ -33,7 +33,7 @@ fn words(count: u32) -> String {
 
 fn run(worker: &mut Worker, program: &BuiltProgram, items: usize) -> Result<Vec<u64>, Failed> {
     let (range, arguments) = (NdRange::linear(items as u64), vec![Argument::Output(8 * items)]);
-    let outputs = worker.run(program, Launch { kernel: "k".into(), range, arguments })?;
+    let outputs = worker.run(program, Launch::new("k", range, arguments))?;
     Ok(bytemuck::pod_collect_to_vec(&outputs[0]))
 }
 

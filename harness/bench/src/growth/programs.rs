@@ -60,11 +60,11 @@ impl Program {
 
     pub(super) fn launch(&self) -> Launch {
         let data = [Data::Out(Float, self.items), Data::Reals(Float, self.inputs, 0.0, 1.0)];
-        Launch {
-            kernel: "k0".into(),
-            range: NdRange::linear(self.items as u64),
-            arguments: data.map(|data| data.argument(0)).into(),
-        }
+        Launch::new(
+            "k0",
+            NdRange::linear(self.items as u64),
+            data.map(|data| data.argument(0)).into(),
+        )
     }
 }
 

@@ -228,6 +228,6 @@ impl Run<'_> {
         if setting.has_uniform_groups() {
             range = range.with_uniform_rows();
         }
-        Launch { kernel: kernel_name(result.overload), range, arguments }
+        Launch::new(kernel_name(result.overload), range, arguments)
     }
 }

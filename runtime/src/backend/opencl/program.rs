@@ -64,6 +64,7 @@ impl PlatformProgram {
         launch: &Launch,
         repeats: usize,
     ) -> Result<(Duration, Outputs), Error> {
+        launch.refuse_pointers()?;
         let required = signature.required_group_size;
         let (range, _) = launch.range.resolve_for(&launch.kernel, required)?;
         let is_sized = launch.range.local.or(required).is_some();

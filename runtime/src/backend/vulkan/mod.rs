@@ -92,6 +92,7 @@ impl Executable for VulkanProgram {
                 "{name} is a fragment shader, and clforge draws nothing"
             )));
         }
+        launch.refuse_pointers()?;
         let (gpu, plan) = (gpu()?, Plan::new(kernel, launch, 1, 0)?);
         let Inputs { push_constants, block } = Inputs::new(kernel, launch, &plan);
         let block_bytes = plan.size..plan.size + block.len();
