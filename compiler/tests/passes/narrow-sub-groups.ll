@@ -1,5 +1,5 @@
 ; RUN: x86-256 narrow-sub-groups
-; SHOW: define | call
+; SHOW: define | spir_func i32
 
 declare spir_func i32 @_Z22get_sub_group_local_idv()
 declare spir_func i32 @_Z20sub_group_reduce_addi(i32)
