@@ -12,8 +12,9 @@ struct print_buffer {
 // The offset of `hidden_printf_buffer` among the implicit arguments, from code object version 5 on.
 enum { HIDDEN_PRINTF_BUFFER = 72 };
 
-// Reserves room for one call, or returns null if the buffer is full.
-GLOBAL char *__printf_alloc(unsigned bytes) {
+// Reserves room for one call, or returns null if the buffer is full. Its calls appear only after
+// clang has linked the functions that a module needs, so it is marked as used.
+__attribute__((used)) GLOBAL char *__printf_alloc(unsigned bytes) {
   const char *hidden = (const char *)__builtin_amdgcn_implicitarg_ptr();
   GLOBAL struct print_buffer *buffer =
       *(GLOBAL struct print_buffer *const *)(hidden + HIDDEN_PRINTF_BUFFER);
