@@ -2,9 +2,13 @@
 # runs the command with those tools in its environment.
 
 CLFORGE := target/release/clforge
-TARGETS := x86-128 x86-256 x86-512 aarch64
+ARCH := $(shell uname -m)
+# The targets that `make` builds and checks: those of this machine's architecture, and one of the other.
+TARGETS_x86_64 := x86-128 x86-256 x86-512 aarch64
+TARGETS_aarch64 := aarch64 aarch64-sve256 aarch64-sve512 x86-256
+TARGETS := $(TARGETS_$(ARCH))
 # The architectures that `make` builds the C library for.
-MATH := x86_64
+MATH := $(ARCH)
 # The targets that `make dist` builds. An empty list means every target, and the C library for both architectures.
 DIST_TARGETS :=
 PREFIX := /usr/local

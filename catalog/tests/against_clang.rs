@@ -147,9 +147,9 @@ fn every_symbol_leads_back_to_its_overload() {
 #[test]
 fn the_scope_has_the_documented_size() {
     let overloads = Catalog::get().in_scope();
-    assert_eq!(overloads.len(), 13_910);
+    assert_eq!(overloads.len(), 14_454);
     assert!(!overloads.iter().any(|overload| overload.is_own()));
-    assert_eq!(Catalog::get().overloads().len(), 13_910 + 47 + 576);
+    assert_eq!(Catalog::get().overloads().len(), 14_454 + 47 + 576);
     assert_eq!(overloads.iter().filter(|overload| overload.conversion().is_some()).count(), 6_270);
     assert_eq!(overloads.iter().filter(|overload| overload.memory_access().is_some()).count(), 990);
     assert_eq!(overloads.iter().filter(|overload| overload.family == Family::Math).count(), 1_575);

@@ -31,12 +31,26 @@ const OF_THE_API: &[&str] = &[
 /// The minor versions of SPIR-V 1.x that the driver accepts.
 pub(crate) const SPIRV_VERSIONS: RangeInclusive<u32> = 0..=spirv::LATEST_MINOR_VERSION;
 
+/// Whether an environment variable turns a setting on.
+pub(crate) fn is_on(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+/// The extensions that a program may use.
 pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
     EXTENSIONS.iter().chain(OF_THE_API).copied().filter(|name| !WITHHELD.contains(name))
 }
 
+/// The extensions that the device lists. A program that finds Intel's sub-groups among them picks kernels that are
+/// written for Intel's GPUs, and are far slower here than its plain ones.
+fn listed() -> impl Iterator<Item = &'static str> {
+    let lists_all = is_on("CLFORGE_INTEL_SUBGROUPS");
+    let is_intels = |name: &str| name.starts_with("cl_intel_") && name.contains("subgroups");
+    extensions().filter(move |name| lists_all || !is_intels(name))
+}
+
 pub(crate) fn extension_names() -> Value {
-    Value::text(Vec::from_iter(extensions()).join(" "))
+    Value::text(Vec::from_iter(listed()).join(" "))
 }
 
 pub(crate) fn extension_versions() -> Value {
@@ -45,7 +59,7 @@ pub(crate) fn extension_versions() -> Value {
         "cl_intel_unified_shared_memory" => version(1, 2),
         _ => version(1, 0),
     };
-    Value::versions(extensions().map(|name| (name, version_of(name))))
+    Value::versions(listed().map(|name| (name, version_of(name))))
 }
 
 /// A list of pointers to names, as the queries of `cl_khr_spirv_queries` return.

@@ -4,7 +4,7 @@
 //! the dispatch table, and converts their C arguments.
 //!
 //! The modules are layered, and each uses only those below it: `handle` and `ffi` at the bottom, then `platform`,
-//! `device`, `context`, `queue`, `event`, `submit`, `program`, `memory` and `kernel`, and `dispatch` at the top.
+//! `device`, `allocations`, `context`, `queue`, `event`, `submit`, `program`, `memory` and `kernel`, and `dispatch` at the top.
 
 // The functions mirror OpenCL's calls, some of which have many parameters.
 #![allow(clippy::too_many_arguments)]

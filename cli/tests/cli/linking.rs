@@ -188,7 +188,7 @@ fn the_bitcode_defines_what_the_manifest_says_and_needs_only_the_hooks() {
             );
         }
         let manifest = folder.run(&format!("cat dist/{target}/manifest.json")).json();
-        assert_eq!((&manifest["version"], &manifest["defined"]), (&1.into(), &13_910.into()));
+        assert_eq!((&manifest["version"], &manifest["defined"]), (&1.into(), &14_454.into()));
         assert_eq!(
             (
                 &manifest["families"]["convert"]["defined"],

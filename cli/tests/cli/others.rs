@@ -79,7 +79,7 @@ fn our_own_library_lacks_nothing() {
     let folder = Folder::new();
     folder.link("dist", &DIST);
     let report = folder.run("clforge coverage dist/aarch64/builtins.bc --json").exits(0).json();
-    assert_eq!([&report["defined"], &report["in_scope"]], [13_910; 2]);
+    assert_eq!([&report["defined"], &report["in_scope"]], [14_454; 2]);
     assert_eq!(report["families"]["image"]["defined"], 479);
     // Two accesses, times five shapes with three colours and two with one.
     assert_eq!(report["extensions"]["cl_khr_mipmap_image_writes"]["defined"], 2 * (5 * 3 + 2));

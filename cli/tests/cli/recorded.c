@@ -79,9 +79,11 @@ static void linked(void) {
   EQUAL(result_of(MADE(clCreateKernel, whole, "k")), 7);
 }
 
-// Launches that get shared memory: through a struct and a list, at an offset, and then with a fault.
+// Launches that get shared memory: through a struct and a list, at an offset, and then with a
+// fault.
 static void shared(void) {
-  cl_kernel link = kernel_of("kernel void k(global ulong *first, global int *second) { *first = (ulong)second; }", "");
+  cl_kernel link = kernel_of(
+      "kernel void k(global ulong *first, global int *second) { *first = (ulong)second; }", "");
   cl_kernel follow = kernel_of("typedef struct { global int *global *list; int at; } Lambda;\n"
                                "kernel void k(global int *middle, Lambda l) {\n"
                                "  middle[-1] = l.list[0][l.at] + 1;\n}",

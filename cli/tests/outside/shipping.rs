@@ -66,7 +66,7 @@ fn readme() -> Result<(), Skip> {
     let run = |block| folder.run(&format!("{setting}\n{block}")).exits(0).stdout;
     let printed = String::from_iter(blocks.map(run));
     for words in [
-        "13910 of 13910",
+        "14454 of 14454",
         "passed, 0 failed",
         "first to diverge",
         "Platform #0: clforge",

@@ -2,7 +2,6 @@
 
 pub(crate) mod queries;
 
-use std::env;
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
@@ -29,11 +28,14 @@ pub(crate) struct Device {
 object!(Device, _cl_device_id, "device", CL_INVALID_DEVICE);
 
 impl Device {
-    /// The device, or `None` if `CLFORGE_TARGET` is invalid or no target runs on this CPU. The reason goes to standard
+    /// The device, or `None` if a setting is invalid or no target runs on this CPU. The reason goes to standard
     /// error, as no context exists yet to be notified.
     pub(crate) fn get() -> Option<&'static Arc<Self>> {
         static ONE: LazyLock<Option<Arc<Device>>> = LazyLock::new(|| {
-            let target = target().inspect_err(|cause| eprintln!("clforge: {cause}")).ok()?;
+            let target = memory_limit()
+                .and_then(|_| target())
+                .inspect_err(|cause| eprintln!("clforge: {cause}"))
+                .ok()?;
             Some(handle::register(|handle| Device { handle, target }))
         });
         ONE.as_ref()
@@ -42,14 +44,13 @@ impl Device {
 
 /// Whether `CLFORGE_REPRODUCIBLE` asks for the same bits on every target.
 pub(crate) fn is_reproducible() -> bool {
-    static IS_SET: LazyLock<bool> = LazyLock::new(|| {
-        env::var_os("CLFORGE_REPRODUCIBLE").is_some_and(|value| !value.is_empty() && value != "0")
-    });
+    static IS_SET: LazyLock<bool> =
+        LazyLock::new(|| crate::features::is_on("CLFORGE_REPRODUCIBLE"));
     *IS_SET
 }
 
 fn target() -> std::result::Result<&'static Target, String> {
-    let Some(name) = env::var_os("CLFORGE_TARGET").filter(|name| !name.is_empty()) else {
+    let Some(name) = std::env::var_os("CLFORGE_TARGET").filter(|name| !name.is_empty()) else {
         return Ok(clforge_runtime::Device::host().map_err(|error| error.to_string())?.target);
     };
     let targets = clforge_runtime::Device::native_targets;
@@ -77,10 +78,30 @@ pub(crate) fn list(
     list_one(|| of_type(ty), room, list, count)
 }
 
-/// The size of the system's RAM in bytes.
+/// The bytes that `CLFORGE_MEMORY_MIB` allows.
+fn memory_limit() -> std::result::Result<usize, String> {
+    /// OpenCL requires that one object can have 32 MiB.
+    const LEAST: usize = 64;
+    let Some(text) = std::env::var_os("CLFORGE_MEMORY_MIB").filter(|text| !text.is_empty()) else {
+        return Ok(usize::MAX);
+    };
+    let mib = text.to_str().and_then(|text| text.parse::<usize>().ok()).filter(|&mib| mib >= LEAST);
+    mib.map(|mib| mib.saturating_mul(1 << 20)).ok_or_else(|| {
+        format!(
+            "CLFORGE_MEMORY_MIB is `{}`, and must be a number of at least {LEAST}",
+            text.display()
+        )
+    })
+}
+
+/// The size of the system's RAM in bytes, unless a setting lowers it.
 fn global_memory() -> usize {
-    let system = rustix::system::sysinfo();
-    system.totalram as usize * system.mem_unit as usize
+    static SIZE: LazyLock<usize> = LazyLock::new(|| {
+        let system = rustix::system::sysinfo();
+        (system.totalram as usize * system.mem_unit as usize)
+            .min(memory_limit().unwrap_or(usize::MAX))
+    });
+    *SIZE
 }
 
 /// The maximum size of one memory object in bytes.

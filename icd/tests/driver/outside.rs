@@ -16,13 +16,19 @@ pub fn trials() -> Vec<Trial> {
 
 fn clinfo(machine: Machine) -> Result<(), Skip> {
     let tool = Tool::find("clinfo", "CLFORGE_CLINFO", &["clinfo".into()]);
-    let text = output_of(&mut machine.command(tool.map_err(|error| error.to_string())?.path));
+    let mut command = machine.command(tool.map_err(|error| error.to_string())?.path);
+    let text = output_of(&mut command);
     assert!(text.contains("Preferred work group size multiple (kernel)"), "{text}");
     // clinfo prints these texts for a query that fails, and for an answer of the wrong size.
     let failed = Vec::from_iter(
         text.lines().filter(|line| line.contains(": error ") || line.contains("size mismatch")),
     );
     assert_eq!(failed, [""; 0]);
+    let limited = output_of(command.arg("--raw").env("CLFORGE_MEMORY_MIB", "512"));
+    let mut sizes = limited.lines().filter(|line| line.contains("CL_DEVICE_GLOBAL_MEM_SIZE"));
+    assert!(sizes.any(|line| line.ends_with(" 536870912")), "{limited}");
+    let errors = command.env("CLFORGE_MEMORY_MIB", "1G").output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&errors).contains("CLFORGE_MEMORY_MIB is `1G`"));
     Ok(())
 }
 

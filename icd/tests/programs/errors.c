@@ -98,8 +98,10 @@ static void launches(void) {
 static void absent(void) {
   REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
   EQUAL(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
-  REFUSED(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device,
-          ((cl_queue_properties[]){CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE, 0}));
+  REFUSED(
+      CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device,
+      ((cl_queue_properties[]){CL_QUEUE_PROPERTIES,
+                               CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE, 0}));
   EQUAL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &(cl_device_id){}, NULL),
         CL_DEVICE_NOT_FOUND);
   // A kernel sees just the extensions that the device lists.

@@ -49,6 +49,10 @@ int main(void) {
   static char names[4096], text[1 << 14];
   start_on("clforge");
   OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof names, names, NULL));
+  HOLDS(!strstr(names, "cl_intel_subgroups"));
+  setenv("CLFORGE_INTEL_SUBGROUPS", "1", 1);
+  OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof names, names, NULL));
+  HOLDS(strstr(names, "cl_intel_subgroups_long"));
   char *end = text;
   for (char *name = strtok(names, " "); name; name = strtok(NULL, " "))
     end += sprintf(end, "#ifndef %s\n#error %s\n#endif\n#pragma OPENCL EXTENSION %s : enable\n",

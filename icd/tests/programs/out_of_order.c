@@ -22,7 +22,8 @@ static void overlap(void) {
 }
 
 static void order(void) {
-  cl_kernel kernel = kernel_of("kernel void k(global int *a, int digit) { *a = *a * 10 + digit; }", "");
+  cl_kernel kernel =
+      kernel_of("kernel void k(global int *a, int digit) { *a = *a * 10 + digit; }", "");
   cl_mem digits = buffer_of(4, &(int){0});
   cl_event gate = MADE(clCreateUserEvent, context), held, free, marker, last;
   set(kernel, 0, digits);
@@ -36,7 +37,8 @@ static void order(void) {
   OK(clEnqueueBarrierWithWaitList(queue, ALONE));
   OK(clSetKernelArg(kernel, 1, 4, &(int){3}));
   OK(clEnqueueTask(queue, kernel, 0, NULL, &last));
-  HOLDS(state_of(held) > CL_RUNNING && state_of(marker) > CL_RUNNING && state_of(last) > CL_RUNNING);
+  HOLDS(state_of(held) > CL_RUNNING && state_of(marker) > CL_RUNNING &&
+        state_of(last) > CL_RUNNING);
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
   OK(clFinish(queue));
   EQUAL(int_at(digits, 0), 123);

@@ -9,7 +9,8 @@ typedef struct node {
 
 static const char *const SUM =
     "typedef struct node { global struct node *next; int value; } node;\n"
-    "kernel void k(global int *sum, global node *at) { for (; at; at = at->next) *sum += at->value; }";
+    "kernel void k(global int *sum, global node *at) { for (; at; at = at->next) *sum += "
+    "at->value; }";
 
 // A list with a node from each kind of allocation, and from the stack.
 static void lists(void) {
@@ -23,9 +24,11 @@ static void lists(void) {
   OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, coarse, sizeof last, ALONE));
   *coarse = (node){unified, 300};
   OK(clEnqueueSVMUnmap(queue, coarse, ALONE));
-  OK(EXTENSION(clEnqueueMemcpyINTEL)(queue, CL_TRUE, unified, &(node){&last, 4000}, sizeof last, ALONE));
+  OK(EXTENSION(clEnqueueMemcpyINTEL)(queue, CL_TRUE, unified, &(node){&last, 4000}, sizeof last,
+                                     ALONE));
   OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(node *), &coarse));
-  OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 4, &(cl_bool){1}));
+  OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 4,
+                         &(cl_bool){1}));
   OK(clSetKernelArgSVMPointer(kernel, 1, fine + 1));
   EQUAL(result_of(kernel), 4321);
   OK(clSetKernelArgSVMPointer(kernel, 1, &last));
@@ -37,7 +40,8 @@ static void lists(void) {
   EQUAL(QUERY(void *, info, context, &unified->value, CL_MEM_ALLOC_BASE_PTR_INTEL), unified);
   EQUAL(QUERY(cl_uint, info, context, unified, CL_MEM_ALLOC_TYPE_INTEL), CL_MEM_TYPE_DEVICE_INTEL);
   EQUAL(QUERY(cl_uint, info, context, &last, CL_MEM_ALLOC_TYPE_INTEL), CL_MEM_TYPE_UNKNOWN_INTEL);
-  REFUSED(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 2 * sizeof last, coarse);
+  REFUSED(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 2 * sizeof last,
+          coarse);
   EQUAL(EXTENSION(clMemFreeINTEL)(context, &last), CL_INVALID_VALUE);
   OK(EXTENSION(clMemBlockingFreeINTEL)(context, unified));
   OK(clEnqueueSVMFree(queue, 1, (void *[]){coarse}, NULL, NULL, ALONE));
@@ -50,12 +54,14 @@ static void atomics(void) {
   cl_kernel kernel = kernel_of(
       "kernel void k(global atomic_int *n, int end) {\n"
       "  for (int own = 0; own < end; own += 2) {\n"
-      "    while (atomic_load_explicit(n, memory_order_acquire, memory_scope_all_devices) != own) {}\n"
+      "    while (atomic_load_explicit(n, memory_order_acquire, memory_scope_all_devices) != own) "
+      "{}\n"
       "    atomic_fetch_add_explicit(n, 1, memory_order_release, memory_scope_all_devices);\n"
       "  }\n"
       "}",
       "-cl-std=CL3.0");
-  atomic_int *counter = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0);
+  atomic_int *counter =
+      clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0);
   *counter = 0;
   OK(clSetKernelArgSVMPointer(kernel, 0, counter));
   OK(clSetKernelArg(kernel, 1, 4, &(int){TURNS}));
