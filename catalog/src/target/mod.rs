@@ -233,8 +233,8 @@ impl<'de> Deserialize<'de> for &'static Target {
     }
 }
 
-/// How a result was got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How a result was got. Weaker evidence compares as greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Evidence {
     /// The target's own instructions ran on this machine's hardware.

@@ -44,6 +44,33 @@ fn merged_shards_are_the_whole_check() {
 }
 
 #[test]
+fn shards_from_unlike_machines_merge_and_keep_their_evidence() {
+    let folder = Folder::new();
+    let check = format!("clforge check 'floor(float8)' 'abs(*4)' --device aarch64 {LONG}");
+    folder.run(&format!("{check} --shard 1/2 --report a; {check} --shard 2/2 --report b")).exits(0);
+    let as_if = |evidence: &str| {
+        let edit = format!(r#"s/"evidence":"[a-z]*"/"evidence":"{evidence}"/g"#);
+        folder.run(&format!(
+            "sed '{edit}' b/check.json >b.json; clforge report --merge a b.json --json"
+        ))
+    };
+    let [first, merged] =
+        [folder.run("clforge report a --json").json(), as_if("abi-only").exits(0).json()];
+    assert_eq!(merged["devices"][0]["evidence"], "abi-only");
+    assert!(merged["devices"][0]["code"].as_str().unwrap().ends_with("in 1 of 2 shards"));
+    for outcome in merged["outcomes"].as_array().unwrap() {
+        let is_only_in_first = outcome["builtin"] != "floor(float8)"
+            && first["outcomes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|it| it["builtin"] == outcome["builtin"]);
+        assert_eq!(outcome["evidence"] != "abi-only", is_only_in_first, "{outcome}");
+    }
+    as_if("skipped").refuses(&["different devices that run"]);
+}
+
+#[test]
 fn one_sweep_is_split_evenly_and_held_to_its_record_when_merged() {
     let folder = Folder::new();
     folder.run("mkdir records; cp \"$REPOSITORY/kernel-lib/accuracy/fabs.json\" records").exits(0);

@@ -1,18 +1,24 @@
 //! Merges the reports of a check's shards into the report that the whole check would give.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use clforge_catalog::Evidence;
 
 use crate::error::Error;
 use crate::known::KnownFailures;
 use crate::report::document::Report;
+use crate::report::outcome::DeviceEntry;
 use crate::report::result::{conclude, joined};
 use crate::report::sharding::Sharding;
 use crate::shard::CheckShard;
 
 /// Names the first difference which shows that two shards belong to different checks.
 fn mismatch([a, b]: [&Report; 2]) -> Option<&'static str> {
+    // Machines may run a device in different ways, but one that skips it leaves a part of the check undone.
     let devices = |report: &'_ Report| {
-        Vec::from_iter(report.devices.iter().map(|device| (device.name.clone(), device.evidence)))
+        let runs =
+            |device: &DeviceEntry| (device.name.clone(), device.evidence != Evidence::Skipped);
+        Vec::from_iter(report.devices.iter().map(runs))
     };
     let differ = |part: fn(&Sharding) -> &String| {
         a.sharding.as_ref().map(part) != b.sharding.as_ref().map(part)
@@ -21,7 +27,7 @@ fn mismatch([a, b]: [&Report; 2]) -> Option<&'static str> {
         ("seeds", a.seed != b.seed),
         ("numbers of samples", a.samples != b.samples),
         ("options", (&a.options, a.quick) != (&b.options, b.quick)),
-        ("devices", devices(a) != devices(b)),
+        ("devices that run", devices(a) != devices(b)),
         ("libraries, or versions of clforge or LLVM", differ(|sharding| &sharding.library)),
         ("builtins, modes or records", differ(|sharding| &sharding.plan)),
         (
@@ -67,6 +73,19 @@ fn complete(named: Vec<(String, Report)>) -> Result<Vec<Report>, String> {
     }
 }
 
+/// The entry of a device that has these entries in the shards. It has the weakest evidence, and names any other.
+fn merged_device(entries: &[&DeviceEntry]) -> DeviceEntry {
+    let weakest = entries.iter().max_by_key(|entry| entry.evidence).expect("there is a shard");
+    let codes = BTreeSet::from_iter(entries.iter().filter_map(|entry| entry.code.as_deref()));
+    let mut code = Vec::from_iter(codes).join("; or ");
+    let others = entries.iter().map(|entry| entry.evidence).filter(|&it| it != weakest.evidence);
+    for other in BTreeSet::from_iter(others) {
+        let count = entries.iter().filter(|entry| entry.evidence == other).count();
+        code += &format!("; its evidence is {other} in {count} of {} shards", entries.len());
+    }
+    DeviceEntry { code: (!code.is_empty()).then_some(code), ..(*weakest).clone() }
+}
+
 impl Report {
     /// Merges the shards' reports, each of which comes with its name for error messages. A shard that is missing,
     /// repeated or from another check is an error.
@@ -74,8 +93,11 @@ impl Report {
         let shards = complete(shards)
             .map_err(|cause| Error::Input(format!("the shards cannot be merged: {cause}")))?;
         let resumed = shards.iter().map(|shard| shard.resumed).sum::<f64>() / shards.len() as f64;
-        let mut shards = shards.into_iter();
-        let mut whole = shards.next().expect("none is missing");
+        let devices = (0..shards[0].devices.len()).map(|index| {
+            merged_device(&Vec::from_iter(shards.iter().map(|shard| &shard.devices[index])))
+        });
+        let (devices, mut shards) = (devices.collect(), shards.into_iter());
+        let mut whole = Self { devices, ..shards.next().expect("none is missing") };
         for shard in shards {
             whole.unrecorded.extend(shard.unrecorded.iter().cloned());
             whole.add_results(shard);

@@ -126,13 +126,17 @@ impl TestResult {
 }
 
 /// Joins the results of different jobs for the same overload, device and inlining mode. `results` must be in the order
-/// of their inputs.
+/// of their inputs. A joined result has the weakest evidence of its parts.
 pub(crate) fn joined(results: impl IntoIterator<Item = TestResult>) -> Vec<TestResult> {
     let (mut joined, mut places) = (Vec::<TestResult>::new(), HashMap::<_, usize>::new());
     for result in results {
         match places.entry((result.builtin.clone(), result.device.clone(), result.inlining.name()))
         {
-            Entry::Occupied(place) => joined[*place.get()].partial.absorb(result.partial),
+            Entry::Occupied(place) => {
+                let whole = &mut joined[*place.get()];
+                whole.evidence = whole.evidence.max(result.evidence);
+                whole.partial.absorb(result.partial);
+            }
             Entry::Vacant(place) => {
                 place.insert(joined.len());
                 joined.push(result);
