@@ -37,9 +37,11 @@ fn operand(text: &str, parameters: &[&str]) -> String {
         LazyLock::new(|| Regex::new(r"(noundef|zeroext|signext|nonnull) ").unwrap());
     static SPACE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(addrspace\(\d+\))\*? null$").unwrap());
+    if let Some(found) = SPACE.captures(text) {
+        return found[1].into();
+    }
     let value = text.rsplit(' ').next().unwrap_or_default();
     match parameters.iter().position(|parameter| parameter.ends_with(&format!(" {value}"))) {
-        _ if let Some(found) = SPACE.captures(text) => found[1].into(),
         _ if text.starts_with("ptr") || text.contains('*') => "pointer".into(),
         Some(index) => format!("p{index}"),
         None if value.starts_with('%') => "?".into(),
