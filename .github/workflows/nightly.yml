@@ -119,7 +119,7 @@ jobs:
           path: out/last
           key: nightly-${{ runner.arch }}-${{ github.run_id }}
           restore-keys: nightly-${{ runner.arch }}-
-      - run: ci/nightly --out out compare && rm -rf out/last && mkdir out/last && cp -r out/reports out/last
+      - run: ci/nightly --out out compare keep
       - uses: actions/cache/save@v4
         with:
           path: out/last

@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     driver: Option<PathBuf>,
     /// Time conversions, memory accesses, images and whole kernels instead
-    #[arg(long, group = "instead")]
+    #[arg(long, conflicts_with = "instead")]
     kernels: bool,
     /// With --kernels, let each platform use all cores in place of one
     #[arg(long, requires_all = ["kernels", "driver"])]

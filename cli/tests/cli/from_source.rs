@@ -96,7 +96,9 @@ fn every_overload_links_with_the_drivers_options() {
 fn every_overload_links_with_stock_clang() {
     let folder = Folder::new();
     folder.write("calls.cl", callers(|overload| !is_only_in_the_header(overload)));
-    folder.run("clang-22 --target=spir64 -cl-std=CL3.0 -O0 -emit-llvm -c calls.cl").exits(0);
+    let header = DIST.join("x86-256/clforge_extensions.h");
+    let command = "clang-22 --target=spir64 -cl-std=CL3.0 -O0 -emit-llvm -c calls.cl";
+    folder.run(&format!("{command} -include '{}'", header.display())).exits(0);
     assert!(count_linked(&folder) >= 12_000);
 }
 
@@ -104,8 +106,7 @@ fn every_overload_links_with_stock_clang() {
 #[test]
 fn every_overload_links_with_opencl_bc_for_the_targets_own_triple() {
     let folder = Folder::new();
-    folder.write("calls.cl", callers(|overload| !is_only_in_the_header(overload)));
-    let macros = "clang-22 --target=spir64 -cl-std=CL3.0 -E -dM -x cl /dev/null | grep -E 'define (cl_khr|cl_ext|__opencl_c)_'";
+    let macros = "clang-22 --target=spir64 -cl-std=CL3.0 -E -dM -x cl /dev/null | grep -E 'define (cl_amd|cl_khr|cl_ext|__opencl_c)_'";
     folder.run(&format!("{macros} >features.h")).exits(0);
     let is_sampled =
         |target: &Target| ["x86-256", "aarch64", "nvptx64", "gfx1100"].contains(&target.name);
@@ -114,10 +115,14 @@ fn every_overload_links_with_opencl_bc_for_the_targets_own_triple() {
     };
     for target in Target::all().iter().filter(has_file) {
         let options = target.stock_options().join(" ");
+        folder.write(
+            "calls.cl",
+            callers(|it| !is_only_in_the_header(it) && target.lacks(it).is_none()),
+        );
         folder
             .run(&format!(
                 "clforge build --target {target} --out .
-                clang-22 {options} -cl-std=CL3.0 -Xclang -cl-ext=+all -include features.h -w -Xclang -disable-llvm-passes -emit-llvm -c calls.cl \
+                clang-22 {options} -cl-std=CL3.0 -Xclang -cl-ext=+all -include features.h -include {target}/clforge_extensions.h -w -Xclang -disable-llvm-passes -emit-llvm -c calls.cl \
                   -Xclang -mlink-builtin-bitcode -Xclang {target}/opencl.bc"
             ))
             .exits(0);

@@ -101,6 +101,22 @@ fn reports_whose_errors_cannot_be_compared_do_not_pass() {
 }
 
 #[test]
+fn a_slower_kernel_is_a_regression() {
+    let folder = Folder::new();
+    folder.run("clforge bench --kernels grey_edges --report old").exits(0);
+    assert!(folder.read("old/index.html").contains("image, kernel"));
+    let mut bench: serde_json::Value =
+        serde_json::from_str(&folder.read("old/bench.json")).unwrap();
+    let name = bench["rows"][0]["kernel"].as_str().unwrap().to_owned();
+    bench["rows"][0]["ns"] = json!(2.0 * bench["rows"][0]["ns"].as_f64().unwrap());
+    folder.write("slower/bench.json", bench.to_string());
+    folder
+        .run("clforge report old slower --slower 50")
+        .exits(1)
+        .prints(&["100 % slower", &format!("clforge bench --kernels {name}")]);
+}
+
+#[test]
 fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
     let folder = Folder::new();
     for (name, ours, peer) in [("old", 1.0, 2.0), ("slower", 1.5, 2.0), ("elsewhere", 2.0, 4.0)] {

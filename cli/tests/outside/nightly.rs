@@ -35,6 +35,22 @@ fn run() -> Result<(), Skip> {
     nightly("--out new --last old --beside old checks merge compare")
         .exits(1)
         .prints(&["failed: compare small with old", "failed: compare the digests of small"]);
+    nightly("--out new --last old checks merge compare keep").exits(1);
+    assert!(!folder.path("new/last").exists());
+
+    // Each CPU is compared with its own last benchmark, however many runs ago that was.
+    let timed = |cpu: &str, ns: u32| {
+        let row = format!(r#"{{"group":"whole","kernel":"blur","ns":{ns},"intel":{{"ns":10}}}}"#);
+        let text = format!(
+            r#"{{"format":"clforge-bench-kernels","version":1,"device":"x86-256","rows":[{row}]}}"#
+        );
+        folder.run("rm -rf times/reports").exits(0);
+        folder.write(&format!("times/reports/bench-kernels-{cpu}/bench.json"), text);
+        nightly("--out times compare keep")
+    };
+    timed("a", 10).exits(0).prints(&["there is none"]);
+    timed("b", 30).exits(0).prints(&["skipped bench-kernels-a"]);
+    timed("a", 20).exits(1).prints(&["blur (whole, kernel)", "100 % slower beside the peers"]);
     nightly("--out new nonsense").refuses(&["no stage"]);
     Ok(())
 }

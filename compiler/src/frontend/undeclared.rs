@@ -9,7 +9,7 @@ use clforge_catalog::image::Access;
 use clforge_catalog::{Catalog, Overload, Type, abi};
 
 /// The name of the header that [`header`] gives.
-pub(super) const HEADER_NAME: &str = "clforge_extensions.h";
+pub(crate) const HEADER_NAME: &str = "clforge_extensions.h";
 
 /// How the names of the builtins start that [`header`] declares.
 const PREFIXES: [&str; 2] = ["intel_sub_group_", "async_work_group_copy_"];
@@ -40,7 +40,10 @@ pub(crate) fn header() -> &'static str {
         let missing =
             overloads.filter(|it| PREFIXES.iter().any(|prefix| it.name.starts_with(prefix)));
         let declarations = String::from_iter(missing.map(declaration));
-        format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{declarations}")
+        format!(
+            "// Intel's sub-group functions and the extended copies, which clang's own table lacks.\n\
+             #pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{declarations}"
+        )
     });
     &TEXT
 }

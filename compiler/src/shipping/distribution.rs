@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::manifest::{self, Coverage, Manifest};
 use super::package::{EXAMPLES, File, Package, TARGET_TEMPLATES, fill};
 use super::{device_math, mesa, opencl};
+use crate::frontend::undeclared;
 use crate::passes::linkage;
 use crate::{Build, Error, backend};
 
@@ -94,7 +95,9 @@ impl Distribution {
             ("builtins.bc".into(), self.builtins.clone()),
         ];
         files.extend(self.others.iter().cloned());
-        let headers = [("clforge.h", abi::HEADER)].into_iter().chain(abi::KERNEL_HEADERS);
+        let headers = [("clforge.h", abi::HEADER), (undeclared::HEADER_NAME, undeclared::header())]
+            .into_iter()
+            .chain(abi::KERNEL_HEADERS);
         files.extend(headers.map(|(name, text)| (name.into(), text.into())));
         files.extend(
             TARGET_TEMPLATES

@@ -101,15 +101,7 @@ impl Regressions {
                     before.ours.ns,
                     after.ours.ns
                 );
-                self.add(
-                    Area::Speed,
-                    &name,
-                    &old.device,
-                    change,
-                    Some(clforge_check::command_line(
-                        &["clforge", "bench", before.builtin].map(String::from),
-                    )),
-                );
+                self.add(Area::Speed, &name, &old.device, change, Some(before.replay()));
             }
         }
     }

@@ -64,7 +64,7 @@ impl Contents {
         match format::of(file, text)?.as_str() {
             "clforge-diff" => self.diff = Some(Findings::parse(file, text)?),
             "clforge-sanitize" => self.sanitized = Some(Sanitized::parse(file, text)?),
-            name @ ("clforge-bench" | "clforge-bench-gpu") => {
+            name @ ("clforge-bench" | "clforge-bench-gpu" | "clforge-bench-kernels") => {
                 self.speeds = Some(Speeds::parse(file, text, name)?)
             }
             _ => self.check = Some(Report::parse(file, text)?),

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-use clforge_bench::Timing;
 use clforge_check::table;
 use clforge_harness::Error;
 use serde::{Deserialize, Serialize};
 
-/// The timings of the builtins in one benchmark.
+/// The timings of the builtins, or of the whole kernels, in one benchmark.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Speeds {
     /// The target, or the GPU's name.
@@ -17,10 +16,30 @@ pub struct Speeds {
     rows: Vec<Row>,
 }
 
+/// A time in nanoseconds. That of a builtin comes with its worst error.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Timing {
+    pub(super) ns: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) worst_ulp: Option<f64>,
+}
+
+/// The fields that only the row of a whole kernel has.
+#[derive(Debug, Serialize, Deserialize)]
+struct OfKernel {
+    ns: f64,
+    intel: Option<Timing>,
+    pocl: Option<Timing>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 struct Row {
+    #[serde(alias = "kernel")]
     builtin: String,
+    #[serde(alias = "group")]
     r#type: String,
+    #[serde(flatten)]
+    of_kernel: Option<OfKernel>,
     scalar: Option<Timing>,
     wide: Option<Timing>,
     sleef: Option<Timing>,
@@ -39,6 +58,17 @@ pub(super) struct SpeedComparison<'a> {
     pub(super) kernel: String,
     pub(super) ours: Timing,
     pub(super) peers: Vec<(&'static str, Timing)>,
+}
+
+const WHOLE_KERNEL: &str = "kernel";
+
+impl SpeedComparison<'_> {
+    /// The command that times it again.
+    pub(super) fn replay(&self) -> String {
+        let option = self.kernel.ends_with(WHOLE_KERNEL).then_some("--kernels");
+        let words = ["clforge", "bench"].into_iter().chain(option).chain([self.builtin]);
+        clforge_check::command_line(&Vec::from_iter(words.map(String::from)))
+    }
 }
 
 impl Speeds {
@@ -75,6 +105,18 @@ impl Speeds {
                             ("Intel", row.intel_wide),
                             ("PoCL", row.pocl_wide),
                         ],
+                    ),
+                ),
+                (
+                    WHOLE_KERNEL,
+                    row.of_kernel.as_ref().map_or(
+                        (None, Vec::new()),
+                        |&OfKernel { ns, intel, pocl }| {
+                            (
+                                Some(Timing { ns, worst_ulp: None }),
+                                vec![("Intel", intel), ("PoCL", pocl)],
+                            )
+                        },
                     ),
                 ),
                 ("streaming", on_gpu(row.streaming)),

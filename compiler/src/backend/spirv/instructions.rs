@@ -81,8 +81,13 @@ pub(super) fn reveal(module: &mut Words) -> Result<(), Error> {
     }
 
     let Revealer { types, decorations, capabilities, .. } = revealer;
+    // The types of the dropped functions go too. PoCL 7.1 crashes on one that mentions a sampled image.
+    let used = BTreeSet::from_iter(module.of(Op::Function).map(|function| function.words[3]));
+    dropped
+        .extend(module.of(Op::TypeFunction).map(|ty| ty.words[0]).filter(|id| !used.contains(id)));
     module.instructions.retain(|each| {
-        !(matches!(each.op, Op::Name | Op::Decorate) && dropped.contains(&each.words[0]))
+        !(matches!(each.op, Op::Name | Op::Decorate | Op::TypeFunction)
+            && dropped.contains(&each.words[0]))
     });
     module.insert(types, |next| next.op == Op::Function);
     module.insert(decorations, |next| next.op.is_type());

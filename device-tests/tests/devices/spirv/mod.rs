@@ -43,6 +43,7 @@ pub fn trials() -> Vec<Trial> {
         trials.extend([
             on("math_has_the_recorded_bits", Device::ON_PLATFORM, recorded_bits),
             on("integers_convert_rightly", Device::ON_PLATFORM, integer_conversions),
+            on("a_kernel_with_a_sampler_runs", Device::ON_PLATFORM, sampled_read),
             on("a_platform_runs_its_own_builtins", Device::PLATFORMS_OWN, own_builtins),
         ]);
     }
@@ -111,6 +112,18 @@ fn integer_conversions(device: Device) -> Result<(), Failed> {
     let report = passing(&on(device, Check { patterns, ..Check::default() }))?;
     let passed = report.outcomes.iter().filter(|outcome| outcome.specification == Verdict::Pass);
     assert_eq!(passed.count(), 2 * INTEGERS.len().pow(2));
+    Ok(())
+}
+
+/// PoCL's own reads give a wrong alpha, so only a failure of another kind counts.
+fn sampled_read(device: Device) -> Result<(), Failed> {
+    let patterns = vec!["read_imagef(read_only image2d_t, sampler_t, int2)".into()];
+    let report = clforge_harness::check::run(
+        &on(device, Check { patterns, ..Check::default() }),
+        |_, _| (),
+    )?;
+    assert!(report.outcomes.iter().all(|outcome| outcome.results > 0), "{report:?}");
+    assert!(report.failures.iter().all(|it| it.kind.to_string() == "special-value"), "{report:?}");
     Ok(())
 }
 

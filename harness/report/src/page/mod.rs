@@ -72,11 +72,11 @@ fn speed(speeds: &Speeds) -> Markup {
                 } }
                 tbody { @for SpeedComparison { builtin, kernel, ours, peers: theirs } in &comparisons {
                     tr data-name=(builtin) data-family="math fast-math" {
-                        th { (builtin) } td { (kernel) } td .number { (format!("{:.4}", ours.ns)) } td .number { (show_ulps(ours.worst_ulp)) }
+                        th { (builtin) } td { (kernel) } td .number { (format!("{:.4}", ours.ns)) } td .number { (ours.worst_ulp.map(show_ulps).unwrap_or_default()) }
                         @for peer in &peers {
                             @if let Some((_, timing)) = theirs.iter().find(|(name, _)| name == peer) {
                                 td .number { (format!("{:.4}", timing.ns)) }
-                                td .number { (show_ulps(timing.worst_ulp)) }
+                                td .number { (timing.worst_ulp.map(show_ulps).unwrap_or_default()) }
                                 td .number .(if timing.ns >= ours.ns { "pass" } else { "known" }) { (format!("{:.2}×", timing.ns / ours.ns)) }
                             } @else { td colspan="3" {} }
                         }
