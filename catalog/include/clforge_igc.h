@@ -158,8 +158,9 @@ CLFORGE_IB(private void *, to_private, generic void *p)
 CLFORGE_IB(void, assume_uniform, generic void *p)
 #endif
 
-// The hardware's registers. These and the video builtins compile, and have no model.
 CLFORGE_IB(uint2, read_cycle_counter, void)
+
+// The hardware's other registers. These and the video builtins compile, and have no model.
 CLFORGE_IB(void, source_value, uint value)
 CLFORGE_IB(uint, set_dbg_register, uint value)
 CLFORGE_IB(uint, movflag, uint flag)

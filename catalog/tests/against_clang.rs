@@ -71,7 +71,9 @@ fn declared(triple: &str, prefix: &str, version: &str) -> BTreeMap<String, Strin
         else {
             continue;
         };
-        if kind == "FunctionDecl" && in_scope(&name) {
+        // Block accesses of local memory are an extension of their own, which is out of scope.
+        let is_local_block = name.contains("_block_") && ty.qual_type.contains("__local");
+        if kind == "FunctionDecl" && in_scope(&name) && !is_local_block {
             let signature = &symbol[format!("_Z{}{name}", name.len()).len()..];
             let result = match ty.qual_type.split(" (").next().unwrap() {
                 "size_t" | "uintptr_t" => "ulong",

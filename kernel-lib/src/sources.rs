@@ -122,6 +122,7 @@ mod tests {
             Unit::STOCK_LOOPS,
             Unit::ADDRESSES,
             Unit::PRINT,
+            Unit::STOCK_PRINT,
             Unit::LIBM[0],
             Unit::INT128,
             Unit::SOFT_FLOAT,

@@ -40,6 +40,10 @@ pub fn platforms_of(command: &str) -> Result<(), Skip> {
 fn finds_the_bugs(section: &str) -> Result<(), Skip> {
     let command = section.split("```").nth(1).unwrap().strip_prefix("sh").unwrap();
     platforms_of(command.trim())?;
+    let is_intel = fs::read_to_string("/proc/cpuinfo").unwrap().contains("GenuineIntel");
+    if section.contains("only on Intel's CPUs") && !is_intel {
+        return Err("its bugs show only on Intel's CPUs".into());
+    }
     let folder = Folder::new();
     let mut libraries =
         command.split("--library ").skip(1).filter_map(|rest| rest.split_whitespace().next());

@@ -277,7 +277,7 @@ fn read_code(path: &Path) -> Result<Vec<u8>, Error> {
         )));
     }
     match bytes.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes()) {
-        true => spirv::to_bitcode(path, &bytes),
+        true => spirv::library_to_bitcode(path, &bytes),
         false => Ok(bytes),
     }
 }

@@ -64,6 +64,7 @@ fn each_type(target: &'static Target) -> Result<(), Failed> {
     overloads.retain(|overload| device.lacks(overload).is_none());
     let mut inlining = vec![Inlining::Direct, Inlining::Off, Inlining::Stock];
     inlining.retain(|inlining| inlining.suits(target));
+    inlining.retain(|&inlining| inlining != Inlining::Stock || runs_stock_code(device));
     inlining.extend((inlining.len() == 1).then_some(Inlining::On));
     let check = Check {
         patterns: overloads.iter().map(ToString::to_string).collect(),
@@ -203,7 +204,8 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
     let spir = Source::new("crowded.cl", text).to_spir(&["-cl-std=CL3.0".into()])?.module;
 
     let (mut worker, mut random) = (Worker::new(DEFAULT_TIME_LIMIT), ChaCha8Rng::seed_from_u64(2));
-    let takes_spir = target.capabilities.stock_clang.is_some_and(|clang| clang.takes_spir);
+    let takes_spir = target.capabilities.stock_clang.is_some_and(|clang| clang.takes_spir)
+        && runs_stock_code(Device::open(target)?);
     for inlining in [Inlining::Off].into_iter().chain(takes_spir.then_some(Inlining::Stock)) {
         let program = worker.build(
             &spir,
@@ -236,4 +238,9 @@ fn crowded(target: &'static Target) -> Result<(), Failed> {
         }
     }
     Ok(())
+}
+
+/// Stock tools generate a target's own instructions, which a device that stands on a narrower target cannot run.
+fn runs_stock_code(device: Device) -> bool {
+    device.evidence != clforge_catalog::Evidence::AbiOnly
 }

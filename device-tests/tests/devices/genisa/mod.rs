@@ -129,7 +129,7 @@ fn only_compiled(target: &'static Target) -> Result<(), Failed> {
     let mut builtins = header::builtins()?;
     builtins.retain(|builtin| builtin.name != "memcpy_private_to_constant");
     // The header declares the builtins without a model last.
-    let first = builtins.iter().position(|builtin| builtin.name == "read_cycle_counter").unwrap();
+    let first = builtins.iter().position(|builtin| builtin.name == "source_value").unwrap();
     build(&builtins[..first])??;
     for one in builtins[first..].chunks(1).step_by(if crate::is_deep() { 1 } else { 30 }) {
         let refusal = build(one)?.expect_err(&one[0].name).to_string();

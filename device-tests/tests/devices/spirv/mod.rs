@@ -75,6 +75,18 @@ pub fn validator() -> Result<Tool, Completion> {
         .map_err(|error| Completion::ignored_with(error.to_string()))
 }
 
+/// `cl_khr_mipmap_image_writes` lets `OpImageWrite` take a level. Debian 12's validator allows that only with an extension
+/// of AMD's, so this declares that after the module's own capabilities.
+fn allowing_levels(code: &[u8]) -> Vec<u8> {
+    const CAPABILITY: [u8; 4] = (2_u32 << 16 | 17).to_le_bytes();
+    const EXTENSION: [u8; 4] = (10_u32 << 16 | 10).to_le_bytes();
+    const IMAGE_READ_WRITE_LOD: [u8; 4] = 5015_u32.to_le_bytes();
+    let count = code[20..].chunks(8).take_while(|words| words.starts_with(&CAPABILITY)).count();
+    let (start, rest) = code.split_at(20 + 8 * count);
+    let name = b"SPV_AMD_shader_image_load_store_lod\0";
+    [start, &CAPABILITY, &IMAGE_READ_WRITE_LOD, &EXTENSION, name, rest].concat()
+}
+
 /// The code passes spirv-val, and uses no GLSL instruction. The validator accepts those, but no OpenCL runtime does.
 fn validates() -> Result<Completion, Failed> {
     let validator = match validator() {
@@ -82,7 +94,7 @@ fn validates() -> Result<Completion, Failed> {
         Err(skip) => return Ok(skip),
     };
     for_each_program(Options::new(spirv64()), |artifact| {
-        validator.run(["--target-env", "spv1.4", "-"], &artifact.code)?;
+        validator.run(["--target-env", "spv1.4", "-"], &allowing_levels(&artifact.code))?;
         assert!(!artifact.code.windows(8).any(|text| text == b"GLSL.std"));
         Ok(())
     })?;

@@ -189,6 +189,9 @@ impl<'m> Index<'m> {
             Some((name, LinkageType::Import)) => ("", name),
             Some((name, LinkageType::Export)) if !is_taken(&name) => ("", name),
             Some((name, _)) if !is_taken(&name) => ("weak_odr", name),
+            Some((name, _)) if Catalog::get().by_spir_name(&name).is_some() => {
+                ("internal", format!("{name}{}{id}", crate::frontend::spirv::EXPORTED))
+            }
             _ => {
                 let name = self.name(id).filter(|name| !name.starts_with("llvm."));
                 ("internal", format!("{}.{id}", name.unwrap_or_default()))
