@@ -27,7 +27,8 @@ struct Spelling {
 }
 
 fn in_scope(name: &str) -> bool {
-    const VENDORS_ENQUEUE_AND_PIPES: &str = "arm_ intel_convert_ intel_sub_group_avc_ intel_sub_group_block_prefetch ndrange_ enqueue_ \
+    const VENDORS_ENQUEUE_AND_PIPES: &str = "arm_ intel_convert_ intel_sub_group_avc_ intel_sub_group_ime_ \
+        intel_sub_group_block_prefetch ndrange_ enqueue_ \
         get_default_queue retain_event release_event create_user_event is_valid_ set_user_event capture_event";
     !Catalog::UNMANGLED.contains(&name)
         && !VENDORS_ENQUEUE_AND_PIPES.split(' ').any(|prefix| name.starts_with(prefix))

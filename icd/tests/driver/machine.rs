@@ -23,6 +23,14 @@ pub fn installed(variable: &str) -> Result<PathBuf, Skip> {
     path.ok_or_else(|| format!("{variable} is not set: `ci/setup tests` does that"))
 }
 
+/// The variable through which qemu-user finds the libraries of a program, as under `ci/aarch64-host`.
+pub const EMULATED_ROOT: &str = "QEMU_LD_PREFIX";
+
+/// Gives a skip with this reason if the tests run under qemu-user.
+pub fn unless_emulated(reason: &str) -> Result<(), Skip> {
+    env::var_os(EMULATED_ROOT).map_or(Ok(()), |_| Err(reason.into()))
+}
+
 /// Runs a command that must succeed, and gives its standard output.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();

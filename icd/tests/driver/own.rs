@@ -9,7 +9,7 @@ use clforge_runtime::Device;
 use clforge_toolchain::Tool;
 use libtest_mimic::Trial;
 
-use crate::machine::{Machine, installed, output_of, program};
+use crate::machine::{EMULATED_ROOT, Machine, installed, output_of, program, unless_emulated};
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
@@ -23,7 +23,13 @@ pub fn trials() -> Vec<Trial> {
         printing("errors", ""),
         printing("events", ""),
         printing("failures", ""),
-        printing("forks", ""),
+        trial("forks", |machine| {
+            unless_emulated(
+                "qemu-user aborts when the child of a threaded process starts a thread",
+            )?;
+            assert_eq!(output_of(&mut machine.compiled("forks")), "");
+            Ok(())
+        }),
         printing("exits", "ended\n"),
         printing("signals", ""),
         printing("hostile_sources", ""),
@@ -64,6 +70,7 @@ fn bare_process(machine: Machine) -> Result<(), Skip> {
         command
             .env_clear()
             .envs(variables.iter().copied())
+            .envs(std::env::var_os(EMULATED_ROOT).map(|root| (EMULATED_ROOT, root)))
             .env("OCL_ICD_VENDORS", machine.path(""));
         output_of(command.arg(children));
     }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use libtest_mimic::Trial;
 
-use crate::machine::{Machine, output_of};
+use crate::machine::{Machine, output_of, unless_emulated};
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
@@ -24,6 +24,7 @@ fn under_gdb(
     commands: &[&str],
     texts: &[&str],
 ) -> Result<(), Skip> {
+    unless_emulated("gdb cannot trace a program that runs under qemu-user")?;
     let program = machine.compiled("inspected").get_program().to_owned();
     let mut gdb = machine.command("gdb");
     gdb.args(["-nx", "-batch", "-ex", "set breakpoint pending on"]);
@@ -94,6 +95,9 @@ fn perf_map(machine: Machine) -> Result<(), Skip> {
 }
 
 fn reproducible(machine: Machine) -> Result<(), Skip> {
+    if !clforge_runtime::Device::native_targets().any(|target| target.name == "x86-256") {
+        return Err("this CPU does not run both a target that fuses and one that does not".into());
+    }
     let outputs = |setting| {
         ["x86-128", "x86-256"].map(|target| {
             let mut command = machine.compiled("inspected");

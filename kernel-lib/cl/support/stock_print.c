@@ -65,6 +65,13 @@ static int read_vector(va_list *arguments, int lanes, int size, int is_real,
   }
 }
 
+// Applies the length modifier `hh` or `h`, so that the platform needs neither. CUDA's vprintf loses
+// its place among the arguments at `hh`.
+static long narrowed(long value, int size, int is_signed) {
+  const long span = 1L << 8 * size, low = value & (span - 1);
+  return is_signed && 2 * low >= span ? low - span : low;
+}
+
 // Prints the conversion that starts at `start`, and returns its end, or null if it is not valid.
 static const char *convert(struct output *out, const char *start, va_list *arguments) {
   const char *vector = after_precision(start);
@@ -83,12 +90,8 @@ static const char *convert(struct output *out, const char *start, va_list *argum
   char text[MAX_PREFIX + 5] = ",", *end = text + 1;
   while (start < vector)
     *end++ = *start++;
-  for (const char *modifier = size == 1   ? "hh"
-                              : size == 2 ? "h"
-                              : size == 8 ? "l"
-                                          : "";
-       *modifier != 0 && !is_real; modifier++)
-    *end++ = *modifier;
+  if (size == 8 && !is_real)
+    *end++ = 'l';
   *end = *letter;
 
   union scalar components[16] = {{0}};
@@ -107,8 +110,11 @@ static const char *convert(struct output *out, const char *start, va_list *argum
   } else {
     components[0].integer = kind == LONG ? va_arg(*arguments, long) : va_arg(*arguments, int);
   }
-  for (int i = 0; i < count; i++)
+  for (int i = 0; i < count; i++) {
+    if (size < 4 && is_one_of(*letter, "diouxX"))
+      components[i].integer = narrowed(components[i].integer, size, is_one_of(*letter, "di"));
     put_scalar(out, i == 0 ? text + 1 : text, kind, components[i]);
+  }
   return count > 0 ? letter + 1 : 0;
 }
 

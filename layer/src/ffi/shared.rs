@@ -95,12 +95,11 @@ unified! {
 
 /// The layer's function in place of one that the driver has found under this name.
 unsafe fn replaced(found: Object, name: *const c_char) -> Object {
-    // SAFETY: the name is a C string, or the driver would not have found it.
     if found.is_null() {
-        found
-    } else {
-        own_function(unsafe { CStr::from_ptr(name) }).unwrap_or(found)
+        return found;
     }
+    // SAFETY: the name is a C string, or the driver would not have found it.
+    own_function(unsafe { CStr::from_ptr(name) }).unwrap_or(found)
 }
 
 unsafe extern "C" fn address_for_platform(platform: Object, name: *const c_char) -> Object {

@@ -75,16 +75,22 @@ pub fn validator() -> Result<Tool, Completion> {
         .map_err(|error| Completion::ignored_with(error.to_string()))
 }
 
-/// `cl_khr_mipmap_image_writes` lets `OpImageWrite` take a level. Debian 12's validator allows that only with an extension
-/// of AMD's, so this declares that after the module's own capabilities.
-fn allowing_levels(code: &[u8]) -> Vec<u8> {
-    const CAPABILITY: [u8; 4] = (2_u32 << 16 | 17).to_le_bytes();
-    const EXTENSION: [u8; 4] = (10_u32 << 16 | 10).to_le_bytes();
-    const IMAGE_READ_WRITE_LOD: [u8; 4] = 5015_u32.to_le_bytes();
-    let count = code[20..].chunks(8).take_while(|words| words.starts_with(&CAPABILITY)).count();
-    let (start, rest) = code.split_at(20 + 8 * count);
-    let name = b"SPV_AMD_shader_image_load_store_lod\0";
-    [start, &CAPABILITY, &IMAGE_READ_WRITE_LOD, &EXTENSION, name, rest].concat()
+/// `cl_khr_mipmap_image_writes` lets `OpImageWrite` take a level, which Debian 12's validator does not know. So this takes
+/// that one operand out.
+fn without_written_levels(code: &[u8]) -> Vec<u8> {
+    const WRITE_WITH_ONE_OPERAND: u32 = 6 << 16 | 99;
+    const LOD: u32 = 2;
+    let words = Vec::from_iter(code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+    let (mut kept, mut rest) = (words[..5].to_vec(), &words[5..]);
+    while let Some(first) = rest.first() {
+        match *rest.split_off(..*first as usize >> 16).unwrap() {
+            [WRITE_WITH_ONE_OPERAND, image, at, color, mask, _] if mask & LOD != 0 => {
+                kept.extend([WRITE_WITH_ONE_OPERAND - (1 << 16), image, at, color, mask - LOD]);
+            }
+            ref other => kept.extend(other),
+        }
+    }
+    kept.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 /// The code passes spirv-val, and uses no GLSL instruction. The validator accepts those, but no OpenCL runtime does.
@@ -94,7 +100,7 @@ fn validates() -> Result<Completion, Failed> {
         Err(skip) => return Ok(skip),
     };
     for_each_program(Options::new(spirv64()), |artifact| {
-        validator.run(["--target-env", "spv1.4", "-"], &allowing_levels(&artifact.code))?;
+        validator.run(["--target-env", "spv1.4", "-"], &without_written_levels(&artifact.code))?;
         assert!(!artifact.code.windows(8).any(|text| text == b"GLSL.std"));
         Ok(())
     })?;
