@@ -15,9 +15,11 @@ use crate::fork::Process;
 /// What a thread runs for one command.
 pub(crate) type Work = Box<dyn FnOnce() + Send>;
 
+type Channel = (Sender<Work>, Arc<Mutex<Receiver<Work>>>);
+
 /// Threads that take work from one channel, in order. They end once this value and every sender is gone.
 pub(crate) struct Workers {
-    channel: Option<(Sender<Work>, Arc<Mutex<Receiver<Work>>>)>,
+    channel: Option<Channel>,
     count: usize,
     started_in: Process,
 }

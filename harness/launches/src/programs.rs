@@ -107,7 +107,7 @@ impl Program {
         let added = added_parameters(capture, hash);
         if !added.is_empty() {
             let bitcode = request.spir()?.with_shared_parameters(&added)?.contents().into();
-            let source = Source::from_bitcode(&hash.program_in(&capture.folder), bitcode);
+            let source = Source::from_bitcode(hash.program_in(&capture.folder), bitcode);
             request = BuildRequest::new(source, Vec::new());
         }
         request.is_reproducible = is_reproducible;

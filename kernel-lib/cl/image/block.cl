@@ -113,11 +113,13 @@ INTERNAL ulong with_next_lanes(ulong value, int size __attribute__((unused))) {
   STAMP_WIDTH(suffix, scalar, 4) \
   STAMP_WIDTH(suffix, scalar, 8)
 
+// NOLINTBEGIN(bugprone-sizeof-expression): at a width of 1, the type is the scalar.
 STAMP(, uint)
 STAMP(_ui, uint)
 STAMP(_uc, uchar)
 STAMP(_us, ushort)
 STAMP(_ul, ulong)
+// NOLINTEND(bugprone-sizeof-expression)
 STAMP_WIDTH(_uc, uchar, 16)
 STAMP_WIDTH(_us, ushort, 16)
 STAMP_WIDTH(_ul, ulong, 16)

@@ -38,8 +38,9 @@ static const char *after_precision(const char *start) { return skip(start + 1, "
     READ_LANES(type, field, 4) \
     READ_LANES(type, field, 8) \
     READ_LANES(type, field, 16) \
-  } \
-  return 0
+  default: \
+    return 0; \
+  }
 
 // Takes a vector whose components have `size` bytes, and extends them. Returns their number, which
 // is 0 if there is no such type.
@@ -47,7 +48,7 @@ static int read_vector(va_list *arguments, int lanes, int size, int is_real,
                        union scalar *components) {
   switch (is_real ? -size : size) {
   case 1:
-    READ(signed char, integer);
+    READ(unsigned char, integer);
   case 2:
     READ(short, integer);
   case 4:
@@ -119,11 +120,14 @@ static const char *convert(struct output *out, const char *start, va_list *argum
 }
 
 static int has_vectors(const char *format) {
-  for (; *format != 0; format++)
-    if (*format == '%' && *(format = after_precision(format)) == 'v')
-      return 1;
-    else if (*format == 0)
-      break;
+  while (*format != 0) {
+    if (*format == '%') {
+      format = after_precision(format);
+      if (*format == 'v')
+        return 1;
+    }
+    format += *format != 0;
+  }
   return 0;
 }
 
