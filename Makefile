@@ -9,8 +9,10 @@ TARGETS_aarch64 := aarch64 aarch64-sve256 aarch64-sve512 x86-256
 TARGETS := $(TARGETS_$(ARCH))
 # The architectures that `make` builds the C library for.
 MATH := $(ARCH)
-# The targets that `make dist` builds. An empty list means every target, and the C library for both architectures.
+# The archives that `make dist` builds: targets, and math-ARCH for the C library. An empty list means all of them.
 DIST_TARGETS :=
+# The folder that `make dist` writes them to.
+DIST := dist
 PREFIX := /usr/local
 VENDORS := /etc/OpenCL/vendors
 
@@ -31,8 +33,8 @@ replay:
 	@ci/setup -- cargo build --release --locked --package clforge-replay
 
 dist: driver
-	@ci/setup -- $(CLFORGE) build --out dist --archive $(DIST_TARGETS:%=--target %)
-	@cd dist && sha256sum clforge-*.tar.gz >SHA256SUMS
+	@ci/setup -- $(CLFORGE) build --out "$(DIST)" --archive $(subst --target math-,--math ,$(DIST_TARGETS:%=--target %))
+	@cd "$(DIST)" && sha256sum clforge-*.tar.gz >SHA256SUMS
 
 install: driver replay
 	@ci/install "$(PREFIX)" "$(VENDORS)"

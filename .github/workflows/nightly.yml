@@ -1,11 +1,16 @@
 # ci/nightly, spread over runners of both architectures. Each builds clforge once, so that all of its
-# shards have one program.
+# shards have one program. The release `nightly` holds the last run that passed, and so the baseline.
 name: nightly
 
 on:
   schedule:
     - cron: "17 1 * * *"
+  # A manual run is not compared with the baseline, which is how an intended change is accepted.
   workflow_dispatch:
+    inputs:
+      smoke:
+        description: Run everything at a small size, and publish nothing
+        type: boolean
 
 permissions:
   contents: read
@@ -14,37 +19,53 @@ concurrency: nightly
 
 env:
   CLFORGE: target/release/clforge
+  SIZE: ${{ inputs.smoke && '--smoke' || '' }}
 
 defaults:
   run:
     shell: bash
 
 jobs:
-  seed:
+  plan:
     runs-on: ubuntu-24.04
     outputs:
       seed: ${{ steps.today.outputs.seed }}
     steps:
       - id: today
         run: echo "seed=$(date +%Y%m%d)" >>"$GITHUB_OUTPUT"
+      # Only the first night may lack a baseline. A failed request must not pass for that.
+      - if: github.event_name == 'schedule'
+        run: |
+          tags=$(gh release list --limit 1000 --json tagName --jq '.[].tagName')
+          if grep -qx nightly <<<"$tags"; then gh release download nightly --pattern reports.tar.gz; fi
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: baseline
+          path: reports.tar.gz
+          if-no-files-found: ignore
 
   build:
     strategy:
+      fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # An artifact keeps no file's mode, and a tar file does.
       - run: make driver && tar -cf program.tar "$CLFORGE"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: program-${{ runner.arch }}
           path: program.tar
+          retention-days: 7
 
   checks:
-    needs: [seed, build]
+    needs: [plan, build]
     strategy:
       fail-fast: false
       matrix:
@@ -53,36 +74,52 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/prepare
-      - run: ci/setup "$GROUP" -- ci/nightly --out out --seed "$SEED" --shard "$SHARD" checks
+      - run: ci/setup "$GROUP" -- ci/nightly ${SIZE:+"$SIZE"} --out out --seed "$SEED" --shard "$SHARD" checks
         env:
           GROUP: ${{ runner.arch == 'X64' && 'tests' || 'riscv' }}
-          SEED: ${{ needs.seed.outputs.seed }}
+          SEED: ${{ needs.plan.outputs.seed }}
           SHARD: ${{ matrix.shard }}/8
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: shards-${{ runner.arch }}-${{ matrix.shard }}
           path: out/shards/*/*/check.json
+          retention-days: 7
 
   rest:
-    needs: build
+    needs: plan
     strategy:
       fail-fast: false
       matrix:
-        stage: [bench, outside, ship]
+        stage: [bench, outside, install, ship]
     runs-on: ubuntu-24.04
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v4
-      - uses: ./.github/actions/prepare
-      - run: make driver && ci/setup tests bench -- ci/nightly --out out ${{ matrix.stage }}
-      - if: ${{ !cancelled() && matrix.stage != 'outside' }}
-        uses: actions/upload-artifact@v4
+      # ci/packages has cargo fetch from a clone of this one, which must not be shallow.
+      - uses: actions/checkout@v7
         with:
-          name: ${{ matrix.stage == 'ship' && 'archives' || 'bench-X64' }}
-          path: out/${{ matrix.stage == 'ship' && 'archives' || 'reports' }}
+          fetch-depth: 0
+      - uses: ./.github/actions/prepare
+        with:
+          program: false
+      # These stages need the driver and the sources, so ci/nightly builds the program itself.
+      - run: env -u CLFORGE ci/nightly ${SIZE:+"$SIZE"} --out out --seed "$SEED" "$STAGE"
+        env:
+          SEED: ${{ needs.plan.outputs.seed }}
+          STAGE: ${{ matrix.stage }}
+      - if: ${{ !cancelled() && matrix.stage == 'bench' }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: bench-X64
+          path: out/reports
+      - if: ${{ !cancelled() && matrix.stage == 'ship' }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: archives
+          path: out/archives
+          retention-days: 7
 
   merge:
     needs: [checks, rest]
@@ -94,36 +131,32 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/prepare
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shards-${{ runner.arch }}-*
           path: out/shards
           merge-multiple: true
-      - uses: actions/download-artifact@v4
+      # Unlike a name, a pattern may match nothing.
+      - uses: actions/download-artifact@v8
         with:
           pattern: bench-${{ runner.arch }}
           path: out/reports
           merge-multiple: true
-      - run: ci/setup -- ci/nightly --out out merge
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: baseline
+          merge-multiple: true
+      - if: hashFiles('reports.tar.gz') != ''
+        run: mkdir -p out/last/reports && tar -xf reports.tar.gz -C out/last/reports --strip-components 1 "reports-$RUNNER_ARCH"
+      - run: ci/setup -- ci/nightly --out out merge compare page keep
+      # What `keep` leaves also has the benchmarks of the other models of CPU.
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports-${{ runner.arch }}
-          path: out/reports
-      # Restores the reports of the last run that passed. A manual run skips this, which is how an intended change is accepted.
-      - if: github.event_name == 'schedule'
-        uses: actions/cache/restore@v4
-        with:
-          path: out/last
-          key: nightly-${{ runner.arch }}-${{ github.run_id }}
-          restore-keys: nightly-${{ runner.arch }}-
-      - run: ci/nightly --out out compare keep
-      - uses: actions/cache/save@v4
-        with:
-          path: out/last
-          key: nightly-${{ runner.arch }}-${{ github.run_id }}
+          path: ${{ job.status == 'success' && 'out/last/reports' || 'out/reports' }}
 
   digests:
     needs: merge
@@ -131,13 +164,13 @@ jobs:
     runs-on: ubuntu-24.04
     container: rust:1-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/prepare
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: reports-X64
           path: x86/reports
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: reports-ARM64
           path: arm/reports
@@ -145,11 +178,12 @@ jobs:
 
   publish:
     needs: [checks, rest, merge, digests]
+    if: ${{ !inputs.smoke }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: "{archives,reports-*}"
       - run: |

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use clforge_harness::check::Report;
-use clforge_report::{Contents, Folder, Regressions};
+use clforge_report::{Contents, Folder, Index, Regressions};
 use serde_json::json;
 
 use crate::output::Output;
@@ -35,12 +35,17 @@ pub struct Arguments {
     /// Print an SVG plot of the errors of a builtin in one type, such as 'sin float'
     #[arg(long, value_name = "TEST", conflicts_with = "render")]
     plot: Option<String>,
+    /// Write an index.html that lists the folders of reports in a folder, with their verdicts
+    #[arg(long, conflicts_with_all = ["merge", "digests", "slower", "render", "plot"])]
+    index: bool,
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Ending> {
     let compares = arguments.digests || arguments.slower.is_some();
     let found = match &arguments.paths[..] {
         shards if arguments.merge => return merge(shards, arguments.out.as_deref(), output),
+        [parent] if arguments.index => return index(parent, output),
+        _ if arguments.index => bail!("--index takes one folder"),
         [path] if !compares => return show(path, arguments, output),
         [_] => bail!("--digests and --slower take two reports"),
         _ if arguments.render || arguments.plot.is_some() => {
@@ -70,6 +75,13 @@ fn merge(paths: &[PathBuf], out: Option<&Path>, output: Output) -> Result<Ending
     check::show(&report, output)
 }
 
+fn index(parent: &Path, output: Output) -> Result<Ending> {
+    let silent = Output { is_silent: true, json: false };
+    let index = Index::write(parent, |each| matches!(print(each, silent), Ok(Ending::Passed)))?;
+    output.print(&index, || index.to_string())?;
+    Ok(if index.reports.iter().all(|each| each.passed) { Ending::Passed } else { Ending::Failed })
+}
+
 fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
     let contents = Contents::read(path)?;
     if let Some(test) = &arguments.plot {
@@ -84,9 +96,16 @@ fn show(path: &Path, arguments: &Arguments, output: Output) -> Result<Ending> {
         );
         contents.render(path)?;
     }
+    print(&contents, output)
+}
+
+fn print(contents: &Contents, output: Output) -> Result<Ending> {
     // JSON output must be one document, so it has only the first report that the folder holds.
     let mut is_first = true;
-    let mut next = || Output { is_silent: output.json && !std::mem::take(&mut is_first), ..output };
+    let mut next = || {
+        let is_further = output.json && !std::mem::take(&mut is_first);
+        Output { is_silent: output.is_silent || is_further, ..output }
+    };
     let endings = [
         contents.check.as_ref().map(|report| check::show(report, next())),
         contents.diff.as_ref().map(|findings| diff::show(findings, next())),

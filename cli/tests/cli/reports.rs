@@ -130,3 +130,23 @@ fn a_slower_builtin_is_a_regression_and_a_slower_machine_is_none() {
     assert!(regressions(&folder, "old slower --slower 60", 0).is_empty());
     assert!(regressions(&folder, "old elsewhere", 0).is_empty());
 }
+
+#[test]
+fn an_index_links_to_each_report_with_its_verdict() {
+    let folder = Folder::new();
+    folder.example_library("", "").run(&format!("{CHECK} sqrt --report 'all/a #<b>'")).exits(0);
+    folder.run("clforge report --index all").exits(0).prints(&["1 passed, 0 failed"]);
+    folder.run(&format!("{CHECK} --report all/bad")).exits(1);
+    folder.write("all/notes/text", "").run("rm all/bad/index.html").exits(0);
+
+    let index = folder.run("clforge report --index all --json").exits(1).json();
+    let entries = index["reports"].as_array().unwrap().iter();
+    let verdicts = Vec::from_iter(entries.map(|each| json!([each["name"], each["passed"]])));
+    assert_eq!(verdicts, [json!(["a #<b>", true]), json!(["bad", false])]);
+    let page = folder.read("all/index.html");
+    assert!(page.contains(r#"<a href="a%20%23%3Cb%3E/index.html">a #&lt;b&gt;</a>"#), "{page}");
+    assert!(folder.read("all/bad/index.html").contains("fmax"));
+
+    folder.run("clforge report --index all/bad").refuses(&["a report of its own"]);
+    folder.run("clforge report --index all/notes").refuses(&["no folder of reports"]);
+}

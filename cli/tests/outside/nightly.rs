@@ -30,11 +30,19 @@ fn run() -> Result<(), Skip> {
         .exits(0)
         .prints(&["skipped its errors and bits"]);
 
+    nightly("--smoke --out smoke checks merge page").exits(0).prints(&["own     pass"]);
+    assert!(folder.read("smoke/reports/index.html").contains("own/index.html"));
+    assert!(folder.read("smoke/reports/own/check.json").contains(r#""quick":true"#));
+    assert!(folder.read("smoke/steps.tsv").starts_with("check small\t"));
+
     let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
     folder.example_library("__builtin_sqrtf(x)", rough);
     nightly("--out new --last old --beside old checks merge compare")
         .exits(1)
-        .prints(&["failed: compare small with old", "failed: compare the digests of small"]);
+        .prints(&[
+            "failed: compare small with old\n  accuracy: sqrt(float)",
+            "failed: compare the digests of small\n  bits: sqrt(float)",
+        ]);
     nightly("--out new --last old checks merge compare keep").exits(1);
     assert!(!folder.path("new/last").exists());
 

@@ -29,19 +29,21 @@ impl Contents {
         } else {
             contents.add(path)?;
         }
-        match contents {
-            Self { check: None, diff: None, sanitized: None, speeds: None } => {
-                Err(Error::Input(format!(
-                    "{} has no {}, {}, {} or {}",
-                    path.display(),
-                    Report::FILE,
-                    Findings::FILE,
-                    Sanitized::FILE,
-                    Speeds::FILE
-                )))
-            }
-            contents => Ok(contents),
+        if contents.is_empty() {
+            return Err(Error::Input(format!(
+                "{} has no {}, {}, {} or {}",
+                path.display(),
+                Report::FILE,
+                Findings::FILE,
+                Sanitized::FILE,
+                Speeds::FILE
+            )));
         }
+        Ok(contents)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self { check: None, diff: None, sanitized: None, speeds: None })
     }
 
     pub(crate) fn of_folder(folder: &Path, but: &str) -> Result<Self, Error> {

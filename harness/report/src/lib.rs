@@ -6,6 +6,7 @@ mod compare;
 mod contents;
 mod digests;
 mod folder;
+mod index;
 mod junit;
 mod page;
 mod plot;
@@ -14,5 +15,6 @@ mod speeds;
 
 pub use contents::Contents;
 pub use folder::Folder;
+pub use index::{Index, IndexEntry};
 pub use regressions::{Area, Regression, Regressions};
 pub use speeds::Speeds;

@@ -7,8 +7,10 @@ mod sanitize;
 
 use clforge_check::values::show_ulps;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::contents::Contents;
+use crate::index::Index;
 use crate::speeds::{SpeedComparison, Speeds};
 
 /// The page's Content Security Policy, which forbids fetching any resource.
@@ -26,6 +28,39 @@ pub(super) fn of(contents: &Contents) -> String {
         (diff.is_some(), &[("diff", "Differences")]),
         (sanitized.is_some(), &[("sanitize", "Kernel errors")]),
     ];
+    let body = html! {
+        header {
+            h1 { "clforge report" }
+            nav { @for (id, name) in parts.iter().filter(|(has, _)| *has).flat_map(|(_, links)| *links) { a href={ "#" (id) } { (name) } } }
+            @if let Some(report) = check { (check::filters(report)) }
+        }
+        main {
+            @if let Some(report) = check { (check::sections(report)) }
+            @if let Some(speeds) = speeds { (speed(speeds)) }
+            @if let Some(findings) = diff { (diff::section(findings)) }
+            @if let Some(report) = sanitized { (sanitize::section(report)) }
+        }
+        script type="module" { (PreEscaped(include_str!("page.js"))) }
+    };
+    document("clforge report", &body)
+}
+
+pub(super) fn of_index(index: &Index) -> String {
+    let body = html! {
+        header { h1 { "clforge reports" } }
+        main { table {
+            thead { tr { th { "report" } th { "verdict" } th { "summary" } } }
+            tbody { @for entry in &index.reports { tr {
+                th { a href={ (utf8_percent_encode(&entry.name, NON_ALPHANUMERIC)) "/index.html" } { (entry.name) } }
+                td .(entry.verdict()) { (entry.verdict()) }
+                td { (entry.summaries.join("; ")) }
+            } } }
+        } }
+    };
+    document("clforge reports", &body)
+}
+
+fn document(title: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -33,23 +68,10 @@ pub(super) fn of(contents: &Contents) -> String {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "clforge report" }
+                title { (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
-            body {
-                header {
-                    h1 { "clforge report" }
-                    nav { @for (id, name) in parts.iter().filter(|(has, _)| *has).flat_map(|(_, links)| *links) { a href={ "#" (id) } { (name) } } }
-                    @if let Some(report) = check { (check::filters(report)) }
-                }
-                main {
-                    @if let Some(report) = check { (check::sections(report)) }
-                    @if let Some(speeds) = speeds { (speed(speeds)) }
-                    @if let Some(findings) = diff { (diff::section(findings)) }
-                    @if let Some(report) = sanitized { (sanitize::section(report)) }
-                }
-                script type="module" { (PreEscaped(include_str!("page.js"))) }
-            }
+            body { (body) }
         }
     };
     page.into_string()
