@@ -147,7 +147,7 @@ fn files_and_names_that_are_wrong() {
         ("bench sin --intel nowhere", &["cannot find Intel's runtime", "nowhere"]),
         ("bench --kernels nothing", &["`nothing` matches no kernel"]),
         ("bench --kernels --driver nowhere", &["cannot find clforge's driver", "nowhere"]),
-        ("bench --kernels --report r", &["--report"]),
+        ("bench --slow --report r", &["--report"]),
         ("bench --slow erf", &["no slow input"]),
         ("bench --growth nothing", &["`nothing` matches none of the quantities", "switch"]),
         ("bench --launch", &["--driver"]),
