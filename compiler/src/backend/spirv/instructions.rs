@@ -82,7 +82,10 @@ pub(super) fn reveal(module: &mut Words) -> Result<(), Error> {
 
     let Revealer { types, decorations, capabilities, .. } = revealer;
     // The types of the dropped functions go too. PoCL 7.1 crashes on one that mentions a sampled image.
-    let used = BTreeSet::from_iter(module.of(Op::Function).map(|function| function.words[3]));
+    let pointees = module.of(Op::TypePointer).map(|pointer| pointer.words[2]);
+    let used = BTreeSet::from_iter(
+        module.of(Op::Function).map(|function| function.words[3]).chain(pointees),
+    );
     dropped
         .extend(module.of(Op::TypeFunction).map(|ty| ty.words[0]).filter(|id| !used.contains(id)));
     module.instructions.retain(|each| {
