@@ -37,12 +37,10 @@ fn run() -> Result<(), Skip> {
 
     let rough = "x > 0 && x < 9 ? as_float(as_int(__builtin_sqrtf(x)) + 1) : __builtin_sqrtf(x)";
     folder.example_library("__builtin_sqrtf(x)", rough);
-    nightly("--out new --last old --beside old checks merge compare")
-        .exits(1)
-        .prints(&[
-            "failed: compare small with old\n  accuracy: sqrt(float)",
-            "failed: compare the digests of small\n  bits: sqrt(float)",
-        ]);
+    nightly("--out new --last old --beside old checks merge compare").exits(1).prints(&[
+        "failed: compare small with old\n  accuracy: sqrt(float)",
+        "failed: compare the digests of small\n  bits: sqrt(float)",
+    ]);
     nightly("--out new --last old checks merge compare keep").exits(1);
     assert!(!folder.path("new/last").exists());
 
