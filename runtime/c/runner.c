@@ -72,6 +72,10 @@ static word system_call(word number, word a, word b, word c, word d, word e) {
   return r0 >= (word)-LAST_ERROR ? system_call(EXIT_GROUP, 1, 0, 0, 0, 0) : r0;
 }
 
+#ifdef __x86_64__
+#include "masked_loads.h"
+#endif
+
 // Reads standard input or writes standard output. Exits when the parent has closed the pipe.
 static void transfer(word direction, word address, word length) {
   while (length > 0) {
@@ -119,6 +123,9 @@ static void launch(void) {
 void _start(void) {
   // A kernel that never ends must not outlive the parent.
   system_call(PRCTL, SET_DEATH_SIGNAL, KILL, 0, 0, 0);
+#ifdef __x86_64__
+  handle_faults(finish_masked_load);
+#endif
   send(0);
   for (;;)
     launch();

@@ -14,6 +14,15 @@ const KERNEL: &str = "kernel void k(global float *out) {
     out[get_global_id(0)] = exp(shared[31 - get_local_id(0)]);
   }";
 
+/// Under AVX2 each read is a masked load. Some of the lanes that the mask leaves out are past the end of the buffer.
+const MASKED: &str = "kernel void k(global long *out, global const char *in, int count) {
+    size_t i = get_global_id(0);
+    long sum = 0;
+    #define ADD(type, from) if (i + from < count / sizeof(type)) sum += convert_long_sat(((global const type *)in)[i + from]);
+    ADD(int, 3) ADD(float, 77) ADD(long, 1) ADD(double, 38)
+    out[i] = sum;
+  }";
+
 pub fn trials() -> Vec<Trial> {
     let trial = |target: &'static Target| {
         Trial::ignorable_test(format!("emulated::{target}"), move || {
@@ -30,14 +39,26 @@ fn agrees(emulated: Device) -> Result<(), Failed> {
     let expected =
         if emulated.target.register_bits == 512 { Evidence::AbiOnly } else { Evidence::Emulated };
     assert_eq!(emulated.evidence, expected);
-    let (spir, mut worker) =
-        (Source::new("k.cl", KERNEL).to_spir(&[])?.module, Worker::new(DEFAULT_TIME_LIMIT));
-    let mut run = |device, items| {
+    let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
+    let mut run = |source, device, items, arguments| {
+        let spir = Source::new("k.cl", source).to_spir(&[]).unwrap().module;
         let program = worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?;
         let range = NdRange { local: Some([32, 1, 1]), ..NdRange::linear(items) };
-        worker.run(&program, Launch::new("k", range, vec![Argument::Output(4 * 64)]))
+        worker.run(&program, Launch::new("k", range, arguments))
     };
-    assert_eq!(run(emulated, 64)?, run(Device::host()?, 64)?);
-    assert!(matches!(run(emulated, 128), Err(Failure::Fault(_))));
+    let (host, output) = (Device::host()?, || vec![Argument::Output(4 * 64)]);
+    assert_eq!(run(KERNEL, emulated, 64, output())?, run(KERNEL, host, 64, output())?);
+    assert!(matches!(run(KERNEL, emulated, 128, output()), Err(Failure::Fault(_))));
+
+    let reading = |count: i32| {
+        let input = Vec::from_iter((0..512).map(|i| if i % 4 == 3 { 0x42 } else { (i * 7) as u8 }));
+        vec![
+            Argument::Output(8 * 160),
+            Argument::input(input),
+            Argument::Value(count.to_ne_bytes().into()),
+        ]
+    };
+    assert_eq!(run(MASKED, emulated, 160, reading(512))?, run(MASKED, host, 160, reading(512))?);
+    assert!(matches!(run(MASKED, emulated, 160, reading(516)), Err(Failure::Fault(_))));
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::dependencies;
 use crate::error::Error;
 
 const RUNNER: &str = include_str!("../../../c/runner.c");
+const MASKED_LOADS: &str = include_str!("../../../c/masked_loads.h");
 const RUNNER_OPTIONS: &str = "-x c -O2 -ffreestanding -fno-stack-protector -c -o - -";
 
 /// Finds qemu, the value of its `-cpu` option, and the linker for a target.
@@ -91,7 +92,9 @@ pub(super) fn link_options(target: &Target, object: &[u8]) -> Result<Vec<OsStrin
 /// `c/runner.c`, compiled for the target.
 pub(super) fn runner_object(target: &Target) -> Result<Vec<u8>, Error> {
     let clang = Clang::find()?;
-    let source = RUNNER.replace("#include \"clforge.h\"", abi::HEADER);
+    let source = RUNNER
+        .replace("#include \"clforge.h\"", abi::HEADER)
+        .replace("#include \"masked_loads.h\"", MASKED_LOADS);
     let triple = format!("--target={}", target.triple);
     let options = || {
         RUNNER_OPTIONS
