@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{CASE, DIST, Folder};
+use crate::support::{CASE, DIST, EMULATED, Folder};
 
 const COMPILE: &str = "clforge compile --target x86-256 -o out.o";
 
@@ -106,10 +106,8 @@ fn a_missing_or_wrong_clang() {
 #[test]
 fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
     let folder = Folder::new();
-    folder
-        .run("CLFORGE_QEMU=/nowhere clforge check get_work_dim --device aarch64")
-        .refuses(&["cannot find qemu-user"]);
-    let check = "CLFORGE_QEMU=/nowhere CLFORGE_QEMU_RISCV=/nowhere clforge check get_work_dim";
+    let check = "export CLFORGE_QEMU{,_X86,_RISCV}=/nowhere; clforge check get_work_dim";
+    folder.run(&format!("{check} --device {EMULATED}")).refuses(&["cannot find qemu-user"]);
     let report = folder.run(&format!("{check} --json")).exits(0).json();
     let (skipped, ran): (Vec<_>, Vec<_>) = report["devices"]
         .as_array()
@@ -117,11 +115,13 @@ fn a_device_that_cannot_run_is_an_error_if_asked_for_and_else_a_skip() {
         .iter()
         .partition(|each| each["evidence"] == "skipped");
     folder.run(check).exits(0).prints(&[
-        "skipped aarch64: cannot find qemu-user",
+        &format!("skipped {EMULATED}: cannot find qemu-user"),
         "skipped riscv64: cannot find",
         &format!("\n{} passed, 0 failed, {} skipped", 2 * ran.len(), skipped.len()),
     ]);
-    folder.run("clforge bench --device aarch64").refuses(&["aarch64 is emulated"]);
+    folder
+        .run(&format!("clforge bench --device {EMULATED}"))
+        .refuses(&[&format!("{EMULATED} is emulated")]);
 }
 
 #[test]

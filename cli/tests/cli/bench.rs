@@ -1,6 +1,6 @@
 //! The benchmarks time the right work. How long that takes is not judged here.
 
-use crate::support::{Folder, assert_has_released_fields, is_deep};
+use crate::support::{Folder, IS_X86, assert_has_released_fields, is_deep};
 
 #[test]
 fn bench_times_code_that_gives_right_answers() {
@@ -30,7 +30,9 @@ fn bench_times_the_c_library_beside_what_each_peer_has() {
     for row in rows {
         let is_pow = row["builtin"] == "pow";
         assert_eq!(row["sleef"].is_object(), is_pow && benchmark["sleef"].is_string(), "{row}");
-        assert!(!is_pow || (row["libmvec"].is_object() && row["libm"].is_object()), "{row}");
+        assert!(!is_pow || row["libm"].is_object(), "{row}");
+        // On AArch64, only newer releases of glibc have libmvec.
+        assert!(!(is_pow && IS_X86) || row["libmvec"].is_object(), "{row}");
         for (side, bound) in [
             ("vector", 1.0),
             ("array", 1.0),

@@ -91,6 +91,7 @@ fn diff_explains_the_first_launch_that_differs_in_the_type_that_is_stored() {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "the driver has no target without FMA here")]
 fn two_captures_part_at_other_outputs_or_at_another_launch() {
     let folder = with_program();
     for (name, setting) in

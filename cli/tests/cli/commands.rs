@@ -1,6 +1,10 @@
 //! What each command prints when all is well, or when a kernel is wrong.
 
-use crate::support::{CASE, Folder};
+use crate::support::{CASE, EMULATED, Folder, IS_X86};
+
+/// The evidence levels of x86-128 and aarch64 on this machine.
+const EVIDENCE: [&str; 2] =
+    if IS_X86 { ["hardware", "emulated"] } else { ["emulated", "hardware"] };
 
 #[test]
 fn targets_and_devices_list_every_target() {
@@ -12,7 +16,8 @@ fn targets_and_devices_list_every_target() {
             .prints(&["x86-128", "x86-256", "x86-512", "aarch64"]);
         assert_eq!(folder.run(&format!("clforge {command} --json")).json()[3]["name"], "aarch64");
     }
-    assert_eq!(folder.run("clforge devices --json").json()[3]["evidence"], "emulated");
+    let devices = folder.run("clforge devices --json").json();
+    assert_eq!([&devices[0]["evidence"], &devices[3]["evidence"]], EVIDENCE);
 }
 
 #[test]
@@ -29,8 +34,8 @@ fn check_prints_a_row_for_each_family_and_device() {
         rows,
         [
             "family device evidence overloads worst ULP specification accuracy bits",
-            "math x86-128 hardware 4 0.500 pass pass same",
-            "math aarch64 emulated 4 0.500 pass pass same",
+            &format!("math x86-128 {} 4 0.500 pass pass same", EVIDENCE[0]),
+            &format!("math aarch64 {} 4 0.500 pass pass same", EVIDENCE[1]),
             "code on x86-128, aarch64: clforge's library",
             "tried 534 inputs on each overload, and 8544 in all, from seed 1",
             "",
@@ -91,10 +96,10 @@ fn run_reports_a_wrong_result_with_a_command_that_replays_it() {
     let folder = Folder::new();
     folder.write("it's $wrong.cl", CASE.replace("3 5", "3 6"));
     let words = [
-        "FAIL it's $wrong.cl on aarch64 (emulated)",
+        &format!("FAIL it's $wrong.cl on {EMULATED} (emulated)"),
         "value 1: got 0x1.4p+2 [0x40a00000], expected 0x1.8p+2",
     ];
-    let ran = folder.run("clforge run *.cl --device aarch64").exits(1).prints(&words);
+    let ran = folder.run(&format!("clforge run *.cl --device {EMULATED}")).exits(1).prints(&words);
     folder.run(ran.replay()).exits(1).prints(&words);
 }
 

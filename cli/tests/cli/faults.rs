@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::support::{CASE, DIST, Folder};
+use crate::support::{CASE, DIST, EMULATED, Folder};
 
 const CHECK: &str =
     "clforge check 'abs(int)' 'floor(float)' --device x86-128 --inlining on --samples 100";
@@ -177,7 +177,7 @@ fn no_worker_outlives_an_interrupt_or_a_kill() {
     // The signal goes to clforge alone. Its processes are those of its group, and the last to start is qemu.
     for (signal, status) in [("INT", 130), ("KILL", 137)] {
         let script = format!(
-            "set -m; env --default-signal=INT clforge run k.cl --device aarch64 --timeout 600 & leader=$!
+            "set -m; env --default-signal=INT clforge run k.cl --device {EMULATED} --timeout 600 & leader=$!
             alive() {{ grep -hs \") [^Z] [0-9]* $leader \" /proc/[0-9]*/stat || true; }}
             for i in {{1..3000}}; do [[ $(alive) == *qemu* ]] && break; sleep 0.1; done
             [[ $(alive) == *qemu* ]]

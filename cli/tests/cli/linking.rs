@@ -5,7 +5,7 @@ use std::fs;
 use clforge_catalog::{Catalog, Mangling, Target};
 use clforge_harness::Device;
 
-use crate::support::{DIST, Folder, repository};
+use crate::support::{DIST, Folder, NATIVE, repository};
 
 /// The commands of the README's example.
 fn readme_example() -> String {
@@ -20,6 +20,7 @@ fn readme_example() -> String {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "the README's example is an x86 program")]
 fn the_readmes_c_program_computes_the_wave() {
     let device = Device::open(Target::named("x86-256").unwrap()).unwrap();
     assert_eq!(device.isa.name, "x86-256", "the example needs a CPU with AVX2");
@@ -73,6 +74,7 @@ fn with_two_threads(kernel: &str) -> Folder {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "the README's example is an x86 program")]
 fn threads_never_share_a_local_variable() {
     let library = fs::read_to_string(repository().join("docs/library.md")).unwrap();
     let remedy = library.split("```sh").find(|block| block.contains("thread_local /")).unwrap();
@@ -100,6 +102,7 @@ fn threads_never_share_a_local_variable() {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "the README's example is an x86 program")]
 fn a_kernel_with_no_local_variable_is_not_stopped() {
     for kernel in [
         "kernel void k(global int *out) { barrier(0); out[get_group_id(0)] = 10 + get_group_id(0); }",
@@ -131,11 +134,11 @@ fn a_compiled_kernel_needs_no_runtime() {
           printf("%lu: %g %g %g %g %g\n", __clforge_local_size_k, x[0], x[1], x[2], x[3], x[4]);
         }"#,
     );
-    let compiled =
-        folder.run("clforge compile k.cl --target x86-128 -o k.o --json -- -DN=3").exits(0).json();
+    let compile = format!("clforge compile k.cl --target {NATIVE} -o k.o --json -- -DN=3");
+    let compiled = folder.run(&compile).exits(0).json();
     assert_eq!(compiled[0]["parameters"][1]["kind"]["value"], 1);
     folder
-        .run("clang-22 -Idist/x86-256 main.c k.o -o main && ./main")
+        .run(&format!("clang-22 -Idist/{NATIVE} main.c k.o -o main && ./main"))
         .exits(0)
         .prints(&["24: 1 2 27 64 5"]);
     let symbols = folder.run("llvm-nm-22 --extern-only --just-symbol-name k.o").stdout;

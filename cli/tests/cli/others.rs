@@ -136,7 +136,7 @@ fn a_shared_object_is_checked_under_each_vendors_names() {
     let folder = Folder::new();
     folder
         .write("lib.c", source)
-        .run("clang-22 -O2 -fPIC -c lib.c; clang-22 -shared lib.o -lm -o lib.so")
+        .run(&format!("clang-22 {X86} -O2 -fPIC -c lib.c; clang-22 {X86} -fuse-ld=lld -shared lib.o -lm -o lib.so"))
         .exits(0);
     let check = "clforge check --samples 500 --inlining on --device x86-128 --width 4 --library";
     folder

@@ -104,7 +104,7 @@ fn an_error_of_two_ulp() {
     assert!((2.0..3.0).contains(&outcome["worst_ulp"]["error"].as_f64().unwrap()));
 
     // A library that clforge did not build is held to the specification alone.
-    folder.run("clang-22 -S -emit-llvm -w 'planted lib.bc' -o - | grep -v '^!clforge.target' | clang-22 -w -x ir - -c -emit-llvm -o other.bc").exits(0);
+    folder.run("llvm-link-22 -S 'planted lib.bc' | grep -v '^!clforge.target' | llvm-link-22 - -o other.bc").exits(0);
     folder.run("clforge check --library other.bc 'exp(float4)'").exits(0).prints(&["2 passed"]);
 }
 

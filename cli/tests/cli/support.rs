@@ -11,6 +11,14 @@ use tempfile::TempDir;
 
 pub const CLFORGE: &str = env!("CARGO_BIN_EXE_clforge");
 
+pub const IS_X86: bool = cfg!(target_arch = "x86_64");
+/// A target that this machine runs natively, and so can link into a program.
+pub const NATIVE: &str = if IS_X86 { "x86-256" } else { "aarch64" };
+/// A target that this machine runs under qemu.
+pub const EMULATED: &str = if IS_X86 { "aarch64" } else { "x86-256" };
+/// Clang's option for the CPU of [`NATIVE`].
+pub const NATIVE_CPU: &str = if IS_X86 { "-march=x86-64-v3" } else { "-march=armv8-a" };
+
 /// A folder with what `clforge build` writes for x86-256 and aarch64.
 pub static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
     let dist = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dist");

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Width};
 
-use crate::support::{DIST, Folder, is_deep};
+use crate::support::{DIST, Folder, NATIVE, NATIVE_CPU, is_deep};
 
 /// The options that make clang link a library as it links libclc. It then applies its own attributes to that bitcode.
 fn linking(library: &str) -> String {
@@ -66,8 +66,8 @@ fn results_have_the_same_bits_under_any_flags() {
     ]);
     write_calls(&folder, &overloads);
     folder.write("main.c", include_str!("user_flags.c")).run("clang-22 -O2 -c main.c").exits(0);
-    let library = DIST.join("x86-256").display().to_string();
-    let clang = "clang-22 -march=x86-64-v3 -c";
+    let library = DIST.join(NATIVE).display().to_string();
+    let clang = format!("clang-22 {NATIVE_CPU} -c");
     folder
         .run(&format!(
             "{clang} -O0 -ffp-contract=off {} -DPREFIX=reference calls.c -o reference.o",

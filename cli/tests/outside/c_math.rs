@@ -6,8 +6,8 @@ use libtest_mimic::Trial;
 
 use crate::drop_in::built;
 use crate::shipping::needs;
-use crate::support::{Folder, is_deep};
-use crate::{Skip, trial};
+use crate::support::{Folder, IS_X86, is_deep};
+use crate::{Skip, needs_x86, trial};
 
 pub fn trials() -> Vec<Trial> {
     vec![
@@ -21,8 +21,11 @@ pub fn trials() -> Vec<Trial> {
 /// A folder with the C library for x86-64 as `x86`, and that for AArch64 as `arm`.
 fn with_libraries() -> Folder {
     let folder = Folder::new();
-    folder.link("x86", &built("math-x86_64"));
-    folder.link("arm", &built("math-aarch64").join("math-aarch64"));
+    for (link, name, is_native) in
+        [("x86", "math-x86_64", IS_X86), ("arm", "math-aarch64", !IS_X86)]
+    {
+        folder.link(link, &built(name).join(if is_native { "" } else { name }));
+    }
     folder
 }
 
@@ -47,6 +50,7 @@ fn digests() -> Result<(), Skip> {
 
 /// Each program compares the three forms of every function, and all must print one digest.
 fn every_form() -> Result<(), Skip> {
+    needs_x86()?;
     let folder = with_libraries();
     needs(&folder, &["g++", "clang-16", "aarch64-linux-gnu-gcc", "qemu-aarch64", "qemu-x86_64"])?;
     folder
@@ -107,6 +111,7 @@ fn every_form() -> Result<(), Skip> {
 }
 
 fn like_glibc() -> Result<(), Skip> {
+    needs_x86()?;
     let folder = with_libraries();
     needs(&folder, &["gcc"])?;
     let names = |file| {
@@ -133,9 +138,10 @@ fn like_glibc() -> Result<(), Skip> {
 }
 
 fn rust_crate() -> Result<(), Skip> {
+    let native = if IS_X86 { "x86" } else { "arm" };
     with_libraries()
-        .run("cp -r x86/rust/clforge-math .; cd clforge-math; unset CARGO_TARGET_DIR; export CLFORGE_MATH_LIB=$PWD/../x86/lib
-            cargo clippy --offline -- -D warnings; cargo test --offline")
+        .run(&format!("cp -r {native}/rust/clforge-math .; cd clforge-math; unset CARGO_TARGET_DIR; export CLFORGE_MATH_LIB=$PWD/../{native}/lib
+            cargo clippy --offline -- -D warnings; cargo test --offline"))
         .exits(0)
         .prints(&["1 passed"]);
     Ok(())

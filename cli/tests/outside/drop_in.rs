@@ -11,7 +11,7 @@ use libtest_mimic::Trial;
 
 use crate::shipping::needs;
 use crate::support::{Folder, repository};
-use crate::{Skip, trial};
+use crate::{Skip, needs_x86, trial};
 
 const PAGES: [&str; 3] = ["linking", "c-math", "device-math"];
 /// The first line of a block that needs an NVIDIA GPU.
@@ -69,6 +69,9 @@ pub fn built(name: &str) -> PathBuf {
 }
 
 fn follow(section: &str) -> Result<(), Skip> {
+    if ["x86-256.tar.gz", "x86_64.tar.gz"].iter().any(|archive| section.contains(archive)) {
+        needs_x86()?;
+    }
     let folder = Folder::new();
     fs::remove_file(folder.path("bin/clforge")).unwrap();
     env::var_os("CLFORGE_PTXAS").inspect(|ptxas| folder.link("bin/ptxas", Path::new(ptxas)));

@@ -26,6 +26,11 @@ fn trial(name: &str, test: impl FnOnce() -> Result<(), Skip> + Send + 'static) -
     })
 }
 
+/// Gives a skip on a machine that cannot link and run x86 programs.
+fn needs_x86() -> Result<(), Skip> {
+    support::IS_X86.then_some(()).ok_or_else(|| "it builds and runs an x86 program".into())
+}
+
 fn main() -> ExitCode {
     let trials = [
         shipping::trials(),

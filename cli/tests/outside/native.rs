@@ -4,8 +4,8 @@ use libtest_mimic::Trial;
 
 use crate::drop_in::built;
 use crate::shipping::needs;
-use crate::support::{Folder, is_deep};
-use crate::{Skip, trial};
+use crate::support::{Folder, IS_X86, NATIVE, NATIVE_CPU, is_deep};
+use crate::{Skip, needs_x86, trial};
 
 const FILES: [&str; 7] = [
     "x86-256/opencl.bc",
@@ -96,22 +96,24 @@ __attribute__((noinline)) int add(int x, int *g, int *l, int *p) {
 
 /// The two calls of one sub-group function, in an `if` and its `else`, must stay apart.
 fn example_runtime() -> Result<(), Skip> {
-    let folder = with(&["x86-256"]);
+    let folder = Folder::new();
+    folder.link("lib", &built(NATIVE).join(NATIVE));
     let line = |item| format!("item {item}: group {}, branch {}\n", sums(item)[0], sums(item)[1]);
-    folder.write("shared.cl", format!("{SHARED_FUNCTION}#include \"x86-256/examples/groups.cl\""));
-    let for_cpu = "sed -E -f x86-256/examples/cpu.sed";
-    for source in ["x86-256/examples/groups.cl", "shared.cl"] {
+    folder.write("shared.cl", format!("{SHARED_FUNCTION}#include \"lib/examples/groups.cl\""));
+    let for_cpu = "sed -E -f lib/examples/cpu.sed";
+    for source in ["lib/examples/groups.cl", "shared.cl"] {
         for options in ["-O0", "-O2", "-O3 -ffast-math"] {
             let kernel = format!("clang-22 -cl-std=CL3.0 {options} -w -S -emit-llvm {source} -o -");
             let native = format!(
-                "{kernel} -march=x86-64-v3 -Xclang -mlink-builtin-bitcode -Xclang x86-256/opencl.bc | {for_cpu} >k.ll"
+                "{kernel} {NATIVE_CPU} -Xclang -mlink-builtin-bitcode -Xclang lib/opencl.bc | {for_cpu} >k.ll"
             );
             let spir = format!(
-                "{kernel} --target=spir64 | {for_cpu} | llvm-link-22 --only-needed - x86-256/spir.bc -S -o k.ll"
+                "{kernel} --target=spir64 | {for_cpu} | llvm-link-22 --only-needed - lib/spir.bc -S -o k.ll"
             );
-            for link in [native, spir] {
+            // Stock tools compile a spir64 module only for x86.
+            for link in [native].into_iter().chain(IS_X86.then_some(spir)) {
                 let script = format!(
-                    "{link}; clang-22 {options} -w -Ix86-256 x86-256/examples/runtime.c k.ll -pthread; ./a.out"
+                    "{link}; clang-22 {options} -w -Ilib lib/examples/runtime.c k.ll -pthread; ./a.out"
                 );
                 assert!(
                     folder.run(&script).exits(0).stdout == String::from_iter((0..1000).map(line)),
@@ -155,6 +157,7 @@ fn example_kernel_on_gpus() -> Result<(), Skip> {
 }
 
 fn refusals() -> Result<(), Skip> {
+    needs_x86()?;
     let folder = with(&["x86-256"]);
     let clang = "clang-22 -cl-std=CL3.0 -O2 -w -fPIC -shared -Xclang -mlink-builtin-bitcode -Xclang x86-256/opencl.bc";
     folder.write("wide.cl", "kernel void k(global float8 *x) { *x = sin(*x); }");

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use libtest_mimic::Trial;
 
-use crate::support::{CLFORGE, Folder, assert_has_released_fields, is_deep, repository};
-use crate::{Skip, trial};
+use crate::support::{CLFORGE, Folder, IS_X86, assert_has_released_fields, is_deep, repository};
+use crate::{Skip, needs_x86, trial};
 
 const CMAKE: &str = r#"
     cmake_minimum_required(VERSION 3.19)
@@ -64,14 +64,11 @@ fn readme() -> Result<(), Skip> {
     // Only a deep run has `make` build and check all its targets. The README's other commands need these two.
     let setting = if is_deep() { "" } else { r"export MAKEFLAGS='TARGETS=x86-256\ aarch64'" };
     let run = |block| folder.run(&format!("{setting}\n{block}")).exits(0).stdout;
+    let blocks = blocks.filter(|block| IS_X86 || !block.contains("-march=x86"));
     let printed = String::from_iter(blocks.map(run));
-    for words in [
-        "14454 of 14454",
-        "passed, 0 failed",
-        "first to diverge",
-        "Platform #0: clforge",
-        "0.125 0.42309",
-    ] {
+    let expected =
+        ["14454 of 14454", "passed, 0 failed", "first to diverge", "Platform #0: clforge"];
+    for words in expected.into_iter().chain(IS_X86.then_some("0.125 0.42309")) {
         assert!(printed.contains(words), "expected `{words}` in\n{printed}");
     }
     assert!(
@@ -82,6 +79,7 @@ fn readme() -> Result<(), Skip> {
 }
 
 fn archive() -> Result<(), Skip> {
+    needs_x86()?;
     let folder = checkout()?;
     needs(&folder, &["cmake", "pkg-config"])?;
     folder

@@ -42,7 +42,7 @@ fn is_deep() -> bool {
 
 /// The target on which every overload runs. It is native on each machine that can run the tests.
 fn reference_target() -> &'static Target {
-    Target::named("x86-256").unwrap()
+    Target::named(if cfg!(target_arch = "x86_64") { "x86-256" } else { "aarch64" }).unwrap()
 }
 
 /// The targets of a test that is too long to repeat: all main targets in a deep run, and otherwise the reference target.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use clforge_case::Strictness;
-use clforge_catalog::{Catalog, Family, Target, Width};
+use clforge_catalog::{Catalog, Family, Width};
 use clforge_compiler::{Build, Distribution, Inlining};
 use libtest_mimic::Failed;
 
@@ -61,7 +61,7 @@ pub fn poor_estimates_give_rounded_results() -> Result<(), Failed> {
     let case = CASE.replace("ESTIMATES", &folder.path().display().to_string());
     let path = folder.path().join("division.cl");
     fs::write(&path, case.replace("SOURCES", &folder.path().join("cl").display().to_string()))?;
-    all_pass(&run_on(vec![Target::named("x86-256")?], &[path], Inlining::On, Strictness::Strict)?)
+    all_pass(&run_on(vec![crate::reference_target()], &[path], Inlining::On, Strictness::Strict)?)
 }
 
 /// Every float division and square root in spirv64's math is marked as an estimate, by the flag `arcp`.

@@ -123,7 +123,7 @@ fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
     ];
     let report = passing(&Check {
         patterns: patterns.map(String::from).to_vec(),
-        targets: vec![Target::named("x86-256")?, target],
+        targets: vec![crate::reference_target(), target],
         inlining: vec![Inlining::On],
         time_limit: crate::SHADER_TIME_LIMIT,
         ..Check::default()
