@@ -73,7 +73,7 @@ static word system_call(word number, word a, word b, word c, word d, word e) {
 }
 
 #ifdef __x86_64__
-#include "masked_loads.h"
+#include "partial_loads.h"
 #endif
 
 // Reads standard input or writes standard output. Exits when the parent has closed the pipe.
@@ -124,7 +124,7 @@ void _start(void) {
   // A kernel that never ends must not outlive the parent.
   system_call(PRCTL, SET_DEATH_SIGNAL, KILL, 0, 0, 0);
 #ifdef __x86_64__
-  handle_faults(finish_masked_load);
+  handle_faults(finish_load);
 #endif
   send(0);
   for (;;)

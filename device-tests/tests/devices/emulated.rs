@@ -23,10 +23,18 @@ const MASKED: &str = "kernel void k(global long *out, global const char *in, int
     out[i] = sum;
   }";
 
+/// Under AVX2 the last 16 bytes of the buffer are read with VINSERTF128.
+const HALVES: &str = "kernel void k(global float8 *out, global const float4 *in, int count) {
+    *out = (float8)(in[count / 32] * 3, in[count / 16 - 1]) / 7;
+  }";
+
 pub fn trials() -> Vec<Trial> {
     let trial = |target: &'static Target| {
         Trial::ignorable_test(format!("emulated::{target}"), move || {
             match Device::emulated(target) {
+                Ok(device) if device.isa.register_bits < target.register_bits.min(256) => {
+                    Ok(Completion::ignored_with("qemu-x86_64 is too old for AVX2"))
+                }
                 Ok(device) => agrees(device).map(|()| Completion::Completed),
                 Err(error) => Ok(Completion::ignored_with(error.to_string())),
             }
@@ -58,7 +66,12 @@ fn agrees(emulated: Device) -> Result<(), Failed> {
             Argument::Value(count.to_ne_bytes().into()),
         ]
     };
-    assert_eq!(run(MASKED, emulated, 160, reading(512))?, run(MASKED, host, 160, reading(512))?);
-    assert!(matches!(run(MASKED, emulated, 160, reading(516)), Err(Failure::Fault(_))));
+    for kernel in [MASKED, HALVES] {
+        assert_eq!(
+            run(kernel, emulated, 160, reading(512))?,
+            run(kernel, host, 160, reading(512))?
+        );
+        assert!(matches!(run(kernel, emulated, 160, reading(528)), Err(Failure::Fault(_))));
+    }
     Ok(())
 }

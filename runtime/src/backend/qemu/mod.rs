@@ -27,17 +27,17 @@ impl Qemu {
         target.arch != Arch::X86
     }
 
-    /// Emulates the target or, if qemu lacks its instructions, the widest narrower target of the same architecture.
+    /// Emulates the target or, if this machine's qemu cannot, the widest narrower target of the same architecture.
     pub(crate) fn nearest_to(target: &'static Target) -> Self {
-        if target.qemu_cpu.is_some() {
+        if tools::tools(target).is_ok() {
             return Self { isa: target };
         }
         let can_stand_in = |isa: &&Target| {
             isa.arch == target.arch
                 && isa.register_bits <= target.register_bits
-                && isa.qemu_cpu.is_some()
+                && tools::tools(isa).is_ok()
         };
-        Self { isa: Target::all().iter().rfind(can_stand_in).unwrap_or(target) }
+        Self { isa: Target::all().iter().rfind(can_stand_in).unwrap_or(target.baseline()) }
     }
 }
 

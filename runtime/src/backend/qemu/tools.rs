@@ -3,14 +3,14 @@
 use std::ffi::OsString;
 use std::process::Command;
 
-use clforge_catalog::{Arch, Target, abi};
+use clforge_catalog::{Arch, Extension, Target, abi};
 use clforge_toolchain::{Cache, Clang, Key, Tool};
 
 use crate::dependencies;
 use crate::error::Error;
 
 const RUNNER: &str = include_str!("../../../c/runner.c");
-const MASKED_LOADS: &str = include_str!("../../../c/masked_loads.h");
+const PARTIAL_LOADS: &str = include_str!("../../../c/partial_loads.h");
 const RUNNER_OPTIONS: &str = "-x c -O2 -ffreestanding -fno-stack-protector -c -o - -";
 
 /// Finds qemu, the value of its `-cpu` option, and the linker for a target.
@@ -25,15 +25,12 @@ pub(super) fn tools(target: &Target) -> Result<(Tool, &'static str, Tool), Error
     let qemu = match target.arch {
         Arch::X86 => find("CLFORGE_QEMU_X86")?,
         Arch::AArch64 => find("CLFORGE_QEMU")?,
-        Arch::RiscV => {
-            let qemu = find("CLFORGE_QEMU_RISCV")?;
-            check_version(&qemu)?;
-            qemu
-        }
+        Arch::RiscV => find("CLFORGE_QEMU_RISCV")?,
         Arch::Nvptx | Arch::Amdgcn | Arch::SpirV | Arch::Vulkan | Arch::GenIsa => {
             return Err(Error::Unavailable(format!("clforge knows no qemu for {target}")));
         }
     };
+    check_version(&qemu, target)?;
     Ok((qemu, cpu, Tool::lld()?))
 }
 
@@ -45,17 +42,23 @@ pub fn qemu_command(target: &Target) -> Result<Command, Error> {
     Ok(command)
 }
 
-/// Requires qemu 8 or later, as qemu 7 aborts on RISC-V's `vfcvt.rtz`.
-fn check_version(qemu: &Tool) -> Result<(), Error> {
+/// Requires a qemu that runs the target's vector instructions correctly. Version 7 aborts on RISC-V's `vfcvt.rtz`, and
+/// ignores the indices of an AVX2 gather if they are in `ymm4`.
+fn check_version(qemu: &Tool, target: &Target) -> Result<(), Error> {
+    let least = match target.arch {
+        Arch::RiscV => 8,
+        Arch::X86 if target.has(Extension::Avx2) => 10,
+        _ => return Ok(()),
+    };
     let banner = String::from_utf8_lossy(&qemu.run(["--version"], b"")?.stdout).into_owned();
     let major = banner
         .split_once(" version ")
         .and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-    if major.is_some_and(|major| major >= 8) {
+    if major.is_some_and(|major| major >= least) {
         return Ok(());
     }
     Err(Error::Unavailable(format!(
-        "{} is older than version 8, which `ci/setup riscv` fetches",
+        "{} is older than version {least}, which `ci/setup riscv` fetches",
         qemu.path.display()
     )))
 }
@@ -94,7 +97,7 @@ pub(super) fn runner_object(target: &Target) -> Result<Vec<u8>, Error> {
     let clang = Clang::find()?;
     let source = RUNNER
         .replace("#include \"clforge.h\"", abi::HEADER)
-        .replace("#include \"masked_loads.h\"", MASKED_LOADS);
+        .replace("#include \"partial_loads.h\"", PARTIAL_LOADS);
     let triple = format!("--target={}", target.triple);
     let options = || {
         RUNNER_OPTIONS
