@@ -31,7 +31,10 @@ fn write_calls(folder: &Folder, overloads: &[&Overload]) {
         "#define JOIN(a, b) a##b\n#define EXPAND(a, b) JOIN(a, b)\n#define NAMED(n) EXPAND(PREFIX, n)\ntypedef _Float16 half;\ntypedef unsigned short ushort;\ntypedef unsigned uint;\ntypedef unsigned long ulong;\n",
     );
     for scalar in ["half", "float", "double", "ushort", "int", "uint", "ulong"] {
-        writeln!(calls, "typedef {scalar} {scalar}4 __attribute__((ext_vector_type(4)));").unwrap();
+        for n in [3, 4] {
+            writeln!(calls, "typedef {scalar} {scalar}{n} __attribute__((ext_vector_type({n})));")
+                .unwrap();
+        }
     }
     let mut list = String::new();
     for (number, overload) in overloads.iter().enumerate() {
@@ -110,6 +113,24 @@ fn results_have_the_same_bits_under_any_flags() {
             "{script}"
         );
     }
+}
+
+/// At `-O0` AArch64 has another instruction selector, which loops forever on some operations of three lanes.
+#[test]
+fn three_lanes_compile_for_aarch64_without_optimisation() {
+    let folder = Folder::new();
+    write_calls(
+        &folder,
+        &arithmetic(&[Scalar::Half, Scalar::Float, Scalar::Double].map(|it| (it, Width::Three))),
+    );
+    folder.link("aarch64", &DIST.join("aarch64"));
+    folder
+        .run(&format!(
+            "timeout 600 clang-22 --target=aarch64-linux-gnu -O0 {} -c calls.c; llvm-nm-22 calls.o",
+            linking("aarch64")
+        ))
+        .exits(0)
+        .prints(&["_cl_crossDv3_fS_"]);
 }
 
 /// Counts the fused instructions in each target's assembly. Each target needs its whole library, so only a deep run goes

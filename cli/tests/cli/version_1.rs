@@ -8,7 +8,7 @@ use clforge_bench::{
 };
 use serde_json::{Value, json};
 
-use crate::support::{DIST, Folder, assert_has_released_fields, released, version_1};
+use crate::support::{DIST, Folder, IS_X86, assert_has_released_fields, released, version_1};
 
 /// The check that wrote `check/check.json` and `known-failures.json`.
 const CHECK: &str = "clforge check --library small.bc --inlining on --samples 50";
@@ -49,6 +49,12 @@ fn assert_has_released_values(document: Value, name: &str) {
     assert_eq!(with_fields_of(&old, document), old, "{name}");
 }
 
+/// A new result of x86 code, with the evidence level that it has on an x86 machine, where the released files were made.
+fn as_on_x86(document: Value) -> Value {
+    let level = if IS_X86 { "hardware" } else { "emulated" };
+    document.to_string().replace(&format!("\"{level}\""), "\"hardware\"").parse().unwrap()
+}
+
 #[test]
 fn a_check_report_opens_renders_and_compares_with_a_new_one() {
     let folder = copy();
@@ -63,7 +69,7 @@ fn a_check_report_opens_renders_and_compares_with_a_new_one() {
     assert!(folder.read("check/index.html").contains("fmax(float, float)"));
 
     let new = folder.run(&format!("{CHECK} --report new --json")).exits(1).json();
-    assert_has_released_values(new, "check/check.json");
+    assert_has_released_values(as_on_x86(new), "check/check.json");
     folder.run("clforge report check new").exits(0).prints(&["regressions: 0"]);
 }
 
@@ -149,7 +155,7 @@ fn a_case_file_runs_and_gives_the_result_that_it_gave_then() {
     let (folder, run) = (copy(), "clforge run reproducer.cl --device x86-128");
     folder.run(run).exits(0).prints(&["1 passed, 0 failed, 0 skipped"]);
     let result = folder.run(&format!("{run} --library small.bc --json")).exits(1).json();
-    assert_has_released_values(result, "run.json");
+    assert_has_released_values(as_on_x86(result), "run.json");
 }
 
 #[test]

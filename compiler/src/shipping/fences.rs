@@ -48,6 +48,11 @@ fn fenced<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
     if x.is_constant() || x.callee().is_some_and(is_opaque) {
         return x;
     }
+    // GlobalISel, which AArch64 uses at -O0, never finishes legalising a fence of three lanes.
+    if x.ty().lanes() == Some(3) {
+        let first_lanes = |x: Value<'c>, count| build.shuffle(x, x.ty().poison(), 0..count);
+        return first_lanes(fenced(build, first_lanes(x, 4)), 3);
+    }
     build.call(&format!("{FENCE}.{}", x.ty().suffix()), x.ty(), &[x])
 }
 
