@@ -11,6 +11,10 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const IS_X86: bool = cfg!(target_arch = "x86_64");
+/// A target that this CPU runs. `clforge-replay` emulates none.
+const NATIVE: &str = if IS_X86 { "x86-128" } else { "aarch64" };
+
 fn export(
     patterns: &str,
     targets: &str,
@@ -64,8 +68,11 @@ fn every_kind_of_check_replays() -> Result<(), Failed> {
     let folder = export(patterns, "x86-128 aarch64 nvptx64", |check| check)?;
     expect(&folder, &["--report", "r"], 0, "skipped nvptx64")?;
     let report = Report::read(&folder.path().join("r"))?;
-    let evidence: Vec<_> = report.devices.iter().map(|device| device.evidence).collect();
-    assert_eq!(evidence, [Evidence::Hardware, Evidence::Skipped, Evidence::Skipped]);
+    assert_eq!(report.devices.len(), 3);
+    for device in &report.devices {
+        let expected = if device.name == NATIVE { Evidence::Hardware } else { Evidence::Skipped };
+        assert_eq!(device.evidence, expected);
+    }
     assert_eq!(report.outcomes.len(), 15);
     for outcome in report.outcomes {
         let bits =
@@ -85,7 +92,7 @@ fn every_kind_of_check_replays() -> Result<(), Failed> {
 fn another_digest_fails_and_replays() -> Result<(), Failed> {
     let records = Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernel-lib/accuracy");
     let against = Some(Against::read(records, true)?);
-    let folder = export("log(float4) log2(float4)", "x86-128", |check| Check { against, ..check })?;
+    let folder = export("log(float4) log2(float4)", NATIVE, |check| Check { against, ..check })?;
     expect(&folder, &[], 0, "2 passed")?;
     edit_index(&folder, |index| {
         index["digests"]["log2 float"] = index["digests"]["log float"].clone()
@@ -93,8 +100,8 @@ fn another_digest_fails_and_replays() -> Result<(), Failed> {
     let report: Report = serde_json::from_str(&expect(&folder, &["--json"], 1, "")?)?;
     let [failure] = &report.failures[..] else { return Err(report.into()) };
     assert_eq!(failure.promise, Promise::SameBits);
-    assert_eq!(failure.replay, "clforge-replay b 'log2(float4)' --device x86-128");
-    expect(&folder, &["log2(float4)", "--device", "x86-128"], 1, "0 passed, 1 failed")?;
+    assert_eq!(failure.replay, format!("clforge-replay b 'log2(float4)' --device {NATIVE}"));
+    expect(&folder, &["log2(float4)", "--device", NATIVE], 1, "0 passed, 1 failed")?;
     edit_index(&folder, |index| index["programs"][0][0] = "another".into())?;
     expect(&folder, &[], 2, "does not have its kernel")?;
     edit_index(&folder, |index| index["digests"] = serde_json::json!({}))?;
@@ -102,12 +109,13 @@ fn another_digest_fails_and_replays() -> Result<(), Failed> {
 }
 
 fn a_damaged_bundle_is_refused() -> Result<(), Failed> {
-    let folder = export("abs(int)", "x86-128", |check| check)?;
-    let path = folder.path().join("b/x86-128-on-0.zst");
+    let folder = export("abs(int)", NATIVE, |check| check)?;
+    let name = format!("{NATIVE}-on-0.zst");
+    let path = folder.path().join("b").join(&name);
     let mut bytes = fs::read(&path)?;
     *bytes.last_mut().ok_or("it is empty")? ^= 1;
     fs::write(&path, bytes)?;
-    expect(&folder, &[], 2, "x86-128-on-0.zst")?;
+    expect(&folder, &[], 2, &name)?;
     edit_index(&folder, |index| index["version"] = 2.into())?;
     expect(&folder, &[], 2, "version 2")?;
     let again = check::export(&Check::default(), &folder.path().join("b"), |_, _| ());
@@ -163,11 +171,14 @@ fn with_other_digests<'r>(report: &'r Report, bundle: &Bundle) -> Vec<&'r str> {
     others.map(|each| each.test.as_str()).collect()
 }
 
-fn version_1_replays_on_a_cpu() -> Result<(), Failed> {
+fn version_1_replays_on_a_cpu() -> Result<Completion, Failed> {
+    if !IS_X86 {
+        return Ok(Completion::ignored_with("the released bundle's only CPU is x86-128"));
+    }
     let (folder, bundle) = released()?;
     let report = expect(&folder, &["--device", "x86-128", "--json"], 0, "")?;
     assert_eq!(with_other_digests(&serde_json::from_str(&report)?, &bundle), [""; 0]);
-    Ok(())
+    Ok(Completion::Completed)
 }
 
 fn version_1_replays_on_a_platform() -> Result<Completion, Failed> {
@@ -203,7 +214,7 @@ fn main() -> ExitCode {
         Trial::test("another_digest_fails_and_replays", another_digest_fails_and_replays),
         Trial::test("a_damaged_bundle_is_refused", a_damaged_bundle_is_refused),
         Trial::ignorable_test("a_platform_runs_the_source", a_platform_runs_the_source),
-        Trial::test("version_1_replays_on_a_cpu", version_1_replays_on_a_cpu),
+        Trial::ignorable_test("version_1_replays_on_a_cpu", version_1_replays_on_a_cpu),
         Trial::ignorable_test("version_1_replays_on_a_platform", version_1_replays_on_a_platform),
         Trial::test("version_1_has_ptx_for_each_kernel", version_1_has_ptx_for_each_kernel),
     ];
