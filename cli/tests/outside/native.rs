@@ -105,7 +105,7 @@ fn example_runtime() -> Result<(), Skip> {
         for options in ["-O0", "-O2", "-O3 -ffast-math"] {
             let kernel = format!("clang-22 -cl-std=CL3.0 {options} -w -S -emit-llvm {source} -o -");
             let native = format!(
-                "{kernel} {NATIVE_CPU} -Xclang -mlink-builtin-bitcode -Xclang lib/opencl.bc | {for_cpu} >k.ll"
+                "{kernel} {NATIVE_CPU} -Xclang -cl-ext=+all -Xclang -mlink-builtin-bitcode -Xclang lib/opencl.bc | {for_cpu} >k.ll"
             );
             let spir = format!(
                 "{kernel} --target=spir64 | {for_cpu} | llvm-link-22 --only-needed - lib/spir.bc -S -o k.ll"
