@@ -6,6 +6,7 @@
 pub(super) mod aarch64;
 mod barriers;
 mod block_order;
+mod call_barriers;
 mod call_sites;
 mod casts;
 mod debug;
@@ -21,6 +22,7 @@ mod optimize;
 mod parts;
 pub(super) mod riscv;
 mod shared_code;
+mod signalling_nans;
 mod slow_paths;
 mod stack;
 mod stock;

@@ -1,13 +1,13 @@
 //! What is particular to RISC-V.
 
 use super::float_state::Switch;
-use super::{Cpu, VectorUnit, casts};
+use super::{Cpu, VectorUnit, call_barriers, casts};
 
 pub(crate) static BACKEND: Cpu = Cpu {
     float_state,
     cast_to_integer: casts::saturating,
     vector_unit: VectorUnit::plain,
-    last_passes: &[],
+    last_passes: &[call_barriers::ADD],
     needs_libm: |_, _| false,
     vector_argument_bits: |_| None,
     lacks_intrinsic: |_, _| false,
