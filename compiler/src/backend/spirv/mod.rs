@@ -3,6 +3,7 @@
 //! SPIR-V has its own printf and its own instructions for LLVM's math intrinsics, and its consumer lays out the
 //! variables and runs the work-items. So the kernels keep their signatures, and are the entry points.
 
+mod alignments;
 mod atomics;
 pub(super) mod code_generator;
 mod igc;
@@ -151,7 +152,9 @@ pub(super) fn generate(c: &Compilation) -> Result<Vec<u8>, Error> {
     // The code generator leaves out a variable that nothing uses.
     c.machine.run(&c.module, "globaldce")?;
     let tables = tables::Tables::take(&c.module);
+    alignments::save(&c.module);
     let mut words = code_generator::run(&c.module)?;
+    alignments::restore(&mut words);
     let lost = || clforge_ir::Error("its SPIR-V back end lost a constant table".into());
     tables.restore(&mut words).ok_or_else(lost)?;
     instructions::reveal(&mut words)?;
