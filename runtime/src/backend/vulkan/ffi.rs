@@ -11,6 +11,7 @@ use ash::ext::debug_utils;
 use ash::vk;
 use clforge_catalog::vulkan::{COUNTER_SET, GROUP_SIZE_ID, LOCAL_WORDS_ID, PUSH_CONSTANT_BYTES};
 
+use super::fences;
 use super::float_controls::FloatControls;
 use crate::error::Error;
 
@@ -43,6 +44,7 @@ pub(super) struct Gpu {
     pub(super) name: String,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) float_controls: FloatControls,
+    pub(super) has_broken_fences: bool,
     memory: vk::PhysicalDeviceMemoryProperties,
     device: ash::Device,
     queue: Mutex<vk::Queue>,
@@ -96,7 +98,10 @@ impl Gpu {
                 return None;
             }
             let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
-            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
+            let mut driver = vk::PhysicalDeviceDriverProperties::default();
+            let mut query = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut controls)
+                .push_next(&mut driver);
             instance.get_physical_device_properties2(physical, &mut query);
             let families = instance.get_physical_device_queue_family_properties(physical);
             let family = families
@@ -124,6 +129,7 @@ impl Gpu {
                 name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
                 limits: properties.limits,
                 float_controls: FloatControls::new(&controls),
+                has_broken_fences: fences::are_broken(&driver),
                 memory: instance.get_physical_device_memory_properties(physical),
                 queue: Mutex::new(device.get_device_queue(family, 0)),
                 device,

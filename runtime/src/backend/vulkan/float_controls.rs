@@ -7,9 +7,9 @@ use rspirv::spirv::ExecutionMode::{
 };
 use rspirv::spirv::{Capability, Op};
 
+use super::words::{HEADER_WORDS, instructions, is};
+
 const WIDTHS: [u32; 3] = [16, 32, 64];
-/// The words of a module that come before its first instruction.
-const HEADER_WORDS: usize = 5;
 
 /// One execution mode, and a device's support for it.
 struct Control {
@@ -102,16 +102,6 @@ impl FloatControls {
         };
         self.0.iter().filter_map(clause).collect()
     }
-}
-
-/// Splits a module's body into instructions. The first word of each has its length in the upper half.
-fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
-    std::iter::from_fn(move || words.split_off(..(*words.first()? >> 16).max(1) as usize))
-}
-
-/// Whether the first word of an instruction has this opcode.
-fn is(first: u32, opcode: Op) -> bool {
-    first & 0xffff == opcode as u32
 }
 
 /// The widths for which a mode cannot be set. Widths that are not independent must have the same mode, so one that lacks

@@ -1,12 +1,14 @@
 //! Runs compute shaders through the Vulkan loader.
 //!
-//! The driver gets the words that the compiler wrote. `float_controls` has the only exception, and a device's
-//! caveat says if that applies to it.
+//! The driver gets the words that the compiler wrote. `float_controls` and `fences` have the only exceptions, and a
+//! device's caveat says if they apply to it.
 
+mod fences;
 mod ffi;
 mod float_controls;
 mod inputs;
 mod reflect;
+mod words;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -43,7 +45,8 @@ impl Backend for Vulkan {
     /// Names each change that a module may get before it runs on this device, and why.
     fn caveat(&self) -> Option<String> {
         let gpu = gpu().ok()?;
-        let clauses = gpu.float_controls.caveats();
+        let mut clauses = gpu.float_controls.caveats();
+        clauses.extend(gpu.has_broken_fences.then(|| fences::CAVEAT.into()));
         (!clauses.is_empty()).then(|| format!("{} {}", gpu.name, clauses.join(". It also ")))
     }
 
@@ -66,7 +69,11 @@ impl VulkanProgram {
             code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let (gpu, loaded) = (gpu()?, rspirv::dr::load_words(&words));
         let module = loaded.map_err(|cause| Error::Load(cause.to_string()))?;
-        let shader = ffi::Shader::new(gpu, &gpu.float_controls.remove_unsupported(&words))?;
+        let mut words = gpu.float_controls.remove_unsupported(&words);
+        if gpu.has_broken_fences {
+            words = fences::remove(&words);
+        }
+        let shader = ffi::Shader::new(gpu, &words)?;
         Ok(Self { pipelines: Mutex::default(), shader, needs: reflect::needs(&module) })
     }
 }
