@@ -23,8 +23,9 @@ all: driver
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %) $(MATH:%=--math %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
+# `ci/setup tests` sets CUDA_HOME. The build does not need it, and would start again whenever it changed.
 driver:
-	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer
+	@ci/setup -- env -u CUDA_HOME cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
 

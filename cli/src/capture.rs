@@ -75,7 +75,8 @@ pub fn record(
         && let Ok(driver) = own_library("libclforge_icd.so")
     {
         fs::write(vendors.path().join("clforge.icd"), driver.as_os_str().as_encoded_bytes())?;
-        program.env("OCL_ICD_VENDORS", vendors.path());
+        // CUDA's loader needs the path to end in a slash.
+        program.env("OCL_ICD_VENDORS", vendors.path().join(""));
     }
     if output.json {
         program.stdout(io::stderr().as_fd().try_clone_to_owned()?);
