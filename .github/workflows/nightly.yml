@@ -93,7 +93,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [bench, outside, install, ship]
+        stage: [bench, outside, install]
     runs-on: ubuntu-24.04
     container: rust:1-bookworm
     steps:
@@ -114,7 +114,24 @@ jobs:
         with:
           name: bench-X64
           path: out/reports
-      - if: ${{ !cancelled() && matrix.stage == 'ship' }}
+
+  # The builds are reproducible, so each shard makes every archive, and checks its own part of them.
+  ship:
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    runs-on: ubuntu-24.04
+    container: rust:1-bookworm
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/prepare
+        with:
+          program: false
+      - run: env -u CLFORGE ci/nightly ${SIZE:+"$SIZE"} --out out --shard "$SHARD" ship
+        env:
+          SHARD: ${{ matrix.shard }}/4
+      - if: ${{ !cancelled() && matrix.shard == 1 }}
         uses: actions/upload-artifact@v7
         with:
           name: archives
@@ -177,7 +194,7 @@ jobs:
       - run: ci/setup -- ci/nightly --out x86 --beside arm compare
 
   publish:
-    needs: [checks, rest, merge, digests]
+    needs: [checks, rest, ship, merge, digests]
     if: ${{ !inputs.smoke }}
     runs-on: ubuntu-24.04
     permissions:
