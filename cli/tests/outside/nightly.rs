@@ -58,5 +58,6 @@ fn run() -> Result<(), Skip> {
     timed("b", 30).exits(0).prints(&["skipped bench-kernels-a"]);
     timed("a", 20).exits(1).prints(&["blur (whole, kernel)", "100 % slower beside the peers"]);
     nightly("--out new nonsense").refuses(&["no stage"]);
+    nightly("--out new --shard 5/4 ship").refuses(&["a shard is I/N"]);
     Ok(())
 }

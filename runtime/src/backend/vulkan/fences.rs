@@ -13,7 +13,8 @@ use super::words::{HEADER_WORDS, instructions, is};
 pub(super) const CAVEAT: &str =
     "takes a memory barrier for a control barrier, so each module runs without its memory barriers";
 
-/// Whether the driver is lavapipe of a Mesa before 23.3. The source of 22.3 has the bug, and that of 23.3 does not.
+/// Whether the driver is lavapipe of a Mesa before 23.3. 22.3 has the bug and later source does not, but the
+/// release that fixed it is not known, so this bound is an estimate.
 pub(super) fn are_broken(driver: &vk::PhysicalDeviceDriverProperties) -> bool {
     let release = || -> Option<[u32; 2]> {
         let info = driver.driver_info_as_c_str().ok()?.to_str().ok()?;
