@@ -258,7 +258,6 @@ impl fmt::Display for Overload {
 /// And clforge's own builtins.
 pub struct Catalog {
     overloads: Vec<Overload>,
-    by_spir_name: HashMap<String, usize>,
 }
 
 impl Catalog {
@@ -294,12 +293,7 @@ impl Catalog {
 
     /// The catalog, built on first use.
     pub fn get() -> &'static Self {
-        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-            let overloads = declare::all();
-            let by_spir_name =
-                overloads.iter().map(|overload| overload.symbol(Mangling::Spir)).zip(0..).collect();
-            Catalog { overloads, by_spir_name }
-        });
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog { overloads: declare::all() });
         &CATALOG
     }
 
@@ -315,7 +309,8 @@ impl Catalog {
 
     /// The overload that a spir64 module calls by this symbol.
     pub fn by_spir_name(&self, symbol: &str) -> Option<&Overload> {
-        self.by_spir_name.get(symbol).map(|&index| &self.overloads[index])
+        static INDEX: LazyLock<Index> = LazyLock::new(|| index(Mangling::Spir));
+        INDEX.get(symbol).copied()
     }
 
     /// The overload that has this [alias](Overload::alias).
@@ -326,13 +321,14 @@ impl Catalog {
 
     /// The overload that `builtins.bc` defines under this symbol.
     pub fn by_target_name(&self, symbol: &str) -> Option<&'static Overload> {
-        static INDEX: LazyLock<HashMap<String, &Overload>> = LazyLock::new(|| {
-            Catalog::get()
-                .overloads
-                .iter()
-                .map(|overload| (overload.symbol(Mangling::Target), overload))
-                .collect()
-        });
+        static INDEX: LazyLock<Index> = LazyLock::new(|| index(Mangling::Target));
         INDEX.get(symbol).copied()
     }
+}
+
+type Index = HashMap<String, &'static Overload>;
+
+/// The overloads by their symbols. Mangling them all is slow, and many processes look none up.
+fn index(mangling: Mangling) -> Index {
+    Catalog::get().overloads.iter().map(|overload| (overload.symbol(mangling), overload)).collect()
 }

@@ -1,7 +1,9 @@
 //! Which file defines each overload, and how clang compiles it.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use clforge_catalog::{Catalog, Family, Numeric, Overload, Scalar, Target, Width};
 use clforge_toolchain::{Error, FrontEnd, Input, Key};
@@ -170,6 +172,19 @@ impl Unit {
 
     /// A hash of all that [`Self::compile`] depends on.
     pub fn key(self, sources: &Sources, target: &Target) -> Result<Key, Error> {
+        // Each compilation of a kernel asks for the keys of its units, and the embedded sources never change.
+        static KNOWN: Mutex<BTreeMap<(Unit, &str), Key>> = Mutex::new(BTreeMap::new());
+        if !matches!(sources, Sources::Embedded) {
+            return self.hash_inputs(sources, target);
+        }
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match known.entry((self, target.name)) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => entry.insert(self.hash_inputs(sources, target)?).clone(),
+        })
+    }
+
+    fn hash_inputs(self, sources: &Sources, target: &Target) -> Result<Key, Error> {
         let sources = sources
             .closure(self.file, target)?
             .into_iter()

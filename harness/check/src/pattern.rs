@@ -13,11 +13,17 @@ fn without_blanks(text: &str) -> String {
 }
 
 /// A name, a family or a signature, with `*` and `?`.
-pub(crate) struct Pattern(WildMatch);
+pub(crate) struct Pattern {
+    whole: WildMatch,
+    /// The text before the first wildcard. Comparing it rules out most names, in a fraction of the time of a match.
+    prefix: String,
+}
 
 impl Pattern {
     pub(crate) fn new(text: &str) -> Self {
-        Self(WildMatch::new(&without_blanks(text)))
+        let text = without_blanks(text);
+        let prefix = text.chars().take_while(|character| !"*?".contains(*character)).collect();
+        Self { whole: WildMatch::new(&text), prefix }
     }
 
     /// The overloads that the pattern matches, in the catalog's order.
@@ -33,7 +39,7 @@ impl Pattern {
             Catalog::get().overloads().iter().zip(&*SIGNATURES).filter(|(overload, signature)| {
                 [&overload.name, overload.family.name(), signature]
                     .iter()
-                    .any(|name| self.0.matches(name))
+                    .any(|name| name.starts_with(&self.prefix) && self.whole.matches(name))
             });
         named.map(|(overload, _)| overload)
     }
