@@ -23,15 +23,16 @@ all: driver
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %) $(MATH:%=--math %)
 	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
 
-# `ci/setup tests` sets CUDA_HOME. The build does not need it, and would start again whenever it changed.
 driver:
-	@ci/setup -- env -u CUDA_HOME cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer
+	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer
 	@install -D target/release/libclforge_icd.so dist/vendors/libclforge_icd.so
 	@echo "$$PWD/dist/vendors/libclforge_icd.so" >dist/vendors/clforge.icd
 
 # clforge-replay is built by itself: together with clforge, cargo would give it the JIT linker, and so LLVM.
+# `make test` leaves such a build in target/release, so this one is kept in dist/bin.
 replay:
 	@ci/setup -- cargo build --release --locked --package clforge-replay
+	@install -D target/release/clforge-replay dist/bin/clforge-replay
 
 dist: driver
 	@ci/setup -- $(CLFORGE) build --out "$(DIST)" --archive $(subst --target math-,--math ,$(DIST_TARGETS:%=--target %))
@@ -40,10 +41,10 @@ dist: driver
 install: driver replay
 	@ci/install "$(PREFIX)" "$(VENDORS)"
 
-# Many tests wait for a process or for each other, so more of them run than there are cores. The system's
-# own OpenCL drivers may have any bug, so the loader gets a folder that names none.
+# The tests run the programs that `make` builds. Many wait for a process or for each other, so more of them run than there
+# are cores. The system's own OpenCL drivers may have any bug, so the loader gets a folder that names none.
 test:
-	@OCL_ICD_VENDORS="$$PWD/ci" ci/setup tests -- cargo test --workspace --locked --no-fail-fast -- --test-threads $$(($$(nproc) + 3))
+	@OCL_ICD_VENDORS="$$PWD/ci" ci/setup tests -- cargo test --workspace --release --locked --no-fail-fast -- --test-threads $$(($$(nproc) + 3))
 
 lint:
 	@ci/setup lint -- ci/lint

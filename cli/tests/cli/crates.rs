@@ -1,4 +1,4 @@
-//! The crates depend on each other just as the table in docs/development.md says.
+//! The crates depend on each other as docs/development.md says, and the tests change no crate's features.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -40,4 +40,20 @@ fn each_crate_uses_what_the_manual_says() {
             )
         }));
     assert_eq!(found, stated);
+}
+
+/// Cargo builds a crate again for each set of features, and with it every crate that depends on it.
+#[test]
+fn the_tests_reuse_the_build_of_make() {
+    let crates = |selection: &str| {
+        let command = format!(
+            "cd \"$REPOSITORY\"; '{}' tree --offline --prefix none --format '{{p}} {{f}}' {selection}",
+            env!("CARGO")
+        );
+        let listed = Folder::new().run(&command).exits(0).stdout;
+        BTreeSet::from_iter(listed.lines().map(|line| line.trim_end_matches(" (*)").to_owned()))
+    };
+    let made = crates("--edges no-dev -p clforge -p clforge-icd -p clforge-layer");
+    assert!(made.len() > 100);
+    assert_eq!(Vec::from_iter(made.difference(&crates("--workspace"))), [""; 0]);
 }

@@ -3,14 +3,13 @@
 //! A block of source is written to the file that its first line names. The `sh` blocks of a section run in one shell, and
 //! a `text` block has lines of what the one before it prints.
 
-use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
+use std::path::Path;
 use std::{env, fs};
 
 use libtest_mimic::Trial;
 
 use crate::shipping::needs;
-use crate::support::{Folder, repository};
+use crate::support::{Folder, built, repository};
 use crate::{Skip, needs_x86, trial};
 
 const PAGES: [&str; 3] = ["linking", "c-math", "device-math"];
@@ -51,23 +50,6 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-/// The folder into which `clforge build --archive` has written a target, or a C library such as `math-x86_64`.
-pub fn built(name: &str) -> PathBuf {
-    static DONE: LazyLock<Mutex<Vec<String>>> = LazyLock::new(Mutex::default);
-    let (out, mut done) =
-        (Path::new(env!("CARGO_TARGET_TMPDIR")).join("archives").join(name), DONE.lock().unwrap());
-    if !done.iter().any(|it| it == name) {
-        let option = name
-            .strip_prefix("math-")
-            .map_or(format!("--target {name}"), |arch| format!("--math {arch}"));
-        Folder::new()
-            .run(&format!("clforge build {option} --archive --out '{}'", out.display()))
-            .exits(0);
-        done.push(name.into());
-    }
-    out
-}
-
 fn follow(section: &str) -> Result<(), Skip> {
     if ["x86-256.tar.gz", "x86_64.tar.gz"].iter().any(|archive| section.contains(archive)) {
         needs_x86()?;
@@ -89,8 +71,10 @@ fn follow(section: &str) -> Result<(), Skip> {
                             .filter(|&tool| text.split([' ', '\n', '(']).any(|word| word == tool)),
                     ),
                 )?;
-                if text.contains("CUDA_HOME") && env::var_os("CUDA_HOME").is_none() {
-                    return Err("CUDA_HOME is not set".into());
+                if text.contains("CUDA_HOME")
+                    && env::var_os("CLFORGE_CUDA").unwrap_or_default().is_empty()
+                {
+                    return Err("CLFORGE_CUDA does not name a CUDA toolkit".into());
                 }
                 if text.contains("aarch64-linux-gnu")
                     && !Path::new("/usr/aarch64-linux-gnu/lib/libc.a").exists()
@@ -114,8 +98,8 @@ fn follow(section: &str) -> Result<(), Skip> {
         folder.link(archive, &built(name).join(archive));
     }
 
-    let printed =
-        folder.run(&format!("set -o pipefail; unset CARGO_TARGET_DIR\n{script}")).exits(0).stdout;
+    let start = "set -o pipefail; unset CARGO_TARGET_DIR; export CUDA_HOME=$CLFORGE_CUDA";
+    let printed = folder.run(&format!("{start}\n{script}")).exits(0).stdout;
     assert_eq!(printed.matches("END OF BLOCK").count(), expected.len());
     for (printed, lines) in printed.split("END OF BLOCK").zip(expected) {
         for line in lines.lines().filter(|&line| line != "...") {
