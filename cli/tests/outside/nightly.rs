@@ -6,7 +6,45 @@ use crate::support::Folder;
 use crate::{Skip, trial};
 
 pub fn trials() -> Vec<Trial> {
-    vec![trial("nightly::shards_merge_and_a_regression_fails", run)]
+    vec![
+        trial("nightly::shards_merge_and_a_regression_fails", run),
+        trial("nightly::one_shard_checks_each_archive", ship),
+    ]
+}
+
+/// A mock of `make dist`, which writes five archives. The library of `c` does not match its checksum.
+const MAKE: &str = r#"#!/bin/bash -e
+    for word; do [[ $word != DIST=* ]] || dist=${word#*=}; done
+    for name in a b c d e; do
+      mkdir -p "$dist/$name" && cd "$dist/$name"
+      echo $name >spir.bc && sha256sum spir.bc >SHA256SUMS
+      [[ $name != c ]] || echo damaged >spir.bc
+      tar -C .. -czf ../$name.tar.gz $name
+    done
+    cd .. && sha256sum *.tar.gz >SHA256SUMS"#;
+
+/// A mock of `clforge check`, which lists the contents of the libraries that it gets, and fails that of `d`.
+const CHECK: &str = r#"#!/bin/bash -e
+    while [[ $1 != --library ]]; do shift; done
+    cat "$2" >>checked
+    [[ $(cat "$2") != d ]] || { echo "FAIL sin(float)" && exit 1; }"#;
+
+fn ship() -> Result<(), Skip> {
+    let folder = Folder::new();
+    folder.write("bin/make", MAKE).write("bin/mock", CHECK).run("chmod +x bin/make bin/mock");
+    let shard = |index: u32| {
+        folder.run(&format!(
+            "CLFORGE=mock \"$REPOSITORY/ci/nightly\" --out out --shard {index}/4 ship"
+        ))
+    };
+    shard(1).exits(0);
+    assert_eq!(folder.read("checked"), "a\ne\n");
+    shard(2).exits(0);
+    shard(3).exits(1).prints(&["failed: check c.tar.gz"]);
+    shard(4).exits(1).prints(&["failed: check d.tar.gz\n  FAIL sin(float)"]);
+    assert_eq!(folder.read("checked"), "a\ne\nb\nd\n");
+    folder.run("cd out/archives; sha256sum --check SHA256SUMS").exits(0).prints(&["e.tar.gz: OK"]);
+    Ok(())
 }
 
 fn run() -> Result<(), Skip> {
