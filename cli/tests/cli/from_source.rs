@@ -11,7 +11,7 @@ use clforge_catalog::{Catalog, Overload, Space, Target, Type};
 use clforge_compiler::Source;
 use clforge_ir::{all_instructions, is_defined, name};
 
-use crate::support::{DIST, Folder, is_deep};
+use crate::support::{DIST, Folder, built, is_deep};
 
 /// For each overload, a function that takes its parameters and passes them on.
 fn callers(is_wanted: impl Fn(&Overload) -> bool) -> String {
@@ -119,10 +119,10 @@ fn every_overload_links_with_opencl_bc_for_the_targets_own_triple() {
             "calls.cl",
             callers(|it| !is_only_in_the_header(it) && target.lacks(it).is_none()),
         );
+        folder.link(target.name, &built(target.name).join(target.name));
         folder
             .run(&format!(
-                "clforge build --target {target} --out .
-                clang-22 {options} -cl-std=CL3.0 -Xclang -cl-ext=+all -include features.h -include {target}/clforge_extensions.h -w -Xclang -disable-llvm-passes -emit-llvm -c calls.cl \
+                "clang-22 {options} -cl-std=CL3.0 -Xclang -cl-ext=+all -include features.h -include {target}/clforge_extensions.h -w -Xclang -disable-llvm-passes -emit-llvm -c calls.cl \
                   -Xclang -mlink-builtin-bitcode -Xclang {target}/opencl.bc"
             ))
             .exits(0);

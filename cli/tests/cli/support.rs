@@ -1,5 +1,7 @@
 //! A scratch folder to run commands in.
 
+use std::fs::File;
+use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -21,12 +23,29 @@ pub const NATIVE_CPU: &str = if IS_X86 { "-march=x86-64-v3" } else { "-march=arm
 
 /// A folder with what `clforge build` writes for x86-256 and aarch64.
 pub static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
-    let dist = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dist");
-    Folder::new()
-        .run(&format!("clforge build --target x86-256 --target aarch64 --out '{}'", dist.display()))
-        .exits(0);
-    dist
+    built("x86-256");
+    built("aarch64")
 });
+
+/// The folder into which `clforge build --archive` has written a target, or a C library such as `math-x86_64`. All targets
+/// have the same folder. The test programs that one run of cargo starts share each build.
+pub fn built(name: &str) -> PathBuf {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let (option, out) = match name.strip_prefix("math-") {
+        Some(architecture) => (format!("--math {architecture}"), scratch.join(name)),
+        None => (format!("--target {name}"), scratch.join("dist")),
+    };
+    let lock = File::create(scratch.join(format!("{name}.lock"))).unwrap();
+    lock.lock().unwrap();
+    let stamp = scratch.join(format!("{name}.built-by"));
+    let run = format!("{} {:?}", parent_id(), fs::metadata(CLFORGE).unwrap().modified().unwrap());
+    if !fs::read_to_string(&stamp).is_ok_and(|last| last == run) {
+        let build = format!("clforge build {option} --archive --out '{}'", out.display());
+        Folder::new().run(&build).exits(0);
+        fs::write(stamp, run).unwrap();
+    }
+    out
+}
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clforge_catalog::{Catalog, Family, Mangling, Overload, Scalar, Width};
 
-use crate::support::{DIST, Folder, NATIVE, NATIVE_CPU, is_deep};
+use crate::support::{DIST, Folder, NATIVE, NATIVE_CPU, built, is_deep};
 
 /// The options that make clang link a library as it links libclc. It then applies its own attributes to that bitcode.
 fn linking(library: &str) -> String {
@@ -139,7 +139,6 @@ fn three_lanes_compile_for_aarch64_without_optimisation() {
 fn no_back_end_fuses_more_than_the_library_does() {
     let folder = Folder::new();
     write_calls(&folder, &arithmetic(&[(Scalar::Float, Width::One), (Scalar::Double, Width::One)]));
-    folder.link("aarch64", &DIST.join("aarch64"));
     let targets = [
         ("aarch64", "--target=aarch64-linux-gnu", r"\bfn?m(add|sub|la|ls)\b"),
         ("riscv64", "--target=riscv64-linux-gnu -march=rv64gcv", r"\bv?fn?m(add|sub|acc|sac)\."),
@@ -152,9 +151,7 @@ fn no_back_end_fuses_more_than_the_library_does() {
     ];
     for (target, options, fused) in targets.into_iter().take(if is_deep() { usize::MAX } else { 1 })
     {
-        if !folder.path(target).exists() {
-            folder.run(&format!("clforge build --target {target} --out .")).exits(0);
-        }
+        folder.link(target, &built(target).join(target));
         let count = |contraction: &str| {
             let script = format!(
                 "clang-22 {options} -O2 -ffp-contract={contraction} {} -S calls.c && grep -cE '{fused}' calls.s",

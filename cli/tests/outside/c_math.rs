@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use libtest_mimic::Trial;
 
-use crate::drop_in::built;
 use crate::shipping::needs;
-use crate::support::{Folder, IS_X86, is_deep};
+use crate::support::{Folder, IS_X86, built, is_deep};
 use crate::{Skip, needs_x86, trial};
 
 pub fn trials() -> Vec<Trial> {

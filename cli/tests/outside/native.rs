@@ -2,9 +2,8 @@
 
 use libtest_mimic::Trial;
 
-use crate::drop_in::built;
 use crate::shipping::needs;
-use crate::support::{Folder, IS_X86, NATIVE, NATIVE_CPU, is_deep};
+use crate::support::{Folder, IS_X86, NATIVE, NATIVE_CPU, built, is_deep};
 use crate::{Skip, needs_x86, trial};
 
 const FILES: [&str; 7] = [

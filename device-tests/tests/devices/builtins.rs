@@ -49,15 +49,11 @@ pub fn trials() -> Vec<Trial> {
     for overload in Catalog::get().overloads() {
         tests.entry(test_name(overload)).or_default().push(overload);
     }
-    // x86-128 computes `fma` in software, and aarch64 has the instruction, as x86-256 does.
-    let flushing_targets = ["x86-128", "aarch64"].into_iter().chain(is_deep().then_some("x86-256"));
     tests
         .into_iter()
         .map(|(name, overloads)| Trial::test(name.clone(), move || conforms(&name, &overloads)))
         .chain([Trial::test("portable_bodies_give_the_bits_of_the_lowered_ones", portable)])
-        .chain(flushing_targets.map(|name| {
-            Trial::test(format!("bounds_hold_with_flush_to_zero::{name}"), move || flushing(name))
-        }))
+        .chain([Trial::test("bounds_hold_with_flush_to_zero", flushing)])
         .chain(
             Target::all()
                 .iter()
@@ -161,7 +157,7 @@ fn all_pass(
 
 /// The floating-point builtins keep their bounds when subnormal numbers are flushed. All widths have one source, so only a
 /// deep run takes more than one.
-fn flushing(target: &str) -> Result<(), Failed> {
+fn flushing() -> Result<(), Failed> {
     let overloads = Catalog::get().overloads().iter().filter(|overload| {
         matches!(
             overload.family,
@@ -169,7 +165,10 @@ fn flushing(target: &str) -> Result<(), Failed> {
         ) && (is_deep() || overload.width() == Width::Four)
     });
     let patterns = Vec::from_iter(overloads.map(ToString::to_string));
-    let (count, targets) = (patterns.len(), vec![Target::named(target)?]);
+    // x86-128 computes `fma` in software, and aarch64 has the instruction, as x86-256 does.
+    let targets = ["x86-128", "aarch64"].into_iter().chain(is_deep().then_some("x86-256"));
+    let targets = targets.map(Target::named).collect::<Result<Vec<_>, _>>()?;
+    let count = patterns.len() * targets.len();
     let report = passing(&Check {
         patterns,
         targets,
