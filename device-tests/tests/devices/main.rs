@@ -104,6 +104,7 @@ fn on_target(
 
 fn main() -> ExitCode {
     clforge_harness::worker::serve_if_asked();
+    clforge_harness::worker::keep_idle_processes();
     // Tests that keep one core busy for long go first, so that no core is idle at the end.
     let trials = [
         vulkan::trials(),

@@ -163,7 +163,7 @@ impl Runner {
         }
         worker::for_each(
             files,
-            || Worker::new(self.time_limit),
+            || Worker::new(self.time_limit).reusing_process(library.is_none()),
             |worker, path| {
                 let mut subtests = Vec::new();
                 let error = match self.file(worker, path, library.as_ref(), folder, &mut subtests) {

@@ -155,7 +155,7 @@ impl Implementation for Compiled<'_> {
 
     /// Each worker runs kernels on one thread, as the parallel jobs already keep all cores busy.
     fn worker(&self) -> Worker {
-        Worker::new(self.check.time_limit).on_one_thread()
+        Worker::new(self.check.time_limit).on_one_thread().reusing_process(self.file.is_none())
     }
 
     fn build(

@@ -5,6 +5,7 @@
 
 mod failure;
 mod fingerprint;
+mod idle;
 mod process;
 mod program;
 mod protocol;
@@ -14,6 +15,7 @@ mod worker;
 
 pub use failure::Failure;
 pub use fingerprint::{Contents, fingerprint};
+pub use idle::keep_idle_processes;
 pub use program::BuiltProgram;
 pub use protocol::unexpected_message;
 pub use server::serve_if_asked;

@@ -16,6 +16,9 @@ use crate::protocol::FLAG;
 const ALLOCATOR: &str = "glibc.malloc.tcache_count=4096:glibc.malloc.mxfast=0:\
     glibc.malloc.top_pad=0x4000000:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1";
 
+/// The variables that a worker's process has beside those of its parent.
+pub(crate) type Environment = Vec<(&'static str, OsString)>;
+
 pub(crate) struct Process {
     child: Child,
     pub(crate) socket: UnixStream,
@@ -23,7 +26,7 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn start(environment: &[(&str, OsString)]) -> io::Result<Self> {
+    pub(crate) fn start(environment: &Environment) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         let log = tempfile::tempfile()?;
         // This path still leads to the running program after its file has been replaced.
@@ -36,6 +39,10 @@ impl Process {
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?);
         Ok(Self { child: command.spawn()?, socket, log })
+    }
+
+    pub(crate) fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 
     /// Kills the process, and reports why it stopped answering, with the start of its output.

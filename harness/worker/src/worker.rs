@@ -13,10 +13,10 @@ use serde_bytes::ByteBuf;
 
 use crate::failure::Failure;
 use crate::fingerprint::Contents;
-use crate::process::Process;
+use crate::process::{Environment, Process};
 use crate::program::BuiltProgram;
 use crate::protocol::{Reply, Request, receive, send, unexpected_message};
-use crate::server;
+use crate::{idle, server};
 
 /// The default time limit of a launch.
 pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -27,8 +27,9 @@ pub const COMPILE_TIME_LIMIT: Duration = Duration::from_secs(600);
 /// thread that started it exits, so keep a worker on one thread.
 pub struct Worker {
     time_limit: Duration,
-    environment: Vec<(&'static str, OsString)>,
+    environment: Environment,
     process: Option<Process>,
+    reuses_process: bool,
     /// The server that answers requests directly, for a worker that runs within this process.
     server: Option<server::Server>,
     loaded: HashSet<u64>,
@@ -43,6 +44,7 @@ impl Worker {
             time_limit,
             environment: Vec::new(),
             process: None,
+            reuses_process: false,
             server: None,
             loaded: HashSet::new(),
             platforms: HashMap::new(),
@@ -52,7 +54,9 @@ impl Worker {
     /// A worker with no process and no time limit, for a GPU. Its kernels cannot harm this process, but after one
     /// crashes the GPU can run nothing more, and the remaining kernels are skipped.
     pub fn within_this_process() -> Self {
-        Self { server: Some(server::Server::default()), ..Self::new(Duration::MAX) }
+        let mut worker = Self::new(Duration::MAX);
+        worker.server = Some(server::Server::default());
+        worker
     }
 
     /// Sets a variable in the environment of the worker's process.
@@ -74,6 +78,15 @@ impl Worker {
         self.with("RAYON_NUM_THREADS", "1")
     }
 
+    /// Lets the worker take the process that an earlier such worker of this thread has left, and leave it to the next.
+    /// A process keeps the library files that it has read, so this is only for a worker that reads none.
+    /// It has no effect unless the program has called [`keep_idle_processes`](crate::keep_idle_processes).
+    #[must_use]
+    pub fn reusing_process(mut self, reuses: bool) -> Self {
+        self.reuses_process = reuses && idle::is_enabled();
+        self
+    }
+
     fn ask(&mut self, request: Request, limit: Duration) -> Result<Reply, Failure> {
         if let Some(server) = &mut self.server {
             static CRASHED: AtomicBool = AtomicBool::new(false);
@@ -87,8 +100,9 @@ impl Worker {
             });
         }
         let loaded = std::mem::take(&mut self.loaded);
-        let process = self.process.take().map_or_else(|| Process::start(&self.environment), Ok);
-        let process = process
+        let left = || self.reuses_process.then(|| idle::take(&self.environment))?;
+        let process = (self.process.take().or_else(left))
+            .map_or_else(|| Process::start(&self.environment), Ok)
             .map_err(|error| Failure::Setup(format!("cannot start a worker process: {error}")))?;
         let socket = &process.socket;
         let reply = socket
@@ -214,6 +228,17 @@ impl Worker {
         if !std::mem::take(&mut self.loaded).is_empty() {
             // An error can be ignored: it ends the process, which frees the programs too.
             let _ = self.ask(Request::UnloadAll, COMPILE_TIME_LIMIT);
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        if self.reuses_process {
+            self.unload_all();
+            if let Some(process) = self.process.take() {
+                idle::keep(std::mem::take(&mut self.environment), process);
+            }
         }
     }
 }
