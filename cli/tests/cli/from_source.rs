@@ -4,7 +4,7 @@
 //! instead, which is quicker and not quite the same.
 
 use std::collections::BTreeSet;
-use std::{fs, thread};
+use std::fs;
 
 use clforge_catalog::image::Access;
 use clforge_catalog::{Catalog, Overload, Space, Target, Type};
@@ -105,49 +105,46 @@ fn every_overload_links_with_stock_clang() {
 /// Clang gives each triple its own names, address spaces and ways to pass a vector.
 #[test]
 fn every_overload_links_with_opencl_bc_for_the_targets_own_triple() {
+    let folder = Folder::new();
+    let macros = "clang-22 --target=spir64 -cl-std=CL3.0 -E -dM -x cl /dev/null | grep -E 'define (cl_amd|cl_khr|cl_ext|__opencl_c)_'";
+    folder.run(&format!("{macros} >features.h")).exits(0);
     let is_sampled =
         |target: &Target| ["x86-256", "aarch64", "nvptx64", "gfx1100"].contains(&target.name);
     let has_file = |target: &&Target| {
         target.capabilities.stock_clang.is_some() && (is_deep() || is_sampled(target))
     };
-    thread::scope(|scope| {
-        for target in Target::all().iter().filter(has_file) {
-            scope.spawn(|| links_with_opencl_bc(target));
-        }
-    });
-}
-
-fn links_with_opencl_bc(target: &Target) {
-    let folder = Folder::new();
-    let macros = "clang-22 --target=spir64 -cl-std=CL3.0 -E -dM -x cl /dev/null | grep -E 'define (cl_amd|cl_khr|cl_ext|__opencl_c)_'";
-    folder.run(&format!("{macros} >features.h")).exits(0);
-    let options = target.stock_options().join(" ");
-    folder
-        .write("calls.cl", callers(|it| !is_only_in_the_header(it) && target.lacks(it).is_none()));
-    folder.link(target.name, &built(target.name).join(target.name));
-    folder
+    for target in Target::all().iter().filter(has_file) {
+        let options = target.stock_options().join(" ");
+        folder.write(
+            "calls.cl",
+            callers(|it| !is_only_in_the_header(it) && target.lacks(it).is_none()),
+        );
+        folder.link(target.name, &built(target.name).join(target.name));
+        folder
             .run(&format!(
                 "clang-22 {options} -cl-std=CL3.0 -Xclang -cl-ext=+all -include features.h -include {target}/clforge_extensions.h -w -Xclang -disable-llvm-passes -emit-llvm -c calls.cl \
                   -Xclang -mlink-builtin-bitcode -Xclang {target}/opencl.bc"
             ))
             .exits(0);
-    let context = clforge_ir::context();
-    let module =
-        clforge_ir::parse_bitcode(&context, &fs::read(folder.path("calls.bc")).unwrap()).unwrap();
-    let (defined, declared): (Vec<_>, Vec<_>) =
-        module.get_functions().partition(|&it| is_defined(it));
-    let is_expected = |symbol: &String| {
-        symbol.starts_with("llvm.") || (!target.is_gpu() && symbol.starts_with("__clforge_"))
-    };
-    assert_eq!(
-        Vec::from_iter(declared.into_iter().map(name).filter(|it| !is_expected(it))),
-        [""; 0],
-        "{target}"
-    );
-    assert!(
-        defined.into_iter().filter(|&it| name(it).starts_with("_Z")).count() >= 12_000,
-        "{target}"
-    );
-    let mistyped = all_instructions(&module).into_iter().filter(|call| call.is_mistyped_call());
-    assert_eq!(Vec::from_iter(mistyped.filter_map(|call| call.callee())), [""; 0], "{target}");
+        let context = clforge_ir::context();
+        let module =
+            clforge_ir::parse_bitcode(&context, &fs::read(folder.path("calls.bc")).unwrap())
+                .unwrap();
+        let (defined, declared): (Vec<_>, Vec<_>) =
+            module.get_functions().partition(|&it| is_defined(it));
+        let is_expected = |symbol: &String| {
+            symbol.starts_with("llvm.") || (!target.is_gpu() && symbol.starts_with("__clforge_"))
+        };
+        assert_eq!(
+            Vec::from_iter(declared.into_iter().map(name).filter(|it| !is_expected(it))),
+            [""; 0],
+            "{target}"
+        );
+        assert!(
+            defined.into_iter().filter(|&it| name(it).starts_with("_Z")).count() >= 12_000,
+            "{target}"
+        );
+        let mistyped = all_instructions(&module).into_iter().filter(|call| call.is_mistyped_call());
+        assert_eq!(Vec::from_iter(mistyped.filter_map(|call| call.callee())), [""; 0], "{target}");
+    }
 }

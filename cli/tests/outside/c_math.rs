@@ -1,7 +1,6 @@
 //! `libclforge_math` and `libmvec.so.1` have the recorded bits, however a program is compiled and wherever it runs.
 
 use std::collections::BTreeSet;
-use std::thread;
 
 use libtest_mimic::Trial;
 
@@ -64,7 +63,8 @@ fn every_form() -> Result<(), Skip> {
         )
     };
     let arm = format!("clang-22 --target=aarch64-linux-gnu -fuse-ld=lld {}", bitcode("arm"));
-    let programs = [
+    let mut digests = BTreeSet::new();
+    for (compiler, library, runners, variant) in [
         ("g++ -O0".into(), "x86", &[""][..], ""),
         ("g++ -O3".into(), "x86", &["", "qemu-x86_64 -cpu qemu64"], "_ZGVbN4v_"),
         (
@@ -89,32 +89,22 @@ fn every_form() -> Result<(), Skip> {
             "_ZGV",
         ),
         (format!("{arm} -O3 -ffast-math"), "arm", &["qemu-aarch64"], "_ZGVnN4v_"),
-    ];
-    let print_digests = |index: usize| {
-        let (compiler, library, runners, variant) = &programs[index];
+    ] {
         let compile = format!(
             "{compiler} -std=c++20 -w -fno-exceptions -I. -I{library}/include every_form.cpp"
         );
         let assembly =
-            folder.run(&format!("{compile} -S -o {index}.s; cat {index}.s")).exits(0).stdout;
+            folder.run(&format!("{compile} -S -o program.s; cat program.s")).exits(0).stdout;
         assert!(assembly.matches(variant).count() >= 40, "{compiler} does not vectorise the calls");
         folder
             .run(&format!(
-                "{compiler} -w {index}.s {library}/lib/libclforge_math.a -static -o program{index}"
+                "{compiler} -w program.s {library}/lib/libclforge_math.a -static -o program"
             ))
             .exits(0);
-        Vec::from_iter(
-            runners
-                .iter()
-                .map(|runner| folder.run(&format!("{runner} ./program{index}")).exits(0).stdout),
-        )
-    };
-    let digests = thread::scope(|scope| {
-        let threads = Vec::from_iter(
-            (0..programs.len()).map(|index| scope.spawn(move || print_digests(index))),
+        digests.extend(
+            runners.iter().map(|runner| folder.run(&format!("{runner} ./program")).exits(0).stdout),
         );
-        BTreeSet::from_iter(threads.into_iter().flat_map(|thread| thread.join().unwrap()))
-    });
+    }
     assert_eq!(digests.len(), 1, "{digests:?}");
     Ok(())
 }

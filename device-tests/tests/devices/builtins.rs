@@ -65,12 +65,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// Runs a check that must have no failure.
 pub fn passing(check: &Check) -> Result<Report, Failed> {
-    let run = || clforge_harness::check::run(check, |_, _| ());
-    // lavapipe can take half a minute over one batch, and every check of a pool waits for each of its threads.
-    let report = match check.targets.contains(&Target::named("vulkan")?) {
-        true => rayon::ThreadPoolBuilder::new().build()?.install(run)?,
-        false => run()?,
-    };
+    let report = clforge_harness::check::run(check, |_, _| ())?;
     if !report.failures.is_empty() {
         return Err(report
             .failures
