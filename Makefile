@@ -7,6 +7,8 @@ ARCH := $(shell uname -m)
 TARGETS_x86_64 := x86-128 x86-256 x86-512 aarch64
 TARGETS_aarch64 := aarch64 aarch64-sve256 aarch64-sve512 x86-256
 TARGETS := $(TARGETS_$(ARCH))
+# The builtins that `make` checks, as patterns of `clforge check`. An empty list means all of them.
+CHECK :=
 # The architectures that `make` builds the C library for.
 MATH := $(ARCH)
 # The archives that `make dist` builds: targets, and math-ARCH for the C library. An empty list means all of them.
@@ -21,7 +23,7 @@ VENDORS := /etc/OpenCL/vendors
 
 all: driver
 	@ci/setup -- $(CLFORGE) build --out dist $(TARGETS:%=--target %) $(MATH:%=--math %)
-	@ci/setup -- $(CLFORGE) check --quick $(TARGETS:%=--device %)
+	@ci/setup -- $(CLFORGE) check --quick $(CHECK) $(TARGETS:%=--device %)
 
 driver:
 	@ci/setup -- cargo build --release --locked --package clforge --package clforge-icd --package clforge-layer

@@ -61,8 +61,10 @@ fn readme() -> Result<(), Skip> {
     needs(&folder, &["clinfo"])?;
     let blocks =
         text.split("```").skip(1).step_by(2).map(|block| block.strip_prefix("sh\n").unwrap());
-    // Only a deep run has `make` build and check all its targets. The README's other commands need these two.
-    let setting = if is_deep() { "" } else { r"export MAKEFLAGS='TARGETS=x86-256\ aarch64'" };
+    // Only a deep run has `make` build all its targets and check every family, as the device tests do that too. The README's
+    // other commands need these two targets.
+    let setting =
+        if is_deep() { "" } else { r"export MAKEFLAGS='TARGETS=x86-256\ aarch64 CHECK=common'" };
     let run = |block| folder.run(&format!("{setting}\n{block}")).exits(0).stdout;
     let blocks = blocks.filter(|block| IS_X86 || !block.contains("-march=x86"));
     let printed = String::from_iter(blocks.map(run));

@@ -10,7 +10,7 @@ use clforge_harness::check::{Check, Outcome, Report, Verdict};
 use clforge_harness::worker::LibraryChoice;
 use libtest_mimic::{Failed, Trial};
 
-use crate::{choice_for, is_deep, on_target, records, reference_or_main_targets, sample_for};
+use crate::{choice_for, is_deep, on_target, records, reference_target, sample_for};
 
 /// The families whose builtins are so small that one test covers the whole family.
 const TESTED_TOGETHER: [Family; 9] = [
@@ -78,19 +78,24 @@ pub fn passing(check: &Check) -> Result<Report, Failed> {
     Ok(report)
 }
 
-/// The overloads pass on the reference target, and a sample of them gives the same bits on the other main targets.
+/// The overloads pass inlined on the reference target, and a sample of them gives the same bits on every main target, in one
+/// inlining mode. A deep run takes them all, on every main target and in both modes.
 fn conforms(test: &str, overloads: &[&Overload]) -> Result<(), Failed> {
-    let (targets, modes) = (reference_or_main_targets(), [Inlining::On, Inlining::Off]);
-    let reference = all_pass(overloads, &targets, &modes)?;
+    let modes = [Inlining::On, Inlining::Off];
+    if is_deep() {
+        return all_pass(overloads, &Target::main(), &modes).map(drop);
+    }
+    let reference = all_pass(overloads, &[reference_target()], &[Inlining::On])?;
 
-    let others = Vec::from_iter(Target::main().into_iter().filter(|each| !targets.contains(each)));
-    let sample = one_in_six(overloads);
-    if others.is_empty() || sample.is_empty() {
+    let (sample, mode) = (one_in_six(overloads), modes[choice_for(test, modes.len())]);
+    if sample.is_empty() {
         return Ok(());
     }
+    let mut targets = Target::main();
+    targets.retain(|&target| target != reference_target() || mode == Inlining::Off);
     let digests =
         BTreeMap::from_iter(reference.outcomes.iter().map(|each| (&each.builtin, &each.digest)));
-    let outcomes = all_pass(&sample, &others, &[modes[choice_for(test, modes.len())]])?.outcomes;
+    let outcomes = all_pass(&sample, &targets, &[mode])?.outcomes;
     for outcome in outcomes.iter().filter(|outcome| !is_exempt(outcome)) {
         let Outcome { builtin, device, digest, .. } = outcome;
         assert_eq!(digest, digests[builtin], "the digest of {builtin} on {device}");

@@ -23,7 +23,7 @@ mod vulkan;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clforge_catalog::Target;
+use clforge_catalog::{Driver, Target, Width};
 use clforge_harness::Device;
 use clforge_harness::check::{Check, CheckShard};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -75,8 +75,11 @@ fn sample_for(target: &'static Target) -> Result<Check, Failed> {
     let variants = variants_of(target);
     let index = variants.iter().take_while(|&&other| other != target).count();
     let shard = format!("{}/{}", 4 * index + 1, 4 * variants.len());
+    // LLVM's SPIR-V back end and lavapipe are slow to compile a shader with wide vectors.
+    let is_narrow = target.capabilities.driver == Some(Driver::Vulkan) && !is_deep();
     Ok(Check {
         quick: true,
+        width: is_narrow.then_some(Width::Three),
         shard: shard.parse::<CheckShard>()?.of_whole_tests(),
         time_limit: SHADER_TIME_LIMIT,
         ..Check::default()

@@ -17,8 +17,8 @@ use libtest_mimic::{Completion, Failed, Trial};
 use crate::builtins::passing;
 use crate::cases::{all_pass, all_pass_but, run_on};
 use crate::codegen::for_each_program;
-use crate::on_target;
 use crate::planted::is_caught;
+use crate::{is_deep, on_target};
 
 fn vulkan() -> &'static Target {
     Target::named("vulkan").unwrap()
@@ -116,13 +116,15 @@ fn opencl(target: &'static Target) -> Result<(), Failed> {
     all_pass(&run_on(vec![target], &[file("opencl.cl")], Inlining::On, Strictness::Strict)?)
 }
 
+/// lavapipe compiles a shader for each format, so only a deep run takes all four types of colour.
 fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
-    let patterns = [
-        "read_image*(read_only image1d_buffer_t, *",
-        "write_image*(write_only image1d_buffer_t, *",
+    let (suffix, types) = if is_deep() { ("*", 4) } else { ("f", 1) };
+    let patterns = vec![
+        format!("read_image{suffix}(read_only image1d_buffer_t, *"),
+        format!("write_image{suffix}(write_only image1d_buffer_t, *"),
     ];
     let report = passing(&Check {
-        patterns: patterns.map(String::from).to_vec(),
+        patterns,
         targets: vec![crate::reference_target(), target],
         inlining: vec![Inlining::On],
         time_limit: crate::SHADER_TIME_LIMIT,
@@ -130,7 +132,7 @@ fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
     })?;
     assert_eq!(
         report.outcomes.iter().filter(|each| each.same_bits == Verdict::Pass).count(),
-        2 * 8
+        2 * 2 * types
     );
     Ok(())
 }
