@@ -22,8 +22,10 @@ pub fn trials() -> Vec<Trial> {
         trial("native::the_example_kernel_is_right_on_gpus", example_kernel_on_gpus),
         trial("native::a_kernel_for_another_cpu_or_with_shared_locals_does_not_build", refusals),
         trial("native::an_older_llvm_reads_the_vendors_libraries", older_llvm),
-        trial("native::mesas_library_has_only_what_mesa_computes_exactly", mesa),
     ];
+    if is_deep() {
+        trials.push(trial("native::mesas_library_has_only_what_mesa_computes_exactly", mesa));
+    }
     let of_file = |file| trial(&format!("native::digests::{file}"), move || digests(file));
     trials.extend(
         FILES.into_iter().filter(|file| is_deep() || !file.starts_with("riscv")).map(of_file),
@@ -52,7 +54,7 @@ fn digests(file: &str) -> Result<(), Skip> {
     } else {
         "'sin(float)' 'pow(double, double)' 'erfc(float)' 'log1p(double)'"
     };
-    for options in ["-O0", "-O3", "-O3 -ffast-math"] {
+    for options in ["-O0", "-O3 -ffast-math"].into_iter().chain(is_deep().then_some("-O3")) {
         let check = format!(
             "CLFORGE_STOCK_OPTIONS='{options}' clforge check {patterns} --width 1 --library {file} --inlining stock"
         );

@@ -138,10 +138,13 @@ fn all_pass(
     })?;
     records::are_reproduced(&report)?;
 
+    // An overload that runs once may have neither a record nor another width to compare its bits with.
+    let runs_once = targets.len() * modes.len() == 1;
     let passed = report.outcomes.iter().filter(|outcome| {
         let bits = if is_exempt(outcome) { Verdict::Exempt } else { Verdict::Pass };
-        let verdicts = [outcome.specification, outcome.accuracy, outcome.same_bits];
-        outcome.results > 0 && verdicts == [Verdict::Pass, Verdict::Pass, bits]
+        outcome.results > 0
+            && [outcome.specification, outcome.accuracy] == [Verdict::Pass; 2]
+            && (outcome.same_bits == bits || runs_once && outcome.same_bits == Verdict::NotJudged)
     });
     let passed: BTreeSet<_> = passed
         .map(|outcome| (outcome.builtin.clone(), outcome.device.as_str(), outcome.inlining.name()))
@@ -161,7 +164,7 @@ fn all_pass(
 }
 
 /// The floating-point builtins keep their bounds when subnormal numbers are flushed. All widths have one source, so only a
-/// deep run takes more than one.
+/// deep run takes more than one, and runs each builtin on more than one target.
 fn flushing() -> Result<(), Failed> {
     let overloads = Catalog::get().overloads().iter().filter(|overload| {
         matches!(
@@ -171,27 +174,33 @@ fn flushing() -> Result<(), Failed> {
     });
     let patterns = Vec::from_iter(overloads.map(ToString::to_string));
     // x86-128 computes `fma` in software, and aarch64 has the instruction, as x86-256 does.
-    let targets = ["x86-128", "aarch64"].into_iter().chain(is_deep().then_some("x86-256"));
-    let targets = targets.map(Target::named).collect::<Result<Vec<_>, _>>()?;
-    let count = patterns.len() * targets.len();
-    let report = passing(&Check {
-        patterns,
-        targets,
-        inlining: vec![Inlining::On],
-        flush_to_zero: true,
-        ..Check::default()
-    })?;
-    assert_eq!(
-        report.outcomes.iter().filter(|outcome| outcome.accuracy == Verdict::Pass).count(),
-        count
-    );
+    let groups: &[&[&str]] = match is_deep() {
+        true => &[&["x86-128", "aarch64", "x86-256"]],
+        false => &[&["x86-128"], &["aarch64"]],
+    };
+    for (index, names) in groups.iter().enumerate() {
+        let mut patterns = patterns.clone();
+        patterns.retain(|pattern| choice_for(pattern, groups.len()) == index);
+        let count = patterns.len() * names.len();
+        let report = passing(&Check {
+            patterns,
+            targets: names.iter().map(|name| Target::named(name)).collect::<Result<_, _>>()?,
+            inlining: vec![Inlining::On],
+            flush_to_zero: true,
+            ..Check::default()
+        })?;
+        let passed = report.outcomes.iter().filter(|outcome| outcome.accuracy == Verdict::Pass);
+        assert_eq!(passed.count(), count);
+    }
     Ok(())
 }
 
 /// A sample of every family passes on `target`, and matches the accuracy records. The nightly checks run the rest.
 fn sample(target: &'static Target) -> Result<(), Failed> {
     let against = records::against();
-    let check = Check { targets: vec![target], against, ..sample_for(target)? };
+    let mut check = Check { targets: vec![target], against, ..sample_for(target)? };
+    // The tests of `abi` call the target's wrappers.
+    check.inlining.retain(|&mode| is_deep() || mode == Inlining::On);
     let device = Device::open(target)?;
     let claimed = check
         .programs()?

@@ -6,16 +6,13 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::is_deep;
 
-/// The target whose library every run builds. It lacks some overloads, so its manifest has reasons to check.
-const ALWAYS_BUILT: &str = "spirv64";
 /// The target that is meant to have only a subset of the library. Every other defines at least 95% of it.
 const SUBSET: &str = "vulkan";
 
-/// A whole library takes a minute to build, so only a deep run builds each. The tests of `clforge build` cover the main
+/// A whole library takes a minute to build, so only a deep run has these tests. Those of `clforge build` cover the main
 /// targets.
 pub fn trials() -> Vec<Trial> {
-    let targets = Target::all().iter().filter(|target| !target.is_main);
-    let targets = targets.filter(|target| is_deep() || target.name == ALWAYS_BUILT);
+    let targets = Target::all().iter().filter(|target| !target.is_main && is_deep());
     targets.map(|target| Trial::test(format!("manifest::{target}"), || is_whole(target))).collect()
 }
 

@@ -10,7 +10,7 @@ use libtest_mimic::{Completion, Failed, Trial};
 use wildmatch::WildMatch;
 
 use crate::cases::{all_pass, files_in, run_on};
-use crate::reference_or_main_targets;
+use crate::{is_deep, reference_or_main_targets};
 
 const MATH: &str = "generated_tests/cl/builtin/math";
 const EXECUTE: &str = "tests/cl/program/execute";
@@ -105,6 +105,9 @@ pub fn trials() -> Vec<Trial> {
                 wrong.chain(EXCUSED.map(|(file, ..)| root.join(EXECUTE).join(file))).collect();
             files.retain(|file| !wrong.contains(file));
             assert_eq!(files.len(), count);
+            // The generated files repeat one test for each type or builtin.
+            let step = if folder.starts_with("generated_tests") && !is_deep() { 3 } else { 1 };
+            let files = Vec::from_iter(files.into_iter().step_by(step));
             all_pass(&run(&files, Strictness::Strict)?)
         })
     });
