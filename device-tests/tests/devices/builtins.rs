@@ -138,13 +138,14 @@ fn all_pass(
     })?;
     records::are_reproduced(&report)?;
 
-    // An overload that runs once may have neither a record nor another width to compare its bits with.
     let runs_once = targets.len() * modes.len() == 1;
     let passed = report.outcomes.iter().filter(|outcome| {
         let bits = if is_exempt(outcome) { Verdict::Exempt } else { Verdict::Pass };
+        // An overload that runs once and has no recorded digest may have nothing to compare its bits with.
+        let is_alone = runs_once && !records::has_digest(&outcome.test);
         outcome.results > 0
             && [outcome.specification, outcome.accuracy] == [Verdict::Pass; 2]
-            && (outcome.same_bits == bits || runs_once && outcome.same_bits == Verdict::NotJudged)
+            && (outcome.same_bits == bits || is_alone && outcome.same_bits == Verdict::NotJudged)
     });
     let passed: BTreeSet<_> = passed
         .map(|outcome| (outcome.builtin.clone(), outcome.device.as_str(), outcome.inlining.name()))

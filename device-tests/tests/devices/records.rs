@@ -32,6 +32,10 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
+pub fn has_digest(test: &str) -> bool {
+    RECORDS.get(test).is_some_and(|record| record.digest.is_some())
+}
+
 /// Requires a report's worst errors to equal the recorded ones. A check against the records also runs their worst inputs.
 pub fn are_reproduced(report: &Report) -> Result<(), Failed> {
     let error = |worst: &Option<Worst>| worst.as_ref().map(|worst| worst.error);
