@@ -75,15 +75,19 @@ fn sample_for(target: &'static Target) -> Result<Check, Failed> {
     let variants = variants_of(target);
     let index = variants.iter().take_while(|&&other| other != target).count();
     let shard = format!("{}/{}", 4 * index + 1, 4 * variants.len());
+    let whole = Check { time_limit: SHADER_TIME_LIMIT, ..Check::default() };
+    let shard = shard.parse::<CheckShard>()?.of_whole_tests();
+    let sample = Check { quick: true, shard, ..whole.clone() };
+    if is_deep() || target.capabilities.driver != Some(Driver::Vulkan) {
+        return Ok(sample);
+    }
     // LLVM's SPIR-V back end and lavapipe are slow to compile a shader with wide vectors.
-    let is_narrow = target.capabilities.driver == Some(Driver::Vulkan) && !is_deep();
-    Ok(Check {
-        quick: true,
-        width: is_narrow.then_some(Width::Three),
-        shard: shard.parse::<CheckShard>()?.of_whole_tests(),
-        time_limit: SHADER_TIME_LIMIT,
-        ..Check::default()
-    })
+    let overloads = Vec::from_iter(sample.programs()?.concat().iter().map(|it| it.overload));
+    let has_width_3 =
+        |family| overloads.iter().any(|it| it.family == family && it.width() == Width::Three);
+    let kept = overloads.iter().filter(|it| it.width() == Width::Three || !has_width_3(it.family));
+    // A pointer's `*` would be a wildcard, and match other overloads too.
+    Ok(Check { patterns: kept.map(|it| it.to_string().replace('*', "?")).collect(), ..whole })
 }
 
 /// Whether the test named `test` runs on `target`. It runs on one of the target's [variants](variants_of), or in a deep
