@@ -9,6 +9,7 @@ mod page;
 mod peers;
 mod platforms;
 mod shipping;
+mod slurm;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         peers::trials(),
         platforms::trials(),
         nightly::trials(),
+        slurm::trials(),
     ]
     .into_iter()
     .flatten()
