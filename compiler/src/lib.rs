@@ -37,6 +37,7 @@ mod stock;
 pub mod trace;
 
 pub use backend::cpu::compile_in_parts;
+pub use backend::gpu::model_code::Model;
 pub use clforge_kernel_lib::Sources;
 pub use clforge_toolchain::{read_bytes, read_text, source_text};
 pub use clforge_wrapper_gen::wrappable;

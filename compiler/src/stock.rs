@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use crate::library::Names;
 use crate::passes::undefined;
 use crate::pipeline::Compilation;
-use crate::{Build, Distribution, Error, Interface, Library, Options, SpirModule, backend};
+use crate::{Build, Distribution, Error, Interface, Library, Model, Options, SpirModule, backend};
 
 const OPENCL: &str = "-x cl -Xclang -cl-ext=+all -O2 -w -fPIC -emit-llvm -o - -";
 
@@ -31,7 +31,7 @@ pub(crate) fn compile(
     spir: &SpirModule,
     library: &Library,
     options: &Options,
-    model: Option<&SpirModule>,
+    model: Option<&Model>,
 ) -> Result<Artifact, Error> {
     let (target, backend) = (options.target, backend::of(options.target));
     let stock =
@@ -62,7 +62,7 @@ pub(crate) fn compile(
     match model {
         Some(model) => {
             let host = Options { emit: options.emit, ..Options::new(options.isa) };
-            backend::gpu::model::compile(c, model.parse(&context)?, host)
+            backend::gpu::model::compile(c, model, host)
         }
         None => Ok(Artifact { code: generate(&c.module, target)?, kernels: c.kernels }),
     }

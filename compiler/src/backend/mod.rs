@@ -12,7 +12,7 @@ use clforge_catalog::{Arch, Artifact, Target};
 use clforge_ir::Module;
 
 use crate::pipeline::{Compilation, Pass};
-use crate::{Error, Options};
+use crate::{Error, Model, Options};
 
 /// All that the compiler does differently for one kind of target. No method has a default, so a new back end has to
 /// answer every question.
@@ -28,10 +28,10 @@ pub(crate) trait Backend {
 
     /// Compiles a program on which no pass has run for the CPU of `host`, with `model` in place of the target's
     /// intrinsics.
-    fn compile_for_model<'c>(
+    fn compile_for_model(
         &self,
-        c: Compilation<'_, 'c>,
-        model: Module<'c>,
+        c: Compilation,
+        model: &Model,
         host: Options,
     ) -> Result<Artifact, Error>;
 

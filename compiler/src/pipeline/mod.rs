@@ -12,7 +12,7 @@ pub(crate) use compilation::Compilation;
 pub use options::{Emit, Inlining, Options};
 pub(crate) use pass::Pass;
 
-use crate::{Error, Library, SpirModule, stock};
+use crate::{Error, Library, Model, SpirModule, stock};
 
 /// Links a module against the library, gives each kernel its entry point, and generates code. LLVM can crash on
 /// damaged input, so compile other people's modules in a worker process.
@@ -32,13 +32,13 @@ pub fn compile(spir: &SpirModule, library: &Library, options: &Options) -> Resul
     Ok(Artifact { code, kernels: compilation.kernels })
 }
 
-/// Compiles for a GPU up to its code generator, and from there for the CPU `options.isa`. `model` defines
-/// `model_nvvm_x_y` for the intrinsic `llvm.nvvm.x.y`, and so on.
+/// Compiles for a GPU up to its code generator, and from there for the CPU `options.isa`, with `model` in place of
+/// its intrinsics.
 pub fn compile_for_model(
     spir: &SpirModule,
     library: &Library,
     options: &Options,
-    model: &SpirModule,
+    model: &Model,
 ) -> Result<Artifact, Error> {
     if options.inlining == Inlining::Stock {
         return stock::compile(spir, library, options, Some(model));
@@ -47,7 +47,7 @@ pub fn compile_for_model(
     let gpu =
         Compilation::of(&context, spir, library, Options { isa: options.target, ..*options })?;
     let host = Options { emit: options.emit, ..Options::new(options.isa) };
-    gpu.backend.compile_for_model(gpu, model.parse(&context)?, host)
+    gpu.backend.compile_for_model(gpu, model, host)
 }
 
 /// Runs only the named passes of the target's back end, in this order, as LLVM's `opt` would. Returns the IR as text.

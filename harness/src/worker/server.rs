@@ -8,7 +8,7 @@ use clforge_catalog::{Artifact, Target};
 use clforge_check::LibraryChoice;
 use clforge_compiler::trace::{Calls, Mode, Traced};
 use clforge_compiler::{
-    self as compiler, Exports, Interface, Library, LibraryFile, Naming, Options, Source,
+    self as compiler, Exports, Interface, Library, LibraryFile, Model, Naming, Options, Source,
     SpirModule, Summary,
 };
 use clforge_worker::Failure;
@@ -49,7 +49,7 @@ pub fn serve_if_asked() {
 #[derive(Default)]
 struct Server {
     libraries: HashMap<LibraryChoice, Library>,
-    models: HashMap<&'static str, SpirModule>,
+    models: HashMap<&'static str, Model>,
 }
 
 impl Server {
@@ -108,13 +108,13 @@ impl Server {
     }
 }
 
-/// The model of a GPU's intrinsics, as a spir64 module.
-fn model_of(target: &Target) -> Result<SpirModule, compiler::Error> {
+/// The model of a GPU's intrinsics.
+fn model_of(target: &Target) -> Result<Model, compiler::Error> {
     let text = clforge_models::source(target);
     let text =
         text.ok_or_else(|| compiler::Error::Unsupported(format!("{target} has no model")))?;
     let source = Source::new(format!("the model of {target}"), text);
-    Ok(source.to_spir(&["-cl-std=CL3.0".into()])?.module)
+    Model::new(&source.to_spir(&["-cl-std=CL3.0".into(), "-g0".into()])?.module)
 }
 
 /// This process's peak resident memory. `getrusage` would also count the parent's memory from before the `exec`.

@@ -51,7 +51,7 @@ use crate::passes::{
 };
 use crate::pipeline::{Compilation, Pass, output};
 use crate::shipping::fences;
-use crate::{Emit, Error, Inlining, Options};
+use crate::{Emit, Error, Inlining, Model, Options};
 
 /// The passes that make the program itself ready for the library.
 const PREPARE: &[Pass] = &[
@@ -190,12 +190,7 @@ impl Backend for Cpu {
         (self.needs_libm)(module, isa)
     }
 
-    fn compile_for_model<'c>(
-        &self,
-        c: Compilation<'_, 'c>,
-        _: Module<'c>,
-        _: Options,
-    ) -> Result<Artifact, Error> {
+    fn compile_for_model(&self, c: Compilation, _: &Model, _: Options) -> Result<Artifact, Error> {
         super::no_model(c.options.target)
     }
 

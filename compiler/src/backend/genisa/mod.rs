@@ -21,7 +21,7 @@ use crate::passes::{
     signature, sub_group_size, translated,
 };
 use crate::pipeline::{Compilation, Pass, output};
-use crate::{Error, Options};
+use crate::{Error, Model, Options};
 
 /// The passes up to optimised kernels, which are the same for SPIR-V and for IR but for three.
 fn kernel_passes(for_spirv: bool) -> Vec<Pass> {
@@ -102,10 +102,10 @@ impl Backend for GenIsa {
         false
     }
 
-    fn compile_for_model<'c>(
+    fn compile_for_model(
         &self,
-        mut c: Compilation<'_, 'c>,
-        model: Module<'c>,
+        mut c: Compilation,
+        model: &Model,
         host: Options,
     ) -> Result<Artifact, Error> {
         c.run(&kernel_passes(false))?;

@@ -17,6 +17,7 @@ use super::bind::{BINDINGS, CONSTANT_SAMPLERS, FIRST_SPACE, Table};
 use super::implicit::IMPLICIT_ARGUMENTS;
 use crate::backend::cpu;
 use crate::backend::gpu::model::{gpu_symbol, keep_kernels};
+use crate::backend::gpu::model_code::{Model, import};
 use crate::backend::gpu::{relaxed, stand_in};
 use crate::passes::{function, inline, linkage};
 use crate::pipeline::Compilation;
@@ -26,39 +27,29 @@ use crate::{Error, Options};
 const BINDING_WORDS: usize = 3;
 
 /// Compiles the optimised kernels for the CPU of `host`.
-pub(super) fn compile<'c>(
-    gpu: Compilation<'_, 'c>,
-    model: Module<'c>,
-    host: Options,
-) -> Result<Artifact, Error> {
+pub(super) fn compile(gpu: Compilation, model: &Model, host: Options) -> Result<Artifact, Error> {
     let c = gpu.continue_for(host)?;
     adapt(&c.module, &c.machine, &c.kernels, model)?;
     cpu::compile_modelled(c)
 }
 
-fn adapt<'c>(
-    module: &Module<'c>,
-    host: &Machine,
-    kernels: &[Kernel],
-    model: Module<'c>,
-) -> Result<(), Error> {
+fn adapt(module: &Module, host: &Machine, kernels: &[Kernel], model: &Model) -> Result<(), Error> {
     static BOUND: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\.p\d{6}[fi]32").expect("the pattern is valid"));
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
     let intrinsics: Vec<_> = module.get_functions().filter(|&f| !is_defined(f)).map(name).collect();
-    relaxed::replace_operations(module, &model);
+    let declarations = model.declarations(module)?;
+    relaxed::replace_operations(module, &declarations);
     host.adopt(module);
-    host.adopt(&model);
-    clforge_ir::link(module, model)?;
     for kernel in kernels {
         let inner = function(module, &gpu_symbol(&linkage::own_symbol(&kernel.name)))?;
-        fill_tables(module, kernel, inner)?;
-        add_caller(module, kernel, inner)?;
+        fill_tables(module, &declarations, kernel, inner)?;
+        add_caller(module, &declarations, kernel, inner)?;
     }
     for symbol in intrinsics {
         let stem = BOUND.replace_all(&symbol, "").replacen(INTRINSIC, "llvm.", 1);
-        match module.get_function(&stem.replacen("llvm", "model", 1).replace('.', "_")) {
+        match declarations.get_function(&stem.replacen("llvm", "model", 1).replace('.', "_")) {
             Some(own) => stand_in::replace_calls(module, function(module, &symbol)?, own)?,
             None if symbol.starts_with(INTRINSIC) => {
                 return Err(Error::Lacks {
@@ -70,6 +61,7 @@ fn adapt<'c>(
             None => {}
         }
     }
+    model.link_into(module, &declarations)?;
     keep_kernels(module, host, kernels)
 }
 
@@ -85,11 +77,12 @@ fn position(field: Value) -> usize {
 
 fn call_model<'c>(
     module: &Module<'c>,
+    declarations: &Module<'c>,
     build: &Builder<'c>,
     stem: &str,
     values: &[Value<'c>],
 ) -> Result<Value<'c>, Error> {
-    Ok(build.call_function(function(module, &format!("model_{stem}"))?, values))
+    Ok(build.call_function(import(module, declarations, &format!("model_{stem}"))?, values))
 }
 
 /// Builds the address of an image's descriptor, or a sampler's bits, from the number of the kernel's argument.
@@ -98,7 +91,12 @@ fn bits_of<'c>(build: &Builder<'c>, kernel: Function<'c>, argument: Value) -> Va
 }
 
 /// Replaces each null pointer that names a binding by its address space with the entry that the model finds for that.
-fn fill_tables<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) -> Result<(), Error> {
+fn fill_tables<'c>(
+    module: &Module<'c>,
+    declarations: &Module<'c>,
+    kernel: &Kernel,
+    inner: Function<'c>,
+) -> Result<(), Error> {
     let (build, mut entries) = (Builder::before(instructions(inner)[0]), Vec::new());
     let number = |number: usize| build.integer(32, number as u64);
     for row in rows(inner, BINDINGS) {
@@ -115,7 +113,7 @@ fn fill_tables<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) ->
         ]);
     }
     for row in rows(inner, CONSTANT_SAMPLERS) {
-        let bits = call_model(module, &build, "constant_sampler", &row[3..])?;
+        let bits = call_model(module, declarations, &build, "constant_sampler", &row[3..])?;
         entries.push([number(Table::Samplers as usize), row[0], bits, number(0), number(0)]);
     }
     if entries.is_empty() {
@@ -124,7 +122,7 @@ fn fill_tables<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) ->
     let table = build.variable(build.types().integer(64).array(BINDING_WORDS).array(entries.len()));
     for (index, entry) in entries.iter().enumerate() {
         let slot = build.offset(table, 8 * BINDING_WORDS * index);
-        call_model(module, &build, "bind", &[&[slot], &entry[..]].concat())?;
+        call_model(module, declarations, &build, "bind", &[&[slot], &entry[..]].concat())?;
     }
 
     let mut found = HashMap::new();
@@ -135,8 +133,10 @@ fn fill_tables<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) ->
             }
             if let Entry::Vacant(vacant) = found.entry(ty) {
                 let operands = [table, number(entries.len()), number(ty.address_space() as usize)];
-                vacant
-                    .insert(build.cast_pointer(call_model(module, &build, "find", &operands)?, ty));
+                vacant.insert(build.cast_pointer(
+                    call_model(module, declarations, &build, "find", &operands)?,
+                    ty,
+                ));
             }
             call.set_operand(index, found[&ty]);
         }
@@ -145,7 +145,12 @@ fn fill_tables<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) ->
 }
 
 /// Adds the caller of a kernel. It takes the kernel's own arguments, and passes the implicit ones too.
-fn add_caller<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) -> Result<(), Error> {
+fn add_caller<'c>(
+    module: &Module<'c>,
+    declarations: &Module<'c>,
+    kernel: &Kernel,
+    inner: Function<'c>,
+) -> Result<(), Error> {
     let ty = Types::of(module)
         .void()
         .function(&signature(inner).parameters()[..kernel.parameters.len()]);
@@ -155,7 +160,13 @@ fn add_caller<'c>(module: &Module<'c>, kernel: &Kernel, inner: Function<'c>) -> 
         if let [query, argument] = row.operands()[..]
             && let (Some(query), Some(argument)) = (query.text(), argument.value())
         {
-            values.push(call_model(module, &build, &query, &[bits_of(&build, outer, argument)])?);
+            values.push(call_model(
+                module,
+                declarations,
+                &build,
+                &query,
+                &[bits_of(&build, outer, argument)],
+            )?);
         }
     }
     inline::force(inner);

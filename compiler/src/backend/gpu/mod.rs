@@ -2,6 +2,7 @@
 
 pub(super) mod entry;
 pub(crate) mod model;
+pub(crate) mod model_code;
 pub(super) mod own_launch;
 pub(super) mod relaxed;
 pub(super) mod stand_in;

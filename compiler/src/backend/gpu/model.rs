@@ -9,6 +9,7 @@ use clforge_ir::{
 };
 
 use super::entry::DYNAMIC_MEMORY;
+use super::model_code::{Model, import};
 use super::{relaxed, stand_in};
 use crate::backend::cpu;
 use crate::passes::{function, inline, linkage};
@@ -24,11 +25,7 @@ pub(crate) fn gpu_symbol(name: &str) -> String {
 }
 
 /// Compiles the result of a GPU's passes for the CPU of `host`.
-pub(crate) fn compile<'c>(
-    gpu: Compilation<'_, 'c>,
-    model: Module<'c>,
-    host: Options,
-) -> Result<Artifact, Error> {
+pub(crate) fn compile(gpu: Compilation, model: &Model, host: Options) -> Result<Artifact, Error> {
     let (target, kernels) = (gpu.options.target, gpu.kernels.clone());
     let mut c = gpu.continue_for(host)?;
     adapt(&c.module, &c.machine, target, &kernels, model)?;
@@ -36,16 +33,17 @@ pub(crate) fn compile<'c>(
     Ok(Artifact { kernels, ..cpu::compile_modelled(c)? })
 }
 
-fn adapt<'c>(
-    module: &Module<'c>,
+fn adapt(
+    module: &Module,
     host: &Machine,
     target: &Target,
     kernels: &[Kernel],
-    model: Module<'c>,
+    model: &Model,
 ) -> Result<(), Error> {
+    let declarations = model.declarations(module)?;
     // The builtins that the GPU's code holds must not clash with those that the model calls.
     linkage::rename_definitions(module, gpu_symbol);
-    relaxed::replace_operations(module, &model);
+    relaxed::replace_operations(module, &declarations);
     let hiding =
         Vec::from_iter(module.get_functions().flat_map(calls).filter(|call| call.is_hiding()));
     hiding.into_iter().for_each(|call| call.erase(Some(call.operand(0))));
@@ -55,7 +53,8 @@ fn adapt<'c>(
     }
     let is_modelled = |&function: &Function| {
         name(function).starts_with(target.arch.intrinsic_prefix())
-            || (name(function).starts_with("llvm.") && stand_in::find(&model, function).is_some())
+            || (name(function).starts_with("llvm.")
+                && stand_in::find(&declarations, function).is_some())
     };
     let is_on_vectors = |function: Function| {
         !name(function).starts_with(target.arch.intrinsic_prefix())
@@ -67,20 +66,19 @@ fn adapt<'c>(
     }
     let intrinsics: Vec<_> = module.get_functions().filter(is_modelled).collect();
     for intrinsic in intrinsics {
-        let Some(own) = stand_in::find(&model, intrinsic) else {
+        let Some(own) = stand_in::find(&declarations, intrinsic) else {
             return Err(Error::NeedsHardware(name(intrinsic)));
         };
         stand_in::replace_calls(module, intrinsic, own)?;
     }
     host.adopt(module);
-    host.adopt(&model);
-    clforge_ir::link(module, model)?;
+    import(module, &declarations, DESCRIBE_GRID)?;
+    model.link_into(module, &declarations)?;
     kernels.iter().try_for_each(|kernel| add_kernel(module, kernel))?;
     keep_kernels(module, host, kernels)
 }
 
-/// Drops what the kernels do not use. It keeps the model's helpers for the CPU's code generator, which take the place
-/// of the library's.
+/// Drops what the kernels do not use, but for the helpers of the CPU's code generator.
 pub(crate) fn keep_kernels(
     module: &Module,
     host: &Machine,

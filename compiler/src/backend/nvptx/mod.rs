@@ -16,7 +16,7 @@ use crate::passes::{
 };
 use crate::pipeline::{Compilation, Pass, output};
 use crate::shipping::fences;
-use crate::{Emit, Error, Options};
+use crate::{Emit, Error, Model, Options};
 
 const PASSES: &[Pass] = &[
     basic::STRIP_DEBUG_INFO,
@@ -96,10 +96,10 @@ impl Backend for Nvptx {
         false
     }
 
-    fn compile_for_model<'c>(
+    fn compile_for_model(
         &self,
-        mut c: Compilation<'_, 'c>,
-        model: Module<'c>,
+        mut c: Compilation,
+        model: &Model,
         host: Options,
     ) -> Result<Artifact, Error> {
         c.run(PASSES)?;

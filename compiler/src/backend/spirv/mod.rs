@@ -24,7 +24,7 @@ use crate::passes::{
     translated,
 };
 use crate::pipeline::{Compilation, Pass, output};
-use crate::{Emit, Error, Library, Options};
+use crate::{Emit, Error, Library, Model, Options};
 
 /// The passes up to a linked and optimised module, whose kernels have their final names.
 const PASSES: &[Pass] = &[
@@ -110,12 +110,7 @@ impl Backend for SpirV {
         false
     }
 
-    fn compile_for_model<'c>(
-        &self,
-        c: Compilation<'_, 'c>,
-        _: Module<'c>,
-        _: Options,
-    ) -> Result<Artifact, Error> {
+    fn compile_for_model(&self, c: Compilation, _: &Model, _: Options) -> Result<Artifact, Error> {
         super::no_model(c.options.target)
     }
 

@@ -29,7 +29,7 @@ use crate::passes::{
     reproducible, retarget, signature, translated,
 };
 use crate::pipeline::{Compilation, Pass, output};
-use crate::{Emit, Error, Options};
+use crate::{Emit, Error, Model, Options};
 
 const PASSES: &[Pass] = &[
     basic::STRIP_DEBUG_INFO,
@@ -100,12 +100,7 @@ impl Backend for Vulkan {
         true
     }
 
-    fn compile_for_model<'c>(
-        &self,
-        c: Compilation<'_, 'c>,
-        _: Module<'c>,
-        _: Options,
-    ) -> Result<Artifact, Error> {
+    fn compile_for_model(&self, c: Compilation, _: &Model, _: Options) -> Result<Artifact, Error> {
         super::no_model(c.options.target)
     }
 

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use clforge_catalog::image::{Filter, Sampler};
 use clforge_catalog::{Catalog, Target};
 use clforge_compiler::{
-    Build, Distribution, Inlining, Library, LibraryFile, Options, Source, compile_for_model,
+    Build, Distribution, Inlining, Library, LibraryFile, Model, Options, Source, compile_for_model,
 };
 use clforge_harness::Device;
 use clforge_harness::worker::{BuiltProgram, Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
@@ -87,7 +87,7 @@ fn same_calls(device: Device, file: &Path) -> Result<(), Failed> {
 
     let model = clforge_models::source(device.target).ok_or("the target has no model")?;
     let model = Source::new("model.cl", format!("{OBSERVER}{model}"));
-    let model = model.to_spir(&["-cl-std=CL3.0".into()])?.module;
+    let model = Model::new(&model.to_spir(&["-cl-std=CL3.0".into()])?.module)?;
     let (spir, options) = (
         calls::program(&functions, true)?,
         Options { isa: device.isa, ..Options::new(device.target) },

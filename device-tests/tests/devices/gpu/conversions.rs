@@ -1,7 +1,7 @@
 //! The models have conversions of their own, and those are right.
 
 use clforge_catalog::{Catalog, Conversion, Family, Rounding, Scalar, Target};
-use clforge_compiler::{Library, Options, Source, compile_for_model};
+use clforge_compiler::{Library, Model, Options, Source, compile_for_model};
 use clforge_harness::Device;
 use clforge_harness::worker::{BuiltProgram, DEFAULT_TIME_LIMIT, Worker};
 use clforge_oracle::float::Format;
@@ -112,7 +112,7 @@ pub fn cast_to_half(target: &'static Target) -> Result<(), Failed> {
     for (model, expected) in [(sound, 0x3c01_u16), (truncating, 0x3c00)] {
         let model = Source::new("model.cl", model).to_spir(&["-cl-std=CL3.0".into()])?.module;
         let options = Options { isa: device.isa, ..Options::new(target) };
-        let artifact = compile_for_model(&spir, &Library::Own, &options, &model)?;
+        let artifact = compile_for_model(&spir, &Library::Own, &options, &Model::new(&model)?)?;
         let input = Argument::input(1.0009_f64.to_le_bytes().to_vec());
         let (range, arguments) = (NdRange::linear(1), vec![Argument::Output(2), input]);
         let launch = Launch::new("k", range, arguments);
