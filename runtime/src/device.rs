@@ -200,6 +200,11 @@ impl Device {
         self.backend().caveat()
     }
 
+    /// Whether [`Program::compile_for`](crate::Program::compile_for) has work to do on this device.
+    pub fn compiles_for_each_launch(&self) -> bool {
+        self.backend().compiles_for_each_launch()
+    }
+
     /// Opens a GPU target in its model, which runs on this CPU, even if the real GPU is present.
     pub fn modelled(target: &'static Target) -> Result<Self, Error> {
         let cpu = Self::host()?.isa;

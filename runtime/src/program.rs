@@ -46,6 +46,11 @@ impl Program {
         Ok(Self { device: Device::host()?, kernels: Some(artifact.kernels.clone()), executable })
     }
 
+    /// Has the driver do the compiling that the first run of this launch would otherwise include.
+    pub fn compile_for(&self, launch: &Launch) -> Result<(), Error> {
+        self.executable.compile_for(&*self.kernel_for(launch)?, launch)
+    }
+
     /// Runs a kernel, on all cores if the device is this CPU.
     pub fn run(&self, launch: &Launch) -> Result<Outputs, Error> {
         self.executable.run(&*self.kernel_for(launch)?, launch)

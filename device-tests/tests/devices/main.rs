@@ -21,7 +21,6 @@ mod spirv;
 mod vulkan;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clforge_catalog::{Driver, Target, Width};
 use clforge_harness::Device;
@@ -31,9 +30,6 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 /// The allocator of the `clforge` command. glibc's would hand the buffers of each launch back to the operating system.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// The time limit of a launch that includes a compilation, as the first launch of a Vulkan kernel does.
-const SHADER_TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// Whether the tests that usually take a sample are to run everything, as in the nightly run.
 fn is_deep() -> bool {
@@ -75,9 +71,8 @@ fn sample_for(target: &'static Target) -> Result<Check, Failed> {
     let variants = variants_of(target);
     let index = variants.iter().take_while(|&&other| other != target).count();
     let shard = format!("{}/{}", 4 * index + 1, 4 * variants.len());
-    let whole = Check { time_limit: SHADER_TIME_LIMIT, ..Check::default() };
     let shard = shard.parse::<CheckShard>()?.of_whole_tests();
-    let sample = Check { quick: true, shard, ..whole.clone() };
+    let sample = Check { quick: true, shard, ..Check::default() };
     if is_deep() || target.capabilities.driver != Some(Driver::Vulkan) {
         return Ok(sample);
     }
@@ -87,7 +82,10 @@ fn sample_for(target: &'static Target) -> Result<Check, Failed> {
         |family| overloads.iter().any(|it| it.family == family && it.width() == Width::Three);
     let kept = overloads.iter().filter(|it| it.width() == Width::Three || !has_width_3(it.family));
     // A pointer's `*` would be a wildcard, and match other overloads too.
-    Ok(Check { patterns: kept.map(|it| it.to_string().replace('*', "?")).collect(), ..whole })
+    Ok(Check {
+        patterns: kept.map(|it| it.to_string().replace('*', "?")).collect(),
+        ..Check::default()
+    })
 }
 
 /// Whether the test named `test` runs on `target`. It runs on one of the target's [variants](variants_of), or in a deep

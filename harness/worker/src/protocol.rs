@@ -24,6 +24,11 @@ pub(crate) enum Request {
         code: Code,
     },
     UnloadAll,
+    /// Has the driver compile what a launch needs, and runs nothing.
+    CompileFor {
+        id: u64,
+        launch: Launch,
+    },
     /// Runs a kernel. With `repeats`, it is timed on one core.
     Launch {
         id: u64,

@@ -72,6 +72,10 @@ impl Server {
                 self.programs.clear();
                 Reply::Done
             }
+            Request::CompileFor { id, launch } => {
+                self.programs.get(&id).ok_or_else(unexpected_message)?.compile_for(&launch)?;
+                Reply::Done
+            }
             Request::Launch { id, launch, repeats } => {
                 let program = self.programs.get(&id).ok_or_else(unexpected_message)?;
                 let (time, outputs) = match repeats {

@@ -147,7 +147,9 @@ impl Worker {
         &mut self,
         launches: Vec<(&BuiltProgram, Launch, Vec<Contents>)>,
     ) -> Result<Vec<u128>, Failure> {
-        launches.iter().try_for_each(|(program, ..)| self.load(program))?;
+        launches
+            .iter()
+            .try_for_each(|(program, launch, _)| self.ready_for(program, launch).map(drop))?;
         let by_id =
             launches.into_iter().map(|(program, launch, contents)| (program.id, launch, contents));
         match self.ask(Request::Fingerprints(by_id.collect()), self.time_limit)? {
@@ -203,6 +205,17 @@ impl Worker {
         Ok(holder)
     }
 
+    /// Returns the worker for a program's device, after it has compiled all that a launch needs. A driver may compile
+    /// for longer than a launch may run, and that is no hang of the kernel.
+    fn ready_for(&mut self, program: &BuiltProgram, launch: &Launch) -> Result<&mut Self, Failure> {
+        let holder = self.holding(program)?;
+        if program.device.compiles_for_each_launch() {
+            let request = Request::CompileFor { id: program.id, launch: launch.clone() };
+            holder.ask(request, COMPILE_TIME_LIMIT)?;
+        }
+        Ok(holder)
+    }
+
     fn launch(
         &mut self,
         program: &BuiltProgram,
@@ -212,9 +225,9 @@ impl Worker {
         if launch.shares_memory() {
             return Err(Failure::Rejected("a worker cannot share this process's memory".into()));
         }
-        let (request, limit) =
-            (Request::Launch { id: program.id, launch, repeats }, self.time_limit);
-        match self.holding(program)?.ask(request, limit)? {
+        let limit = self.time_limit;
+        let holder = self.ready_for(program, &launch)?;
+        match holder.ask(Request::Launch { id: program.id, launch, repeats }, limit)? {
             Reply::Outputs(time, outputs) => {
                 Ok((time, outputs.into_iter().map(ByteBuf::into_vec).collect()))
             }

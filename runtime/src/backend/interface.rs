@@ -18,6 +18,11 @@ pub(crate) trait Backend {
         None
     }
 
+    /// Whether the driver's code depends on the sizes of a launch, so that loading a program does not compile it.
+    fn compiles_for_each_launch(&self) -> bool {
+        false
+    }
+
     /// Loads the output of clforge's compiler: an object, PTX or SPIR-V.
     fn load(&self, code: &[u8]) -> Result<Box<dyn Executable>, Error>;
 
@@ -29,6 +34,11 @@ pub(crate) trait Backend {
 
 /// Code that a back end has loaded. The caller checks each launch against its kernel before passing it here.
 pub(crate) trait Executable: Send + Sync {
+    /// Has the driver compile what a launch needs, if [`Backend::compiles_for_each_launch`]. It runs no work-item.
+    fn compile_for(&self, _: &Kernel, _: &Launch) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Runs a kernel once.
     fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error>;
 

@@ -38,6 +38,7 @@ pub fn trials() -> Vec<Trial> {
         running("vulkan::typed_buffers_have_every_format", typed_buffers),
         running("vulkan::tables::run_as_shipped", tables::run_as_shipped),
         running("vulkan::tables::a_load_selects_within_its_column", tables::columns),
+        running("vulkan::tables::compiling_is_no_part_of_a_launch", tables::slow_to_compile),
         running("vulkan::tables::those_of_erf_and_erfc_are_code", tables::of_the_library),
         running("vulkan::a_wrong_rounding_mode_is_caught", wrong_rounding),
         running("vulkan::a_swapped_coordinate_is_caught", swapped_coordinate),
@@ -127,7 +128,6 @@ fn typed_buffers(target: &'static Target) -> Result<(), Failed> {
         patterns,
         targets: vec![crate::reference_target(), target],
         inlining: vec![Inlining::On],
-        time_limit: crate::SHADER_TIME_LIMIT,
         ..Check::default()
     })?;
     assert_eq!(

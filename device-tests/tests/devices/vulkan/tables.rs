@@ -1,14 +1,15 @@
 //! Constant tables, which the compiler turns into code if they are large.
 
+use std::time::Duration;
+
 use clforge_catalog::Target;
 use clforge_compiler::{Emit, Inlining, Options, Source};
 use clforge_harness::Device;
-use clforge_harness::worker::{BuiltProgram, Compiler, LibraryChoice, Worker};
+use clforge_harness::worker::{BuiltProgram, Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
 use libtest_mimic::Failed;
 
 use super::compile;
-use crate::SHADER_TIME_LIMIT;
 
 /// A program whose kernel `k` runs statements with the work-item's id `i`, and stores the `ulong` named `y`.
 fn program(tables: &str, statements: &str) -> Source {
@@ -38,7 +39,7 @@ fn run(worker: &mut Worker, program: &BuiltProgram, items: usize) -> Result<Vec<
 }
 
 fn gives_a_cpus_bits(target: &'static Target, source: &Source, items: usize) -> Result<(), Failed> {
-    let (spir, mut worker) = (source.to_spir(&[])?.module, Worker::new(SHADER_TIME_LIMIT));
+    let (spir, mut worker) = (source.to_spir(&[])?.module, Worker::new(DEFAULT_TIME_LIMIT));
     let [shader, cpu] = [Device::open(target)?, Device::host()?].map(|device| {
         let program = worker.build(&spir, &LibraryChoice::Own, device, Inlining::On)?;
         run(&mut worker, &program, items)
@@ -73,7 +74,7 @@ pub fn run_as_shipped(target: &'static Target) -> Result<(), Failed> {
         let source = program(&table, &format!("y = {}", Vec::from_iter(terms).join(" ^ ")));
         assert_eq!(cost(target, &source)?.largest_array == 257, is_array, "with {loads} loads");
 
-        let (spir, mut worker) = (source.to_spir(&[])?.module, Worker::new(SHADER_TIME_LIMIT));
+        let (spir, mut worker) = (source.to_spir(&[])?.module, Worker::new(DEFAULT_TIME_LIMIT));
         let mut artifact = worker.compile(&spir, &LibraryChoice::Own, Options::new(target))?;
         let mut code = artifact.code.as_chunks_mut().0.iter_mut();
         *code.find(|each| **each == word(100).to_le_bytes()).ok_or("no such word")? = [7; 4];
@@ -83,6 +84,18 @@ pub fn run_as_shipped(target: &'static Target) -> Result<(), Failed> {
         let program = BuiltProgram::new(Device::open(target)?, artifact);
         assert_eq!(run(&mut worker, &program, 257)?, Vec::from_iter((0..257).map(expected)));
     }
+    Ok(())
+}
+
+/// lavapipe compiles this kernel for several seconds, which must not count toward the time limit of its launch.
+pub fn slow_to_compile(target: &'static Target) -> Result<(), Failed> {
+    let table = format!("constant uint table[] = {{{}}};", words(1024));
+    let terms = Vec::from_iter((0..16).map(|load| format!("table[(i + {load}) % 1024]")));
+    let spir = program(&table, &format!("y = {}", terms.join(" ^ "))).to_spir(&[])?.module;
+    let mut worker = Worker::new(Duration::from_secs(1)).with("MESA_SHADER_CACHE_DISABLE", "true");
+    let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, Inlining::On)?;
+    let expected = (0..16).fold(0, |all, load| all ^ word(load));
+    assert_eq!(run(&mut worker, &program, 1)?, [expected.into()]);
     Ok(())
 }
 
