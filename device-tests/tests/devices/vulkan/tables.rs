@@ -95,7 +95,7 @@ pub fn slow_to_compile(target: &'static Target) -> Result<(), Failed> {
     let mut worker = Worker::new(Duration::from_secs(1)).with("MESA_SHADER_CACHE_DISABLE", "true");
     let program = worker.build(&spir, &LibraryChoice::Own, Device::open(target)?, Inlining::On)?;
     let expected = (0..16).fold(0, |all, load| all ^ word(load));
-    assert_eq!(run(&mut worker, &program, 1)?, [expected.into()]);
+    assert_eq!(run(&mut worker, &program, 1)?, [u64::from(expected)]);
     Ok(())
 }
 
