@@ -1,6 +1,6 @@
 //! A GPU's model as bitcode, of which a program gets only the functions that it calls.
 
-use clforge_ir::{Function, Module, declare, is_defined, name, signature};
+use clforge_ir::{Function, Linkage, Module, declare, is_defined, name, signature};
 
 use crate::passes::{function, linkage};
 use crate::{Error, SpirModule};
@@ -38,10 +38,16 @@ impl Model {
         declarations: &Module<'c>,
     ) -> Result<(), Error> {
         let symbols = declarations.get_functions().map(name);
-        for helper in symbols.filter(|symbol| linkage::is_code_generator_helper(symbol)) {
-            import(program, declarations, &helper)?;
+        let helpers = Vec::from_iter(symbols.filter(|it| linkage::is_code_generator_helper(it)));
+        for helper in &helpers {
+            import(program, declarations, helper)?;
         }
-        Ok(clforge_ir::link_needed(program, &self.definitions)?)
+        clforge_ir::link_needed(program, &self.definitions)?;
+        // They arrive as `linkonce_odr`, which the library's weak definitions would replace.
+        for helper in &helpers {
+            function(program, helper)?.set_linkage(Linkage::External);
+        }
+        Ok(())
     }
 }
 
