@@ -8,6 +8,7 @@ mod cases;
 mod codegen;
 mod emulated;
 mod entries;
+mod expressions;
 mod genisa;
 mod gpu;
 mod images;
@@ -20,6 +21,7 @@ mod records;
 mod spirv;
 mod vulkan;
 
+use std::ops::Range;
 use std::process::ExitCode;
 
 use clforge_catalog::{Driver, Target, Width};
@@ -95,6 +97,17 @@ fn has_turn(target: &'static Target, test: &str) -> bool {
     is_deep() || variants[choice_for(test, variants.len())] == target
 }
 
+/// The seeds of a test's random kernels. `CLFORGE_SEEDS=FIRST..END` chooses them. By default each target has `count` of
+/// its own.
+fn seeds(target: &'static Target, count: usize) -> Result<Range<u64>, Failed> {
+    if let Ok(text) = std::env::var("CLFORGE_SEEDS") {
+        let (first, end) = text.split_once("..").ok_or("CLFORGE_SEEDS is not FIRST..END")?;
+        return Ok(first.parse()?..end.parse()?);
+    }
+    let first = 1000 * Target::all().iter().take_while(|other| *other != target).count() as u64;
+    Ok(first..first + count as u64)
+}
+
 /// A test of one target, which is skipped if that is not a main target and cannot run here.
 fn on_target(
     name: &str,
@@ -121,6 +134,7 @@ fn main() -> ExitCode {
         cases::trials(),
         emulated::trials(),
         entries::trials(),
+        expressions::trials(),
         gpu::trials(),
         images::trials(),
         lanes::trials(),

@@ -1,13 +1,13 @@
 //! What is particular to AArch64.
 
 use super::float_state::Switch;
-use super::{Cpu, VectorUnit, casts, signalling_nans};
+use super::{Cpu, VectorUnit, casts, narrowed_vectors, signalling_nans};
 
 pub(crate) static BACKEND: Cpu = Cpu {
     float_state,
     cast_to_integer: casts::saturating,
     vector_unit: VectorUnit::plain,
-    last_passes: &[signalling_nans::QUIET],
+    last_passes: &[signalling_nans::QUIET, narrowed_vectors::HIDE],
     needs_libm: |_, _| false,
     vector_argument_bits: |_| None,
     lacks_intrinsic: |_, _| false,

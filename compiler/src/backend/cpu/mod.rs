@@ -18,6 +18,7 @@ mod local_atomics;
 mod local_guard;
 mod loop_hints;
 mod masked_loads;
+mod narrowed_vectors;
 mod optimize;
 mod parts;
 pub(super) mod riscv;

@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
-use clforge_ir::Module;
+use clforge_ir::Opcode::{LLVMAnd, LLVMTrunc, LLVMZExt};
+use clforge_ir::{Builder, Module, Value};
 use clforge_toolchain::{self as toolchain, Clang};
 use rspirv::spirv::Op;
 
+use super::legalize::each_instruction;
 use crate::Error;
 use crate::spirv_words::Words;
 
 /// Generates SPIR-V. The code generator runs in a process of clang, as it keeps a module's labels in a static
 /// variable. A second module in one process would get some of the first's ids, and two threads would share them all.
 pub(crate) fn run(module: &Module) -> Result<Words, Error> {
+    each_instruction(module, |build, instruction| Ok(mask(build, instruction)))?;
     let triple = clforge_ir::triple(module);
     // CodeGenPrepare would make `OpIAddCarry` of a sum and a comparison, and IGC lacks that for 64 bits.
     let options =
@@ -23,6 +26,17 @@ pub(crate) fn run(module: &Module) -> Result<Words, Error> {
         }
         outcome => Words::read(&outcome?.stdout).map(with_plain_zeros),
     }
+}
+
+/// Turns the zero extension of a truncation into a mask. The code generator would do that too, but leave the source at
+/// its own width. That gives an invalid module, or for a vector an abort.
+fn mask<'c>(build: &Builder<'c>, extension: Value<'c>) -> Option<Value<'c>> {
+    let narrow = extension.is(&[LLVMZExt]).then(|| extension.operand(0))?;
+    let untruncated = |x: &Value<'c>| x.is(&[LLVMTrunc]).then(|| x.operand(0));
+    let source = std::iter::successors(untruncated(&narrow), untruncated).last()?;
+    let bits = extension.ty().bits()?;
+    let [source, ones] = [source, narrow.ty().ones()].map(|x| build.resize(x, bits, false));
+    Some(build.binary(LLVMAnd, source, ones))
 }
 
 /// Replaces null constants by plain zeros. The code generator writes the integer 0 as a null, which may not index a

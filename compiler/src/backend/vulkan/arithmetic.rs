@@ -1,4 +1,4 @@
-//! Replaces the scalar operations that Vulkan lacks, or whose results it leaves open.
+//! Replaces the scalar operations that Vulkan lacks, whose results it leaves open, or that a driver gets wrong.
 //!
 //! ```llvm
 //! %q = fdiv float %a, %b   ; becomes a call of the library's correctly rounded division
@@ -43,12 +43,10 @@ fn make_exact(module: &Module) -> Result<(), Error> {
                 a,
                 build.binary(LLVMMul, build.binary(LLVMSDiv, a, b), b),
             )),
-            // Out of range, Mesa's narrow result would keep its upper bits when it is widened again.
-            (Some(cast @ (LLVMFPToSI | LLVMFPToUI)), _, &[x]) => {
-                let bits = instruction.ty().bits().filter(|&bits| bits < 32);
-                bits.map(|bits| {
-                    build.resize(build.cast(cast, x, x.ty().with_bits(32)), bits, false)
-                })
+            (Some(LLVMFPToUI), _, &[x])
+                if (x.ty().bits(), instruction.ty().bits()) == (Some(32), Some(64)) =>
+            {
+                Some(to_two_words(build, x))
             }
             (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), _, &[a, b]) => {
                 with_zero(build, opcode, a, b)
@@ -94,6 +92,17 @@ fn with_zero<'c>(
         _ => return None,
     };
     Some(build.cast(LLVMBitCast, result, ty))
+}
+
+/// Converts a float to an unsigned 64-bit integer, one word at a time. Every step is exact. Where only the low word of
+/// a 64-bit conversion is used, NVIDIA's driver 580 converts to 32 bits instead, which saturates.
+fn to_two_words<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
+    let scaled = |x, exponent| build.binary(LLVMFMul, x, Value::ty(x).real(2_f64.powi(exponent)));
+    let high = build.call("llvm.trunc.f32", x.ty(), &[scaled(x, -32)]);
+    let low = build.binary(LLVMFSub, x, scaled(high, 32));
+    let [high, low] = [high, low]
+        .map(|part| build.resize(build.cast(LLVMFPToUI, part, x.ty().with_bits(32)), 64, false));
+    build.binary(LLVMOr, build.binary(LLVMShl, high, build.integer(64, 32)), low)
 }
 
 /// Rewrites a test for NaN or infinity. `OpOrdered` and `OpUnordered` are for OpenCL alone.
@@ -153,19 +162,30 @@ fn count<'c>(build: &Builder<'c>, name: &str, x: Value<'c>) -> Option<Value<'c>>
     Some(build.resize(if name == "ctpop" { sum } else { run }, bits, false))
 }
 
+/// Builds a saturating sum or difference, with the overflow in the top bit of a word. NVIDIA's driver 580 recognises the
+/// unsigned ones that are made of a comparison, and can get their upper word wrong in 64 bits.
 fn saturate<'c>(build: &Builder<'c>, name: &str, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
     let (ty, bits) = (a.ty(), a.ty().bits()?);
-    let xor = |a, b| build.binary(LLVMXor, a, b);
-    // It has overflowed if a has the sign of what is added, and the result has the other.
-    let (wrapped, addend) = match name {
-        "uadd" => return Some(build.binary(LLVMAdd, umin(build, a, xor(b, ty.ones())), b)),
-        "usub" => return Some(build.binary(LLVMSub, a, umin(build, a, b))),
-        "sadd" => (build.binary(LLVMAdd, a, b), b),
-        "ssub" => (build.binary(LLVMSub, a, b), xor(b, ty.ones())),
+    let [and, or, xor] =
+        [LLVMAnd, LLVMOr, LLVMXor].map(|opcode| move |a, b| build.binary(opcode, a, b));
+    let not = |x| xor(x, ty.ones());
+    let majority = |a, b, c| or(and(a, b), and(or(a, b), c));
+    let opcode = match name {
+        "uadd" | "sadd" => LLVMAdd,
+        "usub" | "ssub" => LLVMSub,
         _ => return None,
     };
-    let signs = build.binary(LLVMAnd, xor(a, wrapped), xor(addend, wrapped));
-    let sign = build.binary(LLVMAShr, a, ty.constant((bits - 1).into()));
-    let limit = xor(sign, ty.constant(u64::MAX >> (65 - bits)));
-    Some(build.select(build.compare(LLVMIntSLT, signs, ty.zero()), limit, wrapped))
+    let wrapped = build.binary(opcode, a, b);
+    let (overflow, limit) = match name {
+        "uadd" => (majority(a, b, not(wrapped)), ty.ones()),
+        "usub" => (majority(not(a), b, wrapped), ty.zero()),
+        // It has overflowed if a has the sign of what is added, and the result has the other.
+        _ => {
+            let addend = if opcode == LLVMAdd { b } else { not(b) };
+            let sign = build.binary(LLVMAShr, a, ty.constant((bits - 1).into()));
+            let largest = ty.constant(u64::MAX >> (65 - bits));
+            (and(xor(a, wrapped), xor(addend, wrapped)), xor(sign, largest))
+        }
+    };
+    Some(build.select(build.compare(LLVMIntSLT, overflow, ty.zero()), limit, wrapped))
 }

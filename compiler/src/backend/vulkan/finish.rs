@@ -8,7 +8,8 @@ use clforge_ir::Module as Ir;
 use clforge_ir::{Exchange, Opcode, all_instructions};
 use rspirv::dr::{Builder, Function, Instruction, Module, Operand};
 use rspirv::spirv::{
-    BuiltIn, Capability, Decoration, ExecutionMode, MemorySemantics, Op, Scope, StorageClass, Word,
+    BuiltIn, Capability, Decoration, ExecutionMode, FunctionControl, MemorySemantics, Op, Scope,
+    StorageClass, Word,
 };
 
 use crate::Error;
@@ -37,6 +38,7 @@ pub(super) fn complete(bytes: &[u8]) -> Result<Module, Error> {
     let extension = Operand::Decoration(Decoration::FuncParamAttr);
     module.annotations.retain(|each| !each.operands.contains(&extension));
     name_entry_points(&mut module);
+    ask_for_inlining(&mut module);
 
     let mut builder = Builder::new_from_module(module);
     keep_arithmetic_exact(&mut builder);
@@ -87,6 +89,18 @@ fn fix_function(function: &mut Function) {
                 operands.collect(),
             );
         }
+    }
+}
+
+/// Replaces the `DontInline` of each function, which only the code generator needed. NVIDIA's driver 580 obeys it, and
+/// can then take the results of two calls for the same value.
+fn ask_for_inlining(module: &mut Module) {
+    let entries: HashSet<_> =
+        module.entry_points.iter().map(|entry| entry.operands[1].id_ref_any()).collect();
+    for definition in module.functions.iter_mut().filter_map(|function| function.def.as_mut()) {
+        let mut control = FunctionControl::NONE;
+        control.set(FunctionControl::INLINE, !entries.contains(&definition.result_id));
+        definition.operands[0] = control.into();
     }
 }
 

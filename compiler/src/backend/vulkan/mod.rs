@@ -11,6 +11,7 @@ mod finish;
 mod flatten;
 mod halves;
 mod memory;
+mod narrow;
 mod pointers;
 mod regions;
 mod resources;
@@ -59,9 +60,11 @@ const PASSES: &[Pass] = &[
     pointers::PASS,
     bitcasts::PASS,
     SCALARIZE,
+    narrow::MULTIPLY_BYTE_SWAPS,
     legalize::PASS,
     halves::PASS,
     arithmetic::PASS,
+    narrow::WIDEN,
     resources::PASS,
     structure::PASS,
 ];

@@ -7,8 +7,6 @@ mod images;
 mod random;
 mod remarks;
 
-use std::ops::Range;
-
 use clforge_catalog::{Driver, Target};
 use clforge_harness::Device;
 use clforge_runtime::{Argument, Launch, NdRange};
@@ -18,7 +16,7 @@ use rand_chacha::ChaCha8Rng;
 
 use self::compare::compare;
 use self::random::{FEW, INPUTS, ITEMS, OUTPUTS};
-use crate::{is_deep, on_target};
+use crate::{is_deep, on_target, seeds};
 
 const KERNELS_IN_A_PROGRAM: usize = 12;
 
@@ -78,21 +76,6 @@ const RANGES: [(u64, u64, [u64; 2]); 7] = [
     (4, 0, [2, 72]),
 ];
 
-/// `CLFORGE_SEEDS=FIRST..END` chooses the kernels. By default each target has some of its own.
-fn seeds(target: &'static Target) -> Result<Range<u64>, Failed> {
-    if let Ok(text) = std::env::var("CLFORGE_SEEDS") {
-        let (first, end) = text.split_once("..").ok_or("CLFORGE_SEEDS is not FIRST..END")?;
-        return Ok(first.parse()?..end.parse()?);
-    }
-    let first = 1000 * Target::all().iter().take_while(|other| *other != target).count() as u64;
-    let count = match ALWAYS.contains(&target.name) {
-        _ if is_deep() => 480,
-        true => KERNELS_IN_A_PROGRAM,
-        false => KERNELS_IN_A_PROGRAM / 3,
-    };
-    Ok(first..first + count as u64)
-}
-
 fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> Launch {
     let (global, local) = ([width, ITEMS as u64 / width, 1], Some([x, y, 1]));
     let shared = 4 * (x * y) as usize;
@@ -116,7 +99,12 @@ fn random_launch(seed: u64, (width, offset, [x, y]): (u64, u64, [u64; 2])) -> La
 }
 
 fn random_kernels(target: &'static Target) -> Result<(), Failed> {
-    let (all, mut vectorised) = (Vec::from_iter(seeds(target)?), 0);
+    let count = match ALWAYS.contains(&target.name) {
+        _ if is_deep() => 480,
+        true => KERNELS_IN_A_PROGRAM,
+        false => KERNELS_IN_A_PROGRAM / 3,
+    };
+    let (all, mut vectorised) = (Vec::from_iter(seeds(target, count)?), 0);
     for seeds in all.chunks(KERNELS_IN_A_PROGRAM) {
         let launches =
             seeds.iter().flat_map(|&seed| RANGES.map(|range| random_launch(seed, range)));

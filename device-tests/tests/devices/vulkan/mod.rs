@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         Trial::ignorable_test("vulkan::spirv_val_accepts_the_code", validates),
         Trial::test("vulkan::a_module_asks_for_ieee_arithmetic", float_controls),
+        Trial::test("vulkan::a_module_asks_for_inlining", inlining),
         Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
         Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
         Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
@@ -71,6 +72,18 @@ fn float_controls() -> Result<(), Failed> {
             assert!(text.contains(&line), "the module lacks {line}");
         }
     }
+    Ok(())
+}
+
+/// NVIDIA's driver miscompiles some calls that it has not inlined.
+fn inlining() -> Result<(), Failed> {
+    let source = Source::new("k.cl", "kernel void k(global float *x) { *x = x[1] / x[2]; }");
+    let text = String::from_utf8(compile(&source, vulkan(), Emit::Assembly)?)?;
+    let definitions = text.lines().filter_map(|line| line.split_once("= OpFunction "));
+    let controls = Vec::from_iter(definitions.map(|(_, rest)| rest.split_whitespace().nth(1)));
+    let others = Vec::from_iter(controls.iter().flatten().filter(|&&each| each != "Inline"));
+    assert!(controls.len() > 1, "the module has no calls");
+    assert_eq!(others, [&"None"], "only the entry point is not to be inlined");
     Ok(())
 }
 

@@ -1,0 +1,89 @@
+//! Computes 8- and 16-bit integers in 32 bits, as drivers get the narrow operations wrong.
+//!
+//! NVIDIA's driver 580 miscompiles some, and fails to compile others. lavapipe 22.3 crashes on some, and can keep the
+//! upper bits of a narrow value when it extends it. Afterwards, a narrow integer only passes through a `phi`, a `bitcast`
+//! or a call.
+//!
+//! ```llvm
+//! %s = add i8 %a, %b
+//! %x = zext i8 %s to i32   ; become
+//! %s = add i32 %wide_a, %wide_b
+//! %x = and i32 %s, 255
+//! ```
+
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
+use clforge_ir::{Builder, Value};
+
+use crate::backend::spirv::legalize::each_instruction;
+use crate::pipeline::Pass;
+
+/// Turns the byte swap of a 16-bit `x` into `x * 0x10001 >> 8`. NVIDIA's driver 580 recognises one that is made of
+/// shifts, even in 32 bits, and leaves its result undefined.
+pub(super) const MULTIPLY_BYTE_SWAPS: Pass = Pass::new("multiply-byte-swaps", |c| {
+    each_instruction(&c.module, |build, call| {
+        Ok((call.callee().as_deref() == Some("llvm.bswap.i16")).then(|| {
+            let word = build.resize(call.operand(0), 32, false);
+            let twice = build.binary(LLVMMul, word, build.integer(32, 0x1_0001));
+            build.resize(build.binary(LLVMLShr, twice, build.integer(32, 8)), 16, false)
+        }))
+    })
+});
+
+pub(super) const WIDEN: Pass = Pass::new("widen-narrow-integers", |c| {
+    each_instruction(&c.module, |build, instruction| Ok(widen(build, instruction)))?;
+    each_instruction(&c.module, |build, instruction| Ok(extend_in_word(build, instruction)))?;
+    Ok(c.machine.run(&c.module, "function(early-cse,adce)")?)
+});
+
+fn is_narrow(x: Value) -> bool {
+    [8, 16].map(|bits| x.ty().with_bits(bits)).contains(&x.ty())
+}
+
+/// Extends an instruction's narrow operands to 32 bits, operates on those, and truncates the result.
+fn widen<'c>(build: &Builder<'c>, instruction: Value<'c>) -> Option<Value<'c>> {
+    let (ty, operands, opcode) = (instruction.ty(), instruction.operands(), instruction.opcode()?);
+    if !is_narrow(instruction) && !operands.iter().copied().any(is_narrow) {
+        return None;
+    }
+    let word = ty.with_bits(32);
+    let wide = |index: usize, is_signed| build.resize(operands[index], 32, is_signed);
+    let result = match opcode {
+        LLVMUIToFP | LLVMSIToFP => {
+            return Some(build.cast(opcode, wide(0, opcode == LLVMSIToFP), ty));
+        }
+        LLVMICmp => {
+            let predicate = instruction.predicate();
+            let is_signed = matches!(predicate, LLVMIntSGT | LLVMIntSGE | LLVMIntSLT | LLVMIntSLE);
+            build.compare(predicate, wide(0, is_signed), wide(1, is_signed))
+        }
+        LLVMTrunc | LLVMZExt | LLVMSExt => wide(0, opcode == LLVMSExt),
+        LLVMFPToSI | LLVMFPToUI => build.cast(opcode, operands[0], word),
+        LLVMSelect => build.select(operands[0], wide(1, false), wide(2, false)),
+        LLVMSDiv | LLVMSRem => build.binary(opcode, wide(0, true), wide(1, true)),
+        LLVMAdd | LLVMSub | LLVMMul | LLVMUDiv | LLVMURem | LLVMShl | LLVMLShr | LLVMAShr
+        | LLVMAnd | LLVMOr | LLVMXor => {
+            build.binary(opcode, wide(0, opcode == LLVMAShr), wide(1, false))
+        }
+        _ => match instruction.callee()?.strip_prefix("llvm.")?.split('.').next()? {
+            "abs" => build.call("llvm.abs.i32", word, &[wide(0, true), build.integer(1, 0)]),
+            name @ ("smin" | "smax" | "umin" | "umax") => {
+                let operands = [0, 1].map(|index| wide(index, name.starts_with('s')));
+                build.call(&format!("llvm.{name}.i32"), word, &operands)
+            }
+            _ => return None,
+        },
+    };
+    Some(build.resize(result, ty.bits()?, opcode == LLVMSExt))
+}
+
+/// Turns the extension of a truncated word into a mask, or into two shifts.
+fn extend_in_word<'c>(build: &Builder<'c>, extension: Value<'c>) -> Option<Value<'c>> {
+    let narrow = extension.is(&[LLVMZExt, LLVMSExt]).then(|| extension.operand(0))?;
+    let word = (is_narrow(narrow) && narrow.is(&[LLVMTrunc])).then(|| narrow.operand(0))?;
+    let spare = word.ty().constant((32 - narrow.ty().bits()?).into());
+    Some(match extension.opcode()? {
+        LLVMSExt => build.binary(LLVMAShr, build.binary(LLVMShl, word, spare), spare),
+        _ => build.binary(LLVMAnd, word, build.binary(LLVMLShr, word.ty().ones(), spare)),
+    })
+}
