@@ -1,13 +1,13 @@
 //! What is particular to AArch64.
 
 use super::float_state::Switch;
-use super::{Cpu, VectorUnit, casts, narrowed_vectors, signalling_nans};
+use super::{Cpu, VectorUnit, casts, signalling_nans, sve};
 
 pub(crate) static BACKEND: Cpu = Cpu {
     float_state,
     cast_to_integer: casts::saturating,
     vector_unit: VectorUnit::plain,
-    last_passes: &[signalling_nans::QUIET, narrowed_vectors::HIDE],
+    last_passes: &[signalling_nans::QUIET, sve::HIDE_LANES, sve::HIDE_NARROWED],
     needs_libm: |_, _| false,
     vector_argument_bits: |_| None,
     lacks_intrinsic: |_, _| false,
