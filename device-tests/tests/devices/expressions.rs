@@ -186,16 +186,15 @@ impl Generator {
     }
 }
 
-/// The kernel of a seed, its statements, and a launch of it.
-fn kernel(seed: u64) -> (String, Vec<String>, Launch) {
+/// The kernel of a seed, and a launch of it.
+fn kernel(seed: u64) -> (String, Launch) {
     let mut generator = Generator(ChaCha8Rng::seed_from_u64(seed));
-    let statements = Vec::from_iter((0..EXPRESSIONS).map(|row| generator.statement(row)));
+    let statements = String::from_iter((0..EXPRESSIONS).map(|row| generator.statement(row)));
     let text = format!(
         "kernel void k(global long4 *out, global const long *in, global const float *floats, \
-         global const double *doubles) {{\nsize_t i = get_global_id(0);\n{}}}",
-        statements.concat()
+         global const double *doubles) {{\nsize_t i = get_global_id(0);\n{statements}}}"
     );
-    (text, statements, generator.launch())
+    (text, generator.launch())
 }
 
 fn to_spir(text: &str) -> Result<SpirModule, Failed> {
@@ -204,7 +203,7 @@ fn to_spir(text: &str) -> Result<SpirModule, Failed> {
 
 /// Compares a target with this CPU, where the builtins are calls and so combine with nothing.
 fn compare(target: &'static Target, worker: &mut Worker, seed: u64) -> Result<(), Failed> {
-    let (text, statements, launch) = kernel(seed);
+    let (text, launch) = kernel(seed);
     let spir = to_spir(&text)?;
     let mut run = |device, inlining| -> Result<Vec<u8>, Failed> {
         let program = worker.build(&spir, &LibraryChoice::Own, device, inlining)?;
@@ -214,10 +213,14 @@ fn compare(target: &'static Target, worker: &mut Worker, seed: u64) -> Result<()
     let actual = run(Device::open(target)?, Inlining::On).map_err(with_text)?;
     let expected = run(Device::host()?, Inlining::Off).map_err(with_text)?;
     let rows = actual.chunks(ITEMS * SLOT).zip(expected.chunks(ITEMS * SLOT));
-    let wrong = statements.into_iter().zip(rows).filter(|(_, (a, b))| a != b);
-    match String::from_iter(wrong.map(|(statement, _)| statement)) {
+    let wrong = rows.enumerate().filter_map(|(row, (actual, expected))| {
+        let pairs = actual.chunks(SLOT).zip(expected.chunks(SLOT));
+        let (item, (a, b)) = pairs.enumerate().find(|(_, (a, b))| a != b)?;
+        Some(format!("row {row} of work-item {item} is {a:02x?}, and must be {b:02x?}\n"))
+    });
+    match String::from_iter(wrong) {
         none if none.is_empty() => Ok(()),
-        wrong => Err(format!("these results differ:\n{wrong}").into()),
+        wrong => Err((wrong + &text).into()),
     }
 }
 

@@ -10,6 +10,7 @@ use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSLT, LLVMIntULT};
 use clforge_ir::RealPredicate::{LLVMRealOEQ, LLVMRealORD, LLVMRealUNO};
 use clforge_ir::{Builder, Module, Opcode, Value};
 
+use super::long_integers;
 use crate::Error;
 use crate::backend::spirv::legalize::{each_instruction, inexpressible};
 use crate::pipeline::Pass;
@@ -46,11 +47,12 @@ fn make_exact(module: &Module) -> Result<(), Error> {
             (Some(LLVMFPToUI), _, &[x])
                 if (x.ty().bits(), instruction.ty().bits()) == (Some(32), Some(64)) =>
             {
-                Some(to_two_words(build, x))
+                Some(long_integers::from_float(build, x))
             }
             (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), _, &[a, b]) => {
                 with_zero(build, opcode, a, b)
             }
+            (Some(LLVMICmp), ..) => long_integers::compare(build, instruction),
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => copysign(build, a, b),
             (_, name @ ("ctpop" | "ctlz" | "cttz"), &[x, ..]) => count(build, name, x),
@@ -92,17 +94,6 @@ fn with_zero<'c>(
         _ => return None,
     };
     Some(build.cast(LLVMBitCast, result, ty))
-}
-
-/// Converts a float to an unsigned 64-bit integer, one word at a time. Every step is exact. Where only the low word of
-/// a 64-bit conversion is used, NVIDIA's driver 580 converts to 32 bits instead, which saturates.
-fn to_two_words<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
-    let scaled = |x, exponent| build.binary(LLVMFMul, x, Value::ty(x).real(2_f64.powi(exponent)));
-    let high = build.call("llvm.trunc.f32", x.ty(), &[scaled(x, -32)]);
-    let low = build.binary(LLVMFSub, x, scaled(high, 32));
-    let [high, low] = [high, low]
-        .map(|part| build.resize(build.cast(LLVMFPToUI, part, x.ty().with_bits(32)), 64, false));
-    build.binary(LLVMOr, build.binary(LLVMShl, high, build.integer(64, 32)), low)
 }
 
 /// Rewrites a test for NaN or infinity. `OpOrdered` and `OpUnordered` are for OpenCL alone.

@@ -10,6 +10,7 @@ mod entry;
 mod finish;
 mod flatten;
 mod halves;
+mod long_integers;
 mod memory;
 mod narrow;
 mod pointers;

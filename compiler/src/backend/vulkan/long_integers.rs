@@ -1,0 +1,32 @@
+//! Builds from 32-bit words the operations on 64-bit integers that NVIDIA's driver 580 gets wrong.
+
+use clforge_ir::Opcode::*;
+use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
+use clforge_ir::{Builder, Value};
+
+/// Converts a float to an unsigned integer. Every step is exact. Where only the low word of a 64-bit conversion is used,
+/// the driver converts to 32 bits instead, which saturates.
+pub(super) fn from_float<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
+    let scaled = |x, exponent| build.binary(LLVMFMul, x, Value::ty(x).real(2_f64.powi(exponent)));
+    let high = build.call("llvm.trunc.f32", x.ty(), &[scaled(x, -32)]);
+    let low = build.binary(LLVMFSub, x, scaled(high, 32));
+    let [high, low] = [high, low]
+        .map(|part| build.resize(build.cast(LLVMFPToUI, part, x.ty().with_bits(32)), 64, false));
+    build.binary(LLVMOr, build.binary(LLVMShl, high, build.integer(64, 32)), low)
+}
+
+/// Rewrites a signed comparison with a constant, unless it only tests the sign. The driver can turn `x << 4 > c` into a
+/// comparison of 60 bits, whose operands it then extends with zeros.
+pub(super) fn compare<'c>(build: &Builder<'c>, comparison: Value<'c>) -> Option<Value<'c>> {
+    let (x, bound, predicate) =
+        (comparison.operand(0), comparison.operand(1), comparison.predicate());
+    let is_signed = matches!(predicate, LLVMIntSGT | LLVMIntSGE | LLVMIntSLT | LLVMIntSLE);
+    if !is_signed || x.ty().bits() != Some(64) || matches!(bound.number()?, 0 | u64::MAX) {
+        return None;
+    }
+    let high = |x| build.resize(build.binary(LLVMLShr, x, build.integer(64, 32)), 32, false);
+    // With their top bits flipped, the low words have the same order as signed numbers.
+    let low = |x| build.binary(LLVMXor, build.resize(x, 32, false), build.integer(32, 1 << 31));
+    let ([a, b], by_low) = ([x, bound].map(high), build.compare(predicate, low(x), low(bound)));
+    Some(build.select(build.compare(LLVMIntEQ, a, b), by_low, build.compare(predicate, a, b)))
+}
