@@ -8,7 +8,7 @@ use clap::Args;
 use clforge_case::{FileResult, Runner, Status, Strictness};
 use clforge_compiler::Inlining;
 use clforge_harness::Device;
-use clforge_harness::worker::{Compiler, Worker};
+use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, Worker};
 use serde_json::json;
 
 use crate::output::{Output, progress};
@@ -92,6 +92,9 @@ fn replay(file: &str, device: &str, runner: &Runner) -> String {
     words.extend(runner.library.flags());
     words.extend((runner.strictness == Strictness::Lenient).then(|| "--lenient".into()));
     words.extend(runner.reproducible.then(|| "--reproducible".into()));
+    if runner.time_limit != DEFAULT_TIME_LIMIT {
+        words.extend(["--timeout".into(), runner.time_limit.as_secs_f64().to_string()]);
+    }
     clforge_check::command_line(&words)
 }
 

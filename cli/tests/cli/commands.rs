@@ -118,7 +118,7 @@ fn run_survives_a_kernel_that_strays_or_never_ends() {
         let ran = folder
             .run("clforge run bad.cl good.cl --device x86-128 --device aarch64 --timeout 3")
             .exits(1);
-        let stdout = ran.prints(&["2 passed, 2 failed"]).stdout;
+        let stdout = ran.prints(&["2 passed, 2 failed", "--inlining on --timeout 3\n"]).stdout;
         assert_eq!(
             stdout.split("FAIL ").filter(|report| report.contains(words)).count(),
             2,
