@@ -1,5 +1,5 @@
 // NVIDIA's Vulkan driver gets each of these wrong if it recognises the operation: a conversion whose upper word is unused,
-// a 16-bit byte swap, and beside a 64-bit division, saturation and the comparison of a shifted value.
+// a byte swap, a 64-bit division, and beside any division, saturation, the comparison of a shifted value and a low bit.
 /*!
 [config]
 global_size: 4 0 0
@@ -25,6 +25,23 @@ arg_in: 2 buffer ulong[4] 0x1 0xfe 0x1 0x2e000000000000
 kernel_name: bounds
 arg_out: 0 buffer int2[4] 0 0  1 0  0 1  0 1
 arg_in: 1 buffer long[4] 0x580000000 0x580000001 0x500000003 -0x500000000
+
+[test]
+kernel_name: remainders
+global_size: 1 0 0
+arg_out: 0 buffer ulong4[1] 0x8978 0x6dcba987654334e 0x8000010b 0x178
+arg_in: 1 buffer ulong4[1] 0x123456789abcdef0 0xfedcba9876543210 0x8000000000000001 0xffffffff
+arg_in: 2 buffer ulong4[1] 0x10001 0x7fffffffffffffe 0xfffffffb 0x1234567
+
+[test]
+kernel_name: beside_a_real_division
+arg_out: 0 buffer ulong2[4] 0x0 0x5 0x2ffffffff 0x200000003 0x7f6e5d4c3b2a1896 0x123456789abcdef6 0xfffffffffffffffd 0x1
+arg_out: 1 buffer uint[4] 0x44331122 0x7 0xcdab0000 0x7
+arg_out: 2 buffer float[4] 0.5 2 4 0.25
+arg_in: 2 buffer float[4] 6 1.5 0.75 12
+arg_in: 3 buffer ulong[4] 0x0 0x100000000 0x123456789abcdef1 0xfffffffffffffffe
+arg_in: 4 buffer ulong[4] 0x5 0x300000003 0x7 0x8000000000000001
+arg_in: 5 buffer uchar4[4] 0x44 0x33 0x22 0x11  0x1 0x0 0xff 0x80  0xcd 0xab 0x0 0x0  0xef 0xbe 0xad 0xde
 !*/
 kernel void low_word(global uint *y, global const float *x) {
   size_t i = get_global_id(0);
@@ -46,4 +63,19 @@ kernel void beside_a_division(global ulong4 *y, global const ulong *a, global co
 kernel void bounds(global int2 *y, global const long *x) {
   size_t i = get_global_id(0);
   y[i] = (int2)(x[i] > 0x580000000, x[i] < 0x580000000);
+}
+
+kernel void remainders(global ulong4 *y, global const ulong4 *a, global const ulong4 *b) {
+  *y = *a % *b + 256;
+}
+
+kernel void beside_a_real_division(global ulong2 *y, global uint *swizzled, global float *real,
+                                   global const ulong *a, global const ulong *b,
+                                   global const uchar4 *bytes) {
+  size_t i = get_global_id(0);
+  ulong product = a[i] * b[i];
+  y[i] = (ulong2)(sub_sat(product, 1UL), (product + (product > b[i])) & 1 ? 1 : a[i] ^ b[i]);
+  uint word = as_uint(bytes[i].s2310);
+  swizzled[i] = word & 4 ? 7 : word;
+  real[i] = 3 / real[i];
 }

@@ -11,3 +11,8 @@ define i1 @compared(i64 %x) {
   %both = and i1 %is_above, %is_negative
   ret i1 %both
 }
+
+define i1 @is_odd(i64 %x) {
+  %bit = trunc i64 %x to i1
+  ret i1 %bit
+}

@@ -32,7 +32,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 /// An integer type of OpenCL C.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Integer {
     bits: u32,
     is_signed: bool,
@@ -63,21 +63,25 @@ impl Integer {
     }
 }
 
-struct Generator(ChaCha8Rng);
+struct Generator {
+    random: ChaCha8Rng,
+    /// The short expressions so far in a statement, with their types. An optimiser treats a value otherwise if it has two uses.
+    earlier: Vec<(Integer, String)>,
+}
 
 impl Generator {
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        *choices.choose(&mut self.0).unwrap()
+        *choices.choose(&mut self.random).unwrap()
     }
 
     fn integer(&mut self, lanes: u32) -> Integer {
-        Integer { bits: self.pick(&[8, 16, 32, 64]), is_signed: self.0.random(), lanes }
+        Integer { bits: self.pick(&[8, 16, 32, 64]), is_signed: self.random.random(), lanes }
     }
 
     /// A load, or the conversion of a real number that is within the range of its first type.
     fn leaf(&mut self, ty: Integer) -> String {
-        let (name, index) = (ty.name(), self.0.random_range(0..4));
-        if self.0.random_bool(0.8) {
+        let (name, index) = (ty.name(), self.random.random_range(0..4));
+        if self.random.random_bool(0.8) {
             return format!("((global const {name} *)in)[4 * i + {index}]");
         }
         let first = Integer { bits: self.pick(&[32, 64]), ..self.integer(ty.lanes) };
@@ -91,10 +95,10 @@ impl Generator {
 
     /// An operand, which may be a constant.
     fn operand(&mut self, ty: Integer, depth: i32) -> String {
-        if self.0.random_bool(0.6) {
+        if self.random.random_bool(0.6) {
             return self.expression(ty, depth);
         }
-        let (any, top) = (self.0.random::<u64>(), 1 << (ty.bits - 1));
+        let (any, top) = (self.random.random::<u64>(), 1 << (ty.bits - 1));
         let masks = [u64::MAX, 0xff00_ff00_ff00_ff00, 0x0f0f_0f0f_0f0f_0f0f, 255, top - 1];
         ty.constant(self.pick(&[&masks[..], &[0, 1, 2, 256, top, any, 1 << (any % 64)]].concat()))
     }
@@ -106,22 +110,36 @@ impl Generator {
         let lanes = self.pick(&Vec::from_iter(widths));
         let other = Integer { bits: size / lanes, ..self.integer(lanes) };
         let mut order = Vec::from_iter((0..lanes).map(|lane| lane.to_string()));
-        order.shuffle(&mut self.0);
+        order.shuffle(&mut self.random);
         let swizzle = if lanes == 1 { String::new() } else { format!(".s{}", order.concat()) };
         format!("as_{}(({}){swizzle})", ty.name(), self.expression(other, depth))
     }
 
     fn expression(&mut self, ty: Integer, depth: i32) -> String {
+        let alike = Vec::from_iter(self.earlier.iter().filter(|(other, _)| *other == ty));
+        if let Some((_, text)) = alike.choose(&mut self.random)
+            && self.random.random_bool(0.25)
+        {
+            return text.clone();
+        }
+        let text = self.operation(ty, depth);
+        if depth > 0 && text.len() < 600 {
+            self.earlier.push((ty, text.clone()));
+        }
+        text
+    }
+
+    fn operation(&mut self, ty: Integer, depth: i32) -> String {
         if depth <= 0 {
             return self.leaf(ty);
         }
-        let (name, depth) = (ty.name(), depth - self.0.random_range(1..=2));
+        let (name, depth) = (ty.name(), depth - self.random.random_range(1..=2));
         let (a, b) = (self.expression(ty, depth), self.operand(ty, depth));
         let other = self.integer(ty.lanes);
-        let any = self.0.random_range(0..ty.bits);
+        let any = self.random.random_range(0..ty.bits);
         let count = ty.constant((self.pick(&[1, 4, 8, 8, 16, 24, 32, any]) % ty.bits).into());
         let masked = format!("({name})({b} & {})", ty.constant((ty.bits - 1).into()));
-        match self.0.random_range(0..14) {
+        match self.random.random_range(0..16) {
             0 => ty.wrapping(&a, self.pick(&["+", "-", "*"]), &b),
             1 => format!("({name})({a} {} {b})", self.pick(&["&", "|", "^"])),
             2 => ty.wrapping(&a, "<<", self.pick(&[&count, &count, &masked])),
@@ -129,7 +147,12 @@ impl Generator {
             4 => format!("rotate({a}, {count})"),
             5 => {
                 let divisor = format!("({name})({b} | {})", ty.constant(1));
-                ty.wrapping(&a, self.pick(&["/", "%"]), &divisor)
+                let operator = self.pick(&["/", "%"]);
+                if self.random.random() {
+                    return ty.wrapping(&a, operator, &divisor);
+                }
+                // The dividend is odd too, so it is not the least number, whose quotient by -1 overflows.
+                format!("({name})(({name})({a} | {}) {operator} {divisor})", ty.constant(1))
             }
             6 => {
                 let mode = self.pick(&["", "", "_sat"]);
@@ -149,9 +172,18 @@ impl Generator {
                 format!("({name})({a} {} {b} ? {yes} : {no})", self.pick(&["<", ">", "==", "<="]))
             }
             12 => format!("bitselect({a}, {}, {b})", self.expression(ty, depth)),
+            13 => {
+                let bit = ty.constant(1 << self.pick(&[0, 0, any]));
+                let no = self.expression(ty, depth);
+                format!("({name})(({a} & {bit}) != {} ? {b} : {no})", ty.constant(0))
+            }
+            14 => {
+                let truth = format!("convert_{name}({a} {} {b})", self.pick(&["<", ">=", "!="]));
+                ty.wrapping(&self.expression(ty, depth), self.pick(&["+", "-", "^"]), &truth)
+            }
             _ => {
                 let real = vector(self.pick(&["float", "double"]), ty.lanes);
-                let (mode, operator) = (self.pick(&["", "_rtz"]), self.pick(&["+", "-", "*"]));
+                let (mode, operator) = (self.pick(&["", "_rtz"]), self.pick(&["+", "-", "*", "/"]));
                 let b = self.expression(other, depth);
                 format!(
                     "convert_{name}_sat(convert_{real}{mode}({a}) {operator} convert_{real}({b}))"
@@ -162,18 +194,19 @@ impl Generator {
 
     /// A statement that stores an expression in the work-item's slot of this row.
     fn statement(&mut self, row: usize) -> String {
+        self.earlier.clear();
         let lanes = self.pick(&[1, 1, 1, 2, 4]);
-        let (ty, depth) = (self.integer(lanes), self.0.random_range(0..=4));
+        let (ty, depth) = (self.integer(lanes), self.random.random_range(0..=4));
         let expression = self.expression(ty, depth);
         format!("*(global {} *)&out[{row} * {ITEMS} + i] = {expression};\n", ty.name())
     }
 
     fn launch(&mut self) -> Launch {
-        let reals: Vec<f64> = (0..4 * ITEMS).map(|_| self.0.random_range(-1.0..1.0)).collect();
+        let reals: Vec<f64> = (0..4 * ITEMS).map(|_| self.random.random_range(-1.0..1.0)).collect();
         let floats = Vec::from_iter(reals.iter().map(|&x| x as f32));
         let arguments = [
             vec![0; EXPRESSIONS * ITEMS * SLOT],
-            (&mut self.0).random_iter().take(4 * ITEMS * SLOT).collect(),
+            (&mut self.random).random_iter().take(4 * ITEMS * SLOT).collect(),
             bytemuck::cast_slice(&floats).into(),
             bytemuck::cast_slice(&reals).into(),
         ];
@@ -188,7 +221,7 @@ impl Generator {
 
 /// The kernel of a seed, and a launch of it.
 fn kernel(seed: u64) -> (String, Launch) {
-    let mut generator = Generator(ChaCha8Rng::seed_from_u64(seed));
+    let mut generator = Generator { random: ChaCha8Rng::seed_from_u64(seed), earlier: Vec::new() };
     let statements = String::from_iter((0..EXPRESSIONS).map(|row| generator.statement(row)));
     let text = format!(
         "kernel void k(global long4 *out, global const long *in, global const float *floats, \

@@ -52,6 +52,9 @@ fn make_exact(module: &Module) -> Result<(), Error> {
             (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), _, &[a, b]) => {
                 with_zero(build, opcode, a, b)
             }
+            (Some(LLVMTrunc), _, &[x]) if instruction.ty().bits() == Some(1) => {
+                Some(long_integers::low_bit(build, x))
+            }
             (Some(LLVMICmp), ..) => long_integers::compare(build, instruction),
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => copysign(build, a, b),
@@ -153,8 +156,8 @@ fn count<'c>(build: &Builder<'c>, name: &str, x: Value<'c>) -> Option<Value<'c>>
     Some(build.resize(if name == "ctpop" { sum } else { run }, bits, false))
 }
 
-/// Builds a saturating sum or difference, with the overflow in the top bit of a word. NVIDIA's driver 580 recognises the
-/// unsigned ones that are made of a comparison, and can get their upper word wrong in 64 bits.
+/// Builds a saturating sum or difference, with the overflow in the top bit of a word. If NVIDIA's driver 580 recognises
+/// one of 64 bits, it computes only the low word.
 fn saturate<'c>(build: &Builder<'c>, name: &str, a: Value<'c>, b: Value<'c>) -> Option<Value<'c>> {
     let (ty, bits) = (a.ty(), a.ty().bits()?);
     let [and, or, xor] =
@@ -178,5 +181,9 @@ fn saturate<'c>(build: &Builder<'c>, name: &str, a: Value<'c>, b: Value<'c>) -> 
             (and(xor(a, wrapped), xor(addend, wrapped)), xor(sign, largest))
         }
     };
-    Some(build.select(build.compare(LLVMIntSLT, overflow, ty.zero()), limit, wrapped))
+    let overflows = match bits {
+        64 => long_integers::is_negative(build, overflow),
+        _ => build.compare(LLVMIntSLT, overflow, ty.zero()),
+    };
+    Some(build.select(overflows, limit, wrapped))
 }

@@ -4,6 +4,31 @@ use clforge_ir::Opcode::*;
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
 use clforge_ir::{Builder, Value};
 
+fn high_word<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
+    build.resize(build.binary(LLVMLShr, x, build.integer(64, 32)), 32, false)
+}
+
+/// Hides from a driver's optimiser where a word comes from. The word is combined with a zero that is the conversion of a
+/// float below 1, and LLVM does not track the ranges of floats.
+fn hide<'c>(build: &Builder<'c>, word: Value<'c>) -> Value<'c> {
+    let fraction = build.binary(LLVMAnd, word, build.integer(32, 0.5_f32.to_bits().into()));
+    let fraction = build.cast(LLVMBitCast, fraction, build.types().float());
+    build.binary(LLVMXor, word, build.cast(LLVMFPToUI, fraction, word.ty()))
+}
+
+/// Tests the sign, so that the driver cannot tell what the test is for.
+pub(super) fn is_negative<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
+    build.compare(LLVMIntSLT, hide(build, high_word(build, x)), build.integer(32, 0))
+}
+
+/// Truncates any integer to one bit. The driver would move the truncation up to the 64-bit values that the integer comes
+/// from, and there compare with a number whose high word is undefined.
+pub(super) fn low_bit<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
+    // The product has the same low bit. A narrow integer alone would have known zeros in the bits that `hide` reads.
+    let spread = build.binary(LLVMMul, build.resize(x, 32, false), build.integer(32, 0x100_0001));
+    build.resize(hide(build, spread), 1, false)
+}
+
 /// Converts a float to an unsigned integer. Every step is exact. Where only the low word of a 64-bit conversion is used,
 /// the driver converts to 32 bits instead, which saturates.
 pub(super) fn from_float<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
@@ -24,7 +49,7 @@ pub(super) fn compare<'c>(build: &Builder<'c>, comparison: Value<'c>) -> Option<
     if !is_signed || x.ty().bits() != Some(64) || matches!(bound.number()?, 0 | u64::MAX) {
         return None;
     }
-    let high = |x| build.resize(build.binary(LLVMLShr, x, build.integer(64, 32)), 32, false);
+    let high = |x| high_word(build, x);
     // With their top bits flipped, the low words have the same order as signed numbers.
     let low = |x| build.binary(LLVMXor, build.resize(x, 32, false), build.integer(32, 1 << 31));
     let ([a, b], by_low) = ([x, bound].map(high), build.compare(predicate, low(x), low(bound)));

@@ -10,6 +10,7 @@ mod entry;
 mod finish;
 mod flatten;
 mod halves;
+mod long_division;
 mod long_integers;
 mod memory;
 mod narrow;
@@ -61,6 +62,7 @@ const PASSES: &[Pass] = &[
     pointers::PASS,
     bitcasts::PASS,
     SCALARIZE,
+    long_division::PASS,
     narrow::MULTIPLY_BYTE_SWAPS,
     legalize::PASS,
     halves::PASS,

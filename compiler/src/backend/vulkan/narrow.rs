@@ -18,17 +18,27 @@ use clforge_ir::{Builder, Value};
 use crate::backend::spirv::legalize::each_instruction;
 use crate::pipeline::Pass;
 
-/// Turns the byte swap of a 16-bit `x` into `x * 0x10001 >> 8`. NVIDIA's driver 580 recognises one that is made of
-/// shifts, even in 32 bits, and leaves its result undefined.
+/// Builds a byte swap from those of its 16-bit parts, each as `x * 0x10001 >> 8`. NVIDIA's driver 580 recognises a 16-bit
+/// one that is made of shifts, even within a wider one, and leaves its result undefined.
 pub(super) const MULTIPLY_BYTE_SWAPS: Pass = Pass::new("multiply-byte-swaps", |c| {
-    each_instruction(&c.module, |build, call| {
-        Ok((call.callee().as_deref() == Some("llvm.bswap.i16")).then(|| {
-            let word = build.resize(call.operand(0), 32, false);
-            let twice = build.binary(LLVMMul, word, build.integer(32, 0x1_0001));
-            build.resize(build.binary(LLVMLShr, twice, build.integer(32, 8)), 16, false)
-        }))
-    })
+    each_instruction(&c.module, |build, call| Ok(swap_bytes(build, call)))
 });
+
+fn swap_bytes<'c>(build: &Builder<'c>, call: Value<'c>) -> Option<Value<'c>> {
+    call.callee().filter(|callee| callee.starts_with("llvm.bswap."))?;
+    let (x, bits) = (call.operand(0), call.ty().bits()?);
+    let shifted = |opcode, x: Value<'c>, by: u32| match by {
+        0 => x,
+        _ => build.binary(opcode, x, x.ty().constant(by.into())),
+    };
+    let parts = (0..bits).step_by(16).map(|start| {
+        let word = build.resize(build.resize(shifted(LLVMLShr, x, start), 16, false), 32, false);
+        let twice = build.binary(LLVMMul, word, build.integer(32, 0x1_0001));
+        let swapped = build.resize(shifted(LLVMLShr, twice, 8), 16, false);
+        shifted(LLVMShl, build.resize(swapped, bits, false), bits - 16 - start)
+    });
+    parts.reduce(|a, b| build.binary(LLVMOr, a, b))
+}
 
 pub(super) const WIDEN: Pass = Pass::new("widen-narrow-integers", |c| {
     each_instruction(&c.module, |build, instruction| Ok(widen(build, instruction)))?;

@@ -1,5 +1,6 @@
 //! Tests that are specific to the vulkan target.
 
+mod integers;
 mod intrinsics;
 mod subset;
 mod tables;
@@ -33,6 +34,8 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("vulkan::the_rest_is_refused_by_name", subset::compiler_refuses),
         Trial::test("vulkan::the_table_has_llvms_intrinsics", intrinsics::table_is_current),
         Trial::test("vulkan::two_intrinsics_have_no_selection", intrinsics::two_are_not_selected),
+        Trial::test("vulkan::workarounds_survive_instcombine", integers::survive_instcombine),
+        running("vulkan::long_division_is_exact", integers::long_division),
         running("vulkan::resources", resources),
         running("vulkan::the_cases_within_its_subset", cases),
         running("vulkan::a_launch_past_a_limit_is_refused", subset::runtime_refuses),
