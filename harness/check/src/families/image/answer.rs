@@ -190,7 +190,7 @@ pub(super) fn read(
             if sampler.addressing == Addressing::None {
                 sampler.addressing = Addressing::ClampToEdge;
             }
-            let color = defined.or_else(|| sample(signature, image, sampler, call, 0.0))?;
+            let mut color = defined.or_else(|| sample(signature, image, sampler, call, 0.0))?;
             let lod_error = match filter {
                 None | Some(ImageUnit::Nvidia) => LOD_ERROR,
                 Some(ImageUnit::Amd | ImageUnit::Driver) => TEXTURE_ERROR,
@@ -200,6 +200,8 @@ pub(super) fn read(
             {
                 let other = sample(signature, image, sampler, call, shift)?;
                 for (lane, doubt) in doubt.iter_mut().enumerate() {
+                    // A read of the other level has that level's error.
+                    color.scale[lane] = color.scale[lane].max(other.scale[lane]);
                     let (a, b) = (color.values[lane], other.values[lane]);
                     if a.to_bits() != b.to_bits() {
                         let gap = Some((a - b).abs()).filter(|gap| gap.is_finite())?;
@@ -242,7 +244,7 @@ pub(super) fn read(
             specified = specified.max(promised);
         }
         // A half result is the float result rounded a second time, which adds to the error.
-        if scalar == Scalar::Half && (specified > 0.0 || doubt[lane] > 0.0) {
+        if scalar == Scalar::Half && specified > 0.0 {
             let gap = libm::ldexp(1.0, libm::ilogb(value.abs() + promised).max(-14) - 10);
             promised += 0.5 * gap + 0.5 * EPSILON * value.abs();
             specified += 1.5 * gap;
@@ -250,4 +252,37 @@ pub(super) fn read(
         let specified = if is_specified { specified + doubt[lane] } else { f64::INFINITY };
         Answer { value, promised: promised + doubt[lane], specified }
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use clforge_catalog::Catalog;
+    use clforge_catalog::image::{ChannelOrder, Filter, PixelFormat, Shape};
+
+    use super::*;
+
+    /// Whether this result passes, for gradients that are halfway between a level of zeros and a level of ones.
+    fn passes(filter: Option<ImageUnit>, result: f64) -> bool {
+        let symbol = "_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_fS1_S1_";
+        let signature = Signature::of(Catalog::get().by_spir_name(symbol).unwrap()).unwrap();
+        let format = PixelFormat { order: ChannelOrder::R, channel_type: ChannelType::Float };
+        let layout = Layout { width: 2, height: 2, levels: 2, ..Layout::new(Shape::D2, format) };
+        let bytes = [0.0, 0.0, 0.0, 0.0, 1.0].map(f32::to_le_bytes);
+        let image = Image { layout: &layout, bytes: bytes.as_flattened() };
+        let sampler = Sampler::new(true, Addressing::ClampToEdge, Filter::Linear);
+        let call = [[0.5, 0.5], [0.5, 0.499_999_9_f32], [0.0, 0.0]]
+            .map(|[x, y]| [x.to_bits().into(), y.to_bits().into(), 0, 0]);
+        let [red, ..] = read(&signature, image, Some(sampler), &call.into(), filter).unwrap();
+        let scalar = signature.value.scalar;
+        assert_eq!(red.value, 0.0);
+        red.breach(scalar, Format::of(scalar).nearest(result), red.promised).is_none()
+    }
+
+    #[test]
+    fn either_level_of_a_tie_may_have_its_own_error() {
+        let amd = Some(ImageUnit::Amd);
+        assert!(passes(amd, 1.0 + TEXTURE_ERROR));
+        assert!(!passes(amd, 1.0 + 5.0 * TEXTURE_ERROR));
+        assert!(!passes(None, 1.0 + TEXTURE_ERROR));
+    }
 }
