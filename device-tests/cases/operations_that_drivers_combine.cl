@@ -1,5 +1,6 @@
 // NVIDIA's Vulkan driver gets each of these wrong if it recognises the operation: a conversion whose upper word is unused,
-// a byte swap, a 64-bit division, and beside any division, saturation, the comparison of a shifted value and a low bit.
+// a byte swap, a 64-bit division, and a sign extension that is shifted by 31. Beside a division of floats, it also gets
+// saturation, the comparison of a shifted value and a low bit wrong.
 /*!
 [config]
 global_size: 4 0 0
@@ -42,6 +43,11 @@ arg_in: 2 buffer float[4] 6 1.5 0.75 12
 arg_in: 3 buffer ulong[4] 0x0 0x100000000 0x123456789abcdef1 0xfffffffffffffffe
 arg_in: 4 buffer ulong[4] 0x5 0x300000003 0x7 0x8000000000000001
 arg_in: 5 buffer uchar4[4] 0x44 0x33 0x22 0x11  0x1 0x0 0xff 0x80  0xcd 0xab 0x0 0x0  0xef 0xbe 0xad 0xde
+
+[test]
+kernel_name: shifts
+arg_out: 0 buffer ulong4[4] 0x80000000 0x1000000000 0x10000000000 0x80000000 0xffffffff80000000 0xfffffff00000000f 0xffffff0000000000 0xffffffff80007fff 0x143549db80000000 0x86a93b7000000002 0x6a93b70000000000 0x143549db80000000 0xc000000000000000 0x8 0x0 0xc000000000007fff
+arg_in: 1 buffer int[4] 1 -1 678073271 -2147483648
 !*/
 kernel void low_word(global uint *y, global const float *x) {
   size_t i = get_global_id(0);
@@ -78,4 +84,10 @@ kernel void beside_a_real_division(global ulong2 *y, global uint *swizzled, glob
   uint word = as_uint(bytes[i].s2310);
   swizzled[i] = word & 4 ? 7 : word;
   real[i] = 3 / real[i];
+}
+
+kernel void shifts(global ulong4 *y, global const int *x) {
+  size_t i = get_global_id(0);
+  ulong wide = x[i];
+  y[i] = (ulong4)(wide << 31, rotate(wide << 32, 4UL), wide << 40, rotate(wide << 16, 15UL));
 }

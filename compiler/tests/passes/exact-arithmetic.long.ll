@@ -16,3 +16,9 @@ define i1 @is_odd(i64 %x) {
   %bit = trunc i64 %x to i1
   ret i1 %bit
 }
+
+define i64 @scaled(i32 %x) {
+  %extended = sext i32 %x to i64
+  %y = shl i64 %extended, 31
+  ret i64 %y
+}

@@ -137,7 +137,7 @@ impl Generator {
         let (a, b) = (self.expression(ty, depth), self.operand(ty, depth));
         let other = self.integer(ty.lanes);
         let any = self.random.random_range(0..ty.bits);
-        let count = ty.constant((self.pick(&[1, 4, 8, 8, 16, 24, 32, any]) % ty.bits).into());
+        let count = ty.constant((self.pick(&[1, 4, 8, 8, 16, 24, 31, 32, any]) % ty.bits).into());
         let masked = format!("({name})({b} & {})", ty.constant((ty.bits - 1).into()));
         match self.random.random_range(0..16) {
             0 => ty.wrapping(&a, self.pick(&["+", "-", "*"]), &b),

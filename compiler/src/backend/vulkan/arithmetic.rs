@@ -55,6 +55,7 @@ fn make_exact(module: &Module) -> Result<(), Error> {
             (Some(LLVMTrunc), _, &[x]) if instruction.ty().bits() == Some(1) => {
                 Some(long_integers::low_bit(build, x))
             }
+            (Some(LLVMShl), ..) => long_integers::shift_left(build, instruction),
             (Some(LLVMICmp), ..) => long_integers::compare(build, instruction),
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
             (_, "copysign", &[a, b]) => copysign(build, a, b),

@@ -55,3 +55,21 @@ pub(super) fn compare<'c>(build: &Builder<'c>, comparison: Value<'c>) -> Option<
     let ([a, b], by_low) = ([x, bound].map(high), build.compare(predicate, low(x), low(bound)));
     Some(build.select(build.compare(LLVMIntEQ, a, b), by_low, build.compare(predicate, a, b)))
 }
+
+/// Rewrites the shift of a sign-extended word by 31 or more, in one step or several. The driver makes `(long)x << 31` a
+/// signed product with 2^31, which as a word is negative. It also gets there by merging a longer shift with one to the right.
+pub(super) fn shift_left<'c>(build: &Builder<'c>, shift: Value<'c>) -> Option<Value<'c>> {
+    let (mut source, mut count) = (shift, 0);
+    while source.is(&[LLVMShl]) {
+        count = source.operand(1).number()?.checked_add(count)?;
+        source = source.operand(0);
+    }
+    let x = source.is(&[LLVMSExt]).then(|| source.operand(0))?;
+    if shift.ty().bits() != Some(64) || !(31..64).contains(&count) {
+        return None;
+    }
+    let unsigned = build.resize(build.resize(x, 32, true), 64, false);
+    let shifted = |count| build.binary(LLVMShl, unsigned, build.integer(64, count));
+    let sign = || build.binary(LLVMAnd, shifted(32), build.integer(64, 1 << 63));
+    Some(if count == 31 { build.binary(LLVMOr, shifted(31), sign()) } else { shifted(count) })
+}
