@@ -205,6 +205,11 @@ impl Device {
         self.backend().compiles_for_each_launch()
     }
 
+    /// Whether the driver compiles a kernel after its launch is enqueued, and cannot be made to do so earlier.
+    pub fn compiles_within_a_launch(&self) -> bool {
+        self.installed_platform().is_some_and(|it| it.description.compiles_within_a_launch())
+    }
+
     /// Opens a GPU target in its model, which runs on this CPU, even if the real GPU is present.
     pub fn modelled(target: &'static Target) -> Result<Self, Error> {
         let cpu = Self::host()?.isa;

@@ -51,6 +51,12 @@ impl Program {
         self.executable.compile_for(&*self.kernel_for(launch)?, launch)
     }
 
+    /// If the driver [compiles within a launch](Device::compiles_within_a_launch), has each launch call `report` once,
+    /// when that is over and the kernel starts.
+    pub fn on_start(&mut self, report: impl Fn() + Send + Sync + 'static) {
+        self.executable.on_start(Box::new(report));
+    }
+
     /// Runs a kernel, on all cores if the device is this CPU.
     pub fn run(&self, launch: &Launch) -> Result<Outputs, Error> {
         self.executable.run(&*self.kernel_for(launch)?, launch)

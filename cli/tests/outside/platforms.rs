@@ -1,5 +1,5 @@
-//! Tests platforms that share a name and devices of OpenCL 1.2 and 2.0, all simulated with Intel's runtime, and a Vulkan
-//! device that lacks a float control.
+//! Tests platforms that share a name and devices of OpenCL 1.2 and 2.0, all simulated with Intel's runtime, what is
+//! particular to PoCL, and a Vulkan device that lacks a float control.
 
 use std::env;
 use std::path::PathBuf;
@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         trial("platforms::opencl_2_has_what_its_version_requires", opencl_2),
         trial("platforms::opencl_1_skips_what_came_later", opencl_1),
         trial("platforms::a_capture_is_built_with_no_version", capture_on_pocl),
+        trial("platforms::only_running_counts_toward_the_timeout", timeout_on_pocl),
         trial("platforms::too_much_local_memory_is_a_skip", too_much_local_memory),
         trial("platforms::what_a_vulkan_device_lacks_is_said", float_controls),
     ]
@@ -28,6 +29,23 @@ fn capture_on_pocl() -> Result<(), Skip> {
     crate::peers::platforms_of("opencl:Portable")?;
     let script = "clforge capture --out c -- ./program every; clforge diff c --device x86-256 --device opencl:Portable";
     Folder::new().recorded_program().run(script).exits(0).prints(&["c: the same bits"]);
+    Ok(())
+}
+
+/// PoCL compiles the first kernel for seconds, and does so within its launch. The second kernel never ends.
+fn timeout_on_pocl() -> Result<(), Skip> {
+    crate::peers::platforms_of("opencl:Portable")?;
+    let folder = Folder::new();
+    let run = |statements: &str| {
+        let case = format!(
+            "/*!\n[config]\nkernel_name: k\n[test]\narg_out: 0 buffer uint[1] 7\n!*/
+             kernel void k(global uint *out) {{ volatile uint n = 0; uint x = 7; {statements} *out = x; }}"
+        );
+        let command = "POCL_KERNEL_CACHE=0 clforge run k.cl --device opencl:Portable --timeout 1";
+        folder.write("k.cl", case).run(command)
+    };
+    run(&"if (n) x = x * x + n;".repeat(320)).exits(0).prints(&["1 passed, 0 failed"]);
+    run("while (n == 0);").exits(1).prints(&["failed test 1: no result after 1 s"]);
     Ok(())
 }
 

@@ -46,6 +46,8 @@ pub(crate) enum Request {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Reply {
     Done,
+    /// The driver has compiled the kernel of a launch, and now runs it. The launch's own reply follows.
+    Started,
     Outputs(Duration, Vec<ByteBuf>),
     Fingerprints(Vec<u128>),
     DriverVersion(Option<String>),

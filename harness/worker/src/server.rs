@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use clforge_runtime::{Program, describe_if_asked, spawn_launcher};
@@ -45,8 +45,8 @@ fn serve(other: &mut impl FnMut(&[u8]) -> Result<Vec<u8>, Failure>) -> io::Resul
     // A kernel that never ends must not outlive the parent, and one that crashes must leave no core file.
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
-    let parent = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut server = Server::default();
+    let parent = Arc::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let mut server = Server { parent: Some(Arc::clone(&parent)), ..Server::default() };
     loop {
         let reply = match receive(&parent)? {
             Request::Other(bytes) => other(&bytes).map(|bytes| Reply::Other(bytes.into())),
@@ -59,13 +59,20 @@ fn serve(other: &mut impl FnMut(&[u8]) -> Result<Vec<u8>, Failure>) -> io::Resul
 #[derive(Default)]
 pub(crate) struct Server {
     programs: HashMap<u64, Program>,
+    parent: Option<Arc<UnixStream>>,
 }
 
 impl Server {
     pub(crate) fn answer(&mut self, request: Request) -> Result<Reply, Failure> {
         Ok(match request {
             Request::Load { id, device, code } => {
-                self.programs.insert(id, Program::from_code(&device, &code)?);
+                let mut program = Program::from_code(&device, &code)?;
+                if let Some(parent) = self.parent.clone() {
+                    // If the parent is gone, sending the launch's own reply fails too.
+                    program
+                        .on_start(move || drop(send(&parent, &Ok::<_, Failure>(Reply::Started))));
+                }
+                self.programs.insert(id, program);
                 Reply::Done
             }
             Request::UnloadAll => {

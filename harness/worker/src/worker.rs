@@ -87,7 +87,8 @@ impl Worker {
         self
     }
 
-    fn ask(&mut self, request: Request, limit: Duration) -> Result<Reply, Failure> {
+    /// Sends a request, and waits for its reply. From a [`Reply::Started`] on, the time limit is that of a launch.
+    fn ask(&mut self, request: Request, mut limit: Duration) -> Result<Reply, Failure> {
         if let Some(server) = &mut self.server {
             static CRASHED: AtomicBool = AtomicBool::new(false);
             return server.answer(request).map_err(|failure| {
@@ -105,10 +106,12 @@ impl Worker {
             .map_or_else(|| Process::start(&self.environment), Ok)
             .map_err(|error| Failure::Setup(format!("cannot start a worker process: {error}")))?;
         let socket = &process.socket;
-        let reply = socket
-            .set_read_timeout(Some(limit))
-            .and_then(|()| send(socket, &request))
-            .and_then(|()| receive(socket));
+        let wait = |limit| socket.set_read_timeout(Some(limit)).and_then(|()| receive(socket));
+        let mut reply = send(socket, &request).and_then(|()| wait(limit));
+        if matches!(reply, Ok(Ok(Reply::Started))) {
+            limit = self.time_limit;
+            reply = wait(limit);
+        }
         match reply {
             // A kernel that failed this way may have corrupted the process, so the process is not used again.
             Ok(Err(fault @ Failure::Fault(_))) => Err(fault),
@@ -225,7 +228,8 @@ impl Worker {
         if launch.shares_memory() {
             return Err(Failure::Rejected("a worker cannot share this process's memory".into()));
         }
-        let limit = self.time_limit;
+        let compiles = program.device.compiles_within_a_launch();
+        let limit = if compiles { COMPILE_TIME_LIMIT } else { self.time_limit };
         let holder = self.ready_for(program, &launch)?;
         match holder.ask(Request::Launch { id: program.id, launch, repeats }, limit)? {
             Reply::Outputs(time, outputs) => {

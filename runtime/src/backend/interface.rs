@@ -39,6 +39,10 @@ pub(crate) trait Executable: Send + Sync {
         Ok(())
     }
 
+    /// Sets what to call when a launch's kernel starts, if the driver
+    /// [compiles within a launch](crate::Device::compiles_within_a_launch).
+    fn on_start(&mut self, _: Box<dyn Fn() + Send + Sync>) {}
+
     /// Runs a kernel once.
     fn run(&self, kernel: &Kernel, launch: &Launch) -> Result<Outputs, Error>;
 

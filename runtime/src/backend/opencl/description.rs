@@ -100,6 +100,12 @@ impl Description {
         })
     }
 
+    /// Whether this is PoCL, which compiles a kernel for each work-group size just before the launch's event becomes
+    /// `CL_RUNNING`. Other drivers need not show that status, so a kernel that hangs could look like one that compiles.
+    pub(crate) fn compiles_within_a_launch(&self) -> bool {
+        self.name == "Portable Computing Language"
+    }
+
     /// Why the device cannot run a program that uses `extension`, or `None` if it can. With `own` the program calls the
     /// platform's builtins, and otherwise clforge's.
     pub fn lacks_extension(&self, extension: &str, own: bool) -> Option<String> {

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr;
+use std::time::Duration;
 
 use clforge_catalog::abi::Range;
 use clforge_catalog::image::{Layout, Shape};
@@ -13,7 +14,7 @@ use opencl3::Result;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::Device;
-use opencl3::event::Event;
+use opencl3::event::{CL_RUNNING, Event};
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{self as cl, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
 use opencl3::platform::Platform;
@@ -150,13 +151,15 @@ pub(super) enum Binding {
     Sampler(cl::Sampler),
 }
 
-/// Runs a kernel and waits for it to finish. Unless `is_sized`, the platform chooses the local size.
+/// Runs a kernel and waits for it to finish. Unless `is_sized`, the platform chooses the local size. It calls
+/// `on_start` once the kernel is running or over.
 pub(super) fn run(
     queue: &CommandQueue,
     kernel: &Kernel,
     arguments: &[Binding],
     range: &Range,
     is_sized: bool,
+    on_start: Option<&(dyn Fn() + Send + Sync)>,
 ) -> Result<Event> {
     for (index, argument) in (0..).zip(arguments) {
         let argument =
@@ -191,6 +194,14 @@ pub(super) fn run(
             &[],
         )
     }?;
+    if let Some(report) = on_start {
+        // A failure here must not skip the wait below, which keeps the arguments alive.
+        let is_waiting = || event.command_execution_status().is_ok_and(|it| it.0 > CL_RUNNING);
+        while queue.flush().is_ok() && is_waiting() {
+            std::thread::sleep(Duration::from_micros(500));
+        }
+        report();
+    }
     event.wait()?;
     Ok(event)
 }

@@ -42,14 +42,11 @@ impl Backend for OpenCl {
 
     fn load(&self, module: &[u8]) -> Result<Box<dyn Executable>, Error> {
         let driver = self.driver()?;
-        Ok(Box::new(PlatformProgram { driver, built: driver.load(module)? }))
+        Ok(Box::new(PlatformProgram::new(driver, driver.load(module)?)))
     }
 
     fn build(&self, source: &SourceCode) -> Result<Box<dyn Executable>, Error> {
         let driver = self.driver()?;
-        Ok(Box::new(PlatformProgram {
-            driver,
-            built: driver.build(&source.text, &source.options)?,
-        }))
+        Ok(Box::new(PlatformProgram::new(driver, driver.build(&source.text, &source.options)?)))
     }
 }

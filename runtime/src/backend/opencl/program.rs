@@ -17,11 +17,16 @@ const GUARD: [u8; 256] = [0xa7; 256];
 
 /// A program that a platform has built.
 pub(super) struct PlatformProgram {
-    pub(super) driver: &'static Driver,
-    pub(super) built: opencl3::program::Program,
+    driver: &'static Driver,
+    built: opencl3::program::Program,
+    on_start: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl Executable for PlatformProgram {
+    fn on_start(&mut self, report: Box<dyn Fn() + Send + Sync>) {
+        self.on_start = self.driver.description.compiles_within_a_launch().then_some(report);
+    }
+
     fn run(&self, signature: &Kernel, launch: &Launch) -> Result<Outputs, Error> {
         Ok(self.launch(&self.kernel(launch)?, signature, launch, 1)?.1)
     }
@@ -44,6 +49,10 @@ impl Executable for PlatformProgram {
 }
 
 impl PlatformProgram {
+    pub(super) fn new(driver: &'static Driver, built: opencl3::program::Program) -> Self {
+        Self { driver, built, on_start: None }
+    }
+
     fn kernel(&self, launch: &Launch) -> Result<opencl3::kernel::Kernel, Error> {
         opencl3::kernel::Kernel::create(&self.built, &launch.kernel).map_err(self.refusal("kernel"))
     }
@@ -96,8 +105,9 @@ impl PlatformProgram {
             }
         }
         let mut best = Duration::MAX;
-        for _ in 0..repeats {
-            let event = ffi::run(&self.driver.queue, kernel, &bindings, &range, is_sized)
+        for repeat in 0..repeats {
+            let on_start = self.on_start.as_deref().filter(|_| repeat == 0);
+            let event = ffi::run(&self.driver.queue, kernel, &bindings, &range, is_sized, on_start)
                 .map_err(self.refusal("launch"))?;
             let (start, end) = (event.profiling_command_start()?, event.profiling_command_end()?);
             best = best.min(Duration::from_nanos(end.saturating_sub(start)));
