@@ -1,6 +1,6 @@
 //! The expected result of one call of an image builtin, and its tolerances.
 
-use clforge_catalog::image::{Addressing, ChannelType, Layout, Level, Sampler};
+use clforge_catalog::image::{Addressing, ChannelType, Filter, Layout, Level, Sampler};
 use clforge_catalog::{ImageUnit, Rounding, Scalar};
 use clforge_oracle::float::Format;
 use clforge_oracle::image::{Color, Image, cube_face, nearest_layer, units};
@@ -132,6 +132,9 @@ fn query(name: &str, layout: &Layout) -> Color {
 }
 
 /// The colour of a read with a sampler. `shift` is added to a level of detail that comes from gradients.
+///
+/// A limit of the sampler can lie halfway between two levels, and hardware may take either for the nearest. So a shift of
+/// a whole step of the limits moves those too.
 fn sample(
     signature: &Signature,
     image: Image,
@@ -156,6 +159,10 @@ fn sample(
     } else {
         (xyz(point), layer(image.layout.shape.dimensions(), image.layout.layers)?)
     };
+    if sampler.mip_filter == Filter::Nearest {
+        let steps = (shift / Sampler::LOD_STEP) as i16;
+        sampler.lod_range = sampler.lod_range.map(|limit| limit.saturating_add_signed(steps));
+    }
     let lod = match call[1..] {
         [lod] => Some(floats(lod)[0].into()),
         [dx, dy] => Some(image.lod(sampler, [dx, dy].map(|lanes| xyz(floats(lanes))))? + shift),
@@ -257,20 +264,26 @@ pub(super) fn read(
 #[cfg(test)]
 mod tests {
     use clforge_catalog::Catalog;
-    use clforge_catalog::image::{ChannelOrder, Filter, PixelFormat, Shape};
+    use clforge_catalog::image::{ChannelOrder, PixelFormat, Shape};
 
     use super::*;
 
-    /// Whether this result passes, for gradients that are halfway between a level of zeros and a level of ones.
-    fn passes(filter: Option<ImageUnit>, result: f64) -> bool {
+    const AMD: Option<ImageUnit> = Some(ImageUnit::Amd);
+
+    /// Whether this result passes for a level of zeros and a level of ones, where the zeros are the nearest. `greatest` is
+    /// the sampler's limit on the level of detail.
+    fn passes(gradient: [f32; 2], greatest: f64, filter: Option<ImageUnit>, result: f64) -> bool {
         let symbol = "_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_fS1_S1_";
         let signature = Signature::of(Catalog::get().by_spir_name(symbol).unwrap()).unwrap();
         let format = PixelFormat { order: ChannelOrder::R, channel_type: ChannelType::Float };
         let layout = Layout { width: 2, height: 2, levels: 2, ..Layout::new(Shape::D2, format) };
         let bytes = [0.0, 0.0, 0.0, 0.0, 1.0].map(f32::to_le_bytes);
         let image = Image { layout: &layout, bytes: bytes.as_flattened() };
-        let sampler = Sampler::new(true, Addressing::ClampToEdge, Filter::Linear);
-        let call = [[0.5, 0.5], [0.5, 0.499_999_9_f32], [0.0, 0.0]]
+        let sampler = Sampler {
+            lod_range: [0, (greatest / Sampler::LOD_STEP) as u16],
+            ..Sampler::new(true, Addressing::ClampToEdge, Filter::Linear)
+        };
+        let call = [[0.5, 0.5], gradient, [0.0, 0.0]]
             .map(|[x, y]| [x.to_bits().into(), y.to_bits().into(), 0, 0]);
         let [red, ..] = read(&signature, image, Some(sampler), &call.into(), filter).unwrap();
         let scalar = signature.value.scalar;
@@ -280,9 +293,17 @@ mod tests {
 
     #[test]
     fn either_level_of_a_tie_may_have_its_own_error() {
-        let amd = Some(ImageUnit::Amd);
-        assert!(passes(amd, 1.0 + TEXTURE_ERROR));
-        assert!(!passes(amd, 1.0 + 5.0 * TEXTURE_ERROR));
-        assert!(!passes(None, 1.0 + TEXTURE_ERROR));
+        let halfway = [0.5, 0.499_999_9];
+        assert!(passes(halfway, 1.0, AMD, 1.0 + TEXTURE_ERROR));
+        assert!(!passes(halfway, 1.0, AMD, 1.0 + 5.0 * TEXTURE_ERROR));
+        assert!(!passes(halfway, 1.0, None, 1.0 + TEXTURE_ERROR));
+    }
+
+    #[test]
+    fn hardware_may_take_either_level_at_a_limit_that_is_a_tie() {
+        let long = [4.0, 0.0];
+        assert!(passes(long, 0.5, AMD, 1.0));
+        assert!(!passes(long, 0.49, AMD, 1.0));
+        assert!(!passes(long, 0.5, None, 1.0));
     }
 }
