@@ -104,23 +104,27 @@ impl<'c> Emitter<'_, 'c> {
         self.intrinsic("fma", &[self.multiply(a, -1.0), b, c])
     }
 
+    /// One correction rounds a quotient correctly if the reciprocal is rounded correctly.
     fn quotient(&self, a: Value<'c>, b: Value<'c>, estimate: &Native) -> Value<'c> {
         let rough = self.lane_by_lane(b, estimate);
-        let reciprocal =
-            self.intrinsic("fma", &[rough, self.remainder(b, rough, self.real(1.0)), rough]);
+        // Newton's step falls short, and for a significand of all ones it can land on a tie. This bias breaks the tie,
+        // and is too small to misround any other reciprocal.
+        let bias = self.real(1.25 * 2_f64.powi(-48));
+        let error = self.build.binary(LLVMFAdd, self.remainder(b, rough, self.real(1.0)), bias);
+        let reciprocal = self.intrinsic("fma", &[rough, error, rough]);
         let first = self.build.binary(LLVMFMul, a, reciprocal);
         self.intrinsic("fma", &[reciprocal, self.remainder(b, first, a), first])
     }
 
+    /// A step of Goldschmidt's iteration refines the root and half its reciprocal. One of Newton's then rounds the root.
     fn root(&self, x: Value<'c>, estimate: &Native) -> Value<'c> {
         // Adding the least normal number keeps the estimate finite at 0, and changes no other x.
         let least = self.real(f32::MIN_POSITIVE.into());
         let inverse = self.lane_by_lane(self.build.binary(LLVMFAdd, x, least), estimate);
-        let first = self.build.binary(LLVMFMul, x, inverse);
-        self.intrinsic(
-            "fma",
-            &[self.remainder(first, first, x), self.multiply(inverse, 0.5), first],
-        )
+        let (root, half) = (self.build.binary(LLVMFMul, x, inverse), self.multiply(inverse, 0.5));
+        let error = self.remainder(root, half, self.real(0.5));
+        let [root, half] = [root, half].map(|rough| self.intrinsic("fma", &[rough, error, rough]));
+        self.intrinsic("fma", &[self.remainder(root, root, x), half, root])
     }
 
     fn cast(&self, x: Value<'c>, to: Scalar) -> Value<'c> {

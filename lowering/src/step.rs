@@ -30,7 +30,7 @@ pub enum Step {
     /// The rounded quotient of the two arguments, from an estimate of the divisor's reciprocal that is within 1 ULP
     /// (Markstein, 1990).
     QuotientFrom(Native),
-    /// The rounded square root, from an estimate of its reciprocal that is within 1 ULP.
+    /// The rounded square root, from an estimate of its reciprocal with a relative error of at most 2^-22.9.
     RootFrom(Native),
     /// Makes NaN 0.
     WithoutNan,

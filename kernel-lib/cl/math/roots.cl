@@ -14,7 +14,6 @@
 //   1 / sqrt(x) = y (1 + (1 - s y) - (x - s^2) y^2 / 2)
 INTERNAL vreal rsqrt_core(vreal x) {
   vreal s = sqrt_in_range(x);
-  // div_in_range may misround the reciprocal of a significand that is all ones.
   vreal y = div_rte(1, s);
   return fma(y, fma(fma(-s, s, x) * y, -0.5f * y, fma(-s, y, 1)), y);
 }

@@ -7,9 +7,6 @@
 //   div_in_range(a, b)  b and 1 / b are normal, and a is +0 or far from underflow;
 //                       or b is a power of two
 //   sqrt_in_range(x)    x is +0, NaN, or finite and far from underflow
-//
-// On NVIDIA's GPUs the `_in_range` forms refine an estimate. With the worst estimates that the PTX
-// ISA allows they misround a few operands, which docs/nvptx.md lists.
 #pragma once
 
 #include "base/real.h"

@@ -4,6 +4,7 @@ mod conversions;
 mod division;
 mod estimates;
 mod nvidia;
+mod refinement;
 
 use clforge_catalog::{Scalar, Target};
 use clforge_compiler::{Inlining, Source};
@@ -21,6 +22,8 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         Trial::ignorable_test("gpu::ptxas_accepts_the_code", nvidia::assembles),
         Trial::ignorable_test("gpu::the_model_filters_as_the_hardware_does", nvidia::filters_alike),
+        Trial::test("gpu::any_allowed_estimate_gives_the_rounded_quotient", refinement::quotients),
+        Trial::test("gpu::any_allowed_estimate_gives_the_rounded_root", refinement::roots),
         Trial::test("gpu::models::borrow_no_arithmetic_from_the_library", conversions::are_own),
         Trial::test("gpu::models::convert_as_the_oracle_does", conversions::agree_with_the_oracle),
         Trial::test("gpu::models::a_wrong_size_of_error_is_caught", estimates::wrong_errors),
