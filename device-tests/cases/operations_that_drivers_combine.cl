@@ -1,6 +1,6 @@
 // NVIDIA's Vulkan driver gets each of these wrong if it recognises the operation: a conversion whose upper word is unused,
-// a byte swap, a 64-bit division, and a sign extension that is shifted by 31. Beside a division of floats, it also gets
-// saturation, the comparison of a shifted value and a low bit wrong.
+// a byte swap or a part of one, a count of a byte's bits, a 64-bit division, and a sign extension that is shifted by 31.
+// Beside a division of floats, it also gets saturation, the comparison of a shifted value and a low bit wrong.
 /*!
 [config]
 global_size: 4 0 0
@@ -48,6 +48,13 @@ arg_in: 5 buffer uchar4[4] 0x44 0x33 0x22 0x11  0x1 0x0 0xff 0x80  0xcd 0xab 0x0
 kernel_name: shifts
 arg_out: 0 buffer ulong4[4] 0x80000000 0x1000000000 0x10000000000 0x80000000 0xffffffff80000000 0xfffffff00000000f 0xffffff0000000000 0xffffffff80007fff 0x143549db80000000 0x86a93b7000000002 0x6a93b70000000000 0x143549db80000000 0xc000000000000000 0x8 0x0 0xc000000000007fff
 arg_in: 1 buffer int[4] 1 -1 678073271 -2147483648
+
+[test]
+kernel_name: narrow_rotations
+arg_out: 0 buffer ushort2[4] 0x6d08 0xd103 0xff0f 0x100 0x100 0x3502 0xff0f 0xcd0b
+arg_out: 1 buffer uchar[4] 2 1 2 4
+arg_in: 2 buffer ushort2[4] 0x86c 0x53d0 0xffff 0x8000 0x0 0x1234 0x7ffe 0xabcd
+arg_in: 3 buffer uchar[16] 0x11 0xf7 0x33 0x7b  0xff 0x1 0xff 0x1  0xf 0x80 0xf0 0xf3  0xaa 0x55 0xcc 0x0
 !*/
 kernel void low_word(global uint *y, global const float *x) {
   size_t i = get_global_id(0);
@@ -90,4 +97,13 @@ kernel void shifts(global ulong4 *y, global const int *x) {
   size_t i = get_global_id(0);
   ulong wide = x[i];
   y[i] = (ulong4)(wide << 31, rotate(wide << 32, 4UL), wide << 40, rotate(wide << 16, 15UL));
+}
+
+kernel void narrow_rotations(global ushort2 *y, global uchar *counts, global const ushort2 *x,
+                             global const uchar *bytes) {
+  size_t i = get_global_id(0);
+  y[i] = rotate((x[i] | (ushort)1) << (ushort)4, (ushort2)4);
+  uchar count = popcount(bytes[4 * i + 3]), rotated = rotate(count, (uchar)4);
+  uchar chosen = bytes[4 * i + 3] > count ? rotated : bytes[4 * i + 1];
+  counts[i] = popcount(chosen);
 }

@@ -11,3 +11,21 @@ define i64 @f(i32 %x, i64 %y) {
   %wide = sext i8 %chosen to i64
   ret i64 %wide
 }
+
+define half @joined(i32 %x, half %y) {
+entry:
+  %a = trunc i32 %x to i16
+  switch i32 %x, label %other [
+    i32 1, label %join
+    i32 2, label %join
+  ]
+
+other:
+  %b = bitcast half %y to i16
+  br label %join
+
+join:
+  %chosen = phi i16 [ %a, %entry ], [ %a, %entry ], [ %b, %other ]
+  %result = bitcast i16 %chosen to half
+  ret half %result
+}

@@ -8,12 +8,17 @@ fn high_word<'c>(build: &Builder<'c>, x: Value<'c>) -> Value<'c> {
     build.resize(build.binary(LLVMLShr, x, build.integer(64, 32)), 32, false)
 }
 
-/// Hides from a driver's optimiser where a word comes from. The word is combined with a zero that is the conversion of a
-/// float below 1, and LLVM does not track the ranges of floats.
-fn hide<'c>(build: &Builder<'c>, word: Value<'c>) -> Value<'c> {
+/// A zero that a driver's optimiser cannot know, unless it knows the word. It is the conversion of a float below 1, and
+/// LLVM does not track the ranges of floats.
+pub(super) fn hidden_zero<'c>(build: &Builder<'c>, word: Value<'c>) -> Value<'c> {
     let fraction = build.binary(LLVMAnd, word, build.integer(32, 0.5_f32.to_bits().into()));
     let fraction = build.cast(LLVMBitCast, fraction, build.types().float());
-    build.binary(LLVMXor, word, build.cast(LLVMFPToUI, fraction, word.ty()))
+    build.cast(LLVMFPToUI, fraction, word.ty())
+}
+
+/// Hides from a driver's optimiser where a word comes from.
+fn hide<'c>(build: &Builder<'c>, word: Value<'c>) -> Value<'c> {
+    build.binary(LLVMXor, word, hidden_zero(build, word))
 }
 
 /// Tests the sign, so that the driver cannot tell what the test is for.

@@ -70,7 +70,7 @@ pub fn survive_instcombine() -> Result<(), Failed> {
 
     let combined = String::from_utf8(clforge_ir::text(&module))?;
     let mistranslated = Regex::new(
-        r"(?m)trunc .*i64 \S+ to i1$|\.sat\.i64|bswap\.i16|(div|rem) .*i64|icmp s\w\w i(3[3-9]|[45]\d|6[0-3]) ",
+        r"(?m)trunc .*i64 \S+ to i1$|\.sat\.i64|(bswap|ctpop)\.i(8|16)|(div|rem) .*i64|icmp s\w\w i(3[3-9]|[45]\d|6[0-3]) ",
     )?;
     let found = Vec::from_iter(mistranslated.find_iter(&combined).map(|each| each.as_str()));
     assert!(found.is_empty(), "the driver would get these wrong: {found:?}");
