@@ -1,6 +1,6 @@
 // NVIDIA's Vulkan driver gets each of these wrong if it recognises the operation: a conversion whose upper word is unused,
-// a byte swap or a part of one, a count of a byte's bits, a 64-bit division, and a sign extension that is shifted by 31.
-// Beside a division of floats, it also gets saturation, the comparison of a shifted value and a low bit wrong.
+// a byte swap, a 64-bit division, and a sign extension that is shifted by 31. Beside a division of floats, it also gets
+// saturation, the comparison of a shifted value, a low bit, part of a byte swap and the count of a byte's bits wrong.
 /*!
 [config]
 global_size: 4 0 0
@@ -55,6 +55,8 @@ arg_out: 0 buffer ushort2[4] 0x6d08 0xd103 0xff0f 0x100 0x100 0x3502 0xff0f 0xcd
 arg_out: 1 buffer uchar[4] 2 1 2 4
 arg_in: 2 buffer ushort2[4] 0x86c 0x53d0 0xffff 0x8000 0x0 0x1234 0x7ffe 0xabcd
 arg_in: 3 buffer uchar[16] 0x11 0xf7 0x33 0x7b  0xff 0x1 0xff 0x1  0xf 0x80 0xf0 0xf3  0xaa 0x55 0xcc 0x0
+arg_out: 4 buffer float[4] 0.5 2 4 0.25
+arg_in: 4 buffer float[4] 6 1.5 0.75 12
 !*/
 kernel void low_word(global uint *y, global const float *x) {
   size_t i = get_global_id(0);
@@ -100,8 +102,9 @@ kernel void shifts(global ulong4 *y, global const int *x) {
 }
 
 kernel void narrow_rotations(global ushort2 *y, global uchar *counts, global const ushort2 *x,
-                             global const uchar *bytes) {
+                             global const uchar *bytes, global float *real) {
   size_t i = get_global_id(0);
+  real[i] = 3 / real[i];
   y[i] = rotate((x[i] | (ushort)1) << (ushort)4, (ushort2)4);
   uchar count = popcount(bytes[4 * i + 3]), rotated = rotate(count, (uchar)4);
   uchar chosen = bytes[4 * i + 3] > count ? rotated : bytes[4 * i + 1];

@@ -11,3 +11,7 @@ define i32 @odd_width(i32 %x) {
   %wide = zext i24 %square to i32
   ret i32 %wide
 }
+define <2 x float> @signed_bits(<2 x i1> %mask) {
+  %reals = sitofp <2 x i1> %mask to <2 x float>
+  ret <2 x float> %reals
+}

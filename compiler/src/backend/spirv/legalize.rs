@@ -9,7 +9,9 @@
 //! %any = call i1 @llvm.spv.any.v4i1(<4 x i1> %mask)
 //! ```
 
-use clforge_ir::Opcode::{LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMShl};
+use clforge_ir::Opcode::{
+    LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMSIToFP, LLVMShl,
+};
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::{
     Builder, Machine, Module, Opcode, Type, Value, all_instructions, attributes, is_defined,
@@ -43,6 +45,11 @@ fn legalize(module: &Module, machine: &Machine) -> Result<(), Error> {
                 let [a, b] =
                     [0, 1].map(|index| build.resize(instruction.operand(index), 32, false));
                 Some(build.compare(LLVMIntNE, a, b))
+            }
+            // The code generator would convert true to +1.
+            Some(LLVMSIToFP) if instruction.operand(0).ty().bits() == Some(1) => {
+                let word = build.resize(instruction.operand(0), 32, true);
+                Some(build.cast(LLVMSIToFP, word, instruction.ty()))
             }
             Some(LLVMBitCast) => repack(build, instruction.operand(0), instruction.ty()),
             _ => None,

@@ -1,35 +1,16 @@
-//! Seeded expressions of integers give the same bits on every target.
-//!
-//! A check tries one builtin at a time, on values from memory. A code generator or a driver can be right on all of those,
-//! and wrong where it combines an operation with its neighbours, such as a conversion with a truncation.
+//! Writes kernels of random expressions, each of which has one right result.
 
-use clforge_catalog::Target;
-use clforge_compiler::{Inlining, Options, Source, SpirModule};
-use clforge_harness::Device;
-use clforge_harness::worker::{Compiler, DEFAULT_TIME_LIMIT, LibraryChoice, Worker};
 use clforge_runtime::{Argument, Launch, NdRange};
-use libtest_mimic::{Completion, Failed, Trial};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{has_turn, is_deep, on_target, seeds};
-
-const ITEMS: usize = 256;
+pub const ITEMS: usize = 256;
 /// The expressions of a kernel.
 const EXPRESSIONS: usize = 24;
 /// The bytes of the largest type, which is a vector of four `long`s.
-const SLOT: usize = 32;
-
-pub fn trials() -> Vec<Trial> {
-    let targets = Target::all().iter().filter(|target| has_turn(target, "expressions"));
-    let validated = [("spirv64", "spv1.4"), ("vulkan", "vulkan1.2")].map(|(name, environment)| {
-        Trial::ignorable_test(format!("expressions::validate::{name}"), move || {
-            validate(Target::named(name)?, environment)
-        })
-    });
-    targets.map(|target| on_target("expressions", target, agree)).chain(validated).collect()
-}
+pub const SLOT: usize = 32;
+const MODES: [&str; 6] = ["", "", "", "_rtz", "_rtp", "_rtn"];
 
 /// An integer type of OpenCL C.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +29,16 @@ impl Integer {
     fn name(self) -> String {
         let size = ["char", "short", "int", "long"][self.bits.ilog2() as usize - 3];
         vector(&format!("{}{size}", if self.is_signed { "" } else { "u" }), self.lanes)
+    }
+
+    /// The real type of the same size.
+    fn real_name(self) -> String {
+        vector(["half", "float", "double"][self.bits.ilog2() as usize - 4], self.lanes)
+    }
+
+    /// Replaces NaN in a real number of the same size, as its sign and payload may differ between targets.
+    fn without_nan(self, x: &str) -> String {
+        format!("fmax({x}, ({})(-INFINITY))", self.real_name())
     }
 
     fn constant(self, number: u64) -> String {
@@ -139,7 +130,7 @@ impl Generator {
         let any = self.random.random_range(0..ty.bits);
         let count = ty.constant((self.pick(&[1, 4, 8, 8, 16, 24, 31, 32, any]) % ty.bits).into());
         let masked = format!("({name})({b} & {})", ty.constant((ty.bits - 1).into()));
-        match self.random.random_range(0..16) {
+        match self.random.random_range(0..19) {
             0 => ty.wrapping(&a, self.pick(&["+", "-", "*"]), &b),
             1 => format!("({name})({a} {} {b})", self.pick(&["&", "|", "^"])),
             2 => ty.wrapping(&a, "<<", self.pick(&[&count, &count, &masked])),
@@ -181,14 +172,69 @@ impl Generator {
                 let truth = format!("convert_{name}({a} {} {b})", self.pick(&["<", ">=", "!="]));
                 ty.wrapping(&self.expression(ty, depth), self.pick(&["+", "-", "^"]), &truth)
             }
-            _ => {
-                let real = vector(self.pick(&["float", "double"]), ty.lanes);
-                let (mode, operator) = (self.pick(&["", "_rtz"]), self.pick(&["+", "-", "*", "/"]));
-                let b = self.expression(other, depth);
-                format!(
-                    "convert_{name}_sat(convert_{real}{mode}({a}) {operator} convert_{real}({b}))"
-                )
+            _ => self.of_reals(ty, depth),
+        }
+    }
+
+    /// An integer that shows something of real numbers, but never the bits of a NaN.
+    fn of_reals(&mut self, ty: Integer, depth: i32) -> String {
+        let real = Integer { bits: self.pick(&[16, 32, 32, 64]), ..ty };
+        let (name, a) = (ty.name(), self.real(real, depth + 1));
+        match self.random.random_range(0..6) {
+            0 | 1 => format!("convert_{name}_sat{}({a})", self.pick(&MODES)),
+            2 => format!("convert_{name}({})", self.real_test(real, &a, depth)),
+            _ => format!("convert_{name}(as_{}({}))", real.name(), real.without_nan(&a)),
+        }
+    }
+
+    fn real_test(&mut self, ty: Integer, a: &str, depth: i32) -> String {
+        let b = self.real(ty, depth);
+        match self.random.random_range(0..5) {
+            0 => format!("{}({a})", self.pick(&["isnan", "isinf", "isfinite", "isnormal"])),
+            1 => format!("{}({a}, {b})", self.pick(&["islessgreater", "isordered", "isunordered"])),
+            _ => format!("({a} {} {b})", self.pick(&["<", ">", "<=", ">=", "==", "!="])),
+        }
+    }
+
+    /// A real number with the size and the lanes of an integer type. Each operation is exact or correctly rounded.
+    fn real(&mut self, ty: Integer, depth: i32) -> String {
+        let (name, mode) = (ty.real_name(), self.pick(&MODES));
+        let other = self.integer(ty.lanes);
+        if depth <= 0 {
+            let (stored, buffer) = self.pick(&[("float", "floats"), ("double", "doubles")]);
+            let constants =
+                ["0.0f", "-0.0f", "1", "-1", "0.5f", "2", "3", "2048", "INFINITY", "NAN"];
+            return match self.random.random_range(0..4) {
+                0 => format!("({name})({})", self.pick(&constants)),
+                1 => format!("convert_{name}{mode}({})", self.leaf(other)),
+                _ => {
+                    let stored = vector(stored, ty.lanes);
+                    format!("convert_{name}{mode}(((global const {stored} *){buffer})[i])")
+                }
+            };
+        }
+        let depth = depth - self.random.random_range(1..=2);
+        let a = self.real(ty, depth);
+        let b = if self.random.random_bool(0.1) { a.clone() } else { self.real(ty, depth) };
+        match self.random.random_range(0..11) {
+            0..3 => format!("({name})({a} {} {b})", self.pick(&["+", "-", "*", "/"])),
+            3 => {
+                format!("{}({a})", self.pick(&["fabs", "floor", "ceil", "trunc", "rint", "round"]))
             }
+            4 => format!("({name})(-{a})"),
+            5 => {
+                format!("{}({a}, {})", self.pick(&["fmin", "fmax", "copysign"]), ty.without_nan(&b))
+            }
+            6 => {
+                let yes = if self.random.random() { a.clone() } else { self.real(ty, depth) };
+                format!("({name})({} ? {yes} : {b})", self.real_test(ty, &a, depth))
+            }
+            7 => {
+                let source = Integer { bits: self.pick(&[16, 32, 64]), ..ty };
+                format!("convert_{name}{mode}({})", self.real(source, depth))
+            }
+            8 => format!("convert_{name}({})", self.real_test(ty, &a, depth)),
+            _ => format!("convert_{name}{mode}({})", self.expression(other, depth)),
         }
     }
 
@@ -220,75 +266,13 @@ impl Generator {
 }
 
 /// The kernel of a seed, and a launch of it.
-fn kernel(seed: u64) -> (String, Launch) {
+pub fn kernel(seed: u64) -> (String, Launch) {
     let mut generator = Generator { random: ChaCha8Rng::seed_from_u64(seed), earlier: Vec::new() };
     let statements = String::from_iter((0..EXPRESSIONS).map(|row| generator.statement(row)));
     let text = format!(
-        "kernel void k(global long4 *out, global const long *in, global const float *floats, \
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\
+         kernel void k(global long4 *out, global const long *in, global const float *floats, \
          global const double *doubles) {{\nsize_t i = get_global_id(0);\n{statements}}}"
     );
     (text, generator.launch())
-}
-
-fn to_spir(text: &str) -> Result<SpirModule, Failed> {
-    Ok(Source::new("expressions.cl", text).to_spir(&["-w".into(), "-cl-std=CL3.0".into()])?.module)
-}
-
-/// Compares a target with this CPU, where the builtins are calls and so combine with nothing.
-fn compare(target: &'static Target, worker: &mut Worker, seed: u64) -> Result<(), Failed> {
-    let (text, launch) = kernel(seed);
-    let spir = to_spir(&text)?;
-    let mut run = |device, inlining| -> Result<Vec<u8>, Failed> {
-        let program = worker.build(&spir, &LibraryChoice::Own, device, inlining)?;
-        Ok(worker.run(&program, launch.clone())?.swap_remove(0))
-    };
-    let with_text = |cause: Failed| format!("{}\n{text}", cause.message().unwrap_or_default());
-    let actual = run(Device::open(target)?, Inlining::On).map_err(with_text)?;
-    let expected = run(Device::host()?, Inlining::Off).map_err(with_text)?;
-    let rows = actual.chunks(ITEMS * SLOT).zip(expected.chunks(ITEMS * SLOT));
-    let wrong = rows.enumerate().filter_map(|(row, (actual, expected))| {
-        let pairs = actual.chunks(SLOT).zip(expected.chunks(SLOT));
-        let (item, (a, b)) = pairs.enumerate().find(|(_, (a, b))| a != b)?;
-        Some(format!("row {row} of work-item {item} is {a:02x?}, and must be {b:02x?}\n"))
-    });
-    match String::from_iter(wrong) {
-        none if none.is_empty() => Ok(()),
-        wrong => Err((wrong + &text).into()),
-    }
-}
-
-/// Tries every seed, and fails with those that fail.
-fn each_seed(
-    target: &'static Target,
-    mut test: impl FnMut(u64) -> Result<(), Failed>,
-) -> Result<(), Failed> {
-    let failures = seeds(target, if is_deep() { 40 } else { 1 })?.filter_map(|seed| {
-        Some(format!("seed {seed}: {}\n", test(seed).err()?.message().unwrap_or_default()))
-    });
-    match String::from_iter(failures) {
-        none if none.is_empty() => Ok(()),
-        failures => Err(failures.into()),
-    }
-}
-
-fn agree(target: &'static Target) -> Result<(), Failed> {
-    let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
-    each_seed(target, |seed| compare(target, &mut worker, seed))
-}
-
-/// The SPIR-V is valid. One driver may run an invalid module that another refuses.
-fn validate(target: &'static Target, environment: &str) -> Result<Completion, Failed> {
-    let validator = match crate::spirv::validator() {
-        Ok(validator) => validator,
-        Err(skip) => return Ok(skip),
-    };
-    let mut worker = Worker::new(DEFAULT_TIME_LIMIT);
-    let mut is_valid = |text: &str| -> Result<(), Failed> {
-        let code = worker.compile(&to_spir(text)?, &LibraryChoice::Own, Options::new(target))?.code;
-        let verdict = validator.run(["--target-env", environment, "-"], &code);
-        verdict.map(drop).map_err(|cause| format!("{cause}\n{text}").into())
-    };
-    is_valid(include_str!("../../cases/extensions_of_truncations.cl"))?;
-    each_seed(target, |seed| is_valid(&kernel(seed).0))?;
-    Ok(Completion::Completed)
 }
