@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use clforge_ir::Opcode::{LLVMAnd, LLVMTrunc, LLVMZExt};
+use clforge_ir::Opcode::{LLVMAnd, LLVMSExt, LLVMTrunc, LLVMZExt};
 use clforge_ir::{Builder, Module, Value};
 use clforge_toolchain::{self as toolchain, Clang};
 use rspirv::spirv::Op;
@@ -28,15 +28,19 @@ pub(crate) fn run(module: &Module) -> Result<Words, Error> {
     }
 }
 
-/// Turns the zero extension of a truncation into a mask. The code generator would do that too, but leave the source at
-/// its own width. That gives an invalid module, or for a vector an abort.
+/// Turns the zero extension of a truncation or a sign extension into a mask. The code generator would do that too, but
+/// leave an operand at another width. That gives an invalid module, or for a vector an abort.
 fn mask<'c>(build: &Builder<'c>, extension: Value<'c>) -> Option<Value<'c>> {
     let narrow = extension.is(&[LLVMZExt]).then(|| extension.operand(0))?;
     let untruncated = |x: &Value<'c>| x.is(&[LLVMTrunc]).then(|| x.operand(0));
-    let source = std::iter::successors(untruncated(&narrow), untruncated).last()?;
+    let source = std::iter::successors(Some(narrow), untruncated).last()?;
     let bits = extension.ty().bits()?;
-    let [source, ones] = [source, narrow.ty().ones()].map(|x| build.resize(x, bits, false));
-    Some(build.binary(LLVMAnd, source, ones))
+    let wide = if source.is(&[LLVMSExt]) {
+        build.resize(source.operand(0), bits, true)
+    } else {
+        (source != narrow).then(|| build.resize(source, bits, false))?
+    };
+    Some(build.binary(LLVMAnd, wide, build.resize(narrow.ty().ones(), bits, false)))
 }
 
 /// Replaces null constants by plain zeros. The code generator writes the integer 0 as a null, which may not index a

@@ -28,7 +28,8 @@ fn make_exact(module: &Module) -> Result<(), Error> {
             callee.as_deref().and_then(|name| name.strip_prefix("llvm.")?.rsplit_once('.'));
         let rounded = |name: &str| {
             let ty = if instruction.ty().bits() == Some(32) { "float" } else { "double" };
-            build.call(&format!("{HELPER_PREFIX}{name}_{ty}"), instruction.ty(), &operands)
+            let arguments = with_hidden_zeros(build, &operands);
+            build.call(&format!("{HELPER_PREFIX}{name}_{ty}"), instruction.ty(), &arguments)
         };
         Ok(match (instruction.opcode(), intrinsic.map_or("", |(name, _)| name), &operands[..]) {
             (Some(LLVMFRem), ..) | (_, "round", _) => return Err(inexpressible(instruction)),
@@ -68,6 +69,25 @@ fn make_exact(module: &Module) -> Result<(), Error> {
     })
 }
 
+fn is_zero(x: Value) -> bool {
+    x == x.ty().real(0.0) || x == x.ty().real(-0.0)
+}
+
+/// Hides the constant zeros among a call's arguments. Mesa would inline the call, and fold the operations with them.
+fn with_hidden_zeros<'c>(build: &Builder<'c>, arguments: &[Value<'c>]) -> Vec<Value<'c>> {
+    let unknown = arguments.iter().find(|x| !x.is_constant());
+    let hide = |&x: &Value<'c>| {
+        let (Some(&unknown), Some(bits), true) = (unknown, x.ty().bits(), is_zero(x)) else {
+            return x;
+        };
+        let raw = |x: Value<'c>| build.cast(LLVMBitCast, x, x.ty().with_bits(bits));
+        let zero = long_integers::hidden_zero(build, build.resize(raw(unknown), 32, false));
+        let hidden = build.binary(LLVMXor, build.resize(zero, bits, false), raw(x));
+        build.cast(LLVMBitCast, hidden, x.ty())
+    };
+    arguments.iter().map(hide).collect()
+}
+
 /// Computes an operation with zero, or x - x, on the bits. Whatever the shader asks for, Mesa takes x + 0 for x, and
 /// both 0 x and x - x for 0.
 fn with_zero<'c>(
@@ -79,7 +99,6 @@ fn with_zero<'c>(
     let (ty, bits) = (a.ty(), a.ty().bits()?);
     let (word, sign) = (ty.with_bits(bits), 1 << (bits - 1));
     let raw = |x| build.cast(LLVMBitCast, x, word);
-    let is_zero = |x| x == ty.real(0.0) || x == ty.real(-0.0);
     let unless_special = |x, zero| {
         let size = build.binary(LLVMAnd, raw(x), word.constant(sign - 1));
         let is_finite = build.compare(LLVMIntULT, size, raw(ty.real(f64::INFINITY)));

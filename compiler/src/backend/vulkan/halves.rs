@@ -8,6 +8,8 @@
 //! %s = call half @__truncsfhf2(float %sum_as_floats)
 //! ```
 
+use std::collections::HashMap;
+
 use clforge_ir::Opcode::*;
 use clforge_ir::{Builder, Module, Types, Value};
 
@@ -25,7 +27,14 @@ fn compute_in_floats(module: &Module) -> Result<(), Error> {
         let (operands, ty) = (instruction.operands(), instruction.ty());
         let has_half = ty == half || operands.iter().any(|operand| operand.ty() == half);
         let Some(opcode) = instruction.opcode().filter(|_| has_half) else { return Ok(None) };
-        let wide = |index: usize| build.call("__extendhfsf2", float, &[operands[index]]);
+        // Constants stay constants and equal operands stay equal, as `exact-arithmetic` looks for both.
+        let mut extended = HashMap::new();
+        let mut wide = |index: usize| {
+            *extended.entry(operands[index]).or_insert_with_key(|&x| match x.is_constant() {
+                true => build.cast(LLVMFPExt, x, float),
+                false => build.call("__extendhfsf2", float, &[x]),
+            })
+        };
         let narrow = |x| {
             let helper = if Value::ty(x) == float { "__truncsfhf2" } else { "__truncdfhf2" };
             build.call(helper, half, &[x])

@@ -216,10 +216,13 @@ impl Generator {
         let depth = depth - self.random.random_range(1..=2);
         let a = self.real(ty, depth);
         let b = if self.random.random_bool(0.1) { a.clone() } else { self.real(ty, depth) };
-        match self.random.random_range(0..11) {
+        match self.random.random_range(0..12) {
             0..3 => format!("({name})({a} {} {b})", self.pick(&["+", "-", "*", "/"])),
             3 => {
-                format!("{}({a})", self.pick(&["fabs", "floor", "ceil", "trunc", "rint", "round"]))
+                format!(
+                    "{}({a})",
+                    self.pick(&["fabs", "floor", "ceil", "trunc", "rint", "round", "sqrt"])
+                )
             }
             4 => format!("({name})(-{a})"),
             5 => {
@@ -234,6 +237,7 @@ impl Generator {
                 format!("convert_{name}{mode}({})", self.real(source, depth))
             }
             8 => format!("convert_{name}({})", self.real_test(ty, &a, depth)),
+            9 => format!("fma({a}, {b}, {})", self.real(ty, depth)),
             _ => format!("convert_{name}{mode}({})", self.expression(other, depth)),
         }
     }
