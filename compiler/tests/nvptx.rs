@@ -64,3 +64,22 @@ fn the_librarys_arithmetic_names_its_rounding() {
     }
     assert_in_order(&code, &["mul.rn.f32"]);
 }
+
+/// The assembler would convert the value of a real number in a register that is wider than the store.
+#[test]
+fn a_store_truncates_only_a_copy() {
+    let buffers = "global uchar *c, global uint *i, global float *f, global double *d";
+    let code = ptx(buffers, "*c = as_uint(*f * 2);");
+    assert_in_order(&code, &["add.rn.f32", "mov.b32 %bits0, %r", "st.global.b8", "], %bits0;"]);
+    let code = ptx(buffers, "*i = as_ulong(*d * 2);");
+    assert_in_order(&code, &["add.rn.f64", "mov.b64 %bits0, %rd", "st.global.b32", "], %bits0;"]);
+    let code = ptx(buffers, "*i = as_uint(*f * 2); *d *= 2;");
+    assert!(!code.contains("%bits"), "{code}");
+}
+
+/// The assembler would make all ones of -1, if it knew that the only other value is 0.
+#[test]
+fn an_unsigned_saturation_converts_no_negative_float() {
+    let code = ptx("global uint *i, global float *f", "*i = convert_uint_sat(*f);");
+    assert_in_order(&code, &["max.f32", "0f00000000", "cvt.rzi.u32.f32"]);
+}

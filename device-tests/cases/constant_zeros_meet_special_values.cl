@@ -22,6 +22,11 @@ arg_in: 1 buffer half[4] 2 -2 -0.0 inf
 kernel_name: operators
 arg_out: 0 buffer int4[4] 0 4 5 0  1 5 4 0  1 0 0 0  6 2 3 6
 arg_in: 1 buffer half[4] 2 -2 -0.0 inf
+
+[test]
+kernel_name: choices
+arg_out: 0 buffer uint4[4] 0xbf800000 0x3f800000 0x80000000 0xbf800000  0 0x80000000 0x3f800000 0  0xbf800000 0x80000000 0x3f800000 0  0 0x3f800000 0x80000000 0xbf800000
+arg_in: 1 buffer int[4] 15 0 1 14
 !*/
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -42,4 +47,10 @@ KERNEL(half)
 kernel void operators(global int4 *y, global const half *all) {
   half x = all[get_global_id(0)], zero = 0;
   y[get_global_id(0)] = (int4)(CLASS(x * zero), CLASS(x + zero), CLASS(zero - x), CLASS(x - x));
+}
+
+kernel void choices(global uint4 *y, global const int *all) {
+  int x = all[get_global_id(0)];
+  y[get_global_id(0)] = (uint4)(as_uint(x & 1 ? -1.0f : 0.0f), as_uint(x > 1 ? 1.0f : -0.0f),
+                                as_uint(x > 2 ? -0.0f : 1.0f), x > 3 ? 0xbf800000 : 0);
 }

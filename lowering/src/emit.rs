@@ -52,6 +52,9 @@ impl<'c> Emitter<'_, 'c> {
             Step::AtMost(limit) => {
                 self.select_if(LLVMRealOGT, [x, self.real(limit)], self.real(limit), x)
             }
+            Step::AtLeastZero => {
+                self.select_if(LLVMRealOGT, [x, self.real(0.0)], x, self.real(0.0))
+            }
             Step::RefineRsqrt => self.refine_rsqrt(x),
             Step::QuotientFrom(ref estimate) => self.quotient(x, arguments[1], estimate),
             Step::RootFrom(ref estimate) => self.root(x, estimate),

@@ -24,6 +24,8 @@ pub enum Step {
     Divide(f64),
     /// Lowers what is above a constant to it, and keeps NaN.
     AtMost(f64),
+    /// Makes negative numbers and NaN 0.
+    AtLeastZero,
     /// One step of Newton's method on an estimate of 1 / sqrt(x), where x is the primitive's argument.
     /// An estimate of 0 or infinity stays.
     RefineRsqrt,

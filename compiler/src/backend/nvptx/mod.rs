@@ -1,6 +1,7 @@
 //! The back end for NVIDIA's GPUs. Its output is PTX, which CUDA's driver compiles.
 
 mod rounding;
+mod stores;
 
 use clforge_catalog::{Artifact, ParameterKind, Space, Target};
 use clforge_ir::Module;
@@ -87,9 +88,12 @@ impl Backend for Nvptx {
     }
 
     fn generate(&self, c: &mut Compilation) -> Result<Vec<u8>, Error> {
+        if let Emit::Ir | Emit::Bitcode = c.options.emit {
+            return output::write(&c.module, &c.machine, c.options.emit);
+        }
         // What the driver loads is assembly.
-        let emit = if c.options.emit == Emit::Object { Emit::Assembly } else { c.options.emit };
-        output::write(&c.module, &c.machine, emit)
+        let ptx = output::write(&c.module, &c.machine, Emit::Assembly)?;
+        Ok(stores::copy_truncated(&String::from_utf8_lossy(&ptx)).into())
     }
 
     fn needs_libm(&self, _: &Module, _: &Target) -> bool {

@@ -10,7 +10,7 @@
 //! ```
 
 use clforge_ir::Opcode::{
-    LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMSIToFP, LLVMShl,
+    LLVMBitCast, LLVMFreeze, LLVMICmp, LLVMLShr, LLVMOr, LLVMSIToFP, LLVMShl, LLVMUIToFP,
 };
 use clforge_ir::Predicate::{LLVMIntEQ, LLVMIntNE};
 use clforge_ir::{
@@ -46,10 +46,13 @@ fn legalize(module: &Module, machine: &Machine) -> Result<(), Error> {
                     [0, 1].map(|index| build.resize(instruction.operand(index), 32, false));
                 Some(build.compare(LLVMIntNE, a, b))
             }
-            // The code generator would convert true to +1.
-            Some(LLVMSIToFP) if instruction.operand(0).ty().bits() == Some(1) => {
-                let word = build.resize(instruction.operand(0), 32, true);
-                Some(build.cast(LLVMSIToFP, word, instruction.ty()))
+            // The code generator would convert a signed bit to +1, and NVIDIA's Vulkan driver can take the bits of a
+            // converted one for its value.
+            Some(cast @ (LLVMSIToFP | LLVMUIToFP))
+                if instruction.operand(0).ty().bits() == Some(1) =>
+            {
+                let one = instruction.ty().real(if cast == LLVMSIToFP { -1.0 } else { 1.0 });
+                Some(build.select(instruction.operand(0), one, one.ty().zero()))
             }
             Some(LLVMBitCast) => repack(build, instruction.operand(0), instruction.ty()),
             _ => None,

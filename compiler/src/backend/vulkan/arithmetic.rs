@@ -56,6 +56,7 @@ fn make_exact(module: &Module) -> Result<(), Error> {
             (Some(LLVMTrunc), _, &[x]) if instruction.ty().bits() == Some(1) => {
                 Some(long_integers::low_bit(build, x))
             }
+            (Some(LLVMSelect), _, &[condition, a, b]) => one_or_zero(build, condition, a, b),
             (Some(LLVMShl), ..) => long_integers::shift_left(build, instruction),
             (Some(LLVMICmp), ..) => long_integers::compare(build, instruction),
             (Some(LLVMFCmp), _, &[a, b]) => classify(build, instruction, a, b),
@@ -117,6 +118,34 @@ fn with_zero<'c>(
         _ => return None,
     };
     Some(build.cast(LLVMBitCast, result, ty))
+}
+
+/// Chooses with a mask between the bits of a one and a zero whose signs differ. Mesa would give the zero the sign of the
+/// one, even if the two are integers.
+fn one_or_zero<'c>(
+    build: &Builder<'c>,
+    condition: Value<'c>,
+    a: Value<'c>,
+    b: Value<'c>,
+) -> Option<Value<'c>> {
+    let (bits, patterns) = (a.ty().bits()?, [a.constant_bits()?, b.constant_bits()?]);
+    let one = match bits {
+        16 => 0x3c00,
+        32 => 1_f32.to_bits().into(),
+        64 => 1_f64.to_bits(),
+        _ => return None,
+    };
+    let (sign, difference) = (1 << (bits - 1), patterns[0] ^ patterns[1]);
+    if difference != sign | one || patterns.iter().all(|pattern| pattern & !sign != 0) {
+        return None;
+    }
+    let change =
+        build.binary(LLVMAnd, build.resize(condition, bits, true), build.integer(bits, difference));
+    Some(build.cast(
+        LLVMBitCast,
+        build.binary(LLVMXor, change, build.integer(bits, patterns[1])),
+        a.ty(),
+    ))
 }
 
 /// Rewrites a test for NaN or infinity. `OpOrdered` and `OpUnordered` are for OpenCL alone.

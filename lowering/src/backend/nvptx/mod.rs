@@ -9,7 +9,7 @@ use clforge_ir::{Builder, Error, Module, Opcode, Ordering, all_instructions};
 
 use super::{Backend, SHARED_OPERATIONS};
 use crate::Native;
-use crate::Step::{self, Cast, Divide, Fma, Multiply, Round, Saturate, WithoutNan};
+use crate::Step::{self, AtLeastZero, Cast, Divide, Fma, Multiply, Round, Saturate, WithoutNan};
 
 pub(super) const BACKEND: Backend = Backend { rule, operations: Some(operations) };
 
@@ -19,7 +19,9 @@ fn rule(_: &Target, primitive: Primitive, _: Width) -> Option<Vec<Step>> {
         Primitive::Round(_, rounding) => vec![Round(rounding)],
         Primitive::Convert(conversion) => convert(conversion)?,
         Primitive::UnpackUnorm8 => vec![Cast(Float), Divide(255.0)],
-        Primitive::PackUnorm8 => vec![Multiply(255.0), cvt(Float, UInt, Rte), Saturate(UChar)],
+        Primitive::PackUnorm8 => {
+            vec![Multiply(255.0), AtLeastZero, cvt(Float, UInt, Rte), Saturate(UChar)]
+        }
         // PTX ISA, "rsqrt": a relative error of at most 2^-22.9.
         Primitive::NativeRsqrt | Primitive::HalfRsqrt | Primitive::RoughRsqrt(Float) => {
             vec![Step::Native(estimate("rsqrt"))]
@@ -48,9 +50,15 @@ fn convert(Conversion { from, to, saturate, rounding }: Conversion) -> Option<Ve
             } else {
                 UInt
             };
-            // PTX ISA, "cvt": it always saturates, but with 64 bits on either side NaN gives the top bit.
-            let nan = saturate && (from == Double || to.size() == 8);
-            nan.then_some(WithoutNan)
+            // PTX ISA, "cvt": it always saturates, but with 64 bits on either side NaN gives the top bit. And `ptxas` 13.2
+            // turns the unsigned conversion of a choice between the floats -1 and 0 into a choice between the integers.
+            let first = if from == Float && !to.is_signed() {
+                Some(AtLeastZero)
+            } else {
+                (from == Double || to.size() == 8).then_some(WithoutNan)
+            };
+            first
+                .filter(|_| saturate)
                 .into_iter()
                 .chain([cvt(from, whole, rounding), Saturate(to)])
                 .collect()
